@@ -1,0 +1,68 @@
+// Arenas: memory that is handed out piece by piece and given back all at once.
+//
+// A fresh page costs far more than the work done in it, so a reset arena keeps its chunks.
+// A zeroed Arena is empty and ready. One thread uses an arena at a time.
+#ifndef VITRO_BASE_ARENA_H
+#define VITRO_BASE_ARENA_H
+
+#include "base/base.h"
+
+enum { ARENA_ALIGNMENT = 8 };
+
+typedef struct ArenaChunk ArenaChunk;
+
+typedef struct {
+  char *next;
+  size_t room;
+  ArenaChunk *first;
+  ArenaChunk *current;
+} Arena;
+
+// A point that an arena can be rolled back to.
+typedef struct {
+  char *next;
+  size_t room;
+  ArenaChunk *current;
+} ArenaMark;
+
+void *arena_alloc_from_next_chunk(Arena *arena, size_t size);
+
+// The bytes are not cleared, and the result is never NULL.
+static inline void *arena_alloc(Arena *arena, size_t size) {
+  size = align_up(size, ARENA_ALIGNMENT);
+  if (UNLIKELY(size >= arena->room)) return arena_alloc_from_next_chunk(arena, size);
+  char *block = arena->next;
+  arena->next += size;
+  arena->room -= size;
+  return block;
+}
+
+static inline void *arena_zeroed(Arena *arena, size_t size) {
+  return memset(arena_alloc(arena, size), 0, size);
+}
+
+// Both give zeroed memory.
+#define ARENA_NEW(arena, Type) ((Type *)arena_zeroed(arena, sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_zeroed(arena, sizeof(Type) * (count)))
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size);
+
+// Both give a NUL-terminated string.
+char *arena_string(Arena *arena, const char *bytes, size_t length);
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+static inline ArenaMark arena_mark(const Arena *arena) {
+  return (ArenaMark){arena->next, arena->room, arena->current};
+}
+
+static inline void arena_rewind(Arena *arena, ArenaMark mark) {
+  arena->next = mark.next;
+  arena->room = mark.room;
+  arena->current = mark.current;
+}
+
+static inline void arena_reset(Arena *arena) { arena_rewind(arena, (ArenaMark){0}); }
+
+void arena_free(Arena *arena);
+
+#endif

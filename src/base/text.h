@@ -1,0 +1,54 @@
+// Slices of text that someone else owns. They need not end in NUL.
+#ifndef VITRO_BASE_TEXT_H
+#define VITRO_BASE_TEXT_H
+
+#include "base/base.h"
+
+typedef struct {
+  const char *bytes;
+  size_t length;
+} Text;
+
+#define TEXT(literal) ((Text){"" literal, sizeof(literal) - 1})
+
+// The arguments for printf's "%.*s".
+#define TEXT_ARGS(text) (int)(text).length, (text).bytes
+
+static inline Text text_of(const char *string) { return (Text){string, strlen(string)}; }
+
+static inline bool text_equal(Text a, Text b) {
+  return a.length == b.length && (!a.length || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+
+static inline bool text_is(Text text, const char *string) {
+  return text_equal(text, text_of(string));
+}
+
+static inline bool text_starts_with(Text text, const char *prefix) {
+  size_t length = strlen(prefix);
+  return text.length >= length && text_equal((Text){text.bytes, length}, (Text){prefix, length});
+}
+
+static inline bool text_ends_with(Text text, const char *suffix) {
+  size_t length = strlen(suffix);
+  return text.length >= length && memcmp(text.bytes + text.length - length, suffix, length) == 0;
+}
+
+// Spreads the bits of `word` into a running hash. The high half is the better one.
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
+  return ((hash >> 32 | hash << 32) ^ word) * 0x9e3779b97f4a7c15U;
+}
+
+uint32_t text_hash(Text text);
+
+// Finds the candidate that a misspelt name most likely stands for, for "did you mean".
+typedef struct {
+  Text wanted;
+  Text best; // empty while no candidate is close enough
+  size_t best_distance;
+} Suggestion;
+
+// Of equally close candidates, the first one offered stays.
+void suggestion_offer(Suggestion *suggestion, Text candidate);
+
+#endif
