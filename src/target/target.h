@@ -12,6 +12,10 @@ typedef uint64_t Features;
 // Physical registers, one bit each, numbered as the target's instruction table numbers them.
 typedef uint64_t RegisterSet;
 
+typedef struct AbiRules AbiRules;
+typedef struct AsmRules AsmRules;
+typedef struct FeatureRules FeatureRules;
+
 typedef struct {
   Architecture architecture;
   const char *triple; // "x86_64-linux-gnu"
@@ -26,6 +30,9 @@ typedef struct {
   bool wchar_is_signed;
   bool has_int128;
   Features baseline_features;
+  const AbiRules *abi;
+  const AsmRules *inline_asm;
+  const FeatureRules *features;
 } Target;
 
 extern const Target target_x86_64;

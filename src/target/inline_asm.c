@@ -1,0 +1,76 @@
+// Parsing asm constraints: the letters that all targets share, then the target's own.
+#include "target/inline_asm.h"
+
+static void allow_numbers(AsmConstraint *constraint, int64_t lowest, int64_t highest) {
+  constraint->lowest = constraint->allows_number ? MIN(constraint->lowest, lowest) : lowest;
+  constraint->highest = constraint->allows_number ? MAX(constraint->highest, highest) : highest;
+  constraint->allows_number = true;
+}
+
+static bool add_target_letter(const AsmRules *rules, char letter, AsmConstraint *constraint) {
+  for (uint32_t i = 0; i < rules->letter_count; i++) {
+    const AsmLetter *known = &rules->letters[i];
+    if (known->letter != letter) continue;
+    constraint->registers |= known->registers;
+    if (!known->registers) allow_numbers(constraint, known->lowest, known->highest);
+    return true;
+  }
+  return false;
+}
+
+static bool is_one_of(char letter, const char *letters) {
+  return letter && strchr(letters, letter);
+}
+
+static bool add_letter(const AsmRules *rules, char letter, AsmConstraint *constraint) {
+  constraint->is_output |= is_one_of(letter, "=+");
+  constraint->is_input &= letter != '=';
+  constraint->is_early |= letter == '&';
+  constraint->allows_memory |= is_one_of(letter, "moVgX");
+  constraint->allows_address |= is_one_of(letter, "isX");
+  if (is_one_of(letter, "rpgX")) constraint->registers |= rules->integer_registers;
+  if (letter == 'X') constraint->registers |= rules->vector_registers | rules->x87_registers;
+  if (is_one_of(letter, "inX")) allow_numbers(constraint, INT64_MIN, INT64_MAX);
+  if (letter == 'g') allow_numbers(constraint, INT32_MIN, INT32_MAX);
+  // The letters after the space only guide a choice, or allow places that Vitro never picks.
+  return is_one_of(letter, "=+&moVgXisrpn \t%?!*^$<>EF") ||
+         add_target_letter(rules, letter, constraint);
+}
+
+static bool is_flag_condition(const AsmRules *rules, Text name) {
+  for (const char *word = rules->flag_conditions; *word;) {
+    size_t length = strcspn(word, " ");
+    if (text_equal(name, (Text){word, length})) return true;
+    word += length + (word[length] == ' ');
+  }
+  return false;
+}
+
+bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constraint) {
+  const AsmRules *rules = target->inline_asm;
+  *constraint = (AsmConstraint){.is_input = true, .tied_to = -1};
+  if (text_starts_with(text, "=@cc")) {
+    constraint->is_output = true;
+    constraint->is_input = false;
+    constraint->flag = (Text){text.bytes + strlen("=@cc"), text.length - strlen("=@cc")};
+    return is_flag_condition(rules, constraint->flag);
+  }
+  const char *end = text.bytes + text.length;
+  for (const char *at = text.bytes; at < end && *at != ',' && *at != '#'; at++) {
+    if (*at >= '0' && *at <= '9') {
+      int number = MAX(constraint->tied_to, 0) * 10 + (*at - '0');
+      if (number >= ASM_MOST_OPERANDS) return false;
+      constraint->tied_to = (int8_t)number;
+    } else if (*at == '[') {
+      const char *close = memchr(at, ']', (size_t)(end - at));
+      if (!close) return false;
+      constraint->tied_name = (Text){at + 1, (size_t)(close - at - 1)};
+      at = close;
+    } else if (!add_letter(rules, *at, constraint)) {
+      return false;
+    }
+  }
+  if (constraint->tied_to >= 0 || constraint->tied_name.length) return !constraint->is_output;
+  return constraint->registers || constraint->allows_memory || constraint->allows_number ||
+         constraint->allows_address;
+}

@@ -1,0 +1,52 @@
+// What an asm statement says about the machine: register names and operand constraints.
+#ifndef VITRO_TARGET_INLINE_ASM_H
+#define VITRO_TARGET_INLINE_ASM_H
+
+#include "base/text.h"
+#include "target/target.h"
+
+// The places that a constraint allows. Of alternatives between commas, only the first counts.
+typedef struct {
+  RegisterSet registers;
+  bool allows_memory;
+  bool allows_number;  // from `lowest` to `highest`
+  bool allows_address; // the constant address of a global
+  bool is_output;
+  bool is_input; // a "+" operand is both
+  bool is_early;
+  int8_t tied_to; // the output that "0" or the like names; otherwise -1
+  Text tied_name; // the output that "[name]" names
+  Text flag;      // "z" for "=@ccz"
+  int64_t lowest;
+  int64_t highest;
+} AsmConstraint;
+
+// One of a target's own constraint letters.
+typedef struct {
+  char letter;
+  RegisterSet registers; // none for a range of numbers
+  int64_t lowest;
+  int64_t highest;
+} AsmLetter;
+
+enum { ASM_UNKNOWN_REGISTER = -1, ASM_UNTRACKED_REGISTER = -2, ASM_MOST_OPERANDS = 30 };
+
+struct AsmRules {
+  const AsmLetter *letters;
+  uint32_t letter_count;
+  RegisterSet integer_registers; // those that "r" allows
+  RegisterSet vector_registers;
+  RegisterSet x87_registers;
+  uint8_t stack_pointer;
+  uint8_t frame_pointer;
+  const char *flag_conditions; // each between spaces
+
+  // For clobbers and register variables. A register that holds no value of ours, such as "cc", is
+  // ASM_UNTRACKED_REGISTER.
+  int (*register_named)(Text name);
+};
+
+// Returns false for a constraint that the target does not have, or that allows no place at all.
+bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constraint);
+
+#endif
