@@ -23,8 +23,39 @@ typedef struct {
 bool file_read(const char *path, FileContents *contents);
 void file_release(FileContents *contents);
 
+// Fails unless `path` names a regular file, perhaps through links.
+bool file_identify(const char *path, FileIdentity *identity);
+
+static inline bool file_identity_equal(FileIdentity a, FileIdentity b) {
+  return a.device == b.device && a.inode == b.inode;
+}
+
 // Writes the parts, in order, as the whole of `path`; "-" is standard output.
 // A regular file appears complete or not at all.
 bool file_write(const char *path, const Text *parts, size_t part_count, bool is_executable);
+
+// Removes what an earlier run left at `path`, unless that is a device or the like.
+void file_remove_output(const char *path);
+
+// A file in the making, for those who write it piece by piece through `descriptor`.
+typedef enum {
+  OUTPUT_IN_PLACE, // a device or a pipe, which can be neither mapped nor written out of order
+  OUTPUT_UNNAMED,
+  OUTPUT_TEMPORARY_NAME
+} OutputMethod;
+
+typedef struct {
+  int descriptor;
+  OutputMethod method;
+  const char *path;
+  char *temporary_path;
+} OutputFile;
+
+bool output_open(OutputFile *output, const char *path, bool is_executable);
+bool output_append(OutputFile *output, const Text *parts, size_t part_count);
+
+// Each of these ends the use of `output`. Only the first makes the file appear.
+bool output_commit(OutputFile *output);
+void output_abandon(OutputFile *output);
 
 #endif

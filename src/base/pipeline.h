@@ -1,0 +1,36 @@
+// An ordered pipeline: one thread fills items, any thread processes them, and they are then
+// committed one at a time in the order of filling.
+//
+// Items are used again once committed, with whatever they held, so their memory stays warm.
+#ifndef VITRO_BASE_PIPELINE_H
+#define VITRO_BASE_PIPELINE_H
+
+#include "base/base.h"
+
+typedef struct Pipeline Pipeline;
+typedef void (*PipelineStep)(void *context, void *item);
+
+typedef struct {
+  void *context;
+  size_t item_size; // a new item is zeroed
+  PipelineStep process;
+  PipelineStep commit;
+  PipelineStep destroy;
+  uint32_t items_before_helpers; // so that a short run starts no thread
+} PipelineSetup;
+
+Pipeline *pipeline_new(const PipelineSetup *setup);
+
+// Returns an item to fill. Only one is out at a time, until it is submitted.
+void *pipeline_take(Pipeline *pipeline);
+
+// Hands over the item last taken. The caller processes items itself when helpers fall behind.
+void pipeline_submit(Pipeline *pipeline);
+
+// Returns when every submitted item has been committed. More may be submitted afterwards.
+void pipeline_drain(Pipeline *pipeline);
+
+// The pipeline has been drained.
+void pipeline_free(Pipeline *pipeline);
+
+#endif

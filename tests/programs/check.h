@@ -1,0 +1,24 @@
+// Assertions for self-checking programs. The first one that fails ends the program with status 1.
+//
+// This includes no other header, so it works with every -std= option.
+#ifndef CHECK_H
+#define CHECK_H
+
+int dprintf(int, const char *, ...);
+void exit(int);
+int strcmp(const char *, const char *);
+
+static __attribute__((unused)) void check_equal(long long actual, long long expected,
+                                                const char *file, int line, const char *text) {
+  if (actual == expected) return;
+  dprintf(2, "%s:%d: %s is %lld, not %lld\n", file, line, text, actual, expected);
+  exit(1);
+}
+
+#define CHECK(...) check_equal(!!(__VA_ARGS__), 1, __FILE__, __LINE__, #__VA_ARGS__)
+#define CHECK_EQUAL(actual, expected)                                                              \
+  check_equal((long long)(actual), (long long)(expected), __FILE__, __LINE__, #actual)
+#define CHECK_STRING(actual, expected)                                                             \
+  check_equal(!strcmp(actual, expected), 1, __FILE__, __LINE__, #actual " == " #expected)
+
+#endif

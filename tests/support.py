@@ -1,0 +1,107 @@
+"""What the tests share: where the programs are, and a test case with a scratch folder."""
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+ROOT = TESTS.parent
+BUILD = (ROOT / os.environ.get("VITRO_BUILD", "build")).resolve()
+CC = BUILD / "bin" / "vitro-cc"
+AS = BUILD / "bin" / "vitro-as"
+LD = BUILD / "bin" / "vitro-ld"
+
+# The programs were built with sanitizers, which need far more memory than `ulimit -v` would allow.
+SANITIZED = bool(os.environ.get("VITRO_SANITIZED"))
+LEVELS = os.environ.get("VITRO_LEVELS", "-O0 -O2").split()
+TIMEOUT = 300
+
+# A sanitizer's report must not pass for the exit status 1 of a refusal.
+ENVIRONMENT = {
+    **{name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MAKELEVEL")},
+    "LC_ALL": "C",
+    "ASAN_OPTIONS": "exitcode=99",
+    "UBSAN_OPTIONS": "exitcode=99:halt_on_error=1:print_stacktrace=1",
+}
+
+
+def unit_program(name):
+    """The program that make builds from tests/unit/NAME.c and Vitro's own code."""
+    return BUILD / "tests" / name
+
+
+def directive(source, name):
+    """The words after each `// NAME:` that starts a line of the source."""
+    lines = re.findall(rf"(?m)^// {name}:(.*)$", source)
+    return [word for line in lines for word in shlex.split(line)]
+
+
+def add_cases(case_class, check, cases):
+    """For each name and value in `cases`, adds a test that calls check(self, value)."""
+    for name, value in cases.items():
+        setattr(case_class, "test_" + re.sub(r"\W", "_", name),
+                lambda self, value=value: check(self, value))
+
+
+def files_in(folder, pattern="*.c"):
+    """The matching files of a folder of tests/, by their names without the suffix."""
+    return {path.stem: path for path in sorted((TESTS / folder).glob(pattern))}
+
+
+class TestCase(unittest.TestCase):
+    """Each test has an empty folder, self.dir, in which its commands run."""
+
+    maxDiff = None
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory(prefix="vitro-test-")
+        self.addCleanup(folder.cleanup)
+        self.dir = Path(folder.name)
+
+    def write(self, name, contents):
+        """Writes text or bytes, making folders as needed, and returns the name."""
+        path = self.dir / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
+        return name
+
+    def read(self, name):
+        return (self.dir / name).read_text(errors="surrogateescape")
+
+    def read_bytes(self, name):
+        return (self.dir / name).read_bytes()
+
+    def command(self, *words, status=0, env=None, **options):
+        """Runs a command and checks its exit status, unless `status` is None.
+
+        The result has .stdout and .stderr as text. `env` adds to the environment, and other
+        options, such as `input`, go to subprocess.run.
+        """
+        words = [str(word) for word in words]
+        defaults = {"cwd": self.dir, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
+                    "encoding": "utf-8", "errors": "surrogateescape", "timeout": TIMEOUT}
+        if "input" not in options:
+            defaults["stdin"] = subprocess.DEVNULL
+        result = subprocess.run(words, env=ENVIRONMENT | (env or {}), **(defaults | options))
+        if status is not None and result.returncode != status:
+            self.fail(f"exit {result.returncode}, not {status}: {shlex.join(words)}\n"
+                      f"{(result.stdout or '')[-2000:]}{(result.stderr or '')[-4000:]}")
+        return result
+
+    def cc(self, *words, **options):
+        return self.command(CC, *words, **options)
+
+    def refused(self, *words, mention, **options):
+        """Checks that a command exits with 1 and that its message matches the pattern."""
+        result = self.command(*words, status=1, **options)
+        self.assertRegex(result.stderr, mention)
+        return result
+
+    def output_of(self, source, *flags):
+        """Builds C source text with vitro-cc, runs it, and returns what it prints."""
+        self.cc(self.write("main.c", source), *flags, "-o", "main")
+        return self.command("./main").stdout
