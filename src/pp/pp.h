@@ -1,0 +1,72 @@
+// The preprocessor: turns one source file into tokens for the parser, or into text for -E.
+//
+// It works a batch ahead of the parser and reads none of the parser's state. Pragmas travel as
+// tokens, so they take effect in order.
+#ifndef VITRO_PP_PP_H
+#define VITRO_PP_PP_H
+
+#include "base/buffer.h"
+#include "base/diag.h"
+#include "base/file.h"
+#include "pp/identifier.h"
+#include "pp/options.h"
+#include "target/target.h"
+
+typedef struct Preprocessor Preprocessor;
+
+// The arguments must outlive the result, which holds the text of the files that `map` points into:
+// print diagnostics before pp_free.
+Preprocessor *pp_new(const PpOptions *options, const CodeOptions *code, SourceMap *map,
+                     Diagnostics *diag);
+void pp_free(Preprocessor *pp);
+
+// Names the main file; "-" is standard input. Returns false, after an error, if it is unreadable.
+bool pp_open(Preprocessor *pp, const char *path, PpInput input);
+
+IdentifierTable *pp_identifiers(Preprocessor *pp);
+const Dialect *pp_dialect(const Preprocessor *pp);
+
+// ---- Tokens for the parser
+
+enum { TOKEN_LOOKAHEAD = 3 };
+
+// next[0] is the current token. next[-1] and up to next[TOKEN_LOOKAHEAD] may be read too.
+// To replay saved tokens, point a stream at them with a limit that it never reaches.
+typedef struct {
+  const Token *next;
+  const Token *limit;
+  Preprocessor *pp;
+} TokenStream;
+
+// Call once, after pp_open and after marking the keywords.
+TokenStream pp_tokens(Preprocessor *pp);
+
+// Brings in the next batch, which moves the tokens. `next` must be at `limit`.
+void pp_refill(TokenStream *stream);
+
+static inline void token_stream_advance(TokenStream *stream) {
+  if (UNLIKELY(++stream->next == stream->limit)) pp_refill(stream);
+}
+
+// The text of any token, without line splices. It lasts as long as the preprocessor.
+Text pp_spelling(Preprocessor *pp, Token token);
+
+// ---- Text for -E
+
+// Appends the whole preprocessed unit to `out`. Call after pp_open, in place of pp_tokens.
+void pp_print(Preprocessor *pp, Buffer *out);
+
+// ---- The files that were read
+
+typedef struct {
+  const char *path;
+  FileIdentity identity; // zero for a header that -MG let be missing
+  bool is_system;        // a system header, or included by one
+} Dependency;
+
+typedef VECTOR(Dependency) DependencyVector;
+
+// Each file once, in order of first use, starting with the main file.
+const DependencyVector *pp_dependencies(const Preprocessor *pp);
+
+#endif
