@@ -32,7 +32,7 @@ Real real_nan(RealFormat format, bool is_signalling, unsigned __int128 payload);
 // need not have an exponent here, though C wants one.
 size_t real_parse(RealFormat format, Text text, Real *value, unsigned *flags);
 
-// Appends the shortest decimal text that reads back, such as "-1.5", "2.0" or "1e-40". The rest
+// Appends the value rounded to the fewest digits that read back: "-1.5", "2.0", "1e-40". The rest
 // are "inf", "nan", and "nan(0x12)" or "snan(0x12)" with a payload, each perhaps after "-".
 void real_print(Buffer *buffer, Real value);
 
