@@ -4,11 +4,10 @@
 #ifndef VITRO_C_PARSE_H
 #define VITRO_C_PARSE_H
 
-#include "base/diag.h"
 #include "c/tree.h"
+#include "pp/pp.h"
 
 typedef struct Parser Parser;
-typedef struct Preprocessor Preprocessor;
 
 typedef struct {
   const CodeOptions *code;
@@ -16,9 +15,7 @@ typedef struct {
   TlsModel tls_model;    // -ftls-model=
   uint8_t pack_limit;    // -fpack-struct=, in bytes; 0 for none
   bool makes_commons;    // -fcommon
-  bool gnu89_inline;     // -fgnu89-inline; the C89 standards imply it
   bool short_enums;
-  bool is_freestanding;
   bool lax_vector_conversions;
   bool ms_extensions;
   bool keeps_all_functions;  // put every tree in the unit's arena
@@ -32,7 +29,7 @@ typedef struct {
   SourceLoc loc;
 } ExternalDefinition;
 
-// The language options and the warning settings are the preprocessor's.
+// Call after pp_open. The dialect is the preprocessor's, and `diag` is configured.
 Parser *parser_new(Preprocessor *preprocessor, const ParseOptions *options, Diagnostics *diag);
 
 // Frees all types, globals and kept trees.
@@ -51,7 +48,7 @@ const GlobalList *parser_globals(const Parser *parser);
 
 // The answers to __has_builtin, __has_attribute and __has_c_attribute.
 bool c_has_builtin(Text name);
-int c_has_attribute(Text name);
-int c_has_standard_attribute(Text name);
+long c_has_attribute(Text scope, Text name);
+long c_has_standard_attribute(Text scope, Text name);
 
 #endif
