@@ -1,0 +1,10 @@
+/* Alignment, whose names are keywords from C23. */
+#ifndef _STDALIGN_H
+#define _STDALIGN_H
+#if __STDC_VERSION__ <= 201710L
+#define alignas _Alignas
+#define alignof _Alignof
+#endif
+#define __alignas_is_defined 1
+#define __alignof_is_defined 1
+#endif
