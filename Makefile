@@ -1,24 +1,51 @@
+# Builds Vitro into $(BUILD). The targets are described in docs/testing.md.
+
 BUILD ?= build
-CFLAGS ?= -O2 -g
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+# Without CFLAGS, use whatever makes Vitro fastest under this compiler.
+ifeq ($(origin CFLAGS),undefined)
+CFLAGS := -O2 -g $(shell tools/fastest-flags '$(CC)' '$(AR)')
+endif
 PROJECT_FLAGS := -std=gnu17 -D_GNU_SOURCE -Isrc -Wall -Wextra -pthread
+COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+SANITIZER_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+
+BUILD_PACKAGES := gcc libc6-dev
+WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
+TEST_PACKAGES := $(BUILD_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils g++ cmake meson \
+  ninja-build autoconf automake libtool
+LINT_PACKAGES := $(BUILD_PACKAGES) python3 clang-format-14 clang-tidy-14 shellcheck flake8
+BENCH_PACKAGES := $(BUILD_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc clang-19 lld-19 mold
 
 SOURCES := $(filter-out src/programs/%,$(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS := $(SOURCES:src/%.c=$(BUILD)/obj/%.o)
 PROGRAMS := $(patsubst src/programs/%.c,$(BUILD)/bin/%,$(wildcard src/programs/*.c))
-
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 
-all: $(PROGRAMS) $(BUILD)/libvitro.a
+# vitro-cc finds these relative to itself.
+SUPPORT := $(BUILD)/lib/vitro
+HEADERS := $(patsubst %,$(SUPPORT)/%,$(wildcard include/*.h include/*/*.h))
+RUNTIME_SOURCES := $(wildcard runtime/*.[cS] runtime/x86_64/*.[cS])
+RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=$(BUILD)/obj/%.o)
+RUNTIME := $(SUPPORT)/x86_64/libvitro-rt.a
+RUNTIME_FLAGS := -O2 -fPIC -fvisibility=hidden -ffunction-sections -Wall -Wextra -Iruntime
 
+all: programs $(if $(filter %/vitro-cc,$(PROGRAMS)),$(RUNTIME))
+programs: $(PROGRAMS) $(HEADERS) $(BUILD)/libvitro.a
 unit-programs: $(UNIT_PROGRAMS)
 
-$(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libvitro.a
+# Changes when the compiler or its flags do, so that everything is then built again.
+$(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
-	$(CC) $(PROJECT_FLAGS) $(CFLAGS) $(LDFLAGS) -MMD -MP $< $(BUILD)/libvitro.a -lm -o $@
+	@echo '$(COMPILE) $(LDFLAGS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS)' > $@
 
-$(BUILD)/obj/%.o: src/%.c
+$(BUILD)/obj/%.o: src/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(CC) $(PROJECT_FLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(COMPILE) -c $< -o $@
 
 $(BUILD)/libvitro.a: $(OBJECTS)
 	@rm -f $@
@@ -28,6 +55,49 @@ $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -o $@
 
-.PHONY: all unit-programs
+$(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libvitro.a
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) $< $(BUILD)/libvitro.a -lm -o $@
+
+$(SUPPORT)/include/%: include/%
+	@mkdir -p $(@D)
+	@cp $< $@
+
+$(BUILD)/obj/runtime/%.o: runtime/% $(wildcard runtime/*.h runtime/*/*.h) $(PROGRAMS) $(HEADERS)
+	@mkdir -p $(@D)
+	$(BUILD)/bin/vitro-cc $(RUNTIME_FLAGS) -c $< -o $@
+
+$(RUNTIME): $(RUNTIME_OBJECTS)
+	@mkdir -p $(@D)
+	@rm -f $@
+	@$(AR) rcsD $@ $^
+
+demo:
+	@tools/install-packages $(BUILD_PACKAGES)
+	@$(MAKE) -s all
+	@tools/demo $(BUILD)
+
+test:
+	@tools/install-packages $(TEST_PACKAGES)
+	@$(MAKE) -s all unit-programs
+	@VITRO_BUILD=$(BUILD) tests/run.py $(ONLY)
+
+test-sanitized:
+	@VITRO_SANITIZED=1 $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZER_FLAGS)'
+
+lint:
+	@tools/install-packages $(LINT_PACKAGES)
+	@tools/lint $(PROJECT_FLAGS)
+
+bench:
+	@tools/install-packages $(BENCH_PACKAGES)
+	@$(MAKE) -s all
+	@bench/run.py --build $(BUILD) $(ONLY) $(addprefix --source ,$(EXTRA))
+
+clean:
+	rm -rf $(BUILD)
+
+.PHONY: all programs unit-programs demo test test-sanitized lint bench clean FORCE
 .SECONDARY:
+.DELETE_ON_ERROR:
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/tests/*.d)
