@@ -17,13 +17,17 @@ typedef struct {
 // The function has its entry block, already in `order`. The caller fills in the other facts.
 IrFunction *ir_function_new(Arena *arena, const CodeOptions *options);
 
-// Constants. Equal ones are the same value.
-IrValue ir_const(IrFunction *function, MachineType type, int64_t bits); // i128: sign-extended
+// Constants. Equal ones are the same value. `bits` is cut or sign-extended to the type, is a
+// floating value's encoding, and goes in every lane of a vector.
+IrValue ir_const(IrFunction *function, MachineType type, int64_t bits);
 IrValue ir_const_bytes(IrFunction *function, MachineType type, const void *bytes);
 IrValue ir_undef(IrFunction *function, MachineType type);
 IrValue ir_global(IrFunction *function, GlobalRef ref, int64_t addend);
 IrValue ir_support_function(IrFunction *function, const char *name);
 IrValue ir_new_slot(IrFunction *function, IrSlot slot); // returns its address
+
+// The SLOT or GLOBAL `address`, moved by `bytes`.
+IrValue ir_displaced(IrFunction *function, IrValue address, int64_t bytes);
 
 // Blocks. ir_start_block puts one next in `order` and makes it current; a block that was still open
 // jumps to it. ir_join_block does the same only if something reaches the block, and suits one whose
@@ -77,9 +81,10 @@ void ir_switch(IrBuilder *builder, IrValue value, IrCaseVector cases, const IrBl
                uint32_t target_count);
 
 // For the other terminators: append one, which closes the block, then add its edges in order.
+// A `from` of 0 adds nothing. The caller gives any phis of `to` their new operand.
 void ir_add_edge(IrFunction *function, IrBlockId from, IrBlockId to);
 
-// Takes an instruction out of its block.
+// Takes an instruction out of its block. It becomes a NONE that still knows its `next`.
 void ir_remove(IrFunction *function, IrValue value);
 
 #endif

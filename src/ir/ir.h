@@ -52,6 +52,15 @@ typedef struct {
   SourceLoc loc;
 } IrInst;
 
+// An access's alias class says what type of object it touches: the kind of scalar in the low bits,
+// and above them a number for the struct member that it is in, or 0 if it is not known to be in
+// one. Class 0 may touch anything.
+enum { IR_ALIAS_KIND_BITS = 5 };
+
+static inline uint32_t ir_alias_class(uint32_t scalar_kind, uint32_t member) {
+  return scalar_kind ? member << IR_ALIAS_KIND_BITS | scalar_kind : 0;
+}
+
 // One end of an edge. `index` is where the other end is in `block`'s opposite list, so an edge is
 // found, moved or removed in constant time. Two blocks may have several edges between them.
 typedef struct {
@@ -82,6 +91,7 @@ typedef struct {
   bool is_array : 1; // or holds one; these three guide the stack protector
   bool is_character_array : 1;
   bool is_address_taken : 1;
+  IrValue address; // set by ir_new_slot
 } IrSlot;
 
 // Values from `low` to `high` go to a successor. Both are sign-extended from the operand's type.
@@ -154,7 +164,35 @@ typedef struct {
 typedef struct {
   GlobalRef ref;
   const char *support_name;
+  IrValue address;
 } IrGlobal;
+
+// A location with this bit indexes the function's `inlined_places`.
+#define IR_INLINED_LOC 0x80000000U
+
+typedef struct {
+  SourceLoc loc;  // in the source
+  uint32_t scope; // indexes `inline_scopes`
+} IrInlinedPlace;
+
+// One inlined call.
+typedef struct {
+  Global *callee;
+  SourceLoc call; // may itself be in inlined code
+} IrInlineScope;
+
+// An open hash table of values.
+typedef struct {
+  IrValue *entries;
+  uint32_t count;
+  uint32_t mask;
+} IrValueTable;
+
+// A block that is waiting to go into `order`.
+typedef struct {
+  IrBlockId block;
+  IrBlockId after;
+} IrPlacement;
 
 typedef struct {
   Arena *arena;
@@ -163,8 +201,9 @@ typedef struct {
   IrSignature signature;
   Features features;
   SourceLoc loc;
-  bool calls_returns_twice; // so its variables stay in memory
-  uint32_t types_used;      // a bit for each MachineType that any instruction has had
+  bool calls_returns_twice;     // so its variables stay in memory
+  uint32_t types_used;          // a bit for each MachineType that any instruction has had
+  uint64_t restrict_parameters; // a bit for each of the first parts that is a restrict pointer
 
   VECTOR(IrInst) insts;
   VECTOR(IrBlock) blocks;
@@ -176,6 +215,16 @@ typedef struct {
   VECTOR(const IrSignature *) signatures;
   VECTOR(const IrAsm *) asms;
   VECTOR(IrCaseVector) switches;
+  VECTOR(IrInlinedPlace) inlined_places;
+  VECTOR(IrInlineScope) inline_scopes;
+
+  // Private to building and editing.
+  IrValueTable constants;
+  IrValueTable global_addresses; // by Global, each with no addend
+  IndexVector support_addresses;
+  VECTOR(IrPlacement) placements;
+  uint32_t graph_version; // changes whenever an edge does
+  bool has_replacements;
 } IrFunction;
 
 static inline IrInst *ir_inst(const IrFunction *function, IrValue value) {
@@ -193,6 +242,40 @@ static inline MachineType ir_type(const IrFunction *function, IrValue value) {
 static inline IrBlockId ir_successor(const IrFunction *function, IrBlockId block, uint32_t index) {
   return ir_block(function, block)->successors.items[index].block;
 }
+
+static inline IrBlockId ir_predecessor(const IrFunction *function, IrBlockId block,
+                                       uint32_t index) {
+  return ir_block(function, block)->predecessors.items[index].block;
+}
+
+static inline IrOp ir_op(const IrFunction *function, IrValue value) {
+  return ir_inst(function, value)->op;
+}
+
+// Whether the instruction is a constant integer of at most 64 bits, which `bits` then holds.
+static inline bool ir_is_integer(const IrInst *inst) {
+  return inst->op == IR_CONST && inst->type <= MT_I64;
+}
+
+// The bytes of a CONST of any type. They move when a constant is added.
+static inline const uint8_t *ir_constant_bytes(const IrFunction *function, const IrInst *inst) {
+  if (mt_size(inst->type) > sizeof inst->bits) return function->wide_constants.items[inst->a].bytes;
+  return (const uint8_t *)inst + offsetof(IrInst, bits);
+}
+
+// The place in the source that an instruction's location stands for.
+static inline SourceLoc ir_source_loc(const IrFunction *function, SourceLoc loc) {
+  return loc & IR_INLINED_LOC ? function->inlined_places.items[loc & ~IR_INLINED_LOC].loc : loc;
+}
+
+// The body may remove or replace `value`, and add instructions anywhere.
+#define IR_FOR_EACH_INST(value, function, block)                                                   \
+  for (IrValue value = ir_block(function, block)->first; value;                                    \
+       (value) = ir_inst(function, value)->next)
+
+#define IR_FOR_EACH_PHI(value, function, block)                                                    \
+  for (IrValue value = ir_block(function, block)->first; ir_op(function, value) == IR_PHI;         \
+       (value) = ir_inst(function, value)->next)
 
 typedef struct {
   IrValue *items;

@@ -22,7 +22,8 @@ enum {
 // name, spelling, how many of a, b and c are values, traits
 // clang-format off
 #define IR_OPS(X)                                                                                  \
-  X(NONE, "none", 0, IR_FLOATS)       /* value 0, and removed instructions */                      \
+  X(NONE, "none", 0, IR_FLOATS)       /* value 0, and removed instructions, whose `a` is the */    \
+                                      /* value that replaces them */                               \
   X(CONST, "const", 0, IR_FLOATS)     /* `bits`, sign-extended for integers; past 8 bytes, */      \
                                       /* `a` indexes the wide constants */                         \
   X(UNDEF, "undef", 0, IR_FLOATS)                                                                  \
@@ -30,7 +31,8 @@ enum {
   X(GLOBAL, "global", 0, IR_FLOATS)   /* the address of the function's global `a`, plus `bits` */  \
                                                                                                    \
   X(PARAM, "param", 0, IR_PINNED)     /* part `a` of the signature; these lead the entry block */  \
-  X(PHI, "phi", 0, IR_PINNED | IR_LIST) /* one value a predecessor; these lead their block */      \
+  X(PHI, "phi", 0, IR_PINNED | IR_LIST) /* one value a predecessor; these lead their block; */     \
+                                        /* `a`, if more than `c`, is the list's capacity */        \
   X(RESULT, "result", 1, IR_PINNED)   /* result `b` of the call or asm `a`, right after it; for */ \
                                       /* an asm goto, first in a successor of its own */           \
                                                                                                    \
@@ -119,6 +121,8 @@ enum {
                                                                                                    \
   X(OBJECT_SIZE, "objectsize", 1, 0)  /* questions that the optimiser answers; `detail` is the */  \
   X(IS_CONSTANT, "isconstant", 1, 0)  /* builtin's mode. They never reach code generation */       \
+  X(LIFE_START, "lifestart", 1, IR_EFFECT) /* nor do these: outside them, what the SLOT `a` */     \
+  X(LIFE_END, "lifeend", 1, IR_EFFECT)     /* holds does not matter. An end may be left out */     \
                                                                                                    \
   X(CALL, "call", 0, IR_EFFECT | IR_LIST) /* by signature `a`; the callee, then one value a */     \
                                           /* part. Its own type is void: see RESULT */             \
