@@ -1,0 +1,48 @@
+// The optimiser's front door. Above -O0 it stands between lowering and code generation.
+//
+//   optimiser_add      each function as it is lowered, in source order
+//   optimiser_run      once, after the parse: the passes that look across functions
+//   optimiser_finish   each function that is wanted, on any thread: the passes that shape its loops
+//                      and lay it out
+//
+// The results do not depend on the number of threads.
+#ifndef VITRO_OPT_OPT_H
+#define VITRO_OPT_OPT_H
+
+#include "base/buffer.h"
+#include "base/diag.h"
+#include "ir/ir.h"
+
+typedef struct Optimiser Optimiser;
+
+// What the optimiser is to say about its work. Zeroed, it says nothing.
+typedef struct {
+  bool remarks_done;       // -fopt-info, -fopt-info-optimized
+  bool remarks_missed;     // -fopt-info-missed
+  const char *print_after; // a pass, "all", or NULL
+} OptReporting;
+
+// Whether `print_after` may have this value.
+bool optimiser_has_pass(const char *name);
+
+Optimiser *optimiser_new(const CodeOptions *options, OptReporting reporting);
+void optimiser_free(Optimiser *optimiser);
+
+// Keeps a compact copy, so the function's arena may be used again at once. The names of its slots
+// must outlive the optimiser. One thread calls this at a time; functions are numbered from 0.
+void optimiser_add(Optimiser *optimiser, const IrFunction *function);
+
+// Remarks and errors go to `diag`, and IR that was asked for to `printed`.
+void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics *diag,
+                   Buffer *printed);
+
+// False for a discardable function that no code or data of the unit can still refer to, as when
+// every call was inlined. The others may be finished at once, with no need to wait for
+// emitter_next_wanted.
+bool optimiser_is_wanted(const Optimiser *optimiser, uint32_t index);
+
+// Returns a copy of the function in `arena`, ready for code generation.
+IrFunction *optimiser_finish(const Optimiser *optimiser, uint32_t index, Arena *arena,
+                             Diagnostics *diag, Buffer *printed);
+
+#endif
