@@ -44,8 +44,11 @@ typedef struct {
 // The marks of one file are added in order.
 void source_add_mark(SourceMap *map, SourceMark mark);
 
-// A mark that would change nothing at `loc`, which is in a file.
+// A mark that would change nothing at `loc`, which is in a file. This counts lines.
 SourceMark source_mark_at(SourceMap *map, SourceLoc loc);
+
+// The #include that brought in the file that `loc` is in, or zero.
+SourceLoc source_includer(SourceMap *map, SourceLoc loc);
 
 // ---- Macros
 

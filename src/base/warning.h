@@ -48,6 +48,13 @@ Text warning_suggest(const char *option);
 // The name after -W; empty for WARN_ALWAYS.
 const char *warning_name(Warning warning);
 
+// Returns false unless gcc knows the name, which may have a value. `*warning` is WARNING_COUNT for
+// a warning that Vitro never gives.
+bool warning_find(Text name, Warning *warning);
+
+// Whether turning `group` on turns `warning` on, directly or through other groups.
+bool warning_is_in_group(Warning warning, Warning group);
+
 bool warning_is_enabled(const WarningOptions *options, Warning warning);
 
 // CHOICE_UNSET if no -Werror= or -Wno-error= names the warning or a group of it.

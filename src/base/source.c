@@ -1,0 +1,276 @@
+#include "base/source.h"
+
+#include "base/simd.h"
+#include "base/vector.h"
+
+enum { EXPANSIONS_A_BLOCK = 1024, NEARBY_LINES = 4, TYPICAL_DEPTH = 32 };
+
+static const SourceLoc last_loc = INT32_MAX;
+
+typedef struct {
+  SourceMark first_mark; // its location is that of the file's first byte
+  VECTOR(SourceMark) later_marks;
+  Text text;
+  SourceLoc included_from;
+  IndexVector line_starts; // empty until a line is asked for
+  uint32_t recent_line;
+} SourceFile;
+
+typedef struct {
+  const char *name;
+  const SourceLoc *spellings;
+} MacroBody;
+
+typedef struct {
+  SourceLoc start;
+  SourceLoc use;
+  uint32_t macro;
+} Expansion;
+
+struct SourceMap {
+  VECTOR(SourceFile) files;
+  uint32_t recent_file;
+  SourceLoc next_file_loc;
+
+  VECTOR(MacroBody) macros;
+  VECTOR(Expansion *) blocks; // so that growing copies nothing
+  uint32_t expansion_count;
+  uint32_t recent_expansion;
+  SourceLoc next_macro_loc;
+};
+
+SourceMap *source_map_new(void) {
+  SourceMap *map = heap_zeroed(1, sizeof *map);
+  map->next_file_loc = 1;
+  map->next_macro_loc = SOURCE_FIRST_MACRO_LOC;
+  return map;
+}
+
+void source_map_free(SourceMap *map) {
+  if (!map) return;
+  for (uint32_t i = 0; i < map->files.count; i++) {
+    VECTOR_FREE(&map->files.items[i].later_marks);
+    VECTOR_FREE(&map->files.items[i].line_starts);
+  }
+  for (uint32_t i = 0; i < map->blocks.count; i++) heap_free(map->blocks.items[i]);
+  VECTOR_FREE(&map->files);
+  VECTOR_FREE(&map->macros);
+  VECTOR_FREE(&map->blocks);
+  heap_free(map);
+}
+
+// Of `count` numbers in rising order, `stride` bytes apart, counts those that are at most `key`.
+static uint32_t count_up_to(const void *first, size_t stride, uint32_t count, uint32_t key) {
+  uint32_t low = 0;
+  while (low < count) {
+    uint32_t middle = low + (count - low) / 2;
+    if (load32((const char *)first + middle * stride) <= key) {
+      low = middle + 1;
+    } else {
+      count = middle;
+    }
+  }
+  return low;
+}
+
+// ---- Files
+
+SourceLoc source_add_file(SourceMap *map, const char *path, Text text, SourceLoc included_from) {
+  SourceLoc start = map->next_file_loc;
+  if (text.length >= SOURCE_FIRST_MACRO_LOC - start) return 0;
+  map->next_file_loc += (uint32_t)text.length + 1; // the end of the file is a place too
+  SourceMark mark = {.loc = start, .path = path, .line = 1, .included_from = included_from};
+  *VECTOR_ADD(&map->files) =
+      (SourceFile){.first_mark = mark, .text = text, .included_from = included_from};
+  return start;
+}
+
+static uint32_t offset_in(const SourceFile *file, SourceLoc loc) {
+  return loc - file->first_mark.loc;
+}
+
+static inline SourceFile *file_at(SourceMap *map, SourceLoc loc) {
+  SourceFile *file = &map->files.items[map->recent_file];
+  if (LIKELY(offset_in(file, loc) <= file->text.length)) return file;
+  map->recent_file = count_up_to(map->files.items, sizeof *file, map->files.count, loc) - 1;
+  return &map->files.items[map->recent_file];
+}
+
+static const SourceMark *mark_before(const SourceFile *file, SourceLoc loc) {
+  const SourceMark *marks = file->later_marks.items;
+  uint32_t count = count_up_to(marks, sizeof *marks, file->later_marks.count, loc);
+  return count ? &marks[count - 1] : &file->first_mark;
+}
+
+static void find_line_starts(SourceFile *file) {
+  IndexVector *starts = &file->line_starts;
+  VECTOR_PUSH(starts, 0);
+  uint32_t at = 0;
+  for (; at + SIMD_WIDTH <= file->text.length; at += SIMD_WIDTH) {
+    unsigned ends = simd_mask(simd_load(file->text.bytes + at) == '\n');
+    for (; ends; ends &= ends - 1) VECTOR_PUSH(starts, at + simd_first(ends) + 1);
+  }
+  for (; at < file->text.length; at++) {
+    if (file->text.bytes[at] == '\n') VECTOR_PUSH(starts, at + 1);
+  }
+  VECTOR_PUSH(starts, UINT32_MAX);
+}
+
+// Counts from zero. Most questions are about the line last asked for, or one just after it.
+static uint32_t line_index(SourceFile *file, SourceLoc loc) {
+  if (!file->line_starts.count) find_line_starts(file);
+  const uint32_t *starts = file->line_starts.items;
+  uint32_t offset = offset_in(file, loc);
+  uint32_t line = file->recent_line;
+  for (int i = 0; i < NEARBY_LINES && starts[line + 1] <= offset; i++) line++;
+  if (offset < starts[line] || offset >= starts[line + 1])
+    line = count_up_to(starts, sizeof *starts, file->line_starts.count, offset) - 1;
+  file->recent_line = line;
+  return line;
+}
+
+// A stored mark's line is the amount to add to a line index, so that using it needs no search.
+void source_add_mark(SourceMap *map, SourceMark mark) {
+  SourceFile *file = file_at(map, mark.loc);
+  if (mark.loc == file->first_mark.loc) {
+    file->first_mark = mark;
+    return;
+  }
+  mark.line -= line_index(file, mark.loc);
+  VECTOR_PUSH(&file->later_marks, mark);
+}
+
+SourceMark source_mark_at(SourceMap *map, SourceLoc loc) {
+  SourceFile *file = file_at(map, loc);
+  SourceMark mark = *mark_before(file, loc);
+  mark.loc = loc;
+  mark.line += line_index(file, loc);
+  return mark;
+}
+
+SourceLoc source_includer(SourceMap *map, SourceLoc loc) {
+  return mark_before(file_at(map, loc), loc)->included_from;
+}
+
+// ---- Macros
+
+uint32_t source_add_macro(SourceMap *map, const char *name, const SourceLoc *spellings) {
+  *VECTOR_ADD(&map->macros) = (MacroBody){name, spellings};
+  return map->macros.count - 1;
+}
+
+static Expansion *expansion_number(const SourceMap *map, uint32_t number) {
+  return &map->blocks.items[number / EXPANSIONS_A_BLOCK][number % EXPANSIONS_A_BLOCK];
+}
+
+SourceLoc source_add_expansion(SourceMap *map, uint32_t macro, uint32_t token_count,
+                               SourceLoc use) {
+  SourceLoc start = map->next_macro_loc;
+  if (UNLIKELY(token_count > last_loc - start)) return 0;
+  if (UNLIKELY(map->expansion_count == map->blocks.count * EXPANSIONS_A_BLOCK))
+    VECTOR_PUSH(&map->blocks, heap_alloc(EXPANSIONS_A_BLOCK * sizeof(Expansion)));
+  *expansion_number(map, map->expansion_count++) = (Expansion){start, use, macro};
+  map->next_macro_loc += token_count;
+  return start;
+}
+
+uint32_t source_expansion_count(const SourceMap *map) { return map->expansion_count; }
+
+void source_forget_expansions(SourceMap *map, uint32_t kept_count) {
+  if (kept_count == map->expansion_count) return;
+  map->next_macro_loc = expansion_number(map, kept_count)->start;
+  map->expansion_count = kept_count;
+  map->recent_expansion = 0;
+}
+
+static bool starts_after(const SourceMap *map, uint32_t number, SourceLoc loc) {
+  return number >= map->expansion_count || expansion_number(map, number)->start > loc;
+}
+
+// Gallops outwards from the last answer, since questions come in nearly the order of the text.
+static const Expansion *expansion_at(SourceMap *map, SourceLoc loc) {
+  uint32_t low = map->recent_expansion;
+  uint32_t high = low + 1;
+  for (uint32_t step = 1; starts_after(map, low, loc); step *= 2) {
+    high = low;
+    low -= MIN(low, step);
+  }
+  for (uint32_t step = 1; !starts_after(map, high, loc); step *= 2) {
+    low = high;
+    high += step;
+  }
+  while (high - low > 1) {
+    uint32_t middle = low + (high - low) / 2;
+    if (starts_after(map, middle, loc)) {
+      high = middle;
+    } else {
+      low = middle;
+    }
+  }
+  map->recent_expansion = low;
+  return expansion_number(map, low);
+}
+
+SourceExpansion source_expansion(SourceMap *map, SourceLoc loc) {
+  const Expansion *expansion = expansion_at(map, loc);
+  const MacroBody *body = &map->macros.items[expansion->macro];
+  return (SourceExpansion){body->name, body->spellings[loc - expansion->start], expansion->use};
+}
+
+// ---- Questions
+
+SourceLoc source_use(SourceMap *map, SourceLoc loc) {
+  while (source_is_in_macro(loc)) loc = expansion_at(map, loc)->use;
+  return loc;
+}
+
+SourceLoc source_spelling(SourceMap *map, SourceLoc loc) {
+  return source_is_in_macro(loc) ? source_expansion(map, loc).spelling : loc;
+}
+
+SourcePosition source_position(SourceMap *map, SourceLoc loc) {
+  loc = source_use(map, loc);
+  if (!loc) return (SourcePosition){0};
+  SourceFile *file = file_at(map, loc);
+  const SourceMark *mark = mark_before(file, loc);
+  if (mark->has_no_lines) return (SourcePosition){.path = mark->path};
+  uint32_t line = line_index(file, loc);
+  uint32_t column = offset_in(file, loc) - file->line_starts.items[line] + 1;
+  return (SourcePosition){mark->path, mark->line + line, column};
+}
+
+bool source_is_system(SourceMap *map, SourceLoc loc) {
+  loc = source_spelling(map, loc);
+  return loc && mark_before(file_at(map, loc), loc)->is_system;
+}
+
+// Lists `loc`, then each macro use and #include that leads to it, ending in the main file.
+static void list_ancestors(SourceMap *map, SourceLoc loc, IndexVector *ancestors) {
+  VECTOR_RESERVE(ancestors, TYPICAL_DEPTH);
+  while (loc) {
+    VECTOR_PUSH(ancestors, loc);
+    loc = source_is_in_macro(loc) ? expansion_at(map, loc)->use : file_at(map, loc)->included_from;
+  }
+}
+
+bool source_is_before(SourceMap *map, SourceLoc a, SourceLoc b) {
+  IndexVector left = {0};
+  IndexVector right = {0};
+  list_ancestors(map, a, &left);
+  list_ancestors(map, b, &right);
+  while (left.count && right.count && VECTOR_LAST(&left) == VECTOR_LAST(&right)) {
+    left.count--;
+    right.count--;
+  }
+  bool is_before = right.count && (!left.count || VECTOR_LAST(&left) < VECTOR_LAST(&right));
+  VECTOR_FREE(&left);
+  VECTOR_FREE(&right);
+  return is_before;
+}
+
+Text source_text(SourceMap *map, SourceLoc loc, size_t *offset) {
+  loc = source_spelling(map, loc);
+  const SourceFile *file = file_at(map, loc);
+  *offset = offset_in(file, loc);
+  return file->text;
+}
