@@ -1,0 +1,57 @@
+// A stack frame, and the step from it to its caller's.
+#ifndef VITRO_RUNTIME_UNWIND_FRAME_H
+#define VITRO_RUNTIME_UNWIND_FRAME_H
+
+#include <unwind.h>
+
+#include "reader.h"
+
+#define INTERNAL __attribute__((visibility("hidden")))
+
+// DWARF's numbers. Vector registers are never preserved across a call, and are not followed.
+enum { REGISTER_SP = 7, REGISTER_IP = 16, REGISTER_COUNT = 17 };
+
+typedef struct {
+  uintptr_t values[REGISTER_COUNT];
+} Registers;
+
+// What .eh_frame says of one function: its own entry (the FDE) and the one it shares (the CIE).
+typedef struct {
+  uintptr_t start;
+  uintptr_t end;
+  Cursor shared_program;
+  Cursor shared_program_end;
+  Cursor program;
+  Cursor program_end;
+  uintptr_t code_unit;
+  intptr_t data_unit;
+  uintptr_t return_column;
+  _Unwind_Personality_Fn personality;
+  void *language_data;
+  uint8_t pointer_encoding;
+  bool is_signal_trampoline;
+} FunctionEntry;
+
+typedef struct _Unwind_Context {
+  Registers registers;
+  // The instruction pointer is not a return address: a signal came just before that instruction.
+  bool was_interrupted;
+  // The rest is filled in by describe_frame.
+  FunctionEntry function;
+  uintptr_t pushed_arguments; // bytes that a landing pad expects to be gone from the stack
+  Registers caller;
+} Frame;
+
+// Returns false if no loaded file describes the code at `address`.
+INTERNAL bool __vitro_find_function(uintptr_t address, FunctionEntry *function);
+
+// Returns false past the end of the stack.
+INTERNAL bool __vitro_describe_frame(Frame *frame);
+
+// Runs a DWARF expression, which starts with its length. `initial` is on its stack at the start.
+INTERNAL uintptr_t __vitro_evaluate(Cursor expression, const Registers *registers,
+                                    uintptr_t initial);
+
+INTERNAL _Noreturn void __vitro_jump_to(const Registers *registers);
+
+#endif

@@ -1,0 +1,27 @@
+// A C++ exception passes through destructors, is thrown again, and is caught by its type.
+#include <cstdio>
+
+struct Noisy {
+  int depth;
+  ~Noisy() { std::printf("%d ", depth); }
+};
+
+__attribute__((noinline)) static void descend(int depth) {
+  Noisy noisy{depth};
+  if (!depth) throw 42L;
+  try {
+    descend(depth - 1);
+  } catch (char) {
+    std::printf("wrong ");
+  } catch (...) {
+    throw;
+  }
+}
+
+int main() {
+  try {
+    descend(2);
+  } catch (long value) {
+    std::printf("caught %ld\n", value);
+  }
+}
