@@ -29,10 +29,9 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/uni
 # vitro-cc finds these relative to itself.
 SUPPORT := $(BUILD)/lib/vitro
 HEADERS := $(patsubst %,$(SUPPORT)/%,$(wildcard include/*.h include/*/*.h))
-RUNTIME_SOURCES := $(wildcard runtime/*.[cS] runtime/x86_64/*.[cS])
-RUNTIME_OBJECTS := $(RUNTIME_SOURCES:%=$(BUILD)/obj/%.o)
-RUNTIME := $(SUPPORT)/x86_64/libvitro-rt.a
-RUNTIME_FLAGS := -O2 -fPIC -fvisibility=hidden -ffunction-sections -Wall -Wextra -Iruntime
+runtime_objects = $(patsubst %,$(BUILD)/obj/%.o,$(wildcard $1/*.[cS]))
+RUNTIME := $(SUPPORT)/x86_64/libvitro-rt.a $(SUPPORT)/x86_64/libvitro-unwind.a
+RUNTIME_FLAGS := -O2 -fPIC -Isrc -D_GNU_SOURCE -Wall -Wextra
 
 all: programs $(if $(filter %/vitro-cc,$(PROGRAMS)),$(RUNTIME))
 programs: $(PROGRAMS) $(HEADERS) $(BUILD)/libvitro.a
@@ -63,11 +62,13 @@ $(SUPPORT)/include/%: include/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
-$(BUILD)/obj/runtime/%.o: runtime/% $(wildcard runtime/*.h runtime/*/*.h) $(PROGRAMS) $(HEADERS)
+$(BUILD)/obj/runtime/%.o: runtime/% $(PROGRAMS) $(HEADERS)
 	@mkdir -p $(@D)
-	$(BUILD)/bin/vitro-cc $(RUNTIME_FLAGS) -c $< -o $@
+	$(BUILD)/bin/vitro-cc $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
 
-$(RUNTIME): $(RUNTIME_OBJECTS)
+$(SUPPORT)/x86_64/libvitro-rt.a: $(call runtime_objects,runtime)
+$(SUPPORT)/x86_64/libvitro-unwind.a: $(call runtime_objects,runtime/unwind)
+$(RUNTIME):
 	@mkdir -p $(@D)
 	@rm -f $@
 	@$(AR) rcsD $@ $^

@@ -4,6 +4,7 @@
 import argparse
 import multiprocessing
 import os
+import re
 import sys
 import time
 import unittest
@@ -11,6 +12,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 SLOWEST_SHOWN = 15
+# The parts of a traceback that are not in a test file.
+NOISE = re.compile(r'(?m)^Traceback .*\n|^  File "(?!.*/test_).*\n(    .*\n)*|^ +[~^]+\n')
 selected = []  # filled before the workers are forked
 
 
@@ -27,7 +30,8 @@ def run_test(index):
     result = unittest.TestResult()
     start = time.monotonic()
     unittest.TestSuite([selected[index]]).run(result)
-    reports = [f"FAIL {test.id()}\n{text}" for test, text in result.errors + result.failures]
+    reports = [f"FAIL {test.id()}\n{NOISE.sub('', text)}"
+               for test, text in result.errors + result.failures]
     return reports, bool(result.skipped), time.monotonic() - start
 
 

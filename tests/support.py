@@ -2,6 +2,7 @@
 
 import os
 import re
+import resource
 import shlex
 import subprocess
 import tempfile
@@ -32,6 +33,11 @@ ENVIRONMENT = {
 def unit_program(name):
     """The program that make builds from tests/unit/NAME.c and Vitro's own code."""
     return BUILD / "tests" / name
+
+
+def limited(kind, value):
+    """A preexec_fn that sets a resource limit, as `ulimit` does."""
+    return lambda: resource.setrlimit(kind, (value, value))
 
 
 def directive(source, name):
