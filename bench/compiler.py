@@ -10,18 +10,12 @@ EXAMPLES = HERE.parent / "examples"
 SMALL_FILE_COUNT = 100
 
 
-def compilers(bench: Bench, level: str) -> dict[str, Command]:
-    every: dict[str, Command] = {"vitro": [bench.program("vitro-cc")], "tcc": ["tcc"],
-                                 "gcc": ["gcc"], "clang": ["clang-19"]}
-    if level != "-O0":
-        del every["tcc"]
-    return {name: [*command, level, "-w"] for name, command in every.items()}
-
-
 def each_compiler(bench: Bench, level: str, *words: str | Path) -> dict[str, Command]:
-    """tcc has no intrinsics, so it is told to take the libraries' portable paths."""
-    return {name: [*command, *(["-DSTBI_NO_SIMD"] if name == "tcc" else []), *words]
-            for name, command in compilers(bench, level).items()}
+    programs: dict[str, str | Path] = {"vitro": bench.program("vitro-cc"), "tcc": "tcc",
+                                       "gcc": "gcc", "clang": "clang-19"}
+    if level != "-O0":
+        del programs["tcc"]
+    return {name: [program, level, "-w", *words] for name, program in programs.items()}
 
 
 def compile_time(bench: Bench, level: str, baseline: str) -> None:
