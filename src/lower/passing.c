@@ -1,0 +1,106 @@
+// Between C values and the machine values of a call: the target decides, and this file moves them.
+#include "lower/lowering.h"
+
+static void add_leaves(AbiType *described, const Type *type, unsigned offset);
+
+static void add_member_leaves(AbiType *described, const Tag *tag, unsigned offset) {
+  for (uint32_t i = 0; i < tag->count; i++) {
+    const Member *member = &tag->members[i];
+    unsigned start = offset + (unsigned)member->offset;
+    if (member->is_bit_field)
+      abi_add_bit_field_leaf(described, start * 8 + member->bit_offset, member->bit_width);
+    else
+      add_leaves(described, member->type, start);
+  }
+}
+
+static void add_leaves(AbiType *described, const Type *type, unsigned offset) {
+  if (!type->size) return;
+  if (type->kind == TYPE_BIT_INT && type->machine_type == MT_I128) {
+    abi_add_scalar_leaf(described, offset, MT_I64);
+    abi_add_scalar_leaf(described, offset + mt_size(MT_I64), MT_I64);
+  } else if (type->machine_type) {
+    abi_add_scalar_leaf(described, offset, type->machine_type);
+  } else if (type->kind == TYPE_VECTOR) {
+    abi_add_vector_leaf(described, offset, type->base->machine_type, (unsigned)type->size);
+  } else if (type_is_record(type)) {
+    add_member_leaves(described, type->tag, offset);
+  } else {
+    for (unsigned at = 0; at < type->size; at += (unsigned)type->base->size)
+      add_leaves(described, type->base, offset + at);
+  }
+}
+
+static AbiType describe(const Lowering *lower, const Type *type) {
+  AbiType described = {.size = type->size, .scalar = machine_type_of(lower, type)};
+  // A typedef's alignment has no say in how its type is passed.
+  described.alignment = (uint32_t)type_alignment(type->plain ? type->plain : type);
+  if (described.scalar) return described;
+  described.is_complex = type->kind == TYPE_COMPLEX;
+  described.is_vector = type->kind == TYPE_VECTOR;
+  if (type->size <= ABI_LARGEST_DESCRIBED) add_leaves(&described, type, 0);
+  return described;
+}
+
+AbiPassing add_result(Lowering *lower, AbiSignature *signature, const Type *type) {
+  if (type->kind == TYPE_VOID) return (AbiPassing){0};
+  AbiType described = describe(lower, type);
+  return lower->options->target->abi->add_result(signature, &described, lower->function->features);
+}
+
+AbiPassing add_parameter(Lowering *lower, AbiSignature *signature, const Type *type,
+                         bool is_named) {
+  AbiType described = describe(lower, type);
+  AbiPassing passing = lower->options->target->abi->add_parameter(
+      signature, &described, lower->function->features, is_named);
+  if (UNLIKELY(type->size > INT32_MAX || signature->stack_size > INT32_MAX))
+    diag_fatal(lower->diag, ir_source_loc(lower->function, lower->builder.loc),
+               "the arguments are too large for a frame (the limit is 2 GB)");
+  return passing;
+}
+
+uint32_t split_value(Lowering *lower, Operand operand, AbiPassing passing, const AbiPart *parts,
+                     IrValue *values) {
+  IrBuilder *builder = &lower->builder;
+  if (passing.way != ABI_IN_PIECES) {
+    values[0] = address_of_value(lower, operand.value, operand.type);
+    return 1;
+  }
+  MachineType type = machine_type_of(lower, operand.type);
+  for (unsigned i = 0; i < passing.piece_count; i++) {
+    AbiPiece piece = passing.pieces[i];
+    IrValue value = operand.value;
+    if (!type) {
+      IrValue address = ir_offset(builder, value, piece.offset);
+      value = load_bytes(lower, parts[i].type, address, piece.size, (IrAccess){0});
+    } else if (type != parts[i].type) {
+      if (piece.offset) value = ir_binary_const(builder, IR_LSHR, value, piece.offset * 8);
+      value = ir_resize(builder, parts[i].type, value, !operand.type->is_unsigned);
+    }
+    values[i] = value;
+  }
+  return passing.piece_count;
+}
+
+static IrValue join_in_register(Lowering *lower, const Type *type, MachineType machine_type,
+                                AbiPassing passing, const IrValue *values) {
+  if (passing.way != ABI_IN_PIECES) return value_at(lower, values[0], type);
+  IrValue value = values[0];
+  if (passing.piece_count == 2)
+    value = ir_build(&lower->builder,
+                     (IrInst){.op = IR_PAIR, .type = machine_type, .a = value, .b = values[1]});
+  return wrap_to_width(lower, ir_resize(&lower->builder, machine_type, value, false), type);
+}
+
+IrValue join_value(Lowering *lower, const Type *type, AbiPassing passing, const IrValue *values,
+                   IrValue destination) {
+  MachineType machine_type = machine_type_of(lower, type);
+  if (machine_type) return join_in_register(lower, type, machine_type, passing, values);
+  if (!destination) destination = new_temporary(lower, type);
+  if (passing.way != ABI_IN_PIECES) copy_bytes(lower, destination, values[0], type->size, 0);
+  for (unsigned i = 0; i < passing.piece_count; i++) {
+    IrValue address = ir_offset(&lower->builder, destination, passing.pieces[i].offset);
+    store_bytes(lower, address, values[i], passing.pieces[i].size, (IrAccess){0});
+  }
+  return destination;
+}

@@ -1,0 +1,145 @@
+// Storage in the frame: slots for variables and temporaries, and what happens as scopes open and
+// close.
+#include "lower/lowering.h"
+
+enum { LARGEST_SLOT = INT32_MAX };
+
+static uint32_t checked_size(Lowering *lower, uint64_t size, SourceLoc loc) {
+  if (size <= LARGEST_SLOT) return (uint32_t)size;
+  diag_error(lower->diag, loc,
+             "an object of %llu bytes is too large for a frame (the limit is 2 GB)",
+             (unsigned long long)size);
+  return 0;
+}
+
+static void note_arrays(IrSlot *slot, const Type *type) {
+  while (type->kind == TYPE_ARRAY) {
+    type = type->base;
+    slot->is_array = true;
+    slot->is_character_array = type_is_character(type);
+  }
+  if (!type_is_record(type)) return;
+  slot->is_array |= type->tag->has_array;
+  slot->is_character_array |= type->tag->has_character_array;
+}
+
+static IrValue new_local_slot(Lowering *lower, const Local *local) {
+  IrSlot slot = {.name = local->name, .loc = local->loc};
+  slot.kind = local->name ? SLOT_LOCAL : SLOT_TEMPORARY;
+  if (local->is_parameter && !lower->body.caller) slot.kind = SLOT_PARAMETER;
+  if (local->variable_size) {
+    slot.size = mt_size(lower->pointer_type);
+    slot.alignment_log2 = lowest_bit(slot.size);
+  } else {
+    slot.size = checked_size(lower, local->type->size, local->loc);
+    slot.alignment_log2 = local->alignment_log2;
+    slot.is_address_taken = local->is_address_taken;
+    note_arrays(&slot, local->type);
+  }
+  return ir_new_slot(lower->function, slot);
+}
+
+IrValue local_slot(Lowering *lower, const Local *local) {
+  Binding *binding = &lower->body.bindings[local->index];
+  if (UNLIKELY(!binding->address)) binding->address = new_local_slot(lower, local);
+  return binding->address;
+}
+
+// The optimiser does best with a slot for each temporary. Without it, that would make the frames of
+// big functions huge.
+IrValue new_scratch(Lowering *lower, uint64_t size, unsigned alignment_log2) {
+  SourceLoc loc = ir_source_loc(lower->function, lower->builder.loc);
+  IrSlot wanted = {.size = checked_size(lower, size, loc), .alignment_log2 = alignment_log2};
+  if (lower->optimises) return ir_new_slot(lower->function, wanted);
+  if (lower->temporaries_in_use == lower->temporaries.count)
+    VECTOR_PUSH_IN(lower->arena, &lower->temporaries, ir_new_slot(lower->function, wanted));
+  IrValue address = lower->temporaries.items[lower->temporaries_in_use++];
+  IrSlot *slot = &lower->function->slots.items[ir_inst(lower->function, address)->index];
+  slot->size = MAX(slot->size, wanted.size);
+  slot->alignment_log2 = MAX(slot->alignment_log2, wanted.alignment_log2);
+  return address;
+}
+
+IrValue new_temporary(Lowering *lower, const Type *type) {
+  return new_scratch(lower, type->size, MAX(type->alignment_log2, type->plain->alignment_log2));
+}
+
+// ---- Lives: they tell the optimiser which slots can share memory, and which stores are dead.
+
+static void start_life(Lowering *lower, IrValue address) {
+  if (!lower->builder.block) return;
+  IrValue start = ir_append(&lower->builder, (IrInst){.op = IR_LIFE_START, .a = address});
+  VECTOR_PUSH_IN(lower->arena, &lower->lives,
+                 (Life){address, start, lower->function->blocks.count});
+}
+
+void end_lives(Lowering *lower, uint32_t kept) {
+  // Leaving out an end is harmless, and keeps many exits from many variables linear.
+  enum { MOST_ENDS_AN_EXIT = 32 };
+  for (uint32_t i = kept; i < MIN(lower->lives.count, kept + MOST_ENDS_AN_EXIT); i++)
+    ir_append(&lower->builder, (IrInst){.op = IR_LIFE_END, .a = lower->lives.items[i].address});
+}
+
+Scope open_scope(Lowering *lower) {
+  Scope scope = {lower->lives.count, lower->oldest_label};
+  lower->oldest_label = UINT32_MAX;
+  return scope;
+}
+
+// A label whose block is older than a declaration may be reached by a jump that passes the
+// declaration by. Such a variable gets no start, and so is alive everywhere.
+void close_scope(Lowering *lower, Scope scope) {
+  for (uint32_t i = scope.life_count; i < lower->lives.count; i++)
+    if (lower->oldest_label < lower->lives.items[i].first_new_block)
+      ir_remove(lower->function, lower->lives.items[i].start);
+  end_lives(lower, scope.life_count);
+  lower->lives.count = scope.life_count;
+  lower->oldest_label = MIN(lower->oldest_label, scope.oldest_label);
+}
+
+// ---- Declarations, and undoing them
+
+static void allocate_variable_size(Lowering *lower, const Local *local) {
+  IrBuilder *builder = &lower->builder;
+  IrValue size = lower_value(lower, local->variable_size);
+  Binding *binding = &lower->body.bindings[local->index];
+  binding->saved_stack =
+      ir_append(builder, (IrInst){.op = IR_STACK_SAVE, .type = lower->pointer_type});
+  binding->allocas_before = lower->alloca_count;
+  IrInst allocate = {.op = IR_ALLOCA, .type = lower->pointer_type, .a = size};
+  allocate.detail = local->alignment_log2;
+  store_at(lower, local_slot(lower, local), 0, ir_append(builder, allocate));
+}
+
+static bool deserves_life(const Lowering *lower, const Local *local) {
+  return lower->optimises && local->is_address_taken && local->name;
+}
+
+void lower_declaration(Lowering *lower, const Stmt *stmt) {
+  const Local *local = stmt->local;
+  if (UNLIKELY(local->variable_size)) {
+    allocate_variable_size(lower, local);
+    if (!stmt->initializer) return;
+    // Only "= {}" can initialise one.
+    IrInst clear = {.op = IR_FILL, .b = constant(lower, MT_I8, 0)};
+    clear.a = load_at(lower, lower->pointer_type, local_slot(lower, local), 0);
+    clear.c = lower_value(lower, local->variable_size);
+    ir_append(&lower->builder, clear);
+    return;
+  }
+  if (deserves_life(lower, local)) start_life(lower, local_slot(lower, local));
+  if (stmt->initializer)
+    lower_initializer(lower, local_slot(lower, local), local->type, stmt->initializer);
+}
+
+void lower_unwind(Lowering *lower, Unwind unwind) {
+  for (const Cleanup *cleanup = unwind.from; cleanup != unwind.to; cleanup = cleanup->outer) {
+    if (!lower->builder.block) return;
+    const Binding *binding = &lower->body.bindings[cleanup->local->index];
+    // As with gcc, memory from alloca outlives the arrays that were allocated before it.
+    if (cleanup->call)
+      lower_effects(lower, cleanup->call);
+    else if (binding->allocas_before == lower->alloca_count)
+      ir_append(&lower->builder, (IrInst){.op = IR_STACK_RESTORE, .a = binding->saved_stack});
+  }
+}
