@@ -2,5 +2,8 @@
 #define PART Quad
 #define MULTIPLY __multc3
 #define DIVIDE __divtc3
-#define LIMIT(name) __FLT128_##name##__
+#define LIMIT(name) QUAD_##name
+#define QUAD_MAX 0x1.ffffffffffffffffffffffffffffp16383Q
+#define QUAD_MIN 0x1p-16382Q
+#define QUAD_EPSILON 0x1p-112Q
 #include "complex_template.h"
