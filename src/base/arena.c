@@ -60,6 +60,14 @@ char *arena_format(Arena *arena, const char *format, ...) {
   return text;
 }
 
+size_t arena_used(const Arena *arena) {
+  if (!arena->current) return 0;
+  size_t used = arena->current->size - arena->room;
+  for (const ArenaChunk *chunk = arena->first; chunk != arena->current; chunk = chunk->next)
+    used += chunk->size;
+  return used;
+}
+
 void arena_free(Arena *arena) {
   for (ArenaChunk *chunk = arena->first, *next; chunk; chunk = next) {
     next = chunk->next;

@@ -63,6 +63,9 @@ static inline void arena_rewind(Arena *arena, ArenaMark mark) {
 
 static inline void arena_reset(Arena *arena) { arena_rewind(arena, (ArenaMark){0}); }
 
+// The bytes in use, counting the unused ends of earlier chunks.
+size_t arena_used(const Arena *arena);
+
 void arena_free(Arena *arena);
 
 #endif
