@@ -314,7 +314,7 @@ IrValue join_value(Lowering *lower, const Type *type, AbiPassing passing, const 
 // ---- call.c
 
 // A result held in memory is put at `destination`, as for lower_into, unless that is 0.
-IrValue lower_call(Lowering *lower, const Expr *call, IrValue destination);
+IrValue lower_call(Lowering *lower, const Expr *expr, IrValue destination);
 
 // Calls a function of the runtime or of libatomic. A NULL `result` means void.
 IrValue call_support(Lowering *lower, const char *name, const Type *result,

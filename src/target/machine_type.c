@@ -7,7 +7,7 @@ const MachineTypeShape machine_type_shapes[MT_COUNT] = {
 };
 
 MachineType mt_vector(MachineType lane, unsigned size) {
-  for (MachineType type = MT_I8X16; type < MT_COUNT; type++)
+  for (int type = MT_I8X16; type < MT_COUNT; type++)
     if (mt_lane(type) == lane && mt_size(type) == size) return type;
   return MT_VOID;
 }
