@@ -26,8 +26,8 @@
 
 /* Functions. */
 
-#define __MM_OPERATOR(Type, name, Lanes, operator)                                                 \
-  __MM_FUNCTION Type name(Type __a, Type __b) { return (Type)((Lanes)__a operator(Lanes) __b); }
+#define __MM_OPERATOR(Type, name, Lanes, symbol)                                                   \
+  __MM_FUNCTION Type name(Type __a, Type __b) { return (Type)((Lanes)__a symbol(Lanes) __b); }
 
 #define __MM_CAST(Result, name, Type)                                                              \
   __MM_FUNCTION Result name(Type __a) { return (Result)__a; }
@@ -39,9 +39,9 @@
   __MM_FUNCTION void name(Pointee *__to, Type __a) { *(Stored *)__to = __a; }
 
 /* A count past the width of a lane shifts every bit out. */
-#define __MM_SHIFT(Type, name, Lanes, operator, most)                                              \
+#define __MM_SHIFT(Type, name, Lanes, symbol, most)                                                \
   __MM_FUNCTION Type name(Type __a, int __count) {                                                 \
-    return __count & ~most ? (Type){0} : (Type)((Lanes)__a operator __count);                      \
+    return __count & ~most ? (Type){0} : (Type)((Lanes)__a symbol __count);                        \
   }
 
 #define __MM_SIGNED_SHIFT(Type, name, Lanes, most)                                                 \

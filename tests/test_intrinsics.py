@@ -101,8 +101,8 @@ class Intrinsics(support.TestCase):
         present = Path("/proc/cpuinfo").read_text().split()
         if any(KERNEL_NAMES.get(feature, feature) not in present for feature in target.split(",")):
             self.skipTest(f"the processor lacks {target}")
-        preprocessed = self.command("gcc", "-O1", "-E", "-include", "x86intrin.h", "-xc", "-").stdout
-        source = [self.write("all.c", program(preprocessed, headers, target)),
+        header = self.command("gcc", "-O1", "-E", "-include", "x86intrin.h", "-xc", "-").stdout
+        source = [self.write("all.c", program(header, headers, target)),
                   "-fno-strict-aliasing", "-I", support.TESTS / "runtime"]
         self.command("gcc", *source, "-o", "oracle")
         expected = self.command("./oracle").stdout.splitlines()

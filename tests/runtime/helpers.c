@@ -84,9 +84,9 @@ static void start_round(int round) {
 #define WITH_EXCEPTIONS(expression) WITH_EXCEPTIONS_IF(1, expression)
 
 #define COMPLEX(Type, first) __builtin_complex((Type)in.parts[first], (Type)in.parts[(first) + 1])
-#define COMPLEX_VALUE(Type, operator)                                                              \
-  RUN(#Type " complex " #operator, round % 4 == 0,                                                 \
-      __auto_type value = COMPLEX(Type, 0) operator COMPLEX(Type, 2);                              \
+#define COMPLEX_VALUE(Type, symbol)                                                                \
+  RUN(#Type " complex " #symbol, round % 4 == 0,                                                   \
+      __auto_type value = COMPLEX(Type, 0) symbol COMPLEX(Type, 2);                                \
       Type real = __real__ value + 0; Type imaginary = __imag__ value + 0; ABSORB(real);           \
       ABSORB(imaginary);)
 

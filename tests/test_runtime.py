@@ -1,0 +1,90 @@
+"""The runtime library and the unwinder, against libgcc's."""
+
+import shutil
+import signal
+
+import support
+
+DATA = support.TESTS / "runtime"
+
+LIBRARY = r"""
+#include <stdio.h>
+#include <stdlib.h>
+static void handler(void) { printf("handler "); }
+__attribute__((constructor)) static void start(void) { atexit(handler); }
+__attribute__((destructor)) static void end(void) { printf("destructor "); }
+__int128 divide(__int128 a, __int128 b) { return a / b; }
+"""
+
+LOADER = r"""
+#include <dlfcn.h>
+#include <stdio.h>
+int main(void) {
+  dlclose(dlopen("./library.so", RTLD_NOW));
+  printf("closed");
+}
+"""
+
+
+class Runtime(support.TestCase):
+    def oracle_output(self, source, *flags):
+        """Leaves gcc's object in gcc.o."""
+        self.command("gcc", "-c", source, *flags, "-o", "gcc.o")
+        self.command("gcc", "gcc.o", "-lm", "-o", "oracle")
+        return self.command("./oracle").stdout
+
+    def our_output(self, *words):
+        self.cc(*words, "-lm", "-o", "ours")
+        return self.command("./ours").stdout
+
+    def test_helpers_serve_gcc_objects(self):
+        expected = self.oracle_output(DATA / "helpers.c", "-DWITH_BINARY16")
+        self.assertEqual(self.our_output("gcc.o"), expected)
+
+    def test_helpers_serve_our_objects(self):
+        expected = self.oracle_output(DATA / "helpers.c")
+        for level in support.LEVELS:
+            self.assertEqual(self.our_output(DATA / "helpers.c", level), expected, level)
+
+    def test_processor_model(self):
+        expected = self.oracle_output(DATA / "cpu_report.c")
+        self.assertEqual(self.our_output("gcc.o"), expected)
+        self.assertEqual(self.our_output(DATA / "cpu_report.c"), expected)
+
+    def test_trapping_arithmetic_aborts(self):
+        self.write("main.c", "int main(int count, char **) { return count + 0x7fffffff; }")
+        self.command("gcc", "-ftrapv", "-c", "main.c")
+        self.cc("main.o", "-o", "main")
+        self.command("./main", status=-signal.SIGABRT)
+
+    def test_unloading_runs_exit_handlers(self):
+        self.cc(self.write("library.c", LIBRARY), "-shared", "-fPIC", "-o", "library.so")
+        self.assertEqual(self.output_of(LOADER), "destructor handler closed")
+
+    def test_helpers_are_not_exported(self):
+        self.cc(self.write("library.c", LIBRARY), "-shared", "-fPIC", "-o", "library.so")
+        dynamic = self.command("readelf", "--dyn-syms", "-d", "library.so").stdout
+        self.assertIn("divide", dynamic)
+        self.assertNotRegex(dynamic, "__divti3|__dso_handle|libgcc")
+
+
+class Unwinder(support.TestCase):
+    def test_threads_end_through_our_frames(self):
+        for level in support.LEVELS:
+            for linking in "-static", "-pie":
+                self.cc(DATA / "cleanups.c", level, linking, "-pthread", "-o", "main")
+                self.command("./main")
+
+    def test_landing_pads_run(self):
+        self.command("gcc", "-O2", "-fexceptions", "-c", DATA / "cleanups.c")
+        for linking in "-static", "-pie":
+            self.cc("cleanups.o", linking, "-pthread", "-o", "main")
+            self.command("./main")
+
+    def test_exceptions_are_caught(self):
+        if not shutil.which("g++"):
+            self.skipTest("g++ is not installed")
+        self.command("g++", "-O2", "-c", DATA / "throwing.cc")
+        library = self.command("g++", "-print-file-name=libstdc++.a").stdout.strip()
+        self.cc("throwing.o", library, "-static", "-o", "main")
+        self.assertEqual(self.command("./main").stdout, "0 1 2 caught 42\n")

@@ -1,0 +1,33 @@
+"""Vector extensions: each operator on each shape of vector gives what it gives lane by lane."""
+
+from pathlib import Path
+
+import support
+
+LANES = {"int8_t": 1, "uint8_t": 1, "int16_t": 2, "uint16_t": 2, "int32_t": 4, "uint32_t": 4,
+         "int64_t": 8, "uint64_t": 8, "float": 4, "double": 8}
+SIZES = [2, 4, 8, 16, 32, 64]
+TEMPLATE = support.TESTS / "runtime" / "vector_checks.h"
+
+
+def program(lane):
+    """The template is included once for each size."""
+    sizes = [size for size in SIZES if size >= LANES[lane]]
+    lines = [f"#define LANE {lane}", f"#define MASK_LANE int{8 * LANES[lane]}_t",
+             f"#define IS_INTEGER {int('int' in lane)}"]
+    for size in sizes:
+        lines += [f"#define SIZE {size}", f'#include "{TEMPLATE}"', "#undef SIZE"]
+    calls = " ".join(f"check_{size}();" for size in sizes)
+    return "\n".join(lines) + f"\nint main(void) {{ for (int i = 0; i < 50; i++) {{ {calls} }} }}\n"
+
+
+class Vectors(support.TestCase):
+    def check(self, lane):
+        has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+        for level in support.LEVELS:
+            for machine in ["-msse2", "-msse4.2", "-mavx2"] if has_avx2 else ["-msse2"]:
+                self.assertEqual(self.output_of(program(lane), "-w", "-fwrapv", level, machine), "",
+                                 (level, machine))
+
+
+support.add_cases(Vectors, Vectors.check, {lane: lane for lane in LANES})
