@@ -49,6 +49,7 @@ static inline bool obj_is_number(ObjValue value) { return !value.symbol && !valu
 typedef enum __attribute__((packed)) {
   OBJ_UNDEFINED,
   OBJ_LABEL,
+  OBJ_NUMBER,  // `offset` is its value
   OBJ_COMMON,  // `offset` is the alignment
   OBJ_EQUATED, // `offset` is the index of its ObjExpression
   OBJ_RETIRED  // renamed by a symbol version: `offset` is the symbol that stands for it
@@ -66,7 +67,10 @@ typedef enum __attribute__((packed)) {
 typedef struct {
   uint32_t name; // an offset in the object's `names`; zero for an anonymous symbol
   uint32_t section;
-  uint32_t fragment;
+  union {
+    uint32_t fragment;
+    uint32_t size; // after obj_finish: one more than an index in `sizes`, or zero
+  };
   uint32_t offset;
   ObjSymbolKind kind;
   ObjBinding binding;
@@ -77,7 +81,7 @@ typedef struct {
   bool is_relocated : 1;  // a relocation names it
   bool is_used_weakly : 1;
   bool is_used_strongly : 1;
-  bool is_mentioned : 1; // assembly text has used it in a value
+  bool is_mentioned : 1; // a value in assembly text refers to it
 } ObjSymbol;
 
 // What a fixup's bytes mean to the processor.
@@ -88,7 +92,7 @@ typedef enum __attribute__((packed)) {
   OBJ_FIELD_BRANCH,
   OBJ_FIELD_RELAXABLE, // the linker may rewrite the instruction to avoid the GOT
   OBJ_FIELD_RELAXABLE_PREFIXED,
-  OBJ_FIELD_EXPLICIT // the relocation's type is already given
+  OBJ_FIELD_EXPLICIT // the relocation's type is given, and `minus` is a label at its place
 } ObjField;
 
 // After obj_finish, only those that the linker must fill are left: the relocations.
@@ -226,6 +230,7 @@ typedef enum { OBJ_KEEP_NAME, OBJ_LOCALISE_NAME, OBJ_HIDE_NAME, OBJ_REMOVE_NAME 
 typedef struct {
   Text name;
   ObjSymbolId symbol;
+  ObjSymbolId versioned; // made by obj_finish
   ObjPlainName plain_name;
   SourceLoc loc;
 } ObjVersion;
@@ -256,6 +261,7 @@ struct Object {
   uint32_t epoch; // changes whenever an address may have
   uint32_t relaxation_depth;
   bool has_subsections;
+  bool has_addresses; // labels' offsets have become addresses
   bool keeps_temporaries;
 };
 
@@ -313,6 +319,12 @@ static inline void obj_define(Object *object, ObjSymbolId id) {
   symbol->offset = (uint32_t)section->bytes.length;
 }
 
+// A cheaper obj_equate, for a small number.
+static inline void obj_define_number(Object *object, ObjSymbolId id, uint32_t number) {
+  obj_symbol(object, id)->kind = OBJ_NUMBER;
+  obj_symbol(object, id)->offset = number;
+}
+
 // Returns a new anonymous label at the end of the current section.
 ObjSymbolId obj_here(Object *object);
 
@@ -347,6 +359,20 @@ void obj_zeros(Object *object, uint64_t count);
 void obj_value(Object *object, ObjValue value, unsigned size, SourceLoc loc);
 void obj_leb128(Object *object, ObjValue value, bool is_signed, SourceLoc loc);
 
+// Writes a LEB128 number of exactly `size` bytes, which must be enough.
+void obj_write_leb128(char *to, int64_t value, bool is_signed, unsigned size);
+unsigned obj_leb128_size(int64_t value, bool is_signed);
+
+static inline void obj_append_leb128(Buffer *out, int64_t value, bool is_signed) {
+  unsigned size = obj_leb128_size(value, is_signed);
+  obj_write_leb128(buffer_extend(out, size), value, is_signed, size);
+}
+
+// Whether the bits above the low `size` bytes are all alike, so that ~0x80 fits in a byte.
+static inline bool obj_fits(int64_t value, unsigned size) {
+  return size >= sizeof value || value >> 8 * size == 0 || value >> 8 * size == -1;
+}
+
 // Pads with nops in code and with zeros elsewhere, unless that takes more than `most` bytes.
 // Zero is no limit.
 void obj_align(Object *object, uint32_t alignment, uint32_t most);
@@ -368,12 +394,33 @@ ObjValue obj_combine(Object *object, ObjOperator operation, ObjValue left, ObjVa
 // Works out as much as is known so far: the result is a number if the value is one already.
 ObjValue obj_simplify(Object *object, ObjValue value);
 
+static inline ObjExpression *obj_expression(const Object *object, const ObjSymbol *equated) {
+  return &object->expressions.items[equated->offset];
+}
+
+// Whether the symbol stands for a value, and not for a place of its own.
+static inline bool obj_is_equated(const ObjSymbol *symbol) {
+  return symbol->kind == OBJ_EQUATED || symbol->kind == OBJ_NUMBER;
+}
+
+static inline bool obj_is_local(const ObjSymbol *symbol) { return symbol->binding <= OBJ_LOCAL; }
+
 // Returns a label's address in its section, to which nothing may be added afterwards.
 uint32_t obj_address(Object *object, ObjSymbolId label);
+
+static inline bool obj_starts_name(char c) {
+  return (uint8_t)((c | ' ') - 'a') <= 'z' - 'a' || c == '_' || c == '.' || (uint8_t)c > '\x7f';
+}
+
+static inline bool obj_continues_name(char c) {
+  return obj_starts_name(c) || (uint8_t)(c - '0') <= 9 || c == '$';
+}
 
 // Assembly text. An anonymous symbol is ".L" and its id, and an odd name is quoted.
 void obj_print_symbol(Buffer *out, const Object *object, ObjSymbolId id);
 void obj_print_value(Buffer *out, const Object *object, ObjValue value);
+void obj_print_modifier(Buffer *out, ObjModifier modifier);
+void obj_print_addend(Buffer *out, int64_t addend);
 const char *obj_modifier_name(ObjModifier modifier);
 
 #endif

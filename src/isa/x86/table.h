@@ -1,0 +1,246 @@
+// The words of the instruction table, and the matcher that picks a row.
+//
+// A row lists a class for each operand. An operand belongs to many classes at once (eax is EAX, R32
+// and RM32), which a 64-bit set holds, so trying a row costs one bit test an operand.
+#ifndef VITRO_ISA_X86_TABLE_H
+#define VITRO_ISA_X86_TABLE_H
+
+#include "isa/x86/x86.h"
+
+enum { X86_MOST_OPERANDS = 4, X86_LONGEST_NAME = 15, X86_FAR_POINTER_SIZE = 6 };
+
+// Each class, with the size of its memory access or immediate, and how a message names it.
+#define X86_EACH_CLASS(X)                                                                          \
+  X(NONE, 0, "")                                                                                   \
+  X(R8, 0, "r8")                                                                                   \
+  X(R16, 0, "r16")                                                                                 \
+  X(R32, 0, "r32")                                                                                 \
+  X(R64, 0, "r64")                                                                                 \
+  X(AL, 0, "al")                                                                                   \
+  X(CL, 0, "cl")                                                                                   \
+  X(AX, 0, "ax")                                                                                   \
+  X(DX, 0, "dx")                                                                                   \
+  X(EAX, 0, "eax")                                                                                 \
+  X(RAX, 0, "rax")                                                                                 \
+  X(XMM, 0, "xmm")                                                                                 \
+  X(XMM0, 0, "xmm0")                                                                               \
+  X(YMM, 0, "ymm")                                                                                 \
+  X(MM, 0, "mm")                                                                                   \
+  X(ST, 0, "st(i)")                                                                                \
+  X(ST0, 0, "st")                                                                                  \
+  X(SEGMENT, 0, "sreg")                                                                            \
+  X(FS, 0, "fs")                                                                                   \
+  X(GS, 0, "gs")                                                                                   \
+  X(CR, 0, "cr")                                                                                   \
+  X(DR, 0, "dr")                                                                                   \
+  X(RM8, 1, "r8/m8")                                                                               \
+  X(RM16, 2, "r16/m16")                                                                            \
+  X(RM32, 4, "r32/m32")                                                                            \
+  X(RM64, 8, "r64/m64")                                                                            \
+  X(R32_M8, 1, "r32/m8")                                                                           \
+  X(R32_M16, 2, "r32/m16")                                                                         \
+  X(XM8, 1, "xmm/m8")                                                                              \
+  X(XM16, 2, "xmm/m16")                                                                            \
+  X(XM32, 4, "xmm/m32")                                                                            \
+  X(XM64, 8, "xmm/m64")                                                                            \
+  X(XM128, 16, "xmm/m128")                                                                         \
+  X(YM256, 32, "ymm/m256")                                                                         \
+  X(MM32, 4, "mm/m32")                                                                             \
+  X(MM64, 8, "mm/m64")                                                                             \
+  X(M8, 1, "m8")                                                                                   \
+  X(M16, 2, "m16")                                                                                 \
+  X(M32, 4, "m32")                                                                                 \
+  X(M64, 8, "m64")                                                                                 \
+  X(M80, 10, "m80")                                                                                \
+  X(M128, 16, "m128")                                                                              \
+  X(M256, 32, "m256")                                                                              \
+  X(MEMORY, 0, "m")                                                                                \
+  X(ABSOLUTE, 0, "address64")                                                                      \
+  X(XMM_INDEXED, 0, "m[xmm]")                                                                      \
+  X(YMM_INDEXED, 0, "m[ymm]")                                                                      \
+  X(TARGET, 0, "label")                                                                            \
+  X(ONE, 0, "1")                                                                                   \
+  X(I8, 1, "imm8")                                                                                 \
+  X(I16, 2, "imm16")                                                                               \
+  X(I32, 4, "imm32")                                                                               \
+  X(I64, 8, "imm64")                                                                               \
+  X(S8, 1, "simm8")                                                                                \
+  X(S8_OF_16, 1, "simm8")                                                                          \
+  X(S8_OF_32, 1, "simm8")                                                                          \
+  X(S32, 4, "simm32")
+
+// The S classes are sign-extended: to 64 bits, or to 16 or 32, where 0xffff and so on fit too.
+typedef enum __attribute__((packed)) {
+#define CLASS(name, size, text) X86_CLASS_##name,
+  X86_EACH_CLASS(CLASS)
+#undef CLASS
+      X86_CLASS_COUNT
+} X86Class;
+
+typedef uint64_t X86Classes;
+#define X86_IN(class) ((X86Classes)1 << X86_CLASS_##class)
+
+extern const uint8_t x86_class_sizes[X86_CLASS_COUNT];
+const char *x86_class_name(X86Class class);
+
+// Where the operands go, in order: M is the ModRM byte's r/m field, R its reg field, V the VEX
+// prefix's register, and O the opcode's low bits. An immediate comes last in any form.
+typedef enum __attribute__((packed)) {
+  X86_FORM_MR,
+  X86_FORM_RM,
+  X86_FORM_M,
+  X86_FORM_SECOND_M, // the first operand is implied
+  X86_FORM_TWICE,    // one operand is both R and M
+  X86_FORM_VM,
+  X86_FORM_RVM,
+  X86_FORM_RMV,
+  X86_FORM_MVR,
+  X86_FORM_RVMR, // the last register is in an immediate byte
+  X86_FORM_O,    // this and the rest have no ModRM byte
+  X86_FORM_SECOND_O,
+  X86_FORM_ZO, // no operand needs a field
+  X86_FORM_II, // two immediates, of which McInst.displacement holds the second
+  X86_FORM_FD, // a 64-bit address
+  X86_FORM_D8, // a distance of that many bits
+  X86_FORM_D32,
+  X86_FORM_JUMP // a distance of either size, as relaxation finds
+} X86Form;
+
+// The letters that AT&T syntax puts after a name to give a size.
+typedef enum {
+  X86_SUFFIX_NONE,
+  X86_SUFFIX_B,
+  X86_SUFFIX_W,
+  X86_SUFFIX_L,
+  X86_SUFFIX_Q,
+  X86_SUFFIX_S,
+  X86_SUFFIX_T,
+  X86_SUFFIX_X,
+  X86_SUFFIX_Y
+} X86Suffix;
+
+#define X86_SUFFIX_LETTERS " bwlqstxy"
+
+// A row's encoding. The low byte is the opcode, and the next is its escape: 0x0f, or 0x38 or 0x3a
+// for the two that follow 0x0f. Flags lie above.
+#define X86_ESCAPE_SHIFT 8
+#define X86_THEN_SHIFT 16   // a byte that follows the opcode, if not zero
+#define X86_DIGIT_SHIFT 24  // three bits, for the ModRM byte's reg field
+#define X86_SUFFIX_SHIFT 27 // four bits
+#define X86_FLAG(bit) ((uint64_t)1 << (32 + (bit)))
+#define X86_REX_W X86_FLAG(0)
+#define X86_O16 X86_FLAG(1) // 0x66 as the operand size
+#define X86_P66 X86_FLAG(2) // these three are part of the opcode
+#define X86_PF3 X86_FLAG(3)
+#define X86_PF2 X86_FLAG(4)
+#define X86_P67 X86_FLAG(5)
+#define X86_WAITS X86_FLAG(6) // fwait comes first
+#define X86_VEX X86_FLAG(7)
+#define X86_VEX_L X86_FLAG(8)
+#define X86_TURNS X86_FLAG(9)    // the next row, a store, may do with a shorter VEX prefix
+#define X86_RELAXES X86_FLAG(10) // the linker can rewrite it to avoid the GOT
+#define X86_USUAL X86_FLAG(11)   // the size to assume when nothing gives one
+
+typedef struct {
+  uint64_t encoding;
+  X86Class operands[X86_MOST_OPERANDS];
+  X86Form form;
+  uint8_t immediate_size;
+  bool extends_immediate; // it has an S32
+} X86Row;
+
+static inline X86Suffix x86_row_suffix(const X86Row *row) {
+  return row->encoding >> X86_SUFFIX_SHIFT & 15;
+}
+
+// What holds for all rows of a mnemonic.
+enum {
+  X86_TRAIT_QUIET = 1, // gcc writes it without a suffix
+  X86_TRAIT_LOCKS = 2,
+  X86_TRAIT_BRANCHES = 4,
+  X86_TRAIT_STRING = 8,
+  // AT&T syntax swaps the names of these two kinds when the result is not in st(0).
+  X86_TRAIT_FORWARD = 16,
+  X86_TRAIT_REVERSED = 32
+};
+
+typedef struct {
+  uint16_t first_row;
+  uint8_t row_count;
+  uint8_t traits;
+} X86Instruction;
+
+extern const X86Row x86_rows[];
+extern const X86Instruction x86_instructions[X86_MNEMONIC_COUNT];
+
+// In upper case, and padded with NULs.
+extern const char x86_names[X86_MNEMONIC_COUNT][X86_LONGEST_NAME + 1];
+
+static inline const X86Row *x86_first_row(X86Mnemonic mnemonic) {
+  return &x86_rows[x86_instructions[mnemonic].first_row];
+}
+
+static inline const X86Row *x86_end_row(X86Mnemonic mnemonic) {
+  return x86_first_row(mnemonic) + x86_instructions[mnemonic].row_count;
+}
+
+typedef struct {
+  X86Classes of[X86_MOST_OPERANDS];
+} X86Signature;
+
+X86Signature x86_signature(const McInst *inst);
+
+static inline bool x86_operand_fits(const X86Row *row, const X86Signature *signature, unsigned i) {
+  return signature->of[i] >> row->operands[i] & 1;
+}
+
+static inline bool x86_row_fits(const X86Row *row, const X86Signature *signature) {
+  return x86_operand_fits(row, signature, 0) && x86_operand_fits(row, signature, 1) &&
+         x86_operand_fits(row, signature, 2) && x86_operand_fits(row, signature, 3);
+}
+
+// The first row that fits, or NULL.
+const X86Row *x86_find_row(const McInst *inst);
+
+// Returns false if ah, bh, ch or dh meets something that needs a REX prefix.
+bool x86_encode_row(Object *object, const McInst *inst, const X86Row *row,
+                    const X86Signature *signature);
+
+// The mnemonic that AT&T syntax and Intel's each call what the other calls this instruction.
+X86Mnemonic x86_across_syntaxes(const McInst *inst);
+
+// A name that one syntax has in place of the table's, as AT&T's has "cltq" for cdqe.
+typedef struct {
+  char name[12];
+  uint16_t mnemonic;
+  uint8_t syntax;
+} X86OwnName;
+
+typedef struct {
+  char name[10];
+  uint16_t bit;
+} X86PrefixName;
+
+enum { X86_OWN_NAME_COUNT = 18, X86_PREFIX_NAME_COUNT = 10 };
+extern const X86PrefixName x86_prefix_names[X86_PREFIX_NAME_COUNT];
+extern const X86OwnName x86_own_names[X86_OWN_NAME_COUNT];
+
+static inline bool x86_is_floating_comparison(X86Mnemonic mnemonic) {
+  return mnemonic >= X86_CMPPS && mnemonic <= X86_VCMPSD;
+}
+
+// What a floating comparison's immediate is called within its name, as in "cmpltsd".
+enum { X86_SSE_PREDICATE_COUNT = 8, X86_VEX_PREDICATE_COUNT = 32 };
+extern const char x86_predicates[X86_VEX_PREDICATE_COUNT][sizeof "false_os"];
+
+// The size of memory that Intel syntax calls by this word, such as "dword", or zero.
+unsigned x86_size_named(Text word);
+const char *x86_size_name(unsigned size);
+
+// Compares without regard to case.
+bool x86_is_word(Text text, const char *word);
+
+// Whether Intel syntax gives the word a meaning, so that a symbol of that name needs quotes.
+bool x86_is_intel_keyword(Text word);
+
+#endif
