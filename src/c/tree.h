@@ -4,8 +4,9 @@
 // declaration could alter is copied into it. Nodes are only as large as their kind needs, so never
 // copy one whole. A node may have several parents, and is then evaluated for each.
 //
-// Every conversion is a node, except that an lvalue in the place of a value is loaded. All the
-// arithmetic of variable-size types is spelled out in bytes, over hidden locals.
+// Every conversion that can change bits is a node, and an lvalue in the place of a value is loaded.
+// All the arithmetic of variable-size types is spelled out in bytes, over hidden locals. Those, and
+// the locals of compound literals, have no STMT_DECLARE.
 //
 // Recursion over a tree is bounded by EXPR_DEPTH_LIMIT and NESTING_LIMIT, provided that two chains
 // are walked by loops: `left` from one binary expression to the next, and `otherwise` from one `if`
@@ -31,11 +32,16 @@ typedef struct {
   uint8_t alignment_log2;
   bool is_parameter : 1;
   bool is_address_taken : 1; // also by the decay of an array in it
+  bool is_modified : 1;      // assigned, updated or an asm output, in whole or in part
   bool is_register : 1;
   const char *register_name; // from asm("rax")
 
   // For a local of variable size, its size in bytes. It gets its memory at its STMT_DECLARE.
   const Expr *variable_size;
+
+  // The parser's.
+  const Expr *constant_value; // of a const scalar
+  uint32_t store_count;       // statements that only assign to it
 } Local;
 
 // Something to undo on leaving the scope of `local`. Each links to the one declared before it that
@@ -91,7 +97,7 @@ typedef struct {
   const Function *body;
 } Callee;
 
-// Part of an object gets a value, which has the part's type. For an array the value is a string.
+// Part of an object gets a value, which has the part's type. An array is a global to copy from.
 typedef struct {
   uint64_t offset;
   const Member *bit_field; // or NULL; its own `offset` is already counted
@@ -342,6 +348,8 @@ struct Function {
   const Type *type; // its parameter types say how values arrive; the locals' types may differ
   uint32_t traits;  // FUNCTION_*
   Features features;
+  bool wraps_signed; // these two stand in for the unit's options
+  bool strict_aliasing;
   SourceLoc loc;
   SourceLoc end_loc;
   bool is_main;        // returns 0 at its end

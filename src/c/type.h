@@ -10,6 +10,7 @@
 #ifndef VITRO_C_TYPE_H
 #define VITRO_C_TYPE_H
 
+#include "base/map.h"
 #include "base/source.h"
 #include "target/target.h"
 
@@ -85,8 +86,10 @@ struct Type {
   bool is_variadic : 1;
   bool is_bit_field_value : 1; // a TYPE_BIT_INT that the user did not write
   bool has_old_style_parameters : 1;
-  uint64_t size;    // 1 for void and functions
-  const Type *base; // what is pointed to or returned, or the element, lane or complex part
+  bool never_returns : 1; // a function
+  bool is_lane_mask : 1;  // what comparing vectors gives; it converts to any vector of its size
+  uint64_t size;          // 1 for void and functions
+  const Type *base;       // what is pointed to or returned, or the element, lane or complex part
   union {
     uint64_t length;          // of a vector, or a complete array of fixed size
     uint32_t parameter_count; // of a function
@@ -96,7 +99,7 @@ struct Type {
     const Type *const *parameters; // adjusted; for an old-style definition, also promoted
     const Expr *variable_size;     // of an array, in bytes; NULL for [*]
   };
-  const Type *plain; // the same with no qualifiers or typedef name; one object for each tag
+  const Type *plain; // with no qualifiers, attributes or typedef name; one object for each tag
   const TypedefName *typedef_name;
 
   // The parser's.
@@ -157,7 +160,7 @@ struct Tag {
   uint32_t scope_depth;
   Type *type;
   const Expr *variable_size;
-  struct MemberIndex *index;
+  Map *members_by_name; // of a large one, or one with anonymous members
   struct TypeCopy *incomplete_copies;
 };
 

@@ -96,6 +96,8 @@ struct Global {
   bool is_weak : 1;
   bool is_read_only : 1;
   bool is_volatile : 1;
+  bool is_constexpr : 1;
+  bool has_value : 1; // `image` is final
   bool is_discardable : 1; // emitted only if something that is emitted refers to it
   bool is_retained : 1;    // survives the linker's --gc-sections
   uint64_t size;
