@@ -1,0 +1,210 @@
+// The parser fills batches of functions. Any thread turns a batch into machine code, and batches
+// are emitted in the order in which they were filled, so threads leave no trace in the output.
+//
+//   -O0:    parse | lower, generate code | emit
+//   above:  parse | lower | collect     then: optimise the unit     then: finish, generate | emit
+#include "driver/compile.h"
+
+#include <stdlib.h>
+
+#include "base/pipeline.h"
+#include "lower/lower.h"
+
+enum {
+  // In bytes of tree. A batch repays the cost of changing hands, and still fits in the cache.
+  BATCH_WEIGHT = 14 << 10,
+  WEIGHT_OF_HELD_FUNCTION = BATCH_WEIGHT / 8,
+  WEIGHT_OF_OPTIMISED_FUNCTION = BATCH_WEIGHT / 2,
+  BATCHES_BEFORE_HELPERS = 1
+};
+
+typedef enum { PIECE_ASSEMBLY, PIECE_TREE, PIECE_OPTIMISED } PieceKind;
+
+typedef struct {
+  PieceKind kind;
+  uint32_t optimised_index;
+  ExternalDefinition definition;
+  IrFunction *ir;
+  McFunction *code;
+} Piece;
+
+typedef struct {
+  VECTOR(Piece) pieces;
+  Arena trees;
+  Arena code;
+  size_t outside_weight; // of the pieces whose trees are elsewhere
+  Diagnostics diag;
+  Buffer printed;
+} Batch;
+
+typedef struct {
+  Compilation compilation;
+  const CodeOptions *code;
+  Optimiser *optimiser; // NULL at -O0
+  uint32_t optimised_count;
+  Pipeline *pipeline;
+  Batch *batch;                  // the one being filled, if any
+  VECTOR(const Function *) held; // by global id: functions that wait until something needs them
+} Unit;
+
+// ---- On any thread
+
+static void process_piece(const Unit *unit, Batch *batch, Piece *piece) {
+  if (piece->kind == PIECE_TREE) {
+    piece->ir = lower_function(piece->definition.function, unit->code, &batch->code, &batch->diag);
+    if (unit->optimiser) return;
+  } else if (piece->kind == PIECE_OPTIMISED) {
+    piece->ir = optimiser_finish(unit->optimiser, piece->optimised_index, &batch->code,
+                                 &batch->diag, &batch->printed);
+  }
+  if (piece->ir) piece->code = codegen_function(piece->ir, &batch->diag);
+}
+
+static void process_batch(void *context, void *item) {
+  Batch *batch = item;
+  for (uint32_t i = 0; i < batch->pieces.count; i++) {
+    process_piece(context, batch, &batch->pieces.items[i]);
+  }
+}
+
+// ---- On one thread at a time, in order
+
+static void commit_piece(Unit *unit, const Piece *piece) {
+  Emitter *emitter = unit->compilation.emitter;
+  if (piece->kind == PIECE_ASSEMBLY) {
+    emit_top_level_asm(emitter, piece->definition.assembly, piece->definition.loc);
+  } else if (piece->code) {
+    emit_function(emitter, piece->code);
+  } else if (piece->kind == PIECE_TREE && piece->ir && unit->optimiser) {
+    optimiser_add(unit->optimiser, piece->ir);
+    unit->optimised_count++;
+  }
+}
+
+static void commit_batch(void *context, void *item) {
+  Unit *unit = context;
+  Batch *batch = item;
+  diag_take(unit->compilation.back_diag, &batch->diag);
+  buffer_text(unit->compilation.printed, buffer_contents(&batch->printed));
+  for (uint32_t i = 0; i < batch->pieces.count; i++) commit_piece(unit, &batch->pieces.items[i]);
+  batch->pieces.count = 0;
+  batch->outside_weight = 0;
+  batch->printed.length = 0;
+  arena_reset(&batch->trees);
+  arena_reset(&batch->code);
+}
+
+static void destroy_batch(void *context, void *item) {
+  (void)context;
+  Batch *batch = item;
+  VECTOR_FREE(&batch->pieces);
+  arena_free(&batch->trees);
+  arena_free(&batch->code);
+  diag_free(&batch->diag);
+  buffer_free(&batch->printed);
+}
+
+// ---- On the parser's thread
+
+static Batch *open_batch(Unit *unit) {
+  if (!unit->batch) unit->batch = pipeline_take(unit->pipeline);
+  return unit->batch;
+}
+
+static void submit_batch(Unit *unit) {
+  pipeline_submit(unit->pipeline);
+  unit->batch = NULL;
+}
+
+static void add_piece(Unit *unit, Piece piece, size_t outside_weight) {
+  Batch *batch = open_batch(unit);
+  VECTOR_PUSH(&batch->pieces, piece);
+  batch->outside_weight += outside_weight;
+  if (batch->outside_weight + arena_used(&batch->trees) >= BATCH_WEIGHT) submit_batch(unit);
+}
+
+// Returns whether all has gone well so far.
+static bool drain(Unit *unit) {
+  if (unit->batch && unit->batch->pieces.count) submit_batch(unit);
+  pipeline_drain(unit->pipeline);
+  return !unit->compilation.diag->error_count && !unit->compilation.back_diag->error_count;
+}
+
+static void hold(Unit *unit, const Function *function) {
+  uint32_t id = function->home.global->id;
+  while (unit->held.count <= id) VECTOR_PUSH(&unit->held, NULL);
+  unit->held.items[id] = function;
+}
+
+static void parse_definitions(Unit *unit) {
+  ExternalDefinition definition;
+  while (parser_next(unit->compilation.parser, &open_batch(unit)->trees, &definition)) {
+    const Function *function = definition.function;
+    if (!function) {
+      add_piece(unit, (Piece){.kind = PIECE_ASSEMBLY, .definition = definition}, 0);
+    } else if (!unit->optimiser && (function->home.is_discardable || function->is_inline_only)) {
+      hold(unit, function);
+    } else {
+      add_piece(unit, (Piece){.kind = PIECE_TREE, .definition = definition},
+                function->is_kept ? WEIGHT_OF_HELD_FUNCTION : 0);
+    }
+  }
+}
+
+static void add_optimised_functions(Unit *unit) {
+  const Compilation *compilation = &unit->compilation;
+  optimiser_run(unit->optimiser, parser_globals(compilation->parser), compilation->back_diag,
+                compilation->printed);
+  for (uint32_t i = 0; i < unit->optimised_count; i++) {
+    if (!optimiser_is_wanted(unit->optimiser, i)) continue;
+    add_piece(unit, (Piece){.kind = PIECE_OPTIMISED, .optimised_index = i},
+              WEIGHT_OF_OPTIMISED_FUNCTION);
+  }
+}
+
+// Adds the held functions that emitted code or data refers to, and returns whether there were any.
+// The whole wave is listed first: the emitter is the helpers' again once a batch is submitted.
+static bool add_wanted_functions(Unit *unit) {
+  IndexVector wave = {0};
+  for (const Global *global; (global = emitter_next_wanted(unit->compilation.emitter));) {
+    if (global->id < unit->held.count && unit->held.items[global->id]) {
+      VECTOR_PUSH(&wave, global->id);
+    }
+  }
+  for (uint32_t i = 0; i < wave.count; i++) {
+    ExternalDefinition definition = {.function = unit->held.items[wave.items[i]]};
+    add_piece(unit, (Piece){.kind = PIECE_TREE, .definition = definition}, WEIGHT_OF_HELD_FUNCTION);
+  }
+  bool has_added = wave.count;
+  VECTOR_FREE(&wave);
+  return has_added;
+}
+
+static void run_stages(Unit *unit) {
+  parse_definitions(unit);
+  if (!drain(unit)) return;
+  if (unit->optimiser) {
+    add_optimised_functions(unit);
+    if (!drain(unit)) return;
+  }
+  emit_variables(unit->compilation.emitter, parser_globals(unit->compilation.parser));
+  while (add_wanted_functions(unit) && drain(unit)) continue;
+}
+
+void compile_unit(const Compilation *compilation) {
+  const Options *options = compilation->options;
+  Unit unit = {.compilation = *compilation, .code = &options->code};
+  if (options->code.level > LEVEL_O0 && getenv("VITRO_OPT")) {
+    unit.optimiser = optimiser_new(&options->code, options->reporting);
+  }
+  unit.pipeline = pipeline_new(&(PipelineSetup){.context = &unit,
+                                                .item_size = sizeof(Batch),
+                                                .process = process_batch,
+                                                .commit = commit_batch,
+                                                .destroy = destroy_batch,
+                                                .items_before_helpers = BATCHES_BEFORE_HELPERS});
+  run_stages(&unit);
+  pipeline_free(unit.pipeline);
+  if (unit.optimiser) optimiser_free(unit.optimiser);
+  VECTOR_FREE(&unit.held);
+}

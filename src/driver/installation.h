@@ -1,0 +1,29 @@
+// Where things are: Vitro's own files, found beside its executable, and the system's.
+#ifndef VITRO_DRIVER_INSTALLATION_H
+#define VITRO_DRIVER_INSTALLATION_H
+
+#include "driver/options.h"
+
+typedef struct {
+  const char *program_folder;
+  const char *support_folder; // holds include/ and a folder for each target
+  const char *runtime_folder;
+  const char *runtime; // helper routines that compiled code calls
+  const char *unwinder;
+  const char *dynamic_linker;
+  const char *emulation; // the linker's name for the target
+} Installation;
+
+// Strings and vectors that these make live in the options' arena.
+Installation installation_find(Options *options, const char *invoked_as);
+
+// Completes the preprocessor's search path, with the environment's folders and the standard ones.
+void installation_add_header_folders(const Installation *installation, Options *options);
+
+// The folders that are searched for libraries and start files, after those of -L.
+StringVector installation_library_folders(const Installation *installation, Options *options);
+
+// Returns the path of `name` in the first of the folders that has it, or NULL.
+const char *find_in_folders(Arena *arena, const StringVector *folders, const char *name);
+
+#endif

@@ -1,0 +1,180 @@
+#include "driver/job.h"
+
+#include <errno.h>
+
+#include "driver/compile.h"
+#include "driver/dependencies.h"
+#include "elf/write.h"
+
+// One pass from a file to a result. A job is a single step unless it has to keep temporaries.
+typedef struct {
+  Job *job;
+  const Options *options;
+  Input input;
+  Stage stage;
+  const char *output;
+
+  SourceMap *map;
+  Diagnostics diag;
+  Diagnostics back_diag;
+  FileContents assembly_file;
+  Preprocessor *pp;
+  Parser *parser;
+  Emitter *emitter;
+  Buffer text;
+  Object *assembled; // the step's own, unlike the emitter's
+} Step;
+
+bool report_if_output(const Map *old_outputs, const char *path, FileIdentity identity,
+                      Diagnostics *diag) {
+  const char *output = map_get(old_outputs, (Text){(const char *)&identity, sizeof identity});
+  if (output) diag_error(diag, 0, "input file '%s' is the same as output file '%s'", path, output);
+  return output;
+}
+
+bool write_or_report(const char *path, const Text *parts, size_t part_count, Diagnostics *diag) {
+  if (file_write(path, parts, part_count, false)) return true;
+  diag_error(diag, 0, "cannot write %s: %s", strcmp(path, "-") == 0 ? "standard output" : path,
+             strerror(errno));
+  return false;
+}
+
+static const char *display_name(const char *path) {
+  return strcmp(path, "-") == 0 ? "<stdin>" : path;
+}
+
+static bool open_preprocessor(Step *step) {
+  InputKind kind = step->input.kind;
+  PpInput input = kind == INPUT_PREPROCESSED           ? PP_INPUT_PREPROCESSED
+                  : kind == INPUT_ASSEMBLY_WITH_MACROS ? PP_INPUT_ASSEMBLY
+                                                       : PP_INPUT_C;
+  step->pp = pp_new(&step->options->pp, &step->options->code, step->map, &step->diag);
+  return pp_open(step->pp, step->input.text, input);
+}
+
+static Object *assemble(Step *step, Text text) {
+  if (step->diag.error_count) return NULL;
+  AsmSource source = {display_name(step->input.text), text};
+  step->assembled = asm_assemble(&step->options->assembler, &source, 1, step->map, &step->diag);
+  return step->assembled;
+}
+
+static Object *assemble_file(Step *step) {
+  if (!file_read(step->input.text, &step->assembly_file)) {
+    diag_error(&step->diag, 0, "%s: %s", step->input.text, strerror(errno));
+  }
+  return assemble(step, step->assembly_file.text);
+}
+
+static void check_syntax(Step *step) {
+  Arena trees = {0};
+  ExternalDefinition definition;
+  while (parser_next(step->parser, &trees, &definition)) arena_reset(&trees);
+  arena_free(&trees);
+}
+
+static Object *compile(Step *step) {
+  Buffer *text = step->stage == STAGE_COMPILE ? &step->text : NULL;
+  step->emitter = emitter_new(&step->options->code, display_name(step->job->input.text), text,
+                              &step->back_diag);
+  compile_unit(&(Compilation){step->options, step->parser, step->emitter, &step->diag,
+                              &step->back_diag, &step->job->messages});
+  bool is_whole = !step->diag.error_count && !step->back_diag.error_count;
+  return is_whole ? emitter_finish(step->emitter, parser_globals(step->parser)) : NULL;
+}
+
+// Returns the object, if the stage makes one. Any other result is left in the step's text.
+static Object *translate(Step *step) {
+  InputKind kind = step->input.kind;
+  if (kind == INPUT_ASSEMBLY) return assemble_file(step);
+  if (!open_preprocessor(step)) return NULL;
+  if (step->stage == STAGE_PREPROCESS || kind == INPUT_ASSEMBLY_WITH_MACROS) {
+    pp_print(step->pp, &step->text);
+    return step->stage == STAGE_ASSEMBLE ? assemble(step, buffer_contents(&step->text)) : NULL;
+  }
+  step->parser = parser_new(step->pp, &step->options->parse, &step->diag);
+  if (step->stage != STAGE_CHECK) return compile(step);
+  check_syntax(step);
+  return NULL;
+}
+
+static void check_files_read(Step *step) {
+  const DependencyVector *files = pp_dependencies(step->pp);
+  for (uint32_t i = 0; i < files->count; i++) {
+    const Dependency *file = &files->items[i];
+    step->job->has_read_an_output |=
+        report_if_output(step->job->old_outputs, file->path, file->identity, &step->diag);
+  }
+}
+
+static void make_rule(Step *step) {
+  Job *job = step->job;
+  dependencies_print(&step->options->dependencies, job->rule_target, pp_dependencies(step->pp),
+                     &job->rule);
+  if (!job->rule_path) return;
+  Text rule = buffer_contents(&job->rule);
+  write_or_report(job->rule_path, &rule, 1, &step->diag);
+  job->rule.length = 0;
+}
+
+static void deliver(Step *step, Object *object) {
+  bool has_text = step->stage != STAGE_CHECK && !step->options->dependencies.replaces_output;
+  Text text = has_text ? buffer_contents(&step->text) : TEXT("");
+  ElfParts file = object ? elf_write_object(object) : (ElfParts){&text, 1, text.length};
+  if (step->output) {
+    write_or_report(step->output, file.parts, file.part_count, &step->diag);
+    return;
+  }
+  buffer_reserve(&step->job->product, file.size);
+  for (size_t i = 0; i < file.part_count; i++) buffer_text(&step->job->product, file.parts[i]);
+}
+
+static void free_step(Step *step) {
+  if (step->assembled) obj_free(step->assembled);
+  if (step->emitter) emitter_free(step->emitter);
+  if (step->parser) parser_free(step->parser);
+  if (step->pp) pp_free(step->pp);
+  file_release(&step->assembly_file);
+  buffer_free(&step->text);
+  diag_free(&step->back_diag);
+  diag_free(&step->diag);
+  source_map_free(step->map);
+}
+
+static void run_step(Job *job, Input input, Stage stage, const char *output) {
+  Step step = {.job = job,
+               .options = job->options,
+               .input = input,
+               .stage = stage,
+               .output = output,
+               .map = source_map_new()};
+  diag_configure(&step.diag, &job->options->diag, step.map);
+  Object *object = translate(&step);
+  diag_take(&step.diag, &step.back_diag);
+  if (step.pp && input.text == job->input.text) {
+    check_files_read(&step);
+    if (job->rule_target && !step.diag.error_count) make_rule(&step);
+  }
+  if (!step.diag.error_count) deliver(&step, object);
+  job->has_failed = step.diag.error_count;
+  diag_render(&step.diag, step.map, &job->messages);
+  if (!job->process_exits) free_step(&step);
+}
+
+void job_run(Job *job) {
+  Input input = job->input;
+  for (Stage stage = STAGE_PREPROCESS; stage < job->stage; stage++) {
+    const char *temporary = job->temporaries[stage];
+    if (!temporary) continue;
+    run_step(job, input, stage, temporary);
+    if (job->has_failed) return;
+    input = (Input){input_kind_of(temporary), temporary};
+  }
+  run_step(job, input, job->stage, job->output);
+}
+
+void job_free(Job *job) {
+  buffer_free(&job->product);
+  buffer_free(&job->rule);
+  buffer_free(&job->messages);
+}

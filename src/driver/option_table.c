@@ -1,0 +1,256 @@
+#include "driver/option_table.h"
+
+#define FIELD(member)                                                                              \
+  .field_offset = offsetof(Options, member), .field_size = sizeof(((Options *)0)->member)
+
+#define SET(member, value) FORM_FLAG, ACTION_SET, .on = (value), FIELD(member)
+#define SWITCH(member, yes, no) FORM_SWITCH, ACTION_SET, .on = (yes), .off = (no), FIELD(member)
+#define TOGGLE(member) SWITCH(member, true, false)
+#define INVERSE(member) SWITCH(member, false, true)
+#define CHOOSE(member) SWITCH(choices.member, CHOICE_YES, CHOICE_NO)
+#define STRING(form, member) form, ACTION_STRING, FIELD(member)
+#define APPEND(form, member) form, ACTION_APPEND, FIELD(member)
+#define DO(form, action, value) form, action, .on = (value)
+#define ALIAS(options) FORM_FLAG, ACTION_ALIAS, .alias = (options)
+#define PROBE(probe) DO(FORM_FLAG, ACTION_PROBE, probe)
+
+const OptionRow option_rows[] = {
+    // What to make
+    {"-c", DO(FORM_FLAG, ACTION_STAGE, STAGE_ASSEMBLE)},
+    {"-S", DO(FORM_FLAG, ACTION_STAGE, STAGE_COMPILE)},
+    {"-E", DO(FORM_FLAG, ACTION_STAGE, STAGE_PREPROCESS)},
+    {"-fsyntax-only", DO(FORM_FLAG, ACTION_STAGE, STAGE_CHECK)},
+    {"-o", STRING(FORM_VALUE, output)},
+    {"--output", STRING(FORM_LONG, output)},
+    {"-x", DO(FORM_VALUE, ACTION_LANGUAGE, 0)},
+    {"-save-temps", SET(temporaries, TEMPORARIES_BY_OUTPUT)},
+    {"-save-temps=obj", SET(temporaries, TEMPORARIES_BY_OUTPUT)},
+    {"-save-temps=cwd", SET(temporaries, TEMPORARIES_HERE)},
+    {"-v", SET(is_verbose, true)},
+    {"--verbose", SET(is_verbose, true)},
+    {"-###", SET(is_dry_run, true)},
+    {"-pthread", SET(has_threads, true)},
+    {"--sysroot", STRING(FORM_LONG, sysroot)},
+    {"-B", APPEND(FORM_VALUE, prefixes)},
+
+    // The preprocessor
+    {"-I", APPEND(FORM_VALUE, pp.user_folders)},
+    {"-D", DO(FORM_VALUE, ACTION_MACRO, false)},
+    {"-U", DO(FORM_VALUE, ACTION_MACRO, true)},
+    {"-iquote", APPEND(FORM_VALUE, pp.quote_folders)},
+    {"-isystem", APPEND(FORM_VALUE, pp.system_folders)},
+    {"-idirafter", APPEND(FORM_VALUE, late_folders)},
+    {"-isysroot", STRING(FORM_VALUE, header_sysroot)},
+    {"--embed-dir", APPEND(FORM_LONG, pp.embed_folders)},
+    {"-include", APPEND(FORM_VALUE, pp.included_files)},
+    {"--include", APPEND(FORM_LONG, pp.included_files)},
+    {"-imacros", APPEND(FORM_VALUE, pp.macro_files)},
+    {"-nostdinc", SET(pp.omits_stdc_predef, true)},
+    {"-undef", SET(pp.omits_target_macros, true)},
+    {"-trigraphs", SET(pp.dialect.has_trigraphs, true)},
+    {"-H", SET(pp.lists_headers, true)},
+    {"-P", SET(pp.omits_line_markers, true)},
+    {"-C", SET(pp.keeps_comments, true)},
+    {"-dM", SET(pp.macro_dump, DUMP_ONLY_MACROS)},
+    {"-dD", SET(pp.macro_dump, DUMP_DEFINITIONS)},
+    {"-dN", SET(pp.macro_dump, DUMP_NAMES)},
+    {"-dI", SET(pp.keeps_includes, true)},
+    {"-fmacro-prefix-map=", APPEND(FORM_JOINED, pp.prefix_maps)},
+    {"-ffile-prefix-map=", APPEND(FORM_JOINED, pp.prefix_maps)},
+    {"-fmax-include-depth=", FORM_JOINED, ACTION_NUMBER, FIELD(pp.max_include_depth)},
+    {"-Wp,", FORM_JOINED, ACTION_APPEND_LIST, FIELD(preprocessor_words)},
+    {"-Xpreprocessor", APPEND(FORM_LONG, preprocessor_words)},
+
+    // Rules for make
+    {"-M", DO(FORM_FLAG, ACTION_DEPENDENCIES, DEPEND_ON_ALL_FILES), .off = true},
+    {"-MM", DO(FORM_FLAG, ACTION_DEPENDENCIES, DEPEND_ON_USER_FILES), .off = true},
+    {"-MD", DO(FORM_FLAG, ACTION_DEPENDENCIES, DEPEND_ON_ALL_FILES)},
+    {"-MMD", DO(FORM_FLAG, ACTION_DEPENDENCIES, DEPEND_ON_USER_FILES)},
+    {"-MP", SET(dependencies.has_phony_targets, true)},
+    {"-MG", SET(pp.allows_missing_headers, true)},
+    {"-MF", STRING(FORM_VALUE, dependencies.path)},
+    {"-MT", DO(FORM_VALUE, ACTION_TARGET, false)},
+    {"-MQ", DO(FORM_VALUE, ACTION_TARGET, true)},
+
+    // The language
+    {"-std=", DO(FORM_JOINED, ACTION_STANDARD, 0)},
+    {"--std", DO(FORM_LONG, ACTION_STANDARD, 0)},
+    {"-ansi", ALIAS("-std=c89")},
+    {"-fdollars-in-identifiers", INVERSE(pp.dialect.forbids_dollars)},
+    {"-ffreestanding", TOGGLE(pp.dialect.is_freestanding)},
+    {"-fhosted", INVERSE(pp.dialect.is_freestanding)},
+    {"-funsigned-char", CHOOSE(char_is_unsigned)},
+    {"-fsigned-char", SWITCH(choices.char_is_unsigned, CHOICE_NO, CHOICE_YES)},
+    {"-fshort-wchar", TOGGLE(pp.dialect.has_short_wchar)},
+    {"-fgnu89-inline", CHOOSE(has_gnu89_inline)},
+    {"-fcommon", TOGGLE(parse.makes_commons)},
+    {"-fshort-enums", TOGGLE(parse.short_enums)},
+    {"-flax-vector-conversions", TOGGLE(parse.lax_vector_conversions)},
+    {"-fms-extensions", TOGGLE(parse.ms_extensions)},
+    {"-fexceptions", TOGGLE(parse.has_exceptions)},
+    {"-fpack-struct", SWITCH(parse.pack_limit, 1, 0)},
+    {"-fpack-struct=", FORM_JOINED, ACTION_NUMBER, .on = true, FIELD(parse.pack_limit)},
+    {"-fbuiltin", CHOOSE(uses_builtins)},
+    {"-fno-builtin-", APPEND(FORM_JOINED, parse.non_builtins)},
+    {"-fwrapv", TOGGLE(code.wraps_signed)},
+    {"-fstrict-overflow", INVERSE(code.wraps_signed)},
+    {"-fstrict-aliasing", CHOOSE(strict_aliasing)},
+    {"-fdelete-null-pointer-checks", INVERSE(code.keeps_null_checks)},
+
+    // Optimisation. Taking back any part of -ffast-math takes back all of it.
+    {"-O", DO(FORM_JOINED, ACTION_LEVEL, 0)},
+    {"-finline", CHOOSE(inlines)},
+    {"-fomit-frame-pointer", CHOOSE(omits_frame_pointer)},
+    {"-ffast-math", CHOOSE(fast_math)},
+    {"-fmath-errno", CHOOSE(math_sets_errno)},
+    {"-fno-finite-math-only", ALIAS("-fno-fast-math")},
+    {"-fno-unsafe-math-optimizations", ALIAS("-fno-fast-math")},
+    {"-fno-associative-math", ALIAS("-fno-fast-math")},
+    {"-fno-reciprocal-math", ALIAS("-fno-fast-math")},
+    {"-fsigned-zeros", ALIAS("-fno-fast-math")},
+    {"-ffp-contract=fast", SET(code.contracts_floats, true)},
+    {"-ffp-contract=on", SET(code.contracts_floats, false)},
+    {"-ffp-contract=off", SET(code.contracts_floats, false)},
+    {"-fopt-info", SET(reporting.remarks_done, true)},
+    {"-fopt-info-optimized", SET(reporting.remarks_done, true)},
+    {"-fopt-info-missed", SET(reporting.remarks_missed, true)},
+    {"-fopt-info-all", ALIAS("-fopt-info-optimized -fopt-info-missed")},
+    {"-fprint-ir-after=", STRING(FORM_JOINED, reporting.print_after)},
+    {"-fverify-ir", TOGGLE(code.verifies)},
+
+    // The shape of the code
+    {"-fPIC", SWITCH(code.position, POSITION_SHARED, POSITION_FIXED)},
+    {"-fpic", SWITCH(code.position, POSITION_SHARED, POSITION_FIXED)},
+    {"-fPIE", SWITCH(code.position, POSITION_EXECUTABLE, POSITION_FIXED)},
+    {"-fpie", SWITCH(code.position, POSITION_EXECUTABLE, POSITION_FIXED)},
+    {"-fplt", INVERSE(code.avoids_plt)},
+    {"-fvisibility=default", SET(parse.visibility, VISIBILITY_DEFAULT)},
+    {"-fvisibility=internal", SET(parse.visibility, VISIBILITY_INTERNAL)},
+    {"-fvisibility=hidden", SET(parse.visibility, VISIBILITY_HIDDEN)},
+    {"-fvisibility=protected", SET(parse.visibility, VISIBILITY_PROTECTED)},
+    {"-ftls-model=global-dynamic", SET(parse.tls_model, TLS_GLOBAL_DYNAMIC)},
+    {"-ftls-model=local-dynamic", SET(parse.tls_model, TLS_LOCAL_DYNAMIC)},
+    {"-ftls-model=initial-exec", SET(parse.tls_model, TLS_INITIAL_EXEC)},
+    {"-ftls-model=local-exec", SET(parse.tls_model, TLS_LOCAL_EXEC)},
+    {"-ffunction-sections", TOGGLE(code.function_sections)},
+    {"-fdata-sections", TOGGLE(code.data_sections)},
+    {"-fasynchronous-unwind-tables", TOGGLE(choices.has_asynchronous_unwind_tables)},
+    {"-funwind-tables", TOGGLE(code.has_unwind_tables)},
+    {"-mred-zone", INVERSE(code.avoids_red_zone)},
+    {"-masm=att", SET(code.syntax, SYNTAX_ATT)},
+    {"-masm=intel", SET(code.syntax, SYNTAX_INTEL)},
+
+    // Hardening
+    {"-fstack-protector", SWITCH(code.stack_protection, PROTECT_ARRAYS, PROTECT_NONE)},
+    {"-fstack-protector-strong", SET(code.stack_protection, PROTECT_STRONG)},
+    {"-fstack-protector-all", SET(code.stack_protection, PROTECT_ALL)},
+    {"-fstack-clash-protection", TOGGLE(code.probes_stack)},
+    {"-fcf-protection", SET(code.marks_branch_targets, true)},
+    {"-fcf-protection=full", SET(code.marks_branch_targets, true)},
+    {"-fcf-protection=branch", SET(code.marks_branch_targets, true)},
+    {"-fcf-protection=return", SET(code.marks_branch_targets, true)},
+    {"-fcf-protection=none", SET(code.marks_branch_targets, false)},
+
+    // The assembler
+    {"-g0", SET(assembler.describes_source, false)},
+    {"-g", SET(assembler.describes_source, true)},
+    {"-Wa,", FORM_JOINED, ACTION_APPEND_LIST, FIELD(assembler_words)},
+    {"-Xassembler", APPEND(FORM_LONG, assembler_words)},
+
+    // The linker
+    {"-l", DO(FORM_VALUE, ACTION_INPUT, INPUT_LIBRARY)},
+    {"-L", APPEND(FORM_VALUE, link.folders)},
+    {"-Wl,", DO(FORM_JOINED, ACTION_LINKER_LIST, 0)},
+    {"-Xlinker", DO(FORM_LONG, ACTION_INPUT, INPUT_LINKER_WORD)},
+    {"-shared", SET(link.is_shared, true)},
+    {"-static", SET(link.is_static, true)},
+    {"-static-pie", SET(link.is_static_pie, true)},
+    {"-r", SET(link.is_relocatable, true)},
+    {"-pie", SET(link.is_fixed, false)},
+    {"-no-pie", SET(link.is_fixed, true)},
+    {"-nostartfiles", SET(link.omits_start_files, true)},
+    {"-nodefaultlibs", SET(link.omits_default_libraries, true)},
+    {"-nostdlib", ALIAS("-nostartfiles -nodefaultlibs")},
+    {"-nolibc", SET(link.omits_libc, true)},
+    {"-static-libgcc", SET(link.has_static_unwinder, true)},
+    {"-shared-libgcc", SET(link.has_static_unwinder, false)},
+    {"-rdynamic", ALIAS("-Wl,--export-dynamic")},
+    {"-export-dynamic", ALIAS("-rdynamic")},
+    {"-s", ALIAS("-Wl,-s")},
+    {"-z", DO(FORM_VALUE, ACTION_LINKER_OPTION, 0)},
+    {"-u", DO(FORM_VALUE, ACTION_LINKER_OPTION, 0)},
+    {"-e", DO(FORM_VALUE, ACTION_LINKER_OPTION, 0)},
+    {"--entry", DO(FORM_LONG, ACTION_LINKER_OPTION, 0)},
+    {"-Ttext", DO(FORM_LONG, ACTION_LINKER_OPTION, 0)},
+    {"-Tdata", DO(FORM_LONG, ACTION_LINKER_OPTION, 0)},
+    {"-Tbss", DO(FORM_LONG, ACTION_LINKER_OPTION, 0)},
+    {"-T", DO(FORM_VALUE, ACTION_LINKER_OPTION, 0)},
+
+    // Questions
+    {"--help", PROBE(PROBE_HELP)},
+    {"--version", PROBE(PROBE_VERSION)},
+    {"-dumpmachine", PROBE(PROBE_MACHINE)},
+    {"-dumpversion", PROBE(PROBE_MAJOR_VERSION)},
+    {"-dumpfullversion", PROBE(PROBE_FULL_VERSION)},
+    {"-print-sysroot", PROBE(PROBE_SYSROOT)},
+    {"-print-search-dirs", PROBE(PROBE_SEARCH_FOLDERS)},
+    {"-print-multiarch", PROBE(PROBE_MULTIARCH)},
+    {"-print-multi-directory", PROBE(PROBE_MULTI_FOLDER)},
+    {"-print-multi-lib", PROBE(PROBE_MULTI_LIBRARY)},
+    {"-print-multi-os-directory", PROBE(PROBE_MULTI_OS_FOLDER)},
+    {"-print-libgcc-file-name", PROBE(PROBE_RUNTIME)},
+    {"-print-prog-name", DO(FORM_LONG, ACTION_PROBE, PROBE_PROGRAM_NAME)},
+    {"-print-file-name", DO(FORM_LONG, ACTION_PROBE, PROBE_FILE_NAME)},
+
+    // Tuning knobs of gcc's own passes
+    {"--param", DO(FORM_LONG, ACTION_NONE, 0)},
+};
+
+const size_t option_row_count = COUNT_OF(option_rows);
+
+const char harmless_options[] =
+    // Debug information
+    "-g1 -g2 -g3 -ggdb* -gdwarf* -gz -gz=* -gno-* -gcolumn-info -gstrict-dwarf -gpubnames "
+    "-grecord-gcc-switches -fdebug-* -fvar-tracking* -feliminate-unused-debug-* -fdwarf2-cfi-asm "
+    // How gcc goes about its work
+    "-pipe -no-canonical-prefixes -pass-exit-codes -static-libstdc++ -fuse-ld=* -flto -flto=* "
+    "-flto-* -ffat-lto-objects -fuse-linker-plugin -fident -frandom-seed=* -fverbose-asm "
+    "-frecord-gcc-switches -fpch-* -fworking-directory -fcanonical-system-headers "
+    "-ftrack-macro-expansion* -fmessage-length=* -ftabstop=* -fextended-identifiers -fasm "
+    "-finput-charset=UTF-8 -finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 "
+    // Its passes
+    "-faggressive-loop-optimizations -falign-* -fbranch-count-reg -fcaller-saves -fcode-hoisting "
+    "-fcombine-stack-adjustments -fcompare-elim -fconserve-stack -fcprop-registers -fcrossjumping "
+    "-fcse-* -fdce -fdefer-pop -fdse -fearly-inlining -fexpensive-optimizations -ffinite-loops "
+    "-fforward-propagate -ffunction-cse -fgcse* -fgraphite* -fguess-branch-probability "
+    "-fhoist-adjacent-loads -fif-conversion* -findirect-inlining -finline-* -fipa-* -fira-* "
+    "-fisolate-erroneous-paths-* -fivopts -floop-* -fmerge-* -fmodulo-sched* "
+    "-fmove-loop-invariants -foptimize-* -fpartial-inlining -fpeel-loops -fpeephole* "
+    "-fpredictive-commoning -fprefetch-loop-arrays -frename-registers -freorder-* "
+    "-frerun-cse-after-loop -fsched* -fshrink-wrap* -fsplit-ivs-in-unroller -fsplit-loops "
+    "-fsplit-paths -fsplit-wide-types -fssa-* -fstack-reuse=* -fstore-merging -fstrength-reduce "
+    "-fthread-jumps -ftoplevel-reorder -ftracer -ftree-* -funit-at-a-time -funroll-* "
+    "-funswitch-loops -fvariable-expansion-in-unroller -fvect-cost-model=* -fweb -fwhole-program "
+    // Liberties that Vitro does not take
+    "-fallow-store-data-races -fassociative-math -fcx-fortran-rules -fcx-limited-range "
+    "-fexcess-precision=* -ffinite-math-only -ffloat-store -freciprocal-math -fsigned-zeros "
+    "-fsemantic-interposition -fstrict-flex-arrays* -fstrict-volatile-bitfields -ftrapping-math "
+    "-funsafe-math-optimizations -fwrapv-pointer -fopenmp-simd -fvisibility-inlines-hidden "
+    // What Vitro does anyway
+    "-m64 -mcmodel=small -mfpmath=sse -mabi=sysv -mieee-fp -mtls-dialect=gnu -mvzeroupper "
+    "-momit-leaf-frame-pointer -maccumulate-outgoing-args -mprefer-vector-width=* -mstv "
+    "-minline-all-stringops -mpreferred-stack-boundary=4 -mstack-protector-guard=tls ";
+
+const char lacking_options[] =
+    "-fsanitize* -fopenmp -fopenacc -fgnu-tm -fanalyzer -fplugin* -fprofile* -ftest-coverage "
+    "-fauto-profile* -fbranch-probabilities --coverage -coverage -p -pg -finstrument-functions* "
+    "-fpatchable-function-entry=* -ftrapv -fsplit-stack -fstack-check* -fstack-limit* "
+    "-fstack-usage -fstack-protector-explicit -ftrivial-auto-var-init=* -fzero-call-used-regs=* "
+    "-fharden* -fnon-call-exceptions -frounding-math -fsignaling-nans -fsingle-precision-constant "
+    "-fpcc-struct-return -funsigned-bitfields -fplan9-extensions -fleading-underscore "
+    "-fkeep-inline-functions -fkeep-static-* -ffixed-* -fcall-* -fsso-struct=* -finput-charset=* "
+    "-fexec-charset=* -fwide-exec-charset=* -fdirectives-only -fdump-* -fpreprocessed "
+    "-traditional* -CC -specs* -gsplit-dwarf -m16 -m32 -mx32 -mcmodel=* -mfpmath=* -mabi=* "
+    "-mgeneral-regs-only -msoft-float -mms-bitfields -mlong-double-* -mstackrealign -mfentry "
+    "-mindirect-branch* -mfunction-return=* -mpreferred-stack-boundary=* -mtls-dialect=* "
+    "-mincoming-stack-boundary=* -mstack-protector-guard* -malign-double ";
