@@ -9,12 +9,13 @@ typedef struct Macro Macro;
 typedef struct Identifier Identifier;
 
 struct Identifier {
-  // The parser's: the innermost binding in each name space, and a number of its choosing, such as
-  // which builtin or attribute this is. All start as zero.
+  // The parser's: the innermost binding in each name space, and what speeds up its other look-ups.
+  // All start as zero.
   void *binding;
   void *tag;
   void *label;
-  uint16_t code;
+  uint8_t attribute_hint;
+  uint8_t member_hint;
 
   uint8_t flags; // the preprocessor's
   uint8_t role;  // the preprocessor's

@@ -39,6 +39,7 @@ Encoding literal_encoding(Preprocessor *pp, Token token);
 
 // In bytes.
 unsigned literal_unit_size(const Preprocessor *pp, Encoding encoding);
+bool literal_unit_is_unsigned(const Preprocessor *pp, Encoding encoding);
 
 // The value that the constant has in its type: int for a plain one, else its encoding's unit.
 int64_t literal_character(Preprocessor *pp, Token token);

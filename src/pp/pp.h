@@ -23,6 +23,9 @@ void pp_free(Preprocessor *pp);
 // Names the main file; "-" is standard input. Returns false, after an error, if it is unreadable.
 bool pp_open(Preprocessor *pp, const char *path, PpInput input);
 
+// The name of the unit's source. For a .i file, once its first line is read, that is the original.
+const char *pp_main_path(const Preprocessor *pp);
+
 IdentifierTable *pp_identifiers(Preprocessor *pp);
 const Dialect *pp_dialect(const Preprocessor *pp);
 

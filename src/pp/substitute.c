@@ -1,0 +1,235 @@
+// Filling a macro's body in: arguments, #, ## and __VA_OPT__.
+//
+// An argument is expanded on first need, straight into the result, and later uses copy it from
+// there. That is safe because ## changes only its operands, which are never expanded arguments,
+// except around __VA_OPT__; a macro with one keeps its arguments in a list at the side.
+#include "pp/scan.h"
+
+static void substitute_span(Preprocessor *pp, Invocation *invocation, TokenSpan span,
+                            TokenList *out);
+
+// ---- Arguments
+
+static inline bool has_active_name(const Preprocessor *pp, TokenSpan span) {
+  for (const Token *token = span.first; token < span.end; token++) {
+    if (token_is_word(*token) && (pp_name(pp, *token)->flags & NAME_IS_ACTIVE)) return true;
+  }
+  return false;
+}
+
+static void expand_argument(Preprocessor *pp, Argument *argument, TokenList *into) {
+  argument->expanded_in = into;
+  argument->expanded_start = into->count;
+  if (has_active_name(pp, argument->raw)) {
+    expand_argument_span(pp, argument->raw, into);
+  } else {
+    list_append(into, argument->raw);
+  }
+  argument->expanded_count = into->count - argument->expanded_start;
+}
+
+static void append_expanded(Preprocessor *pp, const Invocation *invocation, Argument *argument,
+                            TokenList *out) {
+  if (!argument->expanded_in) {
+    expand_argument(pp, argument, invocation->side_list ? invocation->side_list : out);
+    if (!invocation->side_list) return;
+  }
+  expand_count_steps(pp, argument->expanded_count);
+  VECTOR_RESERVE(out, (size_t)out->count + argument->expanded_count);
+  const Token *first = argument->expanded_in->items + argument->expanded_start;
+  list_append(out, (TokenSpan){first, first + argument->expanded_count});
+}
+
+// ---- #
+
+static void append_escaped(Buffer *text, Text spelling) {
+  for (size_t i = 0; i < spelling.length; i++) {
+    char c = spelling.bytes[i];
+    if (c == '"' || c == '\\' || c == '\n') buffer_byte(text, '\\');
+    buffer_byte(text, c == '\n' ? 'n' : c);
+  }
+}
+
+static Token stringize(Preprocessor *pp, TokenSpan span, SourceLoc loc) {
+  Buffer *text = &pp->text;
+  text->length = 0;
+  buffer_byte(text, '"');
+  for (const Token *token = span.first; token < span.end; token++) {
+    if (token != span.first && token->has_space) buffer_byte(text, ' ');
+    if (token->kind == TOKEN_STRING || token->kind == TOKEN_CHARACTER) {
+      append_escaped(text, pp_spelling(pp, *token));
+    } else {
+      token_append_spelling(pp, text, *token);
+    }
+    token_check_length(pp, text->length, loc);
+  }
+  size_t backslashes = 0;
+  while (text->bytes[text->length - 1 - backslashes] == '\\') backslashes++;
+  if (backslashes % 2) {
+    diag_warning(pp->diag, loc, "invalid string literal, ignoring final '\\'");
+    text->length--;
+  }
+  buffer_byte(text, '"');
+  expand_count_steps(pp, text->length / SIMD_WIDTH);
+  return token_from_text(pp, TOKEN_STRING, buffer_contents(text), loc);
+}
+
+// ---- ##
+
+// Returns TOKEN_END if the two do not make one token.
+static Token join(Preprocessor *pp, Token left, Token right) {
+  Buffer *text = &pp->text;
+  text->length = 0;
+  token_append_spelling(pp, text, left);
+  token_append_spelling(pp, text, right);
+  token_check_length(pp, text->length, left.loc);
+  expand_count_steps(pp, text->length / SIMD_WIDTH);
+  if (token_is_name(left) && (token_is_name(right) || right.kind == TOKEN_SMALL_INTEGER))
+    return identifier_intern(&pp->identifiers, buffer_contents(text))->token;
+  TokenList *tokens = lex_made_text(pp, left.loc);
+  Token joined = tokens->count == 1 ? tokens->items[0] : (Token){.kind = TOKEN_END};
+  list_return(pp, tokens);
+  return joined;
+}
+
+// Joins the token at `index` to the one before it.
+static void paste(Preprocessor *pp, TokenList *list, uint32_t index, SourceLoc loc) {
+  Token *right = &list->items[index];
+  Token *left = right - 1;
+  Token joined = join(pp, *left, *right);
+  if (joined.kind == TOKEN_END) {
+    right->has_space = false;
+    if (pp->input == PP_INPUT_ASSEMBLY) return;
+    Text first = pp_spelling(pp, *left);
+    Text second = pp_spelling(pp, *right);
+    diag_error(pp->diag, loc,
+               "pasting \"%.*s\" and \"%.*s\" does not give a valid preprocessing token",
+               TEXT_ARGS(first), TEXT_ARGS(second));
+    return;
+  }
+  joined.loc = loc;
+  joined.has_space = left->has_space;
+  *left = joined;
+  memmove(right, right + 1, (--list->count - index) * sizeof *right);
+}
+
+// GNU's ", ## __VA_ARGS__", where `paste` is the operator.
+static bool is_optional_comma(const Invocation *invocation, const Token *paste) {
+  const MacroBody *body = invocation->body;
+  return body->is_variadic && paste[-1].kind == TOKEN_COMMA && paste[1].kind == TOKEN_RAW_OPERAND &&
+         paste[1].value == body->parameter_count - 1U;
+}
+
+// ---- The body
+
+// Returns the token after the option.
+static const Token *append_option(Preprocessor *pp, Invocation *invocation, const Token *option,
+                                  TokenList *out) {
+  Argument *variadic = &invocation->arguments[invocation->body->parameter_count - 1];
+  if (!variadic->expanded_in) expand_argument(pp, variadic, invocation->side_list);
+  TokenSpan inside = {option + 1, option + 1 + option->value};
+  if (variadic->expanded_count) substitute_span(pp, invocation, inside, out);
+  return inside.end;
+}
+
+static const Token *append_stringized(Preprocessor *pp, Invocation *invocation, const Token *hash,
+                                      TokenList *out) {
+  const Token *after = hash + 1;
+  uint32_t start = out->count;
+  TokenSpan span;
+  if (hash->value < invocation->body->parameter_count) {
+    span = invocation->arguments[hash->value].raw;
+  } else {
+    after = append_option(pp, invocation, after, out);
+    span = (TokenSpan){out->items + start, out->items + out->count};
+  }
+  Token string = stringize(pp, span, invocation->loc + hash->loc);
+  out->count = start;
+  VECTOR_PUSH(out, string);
+  return after;
+}
+
+static inline bool is_plain(const Token *token) {
+  return token->kind < TOKEN_PARAMETER || token->kind > TOKEN_OPTION;
+}
+
+// Appends what one element of the body stands for, and returns the next element.
+static inline const Token *append_element(Preprocessor *pp, Invocation *invocation,
+                                          const Token *element, TokenList *out) {
+  switch (element->kind) {
+  case TOKEN_PARAMETER:
+    append_expanded(pp, invocation, &invocation->arguments[element->value], out);
+    return element + 1;
+  case TOKEN_RAW_OPERAND: {
+    TokenSpan raw = invocation->arguments[element->value].raw;
+    if (span_is_empty(raw)) return element + 1;
+    expand_count_steps(pp, (size_t)(raw.end - raw.first));
+    list_append(out, raw);
+    return element + 1;
+  }
+  case TOKEN_STRINGIZED:
+    return append_stringized(pp, invocation, element, out);
+  case TOKEN_OPTION:
+    return append_option(pp, invocation, element, out);
+  default:
+    VECTOR_PUSH(out, *element);
+    VECTOR_LAST(out).loc += invocation->loc;
+    return element + 1;
+  }
+}
+
+// Applies a run of ## operators to the operand that starts at `start` in the output.
+static const Token *append_pasted(Preprocessor *pp, Invocation *invocation, TokenSpan rest,
+                                  uint32_t start, TokenList *out) {
+  while (!span_is_empty(rest) && rest.first->kind == TOKEN_PASTE) {
+    const Token *operator_token = rest.first;
+    bool is_comma = out->count > start && is_optional_comma(invocation, operator_token);
+    if (is_comma && invocation->omits_variadic) out->count--;
+    uint32_t right = out->count;
+    rest.first = append_element(pp, invocation, operator_token + 1, out);
+    if (!is_comma && right > start && out->count > right)
+      paste(pp, out, right, invocation->loc + operator_token->loc);
+  }
+  return rest.first;
+}
+
+// Copies the plain tokens that start the span, but for one that is the operand of a ##.
+static inline const Token *append_plain(const Invocation *invocation, TokenSpan span,
+                                        TokenList *out) {
+  VECTOR_RESERVE(out, out->count + (size_t)(span.end - span.first));
+  Token *to = out->items + out->count;
+  const Token *from = span.first;
+  uint64_t loc = invocation->loc;
+  while (from < span.end && is_plain(from)) store64(to++, load64(from++) + loc);
+  if (from < span.end && from->kind == TOKEN_PASTE) from--;
+  out->count += (uint32_t)(from - span.first);
+  return from;
+}
+
+static void substitute_span(Preprocessor *pp, Invocation *invocation, TokenSpan span,
+                            TokenList *out) {
+  bool carries_space = false; // from an element that came to nothing
+  while (!span_is_empty(span)) {
+    uint32_t start = out->count;
+    const Token *element = span.first;
+    if (is_plain(element)) span.first = append_plain(invocation, span, out);
+    if (span.first == element) {
+      span.first = append_element(pp, invocation, element, out);
+      if (!span_is_empty(span) && span.first->kind == TOKEN_PASTE)
+        span.first = append_pasted(pp, invocation, span, start, out);
+    }
+    carries_space |= element->has_space;
+    if (out->count == start) continue;
+    out->items[start].has_space = carries_space;
+    carries_space = false;
+  }
+}
+
+TokenList *substitute(Preprocessor *pp, Invocation *invocation) {
+  const MacroBody *body = invocation->body;
+  TokenList *out = list_borrow(pp);
+  if (body->has_option) invocation->side_list = list_borrow(pp);
+  substitute_span(pp, invocation, (TokenSpan){body->tokens, body->tokens + body->token_count}, out);
+  if (body->has_option) list_return(pp, invocation->side_list);
+  return out;
+}
