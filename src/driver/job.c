@@ -75,8 +75,7 @@ static void check_syntax(Step *step) {
 
 static Object *compile(Step *step) {
   Buffer *text = step->stage == STAGE_COMPILE ? &step->text : NULL;
-  step->emitter = emitter_new(&step->options->code, display_name(step->job->input.text), text,
-                              &step->back_diag);
+  step->emitter = emitter_new(&step->options->code, pp_main_path(step->pp), text, &step->back_diag);
   compile_unit(&(Compilation){step->options, step->parser, step->emitter, &step->diag,
                               &step->back_diag, &step->job->messages});
   bool is_whole = !step->diag.error_count && !step->back_diag.error_count;
