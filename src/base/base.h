@@ -16,6 +16,7 @@
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define PRINTF_LIKE(at, first) __attribute__((format(printf, at, first)))
 #define NOINLINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 #define FALLTHROUGH __attribute__((fallthrough))
 
 // Ends the process over a fault in Vitro itself, and says how to report it.

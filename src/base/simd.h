@@ -34,6 +34,15 @@ static inline unsigned simd_mask(Bytes16 lanes) {
 #endif
 }
 
+// Bit i of the result says whether byte i is the wanted one.
+static inline uint64_t simd_find_in_64(const char *bytes, signed char wanted) {
+  uint64_t first = simd_mask(simd_load(bytes) == wanted);
+  uint64_t second = simd_mask(simd_load(bytes + SIMD_WIDTH) == wanted);
+  uint64_t third = simd_mask(simd_load(bytes + 2 * SIMD_WIDTH) == wanted);
+  uint64_t fourth = simd_mask(simd_load(bytes + 3 * SIMD_WIDTH) == wanted);
+  return first | second << SIMD_WIDTH | third << 2 * SIMD_WIDTH | fourth << 3 * SIMD_WIDTH;
+}
+
 // Moves the range to the top of the signed bytes, where one comparison tests both ends.
 static inline Bytes16 simd_in_range(Bytes16 bytes, char first, char last) {
   Bytes16 moved = (Bytes16)((Unsigned16)bytes + (uint8_t)(INT8_MAX - last));

@@ -33,7 +33,7 @@ struct SourceMap {
   SourceLoc next_file_loc;
 
   VECTOR(MacroBody) macros;
-  VECTOR(Expansion *) blocks; // so that growing copies nothing
+  VECTOR(Expansion *) blocks; // growing copies nothing; there is always room for one more
   uint32_t expansion_count;
   uint32_t recent_expansion;
   SourceLoc next_macro_loc;
@@ -102,16 +102,22 @@ static const SourceMark *mark_before(const SourceFile *file, SourceLoc loc) {
   return count ? &marks[count - 1] : &file->first_mark;
 }
 
-static void find_line_starts(SourceFile *file) {
+static NOINLINE void find_line_starts(SourceFile *file) {
+  enum { STRIDE = 64, TYPICAL_LINE_LENGTH = 24 };
   IndexVector *starts = &file->line_starts;
+  Text text = file->text;
+  VECTOR_RESERVE(starts, text.length / TYPICAL_LINE_LENGTH + STRIDE);
   VECTOR_PUSH(starts, 0);
   uint32_t at = 0;
-  for (; at + SIMD_WIDTH <= file->text.length; at += SIMD_WIDTH) {
-    unsigned ends = simd_mask(simd_load(file->text.bytes + at) == '\n');
-    for (; ends; ends &= ends - 1) VECTOR_PUSH(starts, at + simd_first(ends) + 1);
+  for (; at + STRIDE <= text.length; at += STRIDE) {
+    VECTOR_RESERVE(starts, starts->count + STRIDE);
+    uint32_t *next = starts->items + starts->count;
+    for (uint64_t ends = simd_find_in_64(text.bytes + at, '\n'); ends; ends &= ends - 1)
+      *next++ = at + lowest_bit(ends) + 1;
+    starts->count = (uint32_t)(next - starts->items);
   }
-  for (; at < file->text.length; at++) {
-    if (file->text.bytes[at] == '\n') VECTOR_PUSH(starts, at + 1);
+  for (; at < text.length; at++) {
+    if (text.bytes[at] == '\n') VECTOR_PUSH(starts, at + 1);
   }
   VECTOR_PUSH(starts, UINT32_MAX);
 }
@@ -154,7 +160,12 @@ SourceLoc source_includer(SourceMap *map, SourceLoc loc) {
 
 // ---- Macros
 
+static NOINLINE void add_block(SourceMap *map) {
+  VECTOR_PUSH(&map->blocks, heap_alloc(EXPANSIONS_A_BLOCK * sizeof(Expansion)));
+}
+
 uint32_t source_add_macro(SourceMap *map, const char *name, const SourceLoc *spellings) {
+  if (!map->blocks.count) add_block(map);
   *VECTOR_ADD(&map->macros) = (MacroBody){name, spellings};
   return map->macros.count - 1;
 }
@@ -167,10 +178,9 @@ SourceLoc source_add_expansion(SourceMap *map, uint32_t macro, uint32_t token_co
                                SourceLoc use) {
   SourceLoc start = map->next_macro_loc;
   if (UNLIKELY(token_count > last_loc - start)) return 0;
-  if (UNLIKELY(map->expansion_count == map->blocks.count * EXPANSIONS_A_BLOCK))
-    VECTOR_PUSH(&map->blocks, heap_alloc(EXPANSIONS_A_BLOCK * sizeof(Expansion)));
-  *expansion_number(map, map->expansion_count++) = (Expansion){start, use, macro};
   map->next_macro_loc += token_count;
+  *expansion_number(map, map->expansion_count++) = (Expansion){start, use, macro};
+  if (UNLIKELY(map->expansion_count == map->blocks.count * EXPANSIONS_A_BLOCK)) add_block(map);
   return start;
 }
 

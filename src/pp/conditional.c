@@ -96,8 +96,8 @@ static bool proceed(Preprocessor *pp, Token word) {
 static Token skip_group(Preprocessor *pp) {
   size_t depth = 0;
   while (skip_to_directive(pp)) {
-    char first = *pp->lexer.cursor;
-    if (is_letter(first) && first != 'i' && first != 'e') continue;
+    const char *name = skip_indentation(pp->lexer.cursor);
+    if (is_letter(*name) && *name != 'i' && *name != 'e') continue;
     Token word = lex_one(pp, 0);
     Role role = pp_role(pp, word);
     if (role == ROLE_NONE || role > ROLE_ENDIF) continue;

@@ -6,8 +6,8 @@
 // expanding an argument, and has a limit.
 #include "pp/scan.h"
 
-// What has become of a name that may be a macro.
-typedef enum { NAME_STAYS, NAME_REPLACED } Outcome;
+// Whether the place of a name that may be a macro holds a finished token, or is free again.
+typedef enum { TOKEN_IS_FINAL, TOKEN_IS_GONE } Outcome;
 
 static NOINLINE _Noreturn void refuse_long_expansion(Preprocessor *pp) {
   pp_give_up(pp, pp->outermost_use, "macro expansion takes more than the limit of %d steps",
@@ -21,18 +21,21 @@ void expand_count_steps(Preprocessor *pp, size_t steps) {
 
 // ---- The stack
 
-static inline void push_context(Preprocessor *pp, Context context) {
-  *VECTOR_ADD(&pp->contexts) = context;
+static ALWAYS_INLINE Context *push_context(Preprocessor *pp, const Token *first, const Token *end) {
+  Context *context = VECTOR_ADD(&pp->contexts);
+  *context = (Context){.next = first, .end = end};
+  return context;
 }
 
 void expand_push(Preprocessor *pp, TokenList *list) {
-  push_context(pp, (Context){.next = list->items, .end = list->items + list->count, .owned = list});
+  push_context(pp, list->items, list->items + list->count)->owned = list;
 }
 
 static inline void pop_context(Preprocessor *pp) {
   const Context *context = &VECTOR_POP(&pp->contexts);
   if (context->macro) context->macro->is_disabled = false;
   if (context->owned) list_return(pp, context->owned);
+  pp->carries_space |= context->ends_with_space;
 }
 
 // Pops what is used up. Returns the context to read from, or NULL for the file. Only a barrier is
@@ -89,7 +92,7 @@ static uint32_t gather_from_context(Preprocessor *pp, Context *context, TokenLis
     open_parens += (token.kind == TOKEN_LEFT_PAREN) - (token.kind == TOKEN_RIGHT_PAREN);
     // Its macro may be enabled again by the time that the argument is expanded.
     const Macro *macro = token_is_word(token) ? pp_name(pp, token)->macro : NULL;
-    if (macro && macro->body && macro->body->is_disabled) token.kind = TOKEN_PAINTED;
+    if (macro && macro->body && macro->body->is_disabled) pp_paint(pp, &token);
     VECTOR_PUSH(list, token);
   }
   return open_parens;
@@ -101,8 +104,8 @@ static uint32_t gather_from_file(Preprocessor *pp, TokenList *list, uint32_t ope
   lexer->open_parens = open_parens;
   out = lex_tokens(pp, lexer, out, list->items + list->capacity, LEX_CHECKS_POISON);
   list->count = (uint32_t)(out - list->items);
-  open_parens = lexer->open_parens;
-  lexer->open_parens = 0;
+  open_parens = (uint32_t)lexer->open_parens;
+  lexer->open_parens = ENDLESS_PARENS;
   return open_parens;
 }
 
@@ -139,24 +142,25 @@ TokenList *expand_take_operands(Preprocessor *pp, Token name) {
   return list;
 }
 
+// Lets one comparison a token find both the commas and the ')' of the outermost level. A level is
+// one more than the number of parentheses that are open inside the arguments.
+static const struct {
+  int8_t change;
+  int8_t divides_at;
+} levels[TOKEN_KIND_LIMIT] = {
+    [TOKEN_LEFT_PAREN] = {1, 0}, [TOKEN_RIGHT_PAREN] = {-1, 0}, [TOKEN_COMMA] = {0, 1}};
+
 // Cuts the span at its commas, up to the ')' that closes it, and counts the pieces. Returns the
 // token after that ')', or NULL if the span ends first.
 static inline const Token *split_arguments(Invocation *invocation, TokenSpan span, size_t *count) {
   const MacroBody *body = invocation->body;
   size_t found = 0;
-  size_t depth = 0;
+  int64_t level = 1;
   const Token *start = span.first;
   for (const Token *token = start; token < span.end; token++) {
-    if (token->kind > TOKEN_COMMA) continue;
-    if (token->kind == TOKEN_LEFT_PAREN) {
-      depth++;
-      continue;
-    }
-    bool closes = token->kind == TOKEN_RIGHT_PAREN;
-    if (depth) {
-      depth -= closes;
-      continue;
-    }
+    level += levels[token->kind].change;
+    if (level > levels[token->kind].divides_at) continue;
+    bool closes = !level;
     if (!closes && body->is_variadic && found + 1 == body->parameter_count) continue;
     if (found <= body->parameter_count)
       invocation->arguments[found] = (Argument){.raw = {start, token}};
@@ -205,7 +209,8 @@ static bool check_arguments(Preprocessor *pp, Token name, Invocation *invocation
 }
 
 // Arguments that lie within one context are used where they are. Others are copied to `*copy`.
-static bool read_arguments(Preprocessor *pp, Token name, Invocation *invocation, TokenList **copy) {
+static ALWAYS_INLINE bool read_arguments(Preprocessor *pp, Token name, Invocation *invocation,
+                                         TokenList **copy) {
   size_t count = 0;
   Context *context = pp->contexts.count ? &VECTOR_LAST(&pp->contexts) : NULL;
   const Token *after = NULL;
@@ -224,45 +229,64 @@ static bool read_arguments(Preprocessor *pp, Token name, Invocation *invocation,
 
 // ---- Invocations
 
-static inline void begin_expansion(Preprocessor *pp, Token name, Invocation *invocation) {
-  MacroBody *body = invocation->body;
-  bool carries_space = name.has_space;
+static inline SourceLoc locate_expansion(Preprocessor *pp, const MacroBody *body, SourceLoc use) {
+  SourceLoc loc = source_add_expansion(pp->map, body->source_number, body->token_count, use);
+  if (UNLIKELY(!loc))
+    pp_give_up(pp, pp->outermost_use, "macros make more than the limit of %d tokens",
+               SOURCE_FIRST_MACRO_LOC);
+  return loc;
+}
+
+// Nothing in a constant needs rescanning, so it needs no context.
+static inline Outcome replace_in_place(Preprocessor *pp, Token *name, const MacroBody *body) {
+  Token token = body->tokens[0];
+  token.loc = locate_expansion(pp, body, name->loc);
+  token.has_space = name->has_space;
+  *name = token;
+  return TOKEN_IS_FINAL;
+}
+
+// With no invocation, the body is read where it is.
+static ALWAYS_INLINE Outcome begin_expansion(Preprocessor *pp, Token name, MacroBody *body,
+                                             Invocation *invocation) {
   if (body->token_count) {
-    invocation->loc =
-        source_add_expansion(pp->map, body->source_number, body->token_count, name.loc);
-    if (UNLIKELY(!invocation->loc))
-      pp_give_up(pp, pp->outermost_use, "macros make more than the limit of %d tokens",
-                 SOURCE_FIRST_MACRO_LOC);
-    Context context = {body->tokens, body->tokens + body->token_count, body,
-                       .loc_bias = invocation->loc};
-    if (body->needs_substitution) {
+    SourceLoc loc = locate_expansion(pp, body, name.loc);
+    Context *context;
+    if (invocation) {
+      invocation->loc = loc;
       TokenList *list = substitute(pp, invocation);
-      context = (Context){list->items, list->items + list->count, body, .owned = list};
+      context = push_context(pp, list->items, list->items + list->count);
+      context->owned = list;
+      context->ends_with_space = invocation->ends_with_space;
+    } else {
+      context = push_context(pp, body->tokens, body->tokens + body->token_count);
+      context->loc_bias = loc;
     }
-    push_context(pp, context);
+    context->macro = body;
     body->is_disabled = true;
   }
   expand_count_steps(pp, (size_t)body->token_count + 1);
-  pp->carries_space = carries_space;
+  pp->carries_space = name.has_space;
+  return TOKEN_IS_GONE;
 }
 
 static NOINLINE Outcome invoke(Preprocessor *pp, Token name, MacroBody *body) {
-  if (!accept_paren(pp)) return NAME_STAYS;
+  if (!accept_paren(pp)) return TOKEN_IS_FINAL;
   ArenaMark mark = arena_mark(&pp->scratch);
   Invocation invocation = {.body = body};
   invocation.arguments = arena_alloc(&pp->scratch, (body->parameter_count + 1) * sizeof(Argument));
   TokenList *copy = NULL;
   bool is_valid = read_arguments(pp, name, &invocation, &copy);
-  if (is_valid) begin_expansion(pp, name, &invocation);
+  if (is_valid) begin_expansion(pp, name, body, body->needs_substitution ? &invocation : NULL);
   if (copy) list_return(pp, copy);
   arena_rewind(&pp->scratch, mark);
-  return is_valid ? NAME_REPLACED : NAME_STAYS;
+  return is_valid ? TOKEN_IS_GONE : TOKEN_IS_FINAL;
 }
 
 // A name that is still needed can be expanded again only as part of an argument.
 static Outcome keep_painted(const Preprocessor *pp, Token *token) {
-  if (pp->argument_depth) token->kind = TOKEN_PAINTED;
-  return NAME_STAYS;
+  if (pp->argument_depth) pp_paint(pp, token);
+  return TOKEN_IS_FINAL;
 }
 
 // `*token` is an active name, in its place in the output.
@@ -270,16 +294,18 @@ static inline Outcome expand_name(Preprocessor *pp, Token *token) {
   Identifier *name = pp_name(pp, *token);
   Macro *macro = name->macro;
   if (UNLIKELY(!macro || macro == &pp->builtin_macro))
-    return builtin_expand(pp, token) ? NAME_STAYS : NAME_REPLACED;
+    return builtin_expand(pp, token) ? TOKEN_IS_FINAL : TOKEN_IS_GONE;
   if (UNLIKELY(!macro->body) && !macro_prepare(pp, name, macro)) {
     macro_bind(name, NULL);
-    return NAME_STAYS;
+    return TOKEN_IS_FINAL;
   }
   MacroBody *body = macro->body;
+  if (body->is_constant) return replace_in_place(pp, token, body);
   if (body->is_disabled) return keep_painted(pp, token);
   if (body->is_function_like) return invoke(pp, *token, body);
-  begin_expansion(pp, *token, &(Invocation){.body = body});
-  return NAME_REPLACED;
+  if (UNLIKELY(body->needs_substitution))
+    return begin_expansion(pp, *token, body, &(Invocation){.body = body});
+  return begin_expansion(pp, *token, body, NULL);
 }
 
 // ---- Rescanning
@@ -292,13 +318,13 @@ static inline Token *copy_from_context(Preprocessor *pp, Context *context, Token
   const Token *end = next + MIN(context->end - next, limit - out);
   uint64_t bias = context->loc_bias;
   while (next != end) {
-    const Token *token = next++;
-    store64(out++, load64(token) + bias);
-    if (token->kind < TOKEN_PAINTED) continue;
-    const Identifier *name = names[token->value];
-    if (UNLIKELY(token->kind == TOKEN_PAINTED)) {
-      if (!pp->argument_depth) out[-1].kind = name->token.kind;
-    } else if (name->flags & NAME_IS_ACTIVE) {
+    uint64_t bits = load64(next++);
+    store64(out++, bits + bias);
+    unsigned flags = name_flags(names, bits);
+    if (LIKELY(!flags)) continue;
+    if (UNLIKELY(out[-1].kind == TOKEN_PAINTED)) {
+      if (!pp->argument_depth) out[-1].kind = names[out[-1].value]->token.kind;
+    } else if (flags & NAME_IS_ACTIVE) {
       *found_name = true;
       break;
     }
@@ -352,7 +378,7 @@ Token *expand_tokens(Preprocessor *pp, Token *out, const Token *limit) {
       pp->carries_space = false;
       if (!found_name) continue;
     }
-    if (expand_name(pp, out - 1) == NAME_STAYS) continue;
+    if (expand_name(pp, out - 1) == TOKEN_IS_FINAL) continue;
     out--;
     if (UNLIKELY(pp->printer) && !context) out = mark_outermost_use(pp, out);
     if (UNLIKELY(pp->pending_pragma)) {
@@ -365,7 +391,7 @@ Token *expand_tokens(Preprocessor *pp, Token *out, const Token *limit) {
 }
 
 static void expand_span(Preprocessor *pp, TokenSpan span, TokenList *out) {
-  push_context(pp, (Context){.next = span.first, .end = span.end, .is_barrier = true});
+  push_context(pp, span.first, span.end)->is_barrier = true;
   pp->carries_space = false;
   do {
     Token *start = list_room(out);

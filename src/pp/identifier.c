@@ -20,10 +20,12 @@ static inline uint64_t hash_name(Text name) {
   return hash_chunk(hash, last_chunk(name));
 }
 
+// The oldest names, such as keywords, are the commonest, so they stay in front.
 static void add_to_bucket(IdentifierTable *table, Identifier *identifier, uint64_t hash) {
-  Identifier **bucket = &table->buckets[hash >> table->hash_shift];
-  identifier->next_in_bucket = *bucket;
-  *bucket = identifier;
+  Identifier **link = &table->buckets[hash >> table->hash_shift];
+  while (*link) link = &(*link)->next_in_bucket;
+  *link = identifier;
+  identifier->next_in_bucket = NULL;
 }
 
 static NOINLINE void rebuild_buckets(IdentifierTable *table, unsigned hash_shift) {
@@ -40,6 +42,7 @@ static NOINLINE void rebuild_buckets(IdentifierTable *table, unsigned hash_shift
 void identifier_table_init(IdentifierTable *table) {
   *table = (IdentifierTable){0};
   rebuild_buckets(table, 64 - FIRST_BUCKET_BITS);
+  identifier_intern(table, TEXT(""));
 }
 
 void identifier_table_free(IdentifierTable *table) {

@@ -27,7 +27,7 @@ struct Identifier {
 };
 
 typedef struct {
-  VECTOR(Identifier *) all; // in order of first sight
+  VECTOR(Identifier *) all; // in order of first sight, after one for the empty name
   Identifier **buckets;
   unsigned hash_shift;
   Arena arena;

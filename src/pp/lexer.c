@@ -5,15 +5,12 @@
 #include "pp/name_hash.h"
 #include "pp/scan.h"
 
-#define INLINE static inline __attribute__((always_inline))
-
 typedef enum {
   BYTE_RARE,
   BYTE_WORD,
   BYTE_DIGIT,
   BYTE_SINGLE, // a punctuator that is never the start of a longer one
-  BYTE_OPEN,
-  BYTE_CLOSE,
+
   BYTE_OPERATOR,
   BYTE_DOT,
   BYTE_SLASH,
@@ -28,7 +25,7 @@ typedef enum {
 // clang-format off
 static const uint8_t byte_classes[256] = {
     ['a' ... 'z'] = BYTE_WORD, ['A' ... 'Z'] = BYTE_WORD, ['_'] = BYTE_WORD,
-    ['0' ... '9'] = BYTE_DIGIT, ['('] = BYTE_OPEN, [')'] = BYTE_CLOSE,
+    ['0' ... '9'] = BYTE_DIGIT, ['('] = BYTE_SINGLE, [')'] = BYTE_SINGLE,
     [','] = BYTE_SINGLE, [';'] = BYTE_SINGLE, ['{'] = BYTE_SINGLE, ['}'] = BYTE_SINGLE,
     ['['] = BYTE_SINGLE, [']'] = BYTE_SINGLE, ['~'] = BYTE_SINGLE, ['?'] = BYTE_SINGLE,
     ['!'] = BYTE_OPERATOR, ['%'] = BYTE_OPERATOR, ['&'] = BYTE_OPERATOR, ['*'] = BYTE_OPERATOR,
@@ -68,8 +65,6 @@ const OperatorForms operator_forms[128] = {
     ['>'] = {TOKEN_GREATER, TOKEN_SHIFT_RIGHT, TOKEN_GREATER_EQUAL, TOKEN_SHIFT_RIGHT_ASSIGN}};
 // clang-format on
 
-// A token as one word, so that it is built in a register and stored at once.
-enum { KIND_SHIFT = 32, SPACE_SHIFT = 40, VALUE_SHIFT = 41 };
 static const uint64_t space_bit = (uint64_t)1 << SPACE_SHIFT;
 
 typedef struct {
@@ -82,25 +77,25 @@ typedef struct {
   unsigned mode;
 } Scan;
 
-INLINE Stop emit_bits(Scan *scan, uint64_t bits, const char *end) {
+static ALWAYS_INLINE Stop emit_bits(Scan *scan, uint64_t bits, const char *end) {
   store64(scan->out++, bits | scan->space | lexer_loc(scan->lexer, scan->at));
   scan->space = 0;
   scan->at = end;
   return STOP_NONE;
 }
 
-INLINE Stop emit(Scan *scan, TokenKind kind, uint64_t value, const char *end) {
+static ALWAYS_INLINE Stop emit(Scan *scan, TokenKind kind, uint64_t value, const char *end) {
   return emit_bits(scan, (uint64_t)kind << KIND_SHIFT | value << VALUE_SHIFT, end);
 }
 
-INLINE Stop pass_blank(Scan *scan, const char *end) {
+static ALWAYS_INLINE Stop pass_blank(Scan *scan, const char *end) {
   scan->space = space_bit;
   scan->at = end;
   return STOP_NONE;
 }
 
 // A token that does not count as the first of its line.
-INLINE void emit_aside(Scan *scan, Token token) {
+static ALWAYS_INLINE void emit_aside(Scan *scan, Token token) {
   if (scan->line_first == scan->out) scan->line_first++;
   *scan->out++ = token;
 }
@@ -109,7 +104,7 @@ static NOINLINE void report_poison(Preprocessor *pp, Token token) {
   diag_error(pp->diag, token.loc, "attempt to use poisoned \"%s\"", pp_name(pp, token)->name);
 }
 
-INLINE Stop emit_name(Scan *scan, const Identifier *name, const char *end) {
+static ALWAYS_INLINE Stop emit_name(Scan *scan, const Identifier *name, const char *end) {
   emit_bits(scan, load64(&name->token), end);
   unsigned flags = name->flags & scan->mode;
   if (LIKELY(!flags)) return STOP_NONE;
@@ -117,14 +112,14 @@ INLINE Stop emit_name(Scan *scan, const Identifier *name, const char *end) {
   return flags & NAME_IS_ACTIVE ? STOP_MACRO : STOP_NONE;
 }
 
-INLINE Stop start_directive(Scan *scan, const char *end) {
+static ALWAYS_INLINE Stop start_directive(Scan *scan, const char *end) {
   scan->lexer->hash = scan->at;
   scan->at = end;
   scan->line_first = NULL;
   return STOP_DIRECTIVE;
 }
 
-INLINE Stop lex_rare(Scan *scan) {
+static ALWAYS_INLINE Stop lex_rare(Scan *scan) {
   Token *token = scan->out;
   const char *end = lex_slowly(scan->pp, scan->lexer, scan->at, token);
   if (token->kind == TOKEN_HASH && scan->line_first == token) return start_directive(scan, end);
@@ -132,7 +127,7 @@ INLINE Stop lex_rare(Scan *scan) {
   return emit_bits(scan, load64(token), end);
 }
 
-INLINE Stop lex_word(Scan *scan) {
+static ALWAYS_INLINE Stop lex_word(Scan *scan) {
   IdentifierTable *table = &scan->pp->identifiers;
   unsigned ends = word_ends(scan->at);
   const char *end = LIKELY(ends) ? scan->at + simd_first(ends) : scan_word(scan->at + SIMD_WIDTH);
@@ -143,13 +138,13 @@ INLINE Stop lex_word(Scan *scan) {
   return emit_name(scan, identifier_intern_padded(table, text), end);
 }
 
-INLINE Stop emit_literal(Scan *scan, TokenKind kind, const char *end) {
+static ALWAYS_INLINE Stop emit_literal(Scan *scan, TokenKind kind, const char *end) {
   size_t length = (size_t)(end - scan->at);
   if (UNLIKELY(length > LONGEST_LITERAL_IN_PLACE)) return lex_rare(scan);
   return emit(scan, kind, length * 2, end);
 }
 
-INLINE Stop lex_number(Scan *scan) {
+static ALWAYS_INLINE Stop lex_number(Scan *scan) {
   const char *end = scan_number(scan->at + 1);
   uint32_t value;
   if (UNLIKELY(joins[(uint8_t)*end] & JOINS_WORD)) return lex_rare(scan);
@@ -157,40 +152,37 @@ INLINE Stop lex_number(Scan *scan) {
   return emit_literal(scan, TOKEN_NUMBER, end);
 }
 
-INLINE Stop lex_quoted(Scan *scan) {
+static ALWAYS_INLINE Stop lex_quoted(Scan *scan) {
   char quote = *scan->at;
   const char *end = scan_quoted(scan->at + 1, quote);
   if (UNLIKELY(*end != quote)) return lex_rare(scan);
   return emit_literal(scan, quote == '"' ? TOKEN_STRING : TOKEN_CHARACTER, end + 1);
 }
 
-INLINE Stop lex_operator(Scan *scan) {
+static ALWAYS_INLINE Stop lex_operator(Scan *scan) {
   TokenKind kind;
   const char *end = scan_operator(scan->at, &kind);
   if (UNLIKELY(joins[(uint8_t)*end] & JOINS_OPERATOR)) return lex_rare(scan);
   return emit(scan, kind, 0, end);
 }
 
-INLINE Stop lex_dot(Scan *scan) {
+static ALWAYS_INLINE Stop lex_dot(Scan *scan) {
   char next = scan->at[1];
   if (UNLIKELY(next == '.' || next == '\\' || is_digit(next))) return lex_rare(scan);
   return emit(scan, TOKEN_DOT, 0, scan->at + 1);
 }
 
-INLINE Stop lex_hash(Scan *scan) {
+static ALWAYS_INLINE Stop lex_hash(Scan *scan) {
   if (scan->line_first != scan->out || scan->at[1] == '#' || scan->at[1] == '\\')
     return lex_operator(scan);
   return start_directive(scan, scan->at + 1);
 }
 
-INLINE Stop lex_open(Scan *scan) {
-  if (scan->lexer->open_parens) scan->lexer->open_parens++;
-  return emit(scan, TOKEN_LEFT_PAREN, 0, scan->at + 1);
-}
-
-INLINE Stop lex_close(Scan *scan) {
-  emit(scan, TOKEN_RIGHT_PAREN, 0, scan->at + 1);
-  return scan->lexer->open_parens && !--scan->lexer->open_parens ? STOP_CLOSED : STOP_NONE;
+static ALWAYS_INLINE Stop lex_single(Scan *scan, uint8_t byte) {
+  static const int8_t paren_changes[128] = {['('] = 1, [')'] = -1};
+  emit(scan, operator_forms[byte].alone, 0, scan->at + 1);
+  scan->lexer->open_parens += paren_changes[byte];
+  return scan->lexer->open_parens ? STOP_NONE : STOP_CLOSED;
 }
 
 // C89 has no line comments, but only "//*" can be valid there and mean something else.
@@ -215,7 +207,7 @@ static NOINLINE Token token_for_comment(Preprocessor *pp, Text text, SourceLoc l
   return (Token){.kind = TOKEN_LINE_START, .value = LINE_MAY_DIFFER};
 }
 
-INLINE Stop lex_slash(Scan *scan) {
+static ALWAYS_INLINE Stop lex_slash(Scan *scan) {
   const char *second = skip_splices(scan->at + 1);
   const char *end;
   if (*second == '*') {
@@ -233,12 +225,7 @@ INLINE Stop lex_slash(Scan *scan) {
   return pass_blank(scan, end);
 }
 
-INLINE const char *skip_indentation(const char *at) {
-  Bytes16 bytes = simd_load(at);
-  return at + simd_first(~simd_mask((bytes == ' ') | (bytes == '\t')));
-}
-
-INLINE Stop lex_newline(Scan *scan) {
+static ALWAYS_INLINE Stop lex_newline(Scan *scan) {
   if (UNLIKELY(scan->mode & (LEX_ONE_LINE | LEX_MARKS_LINES))) {
     if (scan->mode & LEX_ONE_LINE) return STOP_END;
     *scan->out++ = (Token){.kind = TOKEN_LINE_START, .value = LINE_IS_NEW};
@@ -247,7 +234,7 @@ INLINE Stop lex_newline(Scan *scan) {
   return pass_blank(scan, skip_indentation(scan->at + 1));
 }
 
-INLINE Stop lex_backslash(Scan *scan) {
+static ALWAYS_INLINE Stop lex_backslash(Scan *scan) {
   const char *end = skip_splices(scan->at);
   if (end == scan->at) return lex_rare(scan);
   if (scan->mode & LEX_MARKS_LINES)
@@ -262,22 +249,21 @@ static NOINLINE const char *skip_nuls(Preprocessor *pp, const Lexer *lexer, cons
   return at;
 }
 
-INLINE Stop lex_nul(Scan *scan) {
+static ALWAYS_INLINE Stop lex_nul(Scan *scan) {
   if (scan->at >= scan->lexer->end) return STOP_END;
   return pass_blank(scan, skip_nuls(scan->pp, scan->lexer, scan->at));
 }
 
 // Passes one token or one piece of white space, and writes at most one token.
-INLINE Stop lex_next(Scan *scan) {
+static ALWAYS_INLINE Stop lex_next(Scan *scan) {
   if (*scan->at == ' ') pass_blank(scan, scan->at + 1);
   uint8_t first = (uint8_t)*scan->at;
   ByteClass class = byte_classes[first];
+  if (class == BYTE_SINGLE) return lex_single(scan, first);
   if (class == BYTE_WORD) return lex_word(scan);
+  if (class == BYTE_NEWLINE) return lex_newline(scan);
   // clang-format off
   switch (class) {
-  case BYTE_SINGLE:    return emit(scan, operator_forms[first].alone, 0, scan->at + 1);
-  case BYTE_OPEN:      return lex_open(scan);
-  case BYTE_CLOSE:     return lex_close(scan);
   case BYTE_OPERATOR:  return lex_operator(scan);
   case BYTE_DIGIT:     return lex_number(scan);
   case BYTE_DOT:       return lex_dot(scan);
@@ -285,7 +271,6 @@ INLINE Stop lex_next(Scan *scan) {
   case BYTE_HASH:      return lex_hash(scan);
   case BYTE_QUOTE:     return lex_quoted(scan);
   case BYTE_BLANK:     return pass_blank(scan, skip_indentation(scan->at + 1));
-  case BYTE_NEWLINE:   return lex_newline(scan);
   case BYTE_BACKSLASH: return lex_backslash(scan);
   case BYTE_NUL:       return lex_nul(scan);
   default:             return lex_rare(scan);
@@ -310,10 +295,30 @@ Token *lex_tokens(Preprocessor *pp, Lexer *lexer, Token *out, const Token *limit
   return scan.out;
 }
 
+// What a directive starts with is nearly always a plain word, for which the loop is not needed.
 Token lex_one(Preprocessor *pp, unsigned mode) {
+  Lexer *lexer = &pp->lexer;
   Token token;
-  if (lex_tokens(pp, &pp->lexer, &token, &token + 1, mode | LEX_ONE_LINE) != &token) return token;
-  return (Token){.loc = lexer_loc(&pp->lexer, pp->lexer.cursor), .kind = TOKEN_END};
+  Scan scan = {pp, lexer, skip_indentation(lexer->cursor), &token, .mode = mode};
+  if (LIKELY(byte_classes[(uint8_t)*scan.at] == BYTE_WORD)) {
+    lex_word(&scan);
+    lexer->cursor = scan.at;
+    lexer->has_space = false;
+    return token;
+  }
+  if (lex_tokens(pp, lexer, &token, &token + 1, mode | LEX_ONE_LINE) != &token) return token;
+  return (Token){.loc = lexer_loc(lexer, lexer->cursor), .kind = TOKEN_END};
+}
+
+bool lex_next_directive(Lexer *lexer) {
+  const char *at = lexer->cursor;
+  if (*at != '\n') return false;
+  while (*at == '\n') at++;
+  if (at[0] != '#' || at[1] == '#' || at[1] == '\\') return false;
+  lexer->hash = at;
+  lexer->cursor = at + 1;
+  lexer->at_line_start = false;
+  return true;
 }
 
 TokenList *lex_line(Preprocessor *pp, Lexer *lexer, unsigned mode) {

@@ -119,7 +119,7 @@ static void add_parameter(Definition *definition, Token token, Token parameter, 
   definition->body->needs_substitution = true;
 }
 
-// The option's token stands for its parentheses too; its value counts the tokens inside.
+// The option's token stands for its '(' too; its value counts the tokens inside.
 static bool open_option(Definition *definition, Token token) {
   if (definition->open_option)
     return fail(definition, token.loc, "__VA_OPT__ may not appear in a __VA_OPT__");
@@ -139,6 +139,7 @@ static bool close_option(Definition *definition, Token paren) {
   if (count >= TOKEN_VALUE_LIMIT) return fail(definition, paren.loc, "__VA_OPT__ is too long");
   option->value = count;
   definition->open_option = NULL;
+  add_token(definition, (Token){.loc = paren.loc, .kind = TOKEN_BODY_END});
   if (!count || (option[1].kind != TOKEN_PASTE && option[count].kind != TOKEN_PASTE)) return true;
   return fail(definition, paren.loc, "'##' cannot appear at either end of __VA_OPT__");
 }
@@ -210,12 +211,14 @@ static bool read_body(Definition *definition) {
   Arena *arena = &definition->pp->arena;
   MacroBody *body = definition->body;
   size_t most = (size_t)(definition->rest.end - definition->rest.first);
-  body->tokens = arena_alloc(arena, most * sizeof(Token));
+  body->tokens = arena_alloc(arena, (most + 1) * sizeof(Token));
   definition->spellings = arena_alloc(arena, most * sizeof(SourceLoc));
   while (!span_is_empty(definition->rest)) {
     if (!add_body_token(definition, *definition->rest.first++)) return false;
   }
-  if (most) body->tokens[0].has_space = false;
+  body->tokens[body->token_count] = (Token){.kind = TOKEN_BODY_END};
+  body->tokens[0].has_space = false;
+  body->is_constant = most == 1 && !body->is_function_like && !token_is_word(body->tokens[0]);
   return !definition->open_option ||
          fail(definition, definition->end_loc, "unterminated __VA_OPT__");
 }

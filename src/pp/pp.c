@@ -17,6 +17,7 @@ Preprocessor *pp_new(const PpOptions *options, const CodeOptions *code, SourceMa
   pp->features = code->features;
   identifier_table_init(&pp->identifiers);
   builtin_install_names(pp);
+  arena_alloc(&pp->scratch, 0); // so that rewinding never leaves it without a chunk
   return pp;
 }
 
@@ -115,7 +116,9 @@ static NOINLINE void track_output(Preprocessor *pp, TokenSpan span) {
 
 Token *pp_run(Preprocessor *pp, Token *out, const Token *limit) {
   if (pp->event == STOP_DIRECTIVE) {
-    directive_run(pp);
+    do {
+      directive_run(pp);
+    } while (!pp->contexts.count && !pp->diag->has_stopped && lex_next_directive(&pp->lexer));
   } else if (pp->event == STOP_PRAGMA) {
     run_pending_pragma(pp);
   } else if (pp->event == STOP_END) {

@@ -207,7 +207,7 @@ static void pass_to_parser(Preprocessor *pp, PragmaKind kind, TokenSpan operands
   VECTOR_PUSH(list, (Token){.loc = loc, .kind = TOKEN_PRAGMA, .value = kind});
   list_append(list, operands);
   for (uint32_t i = 0; i < list->count; i++) {
-    if (token_is_word(list->items[i])) list->items[i].kind = TOKEN_PAINTED;
+    if (token_is_word(list->items[i])) pp_paint(pp, &list->items[i]);
   }
   VECTOR_PUSH(list, (Token){.loc = loc, .kind = TOKEN_PRAGMA_END});
   expand_push(pp, list);
@@ -248,7 +248,7 @@ void pragma_run(Preprocessor *pp, TokenList *line, SourceLoc loc) {
   unsigned kind = take_kind(pp, &operands);
   size_t name_length = (size_t)(operands.first - line->items);
   if (kind == PRAGMA_MESSAGE || kind == PRAGMA_REDEFINE_EXTNAME) {
-    line->items[0].kind = TOKEN_PAINTED;
+    pp_paint(pp, line->items);
     line = expand_line(pp, line);
     operands = (TokenSpan){line->items + name_length, line->items + line->count};
   }

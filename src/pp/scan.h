@@ -33,6 +33,12 @@ static inline const char *skip_splices(const char *at) {
   return at;
 }
 
+// Over up to sixteen spaces and tabs.
+static inline const char *skip_indentation(const char *at) {
+  Bytes16 bytes = simd_load(at);
+  return at + simd_first(~simd_mask((bytes == ' ') | (bytes == '\t')));
+}
+
 // Of the sixteen bytes at `at`, those that are not ASCII letters, digits or underscores.
 static inline unsigned word_ends(const char *at) {
   Bytes16 bytes = simd_load(at);

@@ -18,9 +18,9 @@ static bool follows_star(const char *slash, const char *body) {
 // Returns NULL if the comment is not closed. Sets `*opener` to a "/*" inside it.
 static inline const char *block_comment_end(const char *body, const char *end,
                                             const char **opener) {
-  for (const char *at = body; at < end; at += SIMD_WIDTH) {
-    for (unsigned slashes = simd_mask(simd_load(at) == '/'); slashes; slashes &= slashes - 1) {
-      const char *slash = at + simd_first(slashes);
+  for (const char *at = body; at < end; at += 64) {
+    for (uint64_t slashes = simd_find_in_64(at, '/'); slashes; slashes &= slashes - 1) {
+      const char *slash = at + lowest_bit(slashes);
       if (LIKELY(slash[-1] == '*' && slash > body) || follows_star(slash, body)) return slash + 1;
       if (slash[1] == '*' && slash[2] != '/') *opener = slash;
     }
@@ -123,7 +123,7 @@ const char *skip_line(Preprocessor *pp, const char *at, bool *may_have_hash) {
 
 // Whether only white space is between the start of the line and `at`. `blank_end` is the end of a
 // comment of which that is true.
-static bool starts_line(const char *at, const char *start, const char *blank_end) {
+static inline bool starts_line(const char *at, const char *start, const char *blank_end) {
   for (;;) {
     while (at > start && at != blank_end && is_blank(at[-1])) at--;
     if (at == blank_end) return true;

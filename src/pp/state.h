@@ -26,7 +26,8 @@ enum {
 // Identifier.flags
 enum {
   NAME_IS_ACTIVE = 1, // a macro, or a word that the expander must see
-  NAME_IS_POISONED = 2
+  NAME_IS_POISONED = 2,
+  NAME_WAS_PAINTED = 128 // so a token with this name may be a TOKEN_PAINTED
 };
 
 // Identifier.role
@@ -80,6 +81,10 @@ typedef enum {
 
 // ---- Tokens
 
+// Hot loops handle a token as one word, so that it stays in a register. Its location is the low
+// half.
+enum { KIND_SHIFT = 32, SPACE_SHIFT = 40, VALUE_SHIFT = 41 };
+
 typedef struct {
   const Token *first;
   const Token *end;
@@ -130,17 +135,20 @@ enum {
 typedef struct {
   const char *cursor;
   const char *end;
-  uint32_t loc_bias;    // added to an address, gives its location
-  uint32_t open_parens; // counted only if not zero
-  const char *hash;     // of the latest directive
+  uint32_t loc_bias;   // added to an address, gives its location
+  int64_t open_parens; // outside a macro's arguments, too many ever to be closed
+  const char *hash;    // of the latest directive
   Stop stop;
   bool at_line_start;
   bool has_space;
   bool is_quiet; // the text has no locations, so nothing in it is reported
 } Lexer;
 
+#define ENDLESS_PARENS (INT64_MAX / 2)
+
 static inline Lexer lexer_for(Text text, SourceLoc loc) {
   return (Lexer){.cursor = text.bytes,
+                 .open_parens = ENDLESS_PARENS,
                  .end = text.bytes + text.length,
                  .loc_bias = loc - (uint32_t)(uintptr_t)text.bytes};
 }
@@ -159,6 +167,7 @@ typedef struct {
   bool is_function_like;
   bool is_variadic;
   bool needs_substitution; // it has parameters in it, or ##
+  bool is_constant;        // one token, which is not a name
   bool has_option;         // __VA_OPT__
   bool is_disabled;        // while its own expansion is being read
 } MacroBody;
@@ -177,6 +186,7 @@ typedef struct {
   MacroBody *macro; // to enable again afterwards
   TokenList *owned;
   SourceLoc loc_bias;
+  bool ends_with_space;
   bool is_barrier; // reading ends here rather than going on to what is beneath
 } Context;
 
@@ -322,6 +332,19 @@ static inline Role pp_role(const Preprocessor *pp, Token token) {
   return token_is_word(token) ? pp_name(pp, token)->role : ROLE_NONE;
 }
 
+// The flags of a name, painted or not, and zero for any other token. Names and punctuators
+// alternate at random, so this is done without a branch.
+static inline unsigned name_flags(Identifier *const *names, uint64_t token) {
+  uint64_t is_name = (uint8_t)(token >> KIND_SHIFT) >= TOKEN_PAINTED;
+  return names[token >> VALUE_SHIFT & -is_name]->flags;
+}
+
+// Keeps a name from ever being expanded.
+static inline void pp_paint(const Preprocessor *pp, Token *token) {
+  pp_name(pp, *token)->flags |= NAME_WAS_PAINTED;
+  token->kind = TOKEN_PAINTED;
+}
+
 static inline Frame *pp_frame(const Preprocessor *pp) { return &VECTOR_LAST(&pp->frames); }
 
 // ---- token.c
@@ -399,6 +422,9 @@ Token *lex_tokens(Preprocessor *pp, Lexer *lexer, Token *out, const Token *limit
 
 // The next token of the current line, or TOKEN_END.
 Token lex_one(Preprocessor *pp, unsigned mode);
+
+// Moves to the next line if that is plainly a directive, and past its '#'.
+bool lex_next_directive(Lexer *lexer);
 
 // The rest of the lexer's line, in a borrowed list.
 TokenList *lex_line(Preprocessor *pp, Lexer *lexer, unsigned mode);
@@ -481,8 +507,13 @@ typedef struct {
 typedef struct {
   MacroBody *body;
   Argument *arguments;
-  SourceLoc loc;        // of the body's first token in this expansion
-  bool omits_variadic;  // there is not even a comma for the variable arguments
+  SourceLoc loc;       // of the body's first token in this expansion
+  bool omits_variadic; // there is not even a comma for the variable arguments
+  // Whether the latest run of elements began or ended with one that came to nothing. A ## beside a
+  // __VA_OPT__ then has nothing to paste to.
+  bool starts_with_nothing;
+  bool ends_with_nothing;
+  bool ends_with_space; // which belongs to the token after the expansion
   TokenList *side_list; // holds expanded arguments that the result cannot be trusted to keep
 } Invocation;
 

@@ -10,26 +10,29 @@ static void substitute_span(Preprocessor *pp, Invocation *invocation, TokenSpan 
 
 // ---- Arguments
 
-static inline bool has_active_name(const Preprocessor *pp, TokenSpan span) {
-  for (const Token *token = span.first; token < span.end; token++) {
-    if (token_is_word(*token) && (pp_name(pp, *token)->flags & NAME_IS_ACTIVE)) return true;
+// Appends the tokens, unless one may be a macro; returns whether one may.
+static inline bool append_unless_active(const Preprocessor *pp, TokenSpan span, TokenList *out) {
+  size_t count = (size_t)(span.end - span.first);
+  VECTOR_RESERVE(out, out->count + count);
+  Identifier *const *names = pp->identifiers.all.items;
+  Token *to = out->items + out->count;
+  for (size_t i = 0; i < count; i++) {
+    if (name_flags(names, load64(span.first + i)) & NAME_IS_ACTIVE) return true;
+    to[i] = span.first[i];
   }
+  out->count += (uint32_t)count;
   return false;
 }
 
-static void expand_argument(Preprocessor *pp, Argument *argument, TokenList *into) {
+static ALWAYS_INLINE void expand_argument(Preprocessor *pp, Argument *argument, TokenList *into) {
   argument->expanded_in = into;
   argument->expanded_start = into->count;
-  if (has_active_name(pp, argument->raw)) {
-    expand_argument_span(pp, argument->raw, into);
-  } else {
-    list_append(into, argument->raw);
-  }
+  if (append_unless_active(pp, argument->raw, into)) expand_argument_span(pp, argument->raw, into);
   argument->expanded_count = into->count - argument->expanded_start;
 }
 
-static void append_expanded(Preprocessor *pp, const Invocation *invocation, Argument *argument,
-                            TokenList *out) {
+static ALWAYS_INLINE void append_expanded(Preprocessor *pp, const Invocation *invocation,
+                                          Argument *argument, TokenList *out) {
   if (!argument->expanded_in) {
     expand_argument(pp, argument, invocation->side_list ? invocation->side_list : out);
     if (!invocation->side_list) return;
@@ -123,17 +126,18 @@ static bool is_optional_comma(const Invocation *invocation, const Token *paste) 
 // ---- The body
 
 // Returns the token after the option.
-static const Token *append_option(Preprocessor *pp, Invocation *invocation, const Token *option,
-                                  TokenList *out) {
+static NOINLINE const Token *append_option(Preprocessor *pp, Invocation *invocation,
+                                           const Token *option, TokenList *out) {
   Argument *variadic = &invocation->arguments[invocation->body->parameter_count - 1];
   if (!variadic->expanded_in) expand_argument(pp, variadic, invocation->side_list);
   TokenSpan inside = {option + 1, option + 1 + option->value};
+  invocation->ends_with_nothing = false;
   if (variadic->expanded_count) substitute_span(pp, invocation, inside, out);
-  return inside.end;
+  return inside.end + 1;
 }
 
-static const Token *append_stringized(Preprocessor *pp, Invocation *invocation, const Token *hash,
-                                      TokenList *out) {
+static NOINLINE const Token *append_stringized(Preprocessor *pp, Invocation *invocation,
+                                               const Token *hash, TokenList *out) {
   const Token *after = hash + 1;
   uint32_t start = out->count;
   TokenSpan span;
@@ -150,16 +154,17 @@ static const Token *append_stringized(Preprocessor *pp, Invocation *invocation, 
 }
 
 static inline bool is_plain(const Token *token) {
-  return token->kind < TOKEN_PARAMETER || token->kind > TOKEN_OPTION;
+  return token->kind < TOKEN_PARAMETER || token->kind > TOKEN_BODY_END;
 }
 
 // Appends what one element of the body stands for, and returns the next element.
-static inline const Token *append_element(Preprocessor *pp, Invocation *invocation,
-                                          const Token *element, TokenList *out) {
-  switch (element->kind) {
-  case TOKEN_PARAMETER:
+static ALWAYS_INLINE const Token *append_element(Preprocessor *pp, Invocation *invocation,
+                                                 const Token *element, TokenList *out) {
+  if (LIKELY(element->kind == TOKEN_PARAMETER)) {
     append_expanded(pp, invocation, &invocation->arguments[element->value], out);
     return element + 1;
+  }
+  switch (element->kind) {
   case TOKEN_RAW_OPERAND: {
     TokenSpan raw = invocation->arguments[element->value].raw;
     if (span_is_empty(raw)) return element + 1;
@@ -179,50 +184,68 @@ static inline const Token *append_element(Preprocessor *pp, Invocation *invocati
 }
 
 // Applies a run of ## operators to the operand that starts at `start` in the output.
-static const Token *append_pasted(Preprocessor *pp, Invocation *invocation, TokenSpan rest,
-                                  uint32_t start, TokenList *out) {
-  while (!span_is_empty(rest) && rest.first->kind == TOKEN_PASTE) {
-    const Token *operator_token = rest.first;
-    bool is_comma = out->count > start && is_optional_comma(invocation, operator_token);
+static NOINLINE const Token *append_pasted(Preprocessor *pp, Invocation *invocation,
+                                           const Token *left, const Token *next, uint32_t start,
+                                           TokenList *out) {
+  while (next->kind == TOKEN_PASTE) {
+    const Token *sign = next;
+    if (left->kind == TOKEN_OPTION && invocation->ends_with_nothing) start = out->count;
+    bool is_comma = out->count > start && is_optional_comma(invocation, sign);
     if (is_comma && invocation->omits_variadic) out->count--;
     uint32_t right = out->count;
-    rest.first = append_element(pp, invocation, operator_token + 1, out);
-    if (!is_comma && right > start && out->count > right)
-      paste(pp, out, right, invocation->loc + operator_token->loc);
+    left = sign + 1;
+    next = append_element(pp, invocation, left, out);
+    if (is_comma || (left->kind == TOKEN_OPTION && invocation->starts_with_nothing)) continue;
+    if (right > start && out->count > right) paste(pp, out, right, invocation->loc + sign->loc);
   }
-  return rest.first;
+  return next;
 }
 
-// Copies the plain tokens that start the span, but for one that is the operand of a ##.
-static inline const Token *append_plain(const Invocation *invocation, TokenSpan span,
-                                        TokenList *out) {
+// Copies the plain tokens that start the span, but for one that is the operand of a ##. The span
+// is followed by a TOKEN_BODY_END.
+static ALWAYS_INLINE const Token *append_plain(const Invocation *invocation, TokenSpan span,
+                                               TokenList *out) {
   VECTOR_RESERVE(out, out->count + (size_t)(span.end - span.first));
   Token *to = out->items + out->count;
-  const Token *from = span.first;
   uint64_t loc = invocation->loc;
-  while (from < span.end && is_plain(from)) store64(to++, load64(from++) + loc);
-  if (from < span.end && from->kind == TOKEN_PASTE) from--;
-  out->count += (uint32_t)(from - span.first);
-  return from;
+  size_t count = 0;
+  for (; is_plain(span.first + count); count++)
+    store64(to + count, load64(span.first + count) + loc);
+  count -= span.first[count].kind == TOKEN_PASTE;
+  out->count += (uint32_t)count;
+  return span.first + count;
 }
 
 static void substitute_span(Preprocessor *pp, Invocation *invocation, TokenSpan span,
                             TokenList *out) {
+  const Token *first = span.first;
+  bool starts_with_nothing = false;
+  bool is_nothing = false;
   bool carries_space = false; // from an element that came to nothing
   while (!span_is_empty(span)) {
     uint32_t start = out->count;
     const Token *element = span.first;
-    if (is_plain(element)) span.first = append_plain(invocation, span, out);
-    if (span.first == element) {
-      span.first = append_element(pp, invocation, element, out);
-      if (!span_is_empty(span) && span.first->kind == TOKEN_PASTE)
-        span.first = append_pasted(pp, invocation, span, start, out);
+    if (is_plain(element) && element[1].kind != TOKEN_PASTE) {
+      span.first = append_plain(invocation, span, out);
+      if (UNLIKELY(carries_space)) out->items[start].has_space = true;
+      carries_space = is_nothing = false;
+      continue;
     }
+    span.first = append_element(pp, invocation, element, out);
+    if (UNLIKELY(span.first->kind == TOKEN_PASTE))
+      span.first = append_pasted(pp, invocation, element, span.first, start, out);
     carries_space |= element->has_space;
-    if (out->count == start) continue;
+    is_nothing = out->count == start;
+    if (is_nothing) {
+      starts_with_nothing |= element == first;
+      continue;
+    }
     out->items[start].has_space = carries_space;
     carries_space = false;
   }
+  invocation->starts_with_nothing = starts_with_nothing;
+  invocation->ends_with_nothing = is_nothing;
+  invocation->ends_with_space = carries_space;
 }
 
 TokenList *substitute(Preprocessor *pp, Invocation *invocation) {

@@ -43,6 +43,7 @@ typedef enum {
   TOKEN_STRINGIZED,  // # and its parameter
   TOKEN_PASTE,       // the ## operator
   TOKEN_OPTION,      // __VA_OPT__
+  TOKEN_BODY_END,    // follows a body, and the inside of a __VA_OPT__
 
   TOKEN_IDENTIFIER,
   TOKEN_FIRST_KEYWORD, // the parser numbers its keywords from here, up to TOKEN_KIND_LIMIT
