@@ -12,9 +12,10 @@ typedef struct {
   AsmSyntax syntax;
   StringVector include_directories; // -I, for .include and .incbin
   StringVector definitions;         // --defsym NAME=VALUE
-  uint8_t dwarf_version;            // 0 for the default
-  bool describes_source;            // -g: debug information for the assembly text itself
-  bool marks_stack;                 // --execstack or --noexecstack: add .note.GNU-stack
+  StringVector *files_read; // if not NULL, gets the paths of included files, which the map owns
+  uint8_t dwarf_version;    // 0 for the default
+  bool describes_source;    // -g: debug information for the assembly text itself
+  bool marks_stack;         // --execstack or --noexecstack: add .note.GNU-stack
   bool stack_is_executable;
   bool keeps_temporaries; // -L
   bool hides_warnings;    // -W

@@ -28,6 +28,7 @@ typedef struct {
 } Expansion;
 
 struct SourceMap {
+  Arena arena;
   VECTOR(SourceFile) files;
   uint32_t recent_file;
   SourceLoc next_file_loc;
@@ -56,8 +57,11 @@ void source_map_free(SourceMap *map) {
   VECTOR_FREE(&map->files);
   VECTOR_FREE(&map->macros);
   VECTOR_FREE(&map->blocks);
+  arena_free(&map->arena);
   heap_free(map);
 }
+
+Arena *source_arena(SourceMap *map) { return &map->arena; }
 
 // Of `count` numbers in rising order, `stride` bytes apart, counts those that are at most `key`.
 static uint32_t count_up_to(const void *first, size_t stride, uint32_t count, uint32_t key) {

@@ -7,6 +7,7 @@
 #ifndef VITRO_BASE_SOURCE_H
 #define VITRO_BASE_SOURCE_H
 
+#include "base/arena.h"
 #include "base/text.h"
 
 // Zero is "nowhere". The top bit is never set: the IR uses it for inlined code.
@@ -24,6 +25,9 @@ typedef struct {
 
 SourceMap *source_map_new(void);
 void source_map_free(SourceMap *map);
+
+// Memory that lasts as long as the map, for paths and texts that have no other owner.
+Arena *source_arena(SourceMap *map);
 
 // ---- Files
 

@@ -1,6 +1,8 @@
 // The life of a Dwarf, and what its tables have in common.
 #include "dwarf/state.h"
 
+enum { USUAL_VERSION = 3, VERSION_WITH_FILE_ZERO = 5 };
+
 Dwarf *dwarf_new(Object *object) {
   Dwarf *dwarf = heap_zeroed(1, sizeof *dwarf);
   dwarf->object = object;
@@ -16,6 +18,11 @@ void dwarf_free(Dwarf *dwarf) {
 }
 
 void dwarf_set_version(Dwarf *dwarf, unsigned version) { dwarf->version = version; }
+
+unsigned dwarf_version(const Dwarf *dwarf) {
+  if (line_has_file(dwarf, 0)) return VERSION_WITH_FILE_ZERO;
+  return dwarf->version ? dwarf->version : USUAL_VERSION;
+}
 
 void dwarf_finish(Dwarf *dwarf) {
   if (dwarf->object->diag->error_count) return;

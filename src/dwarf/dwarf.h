@@ -107,10 +107,14 @@ typedef struct {
 void line_define_file(Dwarf *dwarf, uint32_t number, LineFile file, SourceLoc loc);
 bool line_has_file(const Dwarf *dwarf, uint32_t number);
 
-// As ".loc" does.
-void line_add_row(Dwarf *dwarf, LineRow row);
+// As ".loc" does, but for the code at the label, which obj_here can make.
+void line_add_row(Dwarf *dwarf, LineRow row, ObjSymbolId label);
 
-// From 2 to 5.
+// Writes a compilation unit that has nothing but the line table, for a program in assembly.
+void dwarf_describe_assembly(Dwarf *dwarf, const char *path, const char *directory);
+
+// From 2 to 5, or zero for the default.
 void dwarf_set_version(Dwarf *dwarf, unsigned version);
+unsigned dwarf_version(const Dwarf *dwarf);
 
 #endif

@@ -29,14 +29,10 @@ enum {
   DW_LNCT_path = 1,
   DW_LNCT_directory_index = 2,
   DW_LNCT_MD5 = 5,
-  DW_FORM_string = 0x08,
-  DW_FORM_udata = 0x0f,
-  DW_FORM_data16 = 0x1e,
 
   LINE_BASE = -5,
   LINE_RANGE = 14,
-  CONST_ADVANCE = (UINT8_MAX - OPCODE_BASE) / LINE_RANGE,
-  USUAL_VERSION = 3
+  CONST_ADVANCE = (UINT8_MAX - OPCODE_BASE) / LINE_RANGE
 };
 
 static Text copy_text(Arena *arena, Text text) {
@@ -65,8 +61,8 @@ void line_define_file(Dwarf *dwarf, uint32_t number, LineFile file, SourceLoc lo
   lines->files.items[number] = file;
 }
 
-void line_add_row(Dwarf *dwarf, LineRow row) {
-  VECTOR_PUSH(&dwarf->lines.rows, (PlacedRow){row, obj_here(dwarf->object)});
+void line_add_row(Dwarf *dwarf, LineRow row, ObjSymbolId label) {
+  VECTOR_PUSH(&dwarf->lines.rows, (PlacedRow){row, label});
 }
 
 static void put_string(Buffer *out, Text text) {
@@ -144,7 +140,7 @@ static void put_paths(const Dwarf *dwarf, Buffer *out, unsigned version) {
 static void put_header(const Dwarf *dwarf, Buffer *out) {
   static const char operand_counts[OPCODE_BASE - 1] = {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1};
   Object *object = dwarf->object;
-  unsigned version = line_has_file(dwarf, 0) ? 5 : dwarf->version ? dwarf->version : USUAL_VERSION;
+  unsigned version = dwarf_version(dwarf);
   obj_integer(object, version, sizeof(uint16_t));
   if (version >= 5) obj_integer(object, object->machine->address_size, 2); // and no segments
   size_t start = dwarf_begin_length(object);

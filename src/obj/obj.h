@@ -162,7 +162,6 @@ typedef struct {
   uint32_t alignment;
   ObjSymbolId start; // stands for the section in relocations
   bool is_comdat;
-  bool is_declared; // its type and flags have been stated, so they should not change
   bool is_relaxed;
   uint64_t size; // known once it is relaxed
 } ObjSection;
@@ -408,12 +407,20 @@ static inline bool obj_is_local(const ObjSymbol *symbol) { return symbol->bindin
 // Returns a label's address in its section, to which nothing may be added afterwards.
 uint32_t obj_address(Object *object, ObjSymbolId label);
 
-static inline bool obj_starts_name(char c) {
-  return (uint8_t)((c | ' ') - 'a') <= 'z' - 'a' || c == '_' || c == '.' || (uint8_t)c > '\x7f';
-}
+// What a byte may be in a name that has no quotes.
+enum { OBJ_CONTINUES_NAME = 1, OBJ_STARTS_NAME = 2, OBJ_BEYOND_ASCII = 4 };
+extern const uint8_t obj_name_classes[UINT8_MAX + 1];
 
-static inline bool obj_continues_name(char c) {
-  return obj_starts_name(c) || (uint8_t)(c - '0') <= 9 || c == '$';
+static inline bool obj_starts_name(char c) {
+  return obj_name_classes[(uint8_t)c] & OBJ_STARTS_NAME;
+}
+static inline bool obj_continues_name(char c) { return obj_name_classes[(uint8_t)c]; }
+
+// Assembly's own words may be in any case.
+bool obj_same_word(Text a, Text b);
+
+static inline bool obj_is_word(Text text, const char *word) {
+  return obj_same_word(text, text_of(word));
 }
 
 // Assembly text. An anonymous symbol is ".L" and its id, and an odd name is quoted.

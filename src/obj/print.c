@@ -1,5 +1,21 @@
 // Symbols and values as assembly text.
+#include <strings.h>
+
 #include "obj/obj.h"
+
+enum { LETTER = OBJ_STARTS_NAME | OBJ_CONTINUES_NAME };
+
+const uint8_t obj_name_classes[UINT8_MAX + 1] = {['a' ... 'z'] = LETTER,
+                                                 ['A' ... 'Z'] = LETTER,
+                                                 ['_'] = LETTER,
+                                                 ['.'] = LETTER,
+                                                 ['0' ... '9'] = OBJ_CONTINUES_NAME,
+                                                 ['$'] = OBJ_CONTINUES_NAME,
+                                                 [0x80 ... 0xff] = LETTER | OBJ_BEYOND_ASCII};
+
+bool obj_same_word(Text a, Text b) {
+  return a.length == b.length && (!a.length || strncasecmp(a.bytes, b.bytes, a.length) == 0);
+}
 
 const char *obj_modifier_name(ObjModifier modifier) {
   static const char names[OBJ_MODIFIER_COUNT][sizeof "GOTPCREL"] = {

@@ -111,7 +111,7 @@ static Measure measure(Object *object, const ObjSection *section, const ObjFragm
                      NULL};
   if (fragment->kind == OBJ_SPACE) {
     if (amount.addend < 0) return (Measure){.problem = "this size is negative"};
-    return (Measure){.size = MIN((uint64_t)amount.addend, too_large) * stretch->width};
+    return (Measure){.size = MIN((uint64_t)amount.addend, too_large) * MAX(stretch->width, 1)};
   }
   if (amount.addend < address) return (Measure){.problem = "the origin cannot move backwards"};
   return (Measure){.size = MIN((uint64_t)amount.addend - address, too_large)};

@@ -4,7 +4,7 @@
 #include "obj/layout.h"
 
 enum {
-  LONGEST_WRITTEN_ZEROS = 4096, // longer runs become fragments, which take no memory
+  LONGEST_WRITTEN_ZEROS = 64, // longer runs become fragments, which take no memory
   FIRST_SYMBOL_CAPACITY = 64,
   CODE = SHF_ALLOC | SHF_EXECINSTR,
   DATA = SHF_ALLOC | SHF_WRITE

@@ -205,6 +205,13 @@ static char *write_legacy_prefixes(char *at, unsigned prefixes, uint64_t encodin
   return at;
 }
 
+void x86_encode_prefixes(Object *object, unsigned prefixes) {
+  Buffer *bytes = &object->current->bytes;
+  char *end = write_legacy_prefixes(buffer_reserve(bytes, ROOM), prefixes, 0);
+  if (prefixes & X86_PREFIX_REX64) *end++ = REX | REX_W;
+  bytes->length = (size_t)(end - bytes->bytes);
+}
+
 // VEX packs REX's bits, a third register, the length, the opcode's prefix and its escape.
 static char *write_vex(char *at, const McInst *inst, const X86Row *row, unsigned rex) {
   uint64_t encoding = row->encoding;
@@ -327,9 +334,7 @@ HOT void add_jump(Object *object, const McInst *inst, const X86Row *row) {
   if (UNLIKELY(target->addend || target->referent == MC_NUMBER || target->modifier > OBJ_PLT))
     id = symbol_for_target(object, inst);
   if (UNLIKELY(inst->prefixes)) {
-    Buffer *bytes = &object->current->bytes;
-    char *end = write_legacy_prefixes(buffer_reserve(bytes, ROOM), inst->prefixes, 0);
-    bytes->length = (size_t)(end - bytes->bytes);
+    x86_encode_prefixes(object, inst->prefixes);
     if (inst->prefixes & X86_PREFIX_DISP32) kind = OBJ_FAR_JUMP;
   }
   obj_add_fragment(object, kind, id, (uint8_t)row->encoding);

@@ -1,6 +1,4 @@
 // The words of x86 assembly, other than the table's mnemonics: for printing and for parsing alike.
-#include <strings.h>
-
 #include "isa/x86/table.h"
 
 enum { LONGEST_REGISTER_NAME = 5, X87_REVERSED_DISTANCE = X86_FSUBR - X86_FSUB };
@@ -146,10 +144,6 @@ X86Mnemonic x86_across_syntaxes(const McInst *inst) {
                                     : mnemonic - X87_REVERSED_DISTANCE;
 }
 
-bool x86_is_word(Text text, const char *word) {
-  return text.length == strlen(word) && !strncasecmp(text.bytes, word, text.length);
-}
-
 static const struct {
   char name[8];
   uint8_t size;
@@ -160,7 +154,7 @@ static const struct {
 unsigned x86_size_named(Text word) {
   for (size_t i = 0; i < COUNT_OF(size_words); i++) {
     if (word.length && (word.bytes[0] & ~' ') == size_words[i].name[0] &&
-        x86_is_word(word, size_words[i].name))
+        obj_is_word(word, size_words[i].name))
       return size_words[i].size;
   }
   return 0;
@@ -178,7 +172,7 @@ bool x86_is_intel_keyword(Text word) {
                                      "lt",  "mod", "ne",     "near",  "not", "or", "ptr",
                                      "shl", "shr", "offset", "short", "xor"};
   for (size_t i = 0; i < COUNT_OF(keywords); i++) {
-    if (x86_is_word(word, keywords[i])) return true;
+    if (obj_is_word(word, keywords[i])) return true;
   }
   return x86_size_named(word) || x86_find_register(word).size;
 }

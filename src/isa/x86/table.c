@@ -8,7 +8,7 @@ const uint8_t x86_class_sizes[X86_CLASS_COUNT] = {
 };
 
 const char *x86_class_name(X86Class class) {
-  static const char names[X86_CLASS_COUNT][sizeof "address64"] = {
+  static const char names[X86_CLASS_COUNT][sizeof "a 32-bit register or 16-bit memory"] = {
 #define CLASS(name, size, text) text,
       X86_EACH_CLASS(CLASS)
 #undef CLASS

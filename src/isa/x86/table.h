@@ -11,63 +11,63 @@ enum { X86_MOST_OPERANDS = 4, X86_LONGEST_NAME = 15, X86_FAR_POINTER_SIZE = 6 };
 
 // Each class, with the size of its memory access or immediate, and how a message names it.
 #define X86_EACH_CLASS(X)                                                                          \
-  X(NONE, 0, "")                                                                                   \
-  X(R8, 0, "r8")                                                                                   \
-  X(R16, 0, "r16")                                                                                 \
-  X(R32, 0, "r32")                                                                                 \
-  X(R64, 0, "r64")                                                                                 \
+  X(NONE, 0, "nothing")                                                                            \
+  X(R8, 0, "an 8-bit register")                                                                    \
+  X(R16, 0, "a 16-bit register")                                                                   \
+  X(R32, 0, "a 32-bit register")                                                                   \
+  X(R64, 0, "a 64-bit register")                                                                   \
   X(AL, 0, "al")                                                                                   \
   X(CL, 0, "cl")                                                                                   \
   X(AX, 0, "ax")                                                                                   \
   X(DX, 0, "dx")                                                                                   \
   X(EAX, 0, "eax")                                                                                 \
   X(RAX, 0, "rax")                                                                                 \
-  X(XMM, 0, "xmm")                                                                                 \
+  X(XMM, 0, "an xmm register")                                                                     \
   X(XMM0, 0, "xmm0")                                                                               \
-  X(YMM, 0, "ymm")                                                                                 \
-  X(MM, 0, "mm")                                                                                   \
-  X(ST, 0, "st(i)")                                                                                \
-  X(ST0, 0, "st")                                                                                  \
-  X(SEGMENT, 0, "sreg")                                                                            \
+  X(YMM, 0, "a ymm register")                                                                      \
+  X(MM, 0, "an mm register")                                                                       \
+  X(ST, 0, "an x87 register")                                                                      \
+  X(ST0, 0, "st(0)")                                                                               \
+  X(SEGMENT, 0, "a segment register")                                                              \
   X(FS, 0, "fs")                                                                                   \
   X(GS, 0, "gs")                                                                                   \
-  X(CR, 0, "cr")                                                                                   \
-  X(DR, 0, "dr")                                                                                   \
-  X(RM8, 1, "r8/m8")                                                                               \
-  X(RM16, 2, "r16/m16")                                                                            \
-  X(RM32, 4, "r32/m32")                                                                            \
-  X(RM64, 8, "r64/m64")                                                                            \
-  X(R32_M8, 1, "r32/m8")                                                                           \
-  X(R32_M16, 2, "r32/m16")                                                                         \
-  X(XM8, 1, "xmm/m8")                                                                              \
-  X(XM16, 2, "xmm/m16")                                                                            \
-  X(XM32, 4, "xmm/m32")                                                                            \
-  X(XM64, 8, "xmm/m64")                                                                            \
-  X(XM128, 16, "xmm/m128")                                                                         \
-  X(YM256, 32, "ymm/m256")                                                                         \
-  X(MM32, 4, "mm/m32")                                                                             \
-  X(MM64, 8, "mm/m64")                                                                             \
-  X(M8, 1, "m8")                                                                                   \
-  X(M16, 2, "m16")                                                                                 \
-  X(M32, 4, "m32")                                                                                 \
-  X(M64, 8, "m64")                                                                                 \
-  X(M80, 10, "m80")                                                                                \
-  X(M128, 16, "m128")                                                                              \
-  X(M256, 32, "m256")                                                                              \
-  X(MEMORY, 0, "m")                                                                                \
-  X(ABSOLUTE, 0, "address64")                                                                      \
-  X(XMM_INDEXED, 0, "m[xmm]")                                                                      \
-  X(YMM_INDEXED, 0, "m[ymm]")                                                                      \
-  X(TARGET, 0, "label")                                                                            \
-  X(ONE, 0, "1")                                                                                   \
-  X(I8, 1, "imm8")                                                                                 \
-  X(I16, 2, "imm16")                                                                               \
-  X(I32, 4, "imm32")                                                                               \
-  X(I64, 8, "imm64")                                                                               \
-  X(S8, 1, "simm8")                                                                                \
-  X(S8_OF_16, 1, "simm8")                                                                          \
-  X(S8_OF_32, 1, "simm8")                                                                          \
-  X(S32, 4, "simm32")
+  X(CR, 0, "a control register")                                                                   \
+  X(DR, 0, "a debug register")                                                                     \
+  X(RM8, 1, "an 8-bit register or memory")                                                         \
+  X(RM16, 2, "a 16-bit register or memory")                                                        \
+  X(RM32, 4, "a 32-bit register or memory")                                                        \
+  X(RM64, 8, "a 64-bit register or memory")                                                        \
+  X(R32_M8, 1, "a 32-bit register or 8-bit memory")                                                \
+  X(R32_M16, 2, "a 32-bit register or 16-bit memory")                                              \
+  X(XM8, 1, "an xmm register or 8-bit memory")                                                     \
+  X(XM16, 2, "an xmm register or 16-bit memory")                                                   \
+  X(XM32, 4, "an xmm register or 32-bit memory")                                                   \
+  X(XM64, 8, "an xmm register or 64-bit memory")                                                   \
+  X(XM128, 16, "an xmm register or 128-bit memory")                                                \
+  X(YM256, 32, "a ymm register or 256-bit memory")                                                 \
+  X(MM32, 4, "an mm register or 32-bit memory")                                                    \
+  X(MM64, 8, "an mm register or 64-bit memory")                                                    \
+  X(M8, 1, "8-bit memory")                                                                         \
+  X(M16, 2, "16-bit memory")                                                                       \
+  X(M32, 4, "32-bit memory")                                                                       \
+  X(M64, 8, "64-bit memory")                                                                       \
+  X(M80, 10, "80-bit memory")                                                                      \
+  X(M128, 16, "128-bit memory")                                                                    \
+  X(M256, 32, "256-bit memory")                                                                    \
+  X(MEMORY, 0, "memory")                                                                           \
+  X(ABSOLUTE, 0, "an address with no register")                                                    \
+  X(XMM_INDEXED, 0, "memory with an xmm index")                                                    \
+  X(YMM_INDEXED, 0, "memory with a ymm index")                                                     \
+  X(TARGET, 0, "a label")                                                                          \
+  X(ONE, 0, "the number 1")                                                                        \
+  X(I8, 1, "an 8-bit number")                                                                      \
+  X(I16, 2, "a 16-bit number")                                                                     \
+  X(I32, 4, "a 32-bit number")                                                                     \
+  X(I64, 8, "a 64-bit number")                                                                     \
+  X(S8, 1, "a signed 8-bit number")                                                                \
+  X(S8_OF_16, 1, "a signed 8-bit number")                                                          \
+  X(S8_OF_32, 1, "a signed 8-bit number")                                                          \
+  X(S32, 4, "a signed 32-bit number")
 
 // The S classes are sign-extended: to 64 bits, or to 16 or 32, where 0xffff and so on fit too.
 typedef enum __attribute__((packed)) {
@@ -206,6 +206,9 @@ const X86Row *x86_find_row(const McInst *inst);
 bool x86_encode_row(Object *object, const McInst *inst, const X86Row *row,
                     const X86Signature *signature);
 
+// Adds prefixes that stand alone.
+void x86_encode_prefixes(Object *object, unsigned prefixes);
+
 // The mnemonic that AT&T syntax and Intel's each call what the other calls this instruction.
 X86Mnemonic x86_across_syntaxes(const McInst *inst);
 
@@ -236,9 +239,6 @@ extern const char x86_predicates[X86_VEX_PREDICATE_COUNT][sizeof "false_os"];
 // The size of memory that Intel syntax calls by this word, such as "dword", or zero.
 unsigned x86_size_named(Text word);
 const char *x86_size_name(unsigned size);
-
-// Compares without regard to case.
-bool x86_is_word(Text text, const char *word);
 
 // Whether Intel syntax gives the word a meaning, so that a symbol of that name needs quotes.
 bool x86_is_intel_keyword(Text word);

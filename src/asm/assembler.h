@@ -1,0 +1,288 @@
+// The assembler's state, and the scanning that all its parts share.
+//
+// There are no tokens: each part reads the text where it stands. Three rules keep that simple.
+// - Every text ends in a newline, at which all scanning stops, so nothing checks for the end.
+// - After anything is read, so are the blanks and comments that follow it.
+// - An error abandons the statement by a long jump, so no part checks for another's failure.
+#ifndef VITRO_ASM_ASSEMBLER_H
+#define VITRO_ASM_ASSEMBLER_H
+
+#include <setjmp.h>
+
+#include "asm/asm.h"
+
+enum {
+  ASM_DEEPEST_EXPRESSION = 4096,
+  ASM_DEEPEST_INPUT = 200,      // of includes, macros and repetitions together
+  ASM_MOST_EXPANSION = 1 << 27, // the bytes of text that one statement of a file may stand for
+  ASM_MOST_ERRORS = 100,
+  ASM_MOST_WARNINGS = 1000
+};
+
+typedef struct AsmMacro AsmMacro;
+
+// What the first word of a statement means. It is worked out when the word is first met.
+typedef struct {
+  const AsmMacro *macro;
+  const void *instruction; // the machine's record of it
+  uint8_t handler;         // an AsmHandler, if it is a directive
+  uint8_t argument;
+} AsmWord;
+
+// All that the assembler must know of a processor's syntax.
+typedef struct {
+  // Returns what `assemble` needs to know of a name in lower case, or NULL if it is no instruction.
+  const void *(*find_instruction)(Assembler *as, Text name);
+  // Reads the operands. The name has been read.
+  void (*assemble)(Assembler *as, const void *instruction, Text name);
+  void (*offer_names)(Assembler *as, Suggestion *suggestion);
+  // Reads a register if one is next. Returns a positive number for it, or zero.
+  uintptr_t (*accept_register)(Assembler *as, bool may_be_bare);
+  // Returns -1 if DWARF has no number for that register.
+  int (*dwarf_register)(uintptr_t reg);
+  // Returns -1 for an unknown name.
+  int (*find_relocation)(Text name);
+} AsmMachine;
+
+// A text that is being read: a file, a piece of inline assembly, or an expansion.
+typedef struct AsmInput {
+  const char *start;
+  const char *end;
+  SourceLoc loc; // of `start` if the text is in the source map, and otherwise of all of it
+  bool is_mapped;
+  uint32_t depth;
+  const char *origin; // what a message calls text that is not in the map
+  jmp_buf recovery;
+} AsmInput;
+
+// The definitions of "1:" on either side of the current place.
+typedef struct {
+  Text digits;
+  ObjSymbolId backward;
+  ObjSymbolId forward;
+  SourceLoc forward_loc;
+} NumericLabel;
+
+typedef struct {
+  ObjSection *current;
+  ObjSection *previous;
+} SectionPair;
+
+typedef struct {
+  SourceLoc loc;
+  bool has_else;
+} OpenCondition;
+
+typedef struct {
+  ObjSymbolId label;
+  SourceLoc loc;
+} InstructionPlace;
+
+struct Assembler {
+  const char *at;
+  const char *statement; // where it starts
+  AsmInput *input;
+  Object *object;
+  Dwarf *dwarf;
+  Diagnostics *diag;
+  const AsmMachine *machine;
+  const AsmOptions *options;
+  SourceMap *map; // NULL for inline assembly
+  SourceLoc last_mark;
+  Arena arena;
+  Map words;
+  Buffer scratch; // holds a string, until the next is read
+  Buffer piece;
+  AsmSyntax syntax;
+  bool allows_bare_registers;
+  uint32_t expression_depth;
+  uint32_t error_count;
+  uint32_t warning_count;
+  bool has_stopped;
+
+  Map register_aliases;
+  Map numeric_labels;
+  VECTOR(NumericLabel *) all_numeric_labels;
+  ObjSection *previous_section;
+  VECTOR(SectionPair) section_stack;
+
+  VECTOR(OpenCondition) conditions;
+  VECTOR(Text) arguments; // of the macro that is being expanded
+  Buffer expansions[ASM_DEEPEST_INPUT];
+  uint64_t expanded_size;
+  uint32_t macro_count; // of expansions so far, for "\@"
+  uint32_t macro_depth;
+  bool exits_macro;
+
+  LineRow row; // from the last .loc
+  bool has_pending_row;
+  bool describes_source;
+  VECTOR(InstructionPlace) places;
+};
+
+// ---- Messages (scan.c). `where` points into the current input.
+
+static inline SourceLoc asm_loc(const Assembler *as, const char *where) {
+  const AsmInput *input = as->input;
+  return input->is_mapped ? input->loc + (SourceLoc)(where - input->start) : input->loc;
+}
+
+_Noreturn void asm_fail(Assembler *as, const char *where, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+void asm_warn(Assembler *as, const char *where, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// Fails with "expected WHAT", and says what is there instead.
+_Noreturn void asm_fail_expecting(Assembler *as, const char *what);
+
+// ---- Scanning (scan.c)
+
+void asm_skip_comments(Assembler *as);
+
+static inline bool asm_is_blank(char c) { return c == ' ' || c == '\t'; }
+static inline bool asm_is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// As a digit of a base up to 36. Anything else gives a large value.
+static inline unsigned asm_digit_value(char c) {
+  if (asm_is_digit(c)) return (unsigned)(c - '0');
+  unsigned letter = (uint8_t)((c | ' ') - 'a');
+  return letter <= 'z' - 'a' ? letter + 10 : UINT8_MAX;
+}
+
+static inline const char *asm_line_end(const char *at) {
+  while (*at != '\n') at++;
+  return at;
+}
+
+// Goes on from `at`, past any blanks and comments.
+static inline void asm_move_to(Assembler *as, const char *at) {
+  while (asm_is_blank(*at)) at++;
+  as->at = at;
+  if (UNLIKELY(*at == '#' || *at == '/' || *at == '\r' || *at == '\f')) asm_skip_comments(as);
+}
+
+static inline bool asm_at_end(const Assembler *as) { return *as->at == '\n' || *as->at == ';'; }
+
+static inline bool asm_accept(Assembler *as, char c) {
+  if (*as->at != c) return false;
+  asm_move_to(as, as->at + 1);
+  return true;
+}
+
+void asm_expect(Assembler *as, char c);
+
+// Fails if the text has a character that only looks like one of ASCII's.
+void asm_check_lookalikes(Assembler *as, Text text);
+
+// The run of name characters that is next, perhaps empty. It is not read yet.
+static inline Text asm_peek_word(Assembler *as) {
+  const char *at = as->at;
+  unsigned seen = 0;
+  for (unsigned class; (class = obj_name_classes[(uint8_t)*at]); at++) seen |= class;
+  Text word = {as->at, (size_t)(at - as->at)};
+  if (UNLIKELY(seen & OBJ_BEYOND_ASCII)) asm_check_lookalikes(as, word);
+  return word;
+}
+
+static inline void asm_move_past(Assembler *as, Text word) {
+  asm_move_to(as, word.bytes + word.length);
+}
+
+// Reads the word if it is next, in any case.
+bool asm_accept_word(Assembler *as, const char *word);
+
+// Reads a word, which a message calls `what`.
+Text asm_word(Assembler *as, const char *what);
+
+// Reads a symbol's name, which may be in quotes, and then is in the scratch buffer.
+Text asm_name(Assembler *as);
+
+static inline ObjSymbolId asm_symbol(Assembler *as) { return obj_named(as->object, asm_name(as)); }
+
+// Reads a string in quotes, appending its bytes to `out`.
+void asm_string_into(Assembler *as, Buffer *out);
+
+// The same, into the scratch buffer, with a NUL after it.
+Text asm_string(Assembler *as);
+
+// Reads the character after a backslash, and what belongs to it.
+char asm_escape(const char **at);
+
+// Returns the end of the string or character constant that starts at `at`.
+const char *asm_skip_quoted(const char *at);
+
+// Goes to the end of the statement.
+void asm_skip_statement(Assembler *as);
+
+// ---- Expressions (expression.c)
+
+// How tightly the binary operators bind.
+typedef enum {
+  ASM_RANK_EITHER = 1,
+  ASM_RANK_BOTH,
+  ASM_RANK_COMPARISON,
+  ASM_RANK_SUM,
+  ASM_RANK_BITS,
+  ASM_RANK_PRODUCT
+} AsmRank;
+
+// Reads operators of at least that rank. The value is not simplified.
+ObjValue asm_expression_of_rank(Assembler *as, AsmRank rank);
+
+// Simplifies and checks the value of the expression that starts at `where`.
+ObjValue asm_settled(Assembler *as, ObjValue value, const char *where);
+
+// These read a whole expression.
+ObjValue asm_expression(Assembler *as);
+int64_t asm_number(Assembler *as);
+
+// A message calls the number `what`.
+int64_t asm_number_between(Assembler *as, int64_t least, int64_t most, const char *what);
+
+// Reads an integer literal of up to 128 bits.
+unsigned __int128 asm_wide_literal(Assembler *as);
+
+void asm_enter_nesting(Assembler *as);
+static inline void asm_leave_nesting(Assembler *as) { as->expression_depth--; }
+
+// ---- Statements (statement.c)
+
+// Assembles the input's text, inside the current one if there is one.
+void asm_run(Assembler *as, AsmInput *input);
+
+// The same, for text that is in no file. A message calls it `origin`.
+void asm_run_text(Assembler *as, Text text, SourceLoc loc, const char *origin);
+
+// For what messages may refer to after the assembler is gone.
+static inline Arena *asm_lasting_arena(Assembler *as) {
+  return as->map ? source_arena(as->map) : &as->arena;
+}
+
+// Reads the name that a statement starts with, which may be a prefix in braces.
+Text asm_first_word(Assembler *as);
+
+// Assembles a whole file.
+void asm_run_file(Assembler *as, const char *path, Text text, SourceLoc included_from);
+
+// Charges text that a statement stands for against the limit.
+void asm_charge(Assembler *as, uint64_t size);
+
+AsmWord *asm_find_word(Assembler *as, Text name);
+NumericLabel *asm_numeric_label(Assembler *as, Text digits);
+
+// Leaves the current statement, and skips to the next that is a directive. Returns NULL at the end
+// of the input; otherwise the directive's name has been read, and `as->statement` is at it.
+const AsmWord *asm_skip_to_directive(Assembler *as);
+
+// ---- Debug information (debug.c)
+
+// A machine calls this just before it adds an instruction.
+void asm_note_instruction_place(Assembler *as);
+
+static inline void asm_before_instruction(Assembler *as) {
+  if (as->has_pending_row || as->describes_source) asm_note_instruction_place(as);
+}
+
+// Makes the line table for -g.
+void asm_describe_source(Assembler *as, const char *path);
+
+#endif
