@@ -106,27 +106,25 @@ HOT X86Classes classes_of(const McInst *inst, const McOperand *operand) {
 }
 
 static NOINLINE X86Classes classes_of_later_operand(const McInst *inst, unsigned i) {
-  return i < inst->operand_count ? classes_of(inst, &inst->operands[i]) : X86_IN(NONE);
+  if (i >= inst->operand_count) return X86_IN(NONE);
+  const McOperand *operand = &inst->operands[i];
+  bool is_second_immediate = inst->opcode == X86_ENTER && operand->kind == MC_IMMEDIATE;
+  return is_second_immediate ? classes_of_value(&inst->displacement) : classes_of(inst, operand);
 }
 
 HOT X86Signature signature_of(const McInst *inst) {
   X86Signature signature = {{X86_IN(NONE), X86_IN(NONE), X86_IN(NONE), X86_IN(NONE)}};
   if (inst->operand_count > 0) signature.of[0] = classes_of(inst, &inst->operands[0]);
   if (inst->operand_count > 1) signature.of[1] = classes_of(inst, &inst->operands[1]);
-  if (UNLIKELY(inst->operand_count > 2)) {
+  if (UNLIKELY(inst->operand_count > 2 || inst->opcode == X86_ENTER)) {
+    signature.of[1] = classes_of_later_operand(inst, 1);
     signature.of[2] = classes_of_later_operand(inst, 2);
     signature.of[3] = classes_of_later_operand(inst, 3);
   }
   return signature;
 }
 
-X86Signature x86_signature(const McInst *inst) {
-  X86Signature signature = signature_of(inst);
-  if (inst->opcode == X86_ENTER && inst->operand_count == 2 &&
-      inst->operands[1].kind == MC_IMMEDIATE)
-    signature.of[1] = classes_of_value(&inst->displacement);
-  return signature;
-}
+X86Signature x86_signature(const McInst *inst) { return signature_of(inst); }
 
 HOT const X86Row *first_fitting_row(X86Mnemonic mnemonic, const X86Signature *signature) {
   const X86Row *end = x86_end_row(mnemonic);

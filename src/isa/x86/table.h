@@ -7,7 +7,7 @@
 
 #include "isa/x86/x86.h"
 
-enum { X86_MOST_OPERANDS = 4, X86_LONGEST_NAME = 15, X86_FAR_POINTER_SIZE = 6 };
+enum { X86_MOST_OPERANDS = 4, X86_LONGEST_NAME = 16, X86_FAR_POINTER_SIZE = 6 };
 
 // Each class, with the size of its memory access or immediate, and how a message names it.
 #define X86_EACH_CLASS(X)                                                                          \
