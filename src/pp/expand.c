@@ -184,7 +184,7 @@ static NOINLINE void report_argument_count(Preprocessor *pp, Token token, const 
                name->name, count, body->parameter_count);
   }
   if (name->macro)
-    diag_note(pp->diag, name->macro->loc - name->length, "macro \"%s\" defined here", name->name);
+    diag_note(pp->diag, macro_name_loc(name, name->macro), "macro \"%s\" defined here", name->name);
 }
 
 static bool check_arguments(Preprocessor *pp, Token name, Invocation *invocation, size_t count) {
@@ -413,8 +413,10 @@ void expand_argument_span(Preprocessor *pp, TokenSpan span, TokenList *out) {
 
 TokenList *expand_line(Preprocessor *pp, TokenList *line) {
   TokenList *expanded = list_borrow(pp);
-  pp->steps = 0;
-  if (line->count) pp->outermost_use = line->items[0].loc;
+  if (!pp->contexts.count && line->count) {
+    pp->steps = 0;
+    pp->outermost_use = line->items[0].loc;
+  }
   pp->is_in_directive = true;
   expand_span(pp, list_span(line), expanded);
   pp->is_in_directive = false;

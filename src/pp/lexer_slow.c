@@ -208,22 +208,24 @@ static Token make_token(Preprocessor *pp, Lexeme lexeme, Text text) {
 
 const char *lex_slowly(Preprocessor *pp, const Lexer *lexer, const char *at, Token *token) {
   Buffer *window = &pp->window;
+ SourceLoc loc = lexer->is_quiet ? pp->outermost_use : lexer_loc(lexer, at);
   Lexeme lexeme;
   Text text;
   for (size_t size = FIRST_WINDOW_SIZE;; size *= 2) {
     bool is_whole = fill_window(window, lexer, at, size);
     lexeme = scan_any(pp, buffer_contents(window));
     text = (Text){window->bytes, (size_t)(lexeme.end - window->bytes)};
-    token_check_length(pp, text.length, lexer->is_quiet ? pp->outermost_use : lexer_loc(lexer, at));
+    token_check_length(pp, text.length, loc);
     if (is_whole || text.length + LONGEST_LOOKAHEAD < size) break;
   }
   const char *end = pass_characters(at, text.length);
-  const char *raw_end = lexeme.is_raw_string ? scan_raw_string(lexer, end) : NULL;
-  if (raw_end) {
-    end = raw_end;
+  if (lexeme.is_raw_string) {
+    end = scan_raw_string(lexer, end);
+    if (!end) pp_give_up(pp, loc, "malformed or unterminated raw string");
     lexeme.kind = TOKEN_STRING;
     text = (Text){at, (size_t)(end - at)};
   }
-  *token = make_token(pp, lexeme, text);
+  token_check_length(pp, text.length, loc);
+ *token = make_token(pp, lexeme, text);
   return end;
 }

@@ -277,12 +277,12 @@ static bool definitions_match(Preprocessor *pp, const Macro *a, const Macro *b) 
 
 static void check_redefinition(Preprocessor *pp, const Identifier *name, const Macro *macro) {
   const Macro *old = name->macro;
-  SourceLoc loc = macro->loc - name->length;
+  SourceLoc loc = macro_name_loc(name, macro);
   if (old == &pp->builtin_macro) {
     diag_warn(pp->diag, WARN_BUILTIN_MACRO_REDEFINED, loc, "\"%s\" redefined", name->name);
   } else if (!definitions_match(pp, old, macro)) {
     diag_pedantic(pp->diag, WARN_ALWAYS, loc, "\"%s\" redefined", name->name);
-    diag_note(pp->diag, old->loc - name->length, "this is the location of the previous definition");
+    diag_note(pp->diag, macro_name_loc(name, old), "this is the location of the previous definition");
   }
 }
 

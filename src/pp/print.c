@@ -1,7 +1,9 @@
 // The text of -E: tokens on the lines that they came from, with gcc's line markers.
 #include "pp/scan.h"
 
-enum { MOST_BLANK_LINES = 7 }; // a longer gap gets a marker
+enum {
+ MOST_BLANK_LINES = 7, // a longer gap gets a marker
+ DEEPEST_INDENTATION = 200 };
 
 struct Printer {
   Preprocessor *pp;
@@ -60,7 +62,7 @@ static void place(Printer *printer, SourceLoc loc) {
   bool may_move = printer->has_markers && printer->pp->input != PP_INPUT_ASSEMBLY;
   if (printer->needs_new_line || (may_move && position.line != printer->line)) {
     go_to_line(printer, position);
-    if (position.column > 1) buffer_fill(printer->out, ' ', position.column - 1);
+    if (position.column > 1) buffer_fill(printer->out, ' ', MIN(position.column - 1, DEEPEST_INDENTATION));
     printer->line_has_text = position.column > 1;
     printer->previous.kind = TOKEN_END;
   }

@@ -179,6 +179,10 @@ struct Macro {
   MacroBody *body; // NULL until it is needed
 };
 
+static inline SourceLoc macro_name_loc(const Identifier *name, const Macro *macro) {
+  return macro->loc - MIN(name->length, macro->loc - 1);
+}
+
 // Tokens that are read before any more of the file.
 typedef struct {
   const Token *next;

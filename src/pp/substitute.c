@@ -116,11 +116,10 @@ static void paste(Preprocessor *pp, TokenList *list, uint32_t index, SourceLoc l
   memmove(right, right + 1, (--list->count - index) * sizeof *right);
 }
 
-// GNU's ", ## __VA_ARGS__", where `paste` is the operator.
-static bool is_optional_comma(const Invocation *invocation, const Token *paste) {
-  const MacroBody *body = invocation->body;
-  return body->is_variadic && paste[-1].kind == TOKEN_COMMA && paste[1].kind == TOKEN_RAW_OPERAND &&
-         paste[1].value == body->parameter_count - 1U;
+// GNU's ", ## __VA_ARGS__".
+static bool is_optional_comma(const MacroBody *body, Token left, Token right) {
+  return body->is_variadic && left.kind == TOKEN_COMMA && right.kind == TOKEN_RAW_OPERAND &&
+         right.value == body->parameter_count - 1U;
 }
 
 // ---- The body
@@ -190,7 +189,7 @@ static NOINLINE const Token *append_pasted(Preprocessor *pp, Invocation *invocat
   while (next->kind == TOKEN_PASTE) {
     const Token *sign = next;
     if (left->kind == TOKEN_OPTION && invocation->ends_with_nothing) start = out->count;
-    bool is_comma = out->count > start && is_optional_comma(invocation, sign);
+    bool is_comma = out->count > start && is_optional_comma(invocation->body, VECTOR_LAST(out), sign[1]);
     if (is_comma && invocation->omits_variadic) out->count--;
     uint32_t right = out->count;
     left = sign + 1;
