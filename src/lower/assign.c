@@ -76,9 +76,6 @@ void lower_initializer(Lowering *lower, IrValue address, const Type *type,
     return;
   }
   if (initializer->clears) fill_bytes(lower, address, constant(lower, MT_I8, 0), type->size);
-  uint32_t temporaries_in_use = lower->temporaries_in_use;
-  for (uint32_t i = 0; i < initializer->count; i++) {
+  for (uint32_t i = 0; i < initializer->count; i++)
     store_part(lower, address, type, &initializer->parts[i]);
-    lower->temporaries_in_use = temporaries_in_use;
-  }
 }

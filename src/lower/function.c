@@ -142,8 +142,8 @@ IrFunction *lower_function(const Function *function, const CodeOptions *options,
       .diag = diag,
       .pointer_type = options->target->pointer_type,
       .optimises = options->level != LEVEL_O0,
-      .tells_aliases = options->level != LEVEL_O0 && options->strict_aliasing,
-      .signed_flags = options->wraps_signed ? 0 : IR_NO_SIGNED_WRAP,
+      .tells_aliases = options->level != LEVEL_O0 && function->strict_aliasing,
+      .signed_flags = function->wraps_signed ? 0 : IR_NO_SIGNED_WRAP,
   };
   begin_body(&lower, function);
   const Arrival *arrivals = make_signature(&lower, function);

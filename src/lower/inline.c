@@ -65,7 +65,7 @@ static void bind_parameter(Lowering *lower, const Local *local, Operand argument
   bool is_in_register = machine_type_of(lower, local->type);
   IrValue value =
       is_in_register ? convert(lower, argument.value, argument.type, local->type) : argument.value;
-  bool needs_slot = !(local->type->qualifiers & QUALIFIER_CONST) || local->is_address_taken ||
+  bool needs_slot = local->is_modified || local->is_address_taken ||
                     (local->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC));
   if (is_in_register && !needs_slot) {
     lower->body.bindings[local->index].value = value;
