@@ -1,0 +1,59 @@
+// All that one target adds to the back end, and the steps that every target shares.
+#ifndef VITRO_CODEGEN_BACKEND_H
+#define VITRO_CODEGEN_BACKEND_H
+
+#include "codegen/output.h"
+#include "isel/isel.h"
+
+// What an asm statement's text is filled in from. Its values already name the object's symbols.
+typedef struct {
+  const McFunction *function;
+  const McAsm *statement;
+  const McInst *inst;
+  const ObjSymbolId *labels; // of an asm goto
+  uint32_t label_count;
+  uint32_t serial; // for "%="
+} AsmInstance;
+
+typedef struct {
+  const SelectionRules *rules;
+  const McMachine *machine;
+  const ObjMachine *object_machine;
+  bool (*selects)(const IrFunction *function, const IrInst *inst);
+
+  // Lays out the frame, and adds the prologue and the epilogues. Returns false if it is too large.
+  bool (*add_frame)(McFunction *function);
+
+  void (*begin_unit)(Output *output, const CodeOptions *options);
+  void (*end_unit)(Output *output, const CodeOptions *options);
+  void (*write_instruction)(Output *output, const McInst *inst);
+  int (*dwarf_register)(McRegister reg);
+
+  // Appends the statement's text with its operands filled in. Returns NULL, or what is wrong.
+  const char *(*expand_asm)(Buffer *text, const Output *output, const AsmInstance *instance);
+} Backend;
+
+extern const Backend x86_64_backend;
+
+static inline const Backend *backend_for(const Target *target) {
+  static const Backend *const backends[] = {[ARCH_X86_64] = &x86_64_backend};
+  return backends[target->architecture];
+}
+
+// Rewrites each instruction that the target cannot select as ones that it can (expand.c).
+void expand_illegal(IrFunction *function, const Backend *backend);
+
+// Rewrites each value of two words as two values (double_word.c).
+void split_double_words(IrFunction *function, Diagnostics *diag);
+
+// Gives each slot its distance from the canonical frame address, below the `saved_size` bytes that
+// the call and the prologue push. Returns the depth of the lowest one (slots.c).
+uint64_t lay_out_slots(McFunction *function, uint32_t saved_size);
+
+// Branches past blocks that only jump, and gives the edges that kept moves a good place.
+void thread_edges(McFunction *function);
+
+// Drops the jumps to the next block, and finds which blocks need labels (branches.c).
+void drop_fallthrough_jumps(McFunction *function);
+
+#endif

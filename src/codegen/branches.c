@@ -1,0 +1,122 @@
+// Tidying branches once the allocator has decided which edges need moves.
+#include "codegen/backend.h"
+#include "mc/machine.h"
+
+enum { LONGEST_CHAIN = 8 };
+
+static McBlockId jump_target(const McFunction *function, const McInst *inst) {
+  return inst && inst->opcode == function->machine->jump_opcode ? mc_branch_target(inst) : 0;
+}
+
+// The bound keeps an empty endless loop from being followed for ever.
+static McBlockId final_target(const McFunction *function, McBlockId id) {
+  for (unsigned step = 0; step < LONGEST_CHAIN; step++) {
+    McBlockId next = jump_target(function, mc_block(function, id)->first);
+    if (!next) break;
+    id = next;
+  }
+  return id;
+}
+
+static void thread_block(McFunction *function, McBlock *block) {
+  for (McInst *inst = block->last; inst && inst->traits & MC_BRANCH; inst = inst->previous) {
+    if (!mc_branch_target(inst)) continue;
+    inst->immediate.id = final_target(function, inst->immediate.id);
+    mc_block(function, inst->immediate.id)->is_target = true;
+  }
+  for (uint32_t i = 0; i < block->targets.count; i++) {
+    if (!block->is_dispatch)
+      block->targets.items[i] = final_target(function, block->targets.items[i]);
+    mc_block(function, block->targets.items[i])->is_target = true;
+  }
+}
+
+// How often control would fall from a block into `target`, if that came next.
+static float falling_frequency(const McFunction *function, McBlockId from, McBlockId target) {
+  const McBlock *block = mc_block(function, from);
+  for (const McInst *inst = block->last; inst && inst->traits & MC_BRANCH; inst = inst->previous)
+    if (mc_branch_target(inst) == target)
+      return inst == block->last && inst == mc_first_branch(block) ? block->frequency
+                                                                   : block->frequency / 2;
+  return -1;
+}
+
+// An edge goes right in front of its target, unless a commoner way in falls through there. Then it
+// stays behind its source if that costs no jump, and otherwise goes to the end.
+static void place_edges(McFunction *function) {
+  McBlockId *before = ARENA_ARRAY(function->arena, McBlockId, function->blocks.count);
+  IndexVector edges = {0};
+  McBlockId last = 0;
+  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+    const McBlock *block = mc_block(function, id);
+    McBlockId following = block->next;
+    while (following && mc_block(function, following)->is_edge)
+      following = mc_block(function, following)->next;
+    if (block->is_edge && falling_frequency(function, last, following) >= 0 && !block->label) {
+      VECTOR_PUSH_IN(function->arena, &edges, id);
+      mc_block(function, last)->next = block->next;
+    } else {
+      before[id] = last;
+      last = id;
+    }
+  }
+  for (uint32_t i = 0; i < edges.count; i++) {
+    McBlockId id = edges.items[i];
+    McBlock *edge = mc_block(function, id);
+    McBlockId target = mc_branch_target(edge->last);
+    bool fronts_target =
+        before[target] && falling_frequency(function, before[target], target) < edge->frequency;
+    McBlockId after = fronts_target ? before[target] : last;
+    edge->next = mc_block(function, after)->next;
+    mc_block(function, after)->next = id;
+    if (fronts_target && edge->frequency * 2 > mc_block(function, target)->frequency) {
+      edge->alignment_log2 = mc_block(function, target)->alignment_log2;
+      mc_block(function, target)->alignment_log2 = 0;
+    }
+    before[fronts_target ? target : id] = fronts_target ? id : last;
+    if (!fronts_target) last = id;
+  }
+}
+
+// Each block is its own statement at -O0, where a debugger must be able to stop.
+void thread_edges(McFunction *function) {
+  if (function->source->options->level == LEVEL_O0) return;
+  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
+    thread_block(function, mc_block(function, id));
+  McBlockId last = IR_ENTRY_BLOCK;
+  for (McBlockId id = mc_block(function, last)->next; id; id = mc_block(function, id)->next) {
+    McBlock *block = mc_block(function, id);
+    if (block->is_target || block->label)
+      last = id;
+    else
+      mc_block(function, last)->next = block->next;
+    block->is_target = false;
+  }
+  place_edges(function);
+}
+
+static void drop_jump(McFunction *function, McBlock *block) {
+  McInst *jump = block->last;
+  McBlockId target = jump_target(function, jump);
+  if (!target) return;
+  McInst *branch = jump->previous;
+  if (target != block->next) {
+    if (!branch || !(branch->traits & MC_BRANCH) || !block->next ||
+        mc_branch_target(branch) != block->next)
+      return;
+    function->machine->invert_branch(branch);
+    branch->immediate.id = target;
+  }
+  mc_remove(block, jump);
+}
+
+void drop_fallthrough_jumps(McFunction *function) {
+  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+    McBlock *block = mc_block(function, id);
+    drop_jump(function, block);
+    for (const McInst *inst = block->last; inst && inst->traits & MC_BRANCH; inst = inst->previous)
+      mc_block(function, mc_branch_target(inst))->is_target = true;
+    for (uint32_t i = 0; i < block->targets.count && !block->is_dispatch; i++)
+      mc_block(function, block->targets.items[i])->is_target = true;
+  }
+}

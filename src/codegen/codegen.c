@@ -1,0 +1,29 @@
+// The road of one function through the back end. Every level takes it.
+#include "codegen/codegen.h"
+
+#include "codegen/backend.h"
+#include "ir/verify.h"
+#include "regalloc/regalloc.h"
+
+McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
+  const CodeOptions *options = function->options;
+  const Backend *backend = backend_for(options->target);
+  uint32_t errors = diag->error_count;
+
+  expand_illegal(function, backend);
+  split_double_words(function, diag);
+  if (diag->error_count > errors) return NULL;
+  if (options->verifies) ir_verify(function, "legalising");
+
+  McFunction *code = select_instructions(function, backend->rules, backend->machine, diag);
+  if (diag->error_count > errors) return NULL;
+  allocate_locally(code);
+  thread_edges(code);
+  if (!backend->add_frame(code)) {
+    diag_error(diag, function->loc, "the frame of '%.*s' is larger than the limit of 2 GB",
+               TEXT_ARGS(function->home.global->name));
+    return NULL;
+  }
+  drop_fallthrough_jumps(code);
+  return code;
+}

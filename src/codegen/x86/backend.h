@@ -1,0 +1,11 @@
+// The parts of the x86-64 back end that follow selection.
+#ifndef VITRO_CODEGEN_X86_BACKEND_H
+#define VITRO_CODEGEN_X86_BACKEND_H
+
+#include "codegen/backend.h"
+#include "isel/x86/x86.h"
+
+bool x86_add_frame(McFunction *function);
+const char *x86_expand_asm(Buffer *text, const Output *output, const AsmInstance *instance);
+
+#endif

@@ -1,0 +1,171 @@
+// The target-neutral half of instruction selection, as a target's rules see it.
+//
+// The IR is cut into trees. A value with one use, and no effect between it and that use, is not
+// selected where it stands but stays *open*: the rule for its user may fold it into a larger
+// instruction, or ask for it in a register, which selects it there. Every other value is a root,
+// selected in its place. Blocks are visited after those that dominate them, so a root is always
+// selected before its users.
+#ifndef VITRO_ISEL_SELECTOR_H
+#define VITRO_ISEL_SELECTOR_H
+
+#include "ir/graph.h"
+#include "isel/isel.h"
+
+typedef struct Selector Selector;
+typedef struct ConstantHoisting ConstantHoisting;
+
+// ValueState.marks
+enum {
+  USED_AFTER_EFFECT = 1 << 0, // or in another block
+  USED_PLAINLY = 1 << 1,      // other than as an address or a condition
+  USED_IN_HOTTER_BLOCK = 1 << 2,
+  SELECTED_LATE = 1 << 3 // a root that waits for its first use, or the end of its block
+};
+
+typedef struct {
+  McRegister reg; // 0 while the value is open; for one that lives in memory, the rules' own code
+  uint32_t uses;
+  union {
+    uint32_t epoch; // while uses are counted: the stretch between two effects that it is in
+    uint32_t note;  // from then on: the rules' own
+  };
+  uint8_t depth;
+  uint8_t marks;
+} ValueState;
+
+// Consecutive case values, as bounds of an unsigned distance: `low` to `low + span`.
+typedef struct {
+  int64_t low;
+  uint64_t span;
+} CaseRange;
+
+typedef enum { CASE_WITHIN, CASE_BELOW } CaseTest;
+
+struct SelectionRules {
+  size_t selector_size; // of the rules' own record, which starts with a Selector
+
+  void (*enter)(Selector *selector); // takes the parameters
+  void (*finish)(Selector *selector);
+
+  // Selects a constant or a pure instruction, and returns its register.
+  McRegister (*value)(Selector *selector, IrValue value);
+
+  // Selects an effect or a terminator, with its RESULTs.
+  void (*effect)(Selector *selector, IrValue value);
+
+  // Takes the RESULTs that an asm goto left for the current block.
+  void (*land)(Selector *selector, IrValue first_result);
+
+  // Offers a root that is used only as an address or a condition. Returns true after preparing
+  // it to be folded into each of its uses.
+  bool (*share)(Selector *selector, IrValue value);
+
+  // Emits a conditional branch on the switch operand in `reg`.
+  void (*test_case)(Selector *selector, McRegister reg, MachineType type, CaseTest test,
+                    CaseRange range, McBlockId target);
+
+  // Jumps to targets[reg - range.low], or to `otherwise` if that is not 0 and `reg` is outside.
+  void (*jump_table)(Selector *selector, McRegister reg, MachineType type, CaseRange range,
+                     IndexVector targets, McBlockId otherwise);
+};
+
+struct Selector {
+  IrFunction *ir;
+  McFunction *function;
+  const SelectionRules *rules;
+  Diagnostics *diag;
+  IrOrder order;
+  ValueState *values;
+  ConstantHoisting *hoisting; // NULL at -O0
+  IndexVector late;           // the current block's roots that still wait
+  IrBlockId ir_block;         // being selected
+  McBlockId block_id;         // being filled: one IR block can take several
+  McBlock *block;
+  SourceLoc loc;
+  bool optimises;
+  bool needs_frame_pointer;
+};
+
+static inline const IrInst *inst_of(const Selector *selector, IrValue value) {
+  return ir_inst(selector->ir, value);
+}
+
+static inline bool is_open(const Selector *selector, IrValue value) {
+  return !selector->values[value].reg;
+}
+
+// Returns the instruction if the value is open and made by `op`, else NULL.
+static inline const IrInst *open_as(const Selector *selector, IrValue value, IrOp op) {
+  const IrInst *inst = inst_of(selector, value);
+  return inst->op == op && is_open(selector, value) ? inst : NULL;
+}
+
+static inline McClass class_of(MachineType type) {
+  return mt_is_integer(type) ? MC_GENERAL : MC_VECTOR;
+}
+
+// An integer's register is undefined above its type's width.
+static inline McRegister new_register(Selector *selector, MachineType type) {
+  return mc_new_virtual(selector->function, class_of(type), MAX(mt_size(type), 4),
+                        selector->block_id);
+}
+
+static inline void append(Selector *selector, McInst *inst) {
+  mc_insert_after(selector->block, selector->block->last, inst);
+}
+
+static inline McInst *append_new(Selector *selector, unsigned opcode, unsigned operand_count,
+                                 unsigned hidden_room) {
+  McInst *inst = mc_new_inst(selector->function, opcode, operand_count, hidden_room, selector->loc);
+  append(selector, inst);
+  return inst;
+}
+
+McRegister select_open_value(Selector *selector, IrValue value);
+
+// Returns a register that holds the value and must not be changed.
+static inline McRegister value_register(Selector *selector, IrValue value) {
+  McRegister reg = selector->values[value].reg;
+  return mc_is_virtual(reg) ? reg : select_open_value(selector, value);
+}
+
+// Returns a register that holds the value and may be changed.
+McRegister scratch_register(Selector *selector, IrValue value);
+
+// Makes `reg` the place of the value for all its uses.
+void bind_register(Selector *selector, IrValue value, McRegister reg);
+
+// Selects an open value now, so that its user can be selected more than once.
+void close_value(Selector *selector, IrValue value);
+
+void emit_copy(Selector *selector, McRegister to, McRegister from);
+
+// Adds a hidden result in a fixed register to `inst`, and returns its virtual register.
+McRegister fixed_result(Selector *selector, McInst *inst, MachineType type, unsigned fixed);
+
+// Blocks within the code of one IR block. A new one goes right behind the current one in the
+// layout, so make the last one first. Start them in an order that respects dominance.
+McBlockId new_block(Selector *selector, float share_of_runs);
+void start_block(Selector *selector, McBlockId block);
+void emit_jump(Selector *selector, McBlockId target);
+
+// The block to branch to for a successor of the current IR block. See edges.c.
+McBlockId edge_target(Selector *selector, uint32_t successor);
+
+// Makes every successor's edge_target a target of the current block.
+void target_all_successors(Selector *selector);
+
+void select_jump(Selector *selector);
+void select_switch(Selector *selector, const IrInst *inst);
+
+// Whether a constant that is asked for here will be made once, before the loop. See constants.c.
+bool hoists_constants(const Selector *selector);
+
+// For the selector's own files.
+void plan_hoisting(Selector *selector);
+McRegister select_hoisted(Selector *selector, IrValue constant);
+void count_uses(Selector *selector);
+void bind_phis(Selector *selector);
+void receive_phis(Selector *selector);
+
+#endif

@@ -1,0 +1,318 @@
+// The rule for inline assembly. To the allocator a statement is one instruction with hidden
+// operands; its text is filled in when the function is emitted.
+#include <stdio.h>
+
+#include "isel/x86/rules.h"
+#include "target/inline_asm.h"
+
+enum { X87_DEPTH = 8 };
+
+typedef struct {
+  Selector *selector;
+  const IrAsm *source;
+  const IrValue *values;
+  McAsmOperand *places;
+  McOperand hidden[ASM_MOST_OPERANDS];
+  unsigned hidden_count;
+  RegisterSet reserved; // clobbered, or the only choice of some operand
+  bool is_goto;
+} Statement;
+
+static void refuse(const Statement *statement, const char *message) {
+  Selector *selector = statement->selector;
+  diag_error(selector->diag, ir_source_loc(selector->ir, selector->loc), "%s", message);
+}
+
+static RegisterSet x87_registers(void) { return ((RegisterSet)(1 << X87_DEPTH) - 1) << X86_ST0; }
+
+static bool is_on_x87(const IrAsmOperand *operand) {
+  return operand->kind == ASM_REGISTER && operand->tied_to < 0 && operand->registers &&
+         !(operand->registers & ~x87_registers());
+}
+
+// The operand's type as seen by the registers that it may be in.
+static MachineType register_type(const IrAsmOperand *operand) {
+  if (operand->registers & x86_machine.registers[class_of(operand->type)]) return operand->type;
+  if (mt_size(operand->type) > 8) return MT_VOID;
+  if (!mt_is_integer(operand->type)) return mt_integer(mt_size(operand->type));
+  return operand->type == MT_I64 ? MT_F64 : MT_F32;
+}
+
+// The allocator knows "any register" and "this one", so a narrower choice is made here.
+static unsigned choose_register(Statement *statement, const IrAsmOperand *operand,
+                                MachineType type) {
+  RegisterSet usable =
+      x86_machine.registers[class_of(type)] & statement->selector->function->allocatable;
+  RegisterSet allowed = operand->registers & usable;
+  bool must_be_known = statement->is_goto && operand->is_output;
+  if (allowed == usable && !must_be_known) return MC_NO_REGISTER;
+  if (!is_power_of_two(allowed)) allowed &= ~statement->reserved;
+  if (!allowed) {
+    refuse(statement, "'asm' operand has impossible constraints");
+    return MC_NO_REGISTER;
+  }
+  statement->reserved |= register_bit(lowest_bit(allowed));
+  return lowest_bit(allowed);
+}
+
+static void add_hidden(Statement *statement, unsigned number, McOperand operand) {
+  statement->places[number].operand = (int8_t)statement->hidden_count;
+  statement->hidden[statement->hidden_count++] = operand;
+}
+
+// The input that an output starts from: its own, or one that is tied to it.
+static IrValue initial_value(const Statement *statement, unsigned output) {
+  for (unsigned i = 0; i < statement->source->operand_count; i++) {
+    const IrAsmOperand *operand = &statement->source->operands[i];
+    if (i == output ? operand->is_input : operand->tied_to == (int)output)
+      return statement->values[i];
+  }
+  return 0;
+}
+
+static void place_in_register(Statement *statement, unsigned number) {
+  Selector *selector = statement->selector;
+  const IrAsmOperand *operand = &statement->source->operands[number];
+  MachineType type = register_type(operand);
+  if (type == MT_VOID || type == MT_F80) {
+    refuse(statement, "'asm' operand does not fit the registers of its constraint");
+    return;
+  }
+  IrValue input = initial_value(statement, number);
+  McRegister reg;
+  if (input) {
+    reg = (operand->is_output ? scratch_register : value_register)(selector, input);
+    if (class_of(inst_of(selector, input)->type) != class_of(type))
+      reg = move_between_classes(selector, reg, type);
+    McVirtual *virtual = mc_virtual(selector->function, reg);
+    virtual->size = (uint8_t)MAX(virtual->size, mt_size(type));
+  } else {
+    reg = new_register(selector, type);
+  }
+  unsigned role =
+      (input ? MC_USE : 0) | (operand->is_output ? MC_DEF : 0) | (operand->is_early ? MC_EARLY : 0);
+  add_hidden(statement, number,
+             mc_fixed(reg, mt_size(type), role, choose_register(statement, operand, type)));
+}
+
+static void place_in_memory(Statement *statement, unsigned number) {
+  Selector *selector = statement->selector;
+  const Address *address = select_address(selector, statement->values[number]);
+  if (address->scale || address->segment)
+    address = new_address(selector, linear_address(selector, address), 0);
+  McAsmOperand *place = &statement->places[number];
+  place->fixed = memory(address, place->fixed.size).operand;
+  place->value = address->displacement;
+  if (mc_is_virtual(address->base)) add_hidden(statement, number, place->fixed);
+}
+
+static void place_immediate(Statement *statement, unsigned number) {
+  const IrInst *inst = inst_of(statement->selector, statement->values[number]);
+  McAsmOperand *place = &statement->places[number];
+  place->fixed.kind = MC_IMMEDIATE;
+  if (inst->op == IR_GLOBAL)
+    place->value = global_value(inst, OBJ_PLAIN, inst->bits);
+  else if (ir_is_integer(inst))
+    place->value.addend = inst->bits;
+  else
+    refuse(statement, "impossible constraint in 'asm': the operand is not a constant");
+}
+
+static void place_operands(Statement *statement) {
+  const IrAsm *source = statement->source;
+  for (unsigned i = 0; i < source->operand_count; i++)
+    if (source->operands[i].kind == ASM_REGISTER && is_power_of_two(source->operands[i].registers))
+      statement->reserved |= source->operands[i].registers;
+  for (unsigned i = 0; i < source->operand_count; i++) {
+    const IrAsmOperand *operand = &source->operands[i];
+    statement->places[i] =
+        (McAsmOperand){-1, mc_register(MC_NO_REGISTER, mt_size(operand->type), 0), {0}};
+    if (operand->kind == ASM_MEMORY) place_in_memory(statement, i);
+    if (operand->kind == ASM_IMMEDIATE) place_immediate(statement, i);
+    if (operand->kind != ASM_REGISTER || operand->tied_to >= 0 || is_on_x87(operand)) continue;
+    if (operand->registers == register_bit(X86_RSP) ||
+        operand->registers == register_bit(statement->selector->function->frame_register))
+      statement->places[i].fixed.reg = lowest_bit(operand->registers);
+    else
+      place_in_register(statement, i);
+  }
+}
+
+// The x87 inputs go on its stack: those that name a depth there, and the others below them.
+// Returns how many the statement leaves behind.
+static unsigned push_x87_inputs(Statement *statement) {
+  const IrAsm *source = statement->source;
+  Operand stack[ASM_MOST_OPERANDS];
+  unsigned depth = 0;
+  unsigned left = 0;
+  for (unsigned level = 0; level <= X87_DEPTH; level++) {
+    for (unsigned i = 0; i < source->operand_count; i++) {
+      const IrAsmOperand *operand = &source->operands[i];
+      if (!is_on_x87(operand)) continue;
+      bool is_exact = is_power_of_two(operand->registers);
+      if (level != (is_exact ? lowest_bit(operand->registers) - X86_ST0 : X87_DEPTH)) continue;
+      IrValue input = initial_value(statement, i);
+      unsigned reg = X86_ST0 + (is_exact ? level : depth);
+      statement->places[i].fixed.reg = reg;
+      if (!input) continue;
+      stack[depth++] = x87_operand(statement->selector, input);
+      left += !operand->is_output && !(source->clobbers & register_bit(reg));
+    }
+  }
+  while (depth) emit1(statement->selector, X86_FLD, stack[--depth]);
+  return left;
+}
+
+static bool has_enough_registers(const Statement *statement, const McInst *inst, McClass class) {
+  const McFunction *function = statement->selector->function;
+  RegisterSet spare = x86_machine.registers[class] & function->allocatable;
+  int inputs = 0;
+  int outputs = 0;
+  for (unsigned i = 0; i < inst->hidden_count; i++) {
+    McOperand operand = inst->operands[i];
+    if (operand.fixed != MC_NO_REGISTER) {
+      spare &= ~register_bit(operand.fixed);
+    } else if (mc_virtual(function, operand.reg)->class == class) {
+      inputs += (operand.role & (MC_USE | MC_EARLY)) != 0;
+      outputs += (operand.role & MC_DEF) != 0;
+    }
+  }
+  return MAX(inputs, outputs) <= __builtin_popcountll(spare);
+}
+
+static bool has_clashing_registers(const McInst *inst) {
+  RegisterSet read = 0;
+  RegisterSet written = 0;
+  for (unsigned i = 0; i < inst->hidden_count; i++) {
+    McOperand operand = inst->operands[i];
+    if (operand.fixed == MC_NO_REGISTER) continue;
+    RegisterSet bit = register_bit(operand.fixed);
+    RegisterSet reads_bit = operand.role & (MC_USE | MC_EARLY) ? bit : 0;
+    RegisterSet writes_bit = operand.role & MC_DEF ? bit : 0;
+    if (read & reads_bit || written & writes_bit) return true;
+    read |= reads_bit;
+    written |= writes_bit;
+  }
+  return false;
+}
+
+static McInst *emit_statement(Statement *statement) {
+  Selector *selector = statement->selector;
+  McFunction *function = selector->function;
+  RegisterSet clobbers = statement->source->clobbers;
+  if (clobbers & register_bit(X86_RBP) && function->frame_register == X86_RBP)
+    refuse(statement, "'asm' cannot clobber rbp here: it is the frame pointer");
+  clobbers &= function->allocatable;
+  McInst *inst =
+      emit0(selector, MC_ASM, statement->hidden_count + (unsigned)__builtin_popcountll(clobbers));
+  inst->immediate.addend = function->asms.count;
+  for (unsigned i = 0; i < statement->hidden_count; i++) mc_add_hidden(inst, statement->hidden[i]);
+  for (; clobbers; clobbers &= clobbers - 1)
+    mc_add_hidden(inst, mc_fixed(MC_NO_REGISTER, 0, MC_DEF | MC_EARLY, lowest_bit(clobbers)));
+  if (has_clashing_registers(inst))
+    refuse(statement, "'asm' operands or clobbers ask for the same register");
+  else if (!has_enough_registers(statement, inst, MC_GENERAL) ||
+           !has_enough_registers(statement, inst, MC_VECTOR))
+    refuse(statement, "'asm' operand has impossible constraints: there are too few registers");
+  VECTOR_PUSH_IN(function->arena, &function->asms,
+                 (McAsm){statement->source, statement->places, inst});
+  return inst;
+}
+
+// `flag` is a condition's suffix, in any of its spellings.
+static X86Condition flag_condition(const char *flag) {
+  static const char *const spellings[X86_CC_COUNT / 2] = {" o ", " b c nae ", " e z ",   " be na ",
+                                                          " s ", " p pe ",    " l nge ", " le ng "};
+  static const char *const opposites[X86_CC_COUNT / 2] = {
+      " no ", " ae nb nc ", " ne nz ", " a nbe ", " ns ", " np po ", " ge nl ", " g nle "};
+  char word[sizeof " nae "];
+  snprintf(word, sizeof word, " %s ", flag);
+  for (X86Condition condition = 0; condition < X86_CC_COUNT; condition++)
+    if (strstr((condition & 1 ? opposites : spellings)[condition / 2], word)) return condition;
+  INTERNAL_ERROR("no condition is called '%s'", flag);
+}
+
+static void take_output(Selector *selector, IrValue result, const McAsm *statement,
+                        McRegister reg) {
+  const IrInst *inst = inst_of(selector, result);
+  const IrAsmOperand *operand = &statement->source->operands[inst->b];
+  if (operand->kind == ASM_FLAG) {
+    Condition condition = {flag_condition(operand->flag), false};
+    reg = emit_set(selector, condition, MAX(inst->type, MT_I32));
+  } else if (!mc_is_virtual(reg)) {
+    unsigned stack = statement->operands[inst->b].fixed.reg;
+    reg = emit_to_new(selector, X86_MOV, MT_I64, reads(stack, 8));
+  } else if (mc_virtual(selector->function, reg)->class != class_of(inst->type)) {
+    reg = move_between_classes(selector, reg, inst->type);
+  }
+  bind_register(selector, result, reg);
+}
+
+static McOperand output_operand(const McAsm *statement, uint32_t number) {
+  int position = statement->operands[number].operand;
+  return position < 0 ? mc_register(MC_NO_REGISTER, 0, 0) : statement->inst->operands[position];
+}
+
+static void take_outputs(Selector *selector, IrValue value, const McAsm *statement) {
+  IrValue results[ASM_MOST_OPERANDS] = {0};
+  const IrAsm *source = statement->source;
+  const IrInst *inst = inst_of(selector, value);
+  for (value = inst->next; (inst = inst_of(selector, value))->op == IR_RESULT; value = inst->next) {
+    results[inst->b] = value;
+    if (!is_on_x87(&source->operands[inst->b]))
+      take_output(selector, value, statement, output_operand(statement, inst->b).reg);
+  }
+  for (unsigned level = 0; level < X87_DEPTH; level++) {
+    for (unsigned i = 0; i < source->operand_count; i++) {
+      if (!source->operands[i].is_output || statement->operands[i].fixed.reg != X86_ST0 + level)
+        continue;
+      if (results[i])
+        x87_pop_as(selector, results[i]);
+      else
+        x87_drop(selector);
+    }
+  }
+}
+
+void select_asm(Selector *selector, IrValue value) {
+  const IrInst *inst = inst_of(selector, value);
+  const IrAsm *source = selector->ir->asms.items[inst->a];
+  uint32_t errors = selector->diag->error_count;
+  Statement statement = {.selector = selector,
+                         .source = source,
+                         .values = selector->ir->lists.items + inst->b,
+                         .places =
+                             ARENA_ARRAY(selector->ir->arena, McAsmOperand, source->operand_count),
+                         .reserved = source->clobbers,
+                         .is_goto = inst->op == IR_ASM_GOTO};
+  place_operands(&statement);
+  unsigned x87_left = push_x87_inputs(&statement);
+  McInst *emitted = emit_statement(&statement);
+  selector->values[value].note = selector->function->asms.count - 1;
+  if (statement.is_goto) {
+    if (x87_left && errors == selector->diag->error_count)
+      refuse(&statement, "'asm goto' with x87 operands is not supported");
+    emitted->traits |= MC_BRANCH;
+    target_all_successors(selector);
+    emit_jump(selector, selector->block->targets.items[0]);
+    return;
+  }
+  take_outputs(selector, value, &VECTOR_LAST(&selector->function->asms));
+  while (x87_left--) x87_drop(selector);
+}
+
+// Nothing can follow an asm goto in its own block, so its outputs cross over in fixed registers.
+void land_asm_goto(Selector *selector, IrValue first_result) {
+  IrValue jump = inst_of(selector, first_result)->a;
+  const McAsm *statement = &selector->function->asms.items[selector->values[jump].note];
+  McInst *mark = emit0(selector, MC_MARK, statement->source->operand_count);
+  const IrInst *inst;
+  for (IrValue value = first_result; (inst = inst_of(selector, value))->op == IR_RESULT;
+       value = inst->next) {
+    const IrAsmOperand *operand = &statement->source->operands[inst->b];
+    McOperand output = output_operand(statement, inst->b);
+    if (output.role)
+      output.reg = fixed_result(selector, mark, register_type(operand), output.fixed);
+    take_output(selector, value, statement, output.reg);
+  }
+}

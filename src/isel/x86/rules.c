@@ -1,0 +1,207 @@
+// The x86 rules as the selector calls them: which rule takes which operation, and the branches.
+#include "isel/x86/rules.h"
+
+bool x86_selects(const IrFunction *function, const IrInst *inst) {
+  if (inst->op == IR_COPY || inst->op == IR_FILL) {
+    const IrInst *size = ir_inst(function, inst->c);
+    return ir_is_integer(size) && (uint64_t)size->bits <= X86_LONGEST_INLINE_COPY &&
+           (inst->op == IR_COPY || ir_op(function, inst->b) == IR_CONST);
+  }
+  if (inst->op == IR_PHI || inst->op == IR_SELECT) return inst->type != MT_F80;
+  if (inst->op < IR_ADD || inst->op >= IR_BITCAST) return true;
+  if (mt_is_vector(inst->type)) return selects_vector(function, inst);
+  if (inst->type == MT_F128 || ir_type(function, inst->a) == MT_F128)
+    return inst->op == IR_FNEG || inst->op == IR_FABS;
+  switch (inst->op) {
+  case IR_SMUL_HIGH:
+  case IR_UMUL_HIGH:
+    return inst->type >= MT_I32;
+  case IR_POPCOUNT:
+    return function->features & FEATURE_POPCNT;
+  case IR_SMIN ... IR_UMAX:
+  case IR_UINT_TO_FLOAT:
+  case IR_FLOAT_TO_UINT:
+    return false;
+  default:
+    return true;
+  }
+}
+
+static McRegister select_bitcast(Selector *selector, const IrInst *inst) {
+  if (class_of(inst->type) == class_of(inst_of(selector, inst->a)->type))
+    return value_register(selector, inst->a);
+  const IrInst *load = open_as(selector, inst->a, IR_LOAD);
+  if (load) return emit_load(selector, inst->type, select_address(selector, load->a));
+  return move_between_classes(selector, value_register(selector, inst->a), inst->type);
+}
+
+static McRegister select_value(Selector *selector, IrValue value) {
+  const IrInst *inst = inst_of(selector, value);
+  if (inst->type == MT_F80) return select_x87(selector, value);
+  if (selector->values[value].reg == AT_ADDRESS)
+    return address_register(selector, bound_address(selector, value), inst->type);
+  switch (inst->op) {
+  case IR_CONST:
+  case IR_UNDEF:
+    if (!mt_is_integer(inst->type)) return select_vector_constant(selector, inst);
+    return emit_number(selector, inst->type, inst->op == IR_CONST ? inst->bits : 0);
+  case IR_SLOT:
+    return select_by_lea(selector, value);
+  case IR_GLOBAL:
+    return select_global_address(selector, inst);
+  case IR_THREAD_ADDRESS:
+    return select_thread_address(selector, value);
+  case IR_LOAD:
+    return emit_load(selector, inst->type, select_address(selector, inst->a));
+  case IR_COMPARE:
+  case IR_OVERFLOWS:
+    if (mt_is_vector(inst->type)) return select_vector(selector, value);
+    return emit_set(selector, select_condition(selector, value), inst->type);
+  case IR_SELECT:
+    return select_choice(selector, inst);
+  case IR_FADD ... IR_FSQRT:
+  case IR_FCONVERT ... IR_FLOAT_TO_UINT:
+    return select_float(selector, value);
+  case IR_BITCAST:
+    return select_bitcast(selector, inst);
+  case IR_SPLAT ... IR_INSERT:
+    return select_lanes(selector, value);
+  case IR_SHUFFLE:
+    return select_shuffle(selector, inst);
+  case IR_FRAME_ADDRESS ... IR_REGISTER_ARGUMENTS:
+    return select_frame_value(selector, inst);
+  default:
+    return (mt_is_vector(inst->type) ? select_vector : select_integer)(selector, value);
+  }
+}
+
+// The function has one computed goto, so each of its edges can take over its target's label.
+static void select_goto(Selector *selector, const IrInst *inst) {
+  emit1(selector, X86_JMP, integer_operand(selector, inst->a, 8))->traits = MC_BRANCH;
+  selector->block->is_dispatch = true;
+  target_all_successors(selector);
+  for (uint32_t i = 0; i < selector->block->targets.count; i++) {
+    McBlock *labelled =
+        mc_block(selector->function, ir_successor(selector->ir, selector->ir_block, i));
+    Global *label = labelled->label;
+    labelled->label = NULL;
+    mc_block(selector->function, selector->block->targets.items[i])->label = label;
+  }
+}
+
+static void select_effect(Selector *selector, IrValue value) {
+  const IrInst *inst = inst_of(selector, value);
+  switch (inst->op) {
+  case IR_LOAD:
+    bind_register(selector, value, select_value(selector, value));
+    break;
+  case IR_ALLOCA ... IR_STACK_RESTORE:
+    select_stack_effect(selector, value);
+    break;
+  case IR_CALL:
+    select_call(selector, value);
+    break;
+  case IR_ASM:
+  case IR_ASM_GOTO:
+    select_asm(selector, value);
+    break;
+  case IR_JUMP:
+    select_jump(selector);
+    break;
+  case IR_BRANCH:
+    select_branch(selector, inst);
+    break;
+  case IR_SWITCH:
+    select_switch(selector, inst);
+    break;
+  case IR_GOTO:
+    select_goto(selector, inst);
+    break;
+  case IR_RETURN:
+    if (!(selector->ir->signature.attributes & IR_NAKED)) {
+      select_return(selector, inst);
+      break;
+    }
+    FALLTHROUGH;
+  case IR_TRAP:
+    emit0(selector, X86_UD2, 0);
+    break;
+  case IR_UNREACHABLE:
+    break;
+  default:
+    select_memory_effect(selector, value);
+  }
+}
+
+static bool share(Selector *selector, IrValue value) {
+  return share_address(selector, value) || share_condition(selector, value);
+}
+
+static Operand wide_number(Selector *selector, MachineType type, int64_t value) {
+  if (type == MT_I32) return number((int32_t)value);
+  return fits_int32(value) ? number(value) : reads(emit_number(selector, type, value), 8);
+}
+
+// Compares the operand's distance from the start of the range with its span. The distance is
+// returned zero-extended.
+static McRegister compare_distance(Selector *selector, McRegister reg, MachineType type,
+                                   CaseRange range, bool compares) {
+  unsigned size = mt_size(type);
+  McRegister distance = new_register(selector, MT_I64);
+  emit2(selector, X86_MOV, writes(distance, size), reads(reg, size))->traits =
+      size == 8 ? MC_COPY : 0;
+  if (range.low)
+    emit2(selector, X86_SUB, changes(distance, size), wide_number(selector, type, range.low));
+  if (compares)
+    emit2(selector, X86_CMP, reads(distance, size),
+          wide_number(selector, type, (int64_t)range.span));
+  return distance;
+}
+
+static void test_case(Selector *selector, McRegister reg, MachineType type, CaseTest test,
+                      CaseRange range, McBlockId target) {
+  if (test == CASE_WITHIN && range.span) {
+    compare_distance(selector, reg, type, range, true);
+    emit_branch(selector, X86_CC_BE, target);
+    return;
+  }
+  emit2(selector, X86_CMP, reads(reg, mt_size(type)), wide_number(selector, type, range.low));
+  emit_branch(selector, test == CASE_BELOW ? X86_CC_L : X86_CC_E, target);
+}
+
+// A table holds each target's distance from the table, so it needs no relocation when loaded.
+static void jump_table(Selector *selector, McRegister reg, MachineType type, CaseRange range,
+                       IndexVector targets, McBlockId otherwise) {
+  McFunction *function = selector->function;
+  McRegister distance = compare_distance(selector, reg, type, range, otherwise);
+  if (otherwise) {
+    McBlockId within = new_block(selector, 1);
+    emit_branch(selector, X86_CC_A, otherwise);
+    emit_jump(selector, within);
+    start_block(selector, within);
+  }
+  selector->block->targets = targets;
+  Address *table = new_address(selector, X86_RIP, 0);
+  table->displacement = (McValue){.id = function->pool.count, .referent = MC_POOL};
+  VECTOR_PUSH_IN(function->arena, &function->pool, (McPoolEntry){.table_of = selector->block_id});
+
+  Address entry = {
+      .base = address_register(selector, table, MT_I64), .index = distance, .scale = 4};
+  McRegister target = emit_to_new(selector, X86_MOVSX, MT_I64, memory(&entry, 4));
+  emit2(selector, X86_ADD, changes(target, 8), reads(entry.base, 8));
+  McInst *jump = emit1(selector, X86_JMP, reads(target, 8));
+  jump->traits = MC_BRANCH;
+  if (selector->ir->options->marks_branch_targets) jump->prefixes = X86_PREFIX_NOTRACK;
+}
+
+const SelectionRules x86_rules = {
+    .selector_size = sizeof(X86Selector),
+    .enter = select_entry,
+    .finish = emit_guard_failure,
+    .value = select_value,
+    .effect = select_effect,
+    .land = land_asm_goto,
+    .share = share,
+    .test_case = test_case,
+    .jump_table = jump_table,
+};

@@ -1,0 +1,125 @@
+// Rules that concern the stack itself: alloca, the frame's addresses, and the stack protector.
+#include "ir/build.h"
+#include "isel/x86/rules.h"
+
+// glibc keeps the canary at this offset in each thread's control block.
+enum { CANARY_OFFSET = 40, SMALLEST_PROTECTED_BUFFER = 8 };
+
+static bool wants_guard(const Selector *selector) {
+  const IrFunction *function = selector->ir;
+  StackProtection protection = function->options->stack_protection;
+  if (protection == PROTECT_NONE || function->signature.attributes & IR_NO_STACK_PROTECTOR)
+    return false;
+  if (protection == PROTECT_ALL || selector->function->moves_stack_pointer) return true;
+  for (uint32_t i = 0; i < function->slots.count; i++) {
+    const IrSlot *slot = &function->slots.items[i];
+    if (slot->is_character_array && slot->size >= SMALLEST_PROTECTED_BUFFER) return true;
+    if (protection == PROTECT_STRONG && slot->size && (slot->is_array || slot->is_address_taken))
+      return true;
+  }
+  return false;
+}
+
+static const Address *canary(Selector *selector) {
+  Address *address = new_address(selector, MC_NO_REGISTER, CANARY_OFFSET);
+  address->segment = X86_PREFIX_FS;
+  return address;
+}
+
+void set_stack_guard(Selector *selector) {
+  X86Selector *x86 = x86_of(selector);
+  x86->has_guard = wants_guard(selector);
+  if (!x86->has_guard) return;
+  x86->guard_slot = mc_new_slot(selector->function, MC_SLOT_GUARD, 8, 8);
+  emit_store_register(selector, slot_address(selector, x86->guard_slot, 0),
+                      emit_load(selector, MT_I64, canary(selector)), MT_I64);
+}
+
+// The subtraction leaves no copy of the canary behind in the register.
+void check_stack_guard(Selector *selector) {
+  X86Selector *x86 = x86_of(selector);
+  if (!x86->has_guard) return;
+  if (!x86->guard_failure) x86->guard_failure = new_block(selector, 0);
+  McBlockId intact = new_block(selector, 1);
+  McRegister reg = emit_load(selector, MT_I64, slot_address(selector, x86->guard_slot, 0));
+  emit2(selector, X86_SUB, changes(reg, 8), memory(canary(selector), 8));
+  emit_branch(selector, X86_CC_NE, x86->guard_failure);
+  emit_jump(selector, intact);
+  start_block(selector, intact);
+}
+
+void emit_guard_failure(Selector *selector) {
+  if (!x86_of(selector)->guard_failure) return;
+  start_block(selector, x86_of(selector)->guard_failure);
+  IrValue callee = ir_support_function(selector->ir, "__stack_chk_fail");
+  McInst *call = emit1(selector, X86_CALL, (Operand){.operand = {.kind = MC_TARGET}});
+  call->immediate = global_value(inst_of(selector, callee), OBJ_PLT, 0);
+  call->traits = MC_CALL;
+  selector->function->makes_calls = true;
+}
+
+McRegister select_frame_value(Selector *selector, const IrInst *inst) {
+  X86Selector *x86 = x86_of(selector);
+  if (inst->op == IR_FRAME_ADDRESS)
+    return emit_to_new(selector, X86_MOV, MT_I64, reads(X86_RBP, 8));
+  if (inst->op == IR_RETURN_ADDRESS)
+    return emit_load(selector, MT_I64, slot_address(selector, x86->incoming_slot, -8));
+  McSlotId slot = inst->op == IR_STACK_ARGUMENTS ? x86->incoming_slot : x86->save_area;
+  return address_register(selector, slot_address(selector, slot, 0), MT_I64);
+}
+
+static void touch_stack(Selector *selector) {
+  emit2(selector, X86_OR, memory(new_address(selector, X86_RSP, 0), 8), number(0));
+}
+
+// Moves down by whole pages, touching each, until less than one is left in `size`. No step can
+// then leap over the guard page.
+static void descend_by_pages(Selector *selector, McRegister size) {
+  McBlockId done = new_block(selector, 1);
+  McBlockId step = new_block(selector, 1);
+  McBlockId test = new_block(selector, 1);
+  emit_jump(selector, test);
+  start_block(selector, test);
+  emit2(selector, X86_CMP, reads(size, 8), number(X86_PAGE_SIZE));
+  emit_branch(selector, X86_CC_B, done);
+  emit_jump(selector, step);
+  start_block(selector, step);
+  emit2(selector, X86_SUB, changes(X86_RSP, 8), number(X86_PAGE_SIZE));
+  touch_stack(selector);
+  emit2(selector, X86_SUB, changes(size, 8), number(X86_PAGE_SIZE));
+  emit_jump(selector, test);
+  start_block(selector, done);
+}
+
+// The outgoing arguments stay at the bottom of the stack, so the new memory starts above them.
+static McRegister select_alloca(Selector *selector, const IrInst *inst) {
+  X86Selector *x86 = x86_of(selector);
+  int64_t step = selector->function->outgoing_alignment;
+  int64_t alignment = (int64_t)1 << inst->detail;
+  int64_t slack = MAX(alignment - step, 0);
+  McRegister size = scratch_register(selector, inst->a);
+  emit2(selector, X86_ADD, changes(size, 8), number(slack + step - 1));
+  emit2(selector, X86_AND, changes(size, 8), number(-step));
+  bool probes = selector->ir->options->probes_stack;
+  if (probes) descend_by_pages(selector, size);
+  emit2(selector, X86_SUB, changes(X86_RSP, 8), reads(size, 8));
+  if (probes) touch_stack(selector);
+
+  if (!x86->dynamic_slot)
+    x86->dynamic_slot = mc_new_slot(selector->function, MC_SLOT_DYNAMIC, 0, 1);
+  Address *start = slot_address(selector, x86->dynamic_slot, slack);
+  start->base = X86_RSP;
+  McRegister reg = address_register(selector, start, MT_I64);
+  if (slack) emit2(selector, X86_AND, changes(reg, 8), number(-alignment));
+  return reg;
+}
+
+void select_stack_effect(Selector *selector, IrValue value) {
+  const IrInst *inst = inst_of(selector, value);
+  if (inst->op == IR_ALLOCA)
+    bind_register(selector, value, select_alloca(selector, inst));
+  else if (inst->op == IR_STACK_SAVE)
+    bind_register(selector, value, emit_to_new(selector, X86_MOV, MT_I64, reads(X86_RSP, 8)));
+  else
+    emit2(selector, X86_MOV, writes(X86_RSP, 8), integer_operand(selector, inst->a, 8));
+}

@@ -1,0 +1,26 @@
+// Instruction selection for x86.
+#ifndef VITRO_ISEL_X86_X86_H
+#define VITRO_ISEL_X86_X86_H
+
+#include "isa/x86/x86.h"
+#include "isel/isel.h"
+#include "target/x86_features.h"
+
+// The general dynamic sequence for the thread-local symbol in `displacement`. The linker knows its
+// bytes, so nothing may come between its instructions.
+enum { X86_TLS_CALL = MC_FIRST_TARGET_PSEUDO };
+
+enum { X86_PAGE_SIZE = 4096 };
+
+extern const SelectionRules x86_rules;
+extern const McMachine x86_machine;
+
+// Whether a rule selects the instruction as it is. The legaliser rewrites the rest.
+bool x86_selects(const IrFunction *function, const IrInst *inst);
+
+// The VEX form of an SSE mnemonic in a function that may use AVX, where mixing the two is slow.
+static inline unsigned x86_vector_opcode(const McFunction *function, X86Mnemonic sse) {
+  return function->source->features & FEATURE_AVX ? x86_vex_twin(sse) : sse;
+}
+
+#endif

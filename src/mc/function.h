@@ -1,0 +1,224 @@
+// A function as machine instructions, from selection to emission.
+//
+// Registers are virtual until allocation, and not in SSA form. A block ends with its branches:
+// any conditional ones, then one that always leaves. Only the last step before emission drops
+// the jumps that merely fall through. Everything is in the arena of the function's IR.
+#ifndef VITRO_MC_FUNCTION_H
+#define VITRO_MC_FUNCTION_H
+
+#include "ir/ir.h"
+#include "mc/inst.h"
+
+typedef uint32_t McBlockId; // 0 is "none"; an IR block keeps its number
+typedef uint32_t McSlotId;  // an IR slot keeps its number
+typedef struct McMachine McMachine;
+
+// Opcodes that no instruction table has.
+enum {
+  MC_FIRST_PSEUDO = 0xff00,
+  MC_MARK = MC_FIRST_PSEUDO, // no code: its hidden operands say what arrives or leaves here
+  MC_ASM,                    // `immediate` counts the function's asm statements
+  MC_UNWIND,                 // see McUnwindStep
+  MC_FIRST_TARGET_PSEUDO
+};
+
+// McInst.traits
+enum {
+  MC_COPY = 1 << 0,        // from register operand 1 to register operand 0
+  MC_CONSTRAINED = 1 << 1, // has fixed or early operands
+  MC_CALL = 1 << 2,        // destroys every register that the callee need not keep
+  MC_BRANCH = 1 << 3,      // ends its block
+  MC_EXIT = 1 << 4,        // leaves the function, so the epilogue goes before it
+  MC_REPEATABLE = 1 << 5   // sets operand 0 to the same value wherever it runs, and nothing else
+};
+
+typedef enum __attribute__((packed)) { MC_GENERAL, MC_VECTOR, MC_CLASS_COUNT } McClass;
+
+typedef struct {
+  McClass class;
+  uint8_t size;   // the bytes that a spill must keep
+  uint8_t hint;   // the fixed register that it is made in, or MC_NO_REGISTER
+  bool is_shared; // during selection: it has other readers, so it must not be changed in place
+  McBlockId home; // where selection first set it
+} McVirtual;
+
+typedef enum __attribute__((packed)) {
+  MC_INSIDE_FRAME,
+  MC_OPENS_FRAME, // starts with the prologue
+  MC_OUTSIDE_FRAME
+} McFrameState;
+
+typedef struct {
+  McInst *first;
+  McInst *last;
+  IndexVector targets; // of a computed jump, a jump table or an asm goto
+  Global *label;
+  McBlockId next; // in the layout
+  float frequency;
+  uint8_t alignment_log2;
+  bool is_edge;     // made only to hold the moves of one edge
+  bool is_dispatch; // ends in the function's computed goto
+  bool is_target;   // something names it, so it needs a label
+  McFrameState frame;
+} McBlock;
+
+typedef enum __attribute__((packed)) {
+  MC_SLOT_TEMPORARY = SLOT_TEMPORARY,
+  MC_SLOT_LOCAL = SLOT_LOCAL,
+  MC_SLOT_PARAMETER = SLOT_PARAMETER,
+  MC_SLOT_SPILL,
+  MC_SLOT_GUARD,
+  MC_SLOT_INCOMING, // the caller's argument area
+  MC_SLOT_DYNAMIC   // from the stack pointer: where alloca's memory starts
+} McSlotKind;
+
+typedef struct {
+  uint32_t size;
+  int32_t offset; // from the frame register, once the frame is laid out
+  McSlotKind kind;
+  uint8_t alignment_log2;
+} McSlot;
+
+// Read-only data of one function: a constant, or the jump table of a block.
+typedef struct {
+  const uint8_t *bytes;
+  uint32_t size;
+  McBlockId table_of;
+  uint32_t table_symbol; // set on emission
+} McPoolEntry;
+
+// How an MC_UNWIND changes the way to find the caller. It is in `immediate.id`; the register is in
+// `index`, and the distance in `immediate.addend`.
+typedef enum {
+  UNWIND_FRAME_AT,    // the canonical frame address is the register plus the distance
+  UNWIND_FRAME_MOVED, // the same, from the same register as before
+  UNWIND_SAVED,       // the caller's register is kept at the distance from that address
+  UNWIND_RESTORED
+} McUnwindStep;
+
+// Where an inline asm operand is.
+typedef struct {
+  int8_t operand; // the hidden operand that has its register or base, or -1
+  McOperand fixed;
+  McValue value; // its immediate or displacement
+} McAsmOperand;
+
+typedef struct {
+  const IrAsm *source;
+  McAsmOperand *operands;
+  const McInst *inst; // as it was selected
+} McAsm;
+
+typedef struct McFunction {
+  Arena *arena;
+  const IrFunction *source;
+  const McMachine *machine;
+  VECTOR(McBlock) blocks;
+  IndexVector sequence; // the blocks, each after all that dominate it
+  VECTOR(McVirtual) virtuals;
+  VECTOR(McSlot) slots;
+  VECTOR(McPoolEntry) pool;
+  VECTOR(McAsm) asms;
+
+  McRegister frame_register; // the frame pointer, or else the stack pointer
+  RegisterSet allocatable;
+  RegisterSet written;         // by allocation
+  uint32_t outgoing_size;      // of the largest argument area
+  uint32_t outgoing_alignment; // and of the most aligned one
+  bool makes_calls;
+  bool moves_stack_pointer;
+} McFunction;
+
+McFunction *mc_function_new(const IrFunction *source, const McMachine *machine);
+
+static inline McBlock *mc_block(const McFunction *function, McBlockId block) {
+  return &function->blocks.items[block];
+}
+
+// Adds a block to the layout, behind `after`.
+McBlockId mc_new_block(McFunction *function, McBlockId after, float frequency);
+
+static inline bool mc_is_virtual(McRegister reg) { return reg >= MC_FIRST_VIRTUAL; }
+
+static inline McVirtual *mc_virtual(const McFunction *function, McRegister reg) {
+  return &function->virtuals.items[reg - MC_FIRST_VIRTUAL];
+}
+
+static inline McRegister mc_new_virtual(McFunction *function, McClass class, unsigned size,
+                                        McBlockId home) {
+  McVirtual *virtual = VECTOR_ADD_IN(function->arena, &function->virtuals);
+  *virtual = (McVirtual){class, (uint8_t)size, MC_NO_REGISTER, false, home};
+  return MC_FIRST_VIRTUAL + function->virtuals.count - 1;
+}
+
+McSlotId mc_new_slot(McFunction *function, McSlotKind kind, uint32_t size, uint32_t alignment);
+
+// A slot for any value of a virtual register.
+McSlotId mc_new_spill_slot(McFunction *function, McRegister reg);
+
+// Returns the address of a copy of the bytes, aligned to their size.
+McValue mc_pool_constant(McFunction *function, const void *bytes, uint32_t size);
+
+static inline RegisterSet register_bit(unsigned reg) { return (RegisterSet)1 << reg; }
+
+static inline McOperand mc_register(McRegister reg, unsigned size, unsigned role) {
+  return (McOperand){MC_REGISTER, (uint8_t)size, (uint8_t)role, MC_NO_REGISTER, reg};
+}
+
+// A hidden operand. With MC_NO_REGISTER as `reg` it only destroys or reads the fixed register.
+static inline McOperand mc_fixed(McRegister reg, unsigned size, unsigned role, unsigned fixed) {
+  return (McOperand){MC_REGISTER, (uint8_t)size, (uint8_t)role, (uint8_t)fixed, reg};
+}
+
+static inline unsigned mc_all_operands(const McInst *inst) {
+  return inst->operand_count + inst->hidden_count;
+}
+
+// Makes an instruction that is in no block. It has room for `hidden_room` hidden operands.
+static inline McInst *mc_new_inst(McFunction *function, unsigned opcode, unsigned operand_count,
+                                  unsigned hidden_room, SourceLoc loc) {
+  size_t room = (operand_count + hidden_room) * sizeof(McOperand);
+  McInst *inst = arena_alloc(function->arena, sizeof(McInst) + room);
+  *inst = (McInst){.operands = (McOperand *)(inst + 1),
+                   .opcode = (uint16_t)opcode,
+                   .operand_count = (uint8_t)operand_count,
+                   .loc = loc};
+  return inst;
+}
+
+McInst *mc_clone(McFunction *function, const McInst *inst);
+
+static inline void mc_add_hidden(McInst *inst, McOperand operand) {
+  inst->operands[inst->operand_count + inst->hidden_count++] = operand;
+  inst->traits |= MC_CONSTRAINED;
+}
+
+// A NULL `place` is the start of the block.
+static inline void mc_insert_after(McBlock *block, McInst *place, McInst *inst) {
+  McInst **link = place ? &place->next : &block->first;
+  inst->previous = place;
+  inst->next = *link;
+  *(inst->next ? &inst->next->previous : &block->last) = inst;
+  *link = inst;
+}
+
+// A NULL `place` is the end of the block.
+static inline void mc_insert_before(McBlock *block, McInst *place, McInst *inst) {
+  mc_insert_after(block, place ? place->previous : block->last, inst);
+}
+
+// The instruction keeps its own links, so a walk can go on from it.
+static inline void mc_remove(McBlock *block, McInst *inst) {
+  *(inst->previous ? &inst->previous->next : &block->first) = inst->next;
+  *(inst->next ? &inst->next->previous : &block->last) = inst->previous;
+}
+
+// The block that a direct branch goes to, or 0.
+static inline McBlockId mc_branch_target(const McInst *inst) {
+  return inst->immediate.referent == MC_BLOCK ? inst->immediate.id : 0;
+}
+
+// Returns NULL for a block that ends in no branch, as after a call that never returns.
+McInst *mc_first_branch(const McBlock *block);
+
+#endif

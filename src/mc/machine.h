@@ -1,0 +1,46 @@
+// What the target-neutral parts of the back end need to know of a machine.
+#ifndef VITRO_MC_MACHINE_H
+#define VITRO_MC_MACHINE_H
+
+#include "mc/function.h"
+
+enum { MC_MOST_REGISTERS = 64 };
+
+// A physical register, or else a slot.
+typedef struct {
+  bool is_slot;
+  uint32_t id;
+} McPlace;
+
+static inline McPlace in_register(unsigned reg) { return (McPlace){false, reg}; }
+static inline McPlace in_slot(McSlotId slot) { return (McPlace){true, slot}; }
+
+struct McMachine {
+  RegisterSet registers[MC_CLASS_COUNT]; // all but the stack pointer
+  RegisterSet callee_saved;
+  uint8_t stack_pointer;
+  uint8_t frame_pointer;
+  uint8_t stack_alignment;
+  uint16_t jump_opcode;
+
+  // Returns a new instruction that changes no flags. At most one place is a slot, and a register
+  // may be virtual.
+  McInst *(*make_move)(McFunction *function, McPlace to, McPlace from, McVirtual value);
+
+  // Makes the instruction reach a slot in place of its register operand, if it can.
+  bool (*use_slot)(McFunction *function, McInst *inst, unsigned operand, McSlotId slot,
+                   bool only_ask);
+
+  // Makes a conditional branch go when it did not, and stay when it went.
+  void (*invert_branch)(McInst *branch);
+};
+
+static inline McInst *mc_new_jump(McFunction *function, McBlockId target, SourceLoc loc) {
+  McInst *jump = mc_new_inst(function, function->machine->jump_opcode, 1, 0, loc);
+  jump->operands[0] = (McOperand){.kind = MC_TARGET};
+  jump->immediate = (McValue){.id = target, .referent = MC_BLOCK};
+  jump->traits = MC_BRANCH;
+  return jump;
+}
+
+#endif
