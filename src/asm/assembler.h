@@ -52,6 +52,9 @@ typedef struct AsmInput {
   bool is_mapped;
   uint32_t depth;
   const char *origin; // what a message calls text that is not in the map
+  // A newline inside a comment ends the statement, and the next one starts after the comment.
+  const char *comment_newline;
+  const char *comment_end;
   jmp_buf recovery;
 } AsmInput;
 
@@ -116,6 +119,7 @@ struct Assembler {
 
   LineRow row; // from the last .loc
   bool has_pending_row;
+  bool has_rows;
   bool describes_source;
   VECTOR(InstructionPlace) places;
 };
@@ -282,7 +286,7 @@ static inline void asm_before_instruction(Assembler *as) {
   if (as->has_pending_row || as->describes_source) asm_note_instruction_place(as);
 }
 
-// Makes the line table for -g.
+// Makes the line table for -g, and a compilation unit for any line table that has none.
 void asm_describe_source(Assembler *as, const char *path);
 
 #endif

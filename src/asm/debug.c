@@ -36,6 +36,7 @@ void asm_note_instruction_place(Assembler *as) {
   if (as->has_pending_row) {
     line_add_row(as->dwarf, as->row, label);
     as->has_pending_row = false;
+    as->has_rows = true;
   } else {
     VECTOR_PUSH(&as->places, (InstructionPlace){label, asm_loc(as, as->statement)});
   }
@@ -95,23 +96,28 @@ static uint32_t file_number(Assembler *as, Map *numbers, const char *path) {
   return (uint32_t)(uintptr_t)*slot;
 }
 
-void asm_describe_source(Assembler *as, const char *path) {
-  if (!as->describes_source || !as->places.count) return;
-  char *working_directory = getcwd(NULL, 0);
-  const char *directory = working_directory ? working_directory : ".";
+static void add_source_rows(Assembler *as, const char *path, const char *directory) {
   if (dwarf_version(as->dwarf) >= 5)
-    line_define_file(as->dwarf, 0,
-                     (LineFile){.directory = text_of(directory), .name = text_of(path)}, 0);
+    line_define_file(as->dwarf, 0, (LineFile){.directory = text_of(directory), .name = text_of(path)}, 0);
   Map numbers = {0};
   for (uint32_t i = 0; i < as->places.count; i++) {
     SourcePosition position = source_position(as->map, as->places.items[i].loc);
-    LineRow row = {.file = file_number(as, &numbers, position.path),
+    LineRow row = {.file = file_number(as, &numbers, position.path ? position.path : path),
                    .line = position.line,
                    .flags = LINE_IS_STATEMENT};
     line_add_row(as->dwarf, row, as->places.items[i].label);
   }
-  dwarf_describe_assembly(as->dwarf, path, directory);
   map_free(&numbers);
+}
+
+void asm_describe_source(Assembler *as, const char *path) {
+  bool adds_rows = as->describes_source && as->places.count;
+  if (!adds_rows && !as->has_rows) return;
+  if (obj_section(as->object, TEXT(".debug_info"))->bytes.length) return;
+  char *working_directory = getcwd(NULL, 0);
+  const char *directory = working_directory ? working_directory : ".";
+  if (adds_rows) add_source_rows(as, path, directory);
+  dwarf_describe_assembly(as->dwarf, path, directory);
   heap_free(working_directory);
 }
 

@@ -87,7 +87,14 @@ void asm_skip_comments(Assembler *as) {
     if (asm_is_blank(*at) || *at == '\r' || *at == '\f') {
       at++;
     } else if (at[0] == '/' && at[1] == '*') {
-      at = skip_block_comment(as, at);
+      const char *end = skip_block_comment(as, at);
+      const char *newline = memchr(at, '\n', (size_t)(end - at));
+      if (newline) {
+        as->at = as->input->comment_newline = newline;
+        as->input->comment_end = end;
+        return;
+      }
+      at = end;
     } else {
       break;
     }

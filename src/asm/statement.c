@@ -137,9 +137,10 @@ static void start_line(Assembler *as, const char *at) {
 
 // Moves from the end of a statement to the start of the next. Returns false at the input's end.
 static bool find_statement(Assembler *as) {
-  const char *end = as->input->end;
+  const AsmInput *input = as->input;
+  const char *end = input->end;
   while (asm_at_end(as)) {
-    const char *next = as->at + 1;
+    const char *next = as->at == input->comment_newline ? input->comment_end : as->at + 1;
     if (next >= end) return false;
     as->statement = next;
     if (*as->at == '\n') {
@@ -216,6 +217,7 @@ void asm_run(Assembler *as, AsmInput *input) {
              ASM_DEEPEST_INPUT);
   }
   as->input = input;
+  input->comment_newline = NULL;
   if (_setjmp(input->recovery) == 0) {
     as->statement = input->start;
     start_line(as, input->start);
