@@ -65,7 +65,7 @@ static SourceLoc push_frame(Preprocessor *pp, Frame frame, Text text, SourceMark
   VECTOR_PUSH(&pp->frames, frame);
   pp->lexer = lexer_for(text, mark.loc);
   pp->lexer.at_line_start = true;
- pp->outermost_use = mark.loc;
+  pp->outermost_use = mark.loc;
   return mark.loc;
 }
 

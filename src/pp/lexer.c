@@ -219,8 +219,9 @@ static ALWAYS_INLINE Stop lex_slash(Scan *scan) {
   }
   if (UNLIKELY(scan->mode & LEX_MARKS_LINES)) {
     Text text = {scan->at, (size_t)(end - scan->at)};
-    emit_aside(scan,
-               token_for_comment(scan->pp, text, lexer_loc(scan->lexer, scan->at), scan->mode));
+    Token token = token_for_comment(scan->pp, text, lexer_loc(scan->lexer, scan->at), scan->mode);
+    token.has_space = scan->space != 0;
+    emit_aside(scan, token);
   }
   return pass_blank(scan, end);
 }

@@ -132,8 +132,11 @@ static Lexeme scan_stray(const char *at) {
   static const char opening[] = "\u201c";
   static const char closing[] = "\u201d";
   // Text between curly quotes is one mistake, not several.
-  const char *partner = memcmp(at, opening, strlen(opening)) == 0 ? strstr(at, closing) : NULL;
-  if (partner) return (Lexeme){.kind = TOKEN_STRAY, .end = partner + strlen(closing)};
+  if (memcmp(at, opening, strlen(opening)) == 0) {
+    const char *partner = strstr(at, closing);
+    return (Lexeme){.kind = TOKEN_STRAY,
+                    .end = partner ? partner + strlen(closing) : at + strlen(at)};
+  }
   uint32_t code;
   size_t length = decode(at, &code);
   return (Lexeme){.kind = TOKEN_STRAY, .end = at + MAX(length, 1)};
@@ -208,7 +211,7 @@ static Token make_token(Preprocessor *pp, Lexeme lexeme, Text text) {
 
 const char *lex_slowly(Preprocessor *pp, const Lexer *lexer, const char *at, Token *token) {
   Buffer *window = &pp->window;
- SourceLoc loc = lexer->is_quiet ? pp->outermost_use : lexer_loc(lexer, at);
+  SourceLoc loc = lexer->is_quiet ? pp->outermost_use : lexer_loc(lexer, at);
   Lexeme lexeme;
   Text text;
   for (size_t size = FIRST_WINDOW_SIZE;; size *= 2) {
@@ -226,6 +229,6 @@ const char *lex_slowly(Preprocessor *pp, const Lexer *lexer, const char *at, Tok
     text = (Text){at, (size_t)(end - at)};
   }
   token_check_length(pp, text.length, loc);
- *token = make_token(pp, lexeme, text);
+  *token = make_token(pp, lexeme, text);
   return end;
 }

@@ -282,7 +282,8 @@ static void check_redefinition(Preprocessor *pp, const Identifier *name, const M
     diag_warn(pp->diag, WARN_BUILTIN_MACRO_REDEFINED, loc, "\"%s\" redefined", name->name);
   } else if (!definitions_match(pp, old, macro)) {
     diag_pedantic(pp->diag, WARN_ALWAYS, loc, "\"%s\" redefined", name->name);
-    diag_note(pp->diag, macro_name_loc(name, old), "this is the location of the previous definition");
+    diag_note(pp->diag, macro_name_loc(name, old),
+              "this is the location of the previous definition");
   }
 }
 

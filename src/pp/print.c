@@ -2,8 +2,9 @@
 #include "pp/scan.h"
 
 enum {
- MOST_BLANK_LINES = 7, // a longer gap gets a marker
- DEEPEST_INDENTATION = 200 };
+  MOST_BLANK_LINES = 7, // a longer gap gets a marker
+  DEEPEST_INDENTATION = 200
+};
 
 struct Printer {
   Preprocessor *pp;
@@ -62,7 +63,8 @@ static void place(Printer *printer, SourceLoc loc) {
   bool may_move = printer->has_markers && printer->pp->input != PP_INPUT_ASSEMBLY;
   if (printer->needs_new_line || (may_move && position.line != printer->line)) {
     go_to_line(printer, position);
-    if (position.column > 1) buffer_fill(printer->out, ' ', MIN(position.column - 1, DEEPEST_INDENTATION));
+    if (position.column > 1)
+      buffer_fill(printer->out, ' ', MIN(position.column - 1, DEEPEST_INDENTATION));
     printer->line_has_text = position.column > 1;
     printer->previous.kind = TOKEN_END;
   }

@@ -3,7 +3,10 @@
 // An argument is expanded on first need, straight into the result, and later uses copy it from
 // there. That is safe because ## changes only its operands, which are never expanded arguments,
 // except around __VA_OPT__; a macro with one keeps its arguments in a list at the side.
-#include "pp/scan.h"
+#include "pp/state.h"
+
+// What new text counts for, against the limit on one expansion.
+enum { BYTES_A_STEP = 4 };
 
 static void substitute_span(Preprocessor *pp, Invocation *invocation, TokenSpan span,
                             TokenList *out);
@@ -73,7 +76,7 @@ static Token stringize(Preprocessor *pp, TokenSpan span, SourceLoc loc) {
     text->length--;
   }
   buffer_byte(text, '"');
-  expand_count_steps(pp, text->length / SIMD_WIDTH);
+  expand_count_steps(pp, text->length / BYTES_A_STEP);
   return token_from_text(pp, TOKEN_STRING, buffer_contents(text), loc);
 }
 
@@ -86,7 +89,7 @@ static Token join(Preprocessor *pp, Token left, Token right) {
   token_append_spelling(pp, text, left);
   token_append_spelling(pp, text, right);
   token_check_length(pp, text->length, left.loc);
-  expand_count_steps(pp, text->length / SIMD_WIDTH);
+  expand_count_steps(pp, text->length / BYTES_A_STEP);
   if (token_is_name(left) && (token_is_name(right) || right.kind == TOKEN_SMALL_INTEGER))
     return identifier_intern(&pp->identifiers, buffer_contents(text))->token;
   TokenList *tokens = lex_made_text(pp, left.loc);
@@ -189,7 +192,8 @@ static NOINLINE const Token *append_pasted(Preprocessor *pp, Invocation *invocat
   while (next->kind == TOKEN_PASTE) {
     const Token *sign = next;
     if (left->kind == TOKEN_OPTION && invocation->ends_with_nothing) start = out->count;
-    bool is_comma = out->count > start && is_optional_comma(invocation->body, VECTOR_LAST(out), sign[1]);
+    bool is_comma =
+        out->count > start && is_optional_comma(invocation->body, VECTOR_LAST(out), sign[1]);
     if (is_comma && invocation->omits_variadic) out->count--;
     uint32_t right = out->count;
     left = sign + 1;
