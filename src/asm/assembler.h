@@ -15,6 +15,7 @@ enum {
   ASM_DEEPEST_EXPRESSION = 4096,
   ASM_DEEPEST_INPUT = 200,      // of includes, macros and repetitions together
   ASM_MOST_EXPANSION = 1 << 27, // the bytes of text that one statement of a file may stand for
+  ASM_RECENT_WORD_BITS = 8,
   ASM_MOST_ERRORS = 100,
   ASM_MOST_WARNINGS = 1000
 };
@@ -28,6 +29,12 @@ typedef struct {
   uint8_t handler;         // an AsmHandler, if it is a directive
   uint8_t argument;
 } AsmWord;
+
+// A word of up to eight bytes, which are compared at once.
+typedef struct {
+  uint64_t spelling;
+  const AsmWord *word;
+} RecentWord;
 
 // All that the assembler must know of a processor's syntax.
 typedef struct {
@@ -94,6 +101,7 @@ struct Assembler {
   SourceLoc last_mark;
   Arena arena;
   Map words;
+  RecentWord recent_words[1 << ASM_RECENT_WORD_BITS];
   Buffer scratch; // holds a string, until the next is read
   Buffer piece;
   AsmSyntax syntax;
@@ -174,17 +182,15 @@ static inline bool asm_accept(Assembler *as, char c) {
 
 void asm_expect(Assembler *as, char c);
 
-// Fails if the text has a character that only looks like one of ASCII's.
-void asm_check_lookalikes(Assembler *as, Text text);
+// For a word with bytes beyond ASCII. Fails on a character that only looks like one of ASCII's.
+Text asm_peek_foreign_word(Assembler *as);
 
 // The run of name characters that is next, perhaps empty. It is not read yet.
 static inline Text asm_peek_word(Assembler *as) {
   const char *at = as->at;
-  unsigned seen = 0;
-  for (unsigned class; (class = obj_name_classes[(uint8_t)*at]); at++) seen |= class;
-  Text word = {as->at, (size_t)(at - as->at)};
-  if (UNLIKELY(seen & OBJ_BEYOND_ASCII)) asm_check_lookalikes(as, word);
-  return word;
+  while ((int8_t)obj_name_classes[(uint8_t)*at] > 0) at++; // OBJ_BEYOND_ASCII is the sign bit
+  if (UNLIKELY(obj_continues_name(*at))) return asm_peek_foreign_word(as);
+  return (Text){as->at, (size_t)(at - as->at)};
 }
 
 static inline void asm_move_past(Assembler *as, Text word) {
@@ -195,7 +201,12 @@ static inline void asm_move_past(Assembler *as, Text word) {
 bool asm_accept_word(Assembler *as, const char *word);
 
 // Reads a word, which a message calls `what`.
-Text asm_word(Assembler *as, const char *what);
+static inline Text asm_word(Assembler *as, const char *what) {
+  Text word = asm_peek_word(as);
+  if (!word.length) asm_fail_expecting(as, what);
+  asm_move_past(as, word);
+  return word;
+}
 
 // Reads a symbol's name, which may be in quotes, and then is in the scratch buffer.
 Text asm_name(Assembler *as);

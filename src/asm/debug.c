@@ -98,7 +98,8 @@ static uint32_t file_number(Assembler *as, Map *numbers, const char *path) {
 
 static void add_source_rows(Assembler *as, const char *path, const char *directory) {
   if (dwarf_version(as->dwarf) >= 5)
-    line_define_file(as->dwarf, 0, (LineFile){.directory = text_of(directory), .name = text_of(path)}, 0);
+    line_define_file(as->dwarf, 0,
+                     (LineFile){.directory = text_of(directory), .name = text_of(path)}, 0);
   Map numbers = {0};
   for (uint32_t i = 0; i < as->places.count; i++) {
     SourcePosition position = source_position(as->map, as->places.items[i].loc);

@@ -56,26 +56,36 @@ static ObjValue numeric_label_use(Assembler *as, Text digits, char direction) {
   return (ObjValue){.symbol = direction == 'b' ? label->backward : label->forward};
 }
 
-// Plain numbers that cannot overflow take the short way.
-static ObjValue number(Assembler *as) {
+// Reads a decimal or hexadecimal number that is too short to overflow, and returns its end.
+// Returns NULL for anything else.
+static inline const char *scan_plain_number(const char *start, uint64_t *value) {
   enum { MOST_DECIMAL_DIGITS = 19, MOST_HEXADECIMAL_DIGITS = 16 };
-  const char *start = as->at;
   const char *at = start;
-  uint64_t value = 0;
+  uint64_t sum = 0;
   bool is_short;
   if (at[0] == '0' && at[1] == 'x') {
-    for (at += 2; asm_digit_value(*at) < 16; at++) value = value * 16 + asm_digit_value(*at);
-    is_short = at > start + 2 && at <= start + 2 + MOST_HEXADECIMAL_DIGITS;
+    at += 2;
+    for (unsigned digit; (digit = asm_digit_value(*at)) < 16; at++) sum = sum * 16 + digit;
+    is_short = at - start > 2 && at - start <= 2 + MOST_HEXADECIMAL_DIGITS;
   } else {
-    for (; asm_is_digit(*at); at++) value = value * 10 + (uint64_t)(*at - '0');
-    if ((*at == 'b' || *at == 'f') && !obj_continues_name(at[1]))
-      return numeric_label_use(as, (Text){start, (size_t)(at - start)}, *at);
-    is_short = at <= start + (*start == '0' ? 1 : MOST_DECIMAL_DIGITS);
+    for (; asm_is_digit(*at); at++) sum = sum * 10 + (uint64_t)(*at - '0');
+    is_short = at > start && at - start <= (*start == '0' ? 1 : MOST_DECIMAL_DIGITS);
   }
-  if (is_short && !obj_continues_name(*at)) {
-    asm_move_to(as, at);
+  *value = sum;
+  return is_short && !obj_continues_name(*at) ? at : NULL;
+}
+
+static ObjValue number(Assembler *as) {
+  const char *start = as->at;
+  uint64_t value;
+  const char *end = scan_plain_number(start, &value);
+  if (end) {
+    asm_move_to(as, end);
     return (ObjValue){.addend = (int64_t)value};
   }
+  for (end = start; asm_is_digit(*end);) end++;
+  if ((*end == 'b' || *end == 'f') && !obj_continues_name(end[1]))
+    return numeric_label_use(as, (Text){start, (size_t)(end - start)}, *end);
   unsigned __int128 wide = asm_wide_literal(as);
   if (wide > UINT64_MAX) asm_fail(as, start, "this number does not fit in 64 bits");
   return (ObjValue){.addend = (int64_t)wide};
@@ -261,20 +271,47 @@ ObjValue asm_settled(Assembler *as, ObjValue value, const char *where) {
   return value;
 }
 
-ObjValue asm_expression(Assembler *as) {
+// Most expressions are one number, perhaps negative. Reads it if nothing can continue it.
+static inline bool accept_lone_number(Assembler *as, int64_t *number) {
+  bool is_negative = *as->at == '-';
+  uint64_t value;
+  const char *end = scan_plain_number(as->at + is_negative, &value);
+  if (!end) return false;
+  if (*end == ' ' &&
+      (asm_is_digit(end[1]) || (as->syntax == SYNTAX_ATT && obj_starts_name(end[1])))) {
+    end++;
+  } else if (*end != '\n' && *end != ',' && *end != '(') {
+    return false;
+  }
+  as->at = end;
+  *number = (int64_t)(is_negative ? 0 - value : value);
+  return true;
+}
+
+static NOINLINE ObjValue whole_expression(Assembler *as) {
   const char *start = as->at;
   return asm_settled(as, asm_expression_of_rank(as, ASM_RANK_EITHER), start);
 }
 
-int64_t asm_number(Assembler *as) {
+ObjValue asm_expression(Assembler *as) {
+  int64_t number;
+  return accept_lone_number(as, &number) ? (ObjValue){.addend = number} : whole_expression(as);
+}
+
+static NOINLINE int64_t computed_number(Assembler *as) {
   const char *start = as->at;
-  ObjValue value = asm_expression(as);
+  ObjValue value = whole_expression(as);
   if (obj_is_number(value)) return value.addend;
   const ObjSymbol *symbol = obj_symbol(as->object, value.symbol);
   if (symbol->kind == OBJ_UNDEFINED && symbol->name)
     asm_fail(as, start, "this must be a number, and '%s' is not defined yet",
              obj_name(as->object, value.symbol));
   asm_fail(as, start, "this must be a number that is known here");
+}
+
+int64_t asm_number(Assembler *as) {
+  int64_t number;
+  return accept_lone_number(as, &number) ? number : computed_number(as);
 }
 
 int64_t asm_number_between(Assembler *as, int64_t least, int64_t most, const char *what) {

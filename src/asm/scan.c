@@ -47,7 +47,7 @@ void asm_fail_expecting(Assembler *as, const char *what) {
   asm_fail(as, as->at, "expected %s, not '%.*s'", what, length, as->at);
 }
 
-void asm_check_lookalikes(Assembler *as, Text text) {
+static void check_lookalikes(Assembler *as, Text text) {
   // What word processors, slides and web pages put in place of what was typed.
   static const struct {
     CodeRange codes;
@@ -114,10 +114,10 @@ bool asm_accept_word(Assembler *as, const char *word) {
   return true;
 }
 
-Text asm_word(Assembler *as, const char *what) {
-  Text word = asm_peek_word(as);
-  if (!word.length) asm_fail_expecting(as, what);
-  asm_move_past(as, word);
+Text asm_peek_foreign_word(Assembler *as) {
+  Text word = {as->at, 0};
+  while (obj_continues_name(word.bytes[word.length])) word.length++;
+  check_lookalikes(as, word);
   return word;
 }
 

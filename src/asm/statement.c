@@ -81,8 +81,18 @@ static _Noreturn void fail_unknown(Assembler *as, Text name) {
            TEXT_ARGS(suggestion.best));
 }
 
+// Nearly every statement starts with one of a few dozen short words.
+static const AsmWord *find_first_word(Assembler *as, Text name) {
+  if (name.length > sizeof(uint64_t) || as->input->end - name.bytes < (ptrdiff_t)sizeof(uint64_t))
+    return asm_find_word(as, name);
+  uint64_t spelling = zero_extend(load64(name.bytes), 8 * (unsigned)name.length);
+  RecentWord *recent = &as->recent_words[hash_mix(0, spelling) >> (64 - ASM_RECENT_WORD_BITS)];
+  if (recent->spelling != spelling) *recent = (RecentWord){spelling, asm_find_word(as, name)};
+  return recent->word;
+}
+
 static void run_word(Assembler *as, Text name) {
-  const AsmWord *word = asm_find_word(as, name);
+  const AsmWord *word = find_first_word(as, name);
   if (word->macro) {
     asm_expand_macro(as, word->macro);
   } else if (word->instruction) {
@@ -94,8 +104,7 @@ static void run_word(Assembler *as, Text name) {
   }
 }
 
-Text asm_first_word(Assembler *as) {
-  if (*as->at != '{') return asm_word(as, "an instruction, a directive or a label");
+static Text braced_word(Assembler *as) {
   const char *start = as->at;
   as->at++;
   Text word = {start, asm_peek_word(as).length + 2};
@@ -104,8 +113,14 @@ Text asm_first_word(Assembler *as) {
   return word;
 }
 
+static inline Text first_word(Assembler *as) {
+  return *as->at == '{' ? braced_word(as) : asm_word(as, "an instruction, a directive or a label");
+}
+
+Text asm_first_word(Assembler *as) { return first_word(as); }
+
 // # 12 "file.S" 1
-static void read_line_marker(Assembler *as, const char *at) {
+static NOINLINE void read_line_marker(Assembler *as, const char *at) {
   const char *next_line = asm_line_end(at) + 1;
   uint64_t line = 0;
   for (at++; asm_is_blank(*at);) at++;
@@ -129,14 +144,14 @@ static void read_line_marker(Assembler *as, const char *at) {
 }
 
 // Moves from the start of a line to what the line starts with.
-static void start_line(Assembler *as, const char *at) {
+static inline void start_line(Assembler *as, const char *at) {
   if (UNLIKELY(*at == '#') && as->input->is_mapped) read_line_marker(as, at);
   asm_move_to(as, at);
   if (UNLIKELY(*as->at == '/')) as->at = asm_line_end(as->at);
 }
 
 // Moves from the end of a statement to the start of the next. Returns false at the input's end.
-static bool find_statement(Assembler *as) {
+static inline bool find_statement(Assembler *as) {
   const AsmInput *input = as->input;
   const char *end = input->end;
   while (asm_at_end(as)) {
@@ -160,7 +175,7 @@ static void statement(Assembler *as) {
     return;
   }
   bool is_quoted = *as->at == '"';
-  Text name = is_quoted ? asm_name(as) : asm_first_word(as);
+  Text name = is_quoted ? asm_name(as) : first_word(as);
   if (asm_accept(as, ':')) {
     define_label(as, name);
     return;

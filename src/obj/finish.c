@@ -52,8 +52,7 @@ static void settle_alias(Object *object, ObjSymbolId id) {
                  obj_name(object, id));
     return;
   }
-  if (alias->type == STT_NOTYPE && target->type != STT_SECTION)
-    alias->type = target->type;
+  if (alias->type == STT_NOTYPE && target->type != STT_SECTION) alias->type = target->type;
   if (!value.addend && !alias->size) alias->size = target->size;
   uint64_t address = target->offset + (uint64_t)value.addend;
   if (address > UINT32_MAX) return;

@@ -408,7 +408,7 @@ static inline bool obj_is_local(const ObjSymbol *symbol) { return symbol->bindin
 uint32_t obj_address(Object *object, ObjSymbolId label);
 
 // What a byte may be in a name that has no quotes.
-enum { OBJ_CONTINUES_NAME = 1, OBJ_STARTS_NAME = 2, OBJ_BEYOND_ASCII = 4 };
+enum { OBJ_CONTINUES_NAME = 1, OBJ_STARTS_NAME = 2, OBJ_BEYOND_ASCII = 0x80 };
 extern const uint8_t obj_name_classes[UINT8_MAX + 1];
 
 static inline bool obj_starts_name(char c) {

@@ -33,8 +33,8 @@ static bool fixed_distance(const Object *object, const ObjSymbol *a, const ObjSy
 }
 
 // Clears both symbols if their difference is known, and adds that to `addend`.
-static void cancel(Object *object, Phase phase, ObjSymbolId *plus, ObjSymbolId *minus,
-                   int64_t *addend) {
+static inline void cancel(Object *object, Phase phase, ObjSymbolId *plus, ObjSymbolId *minus,
+                          int64_t *addend) {
   if (!*plus || !*minus) return;
   int64_t distance = 0;
   if (*plus != *minus) {
@@ -232,6 +232,11 @@ static void evaluate_symbol(Object *object, Phase phase, ObjSymbolId root) {
 }
 
 static ObjValue evaluate(Object *object, Phase phase, ObjValue value) {
+  if (!obj_is_equated(obj_symbol(object, value.symbol)) &&
+      !obj_is_equated(obj_symbol(object, value.minus))) {
+    if (!value.modifier) cancel(object, phase, &value.symbol, &value.minus, &value.addend);
+    return value;
+  }
   uint32_t epoch;
   do {
     epoch = object->epoch;

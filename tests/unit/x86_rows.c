@@ -23,15 +23,31 @@ static unsigned below(Sampler *sampler, unsigned limit) {
 }
 
 static McValue any_value(Sampler *sampler, unsigned size) {
-  static const int64_t numbers[] = {0,      1,       -1,         5,          127,        -128,
-                                    128,    255,     -129,       0x1234,     0xff80,     0x8000,
-                                    -32768, 0x12345, 0x7fffffff, -0x7fffffff - 1, 0x80000000, 0xffffff80,
+  static const int64_t numbers[] = {0,
+                                    1,
+                                    -1,
+                                    5,
+                                    127,
+                                    -128,
+                                    128,
+                                    255,
+                                    -129,
+                                    0x1234,
+                                    0xff80,
+                                    0x8000,
+                                    -32768,
+                                    0x12345,
+                                    0x7fffffff,
+                                    -0x7fffffff - 1,
+                                    0x80000000,
+                                    0xffffff80,
                                     0x123456789abc};
   if (size >= sizeof(int32_t) && !below(sampler, 5))
     return (McValue){below(sampler, 3) * 4, sampler->symbol, MC_SYMBOL, OBJ_PLAIN};
   for (;;) {
     int64_t number = numbers[below(sampler, COUNT_OF(numbers))];
-    if (number == sign_extend(number, 8 * size) || (uint64_t)number == zero_extend(number, 8 * size))
+    if (number == sign_extend(number, 8 * size) ||
+        (uint64_t)number == zero_extend(number, 8 * size))
       return (McValue){.addend = number};
   }
 }
@@ -84,7 +100,9 @@ static McOperand any_operand(Sampler *sampler, X86Class class, bool is_second_im
     return (McOperand){.kind = MC_TARGET};
   }
   if (class >= X86_CLASS_ONE) {
-    unsigned size = class == X86_CLASS_S8_OF_16 ? 2 : class == X86_CLASS_S8_OF_32 ? 4 : x86_class_sizes[class];
+    unsigned size = class == X86_CLASS_S8_OF_16   ? 2
+                    : class == X86_CLASS_S8_OF_32 ? 4
+                                                  : x86_class_sizes[class];
     *(is_second_immediate ? &inst->displacement : &inst->immediate) =
         size ? any_value(sampler, size) : (McValue){.addend = 1};
     return (McOperand){.kind = MC_IMMEDIATE};

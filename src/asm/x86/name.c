@@ -97,7 +97,8 @@ static bool add_extension(X86Name *name, Text text) {
 }
 
 static void add_suffixed(X86Name *name, Text text) {
-  bool is_long_long = text_starts_with(text, "fi") && text_ends_with(text, "ll") && !text_is(text, "fimull");
+  bool is_long_long =
+      text_starts_with(text, "fi") && text_ends_with(text, "ll") && !text_is(text, "fimull");
   X86Suffix suffix = is_long_long ? X86_SUFFIX_Q : suffix_of(text.bytes[text.length - 1]);
   if (!suffix) return;
   uint16_t mnemonic = (uint16_t)find_mnemonic(without(text, 0, is_long_long ? 2 : 1));
