@@ -3,7 +3,10 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "pp/state.h"
+#include "pp/include.h"
+#include "pp/lexer.h"
+#include "pp/macro.h"
+#include "pp/token_list.h"
 
 static const char role_names[ROLE_COUNT][20] = {
     [ROLE_IF] = "if",
@@ -149,8 +152,8 @@ bool builtin_take_scoped_name(Preprocessor *pp, TokenSpan *span, Text *scope, Te
   *scope = TEXT("");
   *name = take_name(pp, span);
   // Strict modes before C23 lex "::" as two tokens.
-  if (span_accept(span, TOKEN_COLON_COLON) ||
-      (span_accept(span, TOKEN_COLON) && span_accept(span, TOKEN_COLON))) {
+  TokenKind separator = span_accept(span, TOKEN_COLON) ? TOKEN_COLON : TOKEN_COLON_COLON;
+  if (span_accept(span, separator)) {
     *scope = *name;
     *name = take_name(pp, span);
   }

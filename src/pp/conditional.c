@@ -2,7 +2,11 @@
 //
 // A file is guarded if an #ifndef is its first token and the matching #endif its last. Both are
 // found by looking at the text around those two lines, which costs the lexer nothing.
+#include "pp/directive.h"
+#include "pp/lexer.h"
+#include "pp/macro.h"
 #include "pp/scan.h"
+#include "pp/token_list.h"
 
 bool conditional_has_elifdef(const Preprocessor *pp) {
   return !pp->dialect.is_strict || pp->dialect.standard >= STANDARD_C23;

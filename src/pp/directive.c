@@ -1,8 +1,13 @@
 // Directives: telling them apart, and the small ones (#line, #error, #ident).
 //
 // A handler starts just after the directive's name. Whatever it leaves of the line is passed over.
+#include "pp/directive.h"
+#include "pp/include.h"
+#include "pp/lexer.h"
 #include "pp/literal.h"
+#include "pp/macro.h"
 #include "pp/scan.h"
+#include "pp/token_list.h"
 
 // The flags that follow the file's name in a line marker.
 enum { MARKER_ENTERS = 1, MARKER_RETURNS = 2, MARKER_IS_SYSTEM = 3, MARKER_LAST = 4 };

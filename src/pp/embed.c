@@ -1,5 +1,8 @@
 // #embed: a file's bytes as a list of integers, made a piece at a time so that memory stays flat.
-#include "pp/state.h"
+#include "pp/directive.h"
+#include "pp/include.h"
+#include "pp/macro.h"
+#include "pp/token_list.h"
 
 enum { BYTES_A_PIECE = 1024 };
 

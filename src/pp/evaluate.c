@@ -1,6 +1,8 @@
 // The expressions of #if: C's operators on intmax_t and uintmax_t, by precedence climbing.
+#include "pp/directive.h"
+#include "pp/lexer.h"
 #include "pp/literal.h"
-#include "pp/state.h"
+#include "pp/token_list.h"
 
 typedef struct {
   uint64_t bits;

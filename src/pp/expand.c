@@ -4,7 +4,12 @@
 // which happens only when a token beyond it is wanted. A name read while its macro is disabled is
 // painted, and never expands. Chains of macros only deepen the stack; the one recursion is for
 // expanding an argument, and has a limit.
+#include "pp/directive.h"
+#include "pp/include.h"
+#include "pp/lexer.h"
+#include "pp/macro.h"
 #include "pp/scan.h"
+#include "pp/token_list.h"
 
 // Whether the place of a name that may be a macro holds a finished token, or is free again.
 typedef enum { TOKEN_IS_FINAL, TOKEN_IS_GONE } Outcome;

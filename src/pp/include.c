@@ -1,7 +1,12 @@
 // The stack of files being read: #include, and making a file's text ready for the lexer.
 #include <stdio.h>
 
+#include "pp/directive.h"
+#include "pp/include.h"
+#include "pp/lexer.h"
+#include "pp/macro.h"
 #include "pp/scan.h"
+#include "pp/token_list.h"
 
 // ---- A file's text
 

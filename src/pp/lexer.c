@@ -2,8 +2,10 @@
 //
 // It writes tokens straight into its caller's array, and keeps its state in a local record that
 // the compiler turns into registers. Whatever is rare goes to lex_slowly.
+#include "pp/lexer.h"
 #include "pp/name_hash.h"
 #include "pp/scan.h"
+#include "pp/token_list.h"
 
 typedef enum {
   BYTE_RARE,

@@ -5,6 +5,7 @@
 // back. A window that may have cut the token short is doubled, so the work stays linear.
 #include "base/utf8.h"
 #include "pp/scan.h"
+#include "pp/token_list.h"
 
 enum {
   FIRST_WINDOW_SIZE = 32,

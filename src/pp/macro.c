@@ -2,7 +2,10 @@
 //
 // Most macros of a header are never used, so #define only notes where the text is. It becomes
 // tokens on first use, or at once if it is the user's own and has a way of being malformed.
-#include "pp/state.h"
+#include "pp/macro.h"
+#include "pp/directive.h"
+#include "pp/lexer.h"
+#include "pp/token_list.h"
 
 // The state of turning one definition into a MacroBody.
 typedef struct {

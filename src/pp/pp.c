@@ -2,7 +2,10 @@
 //
 // An error that ends the unit jumps straight back to the caller's entry point. All memory hangs
 // off the Preprocessor, so nothing is lost on the way.
-#include "pp/state.h"
+#include "pp/directive.h"
+#include "pp/include.h"
+#include "pp/lexer.h"
+#include "pp/macro.h"
 
 enum { DISCARD_SIZE = 32 };
 

@@ -1,6 +1,9 @@
 // Pragmas: obeying the preprocessor's own, and passing the others to the parser or the -E output.
+#include "pp/directive.h"
+#include "pp/include.h"
 #include "pp/literal.h"
-#include "pp/state.h"
+#include "pp/macro.h"
+#include "pp/token_list.h"
 #include "target/features.h"
 
 // These go on from PragmaKind.

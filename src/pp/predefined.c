@@ -2,7 +2,9 @@
 //
 // They are written as #define lines and read like any header, so each costs a look-up and a
 // record, and becomes tokens only if it is used.
-#include "pp/state.h"
+#include "pp/directive.h"
+#include "pp/include.h"
+#include "pp/macro.h"
 #include "target/features.h"
 
 // A line of a table is "NAME BODY". Each '@' in it takes the next of the fillings.

@@ -1,5 +1,9 @@
 // The text of -E: tokens on the lines that they came from, with gcc's line markers.
+#include "pp/directive.h"
+#include "pp/lexer.h"
+#include "pp/macro.h"
 #include "pp/scan.h"
+#include "pp/token_list.h"
 
 enum {
   MOST_BLANK_LINES = 7, // a longer gap gets a marker

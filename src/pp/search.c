@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "pp/state.h"
+#include "pp/include.h"
 
 // ---- The folders to search
 

@@ -2,6 +2,7 @@
 //
 // Each loop looks at sixteen bytes at a time for the few that matter, and looks behind one that it
 // finds to see whether a line splice changes its meaning.
+#include "pp/lexer.h"
 #include "pp/scan.h"
 
 // If the newline belongs to a splice, returns the backslash; else NULL. Looks back to `start`.

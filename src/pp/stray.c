@@ -1,6 +1,8 @@
 // Explaining characters that are not C, most of which come from word processors and web pages.
 #include "base/utf8.h"
+#include "pp/lexer.h"
 #include "pp/scan.h"
+#include "pp/token_list.h"
 
 enum { FULL_WIDTH_FIRST = 0xff01, FULL_WIDTH_LAST = 0xff5e };
 

@@ -3,7 +3,9 @@
 // An argument is expanded on first need, straight into the result, and later uses copy it from
 // there. That is safe because ## changes only its operands, which are never expanded arguments,
 // except around __VA_OPT__; a macro with one keeps its arguments in a list at the side.
-#include "pp/state.h"
+#include "pp/lexer.h"
+#include "pp/macro.h"
+#include "pp/token_list.h"
 
 // What new text counts for, against the limit on one expansion.
 enum { BYTES_A_STEP = 4 };

@@ -1,5 +1,5 @@
 // Spelling tokens, making new ones, and the pool of lists that hold them.
-#include "pp/state.h"
+#include "pp/token_list.h"
 
 enum { FIRST_LIST_CAPACITY = 64, LONGEST_PUNCTUATOR = 4 };
 
