@@ -1,0 +1,168 @@
+#include "elf/shared.h"
+
+#include "base/vector.h"
+
+enum { GNU_HASH_SEED = 5381, GNU_HASH_FACTOR = 33, OLD_HASH_HEADER_WORDS = 2 };
+
+uint32_t elf_gnu_hash(Text name) {
+  uint32_t hash = GNU_HASH_SEED;
+  for (size_t i = 0; i < name.length; i++) hash = hash * GNU_HASH_FACTOR + (uint8_t)name.bytes[i];
+  return hash;
+}
+
+uint32_t elf_sysv_hash(Text name) {
+  uint32_t hash = 0;
+  for (size_t i = 0; i < name.length; i++) {
+    hash = (hash << 4) + (uint8_t)name.bytes[i];
+    hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+  }
+  return hash;
+}
+
+static uint32_t word_at(const char *words, size_t index) {
+  return load32(words + index * sizeof(uint32_t));
+}
+
+static const char *open_gnu_hash(ElfShared *shared, Text table) {
+  ElfGnuHashHeader *header = &shared->hash;
+  if (table.length < sizeof *header) return "the hash table is cut short";
+  memcpy(header, table.bytes, sizeof *header);
+  size_t buckets = sizeof *header + (size_t)header->filter_words * sizeof(uint64_t);
+  size_t chains = buckets + (size_t)header->bucket_count * sizeof(uint32_t);
+  if (!header->bucket_count || !is_power_of_two(header->filter_words) ||
+      header->filter_shift >= 32 || chains > table.length) {
+    return "the hash table is malformed";
+  }
+  shared->filter = table.bytes + sizeof *header;
+  shared->buckets = table.bytes + buckets;
+  shared->chains = (Text){table.bytes + chains, table.length - chains};
+  return NULL;
+}
+
+static const char *open_old_hash(ElfShared *shared, Text table) {
+  size_t words = table.length / sizeof(uint32_t);
+  if (words < OLD_HASH_HEADER_WORDS || !word_at(table.bytes, 0) ||
+      words < (size_t)OLD_HASH_HEADER_WORDS + word_at(table.bytes, 0) + shared->symbols.count) {
+    return "the hash table is malformed";
+  }
+  shared->old_hash = table;
+  return NULL;
+}
+
+static const char *open_version_names(ElfShared *shared, Text table, Arena *arena) {
+  StringVector names = {0};
+  for (size_t offset = 0; table.length;) {
+    Elf64_Verdef definition;
+    Elf64_Verdaux name;
+    if (offset + sizeof definition > table.length) return "a version lies outside its table";
+    memcpy(&definition, table.bytes + offset, sizeof definition);
+    if (offset + definition.vd_aux + sizeof name > table.length) return "a version has no name";
+    memcpy(&name, table.bytes + offset + definition.vd_aux, sizeof name);
+    uint32_t number = definition.vd_ndx & ELF_VERSION_NUMBER;
+    while (names.count <= number) VECTOR_PUSH_IN(arena, &names, NULL);
+    if (number > VER_NDX_GLOBAL) {
+      names.items[number] = elf_string(shared->symbols.names, name.vda_name);
+    }
+    if (!definition.vd_next) break;
+    offset += definition.vd_next;
+  }
+  shared->version_names = names.items;
+  shared->version_count = names.count;
+  return NULL;
+}
+
+static void open_dynamic(ElfShared *shared, Text table) {
+  shared->dynamic = (const ElfDynamic *)table.bytes;
+  for (; shared->dynamic_count < table.length / sizeof(Elf64_Dyn); shared->dynamic_count++) {
+    const ElfDynamic *entry = &shared->dynamic[shared->dynamic_count];
+    if (entry->d_tag == DT_NULL) break;
+    if (entry->d_tag == DT_FLAGS_1) shared->is_executable = entry->d_un.d_val & DF_1_PIE;
+    if (entry->d_tag == DT_SONAME) {
+      shared->soname = elf_string(shared->symbols.names, entry->d_un.d_val);
+    }
+  }
+}
+
+static Text section_of_type(const ElfFile *file, uint32_t type) {
+  const ElfSectionHeader *section = elf_find_section(file, type);
+  return section ? elf_section_bytes(file, section) : TEXT("");
+}
+
+const char *elf_shared_open(ElfShared *shared, Text bytes, Arena *arena) {
+  *shared = (ElfShared){0};
+  const ElfFile *file = &shared->file;
+  const char *problem = elf_open(&shared->file, bytes);
+  if (problem) return problem;
+  const ElfSectionHeader *symbols = elf_find_section(file, SHT_DYNSYM);
+  if (!symbols) return "it has no dynamic symbol table";
+  problem = elf_open_symbols(file, symbols, &shared->symbols);
+  if (problem) return problem;
+  open_dynamic(shared, section_of_type(file, SHT_DYNAMIC));
+
+  Text versions = section_of_type(file, SHT_GNU_versym);
+  if (versions.length) {
+    if (versions.length / sizeof(uint16_t) < shared->symbols.count) {
+      return "the table of symbol versions is cut short";
+    }
+    shared->versions = versions.bytes;
+  }
+  problem = open_version_names(shared, section_of_type(file, SHT_GNU_verdef), arena);
+  if (problem) return problem;
+  Text hash = section_of_type(file, SHT_GNU_HASH);
+  if (hash.length) return open_gnu_hash(shared, hash);
+  return open_old_hash(shared, section_of_type(file, SHT_HASH));
+}
+
+const char *elf_shared_version_name(const ElfShared *shared, uint32_t index) {
+  uint32_t number = elf_shared_version(shared, index) & ELF_VERSION_NUMBER;
+  return number < shared->version_count ? shared->version_names[number] : NULL;
+}
+
+static bool defines(const ElfShared *shared, uint32_t index, Text name, const char *version) {
+  const ElfSymbol *symbol = &shared->symbols.items[index];
+  if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) == STB_LOCAL) return false;
+  if (!text_is(name, elf_shared_symbol_name(shared, index))) return false;
+  if (version) {
+    const char *own_version = elf_shared_version_name(shared, index);
+    return own_version && strcmp(own_version, version) == 0;
+  }
+  uint16_t number = elf_shared_version(shared, index);
+  return number != VER_NDX_LOCAL && !(number & ELF_VERSION_HIDDEN);
+}
+
+static uint32_t find_in_old_hash(const ElfShared *shared, Text name, const char *version) {
+  const char *words = shared->old_hash.bytes;
+  size_t bucket_count = word_at(words, 0);
+  uint32_t index = word_at(words, OLD_HASH_HEADER_WORDS + elf_sysv_hash(name) % bucket_count);
+  // Counting the steps ends a damaged chain that runs in a circle.
+  for (uint32_t steps = shared->symbols.count; steps && index < shared->symbols.count; steps--) {
+    if (!index || defines(shared, index, name, version)) return index;
+    index = word_at(words, OLD_HASH_HEADER_WORDS + bucket_count + index);
+  }
+  return 0;
+}
+
+uint32_t elf_shared_find(const ElfShared *shared, Text name, uint32_t hash, const char *version) {
+  const ElfGnuHashHeader *table = &shared->hash;
+  if (!table->bucket_count) return find_in_old_hash(shared, name, version);
+  size_t filter_index = hash / 64 & (table->filter_words - 1);
+  uint64_t filter = load64(shared->filter + filter_index * sizeof(uint64_t));
+  if (!(filter >> hash % 64 & filter >> (hash >> table->filter_shift) % 64 & 1)) return 0;
+
+  // A chain holds the hashes of consecutive symbols, and a set lowest bit ends it.
+  uint32_t index = word_at(shared->buckets, hash % table->bucket_count);
+  if (!index || index < table->first_symbol) return 0;
+  size_t end = table->first_symbol + shared->chains.length / sizeof(uint32_t);
+  for (; index < MIN(end, shared->symbols.count); index++) {
+    uint32_t link = word_at(shared->chains.bytes, index - table->first_symbol);
+    if ((link | 1) == (hash | 1) && defines(shared, index, name, version)) return index;
+    if (link & 1) break;
+  }
+  return 0;
+}
+
+uint32_t elf_shared_undefined_end(const ElfShared *shared) {
+  // GNU's table covers the defined symbols, which come last. An empty one says nothing.
+  if (!shared->chains.length) return shared->symbols.count;
+  return MIN(shared->hash.first_symbol, shared->symbols.count);
+}

@@ -1,0 +1,267 @@
+// The state of one link, and the passes that link.c runs over it.
+#ifndef VITRO_LINK_CONTEXT_H
+#define VITRO_LINK_CONTEXT_H
+
+#include "base/file.h"
+#include "base/map.h"
+#include "link/machine.h"
+#include "link/options.h"
+#include "link/output.h"
+
+typedef struct Script Script;
+typedef struct Versions Versions;
+typedef struct DynamicTables DynamicTables;
+typedef struct SymbolTablePlan SymbolTablePlan;
+
+typedef struct {
+  const char *path;
+  FileContents contents;
+} OpenFile;
+
+typedef struct {
+  size_t task;
+  const char *message;
+} Problem;
+
+// What one thread owns. The first worker also runs all that is not parallel.
+struct Worker {
+  Link *link;
+  Arena arena;
+  size_t task;
+  VECTOR(Problem) problems;
+  VECTOR(OpenFile) files;
+  SectionVector reached; // by --gc-sections, and still to be followed
+  Buffer scratch;
+  char padding[64]; // keeps two workers off one cache line
+};
+
+// Where a symbol's entries are: each a number of words into .got, or of entries into .plt.
+typedef struct {
+  uint32_t got;
+  uint32_t tls_pair;
+  uint32_t tls_offset;
+  uint32_t tls_descriptor;
+  uint32_t plt;
+} Slots;
+
+typedef enum {
+  GOT_ADDRESS,
+  GOT_TLS_MODULE,
+  GOT_TLS_MODULE_OFFSET,
+  GOT_TLS_OFFSET,
+  GOT_TLS_DESCRIPTOR,
+  GOT_ZERO
+} GotKind;
+
+typedef struct {
+  GotKind kind;
+  const Symbol *symbol;
+} GotWord;
+
+// A symbol that the linker defines, such as _end.
+typedef struct {
+  Symbol *symbol;
+  uint8_t landmark;
+  const char *section_name;
+} Landmark;
+
+struct Link {
+  const LinkRequest *request;
+  Diagnostics *diag;
+  LinkOptions options;
+  const Machine *machine;
+  Worker *workers;
+  uint32_t worker_count;
+  Arena *arena; // the first worker's
+  size_t loaded_bytes;
+  bool has_failed;
+
+  // ---- Inputs
+  VECTOR(Input) inputs;
+  Map inputs_by_name;
+  uint32_t script_depth;
+  Script *script;
+  VECTOR(Object *) objects; // in the order in which they joined
+  VECTOR(Library *) libraries;
+  Object own_object;
+
+  // ---- Symbols
+  SymbolTable symbols;
+  Map wrappers;    // a symbol's name to the Symbol that references get instead
+  Map warnings;    // a symbol's name to what its users are told
+  Map kept_groups; // the name of a group of debug sections to its first InputSection
+  SymbolVector commons;
+  SymbolVector roots; // named by options and scripts
+  VECTOR(Landmark) landmarks;
+  Versions *versions;
+  Symbol *entry;
+  Symbol *init; // for DT_INIT and DT_FINI, if they get defined
+  Symbol *fini;
+
+  // ---- The kind of output
+  bool is_position_independent;
+  bool is_shared;
+  bool is_relocatable;
+  bool is_dynamic; // it has a .dynamic section
+  bool has_loader; // that can look symbols up: not so in a static PIE
+  bool is_huge;    // some addresses may be out of a 32-bit displacement's reach
+  bool is_bare;    // it is laid out by a script, or written as a memory image
+  bool has_relro;
+  bool has_landing_pads;
+  bool loads_headers;
+  bool has_executable_stack;
+
+  // ---- Tables
+  InputSection own[OWN_COUNT];
+  VECTOR(Slots) slots;
+  VECTOR(GotWord) got;
+  SymbolVector plt;
+  SymbolVector copies;
+  uint32_t tls_module_slot;
+  size_t relative_count;
+  bool needs_tls_module; // these three are set by several threads at once
+  bool needs_got_base;
+  bool has_static_tls;
+  bool has_text_relocations;
+  DynamicTables *dynamic;
+  SymbolTablePlan *symbol_table;
+  VECTOR(MergeGroup *) merge_groups;
+
+  // ---- Layout
+  OutputVector outputs;
+  Map outputs_by_name;
+  OutputSection **outputs_by_rule;
+  VECTOR(Elf64_Phdr) segments;
+  uint32_t reserved_segments; // so many program headers have room
+  uint32_t section_count;
+  uint32_t group_count; // with -r
+  uint64_t header_address;
+  uint64_t entry_address;
+  uint64_t tls_address;
+  uint64_t thread_pointer;
+  uint64_t section_table_offset;
+  uint64_t file_size;
+};
+
+// ---- work.c: threads, errors and sorting
+
+typedef void LinkTask(Worker *worker, void *context, size_t index);
+
+// Runs `task` for each index, on as many threads as so many `bytes` of input are worth.
+// Errors come out in the order of the indexes.
+void link_parallel(Link *link, size_t count, size_t bytes, LinkTask *task, void *context);
+
+// The same, for each object and for each block of symbols.
+void for_each_object(Link *link, void (*task)(Worker *worker, Object *object));
+void for_each_symbol_block(Link *link, void (*task)(Worker *worker, Symbol *first, uint32_t count));
+
+// Only the first may be called from a task.
+void worker_error(Worker *worker, const char *format, ...) PRINTF_LIKE(2, 3);
+void link_error(Link *link, const char *format, ...) PRINTF_LIKE(2, 3);
+void link_warning(Link *link, const char *format, ...) PRINTF_LIKE(2, 3);
+void link_note(Link *link, const char *format, ...) PRINTF_LIKE(2, 3);
+
+bool is_past_error_limit(const Link *link);
+
+// A key in the upper half and anything in the lower.
+static inline uint64_t sort_pair(uint32_t key, uint32_t payload) {
+  return (uint64_t)key << 32 | payload;
+}
+
+// Sorts by key, keeping the order of pairs with equal keys.
+void sort_pairs(uint64_t *pairs, size_t count);
+
+// Sorts an array of pointers in the same way.
+void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *item));
+
+// ---- Reading the inputs
+
+// Reads a file that stays open to the end of the link. Returns NULL, with the cause in errno.
+const char *read_input_file(Worker *worker, const char *path, Text *bytes);
+
+// Finds a script or a list by its path or in the library folders. Reports a failure.
+bool read_script_file(Link *link, const char *name, const char **path, Text *text);
+void open_argument(Link *link, InputArgument argument, const char *script_path);
+void open_inputs(Link *link);
+
+// As -l does, but a library that is not there is no error.
+bool open_library_if_present(Link *link, const char *name);
+
+// The folders that -l searches, in order.
+StringVector library_folders(Link *link);
+
+void load_inputs(Link *link);
+void load_object(Link *link, Object *object);
+
+// Marks a symbol as wanted by an option or a script.
+Symbol *add_root(Link *link, const char *name);
+void allocate_commons(Link *link);
+
+void index_archive(Worker *worker, StaticLibrary *archive);
+void load_whole_archive(Link *link, StaticLibrary *archive);
+
+// Loads the members that define what is still undefined. Returns whether there were any.
+bool search_archive(Link *link, StaticLibrary *archive);
+
+// The object for a member, not yet prepared. A fault is left in its `problem`.
+Object *archive_object(Link *link, StaticLibrary *archive, uint32_t member);
+
+void load_library(Link *link, Library *library);
+bool is_defined_in_library(const Link *link, const Symbol *symbol);
+void import_symbol(Symbol *symbol, Library *library, uint32_t index);
+void bind_to_libraries(Link *link);
+
+// ---- Deciding what stays and who sees it
+
+void define_landmarks(Link *link);
+
+// __start_NAME and __stop_NAME, for a section whose name could be a C identifier.
+bool has_used_bounds(Worker *worker, const char *section);
+void define_section_bounds(Link *link);
+void locate_landmarks(Link *link);
+
+// Makes `symbol` the linker's own, at a place in the image that is settled later.
+void define_in_image(Link *link, Symbol *symbol);
+
+// Settles which symbols are local, exported and preemptible.
+void decide_exports(Link *link);
+void decide_export(const Link *link, Symbol *symbol);
+void collect_garbage(Link *link);
+
+void read_frames(Worker *worker, InputSection *section);
+void drop_dead_frames(Object *object);
+void plan_frame_tables(Link *link);
+void write_frames(Worker *worker, const InputSection *section, uint8_t *out);
+
+void merge_properties(Link *link);
+void plan_build_id(Link *link);
+
+// Where in the file a hash of the output goes, or zero.
+uint64_t build_id_offset(const Link *link);
+
+enum { DIGEST_SIZE = 32 };
+void digest_bytes(const void *bytes, size_t size, uint8_t digest[DIGEST_SIZE]);
+
+// ---- Reports
+
+void report_undefined(Link *link);
+
+// Adds notes on where the definition of a symbol might be.
+void explain_undefined(Link *link, const Symbol *symbol);
+void report_warned_uses(Link *link);
+void report_duplicate(Link *link, const Symbol *symbol, Object *object, uint32_t index);
+void write_map(Link *link);
+void write_dependencies(Link *link);
+
+// ---- The symbol table, and -r
+
+void plan_symbol_table(Link *link);
+
+// The entry for a symbol in .symtab or .dynsym, but for its name.
+Elf64_Sym output_symbol(const Link *link, const Symbol *symbol);
+
+// Tells each symbol its index in .symtab.
+void number_symbols(Link *link);
+void lay_out_relocatable(Link *link);
+
+#endif

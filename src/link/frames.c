@@ -1,0 +1,205 @@
+// .eh_frame, the rules for unwinding each function, and .eh_frame_hdr, the sorted index to them.
+//
+// The section is a run of records. An FDE covers one function, and points back to a CIE with the
+// rules that many share. The FDEs of dropped functions must go too, so the section is read record
+// by record. A zero length ends the whole output section, and the linker supplies that itself.
+#include "link/relocation.h"
+
+enum {
+  LENGTH_SIZE = 4,
+  FUNCTION_OFFSET = 8, // past an FDE's length and its pointer to the CIE
+  INDEX_VERSION = 1,
+  DW_EH_PE_UDATA4 = 0x03,
+  DW_EH_PE_SDATA4 = 0x0b,
+  DW_EH_PE_PCREL = 0x10,
+  DW_EH_PE_DATAREL = 0x30
+};
+
+typedef struct {
+  uint8_t version;
+  uint8_t pointer_encoding;
+  uint8_t count_encoding;
+  uint8_t table_encoding;
+  int32_t frames;
+  uint32_t count;
+} IndexHeader;
+
+static void sort_relocations(Worker *worker, InputSection *section) {
+  uint32_t count = section->relocation_count;
+  uint32_t i = 1;
+  while (i < count && section->relocations[i - 1].r_offset <= section->relocations[i].r_offset) i++;
+  if (i >= count) return;
+  uint64_t *pairs = ARENA_ARRAY(&worker->arena, uint64_t, count);
+  for (i = 0; i < count; i++) pairs[i] = sort_pair((uint32_t)section->relocations[i].r_offset, i);
+  sort_pairs(pairs, count);
+  Elf64_Rela *sorted = ARENA_ARRAY(&worker->arena, Elf64_Rela, count);
+  for (i = 0; i < count; i++) sorted[i] = section->relocations[(uint32_t)pairs[i]];
+  section->relocations = sorted;
+}
+
+// The function is this object's own copy, even if another's was chosen for its name.
+static InputSection *function_of(const FrameRecord *frame) {
+  const Object *object = frame->section->object;
+  if (!frame->relocation_count) return NULL;
+  const ElfRelocation *relocation = &frame->section->relocations[frame->first_relocation];
+  uint32_t symbol = ELF64_R_SYM(relocation->r_info);
+  if (relocation->r_offset != frame->offset + FUNCTION_OFFSET || symbol >= object->table.count) {
+    return NULL;
+  }
+  InputSection *function = object->sections[elf_symbol_section(&object->table, symbol)];
+  return function && function->kind == SECTION_PLAIN && section_is_loaded(function) ? function
+                                                                                    : NULL;
+}
+
+static bool add_fde(Object *object, FrameRecord frame, const IndexVector *cies, uint32_t distance) {
+  uint32_t cie_offset = frame.offset + LENGTH_SIZE - distance;
+  uint32_t i = cies->count;
+  while (i && object->frames.items[cies->items[i - 1]].offset != cie_offset) i--;
+  if (!i) return false;
+  frame.cie = cies->items[i - 1];
+  frame.function = function_of(&frame);
+  if (!frame.function) return true;
+  frame.next_frame = frame.function->first_frame;
+  object->frames.items[object->frames.count++] = frame;
+  frame.function->first_frame = object->frames.count;
+  return true;
+}
+
+// Returns zero if a record does not fit in the section.
+static uint32_t record_size(const InputSection *section, uint32_t offset) {
+  if (section->size - offset < LENGTH_SIZE) return 0;
+  uint32_t length = load32(section->bytes + offset);
+  bool fits = length <= section->size - offset - LENGTH_SIZE && (!length || length >= LENGTH_SIZE);
+  return fits ? LENGTH_SIZE + length : 0;
+}
+
+static bool read_records(Worker *worker, InputSection *section) {
+  Object *object = section->object;
+  uint32_t count = object->frames.count;
+  for (uint32_t offset = 0, size; offset < section->size; offset += size, count++) {
+    size = record_size(section, offset);
+    if (!size) return false;
+  }
+  VECTOR_RESERVE_IN(&worker->arena, &object->frames, count);
+  IndexVector cies = {0};
+  uint32_t relocation = 0;
+  for (uint32_t offset = 0, size; offset < section->size; offset += size) {
+    size = record_size(section, offset);
+    FrameRecord frame = {section, .offset = offset, .size = size, .first_relocation = relocation};
+    while (relocation < section->relocation_count &&
+           section->relocations[relocation].r_offset < offset + size) {
+      if (section->relocations[relocation++].r_offset < offset) return false;
+    }
+    frame.relocation_count = relocation - frame.first_relocation;
+    if (size == LENGTH_SIZE) continue;
+    uint32_t distance_to_cie = load32(section->bytes + offset + LENGTH_SIZE);
+    if (!distance_to_cie) {
+      VECTOR_PUSH_IN(&worker->arena, &cies, object->frames.count);
+      object->frames.items[object->frames.count++] = frame;
+    } else if (!add_fde(object, frame, &cies, distance_to_cie)) {
+      return false;
+    }
+  }
+  return relocation == section->relocation_count;
+}
+
+void read_frames(Worker *worker, InputSection *section) {
+  // Padding between two of these would read as the end.
+  section->alignment_log2 = 0;
+  sort_relocations(worker, section);
+  if (section->size > INT32_MAX || !read_records(worker, section)) {
+    section->object->problem = "damaged object: .eh_frame or its relocations are malformed";
+  }
+}
+
+void drop_dead_frames(Object *object) {
+  FrameRecord *frames = object->frames.items;
+  for (uint32_t i = 0; i < object->frames.count; i++) {
+    FrameRecord *frame = &frames[i];
+    if (!frame->function || !frame->function->output || !frame->section->output) continue;
+    // An empty function would hide the next one in the index.
+    if (!frame->function->size) continue;
+    frame->is_live = frames[frame->cie].is_live = true;
+    object->live_frame_count++;
+  }
+  for (uint32_t i = 0; i < object->input_count; i++) {
+    if (object->inputs[i].kind == SECTION_FRAMES) object->inputs[i].size = 0;
+  }
+  for (uint32_t i = 0; i < object->frames.count; i++) {
+    FrameRecord *frame = &frames[i];
+    if (frame->is_live)
+      frame->output_offset = (uint32_t)section_extend(frame->section, frame->size, 1);
+  }
+}
+
+void write_frames(Worker *worker, const InputSection *section, uint8_t *out) {
+  const Object *object = section->object;
+  for (uint32_t i = 0; i < object->frames.count; i++) {
+    const FrameRecord *frame = &object->frames.items[i];
+    if (!frame->is_live || frame->section != section) continue;
+    Site site = {out + frame->output_offset, section_address(section) + frame->output_offset};
+    memcpy(site.bytes, section->bytes + frame->offset, frame->size);
+    if (frame->function) {
+      uint32_t cie_offset = object->frames.items[frame->cie].output_offset;
+      store32(site.bytes + LENGTH_SIZE, frame->output_offset + LENGTH_SIZE - cie_offset);
+    }
+    apply_relocations(worker, section, frame->first_relocation, frame->relocation_count,
+                      frame->offset, site);
+  }
+}
+
+// ---- The index
+
+static uint64_t function_address(const FrameRecord *frame) {
+  const ElfRelocation *relocation = &frame->section->relocations[frame->first_relocation];
+  const ElfSymbol *symbol = &frame->section->object->table.items[ELF64_R_SYM(relocation->r_info)];
+  return section_address(frame->function) + symbol->st_value + (uint64_t)relocation->r_addend;
+}
+
+static void write_index(Worker *worker, const InputSection *section, uint8_t *out) {
+  const Link *link = worker->link;
+  const uint32_t sign = 1U << 31; // flipped, so that signed offsets sort as unsigned keys
+  uint64_t base = section_address(section);
+  uint32_t count = 0;
+  uint64_t *pairs = heap_alloc(section->size);
+  for (uint32_t i = 0; i < link->objects.count; i++) {
+    const Object *object = link->objects.items[i];
+    for (uint32_t j = 0; j < object->frames.count; j++) {
+      const FrameRecord *frame = &object->frames.items[j];
+      if (!frame->is_live || !frame->function) continue;
+      uint64_t function = function_address(frame) - base;
+      uint64_t record = section_address(frame->section) + frame->output_offset - base;
+      if (!fits_int32((int64_t)function) || !fits_int32((int64_t)record)) {
+        worker_error(worker,
+                     "%s: '%s' is more than 2 GB from .eh_frame_hdr; link with "
+                     "--no-eh-frame-hdr",
+                     object->name, frame->function->name);
+      }
+      pairs[count++] = sort_pair((uint32_t)function ^ sign, (uint32_t)record);
+    }
+  }
+  sort_pairs(pairs, count);
+  uint64_t frames = link->own[OWN_FRAME_END].output->address - base - offsetof(IndexHeader, frames);
+  IndexHeader header = {INDEX_VERSION,   DW_EH_PE_PCREL | DW_EH_PE_SDATA4,
+                        DW_EH_PE_UDATA4, DW_EH_PE_DATAREL | DW_EH_PE_SDATA4,
+                        (int32_t)frames, count};
+  out = mempcpy(out, &header, sizeof header);
+  for (uint32_t i = 0; i < count; i++, out += 2 * sizeof(uint32_t)) {
+    store32(out, (uint32_t)(pairs[i] >> 32) ^ sign);
+    store32(out + sizeof(uint32_t), (uint32_t)pairs[i]);
+  }
+  heap_free(pairs);
+}
+
+void plan_frame_tables(Link *link) {
+  size_t count = 0;
+  for (uint32_t i = 0; i < link->objects.count; i++)
+    count += link->objects.items[i]->live_frame_count;
+  if (!count || !link->own[OWN_FRAME_END].output) return;
+  link->own[OWN_FRAME_END].size = LENGTH_SIZE;
+  // Only a loader can tell a program where the index is.
+  Choice choice = link->options.has_frame_index;
+  if (choice == CHOICE_NO || (choice == CHOICE_UNSET && link->is_bare)) return;
+  set_writer(&link->own[OWN_FRAME_INDEX], write_index,
+             sizeof(IndexHeader) + count * 2 * sizeof(uint32_t));
+}

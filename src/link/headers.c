@@ -1,0 +1,76 @@
+// The ELF header, the program headers and the section table, as bytes.
+#include "link/context.h"
+
+void number_sections(Link *link) {
+  InputSection *names = &link->own[OWN_SHSTRTAB];
+  Buffer *text = &link->workers[0].scratch;
+  text->length = 0;
+  buffer_byte(text, '\0');
+  link->section_count = 1;
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    OutputSection *output = link->outputs.items[i];
+    output->index = output->is_omitted ? MAX(link->section_count - 1, 1) : link->section_count++;
+    if (output->is_omitted) continue;
+    output->name_offset = (uint32_t)text->length;
+    buffer_append(text, output->name, strlen(output->name) + 1);
+  }
+  set_contents(names, arena_copy(link->arena, text->bytes, text->length), text->length);
+  names->output->size = names->offset + names->size;
+  if (link->section_count >= SHN_LORESERVE) {
+    link_error(link, "the output would have %u sections, and the limit is %d", link->section_count,
+               SHN_LORESERVE - 1);
+  }
+}
+
+// Indirect functions, unique symbols and retained sections mean what they do only under this mark.
+static uint8_t operating_system(const Link *link) {
+  for (uint32_t i = 0; i < link->objects.count; i++) {
+    if (link->objects.items[i]->uses_gnu_extensions) return ELFOSABI_GNU;
+  }
+  return ELFOSABI_NONE;
+}
+
+void write_file_header(Worker *worker, const InputSection *section, uint8_t *out) {
+  const Link *link = worker->link;
+  uint32_t segment_count = link->segments.count;
+  Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+                                   EV_CURRENT, operating_system(link)},
+                       .e_type = link->is_relocatable            ? ET_REL
+                                 : link->is_position_independent ? ET_DYN
+                                                                 : ET_EXEC,
+                       .e_machine = link->machine->number,
+                       .e_version = EV_CURRENT,
+                       .e_entry = link->entry_address,
+                       .e_phoff = segment_count ? sizeof header : 0,
+                       .e_shoff = link->section_table_offset,
+                       .e_ehsize = sizeof header,
+                       .e_phentsize = segment_count ? sizeof(Elf64_Phdr) : 0,
+                       .e_phnum = (uint16_t)segment_count,
+                       .e_shentsize = sizeof(Elf64_Shdr),
+                       .e_shnum = (uint16_t)link->section_count,
+                       .e_shstrndx = (uint16_t)link->own[OWN_SHSTRTAB].output->index};
+  memset(out, 0, section->size);
+  out = mempcpy(out, &header, sizeof header);
+  if (segment_count) memcpy(out, link->segments.items, segment_count * sizeof(Elf64_Phdr));
+}
+
+void write_section_table(Worker *worker, const InputSection *section, uint8_t *out) {
+  (void)section;
+  const Link *link = worker->link;
+  out = mempcpy(out, &(Elf64_Shdr){0}, sizeof(Elf64_Shdr));
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    const OutputSection *output = link->outputs.items[i];
+    if (output->is_omitted) continue;
+    Elf64_Shdr header = {.sh_name = output->name_offset,
+                         .sh_type = output->type,
+                         .sh_flags = output->flags,
+                         .sh_addr = output->address,
+                         .sh_offset = output->file_offset,
+                         .sh_size = output->size,
+                         .sh_link = output->linked ? output->linked->index : 0,
+                         .sh_info = output->described ? output->described->index : output->info,
+                         .sh_addralign = output->alignment,
+                         .sh_entsize = output->entry_size};
+    out = mempcpy(out, &header, sizeof header);
+  }
+}

@@ -1,0 +1,200 @@
+// What goes into a link: objects and their sections, archives, and shared libraries.
+#ifndef VITRO_LINK_INPUT_H
+#define VITRO_LINK_INPUT_H
+
+#include "base/vector.h"
+#include "elf/archive.h"
+#include "elf/shared.h"
+
+typedef struct Link Link;
+typedef struct Worker Worker;
+typedef struct Symbol Symbol;
+typedef struct Object Object;
+typedef struct InputSection InputSection;
+typedef struct OutputSection OutputSection;
+typedef struct MergeInput MergeInput;
+
+typedef VECTOR(Symbol *) SymbolVector;
+typedef VECTOR(InputSection *) SectionVector;
+
+typedef enum {
+  SECTION_PLAIN,
+  SECTION_MERGED,   // strings or constants, of which the output holds one copy each
+  SECTION_FRAMES,   // .eh_frame, which loses the records of dropped functions
+  SECTION_GENERATED // made by the linker, straight into the output
+} SectionKind;
+
+typedef enum {
+  SECTION_LIVE,
+  SECTION_UNREACHED, // by --gc-sections, so far or for good
+  SECTION_DISCARDED  // as a second copy of a group, or by a script
+} SectionState;
+
+// Fills all `section->size` bytes of `out`.
+typedef void SectionWriter(Worker *worker, const InputSection *section, uint8_t *out);
+
+// A run of bytes that moves as one. What the linker makes itself is also an InputSection.
+struct InputSection {
+  OutputSection *output; // NULL until it is placed
+  uint64_t offset;       // in `output`
+  uint8_t kind;
+  uint8_t state;
+  uint8_t alignment_log2;
+  bool is_kept; // whatever --gc-sections finds
+  uint32_t flags;
+  uint64_t size;
+  Object *object;
+  const char *name;
+  const uint8_t *bytes; // NULL for zeros
+  const ElfRelocation *relocations;
+  union {
+    MergeInput *merge;
+    SectionWriter *write;
+    uint32_t first_frame; // in the object's `frames`, from 1: the unwinding rules of this code
+  };
+  uint32_t relocation_count;
+  uint32_t type;
+  uint32_t index; // in the object; a generated section's writer may use it as it likes
+  uint16_t rule;  // that places it: a row of the default table or a script's pattern, from 1
+  uint16_t entry_size;
+};
+
+// A CIE or an FDE of .eh_frame.
+typedef struct {
+  InputSection *section;
+  InputSection *function; // NULL for a CIE
+  uint32_t offset;
+  uint32_t size;
+  uint32_t output_offset; // from the start of what is left of `section`
+  uint32_t first_relocation;
+  uint32_t relocation_count;
+  uint32_t cie;        // the index of its record
+  uint32_t next_frame; // of the same function, from 1
+  bool is_live;
+} FrameRecord;
+
+// One relocation of an input section.
+typedef struct {
+  const InputSection *section;
+  const ElfRelocation *relocation;
+} Place;
+
+typedef VECTOR(Place) PlaceVector;
+
+// What the symbol table needs to know of a name, worked out once and in parallel.
+typedef struct {
+  uint32_t hash;
+  uint32_t length;
+} NameKey;
+
+struct Object {
+  const char *name;         // for messages: "main.o" or "libc.a(puts.o)"
+  const char *file_name;    // "main.o" or "puts.o"
+  const char *archive_path; // or NULL
+  Text bytes;
+  const char *problem; // why it cannot be linked
+  bool is_prepared;
+  bool is_loaded;
+  bool has_versioned_names;
+  bool has_dependent_sections;
+  bool uses_gnu_extensions;
+  bool wants_executable_stack;
+  bool is_excluded_from_exports;
+
+  ElfFile file;
+  ElfSymbols table;
+  InputSection *inputs;
+  uint32_t input_count;
+  InputSection **sections; // by index in the file; NULL for those that are not contents
+  Symbol **symbols;        // by index in the file; NULL for a local one that needs no table entry
+  NameKey *keys;           // of the global symbols
+  IndexVector groups;      // the indexes of its SHT_GROUP sections
+  IndexVector warnings;    // the indexes of its .gnu.warning.SYMBOL sections
+  Text properties;
+  VECTOR(FrameRecord) frames;
+  uint32_t live_frame_count;    // of FDEs
+  const Symbol *wanted_symbol;  // that drew it out of its archive
+  const Object *wanting_object; // which first mentioned that, if any did
+
+  // What the scan of its relocations finds.
+  SymbolVector needy_locals;
+  PlaceVector relative_places; // to which the loader adds the load address
+  PlaceVector symbolic_places; // to which it adds a symbol's address
+  PlaceVector undefined_places;
+  PlaceVector warned_places;
+  Place text_relocation;
+
+  uint32_t *local_numbers; // for -r: each local symbol's index in the output
+};
+
+typedef struct {
+  const char *path;
+  const char *needed_name; // for DT_NEEDED
+  uint32_t name_offset;    // of that, in .dynstr
+  ElfShared elf;
+  bool is_needed;
+  uint16_t *version_numbers; // what the output calls each of its versions; zero if unused
+} Library;
+
+typedef struct {
+  const char *name;
+  NameKey key;
+  uint32_t member;
+  uint32_t next; // in the same slot, from 1
+} IndexEntry;
+
+typedef struct {
+  uint64_t offset;
+  Object *object; // NULL until somebody wants it
+} Member;
+
+typedef struct {
+  const char *path;
+  Archive archive;
+  const char *problem;
+  VECTOR(IndexEntry) entries;
+  VECTOR(Member) members;
+  uint32_t *slots; // a hash table of entries, numbered from 1, made when a first member is drawn
+  uint32_t slot_mask;
+} StaticLibrary;
+
+typedef enum {
+  INPUT_OBJECT,
+  INPUT_ARCHIVE,
+  INPUT_WHOLE_ARCHIVE,
+  INPUT_LIBRARY,
+  INPUT_GROUP_START,
+  INPUT_GROUP_END
+} InputKind;
+
+typedef struct {
+  InputKind kind;
+  union {
+    Object *object;
+    StaticLibrary *archive;
+    Library *library;
+  };
+} Input;
+
+// Splits an object into sections and checks all but its relocations. It touches nothing shared,
+// and leaves any fault in `object->problem`, since an archive's member may never be used.
+void object_prepare(Worker *worker, Object *object);
+
+// The key of a symbol's name. "name@@VERSION" is the default version, and so has the key of "name".
+NameKey name_key(Text name, bool may_have_version);
+
+// For messages: "main.o (from main.c)", and that with ": in function 'main'".
+const char *describe_object(Worker *worker, const Object *object);
+const char *describe_place(Worker *worker, const InputSection *section, uint64_t offset);
+
+static inline bool section_is_loaded(const InputSection *section) {
+  return section->flags & SHF_ALLOC;
+}
+
+// The sections of a group, after its word of flags.
+static inline Text group_members(const Object *object, uint32_t group) {
+  Text words = elf_section_bytes(&object->file, &object->file.sections[group]);
+  return (Text){words.bytes + sizeof(uint32_t), words.length - sizeof(uint32_t)};
+}
+
+#endif

@@ -1,0 +1,181 @@
+// The notes that the linker writes: the properties that hold for the whole program, and the build
+// ID.
+#include "link/context.h"
+
+enum { PROPERTY_ALIGNMENT = 8, NOTE_ALIGNMENT = 4 };
+
+typedef struct {
+  Elf64_Nhdr header;
+  char name[sizeof ELF_NOTE_GNU];
+} GnuNote;
+
+// ---- Properties
+
+// How the objects' bits combine. A property's number tells which way.
+typedef enum { COMBINE_NOT, COMBINE_AND, COMBINE_OR, COMBINE_OR_IF_ALL_HAVE_IT } Combination;
+
+static const struct {
+  uint32_t first;
+  uint32_t last;
+  Combination combination;
+} property_ranges[] = {{0xb0000000, 0xb0007fff, COMBINE_AND},
+                       {0xb0008000, 0xb000ffff, COMBINE_OR},
+                       {0xc0000002, 0xc0007fff, COMBINE_AND},
+                       {0xc0008000, 0xc000ffff, COMBINE_OR},
+                       {0xc0010000, 0xc0017fff, COMBINE_OR_IF_ALL_HAVE_IT}};
+
+typedef struct {
+  uint32_t type;
+  uint32_t bits;
+  uint32_t object_count;
+  const Object *last_object;
+} Property;
+
+typedef VECTOR(Property *) Properties;
+
+static Combination combination_of(uint32_t type) {
+  for (size_t i = 0; i < COUNT_OF(property_ranges); i++) {
+    if (type >= property_ranges[i].first && type <= property_ranges[i].last) {
+      return property_ranges[i].combination;
+    }
+  }
+  return COMBINE_NOT;
+}
+
+static Property *find_property(Link *link, Properties *properties, uint32_t type) {
+  for (uint32_t i = 0; i < properties->count; i++) {
+    if (properties->items[i]->type == type) return properties->items[i];
+  }
+  Property *property = ARENA_NEW(link->arena, Property);
+  *property =
+      (Property){.type = type, .bits = combination_of(type) == COMBINE_AND ? UINT32_MAX : 0};
+  VECTOR_PUSH_IN(link->arena, properties, property);
+  return property;
+}
+
+static Text skip(Text text, uint64_t count) {
+  count = MIN(count, text.length);
+  return (Text){text.bytes + count, text.length - count};
+}
+
+// Each entry is a type, a size and so many bytes.
+static void read_entries(Link *link, Properties *properties, const Object *object, Text entries) {
+  const size_t word = sizeof(uint32_t);
+  while (entries.length >= 3 * word) {
+    uint32_t type = load32(entries.bytes);
+    uint32_t size = load32(entries.bytes + word);
+    if (size == word && combination_of(type) != COMBINE_NOT) {
+      Property *property = find_property(link, properties, type);
+      uint32_t bits = load32(entries.bytes + 2 * word);
+      property->bits =
+          combination_of(type) == COMBINE_AND ? property->bits & bits : property->bits | bits;
+      property->object_count += property->last_object != object;
+      property->last_object = object;
+    }
+    entries = skip(entries, align_up(2 * word + size, PROPERTY_ALIGNMENT));
+  }
+}
+
+static void read_notes(Link *link, Properties *properties, const Object *object) {
+  for (Text notes = object->properties; notes.length >= sizeof(GnuNote);) {
+    GnuNote note;
+    memcpy(&note, notes.bytes, sizeof note);
+    notes = skip(notes, sizeof note);
+    if (note.header.n_type == NT_GNU_PROPERTY_TYPE_0) {
+      read_entries(link, properties, object,
+                   (Text){notes.bytes, MIN(note.header.n_descsz, notes.length)});
+    }
+    notes = skip(notes, align_up(note.header.n_descsz, PROPERTY_ALIGNMENT));
+  }
+}
+
+static uint32_t by_type(const void *property) { return ((const Property *)property)->type; }
+
+// Returns where the note's contents go.
+static uint8_t *make_note(Link *link, OwnSection which, uint32_t type, uint32_t size) {
+  GnuNote note = {{sizeof note.name, size, type}, ELF_NOTE_GNU};
+  size_t total = sizeof note + align_up(size, NOTE_ALIGNMENT);
+  uint8_t *bytes = arena_zeroed(link->arena, total);
+  set_contents(&link->own[which], bytes, total);
+  return mempcpy(bytes, &note, sizeof note);
+}
+
+void merge_properties(Link *link) {
+  Properties properties = {0};
+  for (uint32_t i = 0; i < link->objects.count; i++) {
+    read_notes(link, &properties, link->objects.items[i]);
+    link->has_executable_stack |= link->objects.items[i]->wants_executable_stack;
+  }
+  if (link->options.executable_stack != CHOICE_UNSET) {
+    link->has_executable_stack = link->options.executable_stack == CHOICE_YES;
+  }
+  Property *features = find_property(link, &properties, link->machine->feature_property);
+  sort_pointers(properties.items, properties.count, by_type);
+  IndexVector words = {0};
+  for (uint32_t i = 0; i < properties.count; i++) {
+    Property *property = properties.items[i];
+    bool is_in_all = property->object_count && property->object_count == link->objects.count;
+    if (!is_in_all && combination_of(property->type) != COMBINE_OR) property->bits = 0;
+    if (property == features) property->bits |= link->options.forced_features;
+    uint32_t entry[] = {property->type, sizeof property->bits, property->bits, 0};
+    for (size_t j = 0; property->bits && j < COUNT_OF(entry); j++)
+      VECTOR_PUSH_IN(link->arena, &words, entry[j]);
+  }
+  link->has_landing_pads = features->bits & link->machine->landing_pad_feature;
+  if (!words.count || link->options.is_flat_binary) return;
+  uint32_t size = words.count * sizeof(uint32_t);
+  memcpy(make_note(link, OWN_PROPERTIES, NT_GNU_PROPERTY_TYPE_0, size), words.items, size);
+}
+
+// ---- The build ID
+
+// One that is a hash of the output is zero until the rest has been written.
+void plan_build_id(Link *link) {
+  const LinkOptions *options = &link->options;
+  if (!options->build_id_size || options->is_flat_binary) return;
+  uint8_t *id = make_note(link, OWN_BUILD_ID, NT_GNU_BUILD_ID, options->build_id_size);
+  if (options->build_id) memcpy(id, options->build_id, options->build_id_size);
+}
+
+uint64_t build_id_offset(const Link *link) {
+  const InputSection *note = &link->own[OWN_BUILD_ID];
+  if (!section_is_present(note) || !output_file_size(note->output) || link->options.build_id)
+    return 0;
+  return note->output->file_offset + note->offset + sizeof(GnuNote);
+}
+
+// The lanes are independent, so the processor overlaps their multiplications. Each also sums its
+// history, so that a difference which a later word undoes still shows. The hash tells builds
+// apart; it is not meant to resist forgery.
+typedef struct {
+  uint64_t state;
+  uint64_t sum;
+} Lane;
+
+static inline Lane absorb(Lane lane, const uint8_t *word) {
+  uint64_t state = hash_mix(lane.state, load64(word));
+  return (Lane){state, lane.sum + state};
+}
+
+void digest_bytes(const void *bytes, size_t size, uint8_t digest[DIGEST_SIZE]) {
+  enum { WORD = sizeof(uint64_t), FINAL_ROUNDS = 3 };
+  const uint8_t *next = bytes;
+  uint8_t tail[DIGEST_SIZE] = {0};
+  memcpy(tail, next + size - size % DIGEST_SIZE, size % DIGEST_SIZE);
+  Lane a = absorb((Lane){size + 1, 0}, tail);
+  Lane b = absorb((Lane){size + 2, 0}, tail + WORD);
+  Lane c = absorb((Lane){size + 3, 0}, tail + 2 * WORD);
+  Lane d = absorb((Lane){size + 4, 0}, tail + 3 * WORD);
+  for (; size >= DIGEST_SIZE; size -= DIGEST_SIZE, next += DIGEST_SIZE) {
+    a = absorb(a, next);
+    b = absorb(b, next + WORD);
+    c = absorb(c, next + 2 * WORD);
+    d = absorb(d, next + 3 * WORD);
+  }
+  uint64_t words[] = {a.state, a.sum, b.state, b.sum, c.state, c.sum, d.state, d.sum};
+  for (size_t i = 0; i < FINAL_ROUNDS * COUNT_OF(words); i++) {
+    uint64_t *word = &words[(i + 1) % COUNT_OF(words)];
+    *word = hash_mix(words[i % COUNT_OF(words)], *word);
+  }
+  memcpy(digest, words, DIGEST_SIZE);
+}

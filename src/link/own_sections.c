@@ -1,0 +1,109 @@
+// The sections that the linker makes itself.
+//
+// They all exist from the start, empty, so that they are placed by name like any others, by a
+// script too. Later passes give them sizes, and either bytes or a function that writes them.
+#include "link/relocation.h"
+
+enum {
+  A = SHF_ALLOC,
+  AW = SHF_ALLOC | SHF_WRITE,
+  AX = SHF_ALLOC | SHF_EXECINSTR,
+  NONE = OWN_COUNT
+};
+
+static const struct {
+  char name[20];
+  uint32_t type;
+  uint8_t flags;
+  uint8_t alignment;
+  uint8_t entry_size;
+  uint8_t linked;
+  bool is_essential; // the program would be wrong without it
+} descriptions[OWN_COUNT] = {
+    [OWN_INTERP] = {".interp", SHT_PROGBITS, A, 1, 0, NONE, false},
+    [OWN_PROPERTIES] = {".note.gnu.property", SHT_NOTE, A, 8, 0, NONE, false},
+    [OWN_BUILD_ID] = {".note.gnu.build-id", SHT_NOTE, A, 4, 0, NONE, false},
+    [OWN_HASH] = {".hash", SHT_HASH, A, 8, 4, OWN_DYNSYM, false},
+    [OWN_GNU_HASH] = {".gnu.hash", SHT_GNU_HASH, A, 8, 0, OWN_DYNSYM, false},
+    [OWN_DYNSYM] = {".dynsym", SHT_DYNSYM, A, 8, sizeof(Elf64_Sym), OWN_DYNSTR, true},
+    [OWN_DYNSTR] = {".dynstr", SHT_STRTAB, A, 1, 0, NONE, true},
+    [OWN_VERSYM] = {".gnu.version", SHT_GNU_versym, A, 2, 2, OWN_DYNSYM, true},
+    [OWN_VERDEF] = {".gnu.version_d", SHT_GNU_verdef, A, 8, 0, OWN_DYNSTR, true},
+    [OWN_VERNEED] = {".gnu.version_r", SHT_GNU_verneed, A, 8, 0, OWN_DYNSTR, true},
+    [OWN_RELA_DYN] = {".rela.dyn", SHT_RELA, A, 8, sizeof(Elf64_Rela), OWN_DYNSYM, true},
+    [OWN_RELA_PLT] = {".rela.plt", SHT_RELA, A | SHF_INFO_LINK, 8, sizeof(Elf64_Rela), OWN_DYNSYM,
+                      true},
+    [OWN_PLT] = {".plt", SHT_PROGBITS, AX, 16, 16, NONE, true},
+    [OWN_PLT_SEC] = {".plt.sec", SHT_PROGBITS, AX, 16, 16, NONE, true},
+    [OWN_FRAME_INDEX] = {".eh_frame_hdr", SHT_PROGBITS, A, 4, 0, NONE, false},
+    [OWN_FRAME_END] = {".eh_frame", SHT_PROGBITS, A, 4, 0, NONE, false},
+    [OWN_READ_ONLY_COPIES] = {".data.rel.ro", SHT_PROGBITS, AW, 1, 0, NONE, true},
+    [OWN_DYNAMIC] = {".dynamic", SHT_DYNAMIC, AW, 8, sizeof(Elf64_Dyn), OWN_DYNSTR, true},
+    [OWN_GOT] = {".got", SHT_PROGBITS, AW, 8, WORD_SIZE, NONE, true},
+    [OWN_GOT_PLT] = {".got.plt", SHT_PROGBITS, AW, 8, WORD_SIZE, NONE, true},
+    [OWN_COPIES] = {".dynbss", SHT_NOBITS, AW, 1, 0, NONE, true},
+    [OWN_COMMON] = {"COMMON", SHT_NOBITS, AW, 1, 0, NONE, false},
+    [OWN_LARGE_COMMON] = {"LARGE_COMMON", SHT_NOBITS, AW, 1, 0, NONE, false},
+    [OWN_COMMENT] = {".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1, 1, NONE, false},
+    [OWN_SYMTAB] = {".symtab", SHT_SYMTAB, 0, 8, sizeof(Elf64_Sym), OWN_STRTAB, false},
+    [OWN_STRTAB] = {".strtab", SHT_STRTAB, 0, 1, 0, NONE, false},
+    [OWN_SHSTRTAB] = {".shstrtab", SHT_STRTAB, 0, 1, 0, NONE, false},
+};
+
+InputSection *own_section_new(Link *link, const char *name, uint32_t type, uint32_t flags) {
+  InputSection *section = ARENA_NEW(link->arena, InputSection);
+  *section =
+      (InputSection){.object = &link->own_object, .name = name, .type = type, .flags = flags};
+  return section;
+}
+
+void set_contents(InputSection *section, const void *bytes, size_t size) {
+  section->bytes = bytes;
+  section->size = size;
+}
+
+void set_writer(InputSection *section, SectionWriter *write, uint64_t size) {
+  section->kind = SECTION_GENERATED;
+  section->write = write;
+  section->size = size;
+}
+
+uint64_t section_extend(InputSection *section, uint64_t size, uint64_t alignment) {
+  uint64_t offset = align_up(section->size, alignment);
+  section->size = offset + size;
+  section->alignment_log2 = (uint8_t)MAX(section->alignment_log2, floor_log2(alignment));
+  return offset;
+}
+
+void create_own_sections(Link *link) {
+  static const char comment[] = "Linker: Vitro " VITRO_VERSION;
+  link->own_object.name = link->own_object.file_name = "<linker>";
+  for (uint32_t i = 0; i < OWN_COUNT; i++) {
+    link->own[i] = (InputSection){.object = &link->own_object,
+                                  .name = descriptions[i].name,
+                                  .type = descriptions[i].type,
+                                  .flags = descriptions[i].flags,
+                                  .alignment_log2 = (uint8_t)floor_log2(descriptions[i].alignment),
+                                  .entry_size = descriptions[i].entry_size,
+                                  .rule = (uint16_t)default_rule(descriptions[i].name)};
+  }
+  link->own[OWN_LARGE_COMMON].flags |= link->machine->large_section_flag;
+  set_contents(&link->own[OWN_SHSTRTAB], "", 1);
+  if (!link->is_relocatable) set_contents(&link->own[OWN_COMMENT], comment, sizeof comment);
+}
+
+void connect_own_sections(Link *link) {
+  for (uint32_t i = 0; i < OWN_COUNT; i++) {
+    const InputSection *section = &link->own[i];
+    if (!section->size) continue;
+    if (!section->output && descriptions[i].is_essential) {
+      link_error(link, "the script discards '%s', which this output needs", section->name);
+    }
+    if (!section->output || descriptions[i].linked == NONE) continue;
+    const InputSection *linked = &link->own[descriptions[i].linked];
+    if (section_is_present(linked)) section->output->linked = linked->output;
+  }
+  if (section_is_present(&link->own[OWN_RELA_PLT])) {
+    link->own[OWN_RELA_PLT].output->described = link->own[OWN_GOT_PLT].output;
+  }
+}

@@ -1,0 +1,231 @@
+// -r: combining objects into one, for a later link to finish.
+//
+// Sections of the same name and kind are joined, but those of a group stay apart so that the later
+// link can still drop the group. No relocation is applied: each is copied, with its offset, symbol
+// and addend restated for the joined sections.
+#include "link/relocation.h"
+#include "link/script.h"
+
+enum { FRAME_ALIGNMENT_LOG2 = 2 };
+
+// The output's sections come in this order, and those of the second kind have section symbols.
+typedef enum { TIER_GROUPS, TIER_CONTENTS, TIER_RELOCATIONS, TIER_TABLES } Tier;
+
+static uint32_t tier_of(const void *item) {
+  const OutputSection *output = item;
+  if (output->type == SHT_GROUP) return TIER_GROUPS;
+  if (output->type == SHT_RELA) return TIER_RELOCATIONS;
+  return output->type == SHT_SYMTAB || output->type == SHT_STRTAB ? TIER_TABLES : TIER_CONTENTS;
+}
+
+// ---- Sections
+
+static void place(Link *link, InputSection *section) {
+  if (strcmp(section->name, ".eh_frame") == 0) {
+    // Padding between the parts would read as the end.
+    section->alignment_log2 = FRAME_ALIGNMENT_LOG2;
+    section->type = link->machine->unwind_section_type;
+  }
+  if (section->flags & (SHF_GROUP | SHF_LINK_ORDER)) {
+    output_add(link, output_section_new(link, section->name), section);
+    return;
+  }
+  const char *key = arena_format(link->arena, "%x %x %x %s", section->type, section->flags,
+                                 section->entry_size, section->name);
+  OutputSection *output = output_find(link, key);
+  if (!output) {
+    output = output_section_new(link, key);
+    output->name = section->name;
+  }
+  output_add(link, output, section);
+}
+
+static bool is_placed(const InputSection *section, const Object *object) {
+  return section && section->output && section->object == object;
+}
+
+static void link_described_section(const InputSection *section) {
+  const Object *object = section->object;
+  uint32_t index = object->file.sections[section->index].sh_link;
+  if (index < object->file.section_count && is_placed(object->sections[index], object)) {
+    section->output->linked = object->sections[index]->output;
+  }
+}
+
+// A generated section that stands for section `index` of the object.
+static InputSection *companion(Link *link, Object *object, uint32_t index, const char *name,
+                               uint32_t type) {
+  InputSection *section = own_section_new(link, name, type, 0);
+  section->object = object;
+  section->index = index;
+  return section;
+}
+
+// ---- Relocations
+
+static uint32_t section_symbol(const Link *link, const OutputSection *output) {
+  return output->index - link->group_count;
+}
+
+static uint32_t symbol_number(const Link *link, const Symbol *symbol) {
+  if (!symbol->is_local) return symbol->number;
+  if (symbol->type != STT_SECTION) return symbol->object->local_numbers[symbol->index];
+  return symbol->section ? section_symbol(link, symbol->section->output) : 0;
+}
+
+static void write_relocations(Worker *worker, const InputSection *table, uint8_t *out) {
+  const InputSection *section = table->object->sections[table->index];
+  memset(out, 0, table->size);
+  for (uint32_t i = 0; i < section->relocation_count; i++, out += sizeof(Elf64_Rela)) {
+    Place place = {section, &section->relocations[i]};
+    if (!checked_type(worker, place, section->size)) return;
+    Symbol scratch;
+    const Symbol *symbol = place_symbol(place, &scratch);
+    Elf64_Rela relocation = {.r_offset = place.relocation->r_offset + section->offset};
+    if (!symbol_is_dropped(symbol)) {
+      relocation.r_info =
+          ELF64_R_INFO(symbol_number(worker->link, symbol), ELF64_R_TYPE(place.relocation->r_info));
+      uint64_t start = symbol->type == STT_SECTION ? definition_address(symbol, 0) : 0;
+      relocation.r_addend = (int64_t)((uint64_t)place.relocation->r_addend + start);
+    } else if (section_is_loaded(section) && !may_refer_to_discarded(section)) {
+      worker_error(worker, "%s: refers to '%s', which was discarded",
+                   describe_place(worker, section, place.relocation->r_offset),
+                   symbol->section->name);
+    }
+    memcpy(out, &relocation, sizeof relocation);
+  }
+}
+
+static void add_relocation_table(Link *link, InputSection *section) {
+  OutputSection *output = section->output;
+  if (!output->relocations) {
+    output->relocations =
+        output_section_new(link, arena_format(link->arena, ".rela%s", output->name));
+    output->relocations->described = output;
+    output->relocations->linked = link->own[OWN_SYMTAB].output;
+  }
+  InputSection *table =
+      companion(link, section->object, section->index, output->relocations->name, SHT_RELA);
+  table->flags = SHF_INFO_LINK | (section->flags & SHF_GROUP);
+  table->entry_size = sizeof(Elf64_Rela);
+  table->alignment_log2 = (uint8_t)floor_log2(_Alignof(Elf64_Rela));
+  set_writer(table, write_relocations, section->relocation_count * sizeof(Elf64_Rela));
+  output_add(link, output->relocations, table);
+}
+
+// ---- Groups
+
+// Returns the size of the group's section. With no `out`, it only measures.
+static size_t list_group(const Object *object, uint32_t group, uint8_t *out) {
+  Text members = group_members(object, group);
+  size_t size = sizeof(uint32_t);
+  if (out) memcpy(out, members.bytes - size, size);
+  for (size_t i = 0; i < members.length; i += sizeof(uint32_t)) {
+    const InputSection *section = object->sections[load32(members.bytes + i)];
+    if (!is_placed(section, object)) continue;
+    for (const OutputSection *output = section->output; output; output = output->relocations) {
+      if (out) store32(out + size, output->index);
+      size += sizeof(uint32_t);
+    }
+  }
+  return size;
+}
+
+static void write_group(Worker *worker, const InputSection *section, uint8_t *out) {
+  (void)worker;
+  list_group(section->object, section->index, out);
+}
+
+static void add_group(Link *link, Object *object, uint32_t group) {
+  size_t size = list_group(object, group, NULL);
+  if (size == sizeof(uint32_t)) return;
+  InputSection *section = companion(link, object, group, ".group", SHT_GROUP);
+  section->entry_size = sizeof(uint32_t);
+  section->alignment_log2 = (uint8_t)floor_log2(sizeof(uint32_t));
+  set_writer(section, write_group, size);
+  OutputSection *output = output_section_new(link, section->name);
+  output->linked = link->own[OWN_SYMTAB].output;
+  output_add(link, output, section);
+  link->group_count++;
+}
+
+static void name_groups(Link *link) {
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    OutputSection *output = link->outputs.items[i];
+    if (output->type != SHT_GROUP) break;
+    const InputSection *group = output->members.items[0];
+    Symbol scratch;
+    const Symbol *signature =
+        object_symbol(group->object, group->object->file.sections[group->index].sh_info, &scratch);
+    if (!symbol_is_dropped(signature)) output->info = symbol_number(link, signature);
+  }
+}
+
+// ---- The whole
+
+static void write_section_symbols(Worker *worker, const InputSection *section, uint8_t *out) {
+  for (size_t i = 0; i < section->size / sizeof(Elf64_Sym); i++) {
+    Elf64_Sym symbol = {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
+                        .st_shndx = (uint16_t)(worker->link->group_count + 1 + i)};
+    out = mempcpy(out, &symbol, sizeof symbol);
+  }
+}
+
+static void place_all(Link *link) {
+  for (uint32_t i = 0; i < link->objects.count; i++) {
+    Object *object = link->objects.items[i];
+    for (uint32_t j = 0; j < object->input_count; j++) {
+      if (object->inputs[j].state == SECTION_LIVE) place(link, &object->inputs[j]);
+    }
+  }
+  link->own[OWN_COMMON].name = ".bss";
+  link->own[OWN_LARGE_COMMON].name = ".lbss";
+  for (uint32_t i = 0; i < OWN_COUNT; i++) {
+    bool holds_commons = (i == OWN_COMMON || i == OWN_LARGE_COMMON) && link->options.defines_common;
+    if (link->own[i].size || holds_commons || i >= OWN_SYMTAB) place(link, &link->own[i]);
+  }
+  place(link, own_section_new(link, ".note.GNU-stack", SHT_PROGBITS,
+                              link->has_executable_stack ? SHF_EXECINSTR : 0));
+}
+
+static void add_tables_of(Link *link, Object *object) {
+  for (uint32_t i = 0; i < object->input_count; i++) {
+    InputSection *section = &object->inputs[i];
+    if (!section->output) continue;
+    if (section->relocation_count) add_relocation_table(link, section);
+    if (section->flags & SHF_LINK_ORDER) link_described_section(section);
+  }
+  for (uint32_t i = 0; i < object->groups.count; i++)
+    add_group(link, object, object->groups.items[i]);
+}
+
+static void add_section_symbols(Link *link) {
+  size_t count = 0;
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    OutputSection *output = link->outputs.items[i];
+    output->type = output->members.items[0]->type;
+    count += tier_of(output) == TIER_CONTENTS;
+  }
+  InputSection *symbols = arena_copy(link->arena, &link->own[OWN_SYMTAB], sizeof *symbols);
+  set_writer(symbols, write_section_symbols, count * sizeof(Elf64_Sym));
+  output_add(link, symbols->output, symbols);
+}
+
+void lay_out_relocatable(Link *link) {
+  if (link->options.defines_common) allocate_commons(link);
+  script_define_symbols(link);
+  place_all(link);
+  for (uint32_t i = 0; i < link->objects.count; i++) add_tables_of(link, link->objects.items[i]);
+  add_section_symbols(link);
+  plan_symbol_table(link);
+  connect_own_sections(link);
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    settle_output(link, link->outputs.items[i]);
+    link->outputs.items[i]->is_omitted = false;
+  }
+  sort_pointers(link->outputs.items, link->outputs.count, tier_of);
+  script_assign_addresses(link, true);
+  number_sections(link);
+  number_symbols(link);
+  name_groups(link);
+}

@@ -1,0 +1,271 @@
+// The scan of relocations: checking each one, and noting the GOT and PLT entries, the copies and
+// the work for the loader that it needs. Objects are scanned in parallel.
+#include "link/relocation.h"
+
+typedef struct {
+  Worker *worker;
+  Link *link;
+  Object *object;
+  Place place;
+  const RelocationType *type;
+  Symbol *symbol;
+  Symbol scratch;
+} Scan;
+
+void report_damaged_relocation(Worker *worker, Place place) {
+  const Machine *machine = worker->link->machine;
+  const char *object = place.section->object->name;
+  uint32_t type = ELF64_R_TYPE(place.relocation->r_info);
+  if (type >= machine->type_count || !machine->types[type].name[0]) {
+    worker_error(worker, "%s: unknown relocation type %u in '%s'", object, type,
+                 place.section->name);
+  } else if (machine->types[type].formula == FORMULA_UNSUPPORTED) {
+    worker_error(worker, "%s: %s in '%s' is not supported in an object", object,
+                 machine->types[type].name, place.section->name);
+  } else {
+    worker_error(worker,
+                 "%s: damaged object: a relocation's symbol or offset is out of range in '%s'",
+                 object, place.section->name);
+  }
+}
+
+static void refuse(Scan *scan, const char *reason) {
+  worker_error(scan->worker, "%s: %s against '%s' %s",
+               describe_place(scan->worker, scan->place.section, scan->place.relocation->r_offset),
+               scan->type->name, symbol_display_name(scan->worker, scan->symbol), reason);
+}
+
+static void refuse_fixed_address(Scan *scan) {
+  refuse(scan, scan->link->is_shared
+                   ? "cannot be used in a shared library; recompile with -fPIC"
+                   : "cannot be used in a position-independent executable; recompile with -fPIE, "
+                     "or link with -no-pie");
+}
+
+static void set_flag(bool *flag) { __atomic_store_n(flag, true, __ATOMIC_RELAXED); }
+
+static void need(Scan *scan, unsigned needs) {
+  Symbol *symbol = scan->symbol;
+  if (symbol == &scan->scratch) {
+    symbol = scan->symbol = arena_copy(&scan->worker->arena, symbol, sizeof *symbol);
+    scan->object->symbols[symbol->index] = symbol;
+    VECTOR_PUSH_IN(&scan->worker->arena, &scan->object->needy_locals, symbol);
+  }
+  if (symbol->is_preemptible) needs |= NEEDS_DYNAMIC_SYMBOL;
+  if ((__atomic_load_n(&symbol->needs, __ATOMIC_RELAXED) & needs) != needs) {
+    __atomic_fetch_or(&symbol->needs, (uint8_t)needs, __ATOMIC_RELAXED);
+  }
+}
+
+static void leave_to_loader(Scan *scan, PlaceVector *places) {
+  const InputSection *section = scan->place.section;
+  if (!(section->flags & SHF_WRITE) || section->kind == SECTION_FRAMES) {
+    if (scan->link->options.allows_text_relocations == CHOICE_NO ||
+        section->kind == SECTION_FRAMES) {
+      refuse(scan, "would have the loader write to a read-only section; recompile with -fPIC");
+    }
+    if (!scan->object->text_relocation.section) scan->object->text_relocation = scan->place;
+  }
+  VECTOR_PUSH_IN(&scan->worker->arena, places, scan->place);
+}
+
+// Code that was compiled for a fixed address gets one for a library's symbol too: a function's PLT
+// entry stands for it everywhere, and a variable moves into the executable.
+static void need_fixed_address(Scan *scan) {
+  const Symbol *symbol = scan->symbol;
+  if (symbol->kind != SYMBOL_SHARED) return;
+  const ElfSymbol *entry = &symbol->library->elf.symbols.items[symbol->index];
+  if (symbol->type == STT_FUNC) {
+    need(scan, NEEDS_FIXED_ADDRESS | NEEDS_PLT);
+  } else if (ELF64_ST_VISIBILITY(entry->st_other) == STV_PROTECTED) {
+    refuse(scan, "needs a copy of a library's protected variable; recompile with -fPIC");
+  } else if (scan->link->options.refuses_copies) {
+    refuse(scan, "needs a copy relocation, which -z nocopyreloc forbids; recompile with -fPIC");
+  } else {
+    need(scan, NEEDS_FIXED_ADDRESS);
+  }
+}
+
+static void scan_absolute(Scan *scan) {
+  const Symbol *symbol = scan->symbol;
+  if (is_bound_by_loader(scan->link, scan->place.section, scan->type, symbol)) {
+    need(scan, NEEDS_DYNAMIC_SYMBOL);
+    leave_to_loader(scan, &scan->object->symbolic_places);
+  } else if (!scan->link->is_position_independent) {
+    if (symbol->is_preemptible) need_fixed_address(scan);
+  } else if (symbol->is_preemptible || (symbol->section && scan->type->size != WORD_SIZE)) {
+    refuse_fixed_address(scan);
+  } else if (symbol->section) {
+    leave_to_loader(scan, &scan->object->relative_places);
+  }
+}
+
+static void scan_relative(Scan *scan) {
+  const Symbol *symbol = scan->symbol;
+  const Link *link = scan->link;
+  if (!symbol->is_preemptible) {
+    if (link->is_position_independent && !symbol->section && symbol->kind == SYMBOL_DEFINED) {
+      refuse(scan, "cannot reach an absolute address from code that moves; link with -no-pie");
+    }
+  } else if (link->is_shared ||
+             (link->is_position_independent && symbol->kind == SYMBOL_UNDEFINED)) {
+    refuse_fixed_address(scan);
+  } else {
+    need_fixed_address(scan);
+  }
+}
+
+// Returns whether the next relocation is used up too.
+static bool scan_thread_local(Scan *scan, Formula formula) {
+  Link *link = scan->link;
+  Relaxation relaxation = choose_relaxation(link, formula, scan->place, scan->symbol);
+  if (relaxation != RELAX_NOT) {
+    if (!link->machine->can_relax(formula, scan->place)) {
+      refuse(scan, "is not in one of the instruction sequences that the psABI prescribes");
+    }
+    if (relaxation == RELAX_TO_TLS_INITIAL && formula != FORMULA_TLS_DESCRIPTOR_CALL) {
+      need(scan, NEEDS_TLS_OFFSET);
+    }
+    return swallows_call(formula);
+  }
+  if (formula == FORMULA_TLS_GENERAL) need(scan, NEEDS_TLS_PAIR);
+  if (formula == FORMULA_TLS_DESCRIPTOR) need(scan, NEEDS_TLS_DESCRIPTOR);
+  if (formula == FORMULA_TLS_MODULE) set_flag(&link->needs_tls_module);
+  if (formula == FORMULA_TLS_INITIAL) {
+    need(scan, NEEDS_TLS_OFFSET);
+    if (link->is_shared) set_flag(&link->has_static_tls);
+  }
+  if (formula == FORMULA_TLS_LOCAL && link->is_shared) {
+    refuse_fixed_address(scan);
+  } else if ((formula == FORMULA_TLS_LOCAL || formula == FORMULA_TLS_MODULE_OFFSET) &&
+             scan->symbol->kind == SYMBOL_SHARED) {
+    refuse(scan, "cannot reach a library's thread-local variable; recompile with -fPIC");
+  }
+  return false;
+}
+
+static bool may_stay_undefined(const Link *link, const Symbol *symbol) {
+  if (!symbol->is_required) return true;
+  if (symbol->visibility != STV_DEFAULT || strchr(symbol->name, '@')) return false;
+  Choice choice = link->options.allows_undefined;
+  return choice == CHOICE_YES || (choice == CHOICE_UNSET && link->is_shared);
+}
+
+// Returns whether the relocation is still worth scanning.
+static bool check_symbol(Scan *scan, Formula formula) {
+  Symbol *symbol = scan->symbol;
+  Arena *arena = &scan->worker->arena;
+  if (symbol->kind == SYMBOL_UNDEFINED) {
+    if (may_stay_undefined(scan->link, symbol)) return true;
+    VECTOR_PUSH_IN(arena, &scan->object->undefined_places, scan->place);
+    return scan->link->options.only_warns_of_undefined || swallows_call(formula);
+  }
+  if (symbol_is_dropped(symbol)) {
+    if (!may_refer_to_discarded(scan->place.section)) {
+      refuse(scan, arena_format(arena, "refers to '%s' of %s, which was discarded",
+                                symbol->section->name, symbol->object->name));
+    }
+    return false;
+  }
+  if (formula != FORMULA_SIZE &&
+      symbol_is_thread_local(symbol) != (formula >= FORMULA_TLS_GENERAL)) {
+    const char *file = symbol->kind == SYMBOL_SHARED ? symbol->library->path : symbol->object->name;
+    refuse(scan, arena_format(arena, "does not suit its definition in %s, which is %sthread-local",
+                              file, symbol_is_thread_local(symbol) ? "" : "not "));
+    return false;
+  }
+  if (symbol->has_warning && symbol->object != scan->object) {
+    VECTOR_PUSH_IN(arena, &scan->object->warned_places, scan->place);
+  }
+  // An indirect function is known by its PLT entry, whose slot the resolver fills.
+  if (symbol->type == STT_GNU_IFUNC && !symbol->is_preemptible) need(scan, NEEDS_PLT);
+  return true;
+}
+
+// Returns whether the next relocation is used up too.
+static bool scan_relocation(Scan *scan) {
+  Link *link = scan->link;
+  Formula formula = scan->type->formula;
+  if (formula == FORMULA_NONE || !check_symbol(scan, formula)) return false;
+  if (formula > FORMULA_CALL && scan->place.section->kind == SECTION_FRAMES) {
+    refuse(scan, "has no meaning in .eh_frame");
+  }
+  if (formula >= FORMULA_TLS_GENERAL) return scan_thread_local(scan, formula);
+  if (formula >= FORMULA_GOT_ENTRY_INDEX && formula <= FORMULA_CALL_FROM_GOT_BASE) {
+    set_flag(&link->needs_got_base);
+  }
+  switch (formula) {
+  case FORMULA_ABSOLUTE:
+    scan_absolute(scan);
+    break;
+  case FORMULA_RELATIVE:
+  case FORMULA_FROM_GOT_BASE:
+    scan_relative(scan);
+    break;
+  case FORMULA_CALL:
+  case FORMULA_CALL_FROM_GOT_BASE:
+    if (scan->symbol->is_preemptible) {
+      need(scan, NEEDS_PLT);
+    } else {
+      scan_relative(scan);
+    }
+    break;
+  case FORMULA_GOT_LOAD:
+  case FORMULA_GOT_ENTRY:
+  case FORMULA_GOT_ENTRY_INDEX:
+    if (choose_relaxation(link, formula, scan->place, scan->symbol) == RELAX_NOT)
+      need(scan, NEEDS_GOT);
+    break;
+  default:
+    break;
+  }
+  return false;
+}
+
+// The relocations fill bytes before `end`.
+static void scan_run(Scan *scan, const InputSection *section, uint32_t first, uint32_t count,
+                     uint64_t end) {
+  for (uint32_t i = first; i < first + count; i++) {
+    scan->place = (Place){section, &section->relocations[i]};
+    scan->type = checked_type(scan->worker, scan->place, end);
+    if (!scan->type) return;
+    scan->symbol = place_symbol(scan->place, &scan->scratch);
+    i += scan_relocation(scan);
+  }
+}
+
+static void scan_object(Worker *worker, Object *object) {
+  Scan scan = {.worker = worker, .link = worker->link, .object = object};
+  drop_dead_frames(object);
+  for (uint32_t i = 0; i < object->input_count; i++) {
+    const InputSection *section = &object->inputs[i];
+    if (section->kind != SECTION_PLAIN || !section->output || !section_is_loaded(section)) continue;
+    scan_run(&scan, section, 0, section->relocation_count, section->size);
+  }
+  for (uint32_t i = 0; i < object->frames.count; i++) {
+    const FrameRecord *frame = &object->frames.items[i];
+    if (!frame->is_live) continue;
+    scan_run(&scan, frame->section, frame->first_relocation, frame->relocation_count,
+             frame->offset + frame->size);
+  }
+}
+
+static void report_text_relocations(Link *link) {
+  for (uint32_t i = 0; i < link->objects.count; i++) {
+    Place place = link->objects.items[i]->text_relocation;
+    if (!place.section) continue;
+    link->has_text_relocations = true;
+    if (link->options.allows_text_relocations != CHOICE_UNSET) continue;
+    link_warning(link,
+                 "%s: the loader will write to this read-only section (DT_TEXTREL); "
+                 "recompile with -fPIC",
+                 describe_place(link->workers, place.section, place.relocation->r_offset));
+  }
+}
+
+void scan_relocations(Link *link) {
+  for_each_object(link, scan_object);
+  report_undefined(link);
+  report_warned_uses(link);
+  if (!link->has_failed) report_text_relocations(link);
+}

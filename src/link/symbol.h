@@ -1,0 +1,125 @@
+// Symbols, and the table of the global ones.
+//
+// Symbols lie side by side in blocks, in the order in which the link first met their names. That
+// order does not depend on threads, and a block is the unit of work for passes over all symbols.
+#ifndef VITRO_LINK_SYMBOL_H
+#define VITRO_LINK_SYMBOL_H
+
+#include "link/hash_slots.h"
+#include "link/input.h"
+
+typedef enum {
+  SYMBOL_UNDEFINED,
+  SYMBOL_SHARED, // defined in a shared library
+  SYMBOL_COMMON,
+  SYMBOL_DEFINED
+} SymbolKind;
+
+// What a symbol's relocations ask the linker to make for it.
+enum {
+  NEEDS_GOT = 1 << 0,
+  NEEDS_PLT = 1 << 1,
+  NEEDS_FIXED_ADDRESS = 1 << 2, // a copy of a library's variable, or a PLT entry as the address
+  NEEDS_TLS_PAIR = 1 << 3,
+  NEEDS_TLS_OFFSET = 1 << 4,
+  NEEDS_TLS_DESCRIPTOR = 1 << 5,
+  NEEDS_DYNAMIC_SYMBOL = 1 << 6
+};
+
+struct Symbol {
+  uint64_t address; // as code sees it, once sections have theirs
+  uint8_t kind;
+  uint8_t needs; // set by several threads at once
+  uint16_t version;
+  unsigned type : 4;
+  unsigned binding : 4;
+  unsigned visibility : 2;
+  unsigned is_referenced : 1; // by an object
+  unsigned is_required : 1;   // by an object, and not weakly
+  unsigned is_required_by_library : 1;
+  unsigned is_seen_by_library : 1; // which refers to it or defines it too
+  unsigned is_listed : 1;          // by --dynamic-list or --export-dynamic-symbol
+  unsigned is_exported : 1;
+  unsigned is_local : 1;       // in the output
+  unsigned is_preemptible : 1; // only the loader knows which definition counts
+  unsigned is_wrapped : 1;
+  unsigned is_traced : 1;
+  unsigned has_version : 1; // from its name or from an exact match in a version script
+  unsigned has_warning : 1;
+  unsigned names_taken_group : 1;
+  InputSection *section; // NULL if it is absolute or not defined
+  const char *name;      // ends in NUL
+  uint32_t length;
+  uint32_t index; // in its file's symbol table; zero if the linker defines it
+  union {
+    Object *object;
+    Library *library;
+  };
+  uint64_t value;
+  uint32_t slots;  // in the link's `slots`, from 1
+  uint32_t number; // its index in .dynsym, or with -r in .symtab
+};
+
+enum { SYMBOL_BLOCK_SIZE = 1024 };
+
+typedef struct {
+  VECTOR(Symbol *) blocks;
+  uint32_t count;
+  HashSlots names; // never without slots
+} SymbolTable;
+
+// A new symbol is undefined. `name` ends where the key says, and outlives the link.
+Symbol *globals_intern(Link *link, const char *name, NameKey key);
+Symbol *globals_intern_name(Link *link, const char *name);
+
+// Both return NULL for a name that the link has not met.
+Symbol *globals_find(const SymbolTable *table, const char *name, NameKey key);
+Symbol *globals_find_name(const SymbolTable *table, const char *name);
+
+static inline void globals_prefetch(const SymbolTable *table, NameKey key) {
+  __builtin_prefetch(&table->names.slots[key.hash & table->names.mask]);
+}
+
+static inline Symbol *globals_at(const SymbolTable *table, uint32_t index) {
+  return &table->blocks.items[index / SYMBOL_BLOCK_SIZE][index % SYMBOL_BLOCK_SIZE];
+}
+
+static inline uint32_t globals_in_block(const SymbolTable *table, size_t block) {
+  return (uint32_t)MIN(table->count - block * SYMBOL_BLOCK_SIZE, SYMBOL_BLOCK_SIZE);
+}
+
+// The name without its "@VERSION".
+Text symbol_plain_name(const Symbol *symbol);
+uint64_t symbol_declared_size(const Symbol *symbol);
+
+// Any symbol of an object. A local one that has no Symbol is described in `scratch`.
+static inline Symbol *object_symbol(Object *object, uint32_t index, Symbol *scratch) {
+  if (object->symbols[index]) return object->symbols[index];
+  const ElfSymbol *entry = &object->table.items[index];
+  *scratch = (Symbol){.kind = SYMBOL_DEFINED,
+                      .type = ELF64_ST_TYPE(entry->st_info),
+                      .is_local = true,
+                      .section = object->sections[elf_symbol_section(&object->table, index)],
+                      .name = object->table.names.bytes + entry->st_name,
+                      .index = index,
+                      .object = object,
+                      .value = entry->st_value};
+  return scratch;
+}
+
+static inline bool symbol_is_thread_local(const Symbol *symbol) {
+  return symbol->section ? symbol->section->flags & SHF_TLS : symbol->type == STT_TLS;
+}
+
+// Whether its section is left out of the output.
+static inline bool symbol_is_dropped(const Symbol *symbol) {
+  return symbol->section && symbol->section->state != SECTION_LIVE;
+}
+
+// The name for messages: demangled, or that of its section.
+const char *symbol_display_name(Worker *worker, const Symbol *symbol);
+
+// Returns `name` itself unless it is a C++ name and the system's libstdc++ can read it.
+const char *demangle(Arena *arena, const char *name);
+
+#endif

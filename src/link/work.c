@@ -1,0 +1,202 @@
+// What all passes share: parallel loops, messages in a fixed order, and sorting.
+#include "base/thread.h"
+#include "link/context.h"
+
+enum {
+  BYTES_PER_THREAD = 1 << 20, // less work than this does not pay for waking a helper
+  BYTES_PER_SYMBOL = 128,
+  MOST_PROBLEMS_PER_TASK = 10,
+  MOST_ERRORS = 50,
+  MOST_INSERTION_SORTED = 48,
+  RADIX_BITS = 8,
+  RADIX = 1 << RADIX_BITS
+};
+
+// ---- Messages
+
+bool is_past_error_limit(const Link *link) { return link->diag->error_count > MOST_ERRORS; }
+
+static void report(Link *link, Severity severity, const char *format, va_list arguments) {
+  if (severity == SEVERITY_ERROR) link->has_failed = true;
+  if (is_past_error_limit(link)) return;
+  if (link->diag->error_count == MOST_ERRORS && severity == SEVERITY_ERROR) {
+    diag_error(link->diag, 0, "too many errors; the rest are not shown");
+    return;
+  }
+  Buffer message = {0};
+  buffer_vformat(&message, format, arguments);
+  // Names come from files, and must not be able to steer the terminal.
+  for (size_t i = 0; i < message.length; i++) {
+    if ((uint8_t)message.bytes[i] < ' ' || message.bytes[i] == '\x7f') message.bytes[i] = '?';
+  }
+  const char *text = buffer_terminated(&message);
+  if (severity == SEVERITY_ERROR) diag_error(link->diag, 0, "%s", text);
+  if (severity == SEVERITY_WARNING) diag_warning(link->diag, 0, "%s", text);
+  if (severity == SEVERITY_NOTE) diag_note(link->diag, 0, "%s", text);
+  buffer_free(&message);
+}
+
+void link_error(Link *link, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(link, SEVERITY_ERROR, format, arguments);
+  va_end(arguments);
+}
+
+void link_warning(Link *link, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(link, link->options.has_fatal_warnings ? SEVERITY_ERROR : SEVERITY_WARNING, format,
+         arguments);
+  va_end(arguments);
+}
+
+void link_note(Link *link, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  report(link, SEVERITY_NOTE, format, arguments);
+  va_end(arguments);
+}
+
+void worker_error(Worker *worker, const char *format, ...) {
+  uint32_t count = worker->problems.count;
+  if (count >= MOST_PROBLEMS_PER_TASK &&
+      worker->problems.items[count - MOST_PROBLEMS_PER_TASK].task == worker->task) {
+    return;
+  }
+  Buffer message = {0};
+  va_list arguments;
+  va_start(arguments, format);
+  buffer_vformat(&message, format, arguments);
+  va_end(arguments);
+  const char *text = arena_string(&worker->arena, message.bytes, message.length);
+  VECTOR_PUSH_IN(&worker->arena, &worker->problems, (Problem){worker->task, text});
+  buffer_free(&message);
+}
+
+static uint32_t task_of_problem(const void *problem) {
+  return (uint32_t)((const Problem *)problem)->task;
+}
+
+static void report_problems(Link *link) {
+  VECTOR(const Problem *) all = {0};
+  for (uint32_t i = 0; i < link->worker_count; i++) {
+    Worker *worker = &link->workers[i];
+    for (uint32_t j = 0; j < worker->problems.count; j++) {
+      VECTOR_PUSH_IN(link->arena, &all, &worker->problems.items[j]);
+    }
+    worker->problems.count = 0;
+  }
+  sort_pointers(all.items, all.count, task_of_problem);
+  for (uint32_t i = 0; i < all.count; i++) link_error(link, "%s", all.items[i]->message);
+}
+
+// ---- Loops
+
+typedef struct {
+  Link *link;
+  LinkTask *task;
+  void *context;
+} Loop;
+
+static void run_task(void *context, size_t index, uint32_t worker_number) {
+  const Loop *loop = context;
+  Worker *worker = &loop->link->workers[worker_number];
+  worker->task = index;
+  loop->task(worker, loop->context, index);
+}
+
+void link_parallel(Link *link, size_t count, size_t bytes, LinkTask *task, void *context) {
+  Loop loop = {link, task, context};
+  size_t threads = 1 + bytes / BYTES_PER_THREAD;
+  if (link->options.thread_count) threads = MIN(threads, link->options.thread_count);
+  parallel_for(count, threads, run_task, &loop);
+  report_problems(link);
+}
+
+typedef void ObjectTask(Worker *worker, Object *object);
+typedef void BlockTask(Worker *worker, Symbol *first, uint32_t count);
+
+static void run_object_task(Worker *worker, void *context, size_t index) {
+  ObjectTask **task = context;
+  (*task)(worker, worker->link->objects.items[index]);
+}
+
+void for_each_object(Link *link, ObjectTask *task) {
+  link_parallel(link, link->objects.count, link->loaded_bytes, run_object_task, &task);
+}
+
+static void run_block_task(Worker *worker, void *context, size_t index) {
+  BlockTask **task = context;
+  const SymbolTable *table = &worker->link->symbols;
+  (*task)(worker, table->blocks.items[index], globals_in_block(table, index));
+}
+
+void for_each_symbol_block(Link *link, BlockTask *task) {
+  size_t bytes = (size_t)link->symbols.count * BYTES_PER_SYMBOL;
+  link_parallel(link, link->symbols.blocks.count, bytes, run_block_task, &task);
+}
+
+// ---- Sorting
+
+static uint32_t key_of(uint64_t pair) { return (uint32_t)(pair >> 32); }
+
+static void insertion_sort(uint64_t *pairs, size_t count) {
+  for (size_t i = 1; i < count; i++) {
+    uint64_t pair = pairs[i];
+    size_t j = i;
+    for (; j && key_of(pairs[j - 1]) > key_of(pair); j--) pairs[j] = pairs[j - 1];
+    pairs[j] = pair;
+  }
+}
+
+// Orders by one digit of the key.
+static void distribute(const uint64_t *from, uint64_t *to, size_t count, unsigned shift) {
+  size_t starts[RADIX] = {0};
+  for (size_t i = 0; i < count; i++) starts[(key_of(from[i]) >> shift) % RADIX]++;
+  size_t total = 0;
+  for (size_t digit = 0; digit < RADIX; digit++) {
+    size_t size = starts[digit];
+    starts[digit] = total;
+    total += size;
+  }
+  for (size_t i = 0; i < count; i++) to[starts[(key_of(from[i]) >> shift) % RADIX]++] = from[i];
+}
+
+void sort_pairs(uint64_t *pairs, size_t count) {
+  if (count <= MOST_INSERTION_SORTED) {
+    insertion_sort(pairs, count);
+    return;
+  }
+  uint32_t varying_bits = 0;
+  bool is_sorted = true;
+  for (size_t i = 1; i < count; i++) {
+    varying_bits |= key_of(pairs[i] ^ pairs[i - 1]);
+    is_sorted &= key_of(pairs[i - 1]) <= key_of(pairs[i]);
+  }
+  if (is_sorted) return;
+  uint64_t *spare = heap_alloc(count * sizeof *pairs);
+  uint64_t *from = pairs;
+  for (unsigned shift = 0; shift < 32; shift += RADIX_BITS) {
+    if ((varying_bits >> shift) % RADIX == 0) continue;
+    uint64_t *to = from == pairs ? spare : pairs;
+    distribute(from, to, count, shift);
+    from = to;
+  }
+  if (from != pairs) memcpy(pairs, from, count * sizeof *pairs);
+  heap_free(spare);
+}
+
+void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *item)) {
+  if (count < 2) return;
+  size_t size = sizeof(void *);
+  void **items = memcpy(heap_alloc(count * size), pointers, count * size);
+  uint64_t *pairs = heap_alloc(count * sizeof *pairs);
+  for (size_t i = 0; i < count; i++) pairs[i] = sort_pair(key(items[i]), (uint32_t)i);
+  sort_pairs(pairs, count);
+  for (size_t i = 0; i < count; i++) {
+    memcpy((char *)pointers + i * size, &items[(uint32_t)pairs[i]], size);
+  }
+  heap_free(pairs);
+  heap_free(items);
+}

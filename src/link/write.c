@@ -1,0 +1,259 @@
+// Writing the output.
+//
+// The file is cut into chunks at the boundaries of input sections. A thread copies a chunk's
+// sections into a buffer that it reuses, relocates them while they are in its cache, and writes
+// the buffer out. That is cheaper than faulting in the pages of a mapped file, and the output
+// takes none of the linker's memory. The cuts do not depend on the count of threads, so neither
+// does the build ID, which is a hash of the chunks' hashes.
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "elf/compression.h"
+#include "link/relocation.h"
+
+enum { CHUNK_SIZE = 256 << 10, LARGEST_FILE_LOG2 = 35, WORK_PER_BYTE = 2 };
+
+typedef struct {
+  uint64_t start;
+  uint64_t end;
+  uint32_t output; // the first that it touches
+  uint32_t member;
+} Chunk;
+
+typedef struct {
+  OutputVector outputs; // those with bytes in the file, in its order
+  VECTOR(Chunk) chunks;
+  uint8_t (*digests)[DIGEST_SIZE];
+  OutputFile file;
+  uint8_t *staged; // all of the file, if it is a pipe or a device
+  int failure;     // an errno
+} Writing;
+
+static void write_member(Worker *worker, const InputSection *section, uint8_t *out) {
+  if (section->kind == SECTION_GENERATED) {
+    section->write(worker, section, out);
+  } else if (section->kind == SECTION_FRAMES) {
+    write_frames(worker, section, out);
+  } else if (!section->bytes) {
+    memset(out, 0, section->size);
+  } else {
+    memcpy(out, section->bytes, section->size);
+    if (!section->relocation_count || worker->link->is_relocatable) return;
+    if (section_is_loaded(section)) {
+      apply_relocations(worker, section, 0, section->relocation_count, 0,
+                        (Site){out, section_address(section)});
+    } else {
+      apply_debug_relocations(worker, section, out);
+    }
+  }
+}
+
+// The pattern starts afresh in each gap, with its most significant byte.
+static void fill_gap(uint8_t *out, uint64_t size, uint32_t pattern) {
+  if (pattern >> 8 == (pattern & 0xffffff)) {
+    if (size) memset(out, (uint8_t)pattern, size);
+    return;
+  }
+  for (uint64_t i = 0; i < size; i++) out[i] = (uint8_t)(pattern >> (24 - i % 4 * 8));
+}
+
+// Writes the bytes of an output section from offset `start` up to `end`. Neither is inside a
+// member.
+static void write_range(Worker *worker, const OutputSection *output, uint32_t first_member,
+                        uint64_t start, uint64_t end, uint8_t *out) {
+  uint64_t done = start;
+  for (uint32_t i = first_member; i < output->members.count; i++) {
+    const InputSection *member = output->members.items[i];
+    if (!member->size) continue;
+    if (member->offset >= end) break;
+    fill_gap(out + (done - start), member->offset - done, output->fill);
+    write_member(worker, member, out + (member->offset - start));
+    done = member->offset + member->size;
+  }
+  fill_gap(out + (done - start), end - done, output->fill);
+}
+
+// ---- Compressed debug sections, which must be written before their sizes are known
+
+static void compress_section(Worker *worker, void *context, size_t index) {
+  (void)context;
+  OutputSection *output = worker->link->outputs.items[index];
+  if ((output->flags & SHF_ALLOC) || !output_file_size(output)) return;
+  if (!text_starts_with(text_of(output->name), ".debug")) return;
+  Elf64_Chdr header = {.ch_type = worker->link->options.debug_compression,
+                       .ch_size = output->size,
+                       .ch_addralign = output->alignment};
+  worker->scratch.length = 0;
+  char *plain = buffer_reserve(&worker->scratch, output->size);
+  write_range(worker, output, 0, 0, output->size, (uint8_t *)plain);
+  Buffer packed = {0};
+  buffer_append(&packed, &header, sizeof header);
+  const char *problem = elf_compress(header.ch_type, (Text){plain, output->size}, &packed);
+  if (problem) {
+    worker_error(worker, "cannot compress '%s': %s", output->name, problem);
+  } else if (packed.length < output->size) {
+    InputSection *whole = ARENA_NEW(&worker->arena, InputSection);
+    *whole =
+        (InputSection){.output = output, .object = &worker->link->own_object, .name = output->name};
+    set_contents(whole, arena_copy(&worker->arena, packed.bytes, packed.length), packed.length);
+    output->members.items[0] = whole;
+    output->members.count = 1;
+    output->size = packed.length;
+    output->alignment = _Alignof(Elf64_Chdr);
+    output->flags |= SHF_COMPRESSED;
+  }
+  buffer_free(&packed);
+}
+
+void compress_debug_sections(Link *link) {
+  if (!link->options.debug_compression) return;
+  link_parallel(link, link->outputs.count, link->loaded_bytes, compress_section, NULL);
+}
+
+// ---- Chunks
+
+static OutputSection *header_section(Link *link, SectionWriter *write, uint64_t offset,
+                                     uint64_t size) {
+  OutputSection *output = ARENA_NEW(link->arena, OutputSection);
+  *output = (OutputSection){.name = "the headers", .file_offset = offset, .size = size};
+  InputSection *section = own_section_new(link, output->name, SHT_PROGBITS, 0);
+  set_writer(section, write, size);
+  output_add(link, output, section);
+  return output;
+}
+
+static uint32_t by_file_offset(const void *output) {
+  return (uint32_t)((const OutputSection *)output)->file_offset;
+}
+
+static void list_outputs(Link *link, OutputVector *list) {
+  bool is_flat = link->options.is_flat_binary;
+  if (!is_flat) VECTOR_PUSH(list, header_section(link, write_file_header, 0, headers_size(link)));
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    OutputSection *output = link->outputs.items[i];
+    if (output_file_size(output) && (!is_flat || output_is_loaded(output)))
+      VECTOR_PUSH(list, output);
+  }
+  if (is_flat) {
+    sort_pointers(list->items, list->count, by_file_offset);
+  } else {
+    VECTOR_PUSH(list, header_section(link, write_section_table, link->section_table_offset,
+                                     link->file_size - link->section_table_offset));
+  }
+}
+
+static void cut_chunks(Link *link, Writing *writing) {
+  uint64_t end = 0;
+  for (uint32_t i = 0; i < writing->outputs.count; i++) {
+    const OutputSection *output = writing->outputs.items[i];
+    if (output->file_offset < end || output->file_offset + output->size > link->file_size) {
+      link_error(link, "'%s' is out of order within its segment", output->name);
+      return;
+    }
+    if (!i || output->file_offset - VECTOR_LAST(&writing->chunks).start >= CHUNK_SIZE) {
+      VECTOR_PUSH(&writing->chunks, (Chunk){output->file_offset, 0, i, 0});
+    }
+    for (uint32_t j = 1; output->size > CHUNK_SIZE && j < output->members.count; j++) {
+      uint64_t start = output->file_offset + output->members.items[j]->offset;
+      if (start - VECTOR_LAST(&writing->chunks).start < CHUNK_SIZE) continue;
+      VECTOR_LAST(&writing->chunks).end = start;
+      VECTOR_PUSH(&writing->chunks, (Chunk){start, 0, i, j});
+    }
+    end = VECTOR_LAST(&writing->chunks).end = output->file_offset + output->size;
+  }
+}
+
+static void put_bytes(Writing *writing, uint64_t offset, const uint8_t *bytes, size_t size) {
+  if (writing->staged) {
+    memcpy(writing->staged + offset, bytes, size);
+    return;
+  }
+  for (size_t done = 0; done < size;) {
+    ssize_t count =
+        pwrite(writing->file.descriptor, bytes + done, size - done, (off_t)(offset + done));
+    if (count < 0) {
+      __atomic_store_n(&writing->failure, errno, __ATOMIC_RELAXED);
+      return;
+    }
+    done += (size_t)count;
+  }
+}
+
+static void write_chunk(Worker *worker, void *context, size_t index) {
+  Writing *writing = context;
+  const Chunk *chunk = &writing->chunks.items[index];
+  size_t size = chunk->end - chunk->start;
+  worker->scratch.length = 0;
+  uint8_t *out = (uint8_t *)buffer_reserve(&worker->scratch, size);
+  uint32_t member = chunk->member;
+  for (uint64_t done = chunk->start, i = chunk->output; done < chunk->end; i++, member = 0) {
+    const OutputSection *output = writing->outputs.items[i];
+    uint64_t start = MAX(done, output->file_offset);
+    fill_gap(out + (done - chunk->start), start - done, 0);
+    done = MIN(chunk->end, output->file_offset + output->size);
+    write_range(worker, output, member, start - output->file_offset, done - output->file_offset,
+                out + (start - chunk->start));
+  }
+  if (writing->digests) digest_bytes(out, size, writing->digests[index]);
+  put_bytes(writing, chunk->start, out, size);
+}
+
+static void write_chunks(Link *link, Writing *writing) {
+  size_t count = writing->chunks.count;
+  uint64_t id_offset = build_id_offset(link);
+  if (id_offset) writing->digests = arena_alloc(link->arena, count * DIGEST_SIZE);
+  size_t work = link->request->observe ? 0 : link->file_size * WORK_PER_BYTE;
+  link_parallel(link, count, work, write_chunk, writing);
+  if (!id_offset) return;
+  uint8_t id[DIGEST_SIZE];
+  digest_bytes(writing->digests, count * DIGEST_SIZE, id);
+  put_bytes(writing, id_offset, id, link->options.build_id_size);
+}
+
+static bool write_file(Link *link, Writing *writing) {
+  if (!output_open(&writing->file, link->options.output_path, !link->is_relocatable)) return false;
+  if (writing->file.method == OUTPUT_IN_PLACE) {
+    writing->staged = heap_zeroed(link->file_size, 1);
+  } else if (writing->chunks.count > 1) {
+    // Claiming the blocks at once makes the writes much cheaper. If it fails, they will say why.
+    (void)!fallocate(writing->file.descriptor, 0, 0, (off_t)link->file_size);
+  }
+  write_chunks(link, writing);
+  Text staged = {(const char *)writing->staged, link->file_size};
+  if (writing->staged && !link->has_failed && !output_append(&writing->file, &staged, 1)) {
+    writing->failure = errno;
+  }
+  heap_free(writing->staged);
+  if (!writing->failure && !link->has_failed) return output_commit(&writing->file);
+  output_abandon(&writing->file);
+  errno = writing->failure;
+  return !writing->failure;
+}
+
+static void report_too_large(Link *link) {
+  const InputSection *largest = &link->own[OWN_SHSTRTAB];
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    const OutputSection *output = link->outputs.items[i];
+    for (uint32_t j = 0; output_file_size(output) && j < output->members.count; j++) {
+      if (output->members.items[j]->size > largest->size) largest = output->members.items[j];
+    }
+  }
+  link_error(link, "the output would be larger than 32 GB; its largest part is '%s' of %s",
+             largest->name, largest->object->name);
+}
+
+void write_output(Link *link) {
+  if (link->file_size >> LARGEST_FILE_LOG2) {
+    report_too_large(link);
+    return;
+  }
+  Writing writing = {0};
+  list_outputs(link, &writing.outputs);
+  cut_chunks(link, &writing);
+  if (!link->has_failed && !write_file(link, &writing)) {
+    link_error(link, "cannot write '%s': %s", link->options.output_path, strerror(errno));
+  }
+  VECTOR_FREE(&writing.outputs);
+  VECTOR_FREE(&writing.chunks);
+}
