@@ -14,7 +14,7 @@ typedef void Pass(Link *link);
 
 static void choose_machine(Link *link) {
   LinkOptions *options = &link->options;
-  link->machine = &x86_64_machine;
+  link->machine = &x86_64_link_machine;
   if (options->emulation && strcmp(options->emulation, link->machine->emulation) != 0) {
     link_error(link, "unsupported emulation '%s'; this linker has '%s'", options->emulation,
                link->machine->emulation);

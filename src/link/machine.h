@@ -116,6 +116,6 @@ typedef struct {
   void (*write_plt_jump)(PltEntry entry);
 } Machine;
 
-extern const Machine x86_64_machine;
+extern const Machine x86_64_link_machine;
 
 #endif

@@ -79,7 +79,7 @@ static bool belongs_in(const MergeGroup *group, const InputSection *section) {
          !((model->flags ^ section->flags) & SHF_STRINGS);
 }
 
-void merge_add(Link *link, OutputSection *output, InputSection *section) {
+void add_merged_section(Link *link, OutputSection *output, InputSection *section) {
   MergeGroup *group = output->merge_groups;
   while (group && !belongs_in(group, section)) group = group->next;
   if (!group) group = group_new(link, output, section);

@@ -142,7 +142,7 @@ void sort_outputs(OutputVector *outputs);
 
 // ---- merge.c
 
-void merge_add(Link *link, OutputSection *output, InputSection *section);
+void add_merged_section(Link *link, OutputSection *output, InputSection *section);
 void merge_sections(Link *link);
 void free_merge_groups(Link *link);
 

@@ -127,7 +127,7 @@ static OutputSection *output_named(Link *link, const char *name) {
 void output_add(Link *link, OutputSection *output, InputSection *section) {
   section->output = output;
   if (section->kind == SECTION_MERGED) {
-    merge_add(link, output, section);
+    add_merged_section(link, output, section);
   } else {
     VECTOR_PUSH_IN(link->arena, &output->members, section);
   }

@@ -295,7 +295,7 @@ static void write_plt_jump(PltEntry entry) {
   pad_with_nops(site, entry.bytes + PLT_ENTRY_SIZE);
 }
 
-const Machine x86_64_machine = {
+const Machine x86_64_link_machine = {
     .number = EM_X86_64,
     .emulation = "elf_x86_64",
     .format = "elf64-x86-64",
