@@ -140,24 +140,13 @@ static IrValue lower_alloca(Lowering *lower, const Expr *expr) {
   return ir_append(&lower->builder, inst);
 }
 
-// ---- Questions for the optimiser. Without it, the answer is "not known".
-
+// Without the optimiser, only what the parser has folded is constant.
 static IrValue lower_constant_p(Lowering *lower, const Expr *expr) {
   const Expr *operand = expr->arguments[0];
   if (!lower->optimises || !operand->type->machine_type) return constant(lower, MT_I32, 0);
   IrValue value = lower_value(lower, operand);
   if (ir_op(lower->function, value) == IR_CONST) return constant(lower, MT_I32, 1);
   return ir_append(&lower->builder, (IrInst){.op = IR_IS_CONSTANT, .type = MT_I32, .a = value});
-}
-
-static IrValue lower_object_size(Lowering *lower, const Expr *expr) {
-  enum { WANTS_LOWER_BOUND = 2 };
-  uint8_t mode = (uint8_t)expr->arguments[1]->value;
-  if (!lower->optimises)
-    return constant(lower, lower->pointer_type, mode & WANTS_LOWER_BOUND ? 0 : -1);
-  IrInst inst = {.op = IR_OBJECT_SIZE, .type = lower->pointer_type, .detail = mode};
-  inst.a = lower_value(lower, expr->arguments[0]);
-  return ir_append(&lower->builder, inst);
 }
 
 // ---- Variable arguments

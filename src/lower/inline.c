@@ -61,7 +61,7 @@ static bool check_expansion(Lowering *lower, const Expr *call) {
 }
 
 // A parameter that never changes is just its argument, so a constant stays one even at -O0.
-static void bind_parameter(Lowering *lower, const Local *local, Operand argument) {
+static void bind_parameter(Lowering *lower, const Local *local, Operand argument, uint64_t room) {
   bool is_in_register = machine_type_of(lower, local->type);
   IrValue value =
       is_in_register ? convert(lower, argument.value, argument.type, local->type) : argument.value;
@@ -69,6 +69,7 @@ static void bind_parameter(Lowering *lower, const Local *local, Operand argument
                     (local->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC));
   if (is_in_register && !needs_slot) {
     lower->body.bindings[local->index].value = value;
+    lower->body.bindings[local->index].room = room <= UINT32_MAX ? room : 0;
     return;
   }
   Place place = whole_place(lower, local_slot(lower, local), local->type);
@@ -95,7 +96,9 @@ IrValue expand_call(Lowering *lower, const Expr *call, const Operand *arguments,
   VECTOR_PUSH_IN(lower->arena, &lower->function->inline_scopes, scope);
   begin_body(lower, callee);
   Scope lives = open_scope(lower);
-  for (uint32_t i = 0; i < named; i++) bind_parameter(lower, callee->locals[i], arguments[i]);
+  for (uint32_t i = 0; i < named; i++)
+    bind_parameter(lower, callee->locals[i], arguments[i],
+                   room_in_member(&caller, call->arguments[i]));
   lower_statements(lower, callee->body);
   end_body(lower);
   IrValue result = merge_finish(lower, &lower->body.returns, result_type);

@@ -15,6 +15,7 @@
 typedef struct {
   IrValue address; // its slot; for one of variable size, the slot that holds its address
   IrValue value;   // of an inlined parameter that needs no slot
+  uint32_t room;   // of such a parameter: the room_in_member of its argument
   IrValue saved_stack;
   uint32_t allocas_before;
 } Binding;
@@ -358,6 +359,12 @@ void lower_asm(Lowering *lower, const Stmt *stmt);
 
 // Appends an asm that is no asm goto.
 IrValue append_asm(Lowering *lower, const IrAsm *statement, const IrValue *values);
+
+// ---- object_size.c
+
+// The bytes from `pointer` to the end of the struct member that it is in, or 0 if not known.
+uint64_t room_in_member(const Body *body, const Expr *pointer);
+IrValue lower_object_size(Lowering *lower, const Expr *expr);
 
 // ---- x86_64.c: what depends on the target's stack and va_list
 
