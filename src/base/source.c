@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
   const char *name;
   const SourceLoc *spellings;
+  bool is_system;
 } MacroBody;
 
 typedef struct {
@@ -37,6 +38,7 @@ struct SourceMap {
   VECTOR(Expansion *) blocks; // growing copies nothing; there is always room for one more
   uint32_t expansion_count;
   uint32_t recent_expansion;
+  uint32_t recent_length; // in tokens, or zero if not known
   SourceLoc next_macro_loc;
 };
 
@@ -168,9 +170,10 @@ static NOINLINE void add_block(SourceMap *map) {
   VECTOR_PUSH(&map->blocks, heap_alloc(EXPANSIONS_A_BLOCK * sizeof(Expansion)));
 }
 
-uint32_t source_add_macro(SourceMap *map, const char *name, const SourceLoc *spellings) {
+uint32_t source_add_macro(SourceMap *map, const char *name, SourceLoc loc,
+                          const SourceLoc *spellings) {
   if (!map->blocks.count) add_block(map);
-  *VECTOR_ADD(&map->macros) = (MacroBody){name, spellings};
+  VECTOR_PUSH(&map->macros, (MacroBody){name, spellings, source_is_system(map, loc)});
   return map->macros.count - 1;
 }
 
@@ -195,6 +198,7 @@ void source_forget_expansions(SourceMap *map, uint32_t kept_count) {
   map->next_macro_loc = expansion_number(map, kept_count)->start;
   map->expansion_count = kept_count;
   map->recent_expansion = 0;
+  map->recent_length = 0;
 }
 
 static bool starts_after(const SourceMap *map, uint32_t number, SourceLoc loc) {
@@ -202,7 +206,7 @@ static bool starts_after(const SourceMap *map, uint32_t number, SourceLoc loc) {
 }
 
 // Gallops outwards from the last answer, since questions come in nearly the order of the text.
-static const Expansion *expansion_at(SourceMap *map, SourceLoc loc) {
+static NOINLINE void find_expansion(SourceMap *map, SourceLoc loc) {
   uint32_t low = map->recent_expansion;
   uint32_t high = low + 1;
   for (uint32_t step = 1; starts_after(map, low, loc); step *= 2) {
@@ -222,7 +226,16 @@ static const Expansion *expansion_at(SourceMap *map, SourceLoc loc) {
     }
   }
   map->recent_expansion = low;
-  return expansion_number(map, low);
+  SourceLoc end =
+      high < map->expansion_count ? expansion_number(map, high)->start : map->next_macro_loc;
+  map->recent_length = end - expansion_number(map, low)->start;
+}
+
+static inline const Expansion *expansion_at(SourceMap *map, SourceLoc loc) {
+  const Expansion *recent = expansion_number(map, map->recent_expansion);
+  if (loc - recent->start < map->recent_length) return recent;
+  find_expansion(map, loc);
+  return expansion_number(map, map->recent_expansion);
 }
 
 SourceExpansion source_expansion(SourceMap *map, SourceLoc loc) {
@@ -254,7 +267,7 @@ SourcePosition source_position(SourceMap *map, SourceLoc loc) {
 }
 
 bool source_is_system(SourceMap *map, SourceLoc loc) {
-  loc = source_spelling(map, loc);
+  if (source_is_in_macro(loc)) return map->macros.items[expansion_at(map, loc)->macro].is_system;
   return loc && mark_before(file_at(map, loc), loc)->is_system;
 }
 

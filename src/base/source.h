@@ -56,9 +56,10 @@ SourceLoc source_includer(SourceMap *map, SourceLoc loc);
 
 // ---- Macros
 
-// Describes a macro's body, and returns its number. `spellings` has the location of each token.
-// Both pointers must outlive the map.
-uint32_t source_add_macro(SourceMap *map, const char *name, const SourceLoc *spellings);
+// Describes the body of the macro defined at `loc`, and returns its number. `spellings` has the
+// location of each token. Both pointers must outlive the map.
+uint32_t source_add_macro(SourceMap *map, const char *name, SourceLoc loc,
+                          const SourceLoc *spellings);
 
 // Returns the location of the first token of an expansion; token i is at that location plus i.
 // Returns zero when the map is full.

@@ -238,7 +238,8 @@ static bool prepare(Preprocessor *pp, const Identifier *name, Macro *macro, unsi
   list_return(pp, definition.parameters);
   list_return(pp, line);
   if (!is_valid) return false;
-  definition.body->source_number = source_add_macro(pp->map, name->name, definition.spellings);
+  definition.body->source_number =
+      source_add_macro(pp->map, name->name, macro->loc, definition.spellings);
   macro->body = definition.body;
   return true;
 }

@@ -61,7 +61,7 @@ static void go_to_line(Printer *printer, SourcePosition position) {
 }
 
 // Moves to the token's line if it needs one of its own, and indents it as the source does.
-static void place(Printer *printer, SourceLoc loc) {
+static NOINLINE void place(Printer *printer, SourceLoc loc) {
   SourcePosition position = source_position(printer->pp->map, loc);
   // A line of assembly must stay one line, and -P asks for no more lines than are needed.
   bool may_move = printer->has_markers && printer->pp->input != PP_INPUT_ASSEMBLY;
@@ -92,8 +92,11 @@ static bool is_numeric(Token token) {
   return token.kind == TOKEN_NUMBER || token.kind == TOKEN_SMALL_INTEGER;
 }
 
+// Parentheses, commas and semicolons, which are most tokens.
+static bool stands_alone(Token token) { return token.kind <= TOKEN_SEMICOLON; }
+
 // Whether two tokens that were not written together might be read back as something else.
-static bool would_join(Token left, char last, Token right, char first) {
+static NOINLINE bool would_join(Token left, char last, Token right, char first) {
   bool is_wordlike = token_is_name(right) || is_numeric(right) || right.kind == TOKEN_STRING ||
                      right.kind == TOKEN_CHARACTER;
   if (token_is_name(left)) return is_wordlike && first != '.';
@@ -133,7 +136,8 @@ static void append_token(Printer *printer, Token token) {
   size_t start = out->length;
   token_append_spelling(printer->pp, out, token);
   size_t length = out->length - start;
-  if (!is_first && !token.has_space && token.loc != printer->previous_end &&
+  if (!is_first && !token.has_space && token.loc != printer->previous_end && !stands_alone(token) &&
+      !stands_alone(printer->previous) &&
       would_join(printer->previous, out->bytes[start - 1], token, out->bytes[start])) {
     buffer_byte(out, ' ');
     memmove(out->bytes + start + 1, out->bytes + start, length);

@@ -1,6 +1,8 @@
 // Spelling tokens, making new ones, and the pool of lists that hold them.
 #include "pp/token_list.h"
 
+#include "base/simd.h"
+
 enum { FIRST_LIST_CAPACITY = 64, LONGEST_PUNCTUATOR = 4 };
 
 typedef struct {
@@ -109,10 +111,14 @@ static NOINLINE Text integer_text(Preprocessor *pp, uint32_t value) {
   return text;
 }
 
+static const Punctuator *punctuator_of(Token token) {
+  return &(token.value ? digraphs : punctuators)[token.kind];
+}
+
 Text pp_spelling(Preprocessor *pp, Token token) {
   if (token_is_name(token)) return identifier_text(pp_name(pp, token));
   if (token_is_punctuator(token)) {
-    const Punctuator *punctuator = &(token.value ? digraphs : punctuators)[token.kind];
+    const Punctuator *punctuator = punctuator_of(token);
     return (Text){punctuator->spelling, punctuator->length};
   }
   if (token_has_text(token)) return literal_text(pp, token);
@@ -120,8 +126,19 @@ Text pp_spelling(Preprocessor *pp, Token token) {
   return token.kind == TOKEN_PRAGMA ? TEXT("#pragma") : TEXT("");
 }
 
+// Names and punctuators are padded, so they are copied in pieces of one size, with no call.
 void token_append_spelling(Preprocessor *pp, Buffer *out, Token token) {
-  if (token.kind == TOKEN_SMALL_INTEGER) {
+  if (token_is_punctuator(token)) {
+    const Punctuator *punctuator = punctuator_of(token);
+    memcpy(buffer_reserve(out, LONGEST_PUNCTUATOR), punctuator->spelling, LONGEST_PUNCTUATOR);
+    out->length += punctuator->length;
+  } else if (token_is_name(token)) {
+    const Identifier *name = pp_name(pp, token);
+    char *to = buffer_reserve(out, name->length + SIMD_WIDTH);
+    for (uint32_t i = 0; i < name->length; i += SIMD_WIDTH)
+      memcpy(to + i, name->name + i, SIMD_WIDTH);
+    out->length += name->length;
+  } else if (token.kind == TOKEN_SMALL_INTEGER) {
     buffer_unsigned(out, token.value);
   } else {
     buffer_text(out, pp_spelling(pp, token));
