@@ -92,6 +92,7 @@ EXTRA_TOKENS = "#undef A B"
 support.add_cases(Options, Options.check_outcome, {
     "off by default": ("-Wall", UNDEFINED, ""),
     "group": ("-Wall", NESTED_COMMENT, "warning"),
+    "comment that swallows a line": ("-Wall", "// C:\\\nint x;", "warning"),
     "name beats a later group": ("-Wno-comment -Wall", NESTED_COMMENT, ""),
     "last wins": ("-Wno-undef -Wundef", UNDEFINED, "warning"),
     "all errors": ("-Wundef -Werror", UNDEFINED, "error"),

@@ -215,7 +215,7 @@ static ALWAYS_INLINE Stop lex_slash(Scan *scan) {
   if (*second == '*') {
     end = skip_block_comment(scan->pp, scan->lexer, second + 1);
   } else if (*second == '/' && starts_line_comment(scan->pp, scan->lexer, second, scan->mode)) {
-    end = skip_line_comment(scan->lexer, second + 1);
+    end = skip_line_comment(scan->pp, scan->lexer, second + 1);
   } else {
     return lex_operator(scan);
   }

@@ -25,7 +25,7 @@ TokenList *lex_made_text(Preprocessor *pp, SourceLoc loc);
 
 // `body` is just past the opening "/*" or "//". A line comment ends before its newline.
 const char *skip_block_comment(Preprocessor *pp, const Lexer *lexer, const char *body);
-const char *skip_line_comment(const Lexer *lexer, const char *body);
+const char *skip_line_comment(Preprocessor *pp, const Lexer *lexer, const char *body);
 
 // Over white space, newlines and comments, reporting nothing.
 const char *skip_blanks(const Lexer *lexer, const char *at);

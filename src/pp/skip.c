@@ -38,14 +38,26 @@ const char *skip_block_comment(Preprocessor *pp, const Lexer *lexer, const char 
   return end;
 }
 
-const char *skip_line_comment(const Lexer *lexer, const char *body) {
+// Sets `*splice` to a backslash that carries the comment on to another line.
+static inline const char *line_comment_end(const Lexer *lexer, const char *body,
+                                           const char **splice) {
   for (const char *at = body; at < lexer->end; at += SIMD_WIDTH) {
     for (unsigned ends = simd_mask(simd_load(at) == '\n'); ends; ends &= ends - 1) {
       const char *newline = at + simd_first(ends);
-      if (!splice_before(newline, body)) return newline;
+      const char *backslash = splice_before(newline, body);
+      if (!backslash) return newline;
+      *splice = backslash;
     }
   }
   return lexer->end;
+}
+
+const char *skip_line_comment(Preprocessor *pp, const Lexer *lexer, const char *body) {
+  const char *splice = NULL;
+  const char *end = line_comment_end(lexer, body, &splice);
+  if (UNLIKELY(splice) && !lexer->is_quiet)
+    diag_warn(pp->diag, WARN_COMMENT, lexer_loc(lexer, body - strlen("//")), "multi-line comment");
+  return end;
 }
 
 const char *skip_blanks(const Lexer *lexer, const char *at) {
@@ -57,9 +69,9 @@ const char *skip_blanks(const Lexer *lexer, const char *at) {
     }
     if (*at != '/') return at;
     const char *second = skip_splices(at + 1);
-    const char *opener = NULL;
-    const char *end = *second == '*'   ? block_comment_end(second + 1, lexer->end, &opener)
-                      : *second == '/' ? skip_line_comment(lexer, second + 1)
+    const char *oddity;
+    const char *end = *second == '*'   ? block_comment_end(second + 1, lexer->end, &oddity)
+                      : *second == '/' ? line_comment_end(lexer, second + 1, &oddity)
                                        : NULL;
     if (!end) return at;
     at = end;
@@ -95,7 +107,7 @@ static const char *skip_enclosed(Preprocessor *pp, const char *at, const char *s
   }
   const char *second = skip_splices(at + 1);
   if (*second == '*') return skip_block_comment(pp, lexer, second + 1);
-  return *second == '/' ? skip_line_comment(lexer, second + 1) : at + 1;
+  return *second == '/' ? skip_line_comment(pp, lexer, second + 1) : at + 1;
 }
 
 // Where a comment, a literal or a directive may start. The range also has '$' and '&'.
