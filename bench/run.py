@@ -5,10 +5,11 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import assembler
 import compiler
 from harness import HERE, WORKLOADS, Bench
 
-TABLES = compiler.TABLES
+TABLES = compiler.TABLES | assembler.TABLES
 
 
 def main() -> None:

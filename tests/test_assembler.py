@@ -1,7 +1,7 @@
 """vitro-as, with GNU as as the oracle.
 
 Each file in tests/assembler must give the object that GNU as gives. Each in its errors folder says
-what it must get, with `# error COLUMN: TEXT` or `# warning COLUMN: TEXT`; column 0 is any.
+what it must get, with `# error at WORD: TEXT` or `# warning ...`, where WORD is at the caret.
 """
 
 import re
@@ -12,7 +12,7 @@ from object_file import ObjectFile
 from support import AS
 
 WORKLOADS = support.ROOT / "bench" / "workloads"
-EXPECTATION = re.compile(r"# (error|warning) (\d+): (.*)")
+EXPECTATION = re.compile(r"# (error|warning)(?: at (.+?))?: (.*)")
 MESSAGE = re.compile(r"(?m)^\S+?:(\d+):(\d+): (error|warning): (.*)$")
 
 # The two assemblers encode these in their own ways, so what they mean is compared.
@@ -131,14 +131,15 @@ class FromCompilers(AssemblerCase):
 
 class Errors(AssemblerCase):
     def check(self, path):
-        expected = {number: found.groups()
-                    for number, line in enumerate(path.read_text().split("\n"), 1)
+        lines = path.read_text().expandtabs().split("\n")
+        expected = {number: found.groups("") for number, line in enumerate(lines, 1)
                     if (found := EXPECTATION.search(line))}
         result = self.command(AS, path.name, "-o", self.dir / "out.o", cwd=path.parent, status=1)
         problems = []
         for line, column, severity, text in MESSAGE.findall(result.stderr):
-            wanted = expected.pop(int(line), (None, None, None))
-            if wanted[0] != severity or wanted[1] not in ("0", column) or wanted[2] not in text:
+            kind, word, part = expected.pop(int(line), (None, "", ""))
+            at_caret = lines[int(line) - 1][int(column) - 1:]
+            if kind != severity or not at_caret.startswith(word) or part not in text:
                 problems.append(f"unexpected: {line}:{column}: {severity}: {text}")
         problems += [f"missing: {line}: {wanted}" for line, wanted in expected.items()]
         self.assertFalse(problems, "\n" + "\n".join(problems))

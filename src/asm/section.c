@@ -106,7 +106,7 @@ static void read_details(Assembler *as, Declaration *declaration) {
     has_more = asm_accept(as, ',');
   }
   if (declaration->flags & SHF_MERGE) {
-    if (!has_more) asm_fail_expecting(as, "the size of an entry, which the flag M needs,");
+    if (!has_more) asm_fail_expecting(as, "the size of an entry for the flag M");
     declaration->entry_size = (uint32_t)asm_number_between(as, 1, UINT32_MAX, "an entry's size");
     has_more = asm_accept(as, ',');
   }
@@ -115,7 +115,7 @@ static void read_details(Assembler *as, Declaration *declaration) {
     has_more = asm_accept(as, ',');
   }
   if (declaration->flags & SHF_GROUP) {
-    if (!has_more) asm_fail_expecting(as, "the group's name, which the flag G needs,");
+    if (!has_more) asm_fail_expecting(as, "the group's name for the flag G");
     declaration->key.group = obj_named(as->object, section_name(as));
     has_more = asm_accept(as, ',');
     declaration->is_comdat = has_more && asm_accept_word(as, "comdat");

@@ -28,6 +28,7 @@ plain:	.cfi_startproc
 	.cfi_startproc simple
 	.cfi_signal_frame
 	.cfi_def_cfa %rsp, 160
+	nop
 	.cfi_undefined %rip
 	.loc	2 7
 	ret

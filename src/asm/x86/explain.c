@@ -82,7 +82,7 @@ static void describe_operand(Buffer *out, const McInst *inst, McOperand operand,
   } else if (operand.kind == MC_TARGET || inst->immediate.referent != MC_NUMBER) {
     buffer_string(out, "an address");
   } else {
-    buffer_string(out, "this number");
+    buffer_string(out, "a number");
   }
 }
 
@@ -90,12 +90,16 @@ static _Noreturn void explain_operand(Assembler *as, const X86Statement *stateme
                                       unsigned position, X86Classes wanted) {
   Buffer *out = &as->scratch;
   X86Classes classes = broadest(wanted);
+  X86Classes numbers = classes & -X86_IN(ONE);
+  bool is_too_large = numbers && statement->operands[position].kind == MC_IMMEDIATE;
+  if (is_too_large) classes = numbers;
   for (X86Classes rest = classes; rest; rest &= rest - 1) {
     start_item(out, rest == classes, is_power_of_two(rest));
     buffer_string(out, x86_class_name((X86Class)lowest_bit(rest)));
   }
-  buffer_string(out, " here, not ");
-  describe_operand(out, &statement->inst, statement->operands[position], as->syntax);
+  buffer_string(out, is_too_large ? " here, and this one does not fit" : " here, not ");
+  if (!is_too_large)
+    describe_operand(out, &statement->inst, statement->operands[position], as->syntax);
   asm_fail(as, statement->starts[position], "'%.*s' takes %s", TEXT_ARGS(statement->name),
            buffer_terminated(out));
 }
@@ -138,6 +142,12 @@ void x86_explain_mismatch(Assembler *as, X86Statement *statement, const X86Name 
   explain_instruction_pointer(as, statement, first);
   explain_narrow_stack(as, statement, first);
 
+  bool may_extend = name->readings[0].source_size && statement->operands[0].kind == MC_REGISTER;
+  if (statement->is_string && statement->inst.operand_count && !may_extend)
+    asm_fail(as, statement->name.bytes,
+             "'%.*s' has fixed operands (rsi, rdi, rax), so leave them out",
+             TEXT_ARGS(statement->name));
+
   Survey survey = {.fewest_misfits = X86_MOST_OPERANDS};
   for (unsigned i = 0; i < name->count; i++) {
     McInst inst = x86_apply_reading(as, statement, name->readings[i]);
@@ -148,8 +158,5 @@ void x86_explain_mismatch(Assembler *as, X86Statement *statement, const X86Name 
     unsigned position = as->syntax == SYNTAX_ATT ? i : count - 1 - i;
     if (survey.wanted[position]) explain_operand(as, statement, position, survey.wanted[position]);
   }
-  if (statement->is_string && count)
-    asm_fail(as, statement->starts[0], "'%.*s' works only on the memory at rsi and rdi, and on rax",
-             TEXT_ARGS(statement->name));
   explain_count(as, statement, survey.counts);
 }

@@ -12,23 +12,38 @@ static const McOperand *find_memory(const McInst *inst) {
   return NULL;
 }
 
-// The registers of a string instruction are fixed, so its operands tell only its size. If they are
-// not the right ones, they stay, and then fit no row.
+// The operands of each family of string instructions, as a register or the base of an address.
+static const struct {
+  uint16_t first;
+  uint8_t registers[2];
+} string_families[] = {{X86_MOVSB, {X86_RDI, X86_RSI}}, {X86_CMPSB, {X86_RSI, X86_RDI}},
+                       {X86_STOSB, {X86_RDI, X86_RAX}}, {X86_LODSB, {X86_RAX, X86_RSI}},
+                       {X86_SCASB, {X86_RAX, X86_RDI}}, {X86_INSB, {X86_RDI, X86_RDX}},
+                       {X86_OUTSB, {X86_RDX, X86_RSI}}};
+
+// The operands are fixed, so they tell only the size, and rax may be left out. If they are not the
+// right ones, they stay, and then fit no row.
 static void drop_string_operands(McInst *inst, bool is_unsized) {
-  unsigned size = 0;
-  for (unsigned i = 0; i < inst->operand_count; i++) {
-    McOperand operand = inst->operands[i];
-    if (operand.kind == MC_REGISTER && operand.reg == X86_RDX && inst->opcode >= X86_INSB) continue;
-    bool is_right = operand.kind == MC_MEMORY
-                        ? operand.reg == X86_RSI || operand.reg == X86_RDI
-                        : operand.kind == MC_REGISTER && operand.reg == X86_RAX;
-    if (!is_right) return;
-    size = MAX(size, operand.size);
+  size_t family = COUNT_OF(string_families) - 1;
+  while (inst->opcode < string_families[family].first) family--;
+  unsigned first = string_families[family].first;
+  unsigned size = is_unsized ? 0 : 1U << (inst->opcode - first);
+  unsigned count = 0;
+  for (unsigned i = 0; i < 2; i++) {
+    McRegister reg = string_families[family].registers[i];
+    if (reg == X86_RAX && inst->operand_count == 1) continue;
+    if (count == inst->operand_count) return;
+    McOperand operand = inst->operands[count++];
+    if (operand.kind != (reg >= X86_RSI ? MC_MEMORY : MC_REGISTER) || operand.reg != reg) return;
+    if (reg == X86_RDX || !operand.size) continue;
+    if (size && operand.size != size) return;
+    size = operand.size;
   }
-  if (is_unsized) {
-    if (!is_power_of_two(size) || size > (inst->opcode >= X86_INSB ? 4 : 8)) return;
-    inst->opcode += lowest_bit(size);
-  }
+  bool has_offset = inst->scale || inst->displacement.addend || inst->displacement.id;
+  unsigned largest = first >= X86_INSB ? sizeof(int32_t) : sizeof(int64_t);
+  if (count != inst->operand_count || has_offset || !is_power_of_two(size) || size > largest)
+    return;
+  inst->opcode = (uint16_t)(first + lowest_bit(size));
   inst->operand_count = 0;
 }
 
@@ -186,7 +201,8 @@ static void assemble(Assembler *as, const void *instruction, Text text) {
   if (statement.immediate_count > 1 && last != X86_ENTER)
     asm_fail(as, statement.starts[1], "an instruction can have only one number among its operands");
   if (name->readings[0].is_unsized && !statement.inst.operand_count)
-    asm_fail(as, text.bytes, "'%.*s' needs a size: b, w, l or q", TEXT_ARGS(text));
+    asm_fail(as, statement.name.bytes, "'%.*s' needs a size: b, w, l or q",
+             TEXT_ARGS(statement.name));
   for (unsigned i = 0; i < name->count; i++) {
     if (try_reading(as, &statement, name->readings[i])) return;
   }

@@ -178,7 +178,7 @@ static McOperand att_operand(Assembler *as, X86Statement *statement) {
       address.value = asm_expression(as);
       if (*as->at == '(' && !accept_att_registers(as, &address)) {
         asm_accept(as, '(');
-        asm_fail_expecting(as, "a register, which starts with '%',");
+        asm_fail_expecting(as, "a register with its '%'");
       }
     }
     if (statement->is_branch && !is_indirect && !reg.size && !address.base.size &&
