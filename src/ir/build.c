@@ -189,12 +189,6 @@ static MachineType comparison_type(MachineType operand) {
   return mt_vector(mt_integer(mt_size(mt_lane(operand))), mt_size(operand));
 }
 
-static bool is_never_null(const IrFunction *function, const IrInst *inst) {
-  if (inst->op == IR_SLOT) return true;
-  return inst->op == IR_GLOBAL && inst->bits == 0 &&
-         !function->globals.items[inst->a].ref.may_be_null && !function->options->keeps_null_checks;
-}
-
 IrValue ir_compare(IrBuilder *builder, IrCondition condition, IrValue a, IrValue b) {
   const IrInst *left = ir_inst(builder->function, a);
   const IrInst *right = ir_inst(builder->function, b);
@@ -205,7 +199,7 @@ IrValue ir_compare(IrBuilder *builder, IrCondition condition, IrValue a, IrValue
     return ir_compare(builder, ir_swapped(condition), b, a);
   }
   if (condition <= IR_NE && ir_is_integer(right) && right->bits == 0) {
-    if (is_never_null(builder->function, left))
+    if (ir_is_never_null(builder->function, a))
       return ir_const(builder->function, MT_I32, condition == IR_NE);
     if (left->op == IR_COMPARE) {
       if (condition == IR_NE) return a;

@@ -144,7 +144,7 @@ static void gather_loop(LoopSearch *search, IrBlockId header) {
   IrLoopForest *forest = search->forest;
   uint32_t index = forest->count++;
   IrLoop *loop = &forest->loops[index];
-  *loop = (IrLoop){.header = header, .end = 1, .is_innermost = true};
+  *loop = (IrLoop){.header = header, .end = 1};
   forest->loop_of[header] = index;
   while (search->member_count) {
     IrBlockId block = search->members[--search->member_count];
@@ -152,7 +152,7 @@ static void gather_loop(LoopSearch *search, IrBlockId header) {
       IrLoop *inner = &forest->loops[forest->loop_of[block]];
       inner->parent = index;
       loop->end += inner->end;
-      loop->is_innermost = false;
+      loop->height = MAX(loop->height, inner->height + 1);
     } else {
       forest->loop_of[block] = index;
       loop->end++;

@@ -46,7 +46,7 @@ typedef struct {
   uint32_t depth;
   uint32_t start; // its blocks, with those of inner loops, are `blocks` from `start` up to `end`
   uint32_t end;
-  bool is_innermost;
+  uint32_t height; // how deep the loops in it nest: 0 if there are none
 } IrLoop;
 
 // Loop 0 is the whole function, at depth 0. After it, inner loops come before outer ones.

@@ -24,8 +24,9 @@ enum {
   IR_VOLATILE = 1 << 2, // on accesses; a volatile load is an effect
   IR_LIKELY = 1 << 3,   // on a branch: successor 0 is expected
   IR_UNLIKELY = 1 << 4,
-  IR_TAIL_CALL =
-      1 << 5 // on a call whose results are returned, and which needs nothing of the frame
+  // On a call whose results are returned, and which needs nothing of the frame.
+  IR_TAIL_CALL = 1 << 5,
+  IR_NON_NEGATIVE = 1 << 6 // on a ZEXT that a SEXT would equal
 };
 
 typedef struct {
@@ -91,7 +92,8 @@ typedef struct {
   bool is_array : 1; // or holds one; these three guide the stack protector
   bool is_character_array : 1;
   bool is_address_taken : 1;
-  IrValue address; // set by ir_new_slot
+  bool has_lifetime : 1; // set by the optimiser: it has a LIFE_START
+  IrValue address;       // set by ir_new_slot
 } IrSlot;
 
 // Values from `low` to `high` go to a successor. Both are sign-extended from the operand's type.
@@ -261,6 +263,14 @@ static inline bool ir_is_integer(const IrInst *inst) {
 static inline const uint8_t *ir_constant_bytes(const IrFunction *function, const IrInst *inst) {
   if (mt_size(inst->type) > sizeof inst->bits) return function->wide_constants.items[inst->a].bytes;
   return (const uint8_t *)inst + offsetof(IrInst, bits);
+}
+
+// Whether a value is the address of a slot, or of a global that is sure to exist.
+static inline bool ir_is_never_null(const IrFunction *function, IrValue value) {
+  const IrInst *inst = ir_inst(function, value);
+  if (inst->op != IR_GLOBAL) return inst->op == IR_SLOT;
+  return inst->bits >= 0 && !function->globals.items[inst->a].ref.may_be_null &&
+         !function->options->keeps_null_checks;
 }
 
 // The place in the source that an instruction's location stands for.

@@ -23,8 +23,8 @@ const char *ir_detail_name(IrOp op, unsigned detail) {
 }
 
 const char *ir_flag_name(unsigned bit) {
-  static const char names[][sizeof "unlikely"] = {"nowrap", "exact",    "volatile",
-                                                  "likely", "unlikely", "tail"};
+  static const char names[][sizeof "nonnegative"] = {"nowrap",   "exact", "volatile",   "likely",
+                                                     "unlikely", "tail",  "nonnegative"};
   return NAME_AT(names, bit);
 }
 
@@ -168,7 +168,7 @@ static void print_block(const Printer *printer, IrBlockId id) {
   if (block->alignment_log2) print_field(printer->out, "align", 1U << block->alignment_log2);
   if (block->frequency > 0) buffer_format(printer->out, " ; runs %.3g", (double)block->frequency);
   buffer_byte(printer->out, '\n');
-  IR_FOR_EACH_INST(value, printer->function, id) print_inst(printer, value);
+  IR_FOR_EACH_INST (value, printer->function, id) print_inst(printer, value);
 }
 
 static void print_head(Buffer *out, const IrFunction *function) {
@@ -199,7 +199,7 @@ static void number_all(Printer *printer) {
   for (IrBlockId block = 1; block < function->blocks.count; block++) add_block(printer, block);
   uint32_t count = 0;
   for (uint32_t i = 0; i < printer->blocks.count; i++) {
-    IR_FOR_EACH_INST(value, function, printer->blocks.items[i]) {
+    IR_FOR_EACH_INST (value, function, printer->blocks.items[i]) {
       const IrInst *inst = ir_inst(function, value);
       if (inst->type != MT_VOID) printer->value_numbers[value] = ++count;
       if (ir_op(function, inst->next) == IR_RESULT && inst->type == MT_VOID)

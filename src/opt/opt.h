@@ -29,8 +29,9 @@ Optimiser *optimiser_new(const CodeOptions *options, OptReporting reporting);
 void optimiser_free(Optimiser *optimiser);
 
 // Keeps a compact copy, so the function's arena may be used again at once. The names of its slots
-// must outlive the optimiser. One thread calls this at a time; functions are numbered from 0.
-void optimiser_add(Optimiser *optimiser, const IrFunction *function);
+// must outlive the optimiser. One thread calls this at a time; functions are numbered from 0,
+// and of two bodies for one global, the later counts.
+void optimiser_add(Optimiser *optimiser, IrFunction *function);
 
 // Remarks and errors go to `diag`, and IR that was asked for to `printed`.
 void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics *diag,
@@ -41,8 +42,8 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
 // emitter_next_wanted.
 bool optimiser_is_wanted(const Optimiser *optimiser, uint32_t index);
 
-// Returns a copy of the function in `arena`, ready for code generation.
-IrFunction *optimiser_finish(const Optimiser *optimiser, uint32_t index, Arena *arena,
-                             Diagnostics *diag, Buffer *printed);
+// Returns the function, ready for code generation, using `arena`. Call it once for each.
+IrFunction *optimiser_finish(Optimiser *optimiser, uint32_t index, Arena *arena, Diagnostics *diag,
+                             Buffer *printed);
 
 #endif

@@ -1,0 +1,244 @@
+// Inlining. Callees are finished before their callers, so what is measured and copied is code that
+// has already been optimised, and has had its own calls inlined.
+#include "ir/copy.h"
+#include "opt/analysis/facts.h"
+#include "opt/analysis/frequency.h"
+#include "opt/unit.h"
+
+enum {
+  LARGEST_SINGLE_CALLEE = 1500,
+  LARGEST_GROWN_CALLER = 6000,
+  LARGEST_SPECIALISED = 600,
+  HARMLESS_FRAME = 256,
+  MOST_FRAME_GROWTH = 10,
+  SLOT_ARGUMENT_BONUS = 8,
+  FUNCTION_ARGUMENT_BONUS = 30
+};
+
+#define HOT_FREQUENCY 1.5F
+
+// How many instructions a call may add, by where it is and whether the callee is declared inline.
+typedef struct {
+  uint16_t plain;
+  uint16_t hinted;
+  uint16_t hot;
+  uint16_t hot_hinted;
+} Allowance;
+
+static const Allowance allowances[] = {[LEVEL_O1] = {4, 20, 8, 30},
+                                       [LEVEL_OS] = {0, 2, 0, 2},
+                                       [LEVEL_O2] = {18, 70, 60, 130},
+                                       [LEVEL_O3] = {45, 160, 120, 260}};
+
+typedef struct {
+  Pass *pass;
+  IrFunction *function;
+  Frequencies frequencies; // found when first needed
+  uint32_t size;
+  uint64_t frame_size;
+} Inliner;
+
+static uint64_t frame_size(const IrFunction *function) {
+  uint64_t size = 0;
+  for (uint32_t i = 0; i < function->slots.count; i++) size += function->slots.items[i].size;
+  return size;
+}
+
+static bool parts_match(const AbiPart *a, const AbiPart *b, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    if (a[i].type != b[i].type || a[i].place != b[i].place) return false;
+  return true;
+}
+
+static bool signatures_match(const AbiSignature *call, const AbiSignature *callee) {
+  return call->parameter_count >= callee->parameter_count &&
+         call->result_count == callee->result_count &&
+         parts_match(call->parameters, callee->parameters, callee->parameter_count) &&
+         parts_match(call->results, callee->results, callee->result_count);
+}
+
+static IrValue argument_for(const IrFunction *function, const IrInst *call, const IrInst *param) {
+  return function->lists.items[call->b + 1 + param->a];
+}
+
+// The size of the part of the callee that the call's constant arguments leave, or more than
+// `limit`.
+static uint32_t specialised_size(const Inliner *inliner, const IrInst *call, IrFunction *callee,
+                                 uint32_t limit) {
+  Arena *scratch = inliner->pass->scratch;
+  ArenaMark mark = arena_mark(scratch);
+  Facts facts = {.function = callee, .arena = scratch};
+  bool *is_reached = ARENA_ARRAY(scratch, bool, callee->blocks.count);
+  uint32_t size = 0;
+  is_reached[IR_ENTRY_BLOCK] = true;
+  for (IrBlockId block = IR_ENTRY_BLOCK; block < callee->blocks.count && size <= limit; block++) {
+    if (!is_reached[block]) continue;
+    IR_FOR_EACH_INST (value, callee, block) {
+      const IrInst *inst = ir_inst(callee, value);
+      Bounds bounds = facts_derive(&facts, inst);
+      if (inst->op == IR_PARAM) {
+        const IrInst *argument =
+            ir_inst(inliner->function, argument_for(inliner->function, call, inst));
+        if (ir_is_integer(argument)) bounds = bounds_exactly(argument->bits);
+      }
+      facts_define(&facts, value, bounds);
+      if (bounds.low != bounds.high && inst->next) size += inst_size(callee, inst);
+    }
+    const IrBlock *ending = ir_block(callee, block);
+    const IrInst *last = ir_inst(callee, ending->last);
+    bool is_choice = last->op == IR_BRANCH || last->op == IR_SWITCH;
+    int64_t forced =
+        is_choice ? facts_forced_successor(&facts, last, facts_bounds(&facts, last->a)) : -1;
+    if (forced < 0) size += inst_size(callee, last);
+    for (uint32_t i = 0; i < ending->successors.count; i++)
+      is_reached[ending->successors.items[i].block] |= forced < 0 || forced == i;
+  }
+  arena_rewind(scratch, mark);
+  return size;
+}
+
+static uint32_t allowance_at(Inliner *inliner, const IrInst *call, const IrFunction *callee) {
+  if (!inliner->frequencies.edges) inliner->frequencies = estimate_frequencies(inliner->pass);
+  uint32_t attributes = callee->signature.attributes;
+  if (inliner->frequencies.is_cold[call->block] || inliner->size > LARGEST_GROWN_CALLER ||
+      (attributes | inliner->function->signature.attributes) & IR_COLD)
+    return 0;
+  const Allowance *allowance = &allowances[inliner->pass->options->level];
+  bool is_hot = ir_block(inliner->function, call->block)->frequency >= HOT_FREQUENCY;
+  uint32_t size = is_hot ? allowance->hot : allowance->plain;
+  if (attributes & IR_INLINE_HINT) size = is_hot ? allowance->hot_hinted : allowance->hinted;
+  for (uint32_t i = 1; i < call->c && inliner->pass->options->level >= LEVEL_O2; i++) {
+    IrValue argument = inliner->function->lists.items[call->b + i];
+    const Global *global = global_at(inliner->function, argument);
+    if (ir_op(inliner->function, argument) == IR_SLOT) size += SLOT_ARGUMENT_BONUS;
+    if (global && unit_function(inliner->pass->unit, global)) size += FUNCTION_ARGUMENT_BONUS;
+  }
+  return size;
+}
+
+static bool has_constant_argument(const IrFunction *function, const IrInst *call) {
+  for (uint32_t i = 1; i < call->c; i++)
+    if (ir_is_integer(ir_inst(function, function->lists.items[call->b + i]))) return true;
+  return false;
+}
+
+// Inlining a callee's only call removes the callee. A call that was itself inlined may be a copy.
+static bool is_only_call(const Inliner *inliner, const IrInst *call, const UnitFunction *callee) {
+  const GlobalFacts *facts = unit_facts(inliner->pass->unit, callee->body->home.global);
+  return facts->call_count == 1 && !facts->escapes && !(call->loc & IR_INLINED_LOC) &&
+         !(callee->body->signature.attributes & IR_COLD) && callee->size <= LARGEST_SINGLE_CALLEE &&
+         inliner->size <= LARGEST_GROWN_CALLER;
+}
+
+// Returns why not, or NULL.
+static const char *weigh_call(Inliner *inliner, const IrInst *call, const UnitFunction *callee) {
+  const IrFunction *function = inliner->function;
+  const CodeOptions *options = inliner->pass->options;
+  if (callee->inlining_obstacle) return callee->inlining_obstacle;
+  if (callee->body->features & ~function->features)
+    return "it needs instructions that the caller may not use";
+  if (!signatures_match(&call_signature(function, call)->abi, &callee->body->signature.abi))
+    return "the call does not match its parameters";
+  if (callee->body->signature.attributes & IR_ALWAYS_INLINE) return NULL;
+  if (!options->inlines || options->level == LEVEL_OG) return "inlining is turned off";
+  if (frame_size(callee->body) > HARMLESS_FRAME + MOST_FRAME_GROWTH * inliner->frame_size)
+    return "its frame is too large";
+  uint32_t limit = inst_size(function, call);
+  if (callee->size <= limit || is_only_call(inliner, call, callee)) return NULL;
+  if (callee->size > LARGEST_SPECIALISED) return "it is too large";
+  limit += allowance_at(inliner, call, callee->body);
+  if (callee->size <= limit || (has_constant_argument(function, call) &&
+                                specialised_size(inliner, call, callee->body, limit) <= limit))
+    return NULL;
+  return "it is too large";
+}
+
+static bool should_inline(Inliner *inliner, const IrInst *call) {
+  Pass *pass = inliner->pass;
+  const Global *global = called_global(inliner->function, call);
+  if (!global || !unit_function(pass->unit, global)) return false;
+  if (!inliner->size) inliner->size = function_size(inliner->function);
+  const UnitFunction *callee = finished_callee(pass, call);
+  const char *refusal = callee ? weigh_call(inliner, call, callee) : "the call is recursive";
+  if (refusal) {
+    REMARK_MISSED(pass, call->loc, "'%.*s' not inlined: %s", TEXT_ARGS(global->name), refusal);
+    return false;
+  }
+  REMARK_DONE(pass, call->loc, "'%.*s' inlined into '%.*s'", TEXT_ARGS(global->name),
+              TEXT_ARGS(inliner->function->home.global->name));
+  inliner->size += callee->size;
+  return true;
+}
+
+// Turns the copied returns into jumps to `after`, where phis replace the call's results.
+static void join_returns(const IrCopier *copier, IrValue call, IrBlockId after) {
+  IrFunction *function = copier->to;
+  const AbiSignature *abi = &copier->from->signature.abi;
+  IrValue phis[ABI_MOST_RESULTS] = {0};
+  for (uint32_t i = 0; i < abi->result_count; i++)
+    phis[i] = ir_new_phi(function, after, abi->results[i].type);
+  for (IrBlockId source = IR_ENTRY_BLOCK; source < copier->from->blocks.count; source++) {
+    IrBlockId block = copier->blocks[source];
+    IrInst last = *ir_inst(function, ir_block(function, block)->last);
+    if (last.op != IR_RETURN) continue;
+    IrBuilder builder = ir_reopen_block(function, block);
+    ir_jump(&builder, after);
+    for (uint32_t i = 0; i < last.c; i++)
+      ir_push_phi_operand(function, phis[i], function->lists.items[last.b + i]);
+  }
+  for (IrValue result; (result = ir_inst(function, call)->next);)
+    ir_replace(function, result, phis[ir_inst(function, result)->b]);
+}
+
+// The callee's slots live only as long as the call would have.
+static void mark_lifetimes(IrBuilder *before, IrBlockId after, uint32_t first_slot) {
+  IrFunction *function = before->function;
+  IrBuilder behind = ir_builder_before(function, ir_first_movable(function, after));
+  for (uint32_t i = first_slot; i < function->slots.count; i++) {
+    IrSlot *slot = &function->slots.items[i];
+    if (!slot->has_lifetime) ir_append(before, (IrInst){.op = IR_LIFE_START, .a = slot->address});
+    slot->has_lifetime = true;
+    ir_append(&behind, (IrInst){.op = IR_LIFE_END, .a = slot->address});
+  }
+}
+
+// A compact copy's blocks are numbered in a forward order.
+static void inline_call(Pass *pass, IrValue call) {
+  IrFunction *function = pass->function;
+  IrInst inst = *ir_inst(function, call);
+  const IrFunction *callee = finished_callee(pass, &inst)->body;
+  ArenaMark mark = arena_mark(pass->scratch);
+  IrBlockId after = ir_split_block(function, ir_builder_after(function, call).before);
+  IrCopier copier = ir_copier_new(function, callee, pass->scratch);
+  ir_copier_inline_at(&copier, inst.loc, pass->scratch);
+  for (IrBlockId block = IR_ENTRY_BLOCK; block < callee->blocks.count; block++)
+    copier.blocks[block] = ir_new_block(function);
+  IrValue param = ir_block(callee, IR_ENTRY_BLOCK)->first;
+  for (; ir_op(callee, param) == IR_PARAM; param = ir_inst(callee, param)->next)
+    copier.values[param] = argument_for(function, &inst, ir_inst(callee, param));
+  uint32_t first_slot = function->slots.count;
+  ir_copy_blocks(&copier, &(IrOrder){.blocks = callee->order.items, .count = callee->order.count});
+  join_returns(&copier, call, after);
+  ir_remove(function, call);
+  IrBuilder builder = {function, inst.block, 0, inst.loc};
+  mark_lifetimes(&builder, after, first_slot);
+  ir_jump(&builder, copier.blocks[IR_ENTRY_BLOCK]);
+  arena_rewind(pass->scratch, mark);
+}
+
+bool inline_calls(Pass *pass) {
+  IrFunction *function = pass->function;
+  Inliner inliner = {pass, function, .frame_size = frame_size(function)};
+  IndexVector chosen = {0};
+  const IrOrder *order = pass_order(pass);
+  FOR_EACH_BLOCK(block, order) {
+    IR_FOR_EACH_INST (value, function, block) {
+      const IrInst *inst = ir_inst(function, value);
+      if (inst->op == IR_CALL && should_inline(&inliner, inst))
+        VECTOR_PUSH_IN(pass->scratch, &chosen, value);
+    }
+  }
+  // Last first, so that each split moves only the instructions up to the next call.
+  for (uint32_t i = chosen.count; i-- > 0;) inline_call(pass, chosen.items[i]);
+  return chosen.count;
+}

@@ -1,0 +1,62 @@
+// Localising: the instruction selector sees one block at a time, so what it can fold into a user
+// for nothing, such as a comparison or an address's constant, is repeated next to that user.
+#include "opt/analysis/uses.h"
+
+typedef struct {
+  IrFunction *function;
+  uint32_t *use_counts;
+  uint32_t old_count;
+  bool changed;
+} Localiser;
+
+// Gives `user` a copy of its first operand, right in front of it.
+static IrValue repeat_operand(Localiser *localiser, IrValue user) {
+  IrFunction *function = localiser->function;
+  IrValue operand = ir_inst(function, user)->a;
+  IrBuilder builder = ir_builder_before(function, user);
+  IrValue copy = ir_append(&builder, *ir_inst(function, operand));
+  ir_inst(function, user)->a = copy;
+  localiser->changed = true;
+  return copy;
+}
+
+static bool is_near(const Localiser *localiser, IrValue user) {
+  const IrInst *inst = ir_inst(localiser->function, user);
+  return ir_inst(localiser->function, inst->a)->block == inst->block &&
+         (inst->a >= localiser->old_count || localiser->use_counts[inst->a] == 1);
+}
+
+static bool has_constant(const IrFunction *function, const IrInst *inst, IrOp op) {
+  return inst->op == op && ir_is_integer(ir_inst(function, inst->b));
+}
+
+static void localise_condition(Localiser *localiser, IrValue user) {
+  IrFunction *function = localiser->function;
+  IrValue test = ir_inst(function, user)->a;
+  if (ir_op(function, test) != IR_COMPARE || mt_is_vector(ir_type(function, test))) return;
+  if (!is_near(localiser, user)) test = repeat_operand(localiser, user);
+  const IrInst *inst = ir_inst(function, test);
+  const IrInst *tested = ir_inst(function, inst->a);
+  if (inst->condition <= IR_NE && has_constant(function, tested, IR_AND) &&
+      tested->block != inst->block && localiser->use_counts[inst->a] == 1 &&
+      ir_inst(function, inst->b)->bits == 0)
+    repeat_operand(localiser, test);
+}
+
+static void localise_address(Localiser *localiser, IrValue access) {
+  const IrInst *inst = ir_inst(localiser->function, access);
+  const IrInst *address = ir_inst(localiser->function, inst->a);
+  if (has_constant(localiser->function, address, IR_OFFSET) && address->block != inst->block)
+    repeat_operand(localiser, access);
+}
+
+bool localise_operands(Pass *pass) {
+  IrFunction *function = pass->function;
+  Localiser localiser = {function, count_uses(pass), function->insts.count, false};
+  for (IrValue value = 1; value < localiser.old_count; value++) {
+    IrOp op = ir_op(function, value);
+    if (op == IR_BRANCH || op == IR_SELECT) localise_condition(&localiser, value);
+    if (op == IR_LOAD || op == IR_STORE) localise_address(&localiser, value);
+  }
+  return localiser.changed;
+}

@@ -1,0 +1,151 @@
+// Which passes run, and in what order.
+//
+// A pass is skipped if nothing has changed since it last ran, so the lists can tidy up freely.
+#include "ir/text.h"
+#include "ir/verify.h"
+#include "opt/pass.h"
+
+typedef enum __attribute__((packed)) {
+#define X(function, name) PASS_##function,
+  PASSES(X)
+#undef X
+      PASS_COUNT
+} PassId;
+
+// The levels that run a step. A function that calls setjmp gets only those for every level.
+enum {
+  O3 = 1 << LEVEL_O3,
+  O2 = 1 << LEVEL_O2 | O3,
+  OS = 1 << LEVEL_OS | O2,
+  O1 = 1 << LEVEL_O1 | OS,
+  OG = 1 << LEVEL_OG | O1,
+  ALWAYS = 1 << LEVEL_O0 | OG
+};
+
+typedef struct {
+  PassId pass;
+  uint8_t levels;
+} Step;
+
+// clang-format off
+#define FROM(levels, function) {PASS_##function, levels}
+#define TIDY(levels) FROM(levels, simplify), FROM(levels, clean_graph), FROM(levels, remove_dead_code)
+#define SCALARISE(levels) FROM(levels, split_slots), FROM(levels, promote_slots)
+
+static const Step early_steps[] = {
+  FROM(OG, promote_slots),
+  SCALARISE(O1),
+  FROM(ALWAYS, remove_dead_code),
+  TIDY(ALWAYS),
+};
+
+static const Step main_steps[] = {
+  FROM(OG, inline_calls),
+  FROM(O1, clean_graph),
+  TIDY(OG),
+  SCALARISE(O1),
+  FROM(O1, forward_loads),
+  TIDY(O1),
+  FROM(OS, loop_tail_recursion),
+  FROM(O1, thread_jumps),
+  SCALARISE(O1),
+  FROM(OS, merge_bytes),
+  FROM(O1, remove_dead_stores),
+  TIDY(O1),
+};
+
+static const Step late_steps[] = {
+  FROM(ALWAYS, answer_questions),
+  FROM(O1, merge_tests),
+  FROM(OS, thread_jumps),
+  TIDY(ALWAYS),
+  FROM(O2, expand_square_roots),
+  FROM(OS, forward_loads),
+  FROM(O1, convert_branches),
+  FROM(OG, expand_divisions),
+  TIDY(OG),
+  FROM(OS, merge_stores),
+  FROM(O1, sink_code),
+  FROM(OG, localise_operands),
+  FROM(OG, remove_dead_code),
+  FROM(ALWAYS, share_slots),
+  FROM(OS, mark_tail_calls),
+  FROM(ALWAYS, lay_out_blocks),
+};
+// clang-format on
+
+static const char pass_names[PASS_COUNT][16] = {
+#define X(function, name) name,
+    PASSES(X)
+#undef X
+};
+
+static PassId pass_named(const char *name) {
+  PassId id = 0;
+  while (id < PASS_COUNT && strcmp(pass_names[id], name) != 0) id++;
+  return id;
+}
+
+bool optimiser_has_pass(const char *name) {
+  return strcmp(name, "all") == 0 || pass_named(name) < PASS_COUNT;
+}
+
+static bool call_pass(Pass *pass, PassId id) {
+  switch (id) {
+#define X(function, name)                                                                          \
+  case PASS_##function:                                                                            \
+    return function(pass);
+    PASSES(X)
+#undef X
+  default:
+    return false;
+  }
+}
+
+// Until layout, the order of the blocks is only for show.
+static void order_for_reading(Pass *pass) {
+  IrFunction *function = pass->function;
+  const IrOrder *order = pass_order(pass);
+  function->order.count = 0;
+  FOR_EACH_BLOCK(block, order) { VECTOR_PUSH_IN(function->arena, &function->order, block); }
+}
+
+static void report(Pass *pass, PassId id, bool changed) {
+  const char *wanted = pass->reporting.print_after;
+  bool prints =
+      wanted && (strcmp(wanted, pass_names[id]) == 0 || (changed && strcmp(wanted, "all") == 0));
+  if (pass->options->verifies) ir_verify(pass->function, pass_names[id]);
+  if (!prints) return;
+  if (id != PASS_lay_out_blocks) order_for_reading(pass);
+  buffer_format(pass->printed, "; after %s\n", pass_names[id]);
+  ir_print(pass->printed, pass->function);
+}
+
+static bool run_pass(Pass *pass, PassId id) {
+  bool changed = call_pass(pass, id);
+  ir_apply_replacements(pass->function);
+  // Every pass may count on all code being reachable.
+  pass_order(pass);
+  arena_reset(pass->scratch);
+  report(pass, id, changed);
+  return changed;
+}
+
+void run_named_pass(Pass *pass, const char *name) { run_pass(pass, pass_named(name)); }
+
+static void run_steps(Pass *pass, const Step *steps, size_t count) {
+  OptLevel level = pass->function->calls_returns_twice ? LEVEL_O0 : pass->options->level;
+  uint32_t version = 1;
+  uint32_t version_after[PASS_COUNT] = {0};
+  for (const Step *step = steps; step < steps + count; step++) {
+    if (!(step->levels >> level & 1) || version_after[step->pass] == version) continue;
+    version += run_pass(pass, step->pass);
+    version_after[step->pass] = version;
+  }
+}
+
+void run_stage(Pass *pass) {
+  if (pass->stage == STAGE_EARLY) run_steps(pass, early_steps, COUNT_OF(early_steps));
+  if (pass->stage == STAGE_MAIN) run_steps(pass, main_steps, COUNT_OF(main_steps));
+  if (pass->stage == STAGE_LATE) run_steps(pass, late_steps, COUNT_OF(late_steps));
+}
