@@ -97,6 +97,12 @@ enum {
   X(SHUFFLE, "shuffle", 3, 0)         /* lanes of `a` then `b`, picked by the constant integer */  \
                                       /* vector `c` of the same shape */                           \
                                                                                                    \
+  X(WIDEN, "widen", 1, 0)             /* half of the lanes of `a`, twice as wide; see IrWidening */\
+  X(NARROW, "narrow", 2, 0)           /* the lanes of `a` then `b`, half as wide; see IrNarrowing */\
+  X(SUM_DISTANCES, "sumdistances", 2, 0) /* each i64: the sum of |a - b| over 8 unsigned bytes */  \
+  X(SUM_PRODUCTS, "sumproducts", 2, 0)   /* each i32: the sum of a * b over 2 signed i16 */        \
+  X(AVERAGE, "average", 2, IR_COMMUTES)  /* (a + b + 1) / 2 of unsigned i8 or i16 lanes */         \
+                                                                                                   \
   X(LOAD, "load", 1, IR_READS | IR_MAY_TRAP) /* `detail`: log2 of the alignment; `c`: alias */     \
   X(STORE, "store", 2, IR_EFFECT)            /* class, 0 for any; stores `b` at `a` */             \
   X(COPY, "copy", 3, IR_EFFECT)       /* `c` bytes from `b` to `a`, which are equal or apart */    \
@@ -159,6 +165,13 @@ typedef enum __attribute__((packed)) {
 // clang-format on
 
 typedef enum { IR_SADD, IR_UADD, IR_SSUB, IR_USUB, IR_SMUL, IR_UMUL } IrOverflow;
+
+// The bits of a WIDEN's `detail`. An f32, or a signed i32, may also widen to an f64.
+typedef enum { IR_UPPER_HALF = 1, IR_SIGNED_LANES = 2 } IrWidening;
+
+// A NARROW's `detail`. The two that saturate take signed i16 or i32 lanes. An f64 may also narrow
+// to an f32 or to a signed i32, as by FCONVERT and FLOAT_TO_SINT.
+typedef enum { IR_TRUNCATING, IR_SATURATING_SIGNED, IR_SATURATING_UNSIGNED } IrNarrowing;
 
 // The values of __ATOMIC_RELAXED and the rest, then an order that binds only the compiler.
 typedef enum {

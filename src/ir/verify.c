@@ -112,6 +112,8 @@ static bool types_fit(const IrFunction *function, IrInst *inst) {
   case IR_SHUFFLE:
     return a == type && b == type && is_mask_for(types[2], type) &&
            ir_op(function, inst->c) == IR_CONST;
+  case IR_WIDEN ... IR_AVERAGE:
+    return mt_is_vector(type) && mt_size(a) == mt_size(type) && (b == a || inst->op == IR_WIDEN);
   case IR_LOAD:
   case IR_ATOMIC_LOAD:
     return a == pointer && type != MT_VOID;
@@ -225,7 +227,7 @@ static const char *find_block_fault(const Verifier *verifier, IrBlockId id) {
   const IrFunction *function = verifier->function;
   const IrBlock *block = ir_block(function, id);
   IrValue previous = 0;
-  IR_FOR_EACH_INST(value, function, id) {
+  IR_FOR_EACH_INST (value, function, id) {
     const IrInst *inst = ir_inst(function, value);
     if (inst->block != id || inst->previous != previous) return "broken links";
     verifier->position[value] = verifier->position[previous] + 1;
@@ -257,7 +259,7 @@ const char *ir_find_fault(const IrFunction *function, Arena *arena) {
     IrBlockId block = verifier.order.blocks[i];
     const char *fault = find_block_fault(&verifier, block);
     if (fault) return arena_format(arena, "b%u has %s", printed_number(function, block), fault);
-    IR_FOR_EACH_INST(value, function, block) {
+    IR_FOR_EACH_INST (value, function, block) {
       fault = find_inst_fault(&verifier, value);
       if (!fault) continue;
       return arena_format(arena, "instruction %u of b%u (%s) has %s", verifier.position[value],
