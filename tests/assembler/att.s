@@ -88,6 +88,10 @@ start:	MOVQ	%RAX , %rbx
 	insb	(%dx), %es:(%rdi)
 	inb	(%dx), %al
 	outl	%eax, %dx
+	inw	%dx
+	outb	$0x80
+	shll	%ecx, %eax
+	addr32 mov %al, 0xbcf211a6
 	notrack jmp *%rax
 	bnd jmp	1b
 	cs nopw	(%rax)

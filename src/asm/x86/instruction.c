@@ -47,6 +47,15 @@ static void drop_string_operands(McInst *inst, bool is_unsized) {
   inst->operand_count = 0;
 }
 
+// "inb $0x60" and "outb $0x80" leave out al.
+static void add_accumulator(X86Statement *statement, McInst *inst, X86Suffix suffix) {
+  statement->starts[1] = statement->starts[0];
+  inst->operands[1] = inst->operands[0];
+  inst->operands[inst->opcode == X86_OUT] =
+      (McOperand){.kind = MC_REGISTER, .size = 1 << (suffix - X86_SUFFIX_B), .reg = X86_RAX};
+  inst->operand_count = statement->inst.operand_count = 2;
+}
+
 McInst x86_apply_reading(const Assembler *as, X86Statement *statement, X86Reading reading) {
   McInst inst = statement->inst;
   inst.opcode = reading.mnemonic;
@@ -56,6 +65,8 @@ McInst x86_apply_reading(const Assembler *as, X86Statement *statement, X86Readin
     inst.operands[inst.operand_count++] = (McOperand){.kind = MC_IMMEDIATE};
     inst.immediate.addend = reading.immediate - 1;
   }
+  if (statement->is_port && reading.suffix && inst.operand_count == 1)
+    add_accumulator(statement, &inst, reading.suffix);
   if (traits & X86_TRAIT_STRING) drop_string_operands(&inst, reading.is_unsized);
   if (traits & (X86_TRAIT_FORWARD | X86_TRAIT_REVERSED) && as->syntax == SYNTAX_ATT)
     inst.opcode = x86_across_syntaxes(&inst);

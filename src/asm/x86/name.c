@@ -7,11 +7,13 @@ enum { NO_MNEMONIC = X86_MNEMONIC_COUNT };
 static const struct {
   char name[10];
   uint16_t mnemonic;
-} synonyms[] = {{"sal", X86_SHL},         {"loopz", X86_LOOPE},     {"loopnz", X86_LOOPNE},
-                {"pushf", X86_PUSHFQ},    {"popf", X86_POPFQ},      {"wait", X86_FWAIT},
-                {"xlat", X86_XLATB},      {"ud2a", X86_UD2},        {"fcompi", X86_FCOMIP},
-                {"fucompi", X86_FUCOMIP}, {"fcmovnae", X86_FCMOVB}, {"fcmovna", X86_FCMOVBE},
-                {"fcmovae", X86_FCMOVNB}, {"fcmova", X86_FCMOVNBE}, {"lretl", X86_RETF}};
+} synonyms[] = {{"sal", X86_SHL},         {"loopz", X86_LOOPE},      {"loopnz", X86_LOOPNE},
+                {"pushf", X86_PUSHFQ},    {"popf", X86_POPFQ},       {"wait", X86_FWAIT},
+                {"xlat", X86_XLATB},      {"ud2a", X86_UD2},         {"fcompi", X86_FCOMIP},
+                {"fucompi", X86_FUCOMIP}, {"fcmovnae", X86_FCMOVB},  {"fcmovna", X86_FCMOVBE},
+                {"fcmovae", X86_FCMOVNB}, {"fcmova", X86_FCMOVNBE},  {"lretl", X86_RETF},
+                {"ud2b", X86_UD1},        {"fxsaveq", X86_FXSAVE64}, {"fxrstorq", X86_FXRSTOR64},
+                {"xsaveq", X86_XSAVE64},  {"xrstorq", X86_XRSTOR64}};
 
 static const struct {
   char name[4];

@@ -19,11 +19,11 @@ typedef struct {
 } Address;
 
 static _Noreturn void fail_unknown_register(Assembler *as, const char *start, Text name) {
-  bool is_vector = name.length > 3 && obj_is_word((Text){name.bytes + 1, 2}, "mm");
-  if (is_vector || (name.length == 2 && name.bytes[0] == 'k' && asm_is_digit(name.bytes[1])))
-    asm_fail(as, start, "'%%%.*s' belongs to AVX-512, which Vitro does not support",
-             TEXT_ARGS(name));
-  asm_fail(as, start, "'%%%.*s' is not a register", TEXT_ARGS(name));
+  bool is_mask = name.length == 2 && name.bytes[0] == 'k' && asm_is_digit(name.bytes[1]);
+  int length = (int)(name.bytes + name.length - start);
+  if (is_mask || x86_names_vector_register(name))
+    asm_fail(as, start, "'%.*s' belongs to AVX-512, which Vitro does not support", length, start);
+  asm_fail(as, start, "'%.*s' is not a register", length, start);
 }
 
 static X86Register register_named(Assembler *as, Text name, bool may_be_bare) {
@@ -46,6 +46,8 @@ X86Register x86_accept_register(Assembler *as, bool may_be_bare) {
       return (X86Register){0};
     name = asm_peek_word(as);
     reg = register_named(as, name, may_be_bare);
+    if (!reg.size && may_be_bare && x86_names_vector_register(name))
+      fail_unknown_register(as, start, name);
     if (!reg.size) return reg;
   }
   asm_move_past(as, name);

@@ -49,7 +49,7 @@ static const X86Classes classes_by_size[UINT8_MAX + 1] = {
     [0] = OF_ANY_SIZE,
     [1] = OF_ANY_SIZE | SIZED_1 | X86_IN(AL) | X86_IN(CL) | NEEDS_REX | FORBIDS_REX,
     [2] = OF_ANY_SIZE | SIZED_2 | X86_IN(AX) | X86_IN(DX),
-    [4] = OF_ANY_SIZE | SIZED_4 | X86_IN(EAX),
+    [4] = OF_ANY_SIZE | SIZED_4 | X86_IN(EAX) | X86_IN(CL), // inline assembly shifts by ecx
     [8] = OF_ANY_SIZE | SIZED_8 | X86_IN(RAX),
     [10] = OF_ANY_SIZE,
     [16] = OF_ANY_SIZE,
@@ -343,8 +343,10 @@ HOT char *write_plain_operands(ObjSection *section, char *at, const McInst *inst
                                const X86Row *row) {
   uint8_t then = (uint8_t)(row->encoding >> X86_THEN_SHIFT);
   if (then) *at++ = (char)then;
-  if (row->form == X86_FORM_FD)
-    return write_value(section, at, inst, &inst->displacement, sizeof(int64_t), false);
+  if (row->form == X86_FORM_FD) {
+    uint8_t width = inst->prefixes & X86_PREFIX_ADDRESS32 ? sizeof(int32_t) : sizeof(int64_t);
+    return write_value(section, at, inst, &inst->displacement, width, false);
+  }
   if (row->form < X86_FORM_D8) return at;
   uint8_t size = row->form == X86_FORM_D8 ? sizeof(int8_t) : sizeof(int32_t);
   store32(at, 0);

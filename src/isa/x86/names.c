@@ -167,6 +167,14 @@ const char *x86_size_name(unsigned size) {
   return NULL;
 }
 
+bool x86_names_vector_register(Text word) {
+  if (word.length < strlen("xmm0") || word.length > strlen("xmm31")) return false;
+  char width = (char)(word.bytes[0] | ' ');
+  char last = word.bytes[word.length - 1];
+  return width >= 'x' && width <= 'z' && obj_is_word((Text){word.bytes + 1, 2}, "mm") &&
+         word.bytes[3] >= '0' && word.bytes[3] <= '9' && last >= '0' && last <= '9';
+}
+
 bool x86_is_intel_keyword(Text word) {
   static const char keywords[][8] = {"and", "eq",  "far",    "flat",  "ge",  "gt", "le",
                                      "lt",  "mod", "ne",     "near",  "not", "or", "ptr",
@@ -174,7 +182,7 @@ bool x86_is_intel_keyword(Text word) {
   for (size_t i = 0; i < COUNT_OF(keywords); i++) {
     if (obj_is_word(word, keywords[i])) return true;
   }
-  return x86_size_named(word) || x86_find_register(word).size;
+  return x86_size_named(word) || x86_find_register(word).size || x86_names_vector_register(word);
 }
 
 const X86PrefixName x86_prefix_names[X86_PREFIX_NAME_COUNT] = {

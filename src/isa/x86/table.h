@@ -240,6 +240,9 @@ extern const char x86_predicates[X86_VEX_PREDICATE_COUNT][sizeof "false_os"];
 unsigned x86_size_named(Text word);
 const char *x86_size_name(unsigned size);
 
+// Also true for AVX-512's, such as zmm0 and xmm16, which x86_find_register does not know.
+bool x86_names_vector_register(Text word);
+
 // Whether Intel syntax gives the word a meaning, so that a symbol of that name needs quotes.
 bool x86_is_intel_keyword(Text word);
 

@@ -46,3 +46,4 @@
 	mov	eax, [rax+rbx+rcx]	# error at rcx]: only a base and an index
 	mov	eax, rbx+1	# error at rbx+1: inside [ ]
 	mov	eax, [rax	# error: expected ']'
+	vmovdqa	ymm20, ymm0	# error at ymm20: AVX-512
