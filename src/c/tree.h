@@ -40,6 +40,7 @@ typedef struct {
   const Expr *variable_size;
 
   // The parser's.
+  bool was_array;             // a parameter, before its adjustment
   const Expr *constant_value; // of a const scalar
   uint32_t store_count;       // statements that only assign to it
 } Local;
@@ -89,7 +90,8 @@ enum {
 
 // What was known of a function at a call.
 typedef struct {
-  uint32_t traits; // FUNCTION_*
+  uint32_t traits;     // FUNCTION_*
+  bool result_matters; // attribute warn_unused_result or nodiscard
   bool complaint_is_error;
   const char *complaint; // from attribute error or warning
 

@@ -155,9 +155,11 @@ struct Tag {
 
   // The parser's.
   bool is_being_defined;
+  bool is_defined;
   bool has_fixed_type;
   bool is_deprecated;
-  uint32_t scope_depth;
+  bool may_be_unused;
+
   Type *type;
   const Expr *variable_size;
   Map *members_by_name; // of a large one, or one with anonymous members

@@ -97,6 +97,7 @@ struct Global {
   bool is_read_only : 1;
   bool is_volatile : 1;
   bool is_constexpr : 1;
+  bool has_user_alignment : 1;
   bool has_value : 1; // `image` is final
   bool is_discardable : 1; // emitted only if something that is emitted refers to it
   bool is_retained : 1;    // survives the linker's --gc-sections
@@ -127,6 +128,7 @@ typedef struct {
   const char *section; // NULL for the usual one
   uint8_t alignment_log2;
   bool is_discardable;
+  bool is_retained;
 } FunctionHome;
 
 #endif

@@ -1,0 +1,69 @@
+// The builtins that ask which x86 processor is running, from the tables that the runtime fills in.
+#include "c/builtin_call.h"
+#include "c/entity.h"
+#include "c/expression.h"
+#include "target/x86_cpu_model.h"
+
+enum { WORD_BITS = 32 };
+
+static const char feature_names[][20] = {
+#define X(name, ...) name,
+    X86_CPU_FEATURES(X) X86_CPU_LEVELS(X)
+#undef X
+};
+
+static const struct {
+  char name[16];
+  uint8_t word;
+  uint8_t value;
+} processors[] = {
+#define X(name, constant, word, value) {name, CPU_WORD_##word, value},
+    X86_CPU_KINDS(X)
+#undef X
+};
+
+static const Expr *table_word(Parser *parser, const char *table, unsigned index, SourceLoc loc) {
+  const Type *type = incomplete_array_of(parser, basic_type(parser, TYPE_UNSIGNED_INT));
+  Symbol *entity =
+      external_entity(parser, identifier_intern(parser->identifiers, text_of(table)), type);
+  return make_index(parser, entity_node(parser, entity, type, loc),
+                    int_constant(parser, index, loc), loc);
+}
+
+static const Expr *test_feature(Parser *parser, unsigned number, SourceLoc loc) {
+  const Expr *word = number < WORD_BITS
+                         ? table_word(parser, "__cpu_model", CPU_WORD_FEATURES, loc)
+                         : table_word(parser, "__cpu_features2", number / WORD_BITS - 1, loc);
+  const Expr *bit = small_integer(parser, word->type, 1U << number % WORD_BITS, loc);
+  return make_binary(parser, EXPR_EQUAL, make_binary(parser, EXPR_AND, word, bit, loc), bit, loc);
+}
+
+static const Expr *make_pause(Parser *parser, SourceLoc loc) {
+  static const AsmStatement pause = {.text = {"pause", sizeof "pause" - 1}, .is_basic = true};
+  Stmt *stmt = ARENA_NEW(parser->tree, Stmt);
+  *stmt = (Stmt){.kind = STMT_ASM, .loc = loc, .assembly = &pause};
+  Expr *expr = expr_new(parser, EXPR_STATEMENTS, void_type(parser), loc, EXPR_SIZE_THROUGH(unwind));
+  expr->statements = stmt;
+  expr->result = NULL;
+  expr->unwind = (Unwind){0};
+  return flagged(expr, EXPR_HAS_EFFECTS);
+}
+
+const Expr *make_processor_builtin(const BuiltinCall *call) {
+  Parser *parser = call->parser;
+  SourceLoc loc = call->loc;
+  BuiltinForm form = call->info->form;
+  if (form == FORM_PAUSE) return make_pause(parser, loc);
+  if (form == FORM_CPU_INIT)
+    return call_support(parser, "__cpu_indicator_init", void_type(parser), NULL, 0, loc);
+  Text name;
+  if (!constant_string(call->arguments[0], &name)) return NULL;
+  for (unsigned i = 0; form == FORM_CPU_SUPPORTS && i < COUNT_OF(feature_names); i++)
+    if (text_is(name, feature_names[i])) return test_feature(parser, i, loc);
+  for (unsigned i = 0; form == FORM_CPU_IS && i < COUNT_OF(processors); i++)
+    if (text_is(name, processors[i].name))
+      return make_binary(parser, EXPR_EQUAL,
+                         table_word(parser, "__cpu_model", processors[i].word, loc),
+                         int_constant(parser, processors[i].value, loc), loc);
+  return invalid(parser, loc, "parameter to builtin not valid: %s", name.bytes);
+}

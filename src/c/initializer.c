@@ -1,0 +1,517 @@
+// The grammar of initializers: braces, designators, and the braces that may be left out.
+//
+// Each pair of braces keeps a stack of subobjects, from its own aggregate down to the one whose
+// member or element is next. A designator rebuilds the stack, and a value that is too small for
+// the next place deepens it. No tree of the whole initializer is ever built.
+#include "c/initializer.h"
+
+#include "c/entity.h"
+#include "c/filler.h"
+#include "c/record.h"
+
+typedef struct {
+  const Type *type;
+  uint64_t offset;
+  const Member *bit_field;
+} Place;
+
+// [low ... high]: the value goes to `high`, and is then repeated below.
+typedef struct RangeDesignator {
+  struct RangeDesignator *outer;
+  uint64_t extra_count;
+  uint64_t stride;
+} RangeDesignator;
+
+static bool is_aggregate(const Type *type) {
+  return type->kind >= TYPE_VECTOR && type->kind <= TYPE_ARRAY;
+}
+
+static bool takes_no_value(const Member *member) { return member->is_bit_field && !member->name; }
+
+// ---- Moving through subobjects
+
+static void skip_padding_members(Subobject *subobject) {
+  if (!type_is_record(subobject->type)) return;
+  const Tag *tag = subobject->type->tag;
+  while (subobject->index < tag->count && takes_no_value(&tag->members[subobject->index]))
+    subobject->index++;
+}
+
+static Subobject *enter(Parser *parser, Place place) {
+  Subobject *subobject = VECTOR_ADD(&parser->subobjects);
+  *subobject = (Subobject){place.type, place.offset, 0};
+  skip_padding_members(subobject);
+  return subobject;
+}
+
+static void step(Subobject *subobject) {
+  subobject->index++;
+  if (subobject->type->kind == TYPE_UNION) subobject->index = subobject->type->tag->count;
+  skip_padding_members(subobject);
+}
+
+static bool is_full(const Subobject *subobject) {
+  const Type *type = subobject->type;
+  if (type_is_record(type)) return subobject->index >= type->tag->count;
+  return type->is_complete && subobject->index >= type->length;
+}
+
+// A union that gets another member loses what it held.
+static void choose_member(Filler *filler, const Subobject *subobject, const Member *member) {
+  const uint64_t place[] = {subobject->offset, subobject->type->tag->id};
+  Text key = {arena_copy(&filler->keys, place, sizeof place), sizeof place};
+  void **held = map_slot(&filler->union_members, key);
+  if (*held != member) refill(filler, subobject->offset, subobject->type->size);
+  *held = (void *)member;
+}
+
+static bool grow_open_array(Filler *filler, const Subobject *array) {
+  Parser *parser = filler->parser;
+  Wide extent = array->offset + ((Wide)array->index + 1) * array->type->base->size;
+  if (extent > OBJECT_SIZE_LIMIT) {
+    report_error(parser, here(parser), "the initialized array is too large; the limit is 2 GB");
+    panic(parser);
+    return false;
+  }
+  filler->length = MAX(filler->length, array->index + 1);
+  filler->extent = MAX(filler->extent, (uint64_t)extent);
+  return true;
+}
+
+static bool check_flexible_array(Filler *filler, const Subobject *record) {
+  Parser *parser = filler->parser;
+  if (filler->is_static && record->offset + record->type->size >= filler->type->size &&
+      type_is_record(filler->type))
+    return true;
+  if (peek(parser) == TOKEN_LEFT_BRACE && peek_at(parser, 1) == TOKEN_RIGHT_BRACE) return true;
+  report_error(parser, here(parser),
+               filler->is_static ? "initialization of flexible array member in a nested context"
+                                 : "non-static initialization of a flexible array member");
+  return false;
+}
+
+// The subobject is not full.
+static Place next_place(Filler *filler, const Subobject *subobject) {
+  const Type *type = subobject->type;
+  const Place nowhere = {.type = error_type(filler->parser)};
+  if (!type_is_record(type)) {
+    if (!type->is_complete && !grow_open_array(filler, subobject)) return nowhere;
+    return (Place){type->base, subobject->offset + subobject->index * type->base->size, NULL};
+  }
+  const Member *member = &type->tag->members[subobject->index];
+  if (type->kind == TYPE_UNION) choose_member(filler, subobject, member);
+  if (!member->type->is_complete && !check_flexible_array(filler, subobject)) return nowhere;
+  return (Place){member->type, subobject->offset + member->offset,
+                 member->is_bit_field ? member : NULL};
+}
+
+// ---- Values
+
+static bool is_string_for(const Expr *value, const Type *type) {
+  return value->kind == EXPR_STRING && type_is_array(type) && type_is_integer(type->base) &&
+         (value->type->base->size == type->base->size || type_is_character(type->base));
+}
+
+static void store_string(Filler *filler, Place place, const Expr *string) {
+  Parser *parser = filler->parser;
+  const Type *type = place.type;
+  const Type *character = string->type->base;
+  if (character->size != type->base->size || type->base->kind == TYPE_BOOL) {
+    report_error(parser, string->loc,
+                 "cannot initialize array of %s from a string literal with type array of %s",
+                 quoted_type(parser, type->base), quoted_type(parser, character));
+    return;
+  }
+  uint64_t length = string->type->length;
+  if (!type->is_complete) {
+    grow_open_array(filler, &(Subobject){type, place.offset, length - 1});
+  } else if (length > type->length) {
+    if (length - 1 > type->length)
+      report_violation(parser, WARN_ALWAYS, string->loc,
+                       "initializer-string for array of %s is too long",
+                       quoted_type(parser, character->plain));
+    length = type->length;
+  }
+  refill(filler, place.offset, type->size);
+  if (!length) return;
+  Expr *value = filler->is_static ? (Expr *)string : string_object(parser, string);
+  if (length != string->type->length) value->type = array_of(parser, character, length, value->loc);
+  fill(filler, (Store){.offset = place.offset, .size = value->type->size, .value = value});
+}
+
+static void check_exact(Parser *parser, const Expr *value, const Expr *converted) {
+  if (!expr_is_number(value) || !expr_is_number(converted) || type_is_pointer(value->type)) return;
+  bool is_exact = type_is_integer(value->type) || !type_is_integer(converted->type);
+  if (is_exact && converted->kind == EXPR_INTEGER) {
+    is_exact = integer_fits(value, converted->type);
+  } else if (is_exact && !(value->kind == EXPR_REAL && real_is_nan(value->real))) {
+    const Expr *back = fold_cast(parser, converted, value->type);
+    is_exact = truth_of(fold_binary(parser, EXPR_EQUAL, back, value, int_type(parser), value->loc));
+  }
+  if (!is_exact)
+    report_error(parser, value->loc, "'constexpr' initializer not representable in type of object");
+}
+
+// GNU C lets a static array take its value from a compound literal.
+static bool is_literal_for(const Filler *filler, const Expr *value, const Type *type) {
+  return filler->is_static && type_is_array(type) && value->kind == EXPR_GLOBAL &&
+         value->ref.global->linkage == LINKAGE_PRIVATE &&
+         types_match_unqualified(type, value->type);
+}
+
+static bool fills_whole(const Filler *filler, const Expr *value, const Type *type) {
+  if (!is_aggregate(type) || expr_is_error(value)) return true;
+  if (type_is_array(type)) return is_string_for(value, type) || is_literal_for(filler, value, type);
+  return type_is_vector(type) ? type_is_vector(value->type) : type->plain == value->type->plain;
+}
+
+static void store_value(Filler *filler, Place place, const Expr *value) {
+  Parser *parser = filler->parser;
+  const Type *type = place.type;
+  if (type_is_error(type) || expr_is_error(value)) return;
+  if (!type_is_array(type)) {
+    const Expr *converted = convert_for(parser, value, type, (Use){.kind = USE_INITIALIZER});
+    if (UNLIKELY(filler->is_constexpr)) check_exact(parser, value_of(parser, value), converted);
+    if (expr_is_error(converted)) return;
+    const Member *field = place.bit_field;
+    uint64_t size = field ? (field->bit_offset + field->bit_width + 7U) / 8 : type->size;
+    fill(filler, (Store){place.offset, size, field, converted});
+  } else if (is_string_for(value, type)) {
+    store_string(filler, place, value);
+  } else if (is_literal_for(filler, value, type)) {
+    if (!type->is_complete && value->type->length)
+      grow_open_array(filler, &(Subobject){type, place.offset, value->type->length - 1});
+    fill(filler, (Store){.offset = place.offset, .size = value->type->size, .value = value});
+  } else {
+    report_error(parser, value->loc, "invalid initializer");
+  }
+}
+
+static void warn_excess(Parser *parser, const Type *type, SourceLoc loc) {
+  if (type_is_error(type)) return;
+  const char *what = type_is_record(type)   ? tag_keyword(type->tag->kind)
+                     : type_is_array(type)  ? "array"
+                     : type_is_vector(type) ? "vector"
+                                            : "scalar";
+  report_violation(parser, WARN_ALWAYS, loc, "excess elements in %s initializer", what);
+}
+
+// ---- Designators
+
+static bool designate_member(Filler *filler, Identifier *name, SourceLoc loc) {
+  Parser *parser = filler->parser;
+  for (Subobject *subobject = &VECTOR_LAST(&parser->subobjects); name;) {
+    if (!type_is_record(subobject->type)) {
+      report_error(parser, loc, "field name not in record or union initializer");
+      return false;
+    }
+    const Tag *tag = subobject->type->tag;
+    const Member *member = find_member(tag, name);
+    if (!member) {
+      report_no_member(parser, subobject->type, name, loc);
+      return false;
+    }
+    subobject->index = member - tag->members;
+    if (member->name) return true;
+    subobject = enter(parser, next_place(filler, subobject));
+  }
+  return false;
+}
+
+static bool designate_element(Filler *filler, RangeDesignator **ranges) {
+  Parser *parser = filler->parser;
+  SourceLoc loc = advance(parser).loc;
+  const char *complaint = "nonconstant array index in initializer";
+  const Expr *low = parse_integer_constant(parser, complaint);
+  const Expr *high =
+      accept(parser, TOKEN_ELLIPSIS) ? parse_integer_constant(parser, complaint) : low;
+  expect(parser, TOKEN_RIGHT_BRACKET);
+  if (!low || !high) return false;
+  Subobject *subobject = &VECTOR_LAST(&parser->subobjects);
+  const Type *type = subobject->type;
+  uint64_t limit = type->is_complete ? type->length : type_size_limit(parser);
+  complaint = NULL;
+  if (!type_is_array(type))
+    complaint = "array index in non-array initializer";
+  else if (integer_value(low) >= limit || integer_value(high) >= limit)
+    complaint = "array index in initializer exceeds array bounds";
+  else if (high->value < low->value)
+    complaint = "empty index range in initializer";
+  if (complaint) {
+    report_error(parser, loc, "%s", complaint);
+    return false;
+  }
+  subobject->index = high->value;
+  if (high->value == low->value || !type->base->size) return true;
+  RangeDesignator *range = arena_alloc(&filler->keys, sizeof *range);
+  *range = (RangeDesignator){*ranges, high->value - low->value, type->base->size};
+  *ranges = range;
+  return true;
+}
+
+static bool at_designator(const Parser *parser) {
+  unsigned kind = peek(parser);
+  return kind == TOKEN_DOT || kind == TOKEN_LEFT_BRACKET ||
+         (kind == TOKEN_IDENTIFIER && peek_at(parser, 1) == TOKEN_COLON);
+}
+
+// Leaves the designated place as the next one. Returns false after an error.
+static bool parse_designators(Filler *filler, RangeDesignator **ranges) {
+  Parser *parser = filler->parser;
+  SourceLoc loc = here(parser);
+  if (peek(parser) == TOKEN_IDENTIFIER) {
+    Identifier *name = expect_identifier(parser);
+    advance(parser);
+    return designate_member(filler, name, loc);
+  }
+  for (;;) {
+    bool is_member = accept(parser, TOKEN_DOT);
+    if (!(is_member ? designate_member(filler, expect_identifier(parser), loc)
+                    : designate_element(filler, ranges)))
+      return false;
+    if (peek(parser) != TOKEN_DOT && peek(parser) != TOKEN_LEFT_BRACKET) {
+      // Old GNU C has no '=' after an index.
+      if (!accept(parser, TOKEN_ASSIGN) && is_member) missing_punctuator(parser, TOKEN_ASSIGN);
+      return true;
+    }
+    loc = here(parser);
+    enter(parser, next_place(filler, &VECTOR_LAST(&parser->subobjects)));
+  }
+}
+
+// ---- Lists
+
+void skip_initializer(Parser *parser) {
+  if (peek(parser) == TOKEN_LEFT_BRACE)
+    skip_brackets(parser);
+  else
+    parse_assignment(parser);
+}
+
+static void skip_designated_item(Parser *parser) {
+  while (peek(parser) != TOKEN_COMMA && peek(parser) != TOKEN_RIGHT_BRACE &&
+         peek(parser) != TOKEN_END) {
+    unsigned kind = peek(parser);
+    if (kind == TOKEN_LEFT_BRACE || kind == TOKEN_LEFT_PAREN || kind == TOKEN_LEFT_BRACKET)
+      skip_brackets(parser);
+    else
+      advance(parser);
+  }
+}
+
+static void parse_list(Filler *filler, Place place);
+
+// Gives the next place a value. At the start of a list, a string may be for all of it.
+static void parse_next_value(Filler *filler, bool is_start) {
+  Parser *parser = filler->parser;
+  Subobject *subobject = &VECTOR_LAST(&parser->subobjects);
+  if (peek(parser) == TOKEN_LEFT_BRACE) {
+    parse_list(filler, next_place(filler, subobject));
+    return;
+  }
+  const Expr *value = parse_assignment(parser);
+  subobject = &VECTOR_LAST(&parser->subobjects);
+  if (is_start && is_string_for(value, subobject->type)) {
+    store_string(filler, (Place){subobject->type, subobject->offset, NULL}, value);
+    subobject->index = subobject->type->length;
+    return;
+  }
+  Place place = next_place(filler, subobject);
+  while (!fills_whole(filler, value, place.type)) {
+    subobject = enter(parser, place);
+    if (is_full(subobject)) {
+      warn_excess(parser, place.type, value->loc);
+      return;
+    }
+    place = next_place(filler, subobject);
+  }
+  store_value(filler, place, value);
+}
+
+static void parse_designated_item(Filler *filler, uint32_t base) {
+  Parser *parser = filler->parser;
+  RangeDesignator *ranges = NULL;
+  parser->subobjects.count = base + 1;
+  if (!parse_designators(filler, &ranges)) {
+    parser->subobjects.count = base + 1;
+    skip_designated_item(parser);
+    return;
+  }
+  uint32_t first_store = parser->stores.count;
+  uint64_t end = filler->end;
+  filler->open_ranges += ranges != NULL;
+  // The lower elements of a range may have values to lose even if the highest has none.
+  if (ranges && end) filler->end = OBJECT_SIZE_LIMIT;
+  parse_next_value(filler, false);
+  if (!ranges) return;
+  filler->end = end;
+  for (uint32_t i = first_store; i < parser->stores.count; i++)
+    filler->end = MAX(filler->end, parser->stores.items[i].offset + parser->stores.items[i].size);
+  for (; ranges; ranges = ranges->outer) {
+    filler->open_ranges -= !ranges->outer;
+    repeat_stores(filler, first_store, ranges->extra_count, ranges->stride);
+  }
+  if (filler->is_static && !filler->open_ranges) flush_stores(filler, first_store);
+}
+
+static void parse_item(Filler *filler, uint32_t base) {
+  Parser *parser = filler->parser;
+  if (at_designator(parser)) {
+    parse_designated_item(filler, base);
+  } else {
+    while (parser->subobjects.count > base + 1 && is_full(&VECTOR_LAST(&parser->subobjects))) {
+      parser->subobjects.count--;
+      step(&VECTOR_LAST(&parser->subobjects));
+    }
+    if (is_full(&VECTOR_LAST(&parser->subobjects))) {
+      warn_excess(parser, VECTOR_LAST(&parser->subobjects).type, here(parser));
+      skip_initializer(parser);
+      return;
+    }
+    parse_next_value(filler, parser->subobjects.count == base + 1 &&
+                                 !VECTOR_LAST(&parser->subobjects).index);
+  }
+  step(&VECTOR_LAST(&parser->subobjects));
+}
+
+static void parse_items(Filler *filler, Place place) {
+  Parser *parser = filler->parser;
+  uint32_t base = parser->subobjects.count;
+  enter(parser, place);
+  // Outside functions, nothing refers to the nodes of an item once it is in the image.
+  bool frees_nodes = filler->is_static && !filler->open_ranges && !parser->body.function &&
+                     parser->tree == &parser->scratch;
+  while (peek(parser) != TOKEN_RIGHT_BRACE) {
+    ArenaMark mark = arena_mark(parser->tree);
+    parse_item(filler, base);
+    if (frees_nodes) arena_rewind(parser->tree, mark);
+    if (!accept(parser, TOKEN_COMMA)) break;
+  }
+  parser->subobjects.count = base;
+}
+
+static void parse_scalar_list(Filler *filler, Place place) {
+  Parser *parser = filler->parser;
+  if (peek(parser) == TOKEN_RIGHT_BRACE) {
+    if (place.bit_field) store_value(filler, place, int_constant(parser, 0, here(parser)));
+    return;
+  }
+  if (peek(parser) == TOKEN_LEFT_BRACE)
+    parse_list(filler, place);
+  else
+    store_value(filler, place, parse_assignment(parser));
+  while (accept(parser, TOKEN_COMMA) && peek(parser) != TOKEN_RIGHT_BRACE) {
+    warn_excess(parser, place.type, here(parser));
+    skip_initializer(parser);
+  }
+}
+
+static void parse_list(Filler *filler, Place place) {
+  Parser *parser = filler->parser;
+  if (type_is_error(place.type)) {
+    skip_brackets(parser);
+    return;
+  }
+  advance(parser);
+  enter_nesting(parser);
+  if (!place.bit_field) refill(filler, place.offset, place.type->size);
+  if (is_aggregate(place.type))
+    parse_items(filler, place);
+  else
+    parse_scalar_list(filler, place);
+  leave_nesting(parser);
+  expect(parser, TOKEN_RIGHT_BRACE);
+}
+
+// ---- Whole initializers
+
+// Returns the type of the object, which may have become complete.
+static const Type *parse_whole(Filler *filler, const Expr *value) {
+  Parser *parser = filler->parser;
+  const Type *type = filler->type;
+  SourceLoc loc = here(parser);
+  Place place = {.type = type};
+  bool has_braces = !value && peek(parser) == TOKEN_LEFT_BRACE;
+  if (type->is_variable_size && !(has_braces && peek_at(parser, 1) == TOKEN_RIGHT_BRACE)) {
+    report_error(parser, loc, "variable-sized object may not be initialized");
+    place.type = error_type(parser);
+  }
+  if (has_braces)
+    parse_list(filler, place);
+  else
+    store_value(filler, place, value ? value : parse_assignment(parser));
+  map_free(&filler->union_members);
+  arena_free(&filler->keys);
+  if (!type_is_array(type) || type->is_complete) return type;
+  return array_of(parser, type->base, filler->length, loc);
+}
+
+StaticValue parse_static_initializer(Parser *parser, const Type *type, const Expr *value,
+                                     bool is_constexpr) {
+  Filler filler = {.parser = parser, .type = type, .is_static = true, .is_constexpr = is_constexpr};
+  bool was_static = parser->in_static_initializer;
+  parser->in_static_initializer = true;
+  StaticValue result = {.type = parse_whole(&filler, value)};
+  parser->in_static_initializer = was_static;
+  result.image = image_finish(&filler.image, &parser->unit);
+  result.size = MAX(result.type->size, filler.extent);
+  return result;
+}
+
+// Most locals are scalars with a plain value.
+static const Initializer *single_value(Parser *parser, const Expr *value) {
+  Initializer *initializer =
+      arena_alloc(parser->tree, sizeof *initializer + sizeof(InitializerPart));
+  initializer->clears = false;
+  initializer->count = 1;
+  initializer->parts[0] = (InitializerPart){.value = value};
+  return initializer;
+}
+
+const Initializer *parse_local_initializer(Parser *parser, const Type **type, const Expr *value) {
+  if (type_is_scalar(*type) && peek(parser) != TOKEN_LEFT_BRACE) {
+    if (!value) value = parse_assignment(parser);
+    return single_value(parser, convert_for(parser, value, *type, (Use){.kind = USE_INITIALIZER}));
+  }
+  SourceLoc loc = here(parser);
+  Filler filler = {.parser = parser, .type = *type, .first_store = parser->stores.count};
+  *type = parse_whole(&filler, value);
+  return finish_local_stores(&filler, *type, loc);
+}
+
+const Expr *literal_holding(Parser *parser, const Type *type, const Expr *value, SourceLoc loc) {
+  Initializer *initializer = (Initializer *)single_value(parser, value);
+  initializer->clears = value->type->size < type->size;
+  Local *local = local_new(parser, NULL, type, loc);
+  return flagged(literal_node(parser, local, initializer, loc), EXPR_NO_LVALUE);
+}
+
+static const Expr *parse_static_literal(Parser *parser, const Type *type, SourceLoc loc) {
+  StaticValue value = parse_static_initializer(parser, type, NULL, false);
+  Global *global = private_global(parser, GLOBAL_VARIABLE, value.type, loc);
+  global->image = value.image;
+  global->size = value.size;
+  global->has_value = true;
+  return global_node(parser, global, value.type, loc);
+}
+
+const Expr *parse_compound_literal(Parser *parser, const TypeName *name, SourceLoc loc) {
+  const Type *type = name->type;
+  report_before(parser, STANDARD_C99, loc, "ISO C90 forbids compound literals");
+  if (type->is_variable_size || (!type->is_complete && !type_is_array(type))) {
+    report_error(parser, loc, "compound literal has %s",
+                 type->is_variable_size ? "variable size" : "an incomplete type");
+    type = error_type(parser);
+  } else if (!check_object_size(parser, type, "compound literal", loc)) {
+    type = error_type(parser);
+  }
+  bool has_frame = parser->body.function || parser->in_parameters;
+  if (!has_frame || (parser->in_static_initializer && !parser->unevaluated))
+    return parse_static_literal(parser, type, loc);
+  Local *local = local_new(parser, NULL, type, loc);
+  const Initializer *initializer = parse_local_initializer(parser, &local->type, NULL);
+  const Expr *literal = literal_node(parser, local, initializer, loc);
+  if (!name->sizes || expr_is_error(literal)) return literal;
+  const Expr *address = address_as(parser, literal, literal->type, loc);
+  return make_dereference(parser, sequence(parser, name->sizes, address), loc);
+}

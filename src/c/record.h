@@ -1,0 +1,36 @@
+// Structs, unions and enums: their tags, their definitions, and the layout of members.
+#ifndef VITRO_C_RECORD_H
+#define VITRO_C_RECORD_H
+
+#include "c/attribute.h"
+
+// What follows the keyword struct, union or enum.
+const Type *parse_tagged_type(Parser *parser, Token keyword);
+
+// From the '{' to the attributes after the '}'. `attributes` are those that came before.
+void parse_record_body(Parser *parser, Tag *tag, Attributes *attributes);
+void parse_enum_body(Parser *parser, Tag *tag, Attributes *attributes);
+
+// Makes the enum another name for the integer type.
+void set_underlying_type(Tag *tag, const Type *integer);
+
+// Gives each member its place, and the tag's type its size and alignment. Until then, the alignment
+// of a member is only what its attributes ask for.
+void lay_out_record(Parser *parser, Tag *tag, const Attributes *attributes);
+
+// Reports duplicates, and prepares for find_member.
+void index_members(Parser *parser, Tag *tag);
+
+const Member *search_members(const Tag *tag, Identifier *name);
+
+// Returns the member of that name, or the anonymous one that holds it, or NULL.
+static inline const Member *find_member(const Tag *tag, Identifier *name) {
+  // Most names belong to one struct, so the place where this one was found last is tried first.
+  if (name->member_hint < tag->count && tag->members[name->member_hint].name == name->name)
+    return &tag->members[name->member_hint];
+  return search_members(tag, name);
+}
+
+void report_no_member(Parser *parser, const Type *record, const Identifier *name, SourceLoc loc);
+
+#endif
