@@ -4,6 +4,7 @@
 
 #include "codegen/output.h"
 #include "isel/isel.h"
+#include "mc/flow.h"
 
 // What an asm statement's text is filled in from. Its values already name the object's symbols.
 typedef struct {
@@ -20,6 +21,9 @@ typedef struct {
   const McMachine *machine;
   const ObjMachine *object_machine;
   bool (*selects)(const IrFunction *function, const IrInst *inst);
+
+  // Improves the instructions once they have their registers. Not at -O0.
+  void (*polish)(McFunction *function, const McFlow *flow);
 
   // Lays out the frame, and adds the prologue and the epilogues. Returns false if it is too large.
   bool (*add_frame)(McFunction *function);
@@ -50,8 +54,14 @@ void split_double_words(IrFunction *function, Diagnostics *diag);
 // the call and the prologue push. Returns the depth of the lowest one (slots.c).
 uint64_t lay_out_slots(McFunction *function, uint32_t saved_size);
 
+// Decides which blocks run without a frame. It leaves the flow out of date (shrink_wrap.c).
+void shrink_wrap(McFunction *function, const McFlow *flow);
+
 // Branches past blocks that only jump, and gives the edges that kept moves a good place.
 void thread_edges(McFunction *function);
+
+// Replaces frequent jumps to very short blocks with those blocks.
+void copy_tails(McFunction *function);
 
 // Drops the jumps to the next block, and finds which blocks need labels (branches.c).
 void drop_fallthrough_jumps(McFunction *function);

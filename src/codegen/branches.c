@@ -2,7 +2,7 @@
 #include "codegen/backend.h"
 #include "mc/machine.h"
 
-enum { LONGEST_CHAIN = 8 };
+enum { LONGEST_CHAIN = 8, LONGEST_COPIED_TAIL = 4, LONGEST_COPIED_DISPATCH = 16 };
 
 static McBlockId jump_target(const McFunction *function, const McInst *inst) {
   return inst && inst->opcode == function->machine->jump_opcode ? mc_branch_target(inst) : 0;
@@ -12,7 +12,7 @@ static McBlockId jump_target(const McFunction *function, const McInst *inst) {
 static McBlockId final_target(const McFunction *function, McBlockId id) {
   for (unsigned step = 0; step < LONGEST_CHAIN; step++) {
     McBlockId next = jump_target(function, mc_block(function, id)->first);
-    if (!next) break;
+    if (!next || mc_block(function, id)->frame == MC_OPENS_FRAME) break;
     id = next;
   }
   return id;
@@ -52,7 +52,8 @@ static void place_edges(McFunction *function) {
     McBlockId following = block->next;
     while (following && mc_block(function, following)->is_edge)
       following = mc_block(function, following)->next;
-    if (block->is_edge && falling_frequency(function, last, following) >= 0 && !block->label) {
+    if (block->is_edge && mc_branch_target(block->last) &&
+        falling_frequency(function, last, following) >= 0 && !block->label) {
       VECTOR_PUSH_IN(function->arena, &edges, id);
       mc_block(function, last)->next = block->next;
     } else {
@@ -78,9 +79,7 @@ static void place_edges(McFunction *function) {
   }
 }
 
-// Each block is its own statement at -O0, where a debugger must be able to stop.
 void thread_edges(McFunction *function) {
-  if (function->source->options->level == LEVEL_O0) return;
   for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
     thread_block(function, mc_block(function, id));
   McBlockId last = IR_ENTRY_BLOCK;
@@ -93,6 +92,30 @@ void thread_edges(McFunction *function) {
     block->is_target = false;
   }
   place_edges(function);
+}
+
+// A copy of the computed goto in each of its sources lets the processor predict each one apart.
+static bool is_worth_copying(const McFunction *function, const McBlock *from,
+                             const McBlock *target) {
+  if (target == from || target->frame == MC_OPENS_FRAME) return false;
+  if (target->is_dispatch) return mc_is_short(target, LONGEST_COPIED_DISPATCH);
+  bool is_frequent = from->frequency * 4 >= mc_block(function, IR_ENTRY_BLOCK)->frequency &&
+                     from->frequency * 8 >= target->frequency;
+  return is_frequent && !target->targets.count && mc_first_branch(target) &&
+         mc_is_short(target, LONGEST_COPIED_TAIL);
+}
+
+void copy_tails(McFunction *function) {
+  if (function->source->options->level < LEVEL_O2) return;
+  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+    McBlock *block = mc_block(function, id);
+    for (unsigned round = 0; round < 2; round++) {
+      McBlockId target = jump_target(function, mc_first_branch(block));
+      if (!target || (target == block->next && !mc_block(function, target)->is_dispatch)) break;
+      if (!is_worth_copying(function, block, mc_block(function, target))) break;
+      mc_inline_jump(function, block);
+    }
+  }
 }
 
 static void drop_jump(McFunction *function, McBlock *block) {

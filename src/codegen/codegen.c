@@ -5,6 +5,21 @@
 #include "ir/verify.h"
 #include "regalloc/regalloc.h"
 
+static void allocate_registers(McFunction *code) {
+  const CodeOptions *options = code->source->options;
+  AllocationRecord *record = options->verifies ? record_before_allocation(code) : NULL;
+  (options->level == LEVEL_O0 ? allocate_locally : allocate_globally)(code);
+  if (record) check_allocation(record);
+}
+
+static void improve(McFunction *code, const Backend *backend) {
+  McFlow flow = mc_find_flow(code);
+  backend->polish(code, &flow);
+  shrink_wrap(code, &flow);
+  thread_edges(code);
+  copy_tails(code);
+}
+
 McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
   const CodeOptions *options = function->options;
   const Backend *backend = backend_for(options->target);
@@ -17,8 +32,8 @@ McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
 
   McFunction *code = select_instructions(function, backend->rules, backend->machine, diag);
   if (diag->error_count > errors) return NULL;
-  allocate_locally(code);
-  thread_edges(code);
+  allocate_registers(code);
+  if (options->level != LEVEL_O0) improve(code, backend);
   if (!backend->add_frame(code)) {
     diag_error(diag, function->loc, "the frame of '%.*s' is larger than the limit of 2 GB",
                TEXT_ARGS(function->home.global->name));

@@ -78,3 +78,18 @@ McInst *mc_first_branch(const McBlock *block) {
     first = inst;
   return first;
 }
+
+bool mc_is_short(const McBlock *block, unsigned most_instructions) {
+  for (const McInst *inst = block->first; inst; inst = inst->next)
+    if (inst->opcode == MC_ASM || !most_instructions--) return false;
+  return true;
+}
+
+void mc_inline_jump(McFunction *function, McBlock *block) {
+  const McBlock *target = mc_block(function, mc_branch_target(block->last));
+  mc_remove(block, block->last);
+  for (const McInst *inst = target->first; inst; inst = inst->next)
+    mc_insert_before(block, NULL, mc_clone(function, inst));
+  block->targets = target->targets;
+  block->is_dispatch = target->is_dispatch;
+}

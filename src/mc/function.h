@@ -221,4 +221,9 @@ static inline McBlockId mc_branch_target(const McInst *inst) {
 // Returns NULL for a block that ends in no branch, as after a call that never returns.
 McInst *mc_first_branch(const McBlock *block);
 
+bool mc_is_short(const McBlock *block, unsigned most_instructions);
+
+// Replaces the jump that ends a block with a copy of the block that it goes to.
+void mc_inline_jump(McFunction *function, McBlock *block);
+
 #endif

@@ -8,4 +8,12 @@
 // One quick pass a block. A value that outlives its block waits in a slot.
 void allocate_locally(McFunction *function);
 
+// Keeps values in registers across blocks, and spills where that is rarest.
+void allocate_globally(McFunction *function);
+
+// The checker: record the code before allocation, and check it after. A fault ends the process.
+typedef struct AllocationRecord AllocationRecord;
+AllocationRecord *record_before_allocation(McFunction *function);
+void check_allocation(const AllocationRecord *record);
+
 #endif

@@ -65,6 +65,7 @@ const Backend x86_64_backend = {
     .machine = &x86_machine,
     .object_machine = &x86_64_machine,
     .selects = x86_selects,
+    .polish = x86_polish,
     .add_frame = x86_add_frame,
     .begin_unit = begin_unit,
     .end_unit = end_unit,

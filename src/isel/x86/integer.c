@@ -120,8 +120,9 @@ static McRegister select_divide(Selector *selector, const IrInst *inst) {
                         : reads(extended_register(selector, inst->b, type, is_signed), size);
   McRegister inputs[2] = {extended_register(selector, inst->a, type, is_signed), 0};
   if (is_signed) {
-    McInst *spread = emit0(selector, size == 8 ? X86_CQO : X86_CDQ, 2);
+    McInst *spread = emit0(selector, size == 8 ? X86_CQO : X86_CDQ, 3);
     mc_add_hidden(spread, mc_fixed(inputs[0], size, MC_USE, X86_RAX));
+    inputs[0] = fixed_result(selector, spread, type, X86_RAX);
     inputs[1] = fixed_result(selector, spread, type, X86_RDX);
   } else {
     inputs[1] = emit_number(selector, type, 0);

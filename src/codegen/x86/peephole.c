@@ -1,0 +1,167 @@
+// Small improvements that only show once registers are allocated. Each block is walked backwards,
+// knowing which registers and flags are still needed after the instruction at hand.
+#include "codegen/x86/backend.h"
+#include "mc/physical.h"
+
+typedef enum { FLAGS_DEAD, FLAGS_ZERO_OR_SIGN, FLAGS_ALL } FlagNeed;
+
+typedef struct {
+  McFunction *function;
+  McBlock *block;
+  RegisterSet live;
+  FlagNeed flags;
+} Walk;
+
+static FlagNeed flags_before(const McInst *inst, FlagNeed after) {
+  static const uint16_t families[] = {X86_JO, X86_SETO, X86_CMOVO};
+  for (size_t i = 0; i < COUNT_OF(families); i++) {
+    unsigned pair = (unsigned)(inst->opcode - families[i]) & ~1U;
+    if (pair < X86_CC_COUNT)
+      return MAX(after, pair == X86_CC_E || pair == X86_CC_S ? FLAGS_ZERO_OR_SIGN : FLAGS_ALL);
+  }
+  switch (inst->opcode) {
+  case X86_ADC:
+  case X86_SBB:
+    return FLAGS_ALL;
+  case X86_ADD:
+  case X86_SUB:
+  case X86_AND:
+  case X86_OR:
+  case X86_XOR:
+  case X86_NEG:
+  case X86_CMP:
+  case X86_TEST:
+  case X86_BT:
+  case X86_COMISS ... X86_VCOMISD:
+  case X86_UCOMISS ... X86_VUCOMISD:
+  case X86_CALL:
+  case MC_ASM:
+    return FLAGS_DEAD;
+  default:
+    return after;
+  }
+}
+
+static bool is_dead(const Walk *walk, McRegister reg) {
+  return walk->function->allocatable & ~walk->live & register_bit(reg);
+}
+
+static bool is_general_copy(const McInst *inst) {
+  return inst && inst->traits & MC_COPY && inst->opcode == X86_MOV;
+}
+
+static bool sets_register(const McInst *inst, McRegister reg) {
+  return inst && inst->operand_count && inst->operands[0].kind == MC_REGISTER &&
+         inst->operands[0].role & MC_DEF && inst->operands[0].reg == reg;
+}
+
+// Turns `reg op= x` into a lea that reads `source` and writes `target`, if there is one.
+static bool make_lea(McInst *inst, McRegister target, McRegister source) {
+  if (inst->operand_count != 2 || inst->immediate.referent != MC_NUMBER ||
+      inst->operands[0].size < 4)
+    return false;
+  McOperand other = inst->operands[1];
+  int64_t number = inst->immediate.addend;
+  McRegister base = source;
+  if (inst->opcode == X86_ADD && other.kind == MC_REGISTER) {
+    inst->index = other.reg == inst->operands[0].reg ? source : other.reg;
+    inst->scale = 1;
+  } else if (other.kind == MC_IMMEDIATE &&
+             (inst->opcode == X86_ADD || (inst->opcode == X86_SUB && number != INT32_MIN))) {
+    inst->displacement.addend = inst->opcode == X86_ADD ? number : -number;
+  } else if (inst->opcode == X86_SHL && other.kind == MC_IMMEDIATE && number >= 1 && number <= 3) {
+    inst->index = source;
+    inst->scale = number == 1 ? 1 : (uint8_t)(1 << number);
+    base = number == 1 ? source : MC_NO_REGISTER;
+  } else {
+    return false;
+  }
+  inst->opcode = X86_LEA;
+  inst->immediate.addend = 0;
+  inst->operands[0] = mc_register(target, inst->operands[0].size, MC_DEF);
+  inst->operands[1] = (McOperand){MC_MEMORY, 0, MC_USE, MC_NO_REGISTER, base};
+  return true;
+}
+
+// `op a; mov d, a` needs no move if the result can be made in d.
+static bool absorb_into_previous(const Walk *walk, const McInst *copy) {
+  McInst *previous = copy->previous;
+  McRegister target = copy->operands[0].reg;
+  McRegister source = copy->operands[1].reg;
+  if (!is_dead(walk, source) || !sets_register(previous, source) ||
+      previous->traits & MC_CONSTRAINED)
+    return false;
+  if (previous->operands[0].role & MC_USE)
+    return walk->flags == FLAGS_DEAD && make_lea(previous, target, source);
+  for (unsigned i = 0; i < previous->operand_count; i++)
+    if (previous->operands[i].role == MC_DEF) previous->operands[i].reg = target;
+  return true;
+}
+
+// `mov d, a; op ... d` needs no move if the instruction can read a.
+static void absorb_previous_copy(const Walk *walk, McInst *inst) {
+  McInst *copy = inst->previous;
+  if (!copy || !(copy->traits & MC_COPY)) return;
+  McRegister target = copy->operands[0].reg;
+  McRegister source = copy->operands[1].reg;
+  bool became_lea = is_general_copy(copy) && walk->flags == FLAGS_DEAD &&
+                    sets_register(inst, target) && make_lea(inst, target, source);
+  if (!became_lea) mc_replace_reads(inst, target, source, false);
+}
+
+static bool is_self_test(const McInst *inst) {
+  return inst->opcode == X86_TEST && inst->operands[0].kind == MC_REGISTER &&
+         inst->operands[1].kind == MC_REGISTER && inst->operands[0].reg == inst->operands[1].reg;
+}
+
+// Logic sets every flag as a test of its result would; arithmetic only zero and sign.
+static bool repeats_flags(const Walk *walk, const McInst *test) {
+  const McInst *previous = test->previous;
+  if (!sets_register(previous, test->operands[0].reg) ||
+      previous->operands[0].size != test->operands[0].size)
+    return false;
+  if (previous->opcode == X86_AND || previous->opcode == X86_OR || previous->opcode == X86_XOR)
+    return true;
+  return walk->flags == FLAGS_ZERO_OR_SIGN &&
+         (previous->opcode == X86_ADD || previous->opcode == X86_SUB ||
+          previous->opcode == X86_NEG);
+}
+
+static void clear_by_xor(McInst *inst) {
+  if (inst->opcode != X86_MOV || inst->operands[0].kind != MC_REGISTER ||
+      inst->operands[1].kind != MC_IMMEDIATE || inst->immediate.addend ||
+      inst->immediate.referent != MC_NUMBER)
+    return;
+  inst->opcode = X86_XOR;
+  inst->operands[0].size = 4;
+  inst->operands[1] = inst->operands[0];
+  inst->traits = 0;
+}
+
+// Returns whether the instruction is still needed.
+static bool improve(const Walk *walk, McInst *inst) {
+  if (inst->traits & (MC_COPY | MC_REPEATABLE) && is_dead(walk, inst->operands[0].reg))
+    return false;
+  absorb_previous_copy(walk, inst);
+  if (inst->traits & MC_COPY)
+    return inst->operands[0].reg != inst->operands[1].reg && !absorb_into_previous(walk, inst);
+  if (is_self_test(inst)) return !repeats_flags(walk, inst);
+  if (walk->flags == FLAGS_DEAD) clear_by_xor(inst);
+  return true;
+}
+
+void x86_polish(McFunction *function, const McFlow *flow) {
+  const RegisterSet *live_on_entry = mc_find_live_registers(function, flow);
+  for (uint32_t i = 0; i < flow->count; i++) {
+    Walk walk = {function, mc_block(function, flow->nodes[i].id),
+                 mc_live_on_exit(&flow->nodes[i], live_on_entry), FLAGS_DEAD};
+    for (McInst *inst = walk.block->last; inst; inst = inst->previous) {
+      if (!improve(&walk, inst)) {
+        mc_remove(walk.block, inst);
+        continue;
+      }
+      walk.live = live_before(mc_effects(function, inst), walk.live);
+      walk.flags = flags_before(inst, walk.flags);
+    }
+  }
+}

@@ -1,0 +1,266 @@
+// The optimising allocator's main loop: takes intervals from a queue, and finds each a register, by
+// eviction if need be, or has it split.
+#include <float.h>
+
+#include "regalloc/global.h"
+
+enum {
+  SPAN_OVERHEAD = 40, // added to a length, so that weights of short intervals depend on their uses
+  MOST_EVICTED = 12,
+  MOST_REGION_SPLITS = 3
+};
+
+// Above any real weight, and small enough that adding a length still counts.
+#define UNSPILLABLE_WEIGHT 1e30F
+
+// What a push and a pop cost, in moves. It is a little low, since spills take more code.
+#define SAVING_COST 1.6F
+
+static Position length_of(const Interval *interval) {
+  Position length = 0;
+  for (uint32_t i = 0; i < interval->life.spans.count; i++)
+    length += interval->life.spans.items[i].to - interval->life.spans.items[i].from;
+  return length;
+}
+
+static float spill_cost(const GlobalAllocator *allocator, const Interval *interval) {
+  bool repeats = virtual_state(allocator, interval->virtual)->repeat;
+  float cost = 0;
+  for (uint32_t i = 0; i < interval->life.use_count; i++) {
+    Use use = interval->life.uses[i];
+    unsigned accesses = !!(use.role & MC_USE) + (use.role & MC_DEF && !repeats);
+    cost += (float)accesses * block_at(&allocator->liveness, use.position)->frequency;
+  }
+  return repeats ? cost / 2 : cost;
+}
+
+// The other end of a copy: its physical register so far, or MC_NO_REGISTER.
+static unsigned copy_partner(const GlobalAllocator *allocator, Use use) {
+  if (!(inst_at(&allocator->liveness, use.position)->traits & MC_COPY)) return MC_NO_REGISTER;
+  return allocator->insts[use.position / 2].assigned[use.role & MC_DEF ? 1 : 0];
+}
+
+// Those that wait come last. Before them: those with a wish, then the long ones that cross blocks,
+// then the rest from first to last, which is the best order for packing them.
+static uint64_t priority_of(const GlobalAllocator *allocator, const Interval *interval,
+                            bool waits) {
+  bool has_wish = false;
+  for (uint32_t i = 0; i < interval->life.use_count && !has_wish; i++)
+    has_wish = copy_partner(allocator, interval->life.uses[i]) != MC_NO_REGISTER;
+  bool is_long = waits || crosses_blocks(allocator, interval);
+  uint32_t rank = is_long ? length_of(interval) : UINT32_MAX - interval->life.spans.items[0].from;
+  return (uint64_t)(!waits * 4 + (has_wish && !waits) * 2 + is_long) << 32 | rank;
+}
+
+static void enqueue(GlobalAllocator *allocator, uint32_t index, bool waits) {
+  Waiting entry = {priority_of(allocator, allocator->intervals.items[index], waits), index};
+  VECTOR_PUSH_IN(allocator->arena, &allocator->queue, entry);
+  Waiting *heap = allocator->queue.items;
+  uint32_t at = allocator->queue.count - 1;
+  for (; at && heap[(at - 1) / 2].priority < entry.priority; at = (at - 1) / 2)
+    heap[at] = heap[(at - 1) / 2];
+  heap[at] = entry;
+}
+
+static uint32_t dequeue(GlobalAllocator *allocator) {
+  Waiting *heap = allocator->queue.items;
+  uint32_t first = heap[0].interval;
+  Waiting last = VECTOR_POP(&allocator->queue);
+  uint32_t at = 0;
+  for (uint32_t child; (child = 2 * at + 1) < allocator->queue.count; at = child) {
+    child += child + 1 < allocator->queue.count && heap[child + 1].priority > heap[child].priority;
+    if (heap[child].priority <= last.priority) break;
+    heap[at] = heap[child];
+  }
+  heap[at] = last;
+  return first;
+}
+
+static uint32_t new_interval(GlobalAllocator *allocator, McRegister virtual, Lifetime life,
+                             Stage stage) {
+  Interval *interval = arena_alloc(allocator->arena, sizeof *interval);
+  *interval = (Interval){.life = life, .virtual = virtual, .reg = MC_NO_REGISTER, .stage = stage};
+  float length = (float)length_of(interval);
+  interval->weight = stage == STAGE_CANNOT_SHRINK
+                         ? UNSPILLABLE_WEIGHT * length
+                         : spill_cost(allocator, interval) / (length + SPAN_OVERHEAD);
+  VECTOR_PUSH_IN(allocator->arena, &allocator->intervals, interval);
+  return allocator->intervals.count - 1;
+}
+
+Interval *add_interval(GlobalAllocator *allocator, McRegister virtual, Lifetime life, Stage stage) {
+  uint32_t index = new_interval(allocator, virtual, life, stage);
+  enqueue(allocator, index, false);
+  return allocator->intervals.items[index];
+}
+
+static void set_register(GlobalAllocator *allocator, Interval *interval, unsigned reg) {
+  interval->reg = (uint8_t)reg;
+  for (uint32_t i = 0; i < interval->life.use_count; i++) {
+    Use use = interval->life.uses[i];
+    allocator->insts[use.position / 2].assigned[use.role & MC_DEF ? 0 : 1] = (uint8_t)reg;
+  }
+}
+
+static void assign(GlobalAllocator *allocator, uint32_t index, unsigned reg) {
+  Interval *interval = allocator->intervals.items[index];
+  Occupancy *occupancy = &allocator->occupancy[reg];
+  if (!occupancy->owners)
+    occupancy->owners = arena_alloc(allocator->arena, allocator->liveness.end * sizeof(uint32_t));
+  for (uint32_t i = 0; i < interval->life.spans.count; i++)
+    occupy(occupancy, interval->life.spans.items[i], index);
+  set_register(allocator, interval, reg);
+  virtual_state(allocator, interval->virtual)->last_reg = (uint8_t)reg;
+  allocator->saved |= register_bit(reg) & allocator->function->machine->callee_saved;
+}
+
+Interval *add_assigned_interval(GlobalAllocator *allocator, McRegister virtual, Lifetime life,
+                                Stage stage, unsigned reg) {
+  uint32_t index = new_interval(allocator, virtual, life, stage);
+  assign(allocator, index, reg);
+  return allocator->intervals.items[index];
+}
+
+static void evict(GlobalAllocator *allocator, uint32_t index) {
+  Interval *interval = allocator->intervals.items[index];
+  for (uint32_t i = 0; i < interval->life.spans.count; i++)
+    vacate(&allocator->occupancy[interval->reg], interval->life.spans.items[i]);
+  set_register(allocator, interval, MC_NO_REGISTER);
+  enqueue(allocator, index, false);
+}
+
+Wishes wishes_of(const GlobalAllocator *allocator, const Interval *interval) {
+  Wishes wishes;
+  wishes.registers = 0;
+  for (uint32_t i = 0; i < interval->life.use_count; i++) {
+    unsigned reg = copy_partner(allocator, interval->life.uses[i]);
+    if (reg == MC_NO_REGISTER) continue;
+    wishes.gains[reg] = wish_gain(&wishes, reg) +
+                        block_at(&allocator->liveness, interval->life.uses[i].position)->frequency;
+    wishes.registers |= register_bit(reg);
+  }
+  return wishes;
+}
+
+static unsigned first_free(const GlobalAllocator *allocator, const Interval *interval,
+                           RegisterSet choices) {
+  for (; choices; choices &= choices - 1)
+    if (!any_set(allocator->occupancy[lowest_bit(choices)].taken, &interval->life.spans))
+      return lowest_bit(choices);
+  return MC_NO_REGISTER;
+}
+
+// Looks only among the registers that need no more saving.
+static unsigned best_free(const GlobalAllocator *allocator, const Interval *interval,
+                          const Wishes *wishes) {
+  RegisterSet choices = candidates_for(allocator, interval) & ~unsaved_registers(allocator);
+  unsigned best = MC_NO_REGISTER;
+  for (RegisterSet rest = wishes->registers & choices; rest; rest &= rest - 1) {
+    unsigned reg = lowest_bit(rest);
+    if (best != MC_NO_REGISTER && wishes->gains[reg] <= wishes->gains[best]) continue;
+    if (first_free(allocator, interval, register_bit(reg)) == reg) best = reg;
+  }
+  unsigned last = virtual_state(allocator, interval->virtual)->last_reg;
+  if (best == MC_NO_REGISTER && last != MC_NO_REGISTER)
+    best = first_free(allocator, interval, register_bit(last));
+  choices &= ~wishes->registers;
+  if (best == MC_NO_REGISTER) best = first_free(allocator, interval, choices & ~allocator->saved);
+  return best == MC_NO_REGISTER ? first_free(allocator, interval, choices & allocator->saved)
+                                : best;
+}
+
+typedef struct {
+  uint32_t intervals[MOST_EVICTED];
+  unsigned count;
+  float heaviest;
+} Victims;
+
+// Returns false unless all that are in the way weigh less than `limit`.
+static bool find_victims(const GlobalAllocator *allocator, const Interval *interval, unsigned reg,
+                         float limit, Victims *victims) {
+  const Occupancy *occupancy = &allocator->occupancy[reg];
+  victims->count = 0;
+  victims->heaviest = 0;
+  if (any_set(occupancy->fixed, &interval->life.spans)) return false;
+  for (uint32_t i = 0; i < interval->life.spans.count; i++) {
+    Span span = interval->life.spans.items[i];
+    while ((span.from = first_set(occupancy->taken, span)) != NOWHERE) {
+      uint32_t index = owner_at(occupancy, span.from);
+      const Interval *victim = allocator->intervals.items[index];
+      span.from = victim->life.spans.items[first_span_after(&victim->life.spans, span.from)].to;
+      unsigned known = 0;
+      while (known < victims->count && victims->intervals[known] != index) known++;
+      if (victim->weight >= limit || known == MOST_EVICTED) return false;
+      if (known == victims->count) victims->intervals[victims->count++] = index;
+      victims->heaviest = MAX(victims->heaviest, victim->weight);
+    }
+  }
+  return true;
+}
+
+// Each eviction puts a heavier interval in the place of lighter ones, so they cannot go on for
+// ever.
+static unsigned make_room(GlobalAllocator *allocator, const Interval *interval,
+                          const Wishes *wishes) {
+  unsigned best = MC_NO_REGISTER;
+  Victims chosen = {.heaviest = interval->weight};
+  RegisterSet choices = candidates_for(allocator, interval);
+  RegisterSet rounds[] = {choices & wishes->registers, choices & ~wishes->registers};
+  for (unsigned round = 0; round < COUNT_OF(rounds); round++) {
+    for (RegisterSet rest = rounds[round]; rest; rest &= rest - 1) {
+      Victims victims;
+      if (!find_victims(allocator, interval, lowest_bit(rest), chosen.heaviest, &victims)) continue;
+      chosen = victims;
+      best = lowest_bit(rest);
+    }
+  }
+  for (unsigned i = 0; i < chosen.count; i++) evict(allocator, chosen.intervals[i]);
+  return best;
+}
+
+static bool may_split_by_region(const GlobalAllocator *allocator, const Interval *interval) {
+  return interval->stage <= STAGE_SPLIT && interval->region_splits < MOST_REGION_SPLITS &&
+         interval->life.use_count && crosses_blocks(allocator, interval);
+}
+
+// A callee-saved register costs a push and a pop on every call of the function, which a value
+// that is spilled only on rare paths can avoid. Returns whether the interval was dealt with so.
+static bool avoids_saving(GlobalAllocator *allocator, Interval *interval) {
+  if (interval->stage == STAGE_CANNOT_SHRINK) return false;
+  if (allocator->function->source->options->level == LEVEL_OS && interval->life.use_count)
+    return false;
+  float saving = SAVING_COST * allocator->liveness.blocks[0].frequency;
+  if (spill_cost(allocator, interval) < saving) {
+    split_around_uses(allocator, interval);
+    return true;
+  }
+  RegisterSet choices = candidates_for(allocator, interval) & ~unsaved_registers(allocator);
+  return may_split_by_region(allocator, interval) &&
+         split_by_region(allocator, interval, choices, saving);
+}
+
+static void place(GlobalAllocator *allocator, uint32_t index) {
+  Interval *interval = allocator->intervals.items[index];
+  Wishes wishes = wishes_of(allocator, interval);
+  unsigned reg = best_free(allocator, interval, &wishes);
+  if (reg == MC_NO_REGISTER) {
+    reg = first_free(allocator, interval,
+                     candidates_for(allocator, interval) & unsaved_registers(allocator));
+    if (reg != MC_NO_REGISTER && avoids_saving(allocator, interval)) return;
+  }
+  if (reg == MC_NO_REGISTER) reg = make_room(allocator, interval, &wishes);
+  if (reg != MC_NO_REGISTER) {
+    assign(allocator, index, reg);
+  } else if (interval->stage == STAGE_WAIT) {
+    interval->stage = STAGE_SPLIT;
+    enqueue(allocator, index, true);
+  } else if (!may_split_by_region(allocator, interval) ||
+             !split_by_region(allocator, interval, candidates_for(allocator, interval), FLT_MAX)) {
+    REQUIRE(interval->stage != STAGE_CANNOT_SHRINK);
+    split_around_uses(allocator, interval);
+  }
+}
+
+void assign_intervals(GlobalAllocator *allocator) {
+  while (allocator->queue.count) place(allocator, dequeue(allocator));
+}
