@@ -73,7 +73,8 @@ static const Expr *copy_variable_size(Parser *parser, const Expr *to, const Expr
   const Expr *arguments[] = {address_as(parser, to, void_type(parser), loc),
                              address_as(parser, from, void_type(parser), loc),
                              size_of(parser, to->type, loc)};
-  const Expr *call = call_library(parser, "__builtin_memmove", arguments, COUNT_OF(arguments), loc);
+  const Expr *call =
+      call_builtin_named(parser, "__builtin_memmove", arguments, COUNT_OF(arguments), loc);
   const Expr *place = convert(parser, call, pointer_to(parser, to->type));
   return flagged(make_dereference(parser, place, loc), EXPR_NO_LVALUE);
 }
@@ -91,7 +92,7 @@ const Expr *make_assignment(Parser *parser, const Expr *left, const Expr *right,
 static const Expr *update(Parser *parser, ExprKind operation, const Expr *left, const Expr *right,
                           unsigned flags, SourceLoc loc) {
   const Type *type = unqualified(parser, left->type);
-  const Expr *result = make_binary(parser, operation, left, right, loc);
+  const Expr *result = apply_binary(parser, operation, left, right, loc);
   if (expr_is_error(result)) return result;
   if (result->type->plain != type->plain) {
     bool is_mixed = type_is_pointer(type) != type_is_pointer(result->type);

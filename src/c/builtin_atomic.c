@@ -72,7 +72,7 @@ static const Expr *make_sync_compare(const BuiltinCall *call, const Type *type) 
                              int_constant(parser, ORDER_SEQ_CST, call->loc)};
   const Expr *old = atomic_node(call, BUILTIN_ATOMIC_COMPARE_SWAP, type, arguments, 4);
   if (!gives_bool) return old;
-  const Expr *is_equal = make_binary(parser, EXPR_EQUAL, old, expected, call->loc);
+  const Expr *is_equal = apply_binary(parser, EXPR_EQUAL, old, expected, call->loc);
   return sequence(parser, setup, convert(parser, is_equal, basic_type(parser, TYPE_BOOL)));
 }
 
@@ -98,7 +98,7 @@ static const Expr *call_atomic_library(const BuiltinCall *call, uint32_t pointer
   for (uint32_t i = 0; i < call->count; i++)
     if (!compares || i != pointer_count)
       arguments[count++] = i < pointer_count ? call->arguments[i] : order_argument(call, i);
-  return call_support(parser, call->info->name,
+  return call_runtime(parser, call->info->name,
                       basic_type(parser, compares ? TYPE_BOOL : TYPE_VOID), arguments, count,
                       call->loc);
 }
@@ -148,7 +148,7 @@ static const Expr *make_lock_free_test(const BuiltinCall *call) {
   if (is_free || call->info->operation) return small_integer(parser, result, is_free, call->loc);
   const Expr *arguments[] = {convert_argument(call, 0, parser->types.size),
                              operand_argument(call, 1, parser->types.void_pointer)};
-  return call_support(parser, call->info->name, result, arguments, 2, call->loc);
+  return call_runtime(parser, call->info->name, result, arguments, 2, call->loc);
 }
 
 const Expr *make_atomic_builtin(const BuiltinCall *call) {

@@ -101,7 +101,7 @@ static const Expr *make_variadic(const BuiltinCall *call, const Type *type) {
 
 static const Expr *make_power(const BuiltinCall *call, const Type *type) {
   static const char names[][10] = {"__powisf2", "__powidf2", "__powixf2", "__powitf2"};
-  return call_support(call->parser, names[type->machine_type - MT_F32], type, call->arguments,
+  return call_runtime(call->parser, names[type->machine_type - MT_F32], type, call->arguments,
                       call->count, call->loc);
 }
 
@@ -148,7 +148,7 @@ static const Expr *replace_call(const BuiltinCall *call, const Type *type) {
     return flagged(make_part(parser, call->arguments[0], call->info->operation, call->loc),
                    EXPR_NO_LVALUE);
   case FORM_CONJUGATE:
-    return make_unary(parser, EXPR_COMPLEMENT, call->arguments[0], call->loc);
+    return apply_unary(parser, EXPR_COMPLEMENT, call->arguments[0], call->loc);
   case FORM_LINE:
   case FORM_FILE:
   case FORM_FUNCTION:
@@ -163,7 +163,7 @@ static const Expr *replace_call(const BuiltinCall *call, const Type *type) {
   }
 }
 
-const Expr *simplify_call(Parser *parser, const Expr *call, const BuiltinInfo *info) {
+const Expr *replace_known_call(Parser *parser, const Expr *call, const BuiltinInfo *info) {
   if (info->form == FORM_CALL) return call;
   BuiltinCall parts = {
       parser, info, info->name, (const Expr **)call->arguments, call->argument_count, call->loc};
@@ -186,17 +186,17 @@ static const Expr *call_builtin(Parser *parser, Symbol *symbol, const Expr **arg
                                 uint32_t count, SourceLoc loc) {
   const Expr *function = function_behind(parser, symbol, loc);
   const Expr *call = make_call(parser, function, symbol, arguments, count, loc);
-  return expr_is_error(call) ? call : simplify_call(parser, call, symbol->builtin);
+  return expr_is_error(call) ? call : replace_known_call(parser, call, symbol->builtin);
 }
 
-const Expr *call_library(Parser *parser, const char *name, const Expr **arguments, uint32_t count,
-                         SourceLoc loc) {
+const Expr *call_builtin_named(Parser *parser, const char *name, const Expr **arguments,
+                               uint32_t count, SourceLoc loc) {
   Identifier *identifier = identifier_intern(parser->identifiers, text_of(name));
   if (!bind_builtin(parser, identifier)) return invalid(parser, loc, "'%s' is redefined", name);
   return call_builtin(parser, symbol_of(identifier), arguments, count, loc);
 }
 
-const Expr *call_support(Parser *parser, const char *name, const Type *result,
+const Expr *call_runtime(Parser *parser, const char *name, const Type *result,
                          const Expr **arguments, uint32_t count, SourceLoc loc) {
   Type *type = function_returning(parser, result);
   const Type **parameters = ARENA_ARRAY(&parser->unit, const Type *, count);

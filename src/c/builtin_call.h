@@ -107,7 +107,7 @@ bool is_builtin_name(Text name);
 bool bind_builtin(Parser *parser, Identifier *name);
 
 // The row of the library function or the builtin that `symbol` is, or NULL.
-const BuiltinInfo *library_function(Parser *parser, const Symbol *symbol);
+const BuiltinInfo *library_entry(Parser *parser, const Symbol *symbol);
 uint32_t library_traits(const BuiltinInfo *info);
 
 // The prototype that the library gives the name, or NULL.
@@ -119,13 +119,13 @@ const Type *library_prototype(Parser *parser, const Identifier *name);
 const Expr *parse_builtin(Parser *parser, Symbol *symbol, SourceLoc loc);
 
 // Calls that the parser makes up: of a builtin, and of a function of the runtime library.
-const Expr *call_library(Parser *parser, const char *name, const Expr **arguments, uint32_t count,
-                         SourceLoc loc);
-const Expr *call_support(Parser *parser, const char *name, const Type *result,
+const Expr *call_builtin_named(Parser *parser, const char *name, const Expr **arguments,
+                               uint32_t count, SourceLoc loc);
+const Expr *call_runtime(Parser *parser, const char *name, const Type *result,
                          const Expr **arguments, uint32_t count, SourceLoc loc);
 
 // Replaces the call of a function with a signature, if there is anything better.
-const Expr *simplify_call(Parser *parser, const Expr *call, const BuiltinInfo *info);
+const Expr *replace_known_call(Parser *parser, const Expr *call, const BuiltinInfo *info);
 
 // Makes the operation's node, or the constant that it comes to.
 const Expr *make_builtin(Parser *parser, Builtin builtin, const Type *type,

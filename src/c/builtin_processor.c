@@ -35,7 +35,7 @@ static const Expr *test_feature(Parser *parser, unsigned number, SourceLoc loc) 
                          ? table_word(parser, "__cpu_model", CPU_WORD_FEATURES, loc)
                          : table_word(parser, "__cpu_features2", number / WORD_BITS - 1, loc);
   const Expr *bit = small_integer(parser, word->type, 1U << number % WORD_BITS, loc);
-  return make_binary(parser, EXPR_EQUAL, make_binary(parser, EXPR_AND, word, bit, loc), bit, loc);
+  return apply_binary(parser, EXPR_EQUAL, apply_binary(parser, EXPR_AND, word, bit, loc), bit, loc);
 }
 
 static const Expr *make_pause(Parser *parser, SourceLoc loc) {
@@ -55,15 +55,15 @@ const Expr *make_processor_builtin(const BuiltinCall *call) {
   BuiltinForm form = call->info->form;
   if (form == FORM_PAUSE) return make_pause(parser, loc);
   if (form == FORM_CPU_INIT)
-    return call_support(parser, "__cpu_indicator_init", void_type(parser), NULL, 0, loc);
+    return call_runtime(parser, "__cpu_indicator_init", void_type(parser), NULL, 0, loc);
   Text name;
   if (!constant_string(call->arguments[0], &name)) return NULL;
   for (unsigned i = 0; form == FORM_CPU_SUPPORTS && i < COUNT_OF(feature_names); i++)
     if (text_is(name, feature_names[i])) return test_feature(parser, i, loc);
   for (unsigned i = 0; form == FORM_CPU_IS && i < COUNT_OF(processors); i++)
     if (text_is(name, processors[i].name))
-      return make_binary(parser, EXPR_EQUAL,
-                         table_word(parser, "__cpu_model", processors[i].word, loc),
-                         int_constant(parser, processors[i].value, loc), loc);
+      return apply_binary(parser, EXPR_EQUAL,
+                          table_word(parser, "__cpu_model", processors[i].word, loc),
+                          int_constant(parser, processors[i].value, loc), loc);
   return invalid(parser, loc, "parameter to builtin not valid: %s", name.bytes);
 }

@@ -66,7 +66,7 @@ static const Expr *parse_choice(Parser *parser) {
   const Expr *chosen = NULL;
   for (int truth = 1; truth >= 0; truth--) {
     expect(parser, TOKEN_COMMA);
-    if (condition && truth_of(condition) == truth)
+    if (condition && constant_truth(condition) == truth)
       chosen = parse_assignment(parser);
     else
       parse_unevaluated(parser);

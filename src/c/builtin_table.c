@@ -180,7 +180,7 @@ static bool has_signature(Parser *parser, const Type *type, Match match) {
   return *letters == (type->is_variadic ? '.' : '\0');
 }
 
-const BuiltinInfo *library_function(Parser *parser, const Symbol *symbol) {
+const BuiltinInfo *library_entry(Parser *parser, const Symbol *symbol) {
   if (symbol->kind == SYMBOL_BUILTIN) return symbol->builtin;
   if (symbol->linkage != LINKAGE_EXTERNAL) return NULL;
   Match match = match_library(parser, symbol->name);

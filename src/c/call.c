@@ -138,7 +138,7 @@ const Expr *call_expression(Parser *parser, const Expr *function, const Expr **a
   if (call->kind != EXPR_CALL || !(call->callee->traits & FUNCTION_LIBRARY) ||
       !call->function->type->base->has_prototype)
     return call;
-  return simplify_call(parser, call, entity->function->library);
+  return replace_known_call(parser, call, entity->function->library);
 }
 
 const Expr *parse_call(Parser *parser, const Expr *function) {

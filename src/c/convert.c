@@ -62,7 +62,7 @@ static const Expr *void_misuse(Parser *parser, const Expr *value) {
   return invalid(parser, value->loc, "void value not ignored as it ought to be");
 }
 
-const Expr *make_test(Parser *parser, const Expr *expr) {
+const Expr *test_of(Parser *parser, const Expr *expr) {
   const Expr *value = value_of(parser, expr);
   const Type *type = value->type;
   if (LIKELY(type_is_scalar(type))) {

@@ -255,7 +255,7 @@ static const Type *variable_array(Parser *parser, const Type *element, const Exp
   if (length->kind == EXPR_INTEGER) array->length = length->value;
   length = convert(parser, length, parser->types.size);
   array->variable_size =
-      save_size(parser, make_binary(parser, EXPR_MUL, length, size_of(parser, element, loc), loc));
+      save_size(parser, apply_binary(parser, EXPR_MUL, length, size_of(parser, element, loc), loc));
   return array;
 }
 

@@ -122,7 +122,7 @@ const Callee *callee_of(Parser *parser, Symbol *symbol) {
   if (LIKELY(state->callee)) return state->callee;
   Callee *callee = ARENA_NEW(&parser->unit, Callee);
   state->callee = callee;
-  state->library = library_function(parser, symbol);
+  state->library = library_entry(parser, symbol);
   callee->traits = function_traits(symbol);
   if (state->library && !symbol->is_defined) callee->traits |= library_traits(state->library);
   if (symbol->linkage == LINKAGE_EXTERNAL && returns_twice(symbol->name))

@@ -77,7 +77,7 @@ static bool evaluate_load(Evaluator *evaluator, const Expr *lvalue, Constant *re
 static int evaluate_truth(Evaluator *evaluator, const Expr *expr) {
   Constant value;
   if (!evaluate(evaluator, expr, &value) || value.minus) return -1;
-  if (!value.target) return truth_of(value.number);
+  if (!value.target) return constant_truth(value.number);
   return global_ref(value.target, evaluator->parser->code).may_be_null ? -1 : 1;
 }
 

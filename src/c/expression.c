@@ -232,13 +232,13 @@ static const Expr *parse_prefixed(Parser *parser) {
   case TOKEN_STAR:
     return make_dereference(parser, parse_unary(parser), loc);
   case TOKEN_PLUS:
-    return make_unary(parser, EXPR_ADD, parse_unary(parser), loc);
+    return apply_unary(parser, EXPR_ADD, parse_unary(parser), loc);
   case TOKEN_MINUS:
-    return make_unary(parser, EXPR_NEGATE, parse_unary(parser), loc);
+    return apply_unary(parser, EXPR_NEGATE, parse_unary(parser), loc);
   case TOKEN_TILDE:
-    return make_unary(parser, EXPR_COMPLEMENT, parse_unary(parser), loc);
+    return apply_unary(parser, EXPR_COMPLEMENT, parse_unary(parser), loc);
   case TOKEN_BANG:
-    return make_unary(parser, EXPR_NOT, parse_unary(parser), loc);
+    return apply_unary(parser, EXPR_NOT, parse_unary(parser), loc);
   case TOKEN_PLUS_PLUS:
     return make_increment(parser, EXPR_ADD, parse_unary(parser), false, loc);
   case TOKEN_MINUS_MINUS:
@@ -316,10 +316,10 @@ static inline const Expr *parse_binary(Parser *parser, Precedence lowest) {
 }
 
 static const Expr *parse_logical(Parser *parser, const Expr *left, Operator infix, SourceLoc loc) {
-  left = make_test(parser, left);
-  bool is_skipped = truth_of(left) == (infix.kind == EXPR_LOGICAL_OR);
+  left = test_of(parser, left);
+  bool is_skipped = constant_truth(left) == (infix.kind == EXPR_LOGICAL_OR);
   parser->unevaluated += is_skipped;
-  const Expr *right = make_test(parser, parse_binary(parser, infix.precedence + 1));
+  const Expr *right = test_of(parser, parse_binary(parser, infix.precedence + 1));
   parser->unevaluated -= is_skipped;
   if (UNLIKELY(wants(parser, WARN_PARENTHESES)))
     warn_precedence(parser, infix.kind, left, right, loc);
@@ -327,8 +327,8 @@ static const Expr *parse_logical(Parser *parser, const Expr *left, Operator infi
 }
 
 static const Expr *parse_arms(Parser *parser, const Expr *condition, SourceLoc loc) {
-  condition = make_test(parser, condition);
-  int truth = truth_of(condition);
+  condition = test_of(parser, condition);
+  int truth = constant_truth(condition);
   const Expr *then = NULL;
   enter_nesting(parser);
   parser->unevaluated += truth == 0;
@@ -361,7 +361,7 @@ static const Expr *parse_operators(Parser *parser, const Expr *left, Precedence 
       const Expr *right = parse_binary(parser, infix.precedence + 1);
       if (UNLIKELY(wants(parser, WARN_PARENTHESES)))
         warn_precedence(parser, infix.kind, left, right, loc);
-      left = make_binary(parser, infix.kind, left, right, loc);
+      left = apply_binary(parser, infix.kind, left, right, loc);
     } else if (infix.precedence == BINDS_ASSIGNMENT) {
       return parse_assigned(parser, left, infix.kind, loc);
     } else if (infix.precedence == BINDS_CONDITIONAL) {

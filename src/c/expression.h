@@ -1,7 +1,7 @@
 // Expressions: the grammar, the checks and conversions of each operator, and folding.
 //
-// The make_* functions take operands as they were written. They check them, convert them, and fold
-// what is constant, so the parser also uses them to spell out code of its own.
+// The make_* and apply_* functions take operands as they were written. They check them, convert
+// them, and fold what is constant, so the parser also uses them to spell out code of its own.
 #ifndef VITRO_C_EXPRESSION_H
 #define VITRO_C_EXPRESSION_H
 
@@ -205,7 +205,7 @@ static inline const Expr *convert_for(Parser *parser, const Expr *expr, const Ty
 const Expr *make_cast(Parser *parser, const Expr *operand, const Type *type, SourceLoc loc);
 
 // The expression as a test: any scalar value.
-const Expr *make_test(Parser *parser, const Expr *expr);
+const Expr *test_of(Parser *parser, const Expr *expr);
 bool is_null_pointer_constant(const Expr *expr);
 bool vectors_are_interchangeable(const Parser *parser, const Type *a, const Type *b);
 
@@ -229,9 +229,9 @@ const Expr *make_arrow(Parser *parser, const Expr *pointer, Identifier *name, So
 const Expr *make_part(Parser *parser, const Expr *operand, bool is_imaginary, SourceLoc loc);
 
 // `kind` is EXPR_NEGATE, EXPR_COMPLEMENT, EXPR_NOT, or EXPR_ADD for unary plus.
-const Expr *make_unary(Parser *parser, ExprKind kind, const Expr *operand, SourceLoc loc);
-const Expr *make_binary(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
-                        SourceLoc loc);
+const Expr *apply_unary(Parser *parser, ExprKind kind, const Expr *operand, SourceLoc loc);
+const Expr *apply_binary(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
+                         SourceLoc loc);
 const Expr *make_logical(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
                          SourceLoc loc);
 const Expr *make_comma(Parser *parser, const Expr *left, const Expr *right, SourceLoc loc);
@@ -262,7 +262,7 @@ const char *operator_spelling(ExprKind kind);
 bool expr_is_number(const Expr *expr);
 
 // 1 or 0, or -1 if it is not a number.
-int truth_of(const Expr *expr);
+int constant_truth(const Expr *expr);
 
 // Each takes numbers that suit the operation, and returns NULL if the result is not constant.
 const Expr *fold_cast(Parser *parser, const Expr *number, const Type *type);

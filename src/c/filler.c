@@ -32,9 +32,9 @@ static bool write_aggregate(Filler *filler, uint64_t offset, const Expr *value) 
   case EXPR_BITCAST:
     return write_value(filler, offset, NULL, value->operand);
   case EXPR_CONDITIONAL:
-    return truth_of(value->condition) >= 0 &&
+    return constant_truth(value->condition) >= 0 &&
            write_value(filler, offset, NULL,
-                       truth_of(value->condition) ? value->then : value->otherwise);
+                       constant_truth(value->condition) ? value->then : value->otherwise);
   default: {
     uint64_t from;
     const Global *source = locate_constant_object(filler->parser, value, &from);

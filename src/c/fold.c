@@ -10,11 +10,11 @@ bool expr_is_number(const Expr *expr) {
   return is_scalar_number(expr->arguments[0]) && is_scalar_number(expr->arguments[1]);
 }
 
-int truth_of(const Expr *expr) {
+int constant_truth(const Expr *expr) {
   if (expr->kind == EXPR_INTEGER) return !expr_is_zero(expr);
   if (expr->kind == EXPR_REAL) return !real_is_zero(expr->real);
   if (!expr_is_number(expr)) return -1;
-  return truth_of(expr->arguments[0]) || truth_of(expr->arguments[1]);
+  return constant_truth(expr->arguments[0]) || constant_truth(expr->arguments[1]);
 }
 
 bool integer_fits(const Expr *integer, const Type *type) {
@@ -44,7 +44,7 @@ static const Expr *cast_to_real(Parser *parser, const Expr *number, const Type *
 
 const Expr *fold_cast(Parser *parser, const Expr *number, const Type *type) {
   SourceLoc loc = number->loc;
-  if (type->kind == TYPE_BOOL) return small_integer(parser, type, truth_of(number), loc);
+  if (type->kind == TYPE_BOOL) return small_integer(parser, type, constant_truth(number), loc);
   if (type_is_complex(type))
     return complex_node(parser, fold_cast(parser, number_part(parser, number, false), type->base),
                         fold_cast(parser, number_part(parser, number, true), type->base), loc);
@@ -218,8 +218,8 @@ static const Expr *fold_complex(Parser *parser, ExprKind kind, const Expr *left,
   bool right_is_real = !type_is_complex(right->type);
   if (kind >= EXPR_EQUAL) {
     parts.type = type;
-    bool is_equal = truth_of(combine(&parts, x[0], EXPR_EQUAL, x[2])) &&
-                    truth_of(combine(&parts, x[1], EXPR_EQUAL, x[3]));
+    bool is_equal = constant_truth(combine(&parts, x[0], EXPR_EQUAL, x[2])) &&
+                    constant_truth(combine(&parts, x[1], EXPR_EQUAL, x[3]));
     return int_constant(parser, is_equal == (kind == EXPR_EQUAL), loc);
   }
   const Expr *real = NULL;
@@ -261,7 +261,7 @@ const Expr *fold_binary(Parser *parser, ExprKind kind, const Expr *left, const E
 const Expr *fold_unary(Parser *parser, ExprKind kind, const Expr *number, const Type *type,
                        SourceLoc loc) {
   unsigned flags = number->flags & EXPR_NOT_STRICTLY_CONSTANT;
-  if (kind == EXPR_NOT) return flagged(int_constant(parser, !truth_of(number), loc), flags);
+  if (kind == EXPR_NOT) return flagged(int_constant(parser, !constant_truth(number), loc), flags);
   if (number->kind == EXPR_REAL) return real_node(parser, type, real_negate(number->real), loc);
   if (number->kind == EXPR_INTEGER) {
     Wide value = kind == EXPR_NEGATE ? -integer_value(number) : ~integer_value(number);

@@ -146,7 +146,8 @@ static void check_exact(Parser *parser, const Expr *value, const Expr *converted
     is_exact = integer_fits(value, converted->type);
   } else if (is_exact && !(value->kind == EXPR_REAL && real_is_nan(value->real))) {
     const Expr *back = fold_cast(parser, converted, value->type);
-    is_exact = truth_of(fold_binary(parser, EXPR_EQUAL, back, value, int_type(parser), value->loc));
+    is_exact =
+        constant_truth(fold_binary(parser, EXPR_EQUAL, back, value, int_type(parser), value->loc));
   }
   if (!is_exact)
     report_error(parser, value->loc, "'constexpr' initializer not representable in type of object");

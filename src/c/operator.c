@@ -22,7 +22,7 @@ static bool suits_unary(ExprKind kind, const Type *type) {
                                  : type_is_arithmetic(type);
 }
 
-const Expr *make_unary(Parser *parser, ExprKind kind, const Expr *operand, SourceLoc loc) {
+const Expr *apply_unary(Parser *parser, ExprKind kind, const Expr *operand, SourceLoc loc) {
   const Expr *value = value_of(parser, operand);
   if (UNLIKELY(!suits_unary(kind, value->type))) {
     if (expr_is_error(value)) return value;
@@ -34,7 +34,7 @@ const Expr *make_unary(Parser *parser, ExprKind kind, const Expr *operand, Sourc
   }
   const Type *type = int_type(parser);
   if (kind == EXPR_NOT) {
-    value = make_test(parser, value);
+    value = test_of(parser, value);
   } else {
     type = promoted_type(parser, value->type);
     if (kind == EXPR_ADD) return make_cast(parser, value, type, loc);
@@ -144,7 +144,7 @@ static const Expr *offset_pointer(Parser *parser, ExprKind kind, const Expr *poi
   count = convert(parser, count, parser->types.ptrdiff);
   if (UNLIKELY(pointee->is_variable_size)) {
     const Expr *bytes =
-        make_binary(parser, EXPR_MUL, count, signed_size(parser, pointee, loc), loc);
+        apply_binary(parser, EXPR_MUL, count, signed_size(parser, pointee, loc), loc);
     const Expr *sum = offset_pointer(parser, kind, as_bytes(parser, pointer), bytes, loc);
     return convert_exactly(parser, sum, type);
   }
@@ -167,8 +167,8 @@ static const Expr *subtract_pointers(const Operation *operation) {
   if (!check_stride(parser, pointee, loc)) return error_node(parser);
   if (pointee->is_variable_size) {
     const Expr *bytes =
-        make_binary(parser, EXPR_SUB, as_bytes(parser, left), as_bytes(parser, right), loc);
-    return make_binary(parser, EXPR_DIV, bytes, signed_size(parser, pointee, loc), loc);
+        apply_binary(parser, EXPR_SUB, as_bytes(parser, left), as_bytes(parser, right), loc);
+    return apply_binary(parser, EXPR_DIV, bytes, signed_size(parser, pointee, loc), loc);
   }
   if (!pointee->size) return invalid(parser, loc, "arithmetic on pointer to an empty aggregate");
   const Expr *difference =
@@ -238,7 +238,8 @@ static bool survives_as_lane(Parser *parser, const Expr *scalar, const Type *lan
     return type->size < lane->size ||
            (type->size == lane->size && type_is_integer(type) == type_is_integer(lane));
   const Expr *back = fold_cast(parser, fold_cast(parser, scalar, lane), type);
-  return truth_of(fold_binary(parser, EXPR_EQUAL, back, scalar, int_type(parser), scalar->loc));
+  return constant_truth(
+      fold_binary(parser, EXPR_EQUAL, back, scalar, int_type(parser), scalar->loc));
 }
 
 static const Expr *splat(Parser *parser, const Expr *scalar, const Type *vector, SourceLoc loc) {
@@ -285,8 +286,8 @@ static const Expr *vector_operation(const Operation *operation) {
   return binary_node(parser, kind, type, left, right, loc);
 }
 
-const Expr *make_binary(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
-                        SourceLoc loc) {
+const Expr *apply_binary(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
+                         SourceLoc loc) {
   left = value_of(parser, left);
   right = value_of(parser, right);
   TypeKind highest = MAX(left->type->kind, right->type->kind);
@@ -303,8 +304,8 @@ const Expr *make_binary(Parser *parser, ExprKind kind, const Expr *left, const E
 const Expr *make_logical(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
                          SourceLoc loc) {
   if (expr_is_error(left) || expr_is_error(right)) return error_node(parser);
-  int truth = truth_of(left);
-  if (truth == (kind == EXPR_LOGICAL_AND)) truth = truth_of(right);
+  int truth = constant_truth(left);
+  if (truth == (kind == EXPR_LOGICAL_AND)) truth = constant_truth(right);
   if (truth < 0) return binary_node(parser, kind, int_type(parser), left, right, loc);
   unsigned flags = (left->flags | right->flags) & EXPR_NOT_STRICTLY_CONSTANT;
   return flagged(int_constant(parser, truth, loc),
@@ -375,7 +376,7 @@ const Expr *make_conditional(Parser *parser, const Expr *condition, const Expr *
   const Type *type = conditional_type(parser, first, otherwise, loc);
   if (!type) return invalid(parser, loc, "type mismatch in conditional expression");
   type = unqualified(parser, type);
-  int truth = truth_of(condition);
+  int truth = constant_truth(condition);
   if (UNLIKELY(wants(parser, WARN_SIGN_COMPARE)) && truth < 0)
     warn_conditional_signs(parser, first, otherwise, type);
   const Expr *chosen = truth ? first : otherwise;

@@ -161,7 +161,7 @@ static void parse_if(Parser *parser) {
     Stmt *stmt = stmt_new(parser, STMT_IF, advance(parser).loc, STMT_SIZE_THROUGH(otherwise));
     emit(parser, stmt);
     if (!tail) tail = parser->body.tail;
-    stmt->condition = make_test(parser, parse_in_parentheses(parser));
+    stmt->condition = test_of(parser, parse_in_parentheses(parser));
     check_empty_body(parser, "if");
     stmt->body = parse_substatement(parser);
     stmt->otherwise = NULL;
@@ -203,7 +203,7 @@ static Stmt *new_loop(Parser *parser, StmtKind kind) {
 static void parse_while(Parser *parser) {
   Stmt *loop = emit(parser, new_loop(parser, STMT_LOOP));
   Scope scope = open_scope(parser);
-  loop->condition = make_test(parser, parse_in_parentheses(parser));
+  loop->condition = test_of(parser, parse_in_parentheses(parser));
   parse_loop_body(parser, loop);
   close_scope(parser, scope);
 }
@@ -213,7 +213,7 @@ static void parse_do(Parser *parser) {
   parse_loop_body(parser, loop);
   const Stmt **body_end = parser->body.last_list_end;
   if (!accept(parser, KEYWORD_WHILE)) syntax_error(parser, "'while'");
-  loop->condition = make_test(parser, parse_in_parentheses(parser));
+  loop->condition = test_of(parser, parse_in_parentheses(parser));
   expect(parser, TOKEN_SEMICOLON);
   // The do-while that makes a macro one statement needs no loop.
   if (!expr_is_zero(loop->condition) || loop->break_label || loop->continue_label) {
@@ -250,8 +250,7 @@ static void parse_for_clauses(Parser *parser, Stmt *loop) {
     if (peek(parser) != TOKEN_SEMICOLON) emit_expression(parser, parse_discarded(parser), loc);
     expect(parser, TOKEN_SEMICOLON);
   }
-  if (peek(parser) != TOKEN_SEMICOLON)
-    loop->condition = make_test(parser, parse_expression(parser));
+  if (peek(parser) != TOKEN_SEMICOLON) loop->condition = test_of(parser, parse_expression(parser));
   expect(parser, TOKEN_SEMICOLON);
   bool was_in_step = parser->body.in_loop_step;
   parser->body.in_loop_step = true;
