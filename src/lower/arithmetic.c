@@ -20,7 +20,7 @@ const Type *unsigned_type_of(MachineType type) {
   return &types[type];
 }
 
-IrValue truth_of(Lowering *lower, IrValue value, const Type *type) {
+IrValue truth_value(Lowering *lower, IrValue value, const Type *type) {
   if (type->kind == TYPE_COMPLEX) return complex_truth(lower, value, type);
   return compare_with(lower, type_is_real(type) ? IR_FNE : IR_NE, value, 0);
 }
@@ -46,10 +46,10 @@ IrValue convert_lanes(Lowering *lower, IrValue value, const Type *from, const Ty
   return ir_resize(builder, result, value, true);
 }
 
-IrValue convert(Lowering *lower, IrValue value, const Type *from, const Type *to) {
+IrValue convert_value(Lowering *lower, IrValue value, const Type *from, const Type *to) {
   if (from->kind == to->kind && to->kind != TYPE_BIT_INT && to->kind != TYPE_COMPLEX) return value;
   if (to->kind == TYPE_BOOL)
-    return ir_resize(&lower->builder, MT_I8, truth_of(lower, value, from), false);
+    return ir_resize(&lower->builder, MT_I8, truth_value(lower, value, from), false);
   if (from->kind == TYPE_COMPLEX || to->kind == TYPE_COMPLEX)
     return complex_convert(lower, value, from, to);
   return wrap_to_width(lower, convert_lanes(lower, value, from, to, to->machine_type), to);
@@ -129,7 +129,7 @@ static IrValue pointer_binary(Lowering *lower, ExprKind operation, Operand left,
                            IR_EXACT);
 }
 
-IrValue apply_binary(Lowering *lower, ExprKind operation, Operand left, Operand right) {
+IrValue compute_binary(Lowering *lower, ExprKind operation, Operand left, Operand right) {
   if (operation >= EXPR_POINTER_ADD) return pointer_binary(lower, operation, left, right.value);
   if (LIKELY(left.type->machine_type && right.type->machine_type))
     return machine_binary(lower, operation, left.type, left.value, right.value);

@@ -271,7 +271,7 @@ static void store_outputs(const Assembly *assembly, IrValue inst) {
     const Place *place = &assembly->outputs[i];
     store_place(lower, place,
                 assembly->operands[i].kind == ASM_FLAG
-                    ? convert(lower, results[i], unsigned_type_of(MT_I32), place->type)
+                    ? convert_value(lower, results[i], unsigned_type_of(MT_I32), place->type)
                     : from_register(lower, results[i], place->type));
   }
 }

@@ -27,10 +27,10 @@ IrValue lower_assignment(Lowering *lower, const Expr *expr, bool is_used) {
 IrValue updated_value(Lowering *lower, const Expr *update, IrValue old, IrValue right) {
   const Type *type = update->left->type;
   const Type *operation_type = update->operation_type;
-  Operand left = {convert(lower, old, type, operation_type), operation_type};
+  Operand left = {convert_value(lower, old, type, operation_type), operation_type};
   IrValue result =
-      apply_binary(lower, update->operation, left, (Operand){right, update->right->type});
-  return convert(lower, result, operation_type, type);
+      compute_binary(lower, update->operation, left, (Operand){right, update->right->type});
+  return convert_value(lower, result, operation_type, type);
 }
 
 IrValue lower_update(Lowering *lower, const Expr *expr, bool is_used) {

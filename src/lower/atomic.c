@@ -21,7 +21,8 @@ static IrValue call_library(Lowering *lower, const char *name, MachineType resul
   enum { MOST_ARGUMENTS = 6 };
   Operand arguments[MOST_ARGUMENTS];
   for (uint32_t i = 0; i < count; i++) arguments[i] = as_operand(lower, values[i]);
-  return call_support(lower, name, result ? unsigned_type_of(result) : NULL, arguments, count);
+  return call_support_function(lower, name, result ? unsigned_type_of(result) : NULL, arguments,
+                               count);
 }
 
 #define CALL_LIBRARY(lower, name, result, ...)                                                     \

@@ -63,8 +63,8 @@ static IrValue emit_call(Lowering *lower, Call *call) {
   return receive_result(lower, call, passing, inst);
 }
 
-IrValue call_support(Lowering *lower, const char *name, const Type *result,
-                     const Operand *arguments, uint32_t count) {
+IrValue call_support_function(Lowering *lower, const char *name, const Type *result,
+                              const Operand *arguments, uint32_t count) {
   Call call = {.signature = ARENA_NEW(lower->arena, IrSignature),
                .callee = ir_support_function(lower->function, name),
                .result = result,

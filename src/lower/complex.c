@@ -26,17 +26,17 @@ IrValue complex_convert(Lowering *lower, IrValue value, const Type *from, const 
   const Type *from_part = from->kind == TYPE_COMPLEX ? from->base : from;
   if (from->kind == to->kind && from_part->kind == to->base->kind) return value;
   Parts parts = parts_of(lower, (Operand){value, from});
-  if (to->kind != TYPE_COMPLEX) return convert(lower, parts.real, from_part, to);
-  IrValue real = convert(lower, parts.real, from_part, to->base);
-  IrValue imaginary = parts.imaginary ? convert(lower, parts.imaginary, from_part, to->base)
+  if (to->kind != TYPE_COMPLEX) return convert_value(lower, parts.real, from_part, to);
+  IrValue real = convert_value(lower, parts.real, from_part, to->base);
+  IrValue imaginary = parts.imaginary ? convert_value(lower, parts.imaginary, from_part, to->base)
                                       : constant(lower, to->base->machine_type, 0);
   return make_complex(lower, to, real, imaginary);
 }
 
 IrValue complex_truth(Lowering *lower, IrValue value, const Type *type) {
   Parts parts = parts_of(lower, (Operand){value, type});
-  IrValue real = truth_of(lower, parts.real, type->base);
-  return ir_binary(&lower->builder, IR_OR, real, truth_of(lower, parts.imaginary, type->base));
+  IrValue real = truth_value(lower, parts.real, type->base);
+  return ir_binary(&lower->builder, IR_OR, real, truth_value(lower, parts.imaginary, type->base));
 }
 
 IrValue complex_unary(Lowering *lower, ExprKind operation, Operand operand) {
@@ -63,8 +63,8 @@ static IrValue call_runtime(Lowering *lower, ExprKind operation, const Type *typ
                                      {"__multc3", "__divtc3"}};
   const Type *part = type->base;
   Operand arguments[] = {{a.real, part}, {a.imaginary, part}, {b.real, part}, {b.imaginary, part}};
-  return call_support(lower, names[part->machine_type - MT_F32][operation == EXPR_DIV], type,
-                      arguments, COUNT_OF(arguments));
+  return call_support_function(lower, names[part->machine_type - MT_F32][operation == EXPR_DIV],
+                               type, arguments, COUNT_OF(arguments));
 }
 
 // The schoolbook product is right unless it has a NaN, where an infinity may have been lost.

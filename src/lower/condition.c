@@ -100,7 +100,7 @@ static void branch_on_value(Lowering *lower, const ChainLink *link) {
   MachineType type = expr->type->machine_type;
   bool is_address = ir_op_is(ir_op(lower->function, value), IR_FLOATS);
   if (!mt_is_integer(type) || type == MT_I128 || is_address)
-    value = truth_of(lower, value, expr->type);
+    value = truth_value(lower, value, expr->type);
   ir_branch(&lower->builder, value, link->if_true, link->if_false, link->hint);
 }
 
@@ -148,9 +148,9 @@ static void add_condition_as_arm(Lowering *lower, Merge *merge, const Expr *expr
   const Type *type = expr->condition->type;
   IrBlockId then = ir_new_block(lower->function);
   IrValue value = lower_value(lower, expr->condition);
-  ir_branch(&lower->builder, truth_of(lower, value, type), then, otherwise, 0);
+  ir_branch(&lower->builder, truth_value(lower, value, type), then, otherwise, 0);
   ir_join_block(&lower->builder, then);
-  value = convert(lower, value, type, expr->type);
+  value = convert_value(lower, value, type, expr->type);
   if (temporary) put_value(lower, temporary, value, expr->type);
   merge_add(lower, merge, value);
 }

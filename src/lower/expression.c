@@ -34,7 +34,8 @@ static IrValue read_local(Lowering *lower, const Expr *expr) {
   if (UNLIKELY(binding->value)) return binding->value;
   if (UNLIKELY(expr->local->register_name) && is_stack_pointer(lower, expr->local)) {
     IrInst save = {.op = IR_STACK_SAVE, .type = lower->pointer_type};
-    return convert(lower, ir_append(&lower->builder, save), unsigned_type_of(save.type), type);
+    return convert_value(lower, ir_append(&lower->builder, save), unsigned_type_of(save.type),
+                         type);
   }
   // The most common expression of all takes a short cut, when there is nothing to say about it.
   if (lower->tells_aliases || !binding->address || !is_plain_scalar(type))
@@ -55,7 +56,7 @@ static IrValue lower_cast(Lowering *lower, const Expr *expr) {
     return 0;
   }
   IrValue value = lower_value(lower, expr->operand);
-  return convert(lower, value, expr->operand->type, expr->type);
+  return convert_value(lower, value, expr->operand->type, expr->type);
 }
 
 static IrValue lower_bitcast(Lowering *lower, const Expr *expr) {
@@ -76,7 +77,7 @@ static IrValue lower_unary(Lowering *lower, const Expr *expr) {
 static IrValue lower_not(Lowering *lower, const Expr *expr) {
   IrValue value = lower_value(lower, expr->operand);
   set_loc(lower, expr->loc);
-  return compare_with(lower, IR_EQ, truth_of(lower, value, expr->operand->type), 0);
+  return compare_with(lower, IR_EQ, truth_value(lower, value, expr->operand->type), 0);
 }
 
 static bool is_arithmetic(const Expr *expr) {
@@ -89,8 +90,8 @@ static bool starts_on_the_right(const Expr *expr) {
 
 static IrValue finish_binary(Lowering *lower, const Expr *expr, IrValue left, IrValue right) {
   set_loc(lower, expr->loc);
-  return apply_binary(lower, expr->kind, (Operand){left, expr->left->type},
-                      (Operand){right, expr->right->type});
+  return compute_binary(lower, expr->kind, (Operand){left, expr->left->type},
+                        (Operand){right, expr->right->type});
 }
 
 static IrValue lower_arithmetic(Lowering *lower, const Expr *expr) {

@@ -21,7 +21,7 @@ static void store_parameter(Lowering *lower, uint32_t index, AbiPassing passing,
   IrValue value = join_value(lower, arriving, passing, parts, slot);
   if (!machine_type_of(lower, arriving)) return;
   Place place = whole_place(lower, slot, local->type);
-  ir_store(&lower->builder, slot, convert(lower, value, arriving, local->type), place.access);
+  ir_store(&lower->builder, slot, convert_value(lower, value, arriving, local->type), place.access);
 }
 
 typedef struct {

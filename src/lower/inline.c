@@ -63,8 +63,8 @@ static bool check_expansion(Lowering *lower, const Expr *call) {
 // A parameter that never changes is just its argument, so a constant stays one even at -O0.
 static void bind_parameter(Lowering *lower, const Local *local, Operand argument, uint64_t room) {
   bool is_in_register = machine_type_of(lower, local->type);
-  IrValue value =
-      is_in_register ? convert(lower, argument.value, argument.type, local->type) : argument.value;
+  IrValue value = is_in_register ? convert_value(lower, argument.value, argument.type, local->type)
+                                 : argument.value;
   bool needs_slot = local->is_modified || local->is_address_taken ||
                     (local->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC));
   if (is_in_register && !needs_slot) {

@@ -229,14 +229,14 @@ IrValue merge_finish(Lowering *lower, Merge *merge, MachineType type);
 // A stand-in for a C type, where only a machine type is at hand.
 const Type *unsigned_type_of(MachineType type);
 
-IrValue convert(Lowering *lower, IrValue value, const Type *from, const Type *to);
+IrValue convert_value(Lowering *lower, IrValue value, const Type *from, const Type *to);
 
 // Converts a scalar or each lane of a vector. `from` and `to` describe one lane.
 IrValue convert_lanes(Lowering *lower, IrValue value, const Type *from, const Type *to,
                       MachineType result);
 
 // An i32 that is 1 unless the scalar is zero.
-IrValue truth_of(Lowering *lower, IrValue value, const Type *type);
+IrValue truth_value(Lowering *lower, IrValue value, const Type *type);
 
 // On scalars or vectors in registers. `type` is that of one lane of the first operand.
 IrValue machine_unary(Lowering *lower, ExprKind operation, const Type *type, IrValue value);
@@ -245,7 +245,7 @@ IrValue machine_binary(Lowering *lower, ExprKind operation, const Type *type, Ir
 IrValue index_pointer(Lowering *lower, IrValue pointer, IrValue index, int64_t stride);
 
 // On operands of any type: any operation from EXPR_ADD to EXPR_POINTER_DIFFERENCE.
-IrValue apply_binary(Lowering *lower, ExprKind operation, Operand left, Operand right);
+IrValue compute_binary(Lowering *lower, ExprKind operation, Operand left, Operand right);
 
 // ---- place.c
 
@@ -318,8 +318,8 @@ IrValue join_value(Lowering *lower, const Type *type, AbiPassing passing, const 
 IrValue lower_call(Lowering *lower, const Expr *expr, IrValue destination);
 
 // Calls a function of the runtime or of libatomic. A NULL `result` means void.
-IrValue call_support(Lowering *lower, const char *name, const Type *result,
-                     const Operand *arguments, uint32_t count);
+IrValue call_support_function(Lowering *lower, const char *name, const Type *result,
+                              const Operand *arguments, uint32_t count);
 
 uint32_t attributes_of(uint32_t traits);
 

@@ -209,6 +209,6 @@ IrValue lower_convert_vector(Lowering *lower, const Expr *expr) {
     return convert_lanes(lower, vector.value, from, to, result);
   IrValue *lanes = ARENA_ARRAY(lower->arena, IrValue, expr->type->length);
   for (uint64_t i = 0; i < expr->type->length; i++)
-    lanes[i] = convert(lower, lane_of(lower, vector, i), from, to);
+    lanes[i] = convert_value(lower, lane_of(lower, vector, i), from, to);
   return build_vector(lower, expr->type, lanes);
 }
