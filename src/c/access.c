@@ -89,7 +89,7 @@ const Expr *make_index(Parser *parser, const Expr *base, const Expr *index, Sour
   }
   if (type_is_function(base->type->base))
     return invalid(parser, loc, "subscripted value is pointer to function");
-  const Expr *address = apply_binary(parser, EXPR_ADD, base, index, loc);
+  const Expr *address = binary_operation(parser, EXPR_ADD, base, index, loc);
   return expr_is_error(address) ? address : dereference(parser, address, loc);
 }
 
@@ -99,7 +99,7 @@ const Expr *make_index(Parser *parser, const Expr *base, const Expr *index, Sour
 static const Expr *shift_record(Parser *parser, const Expr *record, const Expr *bytes,
                                 SourceLoc loc) {
   const Expr *address = address_as(parser, record, basic_type(parser, TYPE_CHAR), loc);
-  address = apply_binary(parser, EXPR_ADD, address, bytes, loc);
+  address = binary_operation(parser, EXPR_ADD, address, bytes, loc);
   return dereference(parser, convert(parser, address, pointer_to(parser, record->type)), loc);
 }
 

@@ -92,7 +92,7 @@ const Expr *make_assignment(Parser *parser, const Expr *left, const Expr *right,
 static const Expr *update(Parser *parser, ExprKind operation, const Expr *left, const Expr *right,
                           unsigned flags, SourceLoc loc) {
   const Type *type = unqualified(parser, left->type);
-  const Expr *result = apply_binary(parser, operation, left, right, loc);
+  const Expr *result = binary_operation(parser, operation, left, right, loc);
   if (expr_is_error(result)) return result;
   if (result->type->plain != type->plain) {
     bool is_mixed = type_is_pointer(type) != type_is_pointer(result->type);

@@ -72,7 +72,7 @@ static const Expr *make_sync_compare(const BuiltinCall *call, const Type *type) 
                              int_constant(parser, ORDER_SEQ_CST, call->loc)};
   const Expr *old = atomic_node(call, BUILTIN_ATOMIC_COMPARE_SWAP, type, arguments, 4);
   if (!gives_bool) return old;
-  const Expr *is_equal = apply_binary(parser, EXPR_EQUAL, old, expected, call->loc);
+  const Expr *is_equal = binary_operation(parser, EXPR_EQUAL, old, expected, call->loc);
   return sequence(parser, setup, convert(parser, is_equal, basic_type(parser, TYPE_BOOL)));
 }
 

@@ -148,7 +148,7 @@ static const Expr *replace_call(const BuiltinCall *call, const Type *type) {
     return flagged(make_part(parser, call->arguments[0], call->info->operation, call->loc),
                    EXPR_NO_LVALUE);
   case FORM_CONJUGATE:
-    return apply_unary(parser, EXPR_COMPLEMENT, call->arguments[0], call->loc);
+    return unary_operation(parser, EXPR_COMPLEMENT, call->arguments[0], call->loc);
   case FORM_LINE:
   case FORM_FILE:
   case FORM_FUNCTION:

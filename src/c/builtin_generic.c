@@ -18,7 +18,7 @@ static const Expr *make_real_pair(const BuiltinCall *call) {
   if (!type_is_real(type)) return refuse_argument(call, 0, "a floating-point number");
   const Expr *pair[] = {convert(parser, arguments[0], type), convert(parser, arguments[1], type)};
   if (call->info->form == FORM_COMPARE)
-    return apply_binary(parser, call->info->operation, pair[0], pair[1], call->loc);
+    return binary_operation(parser, call->info->operation, pair[0], pair[1], call->loc);
   return make_builtin(parser, call->info->operation, int_type(parser), pair, 2, call->loc);
 }
 

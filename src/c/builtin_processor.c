@@ -35,7 +35,8 @@ static const Expr *test_feature(Parser *parser, unsigned number, SourceLoc loc) 
                          ? table_word(parser, "__cpu_model", CPU_WORD_FEATURES, loc)
                          : table_word(parser, "__cpu_features2", number / WORD_BITS - 1, loc);
   const Expr *bit = small_integer(parser, word->type, 1U << number % WORD_BITS, loc);
-  return apply_binary(parser, EXPR_EQUAL, apply_binary(parser, EXPR_AND, word, bit, loc), bit, loc);
+  return binary_operation(parser, EXPR_EQUAL, binary_operation(parser, EXPR_AND, word, bit, loc),
+                          bit, loc);
 }
 
 static const Expr *make_pause(Parser *parser, SourceLoc loc) {
@@ -62,8 +63,8 @@ const Expr *make_processor_builtin(const BuiltinCall *call) {
     if (text_is(name, feature_names[i])) return test_feature(parser, i, loc);
   for (unsigned i = 0; form == FORM_CPU_IS && i < COUNT_OF(processors); i++)
     if (text_is(name, processors[i].name))
-      return apply_binary(parser, EXPR_EQUAL,
-                          table_word(parser, "__cpu_model", processors[i].word, loc),
-                          int_constant(parser, processors[i].value, loc), loc);
+      return binary_operation(parser, EXPR_EQUAL,
+                              table_word(parser, "__cpu_model", processors[i].word, loc),
+                              int_constant(parser, processors[i].value, loc), loc);
   return invalid(parser, loc, "parameter to builtin not valid: %s", name.bytes);
 }

@@ -254,8 +254,8 @@ static const Type *variable_array(Parser *parser, const Type *element, const Exp
     return array;
   if (length->kind == EXPR_INTEGER) array->length = length->value;
   length = convert(parser, length, parser->types.size);
-  array->variable_size =
-      save_size(parser, apply_binary(parser, EXPR_MUL, length, size_of(parser, element, loc), loc));
+  array->variable_size = save_size(
+      parser, binary_operation(parser, EXPR_MUL, length, size_of(parser, element, loc), loc));
   return array;
 }
 

@@ -232,13 +232,13 @@ static const Expr *parse_prefixed(Parser *parser) {
   case TOKEN_STAR:
     return make_dereference(parser, parse_unary(parser), loc);
   case TOKEN_PLUS:
-    return apply_unary(parser, EXPR_ADD, parse_unary(parser), loc);
+    return unary_operation(parser, EXPR_ADD, parse_unary(parser), loc);
   case TOKEN_MINUS:
-    return apply_unary(parser, EXPR_NEGATE, parse_unary(parser), loc);
+    return unary_operation(parser, EXPR_NEGATE, parse_unary(parser), loc);
   case TOKEN_TILDE:
-    return apply_unary(parser, EXPR_COMPLEMENT, parse_unary(parser), loc);
+    return unary_operation(parser, EXPR_COMPLEMENT, parse_unary(parser), loc);
   case TOKEN_BANG:
-    return apply_unary(parser, EXPR_NOT, parse_unary(parser), loc);
+    return unary_operation(parser, EXPR_NOT, parse_unary(parser), loc);
   case TOKEN_PLUS_PLUS:
     return make_increment(parser, EXPR_ADD, parse_unary(parser), false, loc);
   case TOKEN_MINUS_MINUS:
@@ -361,7 +361,7 @@ static const Expr *parse_operators(Parser *parser, const Expr *left, Precedence 
       const Expr *right = parse_binary(parser, infix.precedence + 1);
       if (UNLIKELY(wants(parser, WARN_PARENTHESES)))
         warn_precedence(parser, infix.kind, left, right, loc);
-      left = apply_binary(parser, infix.kind, left, right, loc);
+      left = binary_operation(parser, infix.kind, left, right, loc);
     } else if (infix.precedence == BINDS_ASSIGNMENT) {
       return parse_assigned(parser, left, infix.kind, loc);
     } else if (infix.precedence == BINDS_CONDITIONAL) {

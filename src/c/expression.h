@@ -1,6 +1,6 @@
 // Expressions: the grammar, the checks and conversions of each operator, and folding.
 //
-// The make_* and apply_* functions take operands as they were written. They check them, convert
+// The functions for operators take operands as they were written. They check them, convert
 // them, and fold what is constant, so the parser also uses them to spell out code of its own.
 #ifndef VITRO_C_EXPRESSION_H
 #define VITRO_C_EXPRESSION_H
@@ -229,9 +229,9 @@ const Expr *make_arrow(Parser *parser, const Expr *pointer, Identifier *name, So
 const Expr *make_part(Parser *parser, const Expr *operand, bool is_imaginary, SourceLoc loc);
 
 // `kind` is EXPR_NEGATE, EXPR_COMPLEMENT, EXPR_NOT, or EXPR_ADD for unary plus.
-const Expr *apply_unary(Parser *parser, ExprKind kind, const Expr *operand, SourceLoc loc);
-const Expr *apply_binary(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
-                         SourceLoc loc);
+const Expr *unary_operation(Parser *parser, ExprKind kind, const Expr *operand, SourceLoc loc);
+const Expr *binary_operation(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
+                             SourceLoc loc);
 const Expr *make_logical(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
                          SourceLoc loc);
 const Expr *make_comma(Parser *parser, const Expr *left, const Expr *right, SourceLoc loc);

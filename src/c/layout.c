@@ -34,7 +34,8 @@ static uint64_t limited(const Layout *layout, uint64_t alignment) {
 static const Expr *add_constant(const Layout *layout, ExprKind kind, const Expr *size,
                                 uint64_t bytes) {
   Parser *parser = layout->parser;
-  return apply_binary(parser, kind, size, size_constant(parser, bytes, layout->loc), layout->loc);
+  return binary_operation(parser, kind, size, size_constant(parser, bytes, layout->loc),
+                          layout->loc);
 }
 
 static const Expr *bytes_so_far(const Layout *layout) {
@@ -61,7 +62,7 @@ static void align_position(Layout *layout, uint64_t alignment) {
 static const Expr *larger_size(const Layout *layout, const Expr *a, const Expr *b) {
   Parser *parser = layout->parser;
   if (!a) return b;
-  const Expr *is_greater = apply_binary(parser, EXPR_GREATER, a, b, layout->loc);
+  const Expr *is_greater = binary_operation(parser, EXPR_GREATER, a, b, layout->loc);
   return save_size(parser, make_conditional(parser, is_greater, a, b, layout->loc));
 }
 
@@ -114,7 +115,8 @@ static void place_member(Layout *layout, Member *member) {
   take_place(layout, member, (Wide)type->size * 8);
   if (!type->is_variable_size) return;
   const Expr *size = size_of(layout->parser, type, layout->loc);
-  rebase(layout, apply_binary(layout->parser, EXPR_ADD, bytes_so_far(layout), size, layout->loc),
+  rebase(layout,
+         binary_operation(layout->parser, EXPR_ADD, bytes_so_far(layout), size, layout->loc),
          MIN(alignment, type_alignment(type)));
 }
 

@@ -22,7 +22,7 @@ static bool suits_unary(ExprKind kind, const Type *type) {
                                  : type_is_arithmetic(type);
 }
 
-const Expr *apply_unary(Parser *parser, ExprKind kind, const Expr *operand, SourceLoc loc) {
+const Expr *unary_operation(Parser *parser, ExprKind kind, const Expr *operand, SourceLoc loc) {
   const Expr *value = value_of(parser, operand);
   if (UNLIKELY(!suits_unary(kind, value->type))) {
     if (expr_is_error(value)) return value;
@@ -144,7 +144,7 @@ static const Expr *offset_pointer(Parser *parser, ExprKind kind, const Expr *poi
   count = convert(parser, count, parser->types.ptrdiff);
   if (UNLIKELY(pointee->is_variable_size)) {
     const Expr *bytes =
-        apply_binary(parser, EXPR_MUL, count, signed_size(parser, pointee, loc), loc);
+        binary_operation(parser, EXPR_MUL, count, signed_size(parser, pointee, loc), loc);
     const Expr *sum = offset_pointer(parser, kind, as_bytes(parser, pointer), bytes, loc);
     return convert_exactly(parser, sum, type);
   }
@@ -167,8 +167,8 @@ static const Expr *subtract_pointers(const Operation *operation) {
   if (!check_stride(parser, pointee, loc)) return error_node(parser);
   if (pointee->is_variable_size) {
     const Expr *bytes =
-        apply_binary(parser, EXPR_SUB, as_bytes(parser, left), as_bytes(parser, right), loc);
-    return apply_binary(parser, EXPR_DIV, bytes, signed_size(parser, pointee, loc), loc);
+        binary_operation(parser, EXPR_SUB, as_bytes(parser, left), as_bytes(parser, right), loc);
+    return binary_operation(parser, EXPR_DIV, bytes, signed_size(parser, pointee, loc), loc);
   }
   if (!pointee->size) return invalid(parser, loc, "arithmetic on pointer to an empty aggregate");
   const Expr *difference =
@@ -286,8 +286,8 @@ static const Expr *vector_operation(const Operation *operation) {
   return binary_node(parser, kind, type, left, right, loc);
 }
 
-const Expr *apply_binary(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
-                         SourceLoc loc) {
+const Expr *binary_operation(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
+                             SourceLoc loc) {
   left = value_of(parser, left);
   right = value_of(parser, right);
   TypeKind highest = MAX(left->type->kind, right->type->kind);
