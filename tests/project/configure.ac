@@ -1,0 +1,8 @@
+AC_INIT([shape], [1])
+AM_INIT_AUTOMAKE([foreign])
+AC_PROG_CC
+LT_INIT
+AC_SEARCH_LIBS([sqrt], [m])
+AC_CHECK_SIZEOF([long])
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

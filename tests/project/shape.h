@@ -1,0 +1,1 @@
+double shape_diagonal(double width, double height);
