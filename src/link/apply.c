@@ -19,22 +19,35 @@ static void assign_block_addresses(Worker *worker, Symbol *symbols, uint32_t cou
   for (uint32_t i = 0; i < count; i++) assign_address(worker->link, &symbols[i]);
 }
 
-void assign_symbol_addresses(Link *link) {
-  for_each_symbol_block(link, assign_block_addresses);
-  for (uint32_t i = 0; i < link->objects.count; i++) {
-    const SymbolVector *locals = &link->objects.items[i]->needy_locals;
-    for (uint32_t j = 0; j < locals->count; j++) assign_address(link, locals->items[j]);
+static void assign_object_addresses(Worker *worker, Object *object) {
+  const ElfSymbols *table = &object->table;
+  uint64_t *addresses = object->addresses =
+      arena_alloc(&worker->arena, table->count * sizeof(uint64_t));
+  for (uint32_t i = 0; i < table->first_global; i++) {
+    if (!object->is_plain[i]) continue;
+    Symbol local;
+    describe_local(object, i, &local);
+    addresses[i] = definition_address(&local, 0);
   }
+  for (uint32_t i = table->first_global; i < table->count; i++)
+    addresses[i] = object->symbols[i]->address;
+  const SymbolVector *locals = &object->needy_locals;
+  for (uint32_t i = 0; i < locals->count; i++) assign_address(worker->link, locals->items[i]);
 }
 
-static inline uint64_t target_of(const Symbol *symbol, const Symbol *scratch, int64_t addend) {
-  if (symbol != scratch && symbol->type != STT_SECTION) return symbol->address;
-  return symbol_is_dropped(symbol) ? 0 : definition_address(symbol, addend);
+void assign_symbol_addresses(Link *link) {
+  for_each_symbol_block(link, assign_block_addresses);
+  for_each_object(link, assign_object_addresses);
 }
 
 uint64_t relocation_target(Place place) {
+  const Object *object = place.section->object;
+  uint32_t index = ELF64_R_SYM(place.relocation->r_info);
+  if (object->is_plain[index]) return object->addresses[index];
   Symbol scratch;
-  return target_of(place_symbol(place, &scratch), &scratch, place.relocation->r_addend);
+  const Symbol *symbol = place_symbol(place, &scratch);
+  if (symbol != &scratch && symbol->type != STT_SECTION) return symbol->address;
+  return symbol_is_dropped(symbol) ? 0 : definition_address(symbol, place.relocation->r_addend);
 }
 
 // ---- Storing
@@ -69,6 +82,18 @@ static NOINLINE void report_overflow(Worker *worker, Place place, const Relocati
                symbol_display_name(worker, place_symbol(place, &scratch)), is_negative ? "-" : "",
                is_negative ? -value : value, type->size * 8U,
                worker->link->is_huge ? "; so much data needs -mcmodel=medium" : "");
+}
+
+// Applies the commonest kinds to a plain symbol, without a look at the symbol itself. Returns false
+// for all else, a value that does not fit included.
+static inline bool apply_plain(const Object *object, const RelocationType *type,
+                               const ElfRelocation *relocation, Site site) {
+  uint32_t index = ELF64_R_SYM(relocation->r_info);
+  if (!object->is_plain[index] || type->formula > FORMULA_CALL || !type->size) return false;
+  uint64_t value = object->addresses[index] + (uint64_t)relocation->r_addend -
+                   (type->formula == FORMULA_ABSOLUTE ? 0 : site.address);
+  store_field(site.bytes, type->size, value);
+  return is_in_range(type, value);
 }
 
 // ---- Loaded sections
@@ -141,13 +166,13 @@ static NOINLINE void observe(Worker *worker, Place place, Site site) {
 }
 
 // Returns whether the next relocation is used up too.
-static inline bool apply_relocation(Worker *worker, Place place, Site site) {
+static NOINLINE bool apply_relocation(Worker *worker, Place place, Site site) {
   const Link *link = worker->link;
   const RelocationType *type = &link->machine->types[ELF64_R_TYPE(place.relocation->r_info)];
   Formula formula = type->formula;
   Symbol scratch;
   const Symbol *symbol = place_symbol(place, &scratch);
-  uint64_t target = target_of(symbol, &scratch, place.relocation->r_addend);
+  uint64_t target = relocation_target(place);
   if (formula > FORMULA_CALL) {
     if (symbol_is_dropped(symbol)) return false;
     Relaxation relaxation = choose_relaxation(link, formula, place, symbol);
@@ -174,12 +199,16 @@ static inline bool apply_relocation(Worker *worker, Place place, Site site) {
 
 void apply_relocations(Worker *worker, const InputSection *section, uint32_t first, uint32_t count,
                        uint64_t offset, Site site) {
+  const RelocationType *types = worker->link->machine->types;
+  const Object *object = section->object;
   bool is_observed = worker->link->request->observe;
   for (uint32_t i = first; i < first + count; i++) {
     Place place = {section, &section->relocations[i]};
     uint64_t distance = place.relocation->r_offset - offset;
     Site field = {site.bytes + distance, site.address + distance};
-    i += apply_relocation(worker, place, field);
+    const RelocationType *type = &types[ELF64_R_TYPE(place.relocation->r_info)];
+    if (!apply_plain(object, type, place.relocation, field))
+      i += apply_relocation(worker, place, field);
     if (UNLIKELY(is_observed)) observe(worker, place, field);
   }
 }
@@ -194,24 +223,26 @@ static uint64_t tombstone(const InputSection *section) {
 void apply_debug_relocations(Worker *worker, const InputSection *section, uint8_t *out) {
   const Link *link = worker->link;
   uint64_t nowhere = tombstone(section);
+  uint64_t address = section_address(section);
   for (uint32_t i = 0; i < section->relocation_count; i++) {
     Place place = {section, &section->relocations[i]};
     const RelocationType *type = checked_type(worker, place, section->size);
     if (!type) return;
-    if (!type->size) continue;
+    uint64_t offset = place.relocation->r_offset;
+    Site field = {out + offset, address + offset};
+    if (!type->size || apply_plain(section->object, type, place.relocation, field)) continue;
     Symbol scratch;
     const Symbol *symbol = place_symbol(place, &scratch);
     int64_t addend = place.relocation->r_addend;
-    uint64_t offset = place.relocation->r_offset;
     if (symbol_is_dropped(symbol)) {
-      store_field(out + offset, type->size, nowhere);
+      store_field(field.bytes, type->size, nowhere);
       continue;
     }
     uint64_t value = definition_address(symbol, addend) + (uint64_t)addend;
     if (type->formula == FORMULA_TLS_MODULE_OFFSET) {
       value -= link->tls_address;
     } else if (type->formula == FORMULA_RELATIVE || type->formula == FORMULA_CALL) {
-      value -= section_address(section) + offset;
+      value -= field.address;
     } else if (type->formula == FORMULA_SIZE) {
       value = symbol_declared_size(symbol) + (uint64_t)addend;
     } else if (type->formula != FORMULA_ABSOLUTE) {
@@ -220,6 +251,6 @@ void apply_debug_relocations(Worker *worker, const InputSection *section, uint8_
       return;
     }
     if (UNLIKELY(!is_in_range(type, value))) report_overflow(worker, place, type, value);
-    store_field(out + offset, type->size, value);
+    store_field(field.bytes, type->size, value);
   }
 }

@@ -116,6 +116,11 @@ struct Object {
   const Symbol *wanted_symbol;  // that drew it out of its archive
   const Object *wanting_object; // which first mentioned that, if any did
 
+  // By index in the file: whether a symbol is plain, and if so its address. A relocation then reads
+  // two small arrays, where a Symbol and its section would each miss the cache.
+  bool *is_plain;
+  uint64_t *addresses;
+
   // What the scan of its relocations finds.
   SymbolVector needy_locals;
   PlaceVector relative_places; // to which the loader adds the load address

@@ -10,36 +10,32 @@ enum { LOWEST_PRIORITY = 65535, ORDERS_PER_AREA = 64 };
 // seldom runs stays off the pages of the rest.
 typedef struct {
   char name[18];
-  uint8_t length;
   char output[18];
 } Rule;
 
-#define RULE(name, output)                                                                         \
-  { name, sizeof(name) - 1, output }
-
 static const Rule rules[] = {
-    RULE(".text.unlikely", ".text"),
-    RULE(".text.exit", ".text"),
-    RULE(".text.startup", ".text"),
-    RULE(".text.hot", ".text"),
-    RULE(".text", ".text"),
-    RULE(".rodata", ".rodata"),
-    RULE(".data.rel.ro", ".data.rel.ro"),
-    RULE(".data", ".data"),
-    RULE(".bss", ".bss"),
-    RULE(".gcc_except_table", ".gcc_except_table"),
-    RULE(".tdata", ".tdata"),
-    RULE(".tbss", ".tbss"),
-    RULE(".init_array", ".init_array"),
-    RULE(".fini_array", ".fini_array"),
-    RULE(".ctors", ".init_array"),
-    RULE(".dtors", ".fini_array"),
-    RULE(".lrodata", ".lrodata"),
-    RULE(".ldata", ".ldata"),
-    RULE(".lbss", ".lbss"),
-    RULE(".dynbss", ".bss"),
-    RULE("COMMON", ".bss"),
-    RULE("LARGE_COMMON", ".lbss"),
+    {".text.unlikely", ".text"},
+    {".text.exit", ".text"},
+    {".text.startup", ".text"},
+    {".text.hot", ".text"},
+    {".text", ".text"},
+    {".rodata", ".rodata"},
+    {".data.rel.ro", ".data.rel.ro"},
+    {".data", ".data"},
+    {".bss", ".bss"},
+    {".gcc_except_table", ".gcc_except_table"},
+    {".tdata", ".tdata"},
+    {".tbss", ".tbss"},
+    {".init_array", ".init_array"},
+    {".fini_array", ".fini_array"},
+    {".ctors", ".init_array"},
+    {".dtors", ".fini_array"},
+    {".lrodata", ".lrodata"},
+    {".ldata", ".ldata"},
+    {".lbss", ".lbss"},
+    {".dynbss", ".bss"},
+    {"COMMON", ".bss"},
+    {"LARGE_COMMON", ".lbss"},
 };
 
 // Within an area, these come in this order, with all others where the empty name is.
@@ -69,18 +65,14 @@ static const char customary_order[][20] = {".note.gnu.property",
 static const char relro_names[][16] = {".preinit_array", ".init_array",  ".fini_array", ".ctors",
                                        ".dtors",         ".data.rel.ro", ".dynamic",    ".got"};
 
-static bool is_named(const char *name, const char *stem, size_t length) {
-  return name[0] == stem[0] && name[1] == stem[1] && strncmp(name, stem, length) == 0 &&
-         (!name[length] || name[length] == '.');
-}
-
 static bool has_stem(const char *name, const char *stem) {
-  return is_named(name, stem, strlen(stem));
+  for (; *stem && *name == *stem; stem++) name++;
+  return !*stem && (!*name || *name == '.');
 }
 
 uint32_t default_rule(const char *name) {
   for (uint32_t i = 0; i < COUNT_OF(rules); i++) {
-    if (is_named(name, rules[i].name, rules[i].length)) return i + 1;
+    if (has_stem(name, rules[i].name)) return i + 1;
   }
   return 0;
 }
@@ -178,7 +170,8 @@ static void order_function_list(Link *link, const char *name) {
 static void place_if_orphan(Link *link, InputSection *section) {
   if (section->state != SECTION_LIVE || section->output) return;
   // A list with no relocations holds only the end marks of an old crtbegin.o or crtend.o.
-  if (!section->relocation_count && section->rule && is_old_constructor_list(section->name)) {
+  if (!section->relocation_count && section->rule &&
+      is_old_constructor_list(rules[section->rule - 1].name)) {
     section->rule = 0;
   }
   place_by_name(link, section);

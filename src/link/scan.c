@@ -186,7 +186,9 @@ static bool check_symbol(Scan *scan, Formula formula) {
 static bool scan_relocation(Scan *scan) {
   Link *link = scan->link;
   Formula formula = scan->type->formula;
-  if (formula == FORMULA_NONE || !check_symbol(scan, formula)) return false;
+  if (formula == FORMULA_NONE) return false;
+  bool is_plain = scan->object->is_plain[ELF64_R_SYM(scan->place.relocation->r_info)];
+  if ((!is_plain || formula >= FORMULA_TLS_GENERAL) && !check_symbol(scan, formula)) return false;
   if (formula > FORMULA_CALL && scan->place.section->kind == SECTION_FRAMES) {
     refuse(scan, "has no meaning in .eh_frame");
   }
@@ -225,18 +227,42 @@ static bool scan_relocation(Scan *scan) {
 // The relocations fill bytes before `end`.
 static void scan_run(Scan *scan, const InputSection *section, uint32_t first, uint32_t count,
                      uint64_t end) {
+  bool is_fixed = !scan->link->is_position_independent;
   for (uint32_t i = first; i < first + count; i++) {
     scan->place = (Place){section, &section->relocations[i]};
     scan->type = checked_type(scan->worker, scan->place, end);
     if (!scan->type) return;
+    // The commonest by far, which needs nothing.
+    Formula formula = scan->type->formula;
+    bool is_relative = formula == FORMULA_RELATIVE || formula == FORMULA_CALL;
+    bool is_plain = scan->object->is_plain[ELF64_R_SYM(section->relocations[i].r_info)];
+    if (is_plain && (is_relative || (formula == FORMULA_ABSOLUTE && is_fixed))) continue;
     scan->symbol = place_symbol(scan->place, &scan->scratch);
     i += scan_relocation(scan);
   }
 }
 
+static void find_plain_globals(Worker *worker, Symbol *symbols, uint32_t count) {
+  (void)worker;
+  for (uint32_t i = 0; i < count; i++) symbols[i].is_plain = symbol_is_plain(&symbols[i]);
+}
+
+static void find_plain_symbols(Worker *worker, Object *object) {
+  const ElfSymbols *table = &object->table;
+  bool *is_plain = object->is_plain = arena_alloc(&worker->arena, table->count);
+  for (uint32_t i = 0; i < table->first_global; i++) {
+    Symbol local;
+    describe_local(object, i, &local);
+    is_plain[i] = symbol_is_plain(&local);
+  }
+  for (uint32_t i = table->first_global; i < table->count; i++)
+    is_plain[i] = object->symbols[i]->is_plain;
+}
+
 static void scan_object(Worker *worker, Object *object) {
   Scan scan = {.worker = worker, .link = worker->link, .object = object};
   drop_dead_frames(object);
+  find_plain_symbols(worker, object);
   for (uint32_t i = 0; i < object->input_count; i++) {
     const InputSection *section = &object->inputs[i];
     if (section->kind != SECTION_PLAIN || !section->output || !section_is_loaded(section)) continue;
@@ -264,6 +290,7 @@ static void report_text_relocations(Link *link) {
 }
 
 void scan_relocations(Link *link) {
+  for_each_symbol_block(link, find_plain_globals);
   for_each_object(link, scan_object);
   report_undefined(link);
   report_warned_uses(link);

@@ -47,6 +47,7 @@ struct Symbol {
   unsigned has_version : 1; // from its name or from an exact match in a version script
   unsigned has_warning : 1;
   unsigned names_taken_group : 1;
+  unsigned is_plain : 1; // see symbol_is_plain
   InputSection *section; // NULL if it is absolute or not defined
   const char *name;      // ends in NUL
   uint32_t length;
@@ -92,18 +93,22 @@ static inline uint32_t globals_in_block(const SymbolTable *table, size_t block) 
 Text symbol_plain_name(const Symbol *symbol);
 uint64_t symbol_declared_size(const Symbol *symbol);
 
+static inline void describe_local(Object *object, uint32_t index, Symbol *symbol) {
+  const ElfSymbol *entry = &object->table.items[index];
+  *symbol = (Symbol){.kind = SYMBOL_DEFINED,
+                     .type = ELF64_ST_TYPE(entry->st_info),
+                     .is_local = true,
+                     .section = object->sections[elf_symbol_section(&object->table, index)],
+                     .name = object->table.names.bytes + entry->st_name,
+                     .index = index,
+                     .object = object,
+                     .value = entry->st_value};
+}
+
 // Any symbol of an object. A local one that has no Symbol is described in `scratch`.
 static inline Symbol *object_symbol(Object *object, uint32_t index, Symbol *scratch) {
   if (object->symbols[index]) return object->symbols[index];
-  const ElfSymbol *entry = &object->table.items[index];
-  *scratch = (Symbol){.kind = SYMBOL_DEFINED,
-                      .type = ELF64_ST_TYPE(entry->st_info),
-                      .is_local = true,
-                      .section = object->sections[elf_symbol_section(&object->table, index)],
-                      .name = object->table.names.bytes + entry->st_name,
-                      .index = index,
-                      .object = object,
-                      .value = entry->st_value};
+  describe_local(object, index, scratch);
   return scratch;
 }
 
@@ -114,6 +119,16 @@ static inline bool symbol_is_thread_local(const Symbol *symbol) {
 // Whether its section is left out of the output.
 static inline bool symbol_is_dropped(const Symbol *symbol) {
   return symbol->section && symbol->section->state != SECTION_LIVE;
+}
+
+// Most symbols are just an address in the image. A section's symbol is not, if each addend picks
+// out a different merged string.
+static inline bool symbol_is_plain(const Symbol *symbol) {
+  const InputSection *section = symbol->section;
+  return section && !symbol->is_preemptible && !symbol->has_warning &&
+         symbol->type != STT_GNU_IFUNC && section->state == SECTION_LIVE &&
+         !(section->flags & SHF_TLS) &&
+         (symbol->type != STT_SECTION || section->kind != SECTION_MERGED);
 }
 
 // The name for messages: demangled, or that of its section.

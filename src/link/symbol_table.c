@@ -39,17 +39,22 @@ Elf64_Sym output_symbol(const Link *link, const Symbol *symbol) {
   return entry;
 }
 
-static bool is_listed_local(const Link *link, const Symbol *symbol) {
-  if (symbol->type == STT_SECTION || symbol_is_dropped(symbol)) return false;
-  // Relocations may still refer to any of them.
-  if (link->is_relocatable) return true;
-  if (link->options.discard == DISCARD_ALL_LOCALS) return false;
-  if (!symbol->section) return symbol->object->table.items[symbol->index].st_shndx == SHN_ABS;
-  bool is_label = symbol->name[0] == '.' && symbol->name[1] == 'L';
-  return !is_label || link->options.discard == DISCARD_NO_LOCALS;
+static bool is_listed_local(const Link *link, const Object *object, uint32_t index) {
+  const ElfSymbol *entry = &object->table.items[index];
+  if (ELF64_ST_TYPE(entry->st_info) == STT_SECTION) return false;
+  // With -r, relocations may still refer to any of them.
+  Discard discard = link->is_relocatable ? DISCARD_NO_LOCALS : link->options.discard;
+  const char *name = object->table.names.bytes + entry->st_name;
+  if (discard == DISCARD_ALL_LOCALS ||
+      (discard == DISCARD_LABELS && name[0] == '.' && name[1] == 'L'))
+    return false;
+  const InputSection *section = object->sections[elf_symbol_section(&object->table, index)];
+  return section ? section->state == SECTION_LIVE
+                 : link->is_relocatable || entry->st_shndx == SHN_ABS;
 }
 
 static bool is_listed_global(const Link *link, const Symbol *symbol) {
+  if (symbol->is_plain) return true;
   if (symbol->kind >= SYMBOL_COMMON || symbol->section) return !symbol_is_dropped(symbol);
   if (!link->is_relocatable) return symbol->needs;
   return symbol->is_referenced || symbol->is_required;
@@ -61,8 +66,7 @@ static inline Symbol *next_symbol(const Link *link, const Part *part, uint32_t *
   if (part->kind == PART_LOCALS) {
     Object *object = link->objects.items[part->source];
     while (++*cursor < object->table.first_global) {
-      Symbol *symbol = object_symbol(object, *cursor, scratch);
-      if (is_listed_local(link, symbol)) return symbol;
+      if (is_listed_local(link, object, *cursor)) return object_symbol(object, *cursor, scratch);
     }
     return NULL;
   }

@@ -19,6 +19,7 @@ typedef struct {
   uint64_t end;
   uint32_t output; // the first that it touches
   uint32_t member;
+  const uint8_t *bytes; // if it is one input section that needs no change
 } Chunk;
 
 typedef struct {
@@ -143,6 +144,26 @@ static void list_outputs(Link *link, OutputVector *list) {
   }
 }
 
+static void cut_at(Writing *writing, Chunk next) {
+  VECTOR_LAST(&writing->chunks).end = next.start;
+  VECTOR_PUSH(&writing->chunks, next);
+}
+
+static void cut_between_members(Writing *writing, uint32_t index) {
+  const OutputSection *output = writing->outputs.items[index];
+  for (uint32_t i = 0; i < output->members.count; i++) {
+    const InputSection *member = output->members.items[i];
+    uint64_t start = output->file_offset + member->offset;
+    if (member->size >= CHUNK_SIZE && member->kind == SECTION_PLAIN && member->bytes &&
+        !member->relocation_count) {
+      cut_at(writing, (Chunk){start, 0, index, i, member->bytes});
+      cut_at(writing, (Chunk){start + member->size, 0, index, i + 1, NULL});
+    } else if (start - VECTOR_LAST(&writing->chunks).start >= CHUNK_SIZE) {
+      cut_at(writing, (Chunk){start, 0, index, i, NULL});
+    }
+  }
+}
+
 static void cut_chunks(Link *link, Writing *writing) {
   uint64_t end = 0;
   for (uint32_t i = 0; i < writing->outputs.count; i++) {
@@ -152,14 +173,9 @@ static void cut_chunks(Link *link, Writing *writing) {
       return;
     }
     if (!i || output->file_offset - VECTOR_LAST(&writing->chunks).start >= CHUNK_SIZE) {
-      VECTOR_PUSH(&writing->chunks, (Chunk){output->file_offset, 0, i, 0});
+      VECTOR_PUSH(&writing->chunks, (Chunk){.start = output->file_offset, .output = i});
     }
-    for (uint32_t j = 1; output->size > CHUNK_SIZE && j < output->members.count; j++) {
-      uint64_t start = output->file_offset + output->members.items[j]->offset;
-      if (start - VECTOR_LAST(&writing->chunks).start < CHUNK_SIZE) continue;
-      VECTOR_LAST(&writing->chunks).end = start;
-      VECTOR_PUSH(&writing->chunks, (Chunk){start, 0, i, j});
-    }
+    if (output->size > CHUNK_SIZE) cut_between_members(writing, i);
     end = VECTOR_LAST(&writing->chunks).end = output->file_offset + output->size;
   }
 }
@@ -180,12 +196,9 @@ static void put_bytes(Writing *writing, uint64_t offset, const uint8_t *bytes, s
   }
 }
 
-static void write_chunk(Worker *worker, void *context, size_t index) {
-  Writing *writing = context;
-  const Chunk *chunk = &writing->chunks.items[index];
-  size_t size = chunk->end - chunk->start;
+static const uint8_t *fill_chunk(Worker *worker, const Writing *writing, const Chunk *chunk) {
   worker->scratch.length = 0;
-  uint8_t *out = (uint8_t *)buffer_reserve(&worker->scratch, size);
+  uint8_t *out = (uint8_t *)buffer_reserve(&worker->scratch, chunk->end - chunk->start);
   uint32_t member = chunk->member;
   for (uint64_t done = chunk->start, i = chunk->output; done < chunk->end; i++, member = 0) {
     const OutputSection *output = writing->outputs.items[i];
@@ -195,8 +208,15 @@ static void write_chunk(Worker *worker, void *context, size_t index) {
     write_range(worker, output, member, start - output->file_offset, done - output->file_offset,
                 out + (start - chunk->start));
   }
-  if (writing->digests) digest_bytes(out, size, writing->digests[index]);
-  put_bytes(writing, chunk->start, out, size);
+  return out;
+}
+
+static void write_chunk(Worker *worker, void *context, size_t index) {
+  Writing *writing = context;
+  const Chunk *chunk = &writing->chunks.items[index];
+  const uint8_t *bytes = chunk->bytes ? chunk->bytes : fill_chunk(worker, writing, chunk);
+  if (writing->digests) digest_bytes(bytes, chunk->end - chunk->start, writing->digests[index]);
+  put_bytes(writing, chunk->start, bytes, chunk->end - chunk->start);
 }
 
 static void write_chunks(Link *link, Writing *writing) {
@@ -216,6 +236,8 @@ static bool write_file(Link *link, Writing *writing) {
   if (writing->file.method == OUTPUT_IN_PLACE) {
     writing->staged = heap_zeroed(link->file_size, 1);
   } else if (writing->chunks.count > 1) {
+    // The old file's pages are then free to be used again, which is cheaper than fresh ones.
+    file_remove_output(link->options.output_path);
     // Claiming the blocks at once makes the writes much cheaper. If it fails, they will say why.
     (void)!fallocate(writing->file.descriptor, 0, 0, (off_t)link->file_size);
   }
