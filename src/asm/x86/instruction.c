@@ -97,7 +97,7 @@ static void check_displacement(Assembler *as, const X86Statement *statement, McI
 }
 
 // With neither a suffix nor a register to give the size of memory, several rows may fit. GNU as
-// then assumes 32 bits in AT&T syntax, and so must Vitro.
+// then assumes 32 bits in AT&T syntax, or 8 for an extension, and so must Vitro.
 static const X86Row *settle_size(Assembler *as, const X86Statement *statement, const McInst *inst,
                                  X86Reading reading, const X86Row *first,
                                  const X86Signature *signature) {
@@ -112,6 +112,7 @@ static const X86Row *settle_size(Assembler *as, const X86Statement *statement, c
     is_ambiguous |= x86_class_sizes[row->operands[position]] != size;
     if (x86_row_suffix(row) == X86_SUFFIX_L && x86_row_suffix(assumed) == X86_SUFFIX_Q)
       assumed = row;
+    if (inst->opcode == X86_MOVSX && row->operands[position] == X86_CLASS_RM8) assumed = row;
   }
   if (!is_ambiguous) return first;
   const char *where = statement->starts[position];

@@ -190,6 +190,7 @@ static void print_name(const Printer *printer, const X86Row *row) {
 static void print_row_operand(const Printer *printer, const X86Row *row, unsigned i) {
   const McInst *inst = printer->inst;
   McOperand operand = inst->operands[i];
+  if (row->operands[i] == X86_CLASS_CL) operand.size = 1;
   if (operand.kind == MC_MEMORY) {
     bool is_far = inst->opcode == X86_LCALL || inst->opcode == X86_LJMP;
     operand.size = is_far ? X86_FAR_POINTER_SIZE : x86_class_sizes[row->operands[i]];
