@@ -147,6 +147,7 @@ McFunction *select_instructions(IrFunction *function, const SelectionRules *rule
   selector->optimises = function->options->level != LEVEL_O0;
   selector->order = ir_find_order(function, function->arena);
 
+  rules->prepare(selector);
   count_uses(selector);
   lay_out_blocks(selector);
   choose_frame_register(selector);

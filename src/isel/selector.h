@@ -44,7 +44,8 @@ typedef enum { CASE_WITHIN, CASE_BELOW } CaseTest;
 struct SelectionRules {
   size_t selector_size; // of the rules' own record, which starts with a Selector
 
-  void (*enter)(Selector *selector); // takes the parameters
+  void (*prepare)(Selector *selector); // its last chance to add constants to the IR
+  void (*enter)(Selector *selector);   // takes the parameters
   void (*finish)(Selector *selector);
 
   // Selects a constant or a pure instruction, and returns its register.

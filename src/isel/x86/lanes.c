@@ -1,9 +1,6 @@
 // Rules that move single lanes into and out of vectors.
 #include "isel/x86/rules.h"
 
-static const X86Mnemonic interleavings[] = {X86_PUNPCKLBW, X86_PUNPCKLWD, X86_PUNPCKLDQ,
-                                            X86_PUNPCKLQDQ};
-
 static unsigned lane_size(MachineType type) { return mt_size(mt_lane(type)); }
 static MachineType narrow_type(MachineType type) { return mt_vector(mt_lane(type), 16); }
 
@@ -13,14 +10,6 @@ static McRegister in_lowest_lane(Selector *selector, IrValue value) {
   if (!mt_is_integer(type)) return sse_first(selector, value);
   return sse_unary(selector, type == MT_I64 ? X86_MOVQ : X86_MOVD, MT_I64X2,
                    integer_operand(selector, value, working_size(type)), NO_IMMEDIATE);
-}
-
-static McRegister join_halves(Selector *selector, MachineType type, McRegister low,
-                              McRegister high) {
-  McRegister reg = new_register(selector, type);
-  emit_n(selector, X86_VINSERTF128,
-         (Operand[]){writes(reg, 32), reads(low, 32), reads(high, 16), number(1)}, 4, 0);
-  return reg;
 }
 
 static McRegister splat(Selector *selector, MachineType type, IrValue scalar) {
@@ -33,8 +22,8 @@ static McRegister splat(Selector *selector, MachineType type, IrValue scalar) {
     return emit_to_new(selector, broadcasts[lowest_bit(size)], type, reads(reg, size));
   MachineType narrow = narrow_type(type);
   for (; size < 4; size *= 2)
-    reg = sse_binary(selector, interleavings[lowest_bit(size)], narrow, reg, reads(reg, 16),
-                     NO_IMMEDIATE);
+    reg =
+        sse_binary(selector, interleaving(size, false), narrow, reg, reads(reg, 16), NO_IMMEDIATE);
   reg = sse_unary(selector, X86_PSHUFD, narrow, reads(reg, 16), size == 8 ? LOW_HALF_TWICE : 0);
   return type == narrow ? reg : join_halves(selector, type, reg, reg);
 }
@@ -49,9 +38,7 @@ static McRegister extract(Selector *selector, const IrInst *inst) {
                      displaced(selector, select_address(selector, load->a), offset));
   McRegister reg = value_register(selector, inst->a);
   if (offset >= 16) {
-    McRegister high = new_register(selector, narrow_type(vector));
-    emit3(selector, X86_VEXTRACTF128, writes(high, 16), reads(reg, 32), number(1));
-    reg = high;
+    reg = upper_half(selector, reg);
     offset -= 16;
   }
   if (size < 4) {
@@ -80,7 +67,7 @@ static McRegister assemble(Selector *selector, MachineType type, const IrValue *
   McRegister high = has_upper ? assemble(selector, type, lanes + half, half)
                               : sse_zero(selector, narrow_type(type));
   if (half_size == 16) return join_halves(selector, type, low, high);
-  return sse_binary(selector, interleavings[lowest_bit(half_size)], narrow_type(type), low,
+  return sse_binary(selector, interleaving(half_size, false), narrow_type(type), low,
                     reads(high, 16), NO_IMMEDIATE);
 }
 
@@ -99,6 +86,8 @@ static McRegister insert_all(Selector *selector, const IrInst *inst) {
   }
   const IrInst *start = inst_of(selector, rest);
   if (found < count && start->op != IR_UNDEF && !is_all(selector, start, 0)) return 0;
+  if (start->op == IR_UNDEF && found == 1 && lanes[0] && mt_is_integer(mt_lane(inst->type)))
+    return in_lowest_lane(selector, lanes[0]);
   return assemble(selector, inst->type, lanes, count);
 }
 

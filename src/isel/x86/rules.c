@@ -1,5 +1,6 @@
 // The x86 rules as the selector calls them: which rule takes which operation, and the branches.
 #include "isel/x86/rules.h"
+#include "ir/build.h"
 
 bool x86_selects(const IrFunction *function, const IrInst *inst) {
   if (inst->op == IR_COPY || inst->op == IR_FILL) {
@@ -68,6 +69,8 @@ static McRegister select_value(Selector *selector, IrValue value) {
     return select_lanes(selector, value);
   case IR_SHUFFLE:
     return select_shuffle(selector, inst);
+  case IR_WIDEN ... IR_AVERAGE:
+    return select_widths(selector, value);
   case IR_FRAME_ADDRESS ... IR_REGISTER_ARGUMENTS:
     return select_frame_value(selector, inst);
   default:
@@ -194,8 +197,14 @@ static void jump_table(Selector *selector, McRegister reg, MachineType type, Cas
   if (selector->ir->options->marks_branch_targets) jump->prefixes = X86_PREFIX_NOTRACK;
 }
 
+static void prepare(Selector *selector) {
+  if (selector->ir->types_used >> MT_I8X16)
+    x86_of(selector)->zero_vector = ir_const(selector->ir, MT_I64X2, 0);
+}
+
 const SelectionRules x86_rules = {
     .selector_size = sizeof(X86Selector),
+    .prepare = prepare,
     .enter = select_entry,
     .finish = emit_guard_failure,
     .value = select_value,

@@ -35,6 +35,7 @@ typedef struct {
   McSlotId guard_slot;
   McSlotId save_area;
   McBlockId guard_failure;
+  IrValue zero_vector; // an IR constant, so that loops can share it
   bool has_guard;
   bool has_left; // by a tail call, so the return that follows is not needed
 } X86Selector;
@@ -172,7 +173,7 @@ void emit_store_register(Selector *selector, const Address *address, McRegister 
 void emit_copy_bytes(Selector *selector, const Address *to, const Address *from, uint32_t size);
 void select_memory_effect(Selector *selector, IrValue value);
 
-// ---- SSE and AVX (sse.c, float.c, vector.c, lanes.c, shuffle.c)
+// ---- SSE and AVX (sse.c, float.c, vector.c, lanes.c, shuffle.c, widths.c)
 
 enum { NO_IMMEDIATE = -1 };
 
@@ -195,6 +196,28 @@ McRegister move_between_classes(Selector *selector, McRegister reg, MachineType 
 // Bitwise instructions take a whole register even for a scalar.
 static inline unsigned whole_size(MachineType type) { return MAX(mt_size(type), 16); }
 
+static inline McRegister sse_apply(Selector *selector, X86Mnemonic opcode, MachineType type,
+                                   McRegister first, McRegister second) {
+  return sse_binary(selector, opcode, type, first, reads(second, mt_size(type)), NO_IMMEDIATE);
+}
+
+static inline McRegister sse_apply_number(Selector *selector, X86Mnemonic opcode, MachineType type,
+                                          McRegister first, int64_t value) {
+  return sse_binary(selector, opcode, type, first, number(value), NO_IMMEDIATE);
+}
+
+X86Mnemonic interleaving(unsigned lane_size, bool is_upper);
+McRegister upper_half(Selector *selector, McRegister reg);
+McRegister join_halves(Selector *selector, MachineType type, McRegister low, McRegister high);
+McRegister permute_quarters(Selector *selector, MachineType type, McRegister reg, int order);
+McRegister extend_lanes(Selector *selector, MachineType type, Operand source, bool is_signed);
+
+// Keeps the lower or the upper `width` bytes, 1 or 2, of each lane of twice that, from both
+// sources.
+McRegister pack_halves(Selector *selector, MachineType type, const IrValue sources[2],
+                       unsigned width, bool takes_upper);
+
+McRegister select_widths(Selector *selector, IrValue value);
 McRegister select_float(Selector *selector, IrValue value);
 McRegister select_float_mask(Selector *selector, const IrInst *compare);
 McRegister select_float_choice(Selector *selector, const IrInst *inst); // 0 if it needs a branch

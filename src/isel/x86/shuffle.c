@@ -99,14 +99,10 @@ static bool interleaves(const Shuffle *shuffle, unsigned width, unsigned start) 
 }
 
 static McRegister try_interleave(const Shuffle *shuffle) {
-  static const X86Mnemonic opcodes[][2] = {{X86_PUNPCKLBW, X86_PUNPCKHBW},
-                                           {X86_PUNPCKLWD, X86_PUNPCKHWD},
-                                           {X86_PUNPCKLDQ, X86_PUNPCKHDQ},
-                                           {X86_PUNPCKLQDQ, X86_PUNPCKHQDQ}};
-  for (unsigned log2 = 0; log2 < COUNT_OF(opcodes); log2++)
+  for (unsigned width = 1; width < HALF; width *= 2)
     for (unsigned high = 0; high < 2; high++)
-      if (interleaves(shuffle, 1U << log2, high * 8))
-        return on_both(shuffle, opcodes[log2][high], 0, NO_IMMEDIATE);
+      if (interleaves(shuffle, width, high * 8))
+        return on_both(shuffle, interleaving(width, high), 0, NO_IMMEDIATE);
   return 0;
 }
 
@@ -139,26 +135,15 @@ static McRegister try_two_and_two(const Shuffle *shuffle) {
   return moves_pieces(shuffle, 4) ? on_both(shuffle, X86_SHUFPS, 0, piece_order(shuffle, 0, 4)) : 0;
 }
 
-// Takes the even or the odd bytes or words of both sources, with the saturation made harmless.
+// Takes the even or the odd bytes or words of both sources.
 static McRegister try_pack(const Shuffle *shuffle) {
-  Selector *selector = shuffle->selector;
   for (unsigned width = 1; width <= 2; width++) {
     unsigned start = shuffle->picks[0];
     bool matches = start == 0 || start == width;
     for (unsigned i = 0; i < HALF; i++)
       matches &= picks_byte(shuffle, i, i / 8, start + i % 8 / width * 2 * width + i % width);
-    if (!matches) continue;
-    McRegister halves[2];
-    for (unsigned i = 0; i < 2; i++) {
-      halves[i] = sse_first(selector, shuffle->sources[i]);
-      if (!start)
-        halves[i] = sse_binary(selector, width == 1 ? X86_PSLLW : X86_PSLLD, shuffle->type,
-                               halves[i], number(8L * width), NO_IMMEDIATE);
-      halves[i] = sse_binary(selector, width == 1 ? X86_PSRAW : X86_PSRAD, shuffle->type, halves[i],
-                             number(8L * width), NO_IMMEDIATE);
-    }
-    return sse_binary(selector, width == 1 ? X86_PACKSSWB : X86_PACKSSDW, shuffle->type, halves[0],
-                      reads(halves[1], shuffle->size), NO_IMMEDIATE);
+    if (matches)
+      return pack_halves(shuffle->selector, shuffle->type, shuffle->sources, width, start);
   }
   return 0;
 }
@@ -196,16 +181,14 @@ static McRegister try_within_halves(Shuffle *shuffle) {
   return reg || !uses_source(shuffle, 1) ? reg : try_blend(shuffle);
 }
 
-static McRegister across_halves(const Shuffle *shuffle, X86Mnemonic opcode, unsigned sources,
-                                int order) {
+static McRegister pick_halves(const Shuffle *shuffle) {
   Selector *selector = shuffle->selector;
-  Operand operands[4] = {{{0}, {0}},
-                         reads(value_register(selector, shuffle->sources[0]), shuffle->size)};
-  if (sources == 2) operands[2] = source_operand(shuffle, 1);
+  Operand first = reads(value_register(selector, shuffle->sources[0]), shuffle->size);
+  Operand second = source_operand(shuffle, 1);
+  Operand order = number(shuffle->picks[0] / HALF | shuffle->picks[HALF] / HALF << 4);
   McRegister reg = new_register(selector, shuffle->type);
-  operands[0] = writes(reg, shuffle->size);
-  operands[1 + sources] = number(order);
-  emit_n(selector, opcode, operands, 2 + sources, 0);
+  emit_n(selector, X86_VPERM2F128, (Operand[]){writes(reg, shuffle->size), first, second, order}, 4,
+         0);
   return reg;
 }
 
@@ -229,11 +212,7 @@ static McRegister by_byte_tables(const Shuffle *shuffle) {
     }
     if (!supplies) continue;
     McRegister reg = sse_first(selector, shuffle->sources[source]);
-    if (crossing) {
-      McRegister swapped = new_register(selector, shuffle->type);
-      emit3(selector, X86_VPERMQ, writes(swapped, size), reads(reg, size), number(HALVES_SWAPPED));
-      reg = swapped;
-    }
+    if (crossing) reg = permute_quarters(selector, shuffle->type, reg, HALVES_SWAPPED);
     reg = sse_binary(selector, X86_PSHUFB, shuffle->type, reg,
                      memory(pool_address(selector, table, size), size), NO_IMMEDIATE);
     result = result ? sse_binary(selector, X86_POR, shuffle->type, result, reads(reg, size),
@@ -278,9 +257,7 @@ McRegister select_shuffle(Selector *selector, const IrInst *inst) {
     close_value(selector, shuffle.sources[0]);
     close_value(selector, shuffle.sources[1]);
   }
-  if (is_wide && moves_pieces(&shuffle, HALF))
-    return across_halves(&shuffle, X86_VPERM2F128, 2,
-                         shuffle.picks[0] / HALF | shuffle.picks[HALF] / HALF << 4);
+  if (is_wide && moves_pieces(&shuffle, HALF)) return pick_halves(&shuffle);
   if (is_wide && !has_feature(selector, FEATURE_AVX2)) {
     McRegister reg = repeats_in_halves(&shuffle) ? try_two_and_two(&shuffle) : 0;
     return reg ? reg : through_memory(&shuffle);
@@ -288,6 +265,7 @@ McRegister select_shuffle(Selector *selector, const IrInst *inst) {
   McRegister reg = repeats_in_halves(&shuffle) ? try_within_halves(&shuffle) : 0;
   if (reg) return reg;
   if (is_wide && !uses_source(&shuffle, 1) && moves_pieces(&shuffle, 8))
-    return across_halves(&shuffle, X86_VPERMQ, 1, piece_order(&shuffle, 0, 8));
+    return permute_quarters(selector, inst->type, value_register(selector, shuffle.sources[0]),
+                            piece_order(&shuffle, 0, 8));
   return has_feature(selector, FEATURE_SSSE3) ? by_byte_tables(&shuffle) : through_memory(&shuffle);
 }

@@ -111,3 +111,30 @@ McRegister move_between_classes(Selector *selector, McRegister reg, MachineType 
   unsigned size = MIN(working_size(to), 8);
   return sse_unary(selector, size == 8 ? X86_MOVQ : X86_MOVD, to, reads(reg, size), NO_IMMEDIATE);
 }
+
+X86Mnemonic interleaving(unsigned lane_size, bool is_upper) {
+  static const X86Mnemonic opcodes[][2] = {{X86_PUNPCKLBW, X86_PUNPCKHBW},
+                                           {X86_PUNPCKLWD, X86_PUNPCKHWD},
+                                           {X86_PUNPCKLDQ, X86_PUNPCKHDQ},
+                                           {X86_PUNPCKLQDQ, X86_PUNPCKHQDQ}};
+  return opcodes[lowest_bit(lane_size)][is_upper];
+}
+
+McRegister upper_half(Selector *selector, McRegister reg) {
+  McRegister half = new_register(selector, MT_I64X2);
+  emit3(selector, X86_VEXTRACTF128, writes(half, 16), reads(reg, 32), number(1));
+  return half;
+}
+
+McRegister join_halves(Selector *selector, MachineType type, McRegister low, McRegister high) {
+  McRegister reg = new_register(selector, type);
+  emit_n(selector, X86_VINSERTF128,
+         (Operand[]){writes(reg, 32), reads(low, 32), reads(high, 16), number(1)}, 4, 0);
+  return reg;
+}
+
+McRegister permute_quarters(Selector *selector, MachineType type, McRegister reg, int order) {
+  McRegister result = new_register(selector, type);
+  emit3(selector, X86_VPERMQ, writes(result, 32), reads(reg, 32), number(order));
+  return result;
+}

@@ -53,8 +53,6 @@ bool selects_vector(const IrFunction *function, const IrInst *inst) {
   switch (inst->op) {
   case IR_AND ... IR_XOR:
   case IR_FADD ... IR_FSQRT:
-  case IR_SELECT:
-  case IR_BITCAST ... IR_LOAD:
     return true;
   case IR_MUL:
     return has_width && mt_lane(from) != MT_I8;
@@ -79,16 +77,6 @@ bool selects_vector(const IrFunction *function, const IrInst *inst) {
   }
 }
 
-static McRegister apply(Selector *selector, X86Mnemonic opcode, MachineType type, McRegister first,
-                        McRegister second) {
-  return sse_binary(selector, opcode, type, first, reads(second, mt_size(type)), NO_IMMEDIATE);
-}
-
-static McRegister apply_number(Selector *selector, X86Mnemonic opcode, MachineType type,
-                               McRegister first, int value) {
-  return sse_binary(selector, opcode, type, first, number(value), NO_IMMEDIATE);
-}
-
 static McRegister permute(Selector *selector, MachineType type, McRegister reg, int order) {
   return sse_unary(selector, X86_PSHUFD, type, reads(reg, mt_size(type)), order);
 }
@@ -103,10 +91,11 @@ static McRegister multiply_32(Selector *selector, const IrInst *inst) {
   McRegister b = value_register(selector, inst->b);
   McRegister odd_a = permute(selector, type, a, ODD_LANES_DOWN);
   McRegister odd =
-      apply(selector, X86_PMULUDQ, type, odd_a, permute(selector, type, b, ODD_LANES_DOWN));
-  McRegister even = apply(selector, X86_PMULUDQ, type, sse_keep(selector, a), b);
+      sse_apply(selector, X86_PMULUDQ, type, odd_a, permute(selector, type, b, ODD_LANES_DOWN));
+  McRegister even = sse_apply(selector, X86_PMULUDQ, type, sse_keep(selector, a), b);
   even = permute(selector, type, even, EVEN_LANES_FIRST);
-  return apply(selector, X86_PUNPCKLDQ, type, even, permute(selector, type, odd, EVEN_LANES_FIRST));
+  return sse_apply(selector, X86_PUNPCKLDQ, type, even,
+                   permute(selector, type, odd, EVEN_LANES_FIRST));
 }
 
 // Whether the upper half of each 64-bit lane is known to be zero.
@@ -126,13 +115,13 @@ static McRegister multiply_64(Selector *selector, const IrInst *inst) {
   MachineType type = inst->type;
   McRegister factors[] = {value_register(selector, inst->a), value_register(selector, inst->b)};
   McRegister product =
-      apply(selector, X86_PMULUDQ, type, sse_keep(selector, factors[0]), factors[1]);
+      sse_apply(selector, X86_PMULUDQ, type, sse_keep(selector, factors[0]), factors[1]);
   for (unsigned i = 0; i < 2; i++) {
     if (fits_32_bits(selector, inst->values[i])) continue;
     McRegister upper = permute(selector, type, factors[i], ODD_LANES_DOWN);
-    McRegister cross = apply(selector, X86_PMULUDQ, type, upper, factors[!i]);
-    product = apply(selector, X86_PADDQ, type, product,
-                    apply_number(selector, X86_PSLLQ, type, cross, 32));
+    McRegister cross = sse_apply(selector, X86_PMULUDQ, type, upper, factors[!i]);
+    product = sse_apply(selector, X86_PADDQ, type, product,
+                        sse_apply_number(selector, X86_PSLLQ, type, cross, 32));
   }
   return product;
 }
@@ -180,13 +169,11 @@ static McRegister select_mask(Selector *selector, const IrInst *inst) {
     return sse_on_values(selector, opcodes[inst->condition == IR_SGT][lane_index(inst->type)],
                          inst);
   McRegister halves = sse_on_values(selector, X86_PCMPEQD, inst);
-  return apply(selector, X86_PAND, inst->type, permute(selector, inst->type, halves, PAIRS_SWAPPED),
-               halves);
+  return sse_apply(selector, X86_PAND, inst->type,
+                   permute(selector, inst->type, halves, PAIRS_SWAPPED), halves);
 }
 
 McRegister select_vector(Selector *selector, IrValue value) {
-  static const X86Mnemonic extensions[][3] = {{X86_PMOVSXBW, X86_PMOVSXWD, X86_PMOVSXDQ},
-                                              {X86_PMOVZXBW, X86_PMOVZXWD, X86_PMOVZXDQ}};
   const IrInst *inst = inst_of(selector, value);
   MachineType from = inst_of(selector, inst->a)->type;
   switch (inst->op) {
@@ -198,8 +185,8 @@ McRegister select_vector(Selector *selector, IrValue value) {
     return select_mask(selector, inst);
   case IR_SEXT:
   case IR_ZEXT:
-    return sse_unary(selector, extensions[inst->op == IR_ZEXT][lane_index(from)], inst->type,
-                     vector_source(selector, inst->a, mt_size(from)), NO_IMMEDIATE);
+    return extend_lanes(selector, inst->type, vector_source(selector, inst->a, mt_size(from)),
+                        inst->op == IR_SEXT);
   default:
     break;
   }
