@@ -1,0 +1,150 @@
+"""Generates random callers and callees that check every value that passes between them."""
+
+import random
+from dataclasses import dataclass, field
+
+INTEGERS = {"signed char": 8, "unsigned char": 8, "short": 16, "unsigned short": 16, "int": 32,
+            "unsigned": 32, "long": 64, "unsigned long": 64, "__int128": 128,
+            "unsigned __int128": 128}
+REALS = ["float", "double", "long double", "_Float128"]
+COMPLEX_PARTS = ["float", "double", "long double", "int", "signed char", "long"]
+LANES = {"signed char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8}
+
+# Small members make small structs, which are the ones that travel in registers.
+COMMON = ["signed char", "short", "int", "long", "float", "float", "double", "_Bool"]
+PROMOTED = ("_Bool", "signed char", "unsigned char", "short", "unsigned short", "float")
+
+PRELUDE = """#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define SAME(a, b) if ((a) != (b)) printf("%s:%d: %s\\n", __FILE__, __LINE__, #a), exit(1)
+"""
+
+
+@dataclass
+class Type:
+    """`leaves` has an expression with @ for the object, a scalar type and a width for each."""
+    name: str
+    leaves: list = field(default_factory=list)
+
+    def within(self, path):
+        return [(text.replace("@", "@" + path), name, bits) for text, name, bits in self.leaves]
+
+
+class Generator:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.declarations = []
+
+    def chance(self, probability):
+        return self.random.random() < probability
+
+    def define(self, text, leaves):
+        name = f"T{len(self.declarations)}"
+        self.declarations.append(f"typedef {text} {name};")
+        return Type(name, leaves)
+
+    def scalar(self):
+        name = self.random.choice(COMMON if self.chance(0.7) else [*INTEGERS, *REALS])
+        return Type(name, [("@", name, INTEGERS.get(name))])
+
+    def complex(self):
+        part = self.random.choice(COMPLEX_PARTS)
+        return Type(f"_Complex {part}",
+                    [(f"__{half}__ @", part, INTEGERS.get(part)) for half in ("real", "imag")])
+
+    def vector(self):
+        lane = self.random.choice(list(LANES))
+        size = max(self.random.choice([2, 4, 8, 8, 16, 16, 32, 64]), LANES[lane])
+        lanes = sorted({0, size // LANES[lane] // 2, size // LANES[lane] - 1})
+        return self.define(f"{lane} __attribute__((vector_size({size})))",
+                           [(f"@[{i}]", lane, INTEGERS.get(lane)) for i in lanes])
+
+    def member(self, name, depth):
+        if self.chance(0.15):
+            kind = self.random.choice(list(INTEGERS)[:8])
+            bits = self.random.randint(1, INTEGERS[kind])
+            return f"{kind} {name} : {bits};", [(f"@.{name}", kind, bits)]
+        inner = self.type(depth + 1)
+        if self.chance(0.2):
+            length = self.random.randint(1, 3)
+            leaves = [leaf for i in range(length) for leaf in inner.within(f".{name}[{i}]")]
+            return f"{inner.name} {name}[{length}];", leaves
+        return f"{inner.name} {name};", inner.within(f".{name}")
+
+    def record(self, depth):
+        count = self.random.choice([0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 4])
+        members = [self.member(f"m{i}", depth) for i in range(count)]
+        is_union = members and self.chance(0.25)
+        live = [self.random.choice(members)] if is_union else members
+        attribute = ""
+        if self.chance(0.2):
+            attribute = self.random.choice(["packed", "packed", "aligned(16)", "aligned(32)"])
+        body = " ".join(text for text, _ in members)
+        return self.define(
+            f"{'union' if is_union else 'struct'} __attribute__(({attribute})) {{ {body} }}",
+            [leaf for _, leaves in live for leaf in leaves])
+
+    def type(self, depth=0):
+        if depth < 3 and self.chance(0.2 if depth else 0.55):
+            return self.record(depth)
+        return self.random.choices([self.scalar, self.complex, self.vector], [8, 1, 1])[0]()
+
+    def literal(self, name, bits):
+        if name == "_Bool":
+            return str(self.random.getrandbits(1))
+        if name in REALS:
+            return f"({name}){self.random.randint(-10**6, 10**6)} / 8"
+        value = self.random.getrandbits(bits)
+        if not name.startswith("unsigned") and value >> (bits - 1):
+            value += 2**128 - 2**bits
+        return f"({name})((unsigned __int128){value >> 64}u << 64 | {value % 2**64}u)"
+
+    def value(self, kind, variable):
+        """Returns the lines that give a new variable a value, and those that check it."""
+        pairs = [(text.replace("@", variable), self.literal(name, bits))
+                 for text, name, bits in kind.leaves]
+        return ([f"{kind.name} {variable};"] + [f"{place} = {value};" for place, value in pairs],
+                [f"SAME({place}, {value});" for place, value in pairs])
+
+    def parameters(self):
+        # A run of one kind of scalar uses up the registers of that kind.
+        filler = self.random.choice(["long", "double"])
+        kinds = [Type(filler, [("@", filler, INTEGERS.get(filler))])] * self.random.randint(0, 8)
+        return kinds * self.chance(0.4) + [self.type() for _ in range(self.random.randint(1, 6))]
+
+    def pair(self, name):
+        """Returns a function's prototype, its body, and a block that calls it."""
+        kinds = self.parameters()
+        named = self.random.randint(1, len(kinds)) if self.chance(0.35) else None
+        if named:
+            kinds[named - 1:] = [self.record(0) if kind.name in PROMOTED else kind
+                                 for kind in kinds[named - 1:]]
+        result = self.type()
+        words = [f"{kind.name} a{i}" for i, kind in enumerate(kinds[:named])]
+        prototype = f"{result.name} {name}({', '.join(words + ['...'] * bool(named))})"
+        callee = [f"va_list list; va_start(list, a{named - 1});"] if named else []
+        caller = []
+        for i, kind in enumerate(kinds):
+            if named and i >= named:
+                callee.append(f"{kind.name} a{i} = va_arg(list, {kind.name});")
+            sets, checks = self.value(kind, f"a{i}")
+            caller += sets
+            callee += checks
+        sets, checks = self.value(result, "r")
+        callee += sets + ["return r;"]
+        arguments = ", ".join(f"a{i}" for i in range(len(kinds)))
+        caller += [f"{result.name} r = {name}({arguments});"] + checks
+        return prototype, "\n".join(callee), "\n".join(caller)
+
+
+def generate(seed, count):
+    """Returns the text of a caller, which has main, and of its `count` callees."""
+    generator = Generator(seed)
+    pairs = [generator.pair(f"f{i}") for i in range(count)]
+    head = PRELUDE + "\n".join(generator.declarations) + "\n"
+    callees = "".join(f"{prototype} {{\n{body}\n}}\n" for prototype, body, _ in pairs)
+    callers = "".join(f"{prototype};\nstatic void call{i}(void) {{\n{block}\n}}\n"
+                      for i, (prototype, _, block) in enumerate(pairs))
+    main = "".join(f"call{i}();\n" for i in range(count))
+    return f"{head}{callers}int main(void) {{\n{main}}}\n", head + callees
