@@ -139,11 +139,11 @@ static void emit_jump_tables(const Emission *emission) {
 }
 
 static ObjSection *choose_section(Emitter *emitter, const FunctionHome *home) {
-  bool is_own = emitter->options->function_sections;
+  bool is_own = emitter->options->function_sections || home->is_retained;
   if (!home->section && !is_own) return emitter->text_section;
   ObjSection *section =
       section_for(emitter, home->section ? home->section : ".text", home->global, !home->section);
-  section->flags |= SHF_ALLOC | SHF_EXECINSTR;
+  section->flags |= SHF_ALLOC | SHF_EXECINSTR | (home->is_retained ? SHF_GNU_RETAIN : 0);
   return section;
 }
 
