@@ -56,7 +56,8 @@ class ObjectFile:
         return [header for header in self.headers if header.type == kind]
 
     def contents(self, header):
-        return b"" if header.type == NOBITS else self.data[header.offset:header.offset + header.size]
+        size = 0 if header.type == NOBITS else header.size
+        return self.data[header.offset:header.offset + size]
 
     def read_symbols(self):
         symbols = []

@@ -146,6 +146,7 @@ class Errors(AssemblerCase):
 
     def test_line_markers_name_the_original_line(self):
         self.refuses('# 41 "original.S"\nnop\nwrong\n', "original.S:42:1: error")
+        self.refuses('# 41 "inline.c" 1\nnop\n# 0 "" 2\nwrong\n', "in.s:4:1: error")
 
     def test_an_expansion_is_quoted(self):
         self.refuses(".macro m a\nincl \\a\n.endm\nm $1\n", r"expansion of 'm': incl \$1")

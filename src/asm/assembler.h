@@ -58,7 +58,8 @@ typedef struct AsmInput {
   SourceLoc loc; // of `start` if the text is in the source map, and otherwise of all of it
   bool is_mapped;
   uint32_t depth;
-  const char *origin; // what a message calls text that is not in the map
+  const char *origin;  // the path, or what a message calls text that is not in the map
+  uint32_t line_shift; // what line markers have added to the true line
   // A newline inside a comment ends the statement, and the next one starts after the comment.
   const char *comment_newline;
   const char *comment_end;
@@ -220,7 +221,7 @@ void asm_string_into(Assembler *as, Buffer *out);
 Text asm_string(Assembler *as);
 
 // Reads the character after a backslash, and what belongs to it.
-char asm_escape(const char **at);
+char asm_escape(const char **cursor);
 
 // Returns the end of the string or character constant that starts at `at`.
 const char *asm_skip_quoted(const char *at);

@@ -173,7 +173,7 @@ void asm_find_directive(Text name, AsmWord *word) {
   }
   if (!text_starts_with(name, ".cfi_")) return;
   Text rest = {name.bytes + strlen(".cfi_"), name.length - strlen(".cfi_")};
-  for (CfiOperation operation = 0; operation < CFI_OPERATION_COUNT; operation++) {
+  for (unsigned operation = 0; operation < CFI_OPERATION_COUNT; operation++) {
     if (!text_is(rest, cfi_syntax[operation].name)) continue;
     word->handler = DO(cfi_record);
     word->argument = operation;

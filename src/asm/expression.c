@@ -119,7 +119,7 @@ static ObjValue symbol_use(Assembler *as) {
 }
 
 static ObjModifier modifier(Assembler *as) {
-  for (ObjModifier known = OBJ_PLT; known < OBJ_MODIFIER_COUNT; known++) {
+  for (unsigned known = OBJ_PLT; known < OBJ_MODIFIER_COUNT; known++) {
     if (asm_accept_word(as, obj_modifier_name(known))) return known;
   }
   asm_fail_expecting(as, "a kind of relocation, such as PLT or GOTPCREL");

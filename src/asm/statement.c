@@ -130,16 +130,21 @@ static NOINLINE void read_line_marker(Assembler *as, const char *at) {
   const char *end = *at == '"' ? asm_skip_quoted(at) : at;
   if (end < at + 2 || end[-1] != '"' || next_line >= as->input->end) return;
 
-  // gcc marks inline assembly with the line of its C statement, and then goes back to "".
   SourceLoc loc = asm_loc(as, next_line);
-  if (end == at + 2 || loc <= as->last_mark) return;
+  if (loc <= as->last_mark) return;
   as->last_mark = loc;
   as->at = at;
   SourceMark mark = source_mark_at(as->map, loc);
+  uint32_t true_line = mark.line - as->input->line_shift;
   Text path = asm_string(as);
-  if (!text_is(path, mark.path))
+  // gcc marks inline assembly with the line of its C statement, and then goes back to "".
+  mark.line = path.length ? (uint32_t)line : true_line;
+  if (!path.length) {
+    mark.path = as->input->origin;
+  } else if (!text_is(path, mark.path)) {
     mark.path = arena_string(source_arena(as->map), path.bytes, path.length);
-  mark.line = (uint32_t)line;
+  }
+  as->input->line_shift = mark.line - true_line;
   source_add_mark(as->map, mark);
 }
 

@@ -186,7 +186,7 @@ const void *x86_find_name(Assembler *as, Text text) {
 // In AT&T syntax, each name is offered with the suffix that the misspelt one has too.
 void x86_offer_names(Assembler *as, Suggestion *suggestion) {
   char last = suggestion->wanted.bytes[suggestion->wanted.length - 1];
-  for (uint16_t mnemonic = 0; mnemonic < X86_MNEMONIC_COUNT; mnemonic++) {
+  for (unsigned mnemonic = 0; mnemonic < X86_MNEMONIC_COUNT; mnemonic++) {
     size_t length = strlen(x86_names[mnemonic]);
     char *name = arena_string(&as->arena, x86_names[mnemonic], length);
     for (size_t i = 0; i < length; i++) name[i] |= ' ';

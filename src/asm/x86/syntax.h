@@ -27,7 +27,7 @@ typedef struct {
   X86Reading readings[X86_MOST_READINGS];
 } X86Name;
 
-const void *x86_find_name(Assembler *as, Text name);
+const void *x86_find_name(Assembler *as, Text text);
 void x86_offer_names(Assembler *as, Suggestion *suggestion);
 
 // An instruction while it is parsed. The operands are in Intel's order.

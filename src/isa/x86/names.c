@@ -99,7 +99,7 @@ X86Register x86_find_register(Text name) {
   }
   uint32_t word = load32(lower);
   for (unsigned width = COUNT_OF(old_names); width--;) {
-    for (uint8_t reg = 0; reg < X86_R8; reg++) {
+    for (unsigned reg = 0; reg < X86_R8; reg++) {
       if (load32(old_names[width][reg]) == word) return (X86Register){reg, 1 << width};
     }
   }
