@@ -70,6 +70,20 @@ static unsigned likely_unit(const Global *global) {
   return MIN(alignment == 16 ? 4 : alignment, 1U << lowest_bit(global->size | 8));
 }
 
+// An image may stop within a number, whose other bytes are zero. Returns where this one ends.
+static uint64_t emit_last_bytes(Output *output, const Global *global, uint64_t start) {
+  const DataImage *image = &global->image;
+  unsigned unit = likely_unit(global);
+  uint64_t last_start = MAX(start, (image->length - 1) / unit * unit);
+  uint64_t end = MIN(last_start + unit, global->size);
+  uint8_t last[sizeof(uint64_t)] = {0};
+  if (end <= image->length) last_start = end = image->length;
+  output_bytes(output, image->bytes + start, last_start - start, unit);
+  memcpy(last, image->bytes + last_start, image->length - last_start);
+  output_bytes(output, last, end - last_start, unit);
+  return end;
+}
+
 static void emit_image(Emitter *emitter, const Global *global) {
   Output *output = &emitter->output;
   const DataImage *image = &global->image;
@@ -82,9 +96,8 @@ static void emit_image(Emitter *emitter, const Global *global) {
     output_value(output, value, address->size, global->loc);
     done = address->offset + address->size;
   }
-  if (done < image->length)
-    output_bytes(output, image->bytes + done, image->length - done, likely_unit(global));
-  output_zeros(output, global->size - MAX(done, image->length));
+  if (done < image->length) done = emit_last_bytes(output, global, done);
+  output_zeros(output, global->size - done);
 }
 
 // Code reaches data by 32-bit distances.
