@@ -157,6 +157,7 @@ static void add_condition_as_arm(Lowering *lower, Merge *merge, const Expr *expr
 
 IrValue lower_conditional(Lowering *lower, const Expr *expr, bool is_used) {
   MachineType type = is_used ? machine_type_of(lower, expr->type) : MT_VOID;
+  if (is_used && expr->type->is_variable_size) type = lower->pointer_type;
   IrValue temporary = is_used && !type ? new_temporary(lower, expr->type) : 0;
   IrBlockId otherwise = ir_new_block(lower->function);
   Merge merge = {0};

@@ -270,7 +270,7 @@ IrValue value_at(Lowering *lower, IrValue address, const Type *type);
 void put_value(Lowering *lower, IrValue address, IrValue value, const Type *type);
 IrValue address_of_value(Lowering *lower, IrValue value, const Type *type);
 
-// Returns a value that later stores cannot change.
+// Returns a value that later stores cannot change, unless it is a struct of variable size.
 IrValue snapshot(Lowering *lower, IrValue value, const Type *type);
 
 // Between a value of any C type and a machine value with the same bytes.

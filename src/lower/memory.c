@@ -70,7 +70,8 @@ IrValue address_of_value(Lowering *lower, IrValue value, const Type *type) {
 }
 
 IrValue snapshot(Lowering *lower, IrValue value, const Type *type) {
-  return machine_type_of(lower, type) ? value : put_in_temporary(lower, value, type);
+  if (machine_type_of(lower, type) || type->is_variable_size) return value;
+  return put_in_temporary(lower, value, type);
 }
 
 static bool can_bitcast(MachineType a, MachineType b) {

@@ -1,4 +1,6 @@
-// __builtin_object_size. The optimiser finds which object a pointer is into, but only the tree
+// __builtin_object_size, where the parser has no answer; at -O0 it always has one.
+//
+// The optimiser finds which object a pointer is into, but only the tree
 // tells which member of it, and that is what _FORTIFY_SOURCE=2 checks strings against.
 #include "lower/lowering.h"
 
@@ -38,9 +40,7 @@ IrValue lower_object_size(Lowering *lower, const Expr *expr) {
   MachineType type = lower->pointer_type;
   uint8_t mode = (uint8_t)expr->arguments[1]->value;
   uint64_t room = mode & WANTS_MEMBER ? room_in_member(&lower->body, expr->arguments[0]) : 0;
-  if (mode == (WANTS_MEMBER | WANTS_LOWER_BOUND) || (room && !lower->optimises))
-    return constant(lower, type, (int64_t)room);
-  if (!lower->optimises) return constant(lower, type, mode & WANTS_LOWER_BOUND ? 0 : -1);
+  if (mode == (WANTS_MEMBER | WANTS_LOWER_BOUND)) return constant(lower, type, (int64_t)room);
   IrInst whole = {.op = IR_OBJECT_SIZE, .type = type, .detail = mode};
   whole.a = lower_value(lower, expr->arguments[0]);
   IrValue size = ir_append(&lower->builder, whole);

@@ -3,15 +3,30 @@
 
 static void add_leaves(AbiType *described, const Type *type, unsigned offset);
 
+// To gcc, a bit-field of a union is the smallest integer that holds it, and may be misaligned.
+static void add_bit_field_leaf(AbiType *described, const Tag *tag, const Member *member,
+                               unsigned start) {
+  if (!member->bit_width) return;
+  unsigned bytes = (member->bit_width + 7) / 8;
+  if (tag->kind == TAG_UNION)
+    abi_add_scalar_leaf(described, start, mt_integer(1U << floor_log2(2 * bytes - 1)));
+  else
+    abi_add_bit_field_leaf(described, start * 8 + member->bit_offset, member->bit_width);
+}
+
 static void add_member_leaves(AbiType *described, const Tag *tag, unsigned offset) {
+  AbiType record = {0};
   for (uint32_t i = 0; i < tag->count; i++) {
     const Member *member = &tag->members[i];
     unsigned start = offset + (unsigned)member->offset;
+    AbiType part = {0};
     if (member->is_bit_field)
-      abi_add_bit_field_leaf(described, start * 8 + member->bit_offset, member->bit_width);
+      add_bit_field_leaf(&part, tag, member, start);
     else
-      add_leaves(described, member->type, start);
+      add_leaves(&part, member->type, start);
+    abi_add_member(&record, &part);
   }
+  abi_add_member(described, &record);
 }
 
 static void add_leaves(AbiType *described, const Type *type, unsigned offset) {

@@ -160,7 +160,7 @@ static IrValue load_unusual(Lowering *lower, const Place *place) {
   if (machine_type)
     return wrap_to_width(
         lower, ir_load(&lower->builder, machine_type, place->address, place->access), type);
-  if (!(place->access.flags & IR_VOLATILE)) return place->address;
+  if (!(place->access.flags & IR_VOLATILE) || type->is_variable_size) return place->address;
   IrValue copy = new_temporary(lower, type);
   copy_bytes(lower, copy, place->address, type->size, IR_VOLATILE);
   return copy;

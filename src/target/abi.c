@@ -36,7 +36,33 @@ void abi_add_vector_leaf(AbiType *type, unsigned offset, MachineType lane, unsig
 }
 
 void abi_add_bit_field_leaf(AbiType *type, unsigned bit_offset, unsigned width) {
-  if (width) type->integer_bytes |= byte_mask(bit_offset / 8, (bit_offset % 8 + width + 7) / 8);
+  type->integer_bytes |= byte_mask(bit_offset / 8, (bit_offset % 8 + width + 7) / 8);
+}
+
+static bool has_word(uint64_t bytes, unsigned word) {
+  return (uint8_t)(bytes >> word * WORD_BYTES);
+}
+
+// In a union that is not in memory, integers overlay both words of an x87 value or neither, and a
+// float overlays it only where an integer already does. The order of the members matters.
+static bool spoils_x87(const AbiType *type, const AbiType *member) {
+  for (unsigned word = 0; word < 2; word++) {
+    uint64_t floats =
+        type->float_bytes | type->upper_bytes | member->float_bytes | member->upper_bytes;
+    if (has_word(floats, word) && !has_word(type->integer_bytes | member->integer_bytes, word))
+      return true;
+  }
+  return member->x87_bytes &&
+         has_word(member->integer_bytes, 0) != has_word(member->integer_bytes, 1);
+}
+
+void abi_add_member(AbiType *type, const AbiType *member) {
+  if (type->x87_bytes | member->x87_bytes) type->needs_memory |= spoils_x87(type, member);
+  type->needs_memory |= member->needs_memory;
+  type->integer_bytes |= member->integer_bytes;
+  type->x87_bytes |= member->x87_bytes;
+  type->float_bytes |= member->float_bytes;
+  type->upper_bytes |= member->upper_bytes;
 }
 
 void abi_scalar_signature(AbiSignature *signature, Arena *arena, const Target *target,

@@ -67,6 +67,9 @@ void abi_add_scalar_leaf(AbiType *type, unsigned offset, MachineType leaf);
 void abi_add_vector_leaf(AbiType *type, unsigned offset, MachineType lane, unsigned size);
 void abi_add_bit_field_leaf(AbiType *type, unsigned bit_offset, unsigned width);
 
+// Adds the leaves of a whole member, whose offsets are already counted.
+void abi_add_member(AbiType *type, const AbiType *member);
+
 typedef enum __attribute__((packed)) {
   ABI_IN_PIECES,   // one part a piece; an empty type has none
   ABI_BY_COPY,     // one ABI_STACK_COPY part

@@ -11,7 +11,7 @@ enum { EIGHTBYTE = 8, XMM_SIZE = 16, YMM_SIZE = 32 };
 const uint8_t x86_64_integer_arguments[X86_64_INTEGER_ARGUMENTS] = {X86_RDI, X86_RSI, X86_RDX,
                                                                     X86_RCX, X86_R8,  X86_R9};
 
-typedef enum { CLASS_NONE, CLASS_INTEGER, CLASS_SSE, CLASS_SSEUP, CLASS_X87, CLASS_MEMORY } Class;
+typedef enum { CLASS_NONE, CLASS_INTEGER, CLASS_SSE, CLASS_SSEUP, CLASS_X87 } Class;
 
 // A value cut into the pieces that registers would carry, unless its way is ABI_BY_COPY.
 typedef struct {
@@ -20,13 +20,10 @@ typedef struct {
 } Cut;
 
 static Class eightbyte_class(const AbiType *type, unsigned offset) {
-  bool has_float = (uint8_t)(type->float_bytes >> offset);
-  bool has_upper = (uint8_t)(type->upper_bytes >> offset);
   if ((uint8_t)(type->integer_bytes >> offset)) return CLASS_INTEGER;
-  if ((uint8_t)(type->x87_bytes >> offset))
-    return has_float || has_upper ? CLASS_MEMORY : CLASS_X87;
-  if (has_float) return CLASS_SSE;
-  return has_upper ? CLASS_SSEUP : CLASS_NONE;
+  if ((uint8_t)(type->x87_bytes >> offset)) return CLASS_X87;
+  if ((uint8_t)(type->float_bytes >> offset)) return CLASS_SSE;
+  return (uint8_t)(type->upper_bytes >> offset) ? CLASS_SSEUP : CLASS_NONE;
 }
 
 static void add_piece(Cut *cut, MachineType type, unsigned offset, unsigned size) {
@@ -63,7 +60,6 @@ static Cut cut_aggregate(const AbiType *type, bool has_ymm) {
   for (unsigned offset = 0; offset < type->size; offset += EIGHTBYTE) {
     unsigned size = MIN(type->size - offset, EIGHTBYTE);
     Class class = eightbyte_class(type, offset);
-    if (class == CLASS_X87 || class == CLASS_MEMORY) return in_memory;
     if (class == CLASS_INTEGER)
       add_piece(&cut, size <= 4 ? MT_I32 : MT_I64, offset, size);
     else if (class != CLASS_NONE)

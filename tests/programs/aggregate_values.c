@@ -28,7 +28,22 @@ char narrow;
 float real;
 { return narrow + (int)real; }
 
+static int variable_size(int size, int pick) {
+  struct sized {
+    char bytes[size];
+  } first, second, result;
+  first.bytes[size - 1] = 1;
+  second.bytes[size - 1] = 2;
+  result = ({
+    struct sized inner;
+    inner = pick ? second : first;
+    inner;
+  });
+  return result.bytes[size - 1];
+}
+
 int main(void) {
+  CHECK_EQUAL(variable_size(20, 0) * 10 + variable_size(20, 1), 12);
   Triple local = shared;
   local = rotated(&local);
   CHECK_EQUAL(digits(local), 231);
