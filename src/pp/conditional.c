@@ -32,7 +32,7 @@ static bool test_expression(Preprocessor *pp, SourceLoc loc, Identifier **guard)
   pp->is_in_condition = false;
   int64_t value = 0;
   bool is_valid =
-      pp->diag->error_count == error_count && evaluate(pp, list_span(line), loc, &value);
+      pp->diag->error_count == error_count && evaluate_condition(pp, list_span(line), loc, &value);
   list_return(pp, line);
   if (pp->diag->records.count == record_count) source_forget_expansions(pp->map, expansion_count);
   return is_valid && value;

@@ -25,7 +25,7 @@ void conditional_check_closed(Preprocessor *pp);
 // ---- evaluate.c
 
 // Returns false after an error. The tokens are already expanded.
-bool evaluate(Preprocessor *pp, TokenSpan span, SourceLoc loc, int64_t *value);
+bool evaluate_condition(Preprocessor *pp, TokenSpan span, SourceLoc loc, int64_t *value);
 
 // ---- pragma.c
 

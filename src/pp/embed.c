@@ -56,7 +56,7 @@ static bool read_parameters(Preprocessor *pp, TokenSpan span, SourceLoc loc,
   }
   if (!parameters->operands[EMBED_LIMIT].first) return true;
   int64_t limit;
-  if (!evaluate(pp, parameters->operands[EMBED_LIMIT], loc, &limit)) return false;
+  if (!evaluate_condition(pp, parameters->operands[EMBED_LIMIT], loc, &limit)) return false;
   if (limit < 0) diag_error(pp->diag, loc, "the limit of an #embed is negative");
   parameters->limit = (uint64_t)limit;
   return limit >= 0;

@@ -273,7 +273,7 @@ static Value binary(Evaluation *evaluation, unsigned lowest) {
   return left;
 }
 
-bool evaluate(Preprocessor *pp, TokenSpan span, SourceLoc loc, int64_t *value) {
+bool evaluate_condition(Preprocessor *pp, TokenSpan span, SourceLoc loc, int64_t *value) {
   Evaluation evaluation = {.pp = pp, .rest = span, .loc = loc};
   *value = (int64_t)binary(&evaluation, PRECEDENCE_COMMA).bits;
   if (!span_is_empty(evaluation.rest))

@@ -259,7 +259,7 @@ static ALWAYS_INLINE Outcome begin_expansion(Preprocessor *pp, Token name, Macro
     Context *context;
     if (invocation) {
       invocation->loc = loc;
-      TokenList *list = substitute(pp, invocation);
+      TokenList *list = substitute_arguments(pp, invocation);
       context = push_context(pp, list->items, list->items + list->count);
       context->owned = list;
       context->ends_with_space = invocation->ends_with_space;

@@ -18,15 +18,13 @@ static char *padded_copy(Preprocessor *pp, Text text) {
 }
 
 static Text replace_trigraphs(Preprocessor *pp, Text text) {
-  static const char thirds[] = "=(/)'<!>-";
-  static const char meanings[] = "#[\\]^{|}~";
   if (!memmem(text.bytes, text.length, "??", 2)) return text;
   char *copy = padded_copy(pp, text);
   size_t length = 0;
   for (const char *at = text.bytes; at < text.bytes + text.length; at++) {
-    const char *third = at[0] == '?' && at[1] == '?' && at[2] ? strchr(thirds, at[2]) : NULL;
-    copy[length++] = third ? meanings[third - thirds] : *at;
-    if (third) at += 2;
+    char meaning = trigraph_meaning(at);
+    copy[length++] = meaning ? meaning : *at;
+    if (meaning) at += 2;
   }
   memset(copy + length, 0, text.length - length);
   return (Text){copy, length};

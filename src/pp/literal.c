@@ -275,6 +275,19 @@ static void put_raw_text(Decoder *decoder) {
   }
 }
 
+// The same text would be another string in a strict mode.
+static void check_trigraphs(const Decoder *decoder) {
+  Preprocessor *pp = decoder->pp;
+  if (!diag_wants(pp->diag, WARN_TRIGRAPHS) || decoder->at >= decoder->end) return;
+  // Text that was pasted, made by # or preprocessed earlier can hold one by no fault of its author.
+  if (source_is_in_macro(decoder->loc) || pp->input == PP_INPUT_PREPROCESSED) return;
+  for (const char *at = decoder->at; (at = memchr(at, '?', (size_t)(decoder->end - at))); at++) {
+    if (trigraph_meaning(at))
+      diag_warn(pp->diag, WARN_TRIGRAPHS, decoder->loc,
+                "trigraph %.3s ignored, use -trigraphs to enable", at);
+  }
+}
+
 void literal_string(Preprocessor *pp, Token token, Encoding encoding, Buffer *out) {
   Text text = pp_spelling(pp, token);
   const char *quote = text.bytes;
@@ -282,6 +295,7 @@ void literal_string(Preprocessor *pp, Token token, Encoding encoding, Buffer *ou
   Decoder decoder = {
       pp, token.loc, quote + 1, text.bytes + text.length - 1, literal_unit_size(pp, encoding), out};
   if (quote > text.bytes && quote[-1] == 'R') put_raw_text(&decoder);
+  check_trigraphs(&decoder);
   while (decoder.at < decoder.end) {
     const char *backslash = memchr(decoder.at, '\\', (size_t)(decoder.end - decoder.at));
     put_text(&decoder, backslash ? backslash : decoder.end);

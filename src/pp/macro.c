@@ -70,10 +70,12 @@ static bool read_parameter(Definition *definition) {
   definition->body->is_variadic = span_accept(rest, TOKEN_ELLIPSIS);
   if (!definition->body->is_variadic) {
     if (!is_named) return fail(definition, loc, "expected a parameter name");
-  } else if (is_named) {
-    diag_pedantic(pp->diag, WARN_PEDANTIC, loc, "ISO C does not permit named variadic macros");
+  } else if (is_named && diag_wants(pp->diag, WARN_PEDANTIC)) {
+    diag_pedantic(pp->diag, WARN_VARIADIC_MACROS, loc,
+                  "ISO C does not permit named variadic macros");
   } else if (pp_is_too_new(pp, STANDARD_C99)) {
-    diag_pedantic(pp->diag, WARN_PEDANTIC, loc, "anonymous variadic macros were introduced in C99");
+    diag_pedantic(pp->diag, WARN_VARIADIC_MACROS, loc,
+                  "anonymous variadic macros were introduced in C99");
   }
   return bind_parameter(definition, name);
 }

@@ -67,7 +67,7 @@ typedef struct {
 } Invocation;
 
 // The body with its arguments and operators applied, in a borrowed list.
-TokenList *substitute(Preprocessor *pp, Invocation *invocation);
+TokenList *substitute_arguments(Preprocessor *pp, Invocation *invocation);
 
 // ---- builtin.c
 

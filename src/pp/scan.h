@@ -22,6 +22,14 @@ static inline unsigned digit_value(char c) {
   return (c | ' ') >= 'a' && (c | ' ') <= 'f' ? (unsigned)((c | ' ') - 'a') + 10 : NOT_A_DIGIT;
 }
 
+// Zero if no trigraph is at `at`.
+static inline char trigraph_meaning(const char *at) {
+  static const char thirds[] = "=(/)'<!>-";
+  static const char meanings[] = "#[\\]^{|}~";
+  const char *third = at[0] == '?' && at[1] == '?' ? strchr(thirds, at[2]) : NULL;
+  return third ? meanings[third - thirds] : 0;
+}
+
 // Like gcc, this allows blanks between the backslash and the newline.
 static inline const char *skip_splices(const char *at) {
   while (UNLIKELY(*at == '\\')) {

@@ -30,7 +30,11 @@ static KnownFolders sift_folders(Preprocessor *pp, const StringVector *paths,
   KnownFolders kept = {0};
   for (uint32_t i = 0; i < paths->count; i++) {
     struct stat status;
-    if (stat(paths->items[i], &status) != 0 || !S_ISDIR(status.st_mode)) continue;
+    if (stat(paths->items[i], &status) != 0 || !S_ISDIR(status.st_mode)) {
+      if (system)
+        diag_warn(pp->diag, WARN_MISSING_INCLUDE_DIRS, 0, "%s: no such folder", paths->items[i]);
+      continue;
+    }
     FileIdentity identity = {status.st_dev, status.st_ino};
     if (is_among(&kept, identity) || (system && is_among(system, identity))) continue;
     VECTOR_PUSH_IN(&pp->arena, &kept, (KnownFolder){paths->items[i], identity});

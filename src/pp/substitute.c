@@ -253,7 +253,7 @@ static void substitute_span(Preprocessor *pp, Invocation *invocation, TokenSpan 
   invocation->ends_with_space = carries_space;
 }
 
-TokenList *substitute(Preprocessor *pp, Invocation *invocation) {
+TokenList *substitute_arguments(Preprocessor *pp, Invocation *invocation) {
   const MacroBody *body = invocation->body;
   TokenList *out = list_borrow(pp);
   if (body->has_option) invocation->side_list = list_borrow(pp);

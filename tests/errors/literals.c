@@ -1,3 +1,4 @@
+// flags: -Wall
 int octal = 089; // error: invalid digit "8" in octal constant
 int suffix = 1lul; // error: invalid suffix "lul"
 int joined = 0xe+1; // error: invalid suffix "+1"
@@ -12,3 +13,4 @@ char range[] = "\x100"; // warning: out of range
 char digits[] = "\xg"; // error: no following hex digits
 char surrogate[] = "\ud800"; // error: not a valid universal character
 char cut[] = "\u12"; // error: incomplete universal character name
+char asking[] = "what??!"; // warning: trigraph ??! ignored
