@@ -87,6 +87,16 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(localise_operands, "localise")                                                                 \
   X(thread_jumps, "thread")                                                                        \
   X(loop_tail_recursion, "tail-recursion")                                                         \
+  X(rotate_loops, "rotate")                                                                        \
+  X(hoist_invariants, "hoist")                                                                     \
+  X(sink_loop_stores, "loop-stores")                                                               \
+  X(unswitch_loops, "unswitch")                                                                    \
+  X(replace_loop_idioms, "idioms")                                                                 \
+  X(unroll_short_loops, "unroll-short")                                                            \
+  X(unroll_loops, "unroll")                                                                        \
+  X(widen_counters, "widen")                                                                       \
+  X(reduce_strength, "strength")                                                                   \
+  X(replace_exit_tests, "exit-tests")                                                              \
   X(answer_questions, "questions")                                                                 \
   X(mark_tail_calls, "tail-calls")                                                                 \
   X(share_slots, "share-slots")                                                                    \

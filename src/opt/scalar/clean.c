@@ -10,7 +10,8 @@ enum { MOST_ROUNDS = 4 };
 typedef struct {
   Pass *pass;
   IrFunction *function;
-  bool *heads_loop; // by block
+  const uint32_t *rank; // by block
+  bool *heads_loop;
   uint32_t *use_counts;
   bool keeps_loop_entries;
 } Cleaner;
@@ -103,7 +104,9 @@ static bool can_be_skipped(Cleaner *cleaner, IrBlockId id) {
     return false;
   if (last->previous && ir_op(function, last->previous) != IR_PHI) return false;
   IrEdge onward = block->successors.items[0];
-  if (onward.block == id || (cleaner->keeps_loop_entries && cleaner->heads_loop[onward.block]))
+  if (onward.block == id) return false;
+  if (cleaner->keeps_loop_entries && cleaner->heads_loop[onward.block] &&
+      (cleaner->rank[id] < cleaner->rank[onward.block] || block->predecessors.count > 1))
     return false;
   for (uint32_t i = 0; i < block->predecessors.count; i++)
     if (has_fixed_edges(function, block->predecessors.items[i].block)) return false;
@@ -130,6 +133,7 @@ static bool clean_once(Cleaner *cleaner) {
   IrFunction *function = cleaner->function;
   const IrOrder *order = pass_order(cleaner->pass);
   cleaner->heads_loop = NEW_BY_BLOCK(cleaner->pass, bool);
+  cleaner->rank = order->rank;
   cleaner->use_counts = NULL;
   FOR_EACH_BLOCK(block, order) {
     const IrEdgeVector *edges = &ir_block(function, block)->successors;
