@@ -45,6 +45,10 @@ class Layout(Case):
         self.assertIn("'M3', then through 42 more", text)
         self.assertIn("'M49'", text)
 
+    def test_an_argument_used_twice_is_blamed_once(self):
+        text = self.messages("#define TWICE(a) a + a\n#if TWICE(UNSET)\n#endif", "-Wundef")
+        self.assertEqual(text.count("warning:"), 1)
+
     def test_color(self):
         self.assertNotIn("\x1b", self.messages("#error x"))
         self.assertIn("\x1b[01;31merror: ", self.messages("#error x", "-fdiagnostics-color=always"))

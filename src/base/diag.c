@@ -191,8 +191,22 @@ static bool admit(Diagnostics *diag, Diagnostic *record) {
   return !diag->dropped_last;
 }
 
+// A macro that uses an argument twice makes its fault twice.
+static bool repeats_last(const Diagnostics *diag, const Diagnostic *record) {
+  if (!record->loc || record->severity == SEVERITY_NOTE) return false;
+  uint32_t count = diag->records.count;
+  while (count && diag->records.items[count - 1].severity == SEVERITY_NOTE) count--;
+  const Diagnostic *last = count ? &diag->records.items[count - 1] : NULL;
+  return last && last->loc == record->loc && strcmp(last->message, record->message) == 0;
+}
+
 static void keep(Diagnostics *diag, Diagnostic record) {
-  VECTOR_PUSH(&diag->records, record);
+  if (repeats_last(diag, &record)) {
+    diag->dropped_last = true;
+    heap_free(record.message);
+  } else {
+    VECTOR_PUSH(&diag->records, record);
+  }
   if (record.severity < SEVERITY_ERROR) return;
   diag->error_count++;
   uint32_t limit = diag->options ? diag->options->warnings.max_errors : 0;
