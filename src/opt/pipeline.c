@@ -130,9 +130,9 @@ static void report(Pass *pass, PassId id, bool changed) {
   const char *wanted = pass->reporting.print_after;
   bool prints =
       wanted && (strcmp(wanted, pass_names[id]) == 0 || (changed && strcmp(wanted, "all") == 0));
+  if ((prints || pass->options->verifies) && id != PASS_lay_out_blocks) order_for_reading(pass);
   if (pass->options->verifies) ir_verify(pass->function, pass_names[id]);
   if (!prints) return;
-  if (id != PASS_lay_out_blocks) order_for_reading(pass);
   buffer_format(pass->printed, "; after %s\n", pass_names[id]);
   ir_print(pass->printed, pass->function);
 }
