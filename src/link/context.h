@@ -203,9 +203,6 @@ void load_whole_archive(Link *link, StaticLibrary *archive);
 // Loads the members that define what is still undefined. Returns whether there were any.
 bool search_archive(Link *link, StaticLibrary *archive);
 
-// The object for a member, not yet prepared. A fault is left in its `problem`.
-Object *archive_object(Link *link, StaticLibrary *archive, uint32_t member);
-
 void load_library(Link *link, Library *library);
 bool is_defined_in_library(const Link *link, const Symbol *symbol);
 void import_symbol(Symbol *symbol, Library *library, uint32_t index);

@@ -143,7 +143,8 @@ static void add_names(Link *link) {
   for (uint32_t i = 0; i < options->auxiliaries.count; i++) {
     add_name(link, DT_AUXILIARY, options->auxiliaries.items[i]);
   }
-  add_run_path(link);
+  // glibc's start-up code for a static PIE crashes on one.
+  if (link->has_loader) add_run_path(link);
 }
 
 void plan_dynamic_tables(Link *link) {

@@ -100,7 +100,7 @@ static Object *object_at(Link *link, const StaticLibrary *archive, uint64_t offs
   return object;
 }
 
-Object *archive_object(Link *link, StaticLibrary *archive, uint32_t index) {
+static Object *archive_object(Link *link, StaticLibrary *archive, uint32_t index) {
   Member *member = &archive->members.items[index];
   uint64_t next;
   if (!member->object) member->object = object_at(link, archive, member->offset, &next);

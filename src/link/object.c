@@ -217,6 +217,10 @@ static bool read_sections(Worker *worker, Object *object) {
   const char *problem = symbols ? elf_open_symbols(file, symbols, &object->table) : NULL;
   if (problem) return damaged(worker, object, problem);
 
+  // Each common symbol may become a section too.
+  for (uint32_t i = object->table.first_global; i < object->table.count; i++) {
+    content_count += object->table.items[i].st_shndx >= SHN_LORESERVE;
+  }
   object->inputs = arena_alloc(&worker->arena, content_count * sizeof(InputSection));
   object->sections = ARENA_ARRAY(&worker->arena, InputSection *, MAX(file->section_count, 1));
   object->groups.items = arena_alloc(&worker->arena, object->groups.capacity * sizeof(uint32_t));

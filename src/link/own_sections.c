@@ -42,8 +42,6 @@ static const struct {
     [OWN_GOT] = {".got", SHT_PROGBITS, AW, 8, WORD_SIZE, NONE, true},
     [OWN_GOT_PLT] = {".got.plt", SHT_PROGBITS, AW, 8, WORD_SIZE, NONE, true},
     [OWN_COPIES] = {".dynbss", SHT_NOBITS, AW, 1, 0, NONE, true},
-    [OWN_COMMON] = {"COMMON", SHT_NOBITS, AW, 1, 0, NONE, false},
-    [OWN_LARGE_COMMON] = {"LARGE_COMMON", SHT_NOBITS, AW, 1, 0, NONE, false},
     [OWN_COMMENT] = {".comment", SHT_PROGBITS, SHF_MERGE | SHF_STRINGS, 1, 1, NONE, false},
     [OWN_SYMTAB] = {".symtab", SHT_SYMTAB, 0, 8, sizeof(Elf64_Sym), OWN_STRTAB, false},
     [OWN_STRTAB] = {".strtab", SHT_STRTAB, 0, 1, 0, NONE, false},
@@ -87,7 +85,6 @@ void create_own_sections(Link *link) {
                                   .entry_size = descriptions[i].entry_size,
                                   .rule = (uint16_t)default_rule(descriptions[i].name)};
   }
-  link->own[OWN_LARGE_COMMON].flags |= link->machine->large_section_flag;
   set_contents(&link->own[OWN_SHSTRTAB], "", 1);
   if (!link->is_relocatable) set_contents(&link->own[OWN_COMMENT], comment, sizeof comment);
 }

@@ -187,10 +187,7 @@ void place_sections(Link *link) {
       if (section_is_loaded(section) && section->output) loaded_size += section->size;
     }
   }
-  for (uint32_t i = 0; i < OWN_COUNT; i++) {
-    place_if_orphan(link, &link->own[i]);
-    loaded_size += link->own[i].size;
-  }
+  for (uint32_t i = 0; i < OWN_COUNT; i++) place_if_orphan(link, &link->own[i]);
   // The rest of the reach is left for the linker's own tables.
   link->is_huge = loaded_size > INT32_MAX / 8 * 7;
   order_function_list(link, ".init_array");

@@ -178,11 +178,8 @@ static void place_all(Link *link) {
       if (object->inputs[j].state == SECTION_LIVE) place(link, &object->inputs[j]);
     }
   }
-  link->own[OWN_COMMON].name = ".bss";
-  link->own[OWN_LARGE_COMMON].name = ".lbss";
   for (uint32_t i = 0; i < OWN_COUNT; i++) {
-    bool holds_commons = (i == OWN_COMMON || i == OWN_LARGE_COMMON) && link->options.defines_common;
-    if (link->own[i].size || holds_commons || i >= OWN_SYMTAB) place(link, &link->own[i]);
+    if (link->own[i].size || i >= OWN_SYMTAB) place(link, &link->own[i]);
   }
   place(link, own_section_new(link, ".note.GNU-stack", SHT_PROGBITS,
                               link->has_executable_stack ? SHF_EXECINSTR : 0));

@@ -297,24 +297,33 @@ void load_inputs(Link *link) {
 
 // ---- Common symbols
 
-static uint32_t by_falling_alignment(const void *symbol) {
-  return ~(uint32_t)((const Symbol *)symbol)->value;
+// It becomes a section of zeros in the object that asked for the most room.
+static void allocate_common(const Link *link, Symbol *symbol) {
+  Object *object = symbol->object;
+  bool is_large = object->table.items[symbol->index].st_shndx != SHN_COMMON;
+  InputSection *section = symbol->section = &object->inputs[object->input_count++];
+  *section =
+      (InputSection){.object = object,
+                     .name = is_large ? "LARGE_COMMON" : "COMMON",
+                     .type = SHT_NOBITS,
+                     .flags = SHF_ALLOC | SHF_WRITE,
+                     .state = link->options.collects_garbage ? SECTION_UNREACHED : SECTION_LIVE};
+  if (link->is_relocatable) section->name = is_large ? ".lbss" : ".bss";
+  if (is_large) section->flags |= link->machine->large_section_flag;
+  if (symbol->type == STT_TLS) {
+    section->name = ".tbss";
+    section->flags |= SHF_TLS;
+  } else {
+    symbol->type = STT_OBJECT;
+  }
+  section->rule = (uint16_t)default_rule(section->name);
+  symbol->kind = SYMBOL_DEFINED;
+  symbol->value = section_extend(section, symbol_declared_size(symbol), MAX(symbol->value, 1));
 }
 
 void allocate_commons(Link *link) {
-  sort_pointers(link->commons.items, link->commons.count, by_falling_alignment);
   for (uint32_t i = 0; i < link->commons.count; i++) {
     Symbol *symbol = link->commons.items[i];
-    if (symbol->kind != SYMBOL_COMMON) continue;
-    if (symbol->type == STT_TLS) {
-      link_error(link, "%s: the thread-local common symbol '%s' is not supported",
-                 symbol->object->name, symbol->name);
-    }
-    bool is_large = symbol->object->table.items[symbol->index].st_shndx != SHN_COMMON;
-    symbol->kind = SYMBOL_DEFINED;
-    symbol->type = STT_OBJECT;
-    symbol->section = &link->own[is_large ? OWN_LARGE_COMMON : OWN_COMMON];
-    symbol->value =
-        section_extend(symbol->section, symbol_declared_size(symbol), MAX(symbol->value, 1));
+    if (symbol->kind == SYMBOL_COMMON) allocate_common(link, symbol);
   }
 }
