@@ -33,7 +33,7 @@ static inline bool loop_has_block(const Loop *loop, IrBlockId block) {
 }
 
 static inline bool is_invariant(const Loop *loop, IrValue value) {
-  return !loop_has_block(loop, ir_inst(loop->function, value)->block);
+  return !loop_has_block(loop, ir_inst(loop->function, ir_resolved(loop->function, value))->block);
 }
 
 // A builder at the end of the preheader.
