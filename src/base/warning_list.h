@@ -41,6 +41,7 @@
   X(FORMAT_EXTRA_ARGS, "format-extra-args", FORMAT)                                                \
   X(FORMAT_SECURITY, "format-security", FORMAT_2)                                                  \
   X(IGNORED_QUALIFIERS, "ignored-qualifiers", EXTRA)                                               \
+  X(IMPLICIT_FALLTHROUGH, "implicit-fallthrough", EXTRA)                                           \
   X(IMPLICIT_FUNCTION_DECLARATION, "implicit-function-declaration", ALWAYS)                        \
   X(IMPLICIT_INT, "implicit-int", ALWAYS)                                                          \
   X(INCOMPATIBLE_POINTER_TYPES, "incompatible-pointer-types", ALWAYS)                              \

@@ -108,6 +108,7 @@ const Expr *make_call(Parser *parser, const Expr *function, Symbol *symbol, cons
   call->callee = callee_of(parser, symbol);
   if ((call->callee->traits & FUNCTION_RETURNS_TWICE) && parser->body.function)
     parser->body.function->calls_returns_twice = true;
+  if (UNLIKELY(wants_call_checks(parser))) warn_call(parser, call, symbol);
   return call;
 }
 

@@ -176,6 +176,7 @@ static void parse_body(Parser *parser, Function *function, Symbol *entity,
   function->locals = copy_list(parser->tree, parser->locals.items, parser->locals.count);
   function->label_count = parser->labels.count;
   function->labels = copy_list(parser->tree, parser->labels.items, parser->labels.count);
+  if (wants_flow_checks(parser)) warn_flow(parser, function);
   parser->body = (Body){0};
   parser->tree = &parser->scratch;
   parser->locals.count = 0;

@@ -80,8 +80,9 @@ static bool grow_open_array(Filler *filler, const Subobject *array) {
 
 static bool check_flexible_array(Filler *filler, const Subobject *record) {
   Parser *parser = filler->parser;
-  if (filler->is_static && record->offset + record->type->size >= filler->type->size &&
-      type_is_record(filler->type))
+  bool is_last = record->offset + record->type->size >= filler->type->size;
+  if (filler->is_static && type_is_record(filler->type) &&
+      (is_last || filler->type->kind == TYPE_UNION))
     return true;
   if (peek(parser) == TOKEN_LEFT_BRACE && peek_at(parser, 1) == TOKEN_RIGHT_BRACE) return true;
   report_error(parser, here(parser),

@@ -77,8 +77,9 @@ typedef struct {
   Region *region; // the innermost statement expression
   Symbol *labels;
   Jump *jumps;
-  uint16_t deepest;  // the greatest depth of an expression in `region`
-  bool in_loop_step; // which runs after the body that it is written before
+  uint16_t deepest;     // the greatest depth of an expression in `region`
+  bool has_fallthrough; // that attribute, since the last case label
+  bool in_loop_step;    // which runs after the body that it is written before
 } Body;
 
 typedef struct {

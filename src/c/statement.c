@@ -332,6 +332,7 @@ static inline bool parse_prefix(Parser *parser) {
 static void parse_attributed_item(Parser *parser) {
   Attributes attributes = {0};
   parse_attributes(parser, &attributes);
+  parser->body.has_fallthrough |= has_attribute(&attributes, ATTRIBUTE_FALLTHROUGH);
   if (at_declaration(parser)) parse_attributed_declaration(parser, attributes);
 }
 
@@ -353,10 +354,11 @@ const Stmt *parse_substatement(Parser *parser) {
     parse_block(parser);
   } else {
     Scope scope = open_scope(parser);
-    Attributes ignored = {0};
+    Attributes attributes = {0};
     enter_nesting(parser);
-    do parse_attributes(parser, &ignored);
+    do parse_attributes(parser, &attributes);
     while (parse_prefix(parser));
+    parser->body.has_fallthrough |= has_attribute(&attributes, ATTRIBUTE_FALLTHROUGH);
     parse_unlabeled_statement(parser);
     leave_nesting(parser);
     close_scope(parser, scope);

@@ -29,6 +29,10 @@ static const Label *label_here(Parser *parser, Switch *owner, SourceLoc loc) {
   if (owner->after_last_label != parser->body.tail) {
     owner->last_label = label_new(parser, NULL, loc);
     owner->last_label->is_used = true;
+    owner->last_label->warns_of_falling = wants(parser, WARN_IMPLICIT_FALLTHROUGH) &&
+                                          !parser->body.has_fallthrough &&
+                                          !follows_fallthrough_comment(parser, loc);
+    parser->body.has_fallthrough = false;
     emit_label(parser, owner->last_label, loc);
     owner->after_last_label = parser->body.tail;
   }

@@ -68,7 +68,8 @@ typedef struct {
   bool is_used;           // by any jump, switch, asm goto or &&
   bool is_jumped_back_to; // from further down, or perhaps by a computed goto
   bool is_defined;
-  Global *global; // if its address is taken
+  bool warns_of_falling; // the parser's
+  Global *global;        // if its address is taken
   const Cleanup *cleanups;
 } Label;
 

@@ -41,8 +41,24 @@ static inline void warn_discarded(Parser *parser, const Expr *value) {
   }
 }
 
+static inline bool wants_call_checks(const Parser *parser) {
+  return wants(parser, WARN_FORMAT) || wants(parser, WARN_NONNULL);
+}
+
+// `symbol` is the function or the builtin that is called.
+void warn_call(Parser *parser, const Expr *call, const Symbol *symbol);
+
 // ---- Statements
 
+static inline bool wants_flow_checks(const Parser *parser) {
+  return wants(parser, WARN_RETURN_TYPE) || wants(parser, WARN_UNINITIALIZED) ||
+         wants(parser, WARN_IMPLICIT_FALLTHROUGH);
+}
+
+void warn_flow(Parser *parser, const Function *function);
+
+// Whether a comment before the case label at `loc` says that falling into it is meant.
+bool follows_fallthrough_comment(Parser *parser, SourceLoc loc);
 void warn_enum_switch(Parser *parser, const Stmt *stmt, const Type *type);
 
 // ---- Declarations
