@@ -51,8 +51,8 @@ const IrLoopForest *pass_loops(Pass *pass);
 #define NEW_BY_BLOCK(pass, Type) ARENA_ARRAY((pass)->scratch, Type, (pass)->function->blocks.count)
 
 #define FOR_EACH_IN(item, items, count)                                                            \
-  for (uint32_t item, item##_index = 0, item##_count = (count);                                    \
-       item##_index < item##_count && ((item) = (items)[item##_index], true); item##_index++)
+  for (uint32_t item, item##_cursor = 0, item##_bound = (count);                                   \
+       item##_cursor < item##_bound && ((item) = (items)[item##_cursor], true); item##_cursor++)
 
 #define FOR_EACH_BLOCK(block, order) FOR_EACH_IN(block, (order)->blocks, (order)->count)
 
