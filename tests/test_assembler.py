@@ -129,6 +129,23 @@ class FromCompilers(AssemblerCase):
         self.command("./main", status=ord("*"))
 
 
+class FromVitro(AssemblerCase):
+    def check(self, flags):
+        """GNU as reads what -S writes, and -S then -c gives the code that -c gives."""
+        source = WORKLOADS / "format.c"
+        self.cc("-S", source, *flags.split(), "-o", "in.s")
+        self.cc("-c", source, *flags.split(), "-o", "direct.o")
+        self.check_like_gnu("in.s")
+        direct, by_text = (ObjectFile(self.dir / name) for name in ("direct.o", "out.o"))
+        for name in (".text", ".eh_frame"):
+            self.assertTrue(direct.sections[name].contents == by_text.sections[name].contents, name)
+
+    def test_an_error_in_inline_assembly(self):
+        self.write("main.c", 'void f(void) {\n  __asm__("nop\\n\\taddq $1, %eax");\n}\n')
+        self.refused(support.CC, "-c", "main.c",
+                     mention=r"(?s)main.c:2:\d+: error: 'addq' takes.*note: .*addq \$1, %eax")
+
+
 class Errors(AssemblerCase):
     def check(self, path):
         lines = path.read_text().expandtabs().split("\n")
@@ -268,6 +285,8 @@ class Limits(AssemblerCase):
 
 support.add_cases(Table, Table.check, {"att": "att", "intel": "intel"})
 support.add_cases(ByHand, ByHand.check, support.files_in("assembler", "*.s"))
+support.add_cases(FromVitro, FromVitro.check, {flags: flags for level in support.LEVELS for flags in (
+    level, f"{level} -masm=intel -fno-pie")})
 support.add_cases(Errors, Errors.check, support.files_in("assembler/errors", "*.s"))
 support.add_cases(FromCompilers, FromCompilers.check, {command: command for command in (
     "gcc format.c -O0 -g3",

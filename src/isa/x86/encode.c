@@ -1,145 +1,9 @@
-// From an instruction to its bytes: classify the operands, find the row, and fill in its fields.
+// From an instruction to its bytes: find the row, and fill in its fields.
 //
 //   [prefixes] [REX or VEX] [escape] opcode [ModRM [SIB] [displacement]] [immediate]
 //
 // This runs once for every instruction that Vitro compiles, so the common cases come first.
-#include "isa/x86/table.h"
-
-#define HOT static inline __attribute__((always_inline))
-
-// Two more bits of an operand's set, which no row asks for.
-#define NEEDS_REX ((X86Classes)1 << X86_CLASS_COUNT)   // spl, bpl, sil or dil
-#define FORBIDS_REX ((X86Classes)2 << X86_CLASS_COUNT) // ah, ch, dh or bh
-_Static_assert(X86_CLASS_COUNT + 2 <= 64, "the classes fit in one word");
-
-#define SIZED_1 (X86_IN(R8) | X86_IN(RM8))
-#define SIZED_2 (X86_IN(R16) | X86_IN(RM16))
-#define SIZED_4 (X86_IN(R32) | X86_IN(RM32) | X86_IN(R32_M8) | X86_IN(R32_M16))
-#define SIZED_8 (X86_IN(R64) | X86_IN(RM64))
-#define GENERAL (SIZED_1 | SIZED_2 | SIZED_4 | SIZED_8)
-#define NARROW_VECTOR                                                                              \
-  (X86_IN(XMM) | X86_IN(XM8) | X86_IN(XM16) | X86_IN(XM32) | X86_IN(XM64) | X86_IN(XM128))
-#define WIDE_VECTOR (X86_IN(YMM) | X86_IN(YM256))
-#define MMX (X86_IN(MM) | X86_IN(MM32) | X86_IN(MM64))
-#define OF_ANY_SIZE                                                                                \
-  (NARROW_VECTOR | X86_IN(XMM0) | MMX | X86_IN(ST) | X86_IN(ST0) | X86_IN(SEGMENT) | X86_IN(FS) |  \
-   X86_IN(GS) | X86_IN(CR) | X86_IN(DR))
-
-// A register is in the classes that both its number and its size allow.
-static const X86Classes classes_by_number[X86_REGISTER_LIMIT] = {
-    [X86_RAX] = GENERAL | X86_IN(AL) | X86_IN(AX) | X86_IN(EAX) | X86_IN(RAX),
-    [X86_RCX] = GENERAL | X86_IN(CL),
-    [X86_RDX] = GENERAL | X86_IN(DX),
-    [X86_RBX] = GENERAL,
-    [X86_RSP... X86_RDI] = GENERAL | NEEDS_REX,
-    [X86_R8... X86_R15] = GENERAL,
-    [X86_XMM0] = NARROW_VECTOR | WIDE_VECTOR | X86_IN(XMM0),
-    [X86_XMM0 + 1 ... X86_XMM0 + 15] = NARROW_VECTOR | WIDE_VECTOR,
-    [X86_ST0] = X86_IN(ST) | X86_IN(ST0),
-    [X86_ST0 + 1 ... X86_ST0 + 7] = X86_IN(ST),
-    [X86_AH... X86_AH + 3] = SIZED_1 | FORBIDS_REX,
-    [X86_MM0... X86_MM0 + 7] = MMX,
-    [X86_ES... X86_DS] = X86_IN(SEGMENT),
-    [X86_FS] = X86_IN(SEGMENT) | X86_IN(FS),
-    [X86_GS] = X86_IN(SEGMENT) | X86_IN(GS),
-    [X86_CR0... X86_CR0 + 15] = X86_IN(CR),
-    [X86_DR0... X86_DR0 + 15] = X86_IN(DR)};
-
-static const X86Classes classes_by_size[UINT8_MAX + 1] = {
-    [0] = OF_ANY_SIZE,
-    [1] = OF_ANY_SIZE | SIZED_1 | X86_IN(AL) | X86_IN(CL) | NEEDS_REX | FORBIDS_REX,
-    [2] = OF_ANY_SIZE | SIZED_2 | X86_IN(AX) | X86_IN(DX),
-    [4] = OF_ANY_SIZE | SIZED_4 | X86_IN(EAX) | X86_IN(CL), // inline assembly shifts by ecx
-    [8] = OF_ANY_SIZE | SIZED_8 | X86_IN(RAX),
-    [10] = OF_ANY_SIZE,
-    [16] = OF_ANY_SIZE,
-    [32] = WIDE_VECTOR};
-
-#define MEMORY_1 (X86_IN(M8) | X86_IN(RM8) | X86_IN(R32_M8) | X86_IN(XM8))
-#define MEMORY_2 (X86_IN(M16) | X86_IN(RM16) | X86_IN(R32_M16) | X86_IN(XM16))
-#define MEMORY_4 (X86_IN(M32) | X86_IN(RM32) | X86_IN(XM32) | X86_IN(MM32))
-#define MEMORY_8 (X86_IN(M64) | X86_IN(RM64) | X86_IN(XM64) | X86_IN(MM64))
-#define MEMORY_16 (X86_IN(M128) | X86_IN(XM128))
-#define MEMORY_32 (X86_IN(M256) | X86_IN(YM256))
-
-static const X86Classes classes_of_memory[UINT8_MAX + 1] = {
-    [0] = MEMORY_1 | MEMORY_2 | MEMORY_4 | MEMORY_8 | X86_IN(M80) | MEMORY_16 | MEMORY_32,
-    [1] = MEMORY_1,
-    [2] = MEMORY_2,
-    [4] = MEMORY_4,
-    [8] = MEMORY_8,
-    [10] = X86_IN(M80),
-    [16] = MEMORY_16,
-    [32] = MEMORY_32};
-
-#define ANY_ADDRESS (X86_IN(I8) | X86_IN(I16) | X86_IN(I32) | X86_IN(S32) | X86_IN(I64))
-#define ANY_SIGNED_BYTE (ANY_ADDRESS | X86_IN(S8) | X86_IN(S8_OF_16) | X86_IN(S8_OF_32))
-
-static X86Classes classes_of_large_number(int64_t number) {
-  X86Classes classes = X86_IN(I64);
-  if (fits_int32(number)) classes |= X86_IN(S32);
-  if (!obj_fits(number, 4)) return classes;
-  classes |= X86_IN(I32) | (fits_int8((int32_t)number) ? X86_IN(S8_OF_32) : 0);
-  if (!obj_fits(number, 2)) return classes;
-  classes |= X86_IN(I16) | (fits_int8((int16_t)number) ? X86_IN(S8_OF_16) : 0);
-  return classes | (obj_fits(number, 1) ? X86_IN(I8) : 0);
-}
-
-HOT X86Classes classes_of_value(const McValue *value) {
-  if (value->referent != MC_NUMBER) return ANY_ADDRESS;
-  if (!fits_int8(value->addend)) return classes_of_large_number(value->addend);
-  return value->addend == 1 ? ANY_SIGNED_BYTE | X86_IN(ONE) : ANY_SIGNED_BYTE;
-}
-
-HOT X86Classes classes_of(const McInst *inst, const McOperand *operand) {
-  if (operand->kind == MC_REGISTER) {
-    if (UNLIKELY(operand->reg >= X86_REGISTER_LIMIT)) return 0;
-    return classes_by_number[operand->reg] & classes_by_size[operand->size];
-  }
-  if (operand->kind == MC_MEMORY) {
-    X86Classes classes = classes_of_memory[operand->size] | X86_IN(MEMORY);
-    if (!inst->scale) return operand->reg == MC_NO_REGISTER ? classes | X86_IN(ABSOLUTE) : classes;
-    if (LIKELY(inst->index < X86_XMM0 || inst->index >= MC_FIRST_VIRTUAL)) return classes;
-    return inst->prefixes & X86_PREFIX_YMM_INDEX ? X86_IN(YMM_INDEXED) : X86_IN(XMM_INDEXED);
-  }
-  return operand->kind == MC_TARGET ? X86_IN(TARGET) : classes_of_value(&inst->immediate);
-}
-
-static NOINLINE X86Classes classes_of_later_operand(const McInst *inst, unsigned i) {
-  if (i >= inst->operand_count) return X86_IN(NONE);
-  const McOperand *operand = &inst->operands[i];
-  bool is_second_immediate = inst->opcode == X86_ENTER && operand->kind == MC_IMMEDIATE;
-  return is_second_immediate ? classes_of_value(&inst->displacement) : classes_of(inst, operand);
-}
-
-HOT X86Signature signature_of(const McInst *inst) {
-  X86Signature signature = {{X86_IN(NONE), X86_IN(NONE), X86_IN(NONE), X86_IN(NONE)}};
-  if (inst->operand_count > 0) signature.of[0] = classes_of(inst, &inst->operands[0]);
-  if (inst->operand_count > 1) signature.of[1] = classes_of(inst, &inst->operands[1]);
-  if (UNLIKELY(inst->operand_count > 2 || inst->opcode == X86_ENTER)) {
-    signature.of[1] = classes_of_later_operand(inst, 1);
-    signature.of[2] = classes_of_later_operand(inst, 2);
-    signature.of[3] = classes_of_later_operand(inst, 3);
-  }
-  return signature;
-}
-
-X86Signature x86_signature(const McInst *inst) { return signature_of(inst); }
-
-HOT const X86Row *first_fitting_row(X86Mnemonic mnemonic, const X86Signature *signature) {
-  const X86Row *end = x86_end_row(mnemonic);
-  for (const X86Row *row = x86_first_row(mnemonic); row != end; row++) {
-    if (x86_row_fits(row, signature)) return row;
-  }
-  return NULL;
-}
-
-const X86Row *x86_find_row(const McInst *inst) {
-  X86Signature signature = x86_signature(inst);
-  return first_fitting_row(inst->opcode, &signature);
-}
-
-bool x86_has_row(const McInst *inst) { return x86_find_row(inst); }
+#include "isa/x86/match.h"
 
 enum {
   ROOM = 32, // for the longest instruction, and for stores that are wider than their field
@@ -157,8 +21,10 @@ enum {
   MOD_DISP8 = 0x40,
   MOD_DISP32 = 0x80,
   MOD_REGISTER = 0xc0,
-  RM_SIB = 4,     // also, as an index: none
-  RM_NO_BASE = 5, // with no displacement bits in MOD: relative to rip, or in a SIB, absolute
+  RM_SIB = 4,
+  NO_INDEX = 4 << 3,
+  HAS_INDEX = 1 << 8, // beyond the SIB byte, to tell r12 from no index
+  RM_NO_BASE = 5,     // with no displacement bits in MOD: relative to rip, or in a SIB, absolute
   NOWHERE = X86_MOST_OPERANDS
 };
 
@@ -228,11 +94,25 @@ static char *write_vex(char *at, const McInst *inst, const X86Row *row, unsigned
   return at;
 }
 
+HOT unsigned digit_of(uint64_t encoding) { return encoding >> X86_DIGIT_SHIFT & 7; }
+
+#define PREFIXED (X86_O16 | X86_P66 | X86_PF3 | X86_PF2 | X86_P67 | X86_WAITS | X86_VEX)
+
+HOT char *write_rex_and_opcode(char *at, uint64_t encoding, unsigned rex) {
+  if (rex) *at++ = (char)(REX | rex);
+  uint8_t escape = (uint8_t)(encoding >> X86_ESCAPE_SHIFT);
+  if (UNLIKELY(escape)) {
+    *at++ = ESCAPE;
+    if (escape != ESCAPE) *at++ = (char)escape;
+  }
+  *at = (char)encoding;
+  return at + 1;
+}
+
 // Writes all up to and including the opcode.
 HOT char *write_opcode(char *at, const McInst *inst, const X86Row *row, unsigned rex) {
-  const uint64_t prefixed = X86_O16 | X86_P66 | X86_PF3 | X86_PF2 | X86_P67 | X86_WAITS | X86_VEX;
   uint64_t encoding = row->encoding;
-  if (UNLIKELY(inst->prefixes || encoding & prefixed)) {
+  if (UNLIKELY(inst->prefixes || encoding & PREFIXED)) {
     at = write_legacy_prefixes(at, inst->prefixes, encoding);
     if (inst->prefixes & X86_PREFIX_REX64) rex |= REX_W;
     if (encoding & X86_VEX) {
@@ -241,14 +121,7 @@ HOT char *write_opcode(char *at, const McInst *inst, const X86Row *row, unsigned
       return at + 1;
     }
   }
-  if (rex) *at++ = (char)(REX | rex);
-  uint8_t escape = (uint8_t)(encoding >> X86_ESCAPE_SHIFT);
-  if (escape) {
-    *at++ = ESCAPE;
-    if (escape != ESCAPE) *at++ = (char)escape;
-  }
-  *at = (char)encoding;
-  return at + 1;
+  return write_rex_and_opcode(at, encoding, rex);
 }
 
 static NOINLINE void add_displacement_fixup(ObjSection *section, const char *at, const McInst *inst,
@@ -267,41 +140,49 @@ static NOINLINE void add_displacement_fixup(ObjSection *section, const char *at,
   add_fixup(section, at, inst, &inst->displacement, fixup);
 }
 
-HOT uint8_t sib_byte(const McInst *inst, unsigned base_bits) {
-  if (!inst->scale) return (uint8_t)(RM_SIB << 3 | base_bits);
-  return (uint8_t)(lowest_bit(inst->scale) << 6 | (inst->index & 7) << 3 | base_bits);
+// The SIB byte's scale and index.
+HOT unsigned index_bits(const McInst *inst) {
+  if (!inst->scale) return NO_INDEX;
+  return HAS_INDEX | lowest_bit(inst->scale) << 6 | (inst->index & 7) << 3;
 }
 
-// `modrm` has its reg field already.
+// Writes an address with a general register for its base. `modrm` has its reg field already.
+HOT char *write_based_address(char *at, unsigned modrm, McRegister base, unsigned index,
+                              int64_t displacement, unsigned prefixes) {
+  char *modrm_at = at++;
+  if (index != NO_INDEX || (base & 7) == RM_SIB) {
+    modrm |= RM_SIB;
+    *at++ = (char)(index | (base & 7));
+  } else {
+    modrm |= base & 7;
+  }
+  store32(at, (uint32_t)displacement);
+  if (!fits_int8(displacement) || prefixes & X86_PREFIX_DISP32) {
+    modrm |= MOD_DISP32;
+    at += sizeof(int32_t);
+  } else if (displacement || (base & 7) == RM_NO_BASE || prefixes & X86_PREFIX_DISP8) {
+    modrm |= MOD_DISP8;
+    at++;
+  }
+  *modrm_at = (char)modrm;
+  return at;
+}
+
 HOT char *write_address(ObjSection *section, char *at, const McInst *inst, const X86Row *row,
                         McRegister base, unsigned modrm, unsigned rex) {
-  const McValue *displacement = &inst->displacement;
-  bool is_number = displacement->referent == MC_NUMBER;
-  if (LIKELY(base < X86_XMM0)) {
-    char *modrm_at = at++;
-    if (inst->scale || (base & 7) == RM_SIB) {
-      modrm |= RM_SIB;
-      *at++ = (char)sib_byte(inst, base & 7);
-    } else {
-      modrm |= base & 7;
-    }
-    if (is_number && fits_int8(displacement->addend) && !(inst->prefixes & X86_PREFIX_DISP32)) {
-      bool is_needed =
-          displacement->addend || (base & 7) == RM_NO_BASE || inst->prefixes & X86_PREFIX_DISP8;
-      *modrm_at = (char)(is_needed ? modrm | MOD_DISP8 : modrm);
-      *at = (char)displacement->addend;
-      return at + is_needed;
-    }
-    *modrm_at = (char)(modrm | MOD_DISP32);
-  } else if (base == X86_RIP) {
-    *at++ = (char)(modrm | RM_NO_BASE);
+  bool is_number = inst->displacement.referent == MC_NUMBER;
+  int64_t displacement = is_number ? inst->displacement.addend : 0;
+  if (base < X86_XMM0) {
+    at = write_based_address(at, modrm, base, index_bits(inst), displacement,
+                             is_number ? inst->prefixes : X86_PREFIX_DISP32);
   } else {
-    *at++ = (char)(modrm | RM_SIB);
-    *at++ = (char)sib_byte(inst, RM_NO_BASE);
+    *at++ = (char)(modrm | (base == X86_RIP ? RM_NO_BASE : RM_SIB));
+    if (base != X86_RIP) *at++ = (char)(index_bits(inst) | RM_NO_BASE);
+    store32(at, (uint32_t)displacement);
+    at += sizeof(int32_t);
   }
-  store32(at, is_number ? (uint32_t)displacement->addend : 0);
-  if (!is_number) add_displacement_fixup(section, at, inst, row, base, rex);
-  return at + sizeof(int32_t);
+  if (!is_number) add_displacement_fixup(section, at - sizeof(int32_t), inst, row, base, rex);
+  return at;
 }
 
 HOT char *write_value(ObjSection *section, char *at, const McInst *inst, const McValue *value,
@@ -374,8 +255,7 @@ HOT bool encode(Object *object, const McInst *inst, const X86Row *row, X86Classe
   unsigned rex = (row->encoding & X86_REX_W ? REX_W : 0) | (classes & NEEDS_REX ? REX : 0);
   if (row->form < X86_FORM_O) {
     unsigned place = places[row->form].reg;
-    unsigned reg =
-        place == NOWHERE ? row->encoding >> X86_DIGIT_SHIFT & 7 : inst->operands[place].reg;
+    unsigned reg = place == NOWHERE ? digit_of(row->encoding) : inst->operands[place].reg;
     const McOperand *rm = &inst->operands[places[row->form].rm];
     McRegister base = rm->reg;
     rex |= reg & 8 ? REX_R : 0;
@@ -413,9 +293,75 @@ bool x86_encode_row(Object *object, const McInst *inst, const X86Row *row,
   return encode(object, inst, row, signature->of[0] | signature->of[1]);
 }
 
-void x86_encode(Object *object, const McInst *inst) {
+static NOINLINE void encode_any(Object *object, const McInst *inst) {
   X86Signature signature = signature_of(inst);
   const X86Row *row = first_fitting_row(inst->opcode, &signature);
   if (UNLIKELY(!row || !encode(object, inst, row, signature.of[0] | signature.of[1])))
     INTERNAL_ERROR("no form of %s takes these operands", x86_names[inst->opcode]);
+}
+
+// Most instructions have two operands and no prefix, and their address is a register plus a number.
+// The kinds are constants, so each pair of them gets code with few tests and no calls.
+// Returns false, having added nothing, for an instruction that needs more.
+HOT bool encode_common(Object *object, const McInst *inst, McOperandKind first,
+                       McOperandKind second) {
+  const McOperand *operands = inst->operands;
+  bool has_memory = first == MC_MEMORY || second == MC_MEMORY;
+  if (has_memory && (operands[second == MC_MEMORY].reg >= X86_XMM0 || inst->scale ||
+                     inst->displacement.referent != MC_NUMBER))
+    return false;
+  if (second == MC_IMMEDIATE && inst->immediate.referent != MC_NUMBER) return false;
+  X86Signature signature = {
+      {first == MC_MEMORY ? classes_of_memory(&operands[0]) : classes_of_register(&operands[0]),
+       second == MC_MEMORY      ? classes_of_memory(&operands[1])
+       : second == MC_IMMEDIATE ? classes_of_value(&inst->immediate)
+                                : classes_of_register(&operands[1]),
+       X86_IN(NONE), X86_IN(NONE)}};
+  if ((signature.of[0] | signature.of[1]) & (NEEDS_REX | FORBIDS_REX)) return false;
+  const X86Row *row = first_fitting_row(inst->opcode, &signature);
+  Buffer *bytes = &object->current->bytes;
+  if (!row || row->encoding & PREFIXED || bytes->capacity - bytes->length <= ROOM) return false;
+
+  uint64_t encoding = row->encoding;
+  bool is_load = second == MC_MEMORY ||
+                 (first == MC_REGISTER && second == MC_REGISTER && row->form == X86_FORM_RM);
+  bool is_short_move = first == MC_REGISTER && second == MC_IMMEDIATE && row->form == X86_FORM_O;
+  X86Form form = second == MC_IMMEDIATE ? X86_FORM_M : is_load ? X86_FORM_RM : X86_FORM_MR;
+  if (row->form != form && !is_short_move) return false;
+  unsigned reg = second == MC_IMMEDIATE ? digit_of(encoding) : operands[!is_load].reg;
+  unsigned rm = operands[is_load].reg;
+  unsigned rex = (encoding & X86_REX_W ? REX_W : 0) | (reg & 8 ? REX_R : 0) | (rm & 8 ? REX_B : 0);
+  int64_t displacement = inst->displacement.addend;
+  char *start = bytes->bytes;
+  char *at = write_rex_and_opcode(start + bytes->length,
+                                  is_short_move ? encoding | (rm & 7) : encoding, rex);
+  if (has_memory) {
+    at = write_based_address(at, (reg & 7) << 3, rm, NO_INDEX, displacement, 0);
+  } else if (!is_short_move) {
+    *at++ = (char)(MOD_REGISTER | (reg & 7) << 3 | (rm & 7));
+  }
+  if (second == MC_IMMEDIATE) {
+    store64(at, (uint64_t)inst->immediate.addend);
+    at += row->immediate_size;
+  }
+  bytes->length = (size_t)(at - start);
+  return true;
+}
+
+HOT bool encode_if_common(Object *object, const McInst *inst) {
+  if (inst->operand_count != 2 || inst->prefixes) return false;
+  McOperandKind first = inst->operands[0].kind;
+  McOperandKind second = inst->operands[1].kind;
+  if (first == MC_REGISTER) {
+    if (second == MC_MEMORY) return encode_common(object, inst, MC_REGISTER, MC_MEMORY);
+    if (second == MC_REGISTER) return encode_common(object, inst, MC_REGISTER, MC_REGISTER);
+    return second == MC_IMMEDIATE && encode_common(object, inst, MC_REGISTER, MC_IMMEDIATE);
+  }
+  if (first != MC_MEMORY) return false;
+  if (second == MC_REGISTER) return encode_common(object, inst, MC_MEMORY, MC_REGISTER);
+  return second == MC_IMMEDIATE && encode_common(object, inst, MC_MEMORY, MC_IMMEDIATE);
+}
+
+void x86_encode(Object *object, const McInst *inst) {
+  if (!encode_if_common(object, inst)) encode_any(object, inst);
 }

@@ -195,8 +195,9 @@ static inline bool x86_operand_fits(const X86Row *row, const X86Signature *signa
 }
 
 static inline bool x86_row_fits(const X86Row *row, const X86Signature *signature) {
-  return x86_operand_fits(row, signature, 0) && x86_operand_fits(row, signature, 1) &&
-         x86_operand_fits(row, signature, 2) && x86_operand_fits(row, signature, 3);
+  if (!x86_operand_fits(row, signature, 0) || !x86_operand_fits(row, signature, 1)) return false;
+  if (signature->of[2] == X86_IN(NONE)) return row->operands[2] == X86_CLASS_NONE;
+  return x86_operand_fits(row, signature, 2) && x86_operand_fits(row, signature, 3);
 }
 
 // The first row that fits, or NULL.
