@@ -90,6 +90,10 @@ class ByHand(AssemblerCase):
         self.assertEqual(self.code_of(".intel_syntax\nmov al, 0ffh // a comment\n.addrsig\n"),
                          b"\xb0\xff")
 
+    def test_base64(self):
+        self.assertEqual(self.code_of('.base64 "QQ==", "QkM=", "+/8A"\n'), b"ABC\xfb\xff\0")
+        self.refuses('.base64 "Q!=="\n', "not base 64")
+
     def test_textbook_listing(self):
         listing = "PUSHQ %RBP\nMovq %rsp , %rbp\nCALLQ f\nf: popq %rbp\nRETQ"
         self.assertEqual(self.code_of(listing).hex(), "554889e5e8000000005dc3")
@@ -218,6 +222,11 @@ class Options(AssemblerCase):
             self.assertEqual(self.command("addr2line", "-e", "main", hex(address + 5)).stdout,
                              f"{self.dir}/in.s:7\n")
 
+    def test_prefix_map(self):
+        file = self.assemble(SUM, "--gdwarf-5", "--debug-prefix-map", f"{self.dir}=/moved")
+        self.assertNotIn(bytes(self.dir), file.data)
+        self.assertIn(b"/moved\0", file.sections[".debug_info"].contents)
+
     def test_refusals(self):
         self.refuses(SUM, "unrecognized option '-mwhatever'", "-mwhatever")
         self.refuses(SUM, "only x86-64", "--32")
@@ -285,8 +294,8 @@ class Limits(AssemblerCase):
 
 support.add_cases(Table, Table.check, {"att": "att", "intel": "intel"})
 support.add_cases(ByHand, ByHand.check, support.files_in("assembler", "*.s"))
-support.add_cases(FromVitro, FromVitro.check, {flags: flags for level in support.LEVELS for flags in (
-    level, f"{level} -masm=intel -fno-pie")})
+support.add_cases(FromVitro, FromVitro.check, {
+    flags: flags for level in support.LEVELS for flags in (level, f"{level} -masm=intel -fno-pie")})
 support.add_cases(Errors, Errors.check, support.files_in("assembler/errors", "*.s"))
 support.add_cases(FromCompilers, FromCompilers.check, {command: command for command in (
     "gcc format.c -O0 -g3",

@@ -12,6 +12,7 @@ typedef struct {
   AsmSyntax syntax;
   StringVector include_directories; // -I, for .include and .incbin
   StringVector definitions;         // --defsym NAME=VALUE
+  StringVector prefix_maps;         // --debug-prefix-map OLD=NEW
   StringVector *files_read; // if not NULL, gets the paths of included files, which the map owns
   uint8_t dwarf_version;    // 0 for the default
   bool describes_source;    // -g: debug information for the assembly text itself

@@ -83,6 +83,26 @@ void asm_do_strings(Assembler *as, int width) {
   } while (asm_accept(as, ','));
 }
 
+void asm_do_base64(Assembler *as, ASM_NO_ARGUMENT) {
+  static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  do {
+    const char *start = as->at;
+    Text text = asm_string(as);
+    while (text_ends_with(text, "=")) text.length--;
+    uint32_t bits = 0;
+    unsigned count = 0;
+    for (size_t i = 0; i < text.length; i++) {
+      const char *digit = memchr(digits, text.bytes[i], sizeof digits - 1);
+      if (!digit) asm_fail(as, start, "this string is not base 64");
+      bits = bits << 6 | (uint32_t)(digit - digits);
+      count += 6;
+      if (count < 8) continue;
+      count -= 8;
+      obj_integer(as->object, bits >> count, 1);
+    }
+  } while (asm_accept(as, ','));
+}
+
 // Reads ", NUMBER", in which the number or both may be left out.
 static bool accept_argument(Assembler *as, int64_t *value) {
   if (!asm_accept(as, ',') || *as->at == ',' || asm_at_end(as)) return false;

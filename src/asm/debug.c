@@ -87,11 +87,24 @@ void asm_do_location(Assembler *as, ASM_NO_ARGUMENT) {
   if (has_view) asm_note_instruction_place(as);
 }
 
+// The last map that fits counts.
+static const char *mapped_path(Assembler *as, const char *path) {
+  const StringVector *maps = &as->options->prefix_maps;
+  for (uint32_t i = maps->count; i--;) {
+    const char *map = maps->items[i];
+    size_t length = strcspn(map, "=");
+    if (strncmp(path, map, length) == 0)
+      return arena_format(&as->arena, "%s%s", map + length + 1, path + length);
+  }
+  return path;
+}
+
 static uint32_t file_number(Assembler *as, Map *numbers, const char *path) {
   void **slot = map_slot(numbers, text_of(path));
   if (!*slot) {
     *slot = (void *)(uintptr_t)numbers->count;
-    line_define_file(as->dwarf, numbers->count, (LineFile){.name = text_of(path)}, 0);
+    line_define_file(as->dwarf, numbers->count, (LineFile){.name = text_of(mapped_path(as, path))},
+                     0);
   }
   return (uint32_t)(uintptr_t)*slot;
 }
@@ -116,7 +129,8 @@ void asm_describe_source(Assembler *as, const char *path) {
   if (!adds_rows && !as->has_rows) return;
   if (obj_section(as->object, TEXT(".debug_info"))->bytes.length) return;
   char *working_directory = getcwd(NULL, 0);
-  const char *directory = working_directory ? working_directory : ".";
+  const char *directory = mapped_path(as, working_directory ? working_directory : ".");
+  path = mapped_path(as, path);
   if (adds_rows) add_source_rows(as, path, directory);
   dwarf_describe_assembly(as->dwarf, path, directory);
   heap_free(working_directory);

@@ -45,6 +45,7 @@ static const struct {
     {".string16", DO(strings), 2},
     {".string32", DO(strings), 4},
     {".string64", DO(strings), 8},
+    {".base64", DO(base64), 0},
     {".zero", DO(space), 0},
     {".skip", DO(space), 0},
     {".space", DO(space), 0},
@@ -212,7 +213,11 @@ void asm_do_message(Assembler *as, int kind) {
   }
 }
 
-void asm_do_end(Assembler *as, ASM_NO_ARGUMENT) { as->has_stopped = true; }
+void asm_do_end(Assembler *as, ASM_NO_ARGUMENT) {
+  if (!as->map) asm_fail(as, as->statement, "inline assembly cannot end the file");
+  as->has_stopped = true;
+}
+
 void asm_do_ignore(Assembler *as, ASM_NO_ARGUMENT) { asm_skip_statement(as); }
 
 void asm_do_refuse(Assembler *as, ASM_NO_ARGUMENT) {

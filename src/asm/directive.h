@@ -9,7 +9,7 @@
 #define ASM_EACH_HANDLER(X)                                                                        \
   /* data.c */                                                                                     \
   X(integers) X(wide_integers) X(leb128s) X(reals) X(strings) X(space) X(fill) X(nops) X(align)    \
-  X(origin) X(relocation)                                                                          \
+  X(origin) X(relocation) X(base64)                                                                \
   /* section.c */                                                                                  \
   X(section) X(usual_section) X(subsection) X(previous) X(pop_section) X(ident)                    \
   /* symbol.c */                                                                                   \

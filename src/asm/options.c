@@ -49,11 +49,11 @@ static bool take_dwarf_version(AsmOptions *options, Text word) {
 }
 
 // Takes "NAME VALUE" as two words, or as one that starts with `joined`.
-static size_t take_value(StringVector *values, const char *name, const char *joined,
+static size_t take_value(StringVector *values, Text name, const char *joined,
                          const char *const *arguments, size_t count, Diagnostics *diag) {
-  if (strcmp(arguments[0], name) == 0) {
+  if (text_is(name, arguments[0])) {
     if (count < 2) {
-      diag_error(diag, 0, "'%s' needs a value", name);
+      diag_error(diag, 0, "'%s' needs a value", arguments[0]);
       return 1;
     }
     VECTOR_PUSH(values, arguments[1]);
@@ -64,13 +64,14 @@ static size_t take_value(StringVector *values, const char *name, const char *joi
   return 1;
 }
 
-static size_t take_definition(AsmOptions *options, const char *const *arguments, size_t count,
-                              Diagnostics *diag) {
-  StringVector *definitions = &options->definitions;
-  uint32_t old_count = definitions->count;
-  size_t taken = take_value(definitions, "--defsym", "--defsym=", arguments, count, diag);
-  if (definitions->count > old_count && !strchr(VECTOR_LAST(definitions), '='))
-    diag_error(diag, 0, "--defsym needs NAME=VALUE, not '%s'", VECTOR_POP(definitions));
+// The same, for a value with "=" in it, which a message calls `shape`.
+static size_t take_pair(StringVector *pairs, const char *joined, const char *shape,
+                        const char *const *arguments, size_t count, Diagnostics *diag) {
+  uint32_t old_count = pairs->count;
+  Text name = {joined, strlen(joined) - 1};
+  size_t taken = take_value(pairs, name, joined, arguments, count, diag);
+  if (pairs->count > old_count && !strchr(VECTOR_LAST(pairs), '='))
+    diag_error(diag, 0, "%.*s needs %s, not '%s'", TEXT_ARGS(name), shape, VECTOR_POP(pairs));
   return taken;
 }
 
@@ -80,17 +81,23 @@ size_t asm_take_option(AsmOptions *options, const char *const *arguments, size_t
   for (size_t i = 0; i < COUNT_OF(needless_options); i++) {
     if (text_is(word, needless_options[i])) return 1;
   }
+  if (text_starts_with(word, "-mtune=") || text_starts_with(word, "-march=")) return 1;
   if (take_flag(options, word) || take_dwarf_version(options, word)) return 1;
   if (text_is(word, "--32") || text_is(word, "--x32")) {
     diag_error(diag, 0, "'%s' is not supported: the assembler makes only x86-64 code", word.bytes);
     return 1;
   }
-  size_t taken = take_definition(options, arguments, count, diag);
-  return taken ? taken
-               : take_value(&options->include_directories, "-I", "-I", arguments, count, diag);
+  size_t taken =
+      take_pair(&options->definitions, "--defsym=", "NAME=VALUE", arguments, count, diag);
+  if (taken) return taken;
+  taken =
+      take_pair(&options->prefix_maps, "--debug-prefix-map=", "OLD=NEW", arguments, count, diag);
+  if (taken) return taken;
+  return take_value(&options->include_directories, TEXT("-I"), "-I", arguments, count, diag);
 }
 
 void asm_options_free(AsmOptions *options) {
   VECTOR_FREE(&options->include_directories);
   VECTOR_FREE(&options->definitions);
+  VECTOR_FREE(&options->prefix_maps);
 }

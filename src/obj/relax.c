@@ -30,9 +30,10 @@ static bool can_be_preempted(const ObjSymbol *symbol, const ObjFragment *jump) {
 static ObjSymbolId label_for_equated(Object *object, const ObjFragment *jump) {
   ObjValue value = obj_evaluate_early(object, (ObjValue){.symbol = jump->operand});
   ObjSymbol place = *obj_symbol(object, value.symbol);
-  bool is_anonymous = !obj_symbol(object, jump->operand)->name;
+  const ObjSymbol *alias = obj_symbol(object, jump->operand);
+  bool is_transparent = !alias->name || alias->is_weakref;
   if (place.kind != OBJ_LABEL || value.minus || value.modifier || !fits_int32(value.addend) ||
-      place.type == STT_GNU_IFUNC || (is_anonymous && can_be_preempted(&place, jump)))
+      place.type == STT_GNU_IFUNC || (is_transparent && can_be_preempted(&place, jump)))
     return jump->operand;
   ObjSymbolId id = obj_new_label(object);
   ObjSymbol *label = obj_symbol(object, id);

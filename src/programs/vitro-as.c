@@ -19,6 +19,8 @@ static const char help[] =
     "  -I DIRECTORY          look there too for .include and .incbin files\n"
     "  --defsym NAME=VALUE   define a symbol\n"
     "  -g, --gdwarf-N        describe the source's lines to debuggers, in DWARF 2 to 5\n"
+    "  --debug-prefix-map OLD=NEW\n"
+    "                        with -g, write paths that start with OLD as starting with NEW\n"
     "  -msyntax=intel        start in Intel's syntax, not AT&T's\n"
     "  --noexecstack         mark the object as needing no executable stack\n"
     "  --execstack           mark it as needing one\n"

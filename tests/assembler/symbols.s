@@ -51,6 +51,8 @@ preemptible:
 	.weakref maybe, weakly_used
 	.weakref surely, strongly_used
 	.weakref never, unused
+	.weakref faint, feeble
+	jmp	faint
 	call	maybe
 	call	surely
 	call	strongly_used
