@@ -29,6 +29,15 @@ static void add_member_leaves(AbiType *described, const Tag *tag, unsigned offse
   abi_add_member(described, &record);
 }
 
+// For an array or a complex type. As with gcc, only the first element need be aligned.
+static void add_element_leaves(AbiType *described, const Type *type, unsigned offset) {
+  add_leaves(described, type->base, offset);
+  bool needs_memory = described->needs_memory;
+  for (uint64_t at = type->base->size; at < type->size; at += type->base->size)
+    add_leaves(described, type->base, offset + (unsigned)at);
+  described->needs_memory = needs_memory;
+}
+
 static void add_leaves(AbiType *described, const Type *type, unsigned offset) {
   if (!type->size) return;
   if (type->kind == TYPE_BIT_INT && type->machine_type == MT_I128) {
@@ -41,8 +50,7 @@ static void add_leaves(AbiType *described, const Type *type, unsigned offset) {
   } else if (type_is_record(type)) {
     add_member_leaves(described, type->tag, offset);
   } else {
-    for (unsigned at = 0; at < type->size; at += (unsigned)type->base->size)
-      add_leaves(described, type->base, offset + at);
+    add_element_leaves(described, type, offset);
   }
 }
 

@@ -7,22 +7,23 @@ static void allow_numbers(AsmConstraint *constraint, int64_t lowest, int64_t hig
   constraint->allows_number = true;
 }
 
-static bool add_target_letter(const AsmRules *rules, char letter, AsmConstraint *constraint) {
+// Returns how many characters of `text` it took, or 0.
+static size_t add_target_letter(const AsmRules *rules, Text text, AsmConstraint *constraint) {
   for (uint32_t i = 0; i < rules->letter_count; i++) {
     const AsmLetter *known = &rules->letters[i];
-    if (known->letter != letter) continue;
+    if (!text_starts_with(text, known->spelling)) continue;
     constraint->registers |= known->registers;
     if (!known->registers) allow_numbers(constraint, known->lowest, known->highest);
-    return true;
+    return strlen(known->spelling);
   }
-  return false;
+  return 0;
 }
 
 static bool is_one_of(char letter, const char *letters) {
   return letter && strchr(letters, letter);
 }
 
-static bool add_letter(const AsmRules *rules, char letter, AsmConstraint *constraint) {
+static bool add_shared_letter(const AsmRules *rules, char letter, AsmConstraint *constraint) {
   constraint->is_output |= is_one_of(letter, "=+");
   constraint->is_input &= letter != '=';
   constraint->is_early |= letter == '&';
@@ -33,8 +34,7 @@ static bool add_letter(const AsmRules *rules, char letter, AsmConstraint *constr
   if (is_one_of(letter, "inX")) allow_numbers(constraint, INT64_MIN, INT64_MAX);
   if (letter == 'g') allow_numbers(constraint, INT32_MIN, INT32_MAX);
   // The letters after the space only guide a choice, or allow places that Vitro never picks.
-  return is_one_of(letter, "=+&moVgXisrpn \t%?!*^$<>EF") ||
-         add_target_letter(rules, letter, constraint);
+  return is_one_of(letter, "=+&moVgXisrpn \t%?!*^$<>EF");
 }
 
 static bool is_flag_condition(const AsmRules *rules, Text name) {
@@ -66,8 +66,10 @@ bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constr
       if (!close) return false;
       constraint->tied_name = (Text){at + 1, (size_t)(close - at - 1)};
       at = close;
-    } else if (!add_letter(rules, *at, constraint)) {
-      return false;
+    } else if (!add_shared_letter(rules, *at, constraint)) {
+      size_t length = add_target_letter(rules, (Text){at, (size_t)(end - at)}, constraint);
+      if (!length) return false;
+      at += length - 1;
     }
   }
   if (constraint->tied_to >= 0 || constraint->tied_name.length) return !constraint->is_output;

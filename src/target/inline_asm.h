@@ -23,7 +23,7 @@ typedef struct {
 
 // One of a target's own constraint letters.
 typedef struct {
-  char letter;
+  char spelling[3];      // a few have two characters
   RegisterSet registers; // none for a range of numbers
   int64_t lowest;
   int64_t highest;
