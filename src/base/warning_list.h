@@ -56,7 +56,6 @@
   X(POINTER_SIGN, "pointer-sign", ALL_OR_PEDANTIC)                                                 \
   X(POINTER_TO_INT_CAST, "pointer-to-int-cast", ALWAYS)                                            \
   X(RETURN_LOCAL_ADDR, "return-local-addr", ALWAYS)                                                \
-  X(RETURN_MISMATCH, "return-mismatch", ALWAYS)                                                    \
   X(RETURN_TYPE, "return-type", ALL)                                                               \
   X(SHADOW, "shadow", ON_REQUEST)                                                                  \
   X(SHIFT_COUNT_NEGATIVE, "shift-count-negative", ALWAYS)                                          \
@@ -67,6 +66,7 @@
   X(SWITCH, "switch", ALL)                                                                         \
   X(SWITCH_ENUM, "switch-enum", ON_REQUEST)                                                        \
   X(UNINITIALIZED, "uninitialized", ALL)                                                           \
+  X(MAYBE_UNINITIALIZED, "maybe-uninitialized", UNINITIALIZED)                                     \
   X(UNUSED_BUT_SET_VARIABLE, "unused-but-set-variable", UNUSED)                                    \
   X(UNUSED_FUNCTION, "unused-function", UNUSED)                                                    \
   X(UNUSED_LABEL, "unused-label", UNUSED)                                                          \

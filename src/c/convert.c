@@ -190,7 +190,10 @@ static void note_expected(const Transfer *transfer) {
 static void complain(const Transfer *transfer, Warning warning, const char *start,
                      const char *rest) {
   Parser *parser = transfer->parser;
-  report_violation(parser, warning, transfer->value->loc, "%s%s", start, rest);
+  // A value from a system header's macro, such as NULL, is still the user's to get wrong.
+  SourceLoc loc = transfer->value->loc;
+  if (is_system_code(parser, loc)) loc = source_use(parser->diag->map, loc);
+  report_violation(parser, warning, loc, "%s%s", start, rest);
   note_expected(transfer);
 }
 

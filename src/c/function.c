@@ -74,11 +74,15 @@ static void type_old_style_parameters(Parser *parser, Declarator *declarator) {
   uint32_t count = count_parameters(declarator);
   const Symbol *old = find_entity(parser, declarator->name);
   const Type *prototype = old && !old->is_implicit && old->loc ? old->type : NULL;
-  if (prototype && (!prototype->has_prototype || prototype->parameter_count != count))
+  if (prototype && !prototype->has_prototype) prototype = NULL;
+  if (prototype && prototype->parameter_count != count) {
+    if (!count)
+      report_error(parser, declarator->loc, "number of arguments doesn't match prototype");
     prototype = NULL;
+  }
   const Type **types = ARENA_ARRAY(&parser->unit, const Type *, count);
   Type *type = function_returning(parser, declarator->type->base);
-  type->has_old_style_parameters = true;
+  type->has_old_style_parameters = count;
   type->parameters = types;
   type->parameter_count = count;
   for (Symbol *symbol = declarator->parameters; symbol; symbol = symbol->previous) {

@@ -156,11 +156,18 @@ void parse_break_or_continue(Parser *parser) {
   expect(parser, TOKEN_SEMICOLON);
 }
 
+// A return that does not match its function always gets a warning, unless -Wno-return-type is
+// given.
+static Warning mismatch_warning(const Parser *parser) {
+  bool is_refused = parser->diag->options->warnings.enabled[WARN_RETURN_TYPE] == CHOICE_NO;
+  return is_refused || wants(parser, WARN_RETURN_TYPE) ? WARN_RETURN_TYPE : WARN_ALWAYS;
+}
+
 static const Expr *parse_returned_value(Parser *parser, const Function *function, SourceLoc loc) {
   const Type *type = function->type->base;
   if (peek(parser) == TOKEN_SEMICOLON) {
     if (!type_is_void(type) && !type_is_error(type)) {
-      report_implicit(parser, WARN_RETURN_MISMATCH, loc,
+      report_implicit(parser, mismatch_warning(parser), loc,
                       "'return' with no value, in function returning non-void");
     }
     return NULL;
@@ -175,7 +182,7 @@ static const Expr *parse_returned_value(Parser *parser, const Function *function
     report_extension(parser, loc,
                      "ISO C forbids 'return' with expression, in function returning void");
   else if (!expr_is_error(value))
-    report_violation(parser, WARN_RETURN_MISMATCH, value->loc,
+    report_violation(parser, mismatch_warning(parser), value->loc,
                      "'return' with a value, in function returning void");
   return make_cast(parser, value, type, value->loc);
 }
@@ -232,7 +239,7 @@ void finish_labels(Parser *parser) {
     const Label *label = parser->labels.items[i];
     if (label->is_used && !label->is_defined)
       report_error(parser, label->loc, "label '%s' used but not defined", label->name);
-    else if (!label->is_used && !((const LabelState *)label)->may_be_unused)
+    else if (!label->is_used && !parser->has_errors && !((const LabelState *)label)->may_be_unused)
       report_warning(parser, WARN_UNUSED_LABEL, label->loc, "label '%s' %s but not %s", label->name,
                      label->is_defined ? "defined" : "declared",
                      label->is_defined ? "used" : "defined");

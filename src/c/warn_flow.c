@@ -17,6 +17,8 @@ typedef struct {
 
   // Reads in a loop wait for its end, since an assignment further down may come first.
   uint32_t loop_depth;
+  uint32_t certain_reads; // how many of them came before any branch
+  bool has_branched;
   VECTOR(const Expr *) doubtful_reads;
 } Flow;
 
@@ -63,15 +65,21 @@ static void leave_loop(Flow *flow) {
     const Local *local = read->local;
     if (!flow->is_unset[local->index]) continue;
     flow->is_unset[local->index] = false;
-    report_warning(flow->parser, WARN_UNINITIALIZED, read->loc, "'%s' is used uninitialized",
-                   local->name);
+    bool is_certain = i < flow->certain_reads;
+    report_warning(flow->parser, is_certain ? WARN_UNINITIALIZED : WARN_MAYBE_UNINITIALIZED,
+                   read->loc, "'%s' %s used uninitialized", local->name,
+                   is_certain ? "is" : "may be");
     report_note(flow->parser, local->loc, "'%s' was declared here", local->name);
   }
   flow->doubtful_reads.count = 0;
+  flow->certain_reads = 0;
 }
 
-static void read_local(Flow *flow, const Expr *read) {
+static void read_local(Flow *flow, const Expr *read, bool is_updated) {
   if (!flow->is_reachable || !flow->is_unset[read->local->index]) return;
+  // An optimiser may find the branch dead. But a sum that starts from nothing is always a mistake.
+  if (flow->has_branched && flow->parser->code->level != LEVEL_O0 && !is_updated) return;
+  flow->certain_reads += !flow->has_branched;
   flow->loop_depth++;
   VECTOR_PUSH(&flow->doubtful_reads, read);
   leave_loop(flow);
@@ -94,6 +102,7 @@ static void walk_initializer(Flow *flow, const Initializer *initializer) {
 static bool walk_test(Flow *flow, const Expr *condition) {
   walk(flow, condition);
   int truth = likely_truth(flow->parser, condition, CONDITION_DEPTH);
+  flow->has_branched |= truth < 0;
   bool can_fail = flow->is_reachable && truth != 1;
   flow->is_reachable &= truth != 0;
   return can_fail;
@@ -108,6 +117,7 @@ static void walk_chain(Flow *flow, const Expr *expr) {
     const Expr *link = VECTOR_POP(&parser->operands);
     bool may_skip =
         flow->is_reachable && link->kind >= EXPR_LOGICAL_AND && link->kind != EXPR_COMMA;
+    flow->has_branched |= may_skip;
     walk(flow, link->right);
     flow->is_reachable |= may_skip && link->left->kind != EXPR_INTEGER;
   }
@@ -138,7 +148,7 @@ static void walk_call(Flow *flow, const Expr *expr) {
 static void walk(Flow *flow, const Expr *expr) {
   switch (expr->kind) {
   case EXPR_LOCAL:
-    read_local(flow, expr);
+    read_local(flow, expr, false);
     break;
   case EXPR_CAST:
     if (!type_is_void(expr->type) || expr_has_effects(expr)) walk(flow, expr->operand);
@@ -159,12 +169,15 @@ static void walk(Flow *flow, const Expr *expr) {
     store_to(flow, expr->left);
     break;
   case EXPR_LANE:
-  case EXPR_UPDATE:
     walk(flow, expr->left);
     walk(flow, expr->right);
-    // Only when optimising does gcc see that a sum in a loop starts from nothing.
-    if (expr->left->kind == EXPR_LOCAL && flow->parser->code->level == LEVEL_O0)
-      store_to(flow, expr->left);
+    break;
+  case EXPR_UPDATE:
+    walk(flow, expr->right);
+    if (expr->left->kind == EXPR_LOCAL)
+      read_local(flow, expr->left, expr->operation == EXPR_ADD || expr->operation == EXPR_MUL);
+    else
+      walk(flow, expr->left);
     break;
   case EXPR_CONDITIONAL:
     walk_conditional(flow, expr);
@@ -233,6 +246,7 @@ static void walk_loop(Flow *flow, const Stmt *stmt) {
 static void walk_switch(Flow *flow, const Stmt *stmt) {
   const Expr *value = stmt->condition;
   walk(flow, value);
+  flow->has_branched = true;
   bool is_matched = false;
   for (uint32_t i = 0; i < stmt->case_count; i++) {
     const Case *item = &stmt->cases[i];
