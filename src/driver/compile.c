@@ -5,8 +5,6 @@
 //   above:  parse | lower | collect     then: optimise the unit     then: finish, generate | emit
 #include "driver/compile.h"
 
-#include <stdlib.h>
-
 #include "base/pipeline.h"
 #include "lower/lower.h"
 
@@ -136,13 +134,20 @@ static void hold(Unit *unit, const Function *function) {
   unit->held.items[id] = function;
 }
 
+// The optimiser needs most static functions, and lowering them early overlaps the parse.
+static bool can_wait(const Unit *unit, const Function *function) {
+  bool is_inline = function->traits & (FUNCTION_INLINE | FUNCTION_ALWAYS_INLINE);
+  return function->is_inline_only ||
+         (function->home.is_discardable && (is_inline || !unit->optimiser));
+}
+
 static void parse_definitions(Unit *unit) {
   ExternalDefinition definition;
   while (parser_next(unit->compilation.parser, &open_batch(unit)->trees, &definition)) {
     const Function *function = definition.function;
     if (!function) {
       add_piece(unit, (Piece){.kind = PIECE_ASSEMBLY, .definition = definition}, 0);
-    } else if (!unit->optimiser && (function->home.is_discardable || function->is_inline_only)) {
+    } else if (can_wait(unit, function)) {
       hold(unit, function);
     } else {
       add_piece(unit, (Piece){.kind = PIECE_TREE, .definition = definition},
@@ -162,12 +167,19 @@ static void add_optimised_functions(Unit *unit) {
   }
 }
 
-// Adds the held functions that emitted code or data refers to, and returns whether there were any.
-// The whole wave is listed first: the emitter is the helpers' again once a batch is submitted.
+static const Global *next_wanted(Unit *unit) {
+  if (!unit->optimiser) return emitter_next_wanted(unit->compilation.emitter);
+  return optimiser_next_missing(unit->optimiser, parser_globals(unit->compilation.parser));
+}
+
+// Adds the held functions that code or data so far refers to, and returns whether there were any.
+// The whole wave is listed first: the emitter and the optimiser are the helpers' again once a batch
+// is submitted.
 static bool add_wanted_functions(Unit *unit) {
   IndexVector wave = {0};
-  for (const Global *global; (global = emitter_next_wanted(unit->compilation.emitter));) {
-    if (global->id < unit->held.count && unit->held.items[global->id]) {
+  for (const Global *global; (global = next_wanted(unit));) {
+    const Function *function = global->id < unit->held.count ? unit->held.items[global->id] : NULL;
+    if (function && !(function->is_inline_only && function->uses_argument_pack)) {
       VECTOR_PUSH(&wave, global->id);
     }
   }
@@ -183,18 +195,22 @@ static bool add_wanted_functions(Unit *unit) {
 static void run_stages(Unit *unit) {
   parse_definitions(unit);
   if (!drain(unit)) return;
-  if (unit->optimiser) {
-    add_optimised_functions(unit);
+  const GlobalList *globals = parser_globals(unit->compilation.parser);
+  if (!unit->optimiser) emit_variables(unit->compilation.emitter, globals);
+  while (add_wanted_functions(unit)) {
     if (!drain(unit)) return;
   }
-  emit_variables(unit->compilation.emitter, parser_globals(unit->compilation.parser));
-  while (add_wanted_functions(unit) && drain(unit)) continue;
+  if (!unit->optimiser) return;
+  add_optimised_functions(unit);
+  if (!drain(unit)) return;
+  emit_variables(unit->compilation.emitter, globals);
+  while (emitter_next_wanted(unit->compilation.emitter)) continue;
 }
 
 void compile_unit(const Compilation *compilation) {
   const Options *options = compilation->options;
   Unit unit = {.compilation = *compilation, .code = &options->code};
-  if (options->code.level > LEVEL_O0 && getenv("VITRO_OPT")) {
+  if (options->code.level > LEVEL_O0) {
     unit.optimiser = optimiser_new(&options->code, options->reporting);
   }
   unit.pipeline = pipeline_new(&(PipelineSetup){.context = &unit,

@@ -55,6 +55,7 @@ void optimiser_free(Optimiser *optimiser) {
   arena_free(&optimiser->scratch);
   VECTOR_FREE(&optimiser->unit.functions);
   VECTOR_FREE(&optimiser->unit.facts);
+  VECTOR_FREE(&optimiser->unit.pending);
   VECTOR_FREE(&optimiser->turns);
   heap_free(optimiser);
 }
@@ -68,6 +69,27 @@ void optimiser_add(Optimiser *optimiser, IrFunction *function) {
   arena_reset(&optimiser->scratch);
   optimiser->inst_count += body->insts.count;
   VECTOR_PUSH(&optimiser->unit.functions, (UnitFunction){.body = body});
+  if (!optimiser->unit.facts.count) return;
+  unit_facts(&optimiser->unit, body->home.global)->function = optimiser->unit.functions.count;
+  VECTOR_PUSH(&optimiser->unit.pending, body->home.global);
+}
+
+static void learn_globals(Unit *unit, const GlobalList *globals) {
+  if (unit->facts.count) return;
+  for (uint32_t i = 0; i < globals->count; i++) VECTOR_PUSH(&unit->facts, (GlobalFacts){0});
+  for (uint32_t i = 0; i < unit->functions.count; i++)
+    unit_facts(unit, unit->functions.items[i].body->home.global)->function = i + 1;
+  unit_want_roots(unit, globals);
+}
+
+Global *optimiser_next_missing(Optimiser *optimiser, const GlobalList *globals) {
+  learn_globals(&optimiser->unit, globals);
+  return unit_spread_wanted(&optimiser->unit, true);
+}
+
+static void find_wanted(Unit *unit, const GlobalList *globals, bool follows_inline_bodies) {
+  unit_want_roots(unit, globals);
+  while (unit_spread_wanted(unit, follows_inline_bodies)) continue;
 }
 
 // The parse is over, so more may be known of each global than at its use.
@@ -132,11 +154,7 @@ static void drop_unwanted(Unit *unit) {
 void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics *diag,
                    Buffer *printed) {
   Unit *unit = &optimiser->unit;
-  for (uint32_t i = 0; i < globals->count; i++) VECTOR_PUSH(&unit->facts, (GlobalFacts){0});
-  for (uint32_t i = 0; i < unit->functions.count; i++)
-    unit_facts(unit, unit->functions.items[i].body->home.global)->function = i + 1;
-
-  unit_find_wanted(unit, globals, true);
+  while (optimiser_next_missing(optimiser, globals)) continue;
   drop_unwanted(unit);
   for (uint32_t i = 0; i < unit->functions.count; i++)
     if (unit->functions.items[i].body) VECTOR_PUSH(&optimiser->turns, i);
@@ -145,7 +163,7 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
   optimiser->lowered = (Arena){0};
   arena_reset(&optimiser->workers[0].stores[STAGE_MAIN]);
 
-  unit_find_wanted(unit, globals, true);
+  find_wanted(unit, globals, true);
   drop_unwanted(unit);
   unit_find_uses(unit, globals);
   optimiser->turns = unit_assign_turns(unit);
@@ -153,7 +171,7 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
   for (uint32_t i = 0; i < thread_limit(); i++)
     arena_free(&optimiser->workers[i].stores[STAGE_EARLY]);
 
-  unit_find_wanted(unit, globals, false);
+  find_wanted(unit, globals, false);
   unit_find_uses(unit, globals);
   for (uint32_t i = 0; i < unit->functions.count; i++) {
     UnitFunction *record = &unit->functions.items[i];

@@ -33,6 +33,11 @@ void optimiser_free(Optimiser *optimiser);
 // and of two bodies for one global, the later counts.
 void optimiser_add(Optimiser *optimiser, IrFunction *function);
 
+// After the parse: returns a function that added code or the unit's data refers to, and that has no
+// body here, each one once, or NULL when there is none for now. So an inline function need not be
+// lowered until then.
+Global *optimiser_next_missing(Optimiser *optimiser, const GlobalList *globals);
+
 // Remarks and errors go to `diag`, and IR that was asked for to `printed`.
 void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics *diag,
                    Buffer *printed);

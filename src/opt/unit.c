@@ -7,38 +7,40 @@
 // before its callers.
 enum { LARGEST_OFTEN_INLINED = 120 };
 
-typedef VECTOR(Global *) GlobalStack;
-
-static void want(Unit *unit, GlobalStack *pending, Global *global) {
+static void want(Unit *unit, Global *global) {
   if (!global || unit_facts(unit, global)->is_wanted) return;
   unit_facts(unit, global)->is_wanted = true;
-  VECTOR_PUSH(pending, global);
+  VECTOR_PUSH(&unit->pending, global);
 }
 
 static Global *aliased_by(const Global *global) {
   return global->extras ? global->extras->aliased : NULL;
 }
 
-void unit_find_wanted(Unit *unit, const GlobalList *globals, bool follows_inline_bodies) {
-  GlobalStack pending = {0};
+void unit_want_roots(Unit *unit, const GlobalList *globals) {
   for (uint32_t i = 0; i < globals->count; i++) {
     Global *global = globals->items[i];
     unit->facts.items[i].is_wanted = false;
-    if (!global->is_discardable && global->definition != DEFINITION_INLINE_ONLY)
-      want(unit, &pending, global);
+    if (!global->is_discardable && global->definition != DEFINITION_INLINE_ONLY &&
+        global->definition != DEFINITION_NONE)
+      want(unit, global);
   }
-  while (pending.count) {
-    Global *global = VECTOR_POP(&pending);
-    want(unit, &pending, aliased_by(global));
+}
+
+Global *unit_spread_wanted(Unit *unit, bool follows_inline_bodies) {
+  while (unit->pending.count) {
+    Global *global = VECTOR_POP(&unit->pending);
+    want(unit, aliased_by(global));
     for (uint32_t i = 0; i < global->image.address_count; i++)
-      want(unit, &pending, global->image.addresses[i].target);
+      want(unit, global->image.addresses[i].target);
+    if (global->kind != GLOBAL_FUNCTION) continue;
     const UnitFunction *function = unit_function(unit, global);
-    if (!function || (global->definition == DEFINITION_INLINE_ONLY && !follows_inline_bodies))
-      continue;
+    if (!function) return global;
+    if (global->definition == DEFINITION_INLINE_ONLY && !follows_inline_bodies) continue;
     for (uint32_t i = 0; i < function->body->globals.count; i++)
-      want(unit, &pending, function->body->globals.items[i].ref.global);
+      want(unit, function->body->globals.items[i].ref.global);
   }
-  VECTOR_FREE(&pending);
+  return NULL;
 }
 
 static void note_uses_in(Unit *unit, const IrFunction *function, Arena *scratch) {

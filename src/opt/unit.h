@@ -40,6 +40,7 @@ struct Unit {
   const CodeOptions *options;
   VECTOR(UnitFunction) functions;
   VECTOR(GlobalFacts) facts; // by id
+  VECTOR(Global *) pending;  // wanted, but what they refer to may not be yet
   Monitor monitor;
 };
 
@@ -53,9 +54,13 @@ static inline UnitFunction *unit_function(const Unit *unit, const Global *global
   return function ? &unit->functions.items[function - 1] : NULL;
 }
 
-// Sets `is_wanted` for what the unit's code and data can reach. With `follows_inline_bodies`, that
-// includes what could be reached after inlining the bodies that are only for that.
-void unit_find_wanted(Unit *unit, const GlobalList *globals, bool follows_inline_bodies);
+// Forgets `is_wanted`, but for the globals that must be emitted.
+void unit_want_roots(Unit *unit, const GlobalList *globals);
+
+// Spreads `is_wanted` to what the wanted code and data refer to, until that is done or it meets a
+// function with no body, which it returns. With `follows_inline_bodies`, the bodies that are only
+// for inlining count too.
+Global *unit_spread_wanted(Unit *unit, bool follows_inline_bodies);
 
 // Sets the other facts from the wanted functions and data.
 void unit_find_uses(Unit *unit, const GlobalList *globals);

@@ -122,10 +122,10 @@ static bool has_constant_argument(const IrFunction *function, const IrInst *call
   return false;
 }
 
-// Inlining a callee's only call removes the callee. A call that was itself inlined may be a copy.
-static bool is_only_call(const Inliner *inliner, const IrInst *call, const UnitFunction *callee) {
+// Inlining a callee's only call removes the callee.
+static bool is_only_call(const Inliner *inliner, const UnitFunction *callee) {
   const GlobalFacts *facts = unit_facts(inliner->pass->unit, callee->body->home.global);
-  return facts->call_count == 1 && !facts->escapes && !(call->loc & IR_INLINED_LOC) &&
+  return facts->call_count == 1 && !facts->escapes &&
          !(callee->body->signature.attributes & IR_COLD) && callee->size <= LARGEST_SINGLE_CALLEE &&
          inliner->size <= LARGEST_GROWN_CALLER;
 }
@@ -144,7 +144,7 @@ static const char *weigh_call(Inliner *inliner, const IrInst *call, const UnitFu
   if (frame_size(callee->body) > HARMLESS_FRAME + MOST_FRAME_GROWTH * inliner->frame_size)
     return "its frame is too large";
   uint32_t limit = inst_size(function, call);
-  if (callee->size <= limit || is_only_call(inliner, call, callee)) return NULL;
+  if (callee->size <= limit || is_only_call(inliner, callee)) return NULL;
   if (callee->size > LARGEST_SPECIALISED) return "it is too large";
   limit += allowance_at(inliner, call, callee->body);
   if (callee->size <= limit || (has_constant_argument(function, call) &&
