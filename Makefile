@@ -19,7 +19,8 @@ WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils g++ cmake meson \
   ninja-build autoconf automake libtool
 LINT_PACKAGES := $(BUILD_PACKAGES) python3 clang-format-14 clang-tidy-14 shellcheck flake8
-BENCH_PACKAGES := $(BUILD_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc clang-19 lld-19 mold
+BENCH_PACKAGES := $(BUILD_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc clang-19 lld-19 mold g++ \
+  libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev
 
 SOURCES := $(filter-out src/programs/%,$(wildcard src/*/*.c src/*/*/*.c))
 OBJECTS := $(SOURCES:src/%.c=$(BUILD)/obj/%.o)

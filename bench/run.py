@@ -7,9 +7,10 @@ from pathlib import Path
 
 import assembler
 import compiler
+import linker
 from harness import HERE, WORKLOADS, Bench
 
-TABLES = compiler.TABLES | assembler.TABLES
+TABLES = compiler.TABLES | assembler.TABLES | linker.TABLES
 
 
 def main() -> None:
