@@ -141,7 +141,9 @@ __MM_FUNCTION __m128i _mm_loadu_si64(void const *__from) {
   return __MM_COMPUTE(__m128i, "%vmovq" __MM_1_TO_0, "m"(__MM_AT(long long, __from)));
 }
 
-__MM_FUNCTION void _mm_storeu_si64(void *__to, __m128i __a) { __MM_AT(long long, __to) = __a[0]; }
+__MM_FUNCTION void _mm_storeu_si64(void *__to, __m128i __a) {
+  __asm__("%vmovq" __MM_1_TO_0 : "=m"(__MM_AT(long long, __to)) : "x"(__a));
+}
 
 #define _mm_loadl_epi64 _mm_loadu_si64
 #define _mm_storel_epi64 _mm_storeu_si64

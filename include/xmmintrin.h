@@ -133,7 +133,7 @@ __MM_STREAM(__m128, _mm_stream_ps, float, "movntps")
 #define __MM_AT(Type, address)                                                                     \
   (((struct __attribute__((__packed__, __may_alias__)) { Type __value; } *)(address))->__value)
 
-#define _mm_load_ss(from) _mm_set_ss(__MM_AT(float, from))
+#define _mm_load_ss(from) __MM_COMPUTE(__m128, "%vmovss" __MM_1_TO_0, "m"(__MM_AT(float, from)))
 #define _mm_load1_ps(from) _mm_set1_ps(__MM_AT(float, from))
 #define _mm_store_ss(to, a) ((void)(__MM_AT(float, to) = _mm_cvtss_f32(a)))
 #define _mm_store1_ps(to, a) _mm_store_ps(to, _mm_set1_ps(_mm_cvtss_f32(a)))
