@@ -34,7 +34,11 @@ static void demote_phi(IrFunction *function, IrValue phi) {
   IrInst inst = *ir_inst(function, phi);
   IrValue slot = temporary_slot(function, inst.type);
   for (uint32_t i = 0; i < inst.c; i++) {
-    IrBlockId from = ir_predecessor(function, inst.block, i);
+    IrEdge edge = ir_block(function, inst.block)->predecessors.items[i];
+    IrOp end = ir_op(function, ir_block(function, edge.block)->last);
+    bool may_be_one_of_several = end == IR_BRANCH || end == IR_SWITCH;
+    IrBlockId from =
+        may_be_one_of_several ? ir_split_edge(function, edge.block, edge.index) : edge.block;
     IrBuilder builder = ir_builder_before(function, ir_block(function, from)->last);
     ir_store(&builder, slot, ir_phi_operands(function, phi)[i], (IrAccess){0});
   }
@@ -73,4 +77,5 @@ void expand_illegal(IrFunction *function, const Backend *backend) {
     }
   }
   ir_apply_replacements(function);
+  ir_settle_order(function);
 }

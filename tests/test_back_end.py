@@ -1,0 +1,71 @@
+"""The back end: random programs against gcc, and the shape of the code that it makes."""
+
+import re
+
+import pressure_programs
+import support
+
+STRICT = ["-w", "-fwrapv", "-ffp-contract=off"]
+
+
+class Pressure(support.TestCase):
+    def check(self, case):
+        seed, flags = case
+        self.write("random.c", pressure_programs.generate(seed, 8))
+        self.command("gcc", *STRICT, "random.c", "-o", "expected")
+        expected = self.command("./expected").stdout
+        for level in dict.fromkeys([*support.LEVELS, "-Og"]):
+            with self.subTest(level=level):
+                self.cc(level, *STRICT, *flags, "-fverify-ir", "random.c", "-o", "actual")
+                self.assertEqual(self.command("./actual").stdout, expected)
+
+
+support.add_cases(Pressure, Pressure.check, {
+    "default": (1, []), "position_independent": (2, ["-fPIC"]),
+    "fixed_addresses": (3, ["-fno-pie", "-no-pie"]),
+    "hardened": (4, ["-fstack-protector-all", "-fno-omit-frame-pointer", "-fcf-protection"])})
+
+
+class Shapes(support.TestCase):
+    def instructions(self, source, *flags):
+        text = self.cc("-S", *flags, self.write("shape.c", source), "-o", "-").stdout
+        return [" ".join(line.split()) for line in re.findall(r"(?m)^\t([^.].*)$", text)]
+
+    def test_locals_lie_in_the_order_of_their_declaration(self):
+        code = self.instructions("void f(int p) { int a = 1, b = 2, c = 3; }")
+        self.assertEqual(code[2:6], ["movl %edi, -20(%rbp)", "movl $1, -12(%rbp)",
+                                     "movl $2, -8(%rbp)", "movl $3, -4(%rbp)"])
+
+    def test_temporaries_stay_in_registers(self):
+        code = self.instructions("int g(void); int a, b, c;\n"
+                                 "int f(void) { a = a ? b * c : a / b; return g() * g() + b; }")
+        self.assertEqual([line for line in code if "(%rbp)" in line or "(%rsp)" in line], [])
+
+    def test_an_update_is_one_instruction(self):
+        self.assertIn("addl $5, a(%rip)", self.instructions("int a; void f(void) { a += 5; }"))
+
+    def test_a_dense_switch_jumps_through_a_table(self):
+        cases = "".join(f"case {i}: return g({i * i}) + 1;" for i in range(20))
+        code = self.instructions(f"int g(int); int f(int x) {{ switch (x) {{ {cases} }} }}")
+        self.assertEqual(sum(line.startswith("cmp") for line in code), 1)
+        self.assertEqual(sum(line.startswith("jmp *") for line in code), 1)
+
+    def test_a_large_frame_is_probed_a_page_at_a_time(self):
+        source = "void g(char *); void f(void) { char a[1 << 20]; g(a); }"
+        for level in support.LEVELS:
+            code = self.instructions(source, level, "-fstack-clash-protection")
+            steps = [int(n) for line in code for n in re.findall(r"subq \$(\d+), %rsp", line)]
+            self.assertEqual(max(steps), 4096)
+
+    def test_a_frame_has_a_limit(self):
+        self.write("big.c", "void g(char *, char *);\n"
+                            "void f(void) { char a[1 << 30], b[1 << 30]; g(a, b); }\n")
+        self.refused(support.CC, "-c", "big.c", mention=r"big\.c:2:.*2 GB")
+
+    def test_impossible_asm_is_refused(self):
+        many = ", ".join(f'"r"(p[{i}])' for i in range(20))
+        for statement, mention in ((f'asm("" :: {many});', "too few registers"),
+                                   ('asm("" :: "a"(p) : "rax");', "same register"),
+                                   ('asm("mov %eax, %0" :: "r"(p));', "operand number")):
+            self.write("bad.c", f"void f(long *p) {{\n{statement}\n}}\n")
+            self.refused(support.CC, "-c", "bad.c", mention=rf"bad\.c:2:.*{mention}")
