@@ -290,6 +290,8 @@ class Limits(AssemblerCase):
     def test_errors_stop_at_a_hundred(self):
         result = self.refuses("wrong\n" * 1000, "too many errors")
         self.assertEqual(result.stderr.count("unknown instruction"), 100)
+        result = self.refuses(".byte a - b\n" * 1000, "cannot subtract")
+        self.assertEqual(result.stderr.count("cannot subtract"), 100)
 
 
 support.add_cases(Table, Table.check, {"att": "att", "intel": "intel"})

@@ -46,7 +46,7 @@ void asm_piece(Assembler *as, Text text, SourceLoc loc) {
 }
 
 void asm_finish(Assembler *as) {
-  if (as->has_stopped && as->error_count) return;
+  if (as->has_stopped && as->diag->error_count) return;
   if (as->conditions.count && !as->has_stopped)
     diag_error(as->diag, VECTOR_LAST(&as->conditions).loc, "this has no .endif");
   for (uint32_t i = 0; i < as->all_numeric_labels.count; i++) {

@@ -16,7 +16,6 @@ enum {
   ASM_DEEPEST_INPUT = 200,      // of includes, macros and repetitions together
   ASM_MOST_EXPANSION = 1 << 27, // the bytes of text that one statement of a file may stand for
   ASM_RECENT_WORD_BITS = 8,
-  ASM_MOST_ERRORS = 100,
   ASM_MOST_WARNINGS = 1000
 };
 

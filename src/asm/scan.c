@@ -1,5 +1,6 @@
 // Reading the small things: comments, names and strings. And saying what is wrong with them.
 #include "asm/assembler.h"
+#include "base/lookalike.h"
 #include "base/utf8.h"
 
 enum { LONGEST_QUOTED_LINE = 200, LONGEST_QUOTED_WORD = 40 };
@@ -19,10 +20,7 @@ void asm_fail(Assembler *as, const char *where, const char *format, ...) {
   diag_report(as->diag, SEVERITY_ERROR, 0, asm_loc(as, where), format, arguments);
   va_end(arguments);
   quote_statement(as);
-  if (++as->error_count == ASM_MOST_ERRORS) {
-    diag_error(as->diag, 0, "too many errors in the assembly text");
-    as->has_stopped = true;
-  }
+  as->error_count++;
   _longjmp(as->input->recovery, 1);
 }
 
@@ -48,27 +46,13 @@ void asm_fail_expecting(Assembler *as, const char *what) {
 }
 
 static void check_lookalikes(Assembler *as, Text text) {
-  // What word processors, slides and web pages put in place of what was typed.
-  static const struct {
-    CodeRange codes;
-    char name[24];
-    char meant[16];
-  } lookalikes[] = {{{0x00a0, 0x00a0}, "a no-break space", "a plain space"},
-                    {{0x2000, 0x200b}, "an unusual space", "a plain space"},
-                    {{0x2010, 0x2012}, "a typeset hyphen", "a minus, '-'"},
-                    {{0x2013, 0x2013}, "an en dash", "a minus, '-'"},
-                    {{0x2014, 0x2015}, "an em dash", "a minus, '-'"},
-                    {{0x2212, 0x2212}, "a typeset minus sign", "a minus, '-'"},
-                    {{0x2018, 0x2019}, "a curly quote", "a straight '"},
-                    {{0x201c, 0x201d}, "a curly quote", "a straight \""}};
   for (size_t at = 0; at < text.length; at++) {
     uint32_t code;
     if (!utf8_decode((Text){text.bytes + at, text.length - at}, &code)) continue;
-    for (size_t i = 0; i < COUNT_OF(lookalikes); i++) {
-      if (code_is_in(code, &lookalikes[i].codes, 1))
-        asm_fail(as, text.bytes + at, "this is %s (U+%04X); type %s", lookalikes[i].name, code,
-                 lookalikes[i].meant);
-    }
+    Lookalike lookalike = lookalike_of(code);
+    if (lookalike.name)
+      asm_fail(as, text.bytes + at, "stray %s (U+%04X); %s", lookalike.name, code,
+               lookalike.advice);
   }
 }
 

@@ -219,6 +219,11 @@ void asm_charge(Assembler *as, uint64_t size) {
 static NOINLINE void run_statements(Assembler *as) {
   bool is_outermost = !as->input->depth;
   while (!as->has_stopped && !as->exits_macro && find_statement(as)) {
+    if (UNLIKELY(obj_is_hopeless(as->object))) {
+      diag_error(as->diag, 0, "too many errors in the assembly text");
+      as->has_stopped = true;
+      return;
+    }
     if (is_outermost) as->expanded_size = 0;
     statement(as);
   }

@@ -237,7 +237,7 @@ static bool resolve(Object *object, ObjSection *section, ObjFixup *fixup) {
 
 static void resolve_fixups(Object *object, ObjSection *section) {
   uint32_t kept = 0;
-  for (uint32_t i = 0; i < section->fixups.count; i++) {
+  for (uint32_t i = 0; i < section->fixups.count && !obj_is_hopeless(object); i++) {
     ObjFixup *fixup = &section->fixups.items[i];
     if (resolve(object, section, fixup)) section->fixups.items[kept++] = *fixup;
   }

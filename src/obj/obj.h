@@ -268,6 +268,13 @@ struct Object {
 Object *obj_new(const ObjMachine *machine, Diagnostics *diag);
 void obj_free(Object *object);
 
+// Beyond this many errors, those who add to an object or finish it stop looking for more.
+enum { OBJ_MOST_ERRORS = 100 };
+
+static inline bool obj_is_hopeless(const Object *object) {
+  return object->diag->error_count >= OBJ_MOST_ERRORS;
+}
+
 // Relaxes, fills what fixups it can, and leaves relocations for the rest. Afterwards a section's
 // bytes are its contents and a label's offset is its address. Returns false after an error.
 bool obj_finish(Object *object);

@@ -7,7 +7,7 @@
 
 enum {
   // Before layout, these bound the work for one value. What is left unknown waits for layout.
-  MOST_EARLY_STEPS = 256,
+  MOST_EARLY_STEPS = 64,
   MOST_EARLY_FRAGMENTS = 1024
 };
 

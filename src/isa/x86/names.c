@@ -83,8 +83,9 @@ static X86Register find_numbered_register(const char *name) {
   for (size_t i = 0; i < COUNT_OF(numbered_registers); i++) {
     X86Register first = numbered_registers[i].first;
     const char *stem = numbered_registers[i].stem;
-    if (name[0] != stem[0] || !text_starts_with(text_of(name), stem)) continue;
-    rest = read_register_number(name + strlen(stem), numbered_registers[i].count, &number);
+    unsigned length = stem[2] ? 3 : 2;
+    if (zero_extend(load32(name), 8 * length) != load32(stem)) continue;
+    rest = read_register_number(name + length, numbered_registers[i].count, &number);
     if (rest && !*rest) return (X86Register){first.number + number, first.size};
   }
   return (X86Register){0};
@@ -97,6 +98,7 @@ X86Register x86_find_register(Text name) {
     char c = name.bytes[i];
     lower[i] = (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
   }
+  if (lower[1] <= '9' || lower[name.length - 1] <= '9') return find_numbered_register(lower);
   uint32_t word = load32(lower);
   for (unsigned width = COUNT_OF(old_names); width--;) {
     for (unsigned reg = 0; reg < X86_R8; reg++) {
@@ -106,7 +108,7 @@ X86Register x86_find_register(Text name) {
   for (size_t i = 0; i < COUNT_OF(named_registers); i++) {
     if (load32(named_registers[i].name) == word) return named_registers[i].reg;
   }
-  return find_numbered_register(lower);
+  return (X86Register){0};
 }
 
 const char *x86_condition_name(X86Condition condition) {

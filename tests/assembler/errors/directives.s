@@ -10,7 +10,7 @@ twice:	# error at twice: 'twice' is already defined
 	.long	1 / 0	# error at /: division by zero
 	.long	x@NOTHING	# error at NOTHING: a kind of relocation
 	.byte	256	# warning at 256: cut short
-	.ascii	“text”	# error at “text”: a curly quote
+	.ascii	“text”	# error at “text”: curly quote
 	.ascii	"open	# error: no closing quote
 	.float	one	# error at one: a floating-point number
 	.balign	3	# error at 3: a power of two

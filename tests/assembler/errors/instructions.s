@@ -1,4 +1,4 @@
-	movl	%rax, %ebx	# error at %rax: 'movl' takes a 32-bit register or memory, or a 32-bit number here, not %rax, which has 64 bits
+	movl	%rax, %ebx	# error at %rax: 'movl' takes a 32-bit register, 32-bit memory, or a 32-bit number here, not %rax, which has 64 bits
 	addq	$1, %eax	# error at %eax: a 64-bit register or memory here, not %eax
 	mov	%eax, %rbx	# error at %rbx: not %rbx
 	movl	%eax, $1	# error at $1: not a number
@@ -15,8 +15,8 @@
 	pushq	%rip	# error at %rip: 'call' pushes it
 	movq	%rax, %rip	# error at %rip: 'jmp' changes it
 	pushl	%ebp	# error at pushl: write 'pushq %rbp'
-	movl	–4(%rbp), %eax	# error at –4: this is an en dash (U+2013); type a minus
-	movl	$1, %eax	# error at  : a no-break space
+	movl	–4(%rbp), %eax	# error at –4: en dash (U+2013); write '-' instead
+	movl	$1, %eax	# error at  : no-break space
 	mvol	%eax, %ebx	# error at mvol: did you mean 'movl'?
 	movl	%exa, %ebx	# error at %exa: '%exa' is not a register
 	vaddps	%zmm0, %zmm1, %zmm2	# error at %zmm0: AVX-512
