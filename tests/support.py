@@ -61,7 +61,7 @@ def files_in(folder, pattern="*.c"):
 class TestCase(unittest.TestCase):
     """Each test has an empty folder, self.dir, in which its commands run."""
 
-    maxDiff = None
+    maxDiff = 3000
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory(prefix="vitro-test-")

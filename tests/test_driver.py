@@ -49,10 +49,16 @@ class Outputs(DriverCase):
         self.assertIn("helper:", self.cc("-S", "lib/helper.c", "-o", "/dev/stdout").stdout)
         self.refused(support.CC, "-c", "-", mention="'-E' or '-x' is required")
 
-    def test_null_device_stays_a_device(self):
-        self.cc("-x", "c", "-Werror", "-", "-o", "/dev/null", input=HELLO)
-        self.cc("-c", "main.c", "-o", "/dev/null")
-        self.assertFalse(os.path.isfile("/dev/null"))
+    def test_devices_and_pipes_are_written_to_and_never_replaced(self):
+        (self.dir / "null").symlink_to(os.devnull)
+        self.cc("-x", "c", "-Werror", "-", "-o", "null", input=HELLO)
+        self.cc("main.c", "-o", "null", status=1)
+        self.assertTrue((self.dir / "null").is_symlink())
+        os.mkfifo(self.dir / "pipe")
+        pipe = os.open(self.dir / "pipe", os.O_RDWR | os.O_NONBLOCK)
+        self.addCleanup(os.close, pipe)
+        self.cc("-c", "main.c", "-o", "pipe")
+        self.assertEqual(os.read(pipe, 4), b"\x7fELF")
 
     def test_language_holds_until_none(self):
         self.cc("-xc", self.write("main.txt", MAIN), "-x", "none", "lib/helper.c")

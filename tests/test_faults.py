@@ -13,6 +13,7 @@ CALLEE = "int needed(void) { return 0; }\n"
 FILES = {"good.c": GOOD, "caller.c": CALLER, "a.c": CALLEE, "b.c": CALLEE, "folder.c/x": "",
          "bad.c": GOOD + "int late = ;\n", "stop.c": "int v;\n#error stop\n",
          "bad.s": "nop\nnonsense\n", "good.s": "nop\n", "part.inc": "int v;\n",
+         "binary.s": '.incbin "part.inc"\n',
          "whole.c": '#include "part.inc"\n', "bulky.c": GOOD + "char a[1 << 20] = {1};\n"}
 
 
@@ -94,6 +95,7 @@ support.add_cases(Faults, Faults.check_refusal, {
     "output_is_input": ("good.c -o good.c", "same as output"),
     "output_is_input_by_another_name": ("-E good.c -o ./good.c", "same as output"),
     "output_is_included": ("-c whole.c -o part.inc", "same as output"),
+    "output_is_included_in_assembly": ("-c binary.s -o part.inc", "same as output"),
     "default_output_is_input": ("-S -x c good.s", "same as output"),
     "rule_file_is_input": ("-c good.c -MD -MF good.c", "same as output"),
     "program_name_forgotten": ("-o caller.c a.c", "overwrite a source file"),

@@ -126,8 +126,9 @@ class Repeatability(support.TestCase):
 
     def test_errors_come_in_order(self):
         def source(count):
-            return "".join(f'void f{i}(void) {{ __asm__("nonsense"); }}\n' for i in range(count))
-        counts = {"a.c": 400, "b.c": 3, "c.c": 100}
+            return "".join(f'void f{i}(int x) {{ {"x++;" * 30} __asm__("nonsense"); }}\n'
+                           for i in range(count))
+        counts = {"a.c": 90, "b.c": 3, "c.c": 40}
         names = [self.write(name, source(count)) for name, count in counts.items()]
         result = self.cc("-c", *names, status=1, env={"VITRO_THREADS": "4"})
         places = re.findall(r"(?m)^(\w\.c):(\d+):\d+: error", result.stderr)

@@ -52,10 +52,23 @@ static bool open_preprocessor(Step *step) {
   return pp_open(step->pp, step->input.text, input);
 }
 
+static void note_read(Step *step, const char *path, FileIdentity identity) {
+  Job *job = step->job;
+  job->has_read_an_output |= report_if_output(job->old_outputs, path, identity, &step->diag);
+}
+
 static Object *assemble(Step *step, Text text) {
   if (step->diag.error_count) return NULL;
   AsmSource source = {display_name(step->input.text), text};
-  step->assembled = asm_assemble(&step->options->assembler, &source, 1, step->map, &step->diag);
+  StringVector included = {0};
+  AsmOptions options = step->options->assembler;
+  options.files_read = &included;
+  step->assembled = asm_assemble(&options, &source, 1, step->map, &step->diag);
+  FileIdentity identity;
+  for (uint32_t i = 0; i < included.count; i++) {
+    if (file_identify(included.items[i], &identity)) note_read(step, included.items[i], identity);
+  }
+  VECTOR_FREE(&included);
   return step->assembled;
 }
 
@@ -100,9 +113,7 @@ static Object *translate(Step *step) {
 static void check_files_read(Step *step) {
   const DependencyVector *files = pp_dependencies(step->pp);
   for (uint32_t i = 0; i < files->count; i++) {
-    const Dependency *file = &files->items[i];
-    step->job->has_read_an_output |=
-        report_if_output(step->job->old_outputs, file->path, file->identity, &step->diag);
+    note_read(step, files->items[i].path, files->items[i].identity);
   }
 }
 

@@ -246,6 +246,10 @@ static void act(Reader *reader, const OptionRow *row, Match match) {
     VECTOR_PUSH_IN(arena, &options->dependencies.targets,
                    row->on ? quoted_for_make(arena, value) : value);
     break;
+  case ACTION_PREFIX_MAP:
+    VECTOR_PUSH(&options->assembler.prefix_maps, value);
+    if (row->on) VECTOR_PUSH_IN(arena, &options->pp.prefix_maps, value);
+    break;
   case ACTION_PROBE:
     if (!options->probe) options->probe = (Probe)row->on;
     if (!options->probe_subject) options->probe_subject = value;
