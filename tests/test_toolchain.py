@@ -105,7 +105,7 @@ class Hardening(support.TestCase):
 class Repeatability(support.TestCase):
     def code_of(self, name):
         listing = self.command("objdump", "-dr", name).stdout
-        return listing[listing.index("Disassembly"):]
+        return re.sub(r"\.L\w+", ".L", listing[listing.index("Disassembly"):])
 
     def check_assembly_text(self, level):
         source = WORKLOADS / "png.c"
