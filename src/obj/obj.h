@@ -81,6 +81,7 @@ typedef struct {
   bool is_relocated : 1;  // a relocation names it
   bool is_used_weakly : 1;
   bool is_used_strongly : 1;
+  bool is_printed : 1;   // it is anonymous, and has been written as text
   bool is_mentioned : 1; // a value in assembly text refers to it
 } ObjSymbol;
 
@@ -430,7 +431,8 @@ static inline bool obj_is_word(Text text, const char *word) {
   return obj_same_word(text, text_of(word));
 }
 
-// Assembly text. An anonymous symbol is ".L" and its id, and an odd name is quoted.
+// Assembly text. An odd name is quoted. An anonymous symbol is ".L" and its id, and once it has
+// been printed obj_named finds it by that, so that an operand of inline assembly can be read back.
 void obj_print_symbol(Buffer *out, const Object *object, ObjSymbolId id);
 void obj_print_value(Buffer *out, const Object *object, ObjValue value);
 void obj_print_modifier(Buffer *out, ObjModifier modifier);

@@ -46,6 +46,7 @@ static void print_quoted(Buffer *out, const char *name) {
 void obj_print_symbol(Buffer *out, const Object *object, ObjSymbolId id) {
   const char *name = obj_name(object, id);
   if (!obj_symbol(object, id)->name) {
+    obj_symbol(object, id)->is_printed = true;
     buffer_text(out, TEXT(".L"));
     buffer_unsigned(out, id);
   } else if (needs_quotes(name)) {

@@ -54,7 +54,21 @@ ObjSymbolId obj_find(const Object *object, Text name) {
   return object->name_count ? probe(object, name, text_hash(name))->symbol : 0;
 }
 
+// Returns the anonymous symbol that has been printed with this name, or zero.
+static ObjSymbolId find_printed(const Object *object, Text name) {
+  if (!text_starts_with(name, ".L") || text_starts_with(name, ".L0")) return 0;
+  uint64_t id = 0;
+  for (size_t i = strlen(".L"); i < name.length; i++) {
+    if (name.bytes[i] < '0' || name.bytes[i] > '9') return 0;
+    id = id * 10 + (uint64_t)(name.bytes[i] - '0');
+    if (id >= object->symbols.count) return 0;
+  }
+  return obj_symbol(object, (ObjSymbolId)id)->is_printed ? (ObjSymbolId)id : 0;
+}
+
 ObjSymbolId obj_named(Object *object, Text name) {
+  ObjSymbolId printed = find_printed(object, name);
+  if (printed) return printed;
   if (object->name_count >= object->name_capacity / 4 * 3) grow_name_table(object);
   uint32_t hash = text_hash(name);
   ObjNameSlot *slot = probe(object, name, hash);

@@ -51,7 +51,23 @@ __attribute__((noinline)) static void leaves_marks(void) {
                    ".popsection");
 }
 
+static int jumps_to_c(int value) {
+  __asm__ goto("testl %0, %0; js %l1" : : "r"(value) : "cc" : negative);
+  return 1;
+negative:
+  return -1;
+}
+
+static double reads_constant(void) {
+  double value;
+  __asm__("movsd %1, %0" : "=x"(value) : "xm"(2.5));
+  return value;
+}
+
 int main(void) {
+  CHECK_EQUAL(jumps_to_c(-5), -1);
+  CHECK_EQUAL(jumps_to_c(5), 1);
+  CHECK(reads_constant() == 2.5);
   leaves_marks();
   CHECK_EQUAL(uses_macro(1), 11);
   CHECK_EQUAL(counts_down(3), 3);
