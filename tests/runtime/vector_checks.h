@@ -34,6 +34,10 @@
   EXPECT(__builtin_convertvector(source, Type __attribute__((vector_size(COUNT * sizeof(Type))))), \
          source[i])
 
+#define SHUFFLE(...)                                                                               \
+  EXPECT(__builtin_shufflevector(a, b, __VA_ARGS__), PICK(((const int[]){__VA_ARGS__})[i]))
+#define PICK(lane) ((lane)&COUNT ? b : a)[(lane) & (COUNT - 1)]
+
 typedef LANE Vector __attribute__((vector_size(SIZE)));
 typedef MASK_LANE Mask __attribute__((vector_size(SIZE)));
 
@@ -66,6 +70,8 @@ static void JOIN(check_, SIZE)(void) {
   BINARY(<<, small);
   BINARY(>>, small);
   EXPECT(~a, ~a[i]);
+  EXPECT(a / 4 + a % 8 + a * 16, a[i] / 4 + a[i] % 8 + a[i] * 16);
+  EXPECT(a >> (Vector){3}, a[i] >> (i ? 0 : 3));
   EXPECT((copy = a, copy++, ++copy), a[i] + 2);
   CONVERSION(a, int8_t);
   CONVERSION(a, uint16_t);
@@ -85,10 +91,11 @@ static void JOIN(check_, SIZE)(void) {
   CONVERSION(a, float);
   CONVERSION(a, double);
   EXPECT(__builtin_shuffle(a, picks), a[picks[i] & (COUNT - 1)]);
-  EXPECT(__builtin_shuffle(a, b, picks), (picks[i] & COUNT ? b : a)[picks[i] & (COUNT - 1)]);
+  EXPECT(__builtin_shuffle(a, b, picks), PICK(picks[i]));
   EXPECT(__builtin_shuffle(a, reversal), a[COUNT - 1 - i]);
   EXPECT(__builtin_shuffle(a, (Mask){COUNT - 1}), a[i ? 0 : COUNT - 1]);
   EXPECT(__builtin_shuffle(a, b, (Mask){COUNT}), i ? a[0] : b[0]);
+  SHUFFLES
   EXPECT((Vector)(((Mask)a & (a < b)) | ((Mask)b & ~(a < b))), a[i] < b[i] ? a[i] : b[i]);
   EXPECT((copy = a, copy[COUNT - 1] = b[0], copy), i == COUNT - 1 ? b[0] : a[i]);
   EXPECT((Vector){b[COUNT - 1]}, i ? 0 : b[COUNT - 1]);
