@@ -3,13 +3,16 @@
 const IrOrder *pass_order(Pass *pass) {
   IrFunction *function = pass->function;
   GraphCache *cache = &pass->graph;
-  if (cache->order.blocks && cache->version == function->graph_version) return &cache->order;
+  if (cache->order.blocks && cache->version == function->graph_version &&
+      cache->block_count == function->blocks.count)
+    return &cache->order;
   arena_reset(cache->arena);
   *cache = (GraphCache){.arena = cache->arena, .order = ir_find_order(function, cache->arena)};
   for (IrBlockId block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
     if (!cache->order.rank[block] && ir_block(function, block)->first)
       ir_clear_block(function, block);
   cache->version = function->graph_version;
+  cache->block_count = function->blocks.count;
   return &cache->order;
 }
 

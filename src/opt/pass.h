@@ -22,6 +22,7 @@ typedef enum {
 typedef struct {
   Arena *arena;
   uint32_t version;
+  uint32_t block_count;
   IrOrder order;
   IrDominators dominators;
   IrLoopForest loops;
@@ -93,6 +94,7 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(unswitch_loops, "unswitch")                                                                    \
   X(replace_loop_idioms, "idioms")                                                                 \
   X(unroll_short_loops, "unroll-short")                                                            \
+  X(vectorise_loops, "vectorise")                                                                  \
   X(unroll_loops, "unroll")                                                                        \
   X(widen_counters, "widen")                                                                       \
   X(reduce_strength, "strength")                                                                   \

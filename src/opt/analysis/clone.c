@@ -54,6 +54,11 @@ static void record_copy(Cloner *cloner, IrValue value, IrValue copy) {
   entry->next = copy;
 }
 
+void clone_adopt(Cloner *cloner, IrValue value, IrValue member) {
+  cloner->batch++;
+  record_copy(cloner, value, member);
+}
+
 // A copied phi starts with no operands, and gains them with its block's edges.
 static void copy_block(Cloner *cloner, IrBlockId block, bool ends_in_jump) {
   IrFunction *function = cloner->pass->function;

@@ -42,6 +42,9 @@ void clone_blocks(Cloner *cloner, const IrBlockId *blocks, uint32_t count);
 IrBlockId clone_path(Cloner *cloner, const IrBlockId *blocks, const uint32_t *exits,
                      uint32_t count);
 
+// Makes a new instruction a member of a value's family.
+void clone_adopt(Cloner *cloner, IrValue value, IrValue member);
+
 // The copy from the last batch, or the argument itself if that batch did not copy it.
 IrBlockId cloned_block(const Cloner *cloner, IrBlockId block);
 IrValue cloned_value(const Cloner *cloner, IrValue value);

@@ -1,0 +1,55 @@
+// What vector operations cost on the target, in instructions.
+#include "opt/vector/lanes.h"
+#include "target/x86_features.h"
+
+enum { NARROW_VECTOR = 16, WIDE_VECTOR = 32, BY_LANES = 40 };
+
+uint32_t vector_size_for(const IrFunction *function) {
+  return function->features & FEATURE_AVX2 ? WIDE_VECTOR : NARROW_VECTOR;
+}
+
+static uint32_t cost_of_order(Features features, const IrInst *inst, MachineType lane) {
+  if (lane == MT_I64) return features & FEATURE_SSE4_2 ? 3 : BY_LANES;
+  if (inst->op == IR_COMPARE) return 1 + (inst->condition & 1) + 2 * (inst->condition >= IR_ULT);
+  bool is_native = features & FEATURE_SSE4_1 || lane == (inst->op >= IR_UMIN ? MT_I8 : MT_I16);
+  return is_native ? 1 : 4;
+}
+
+static uint32_t cost_of(const IrFunction *function, const IrInst *inst) {
+  Features features = function->features;
+  MachineType lane = mt_lane(ir_type(function, inst->a));
+  switch (inst->op) {
+  case IR_BITCAST:
+  case IR_OFFSET:
+    return 0;
+  case IR_MUL:
+    return lane == MT_I16 ? 1 : lane == MT_I32 && features & FEATURE_SSE4_1 ? 2 : 6;
+  case IR_SHL ... IR_ASHR:
+    if (mt_is_vector(ir_type(function, inst->b)))
+      return features & FEATURE_AVX2 && lane >= MT_I32 && (lane == MT_I32 || inst->op != IR_ASHR)
+                 ? 1
+                 : BY_LANES;
+    return lane == MT_I8 || (lane == MT_I64 && inst->op == IR_ASHR) ? 3 : 1;
+  case IR_COMPARE:
+    if (inst->condition >= IR_FEQ || inst->condition <= IR_NE) return lane == MT_I64 ? 3 : 1;
+    FALLTHROUGH;
+  case IR_SMIN ... IR_UMAX:
+  case IR_ABS:
+    return cost_of_order(features, inst, lane);
+  case IR_SELECT:
+    return features & FEATURE_SSE4_1 ? 1 : 3;
+  case IR_NARROW:
+    return inst->detail == IR_TRUNCATING && lane != MT_I64 ? 4 : 1;
+  case IR_SHUFFLE:
+  case IR_SPLAT:
+    return 2;
+  default:
+    return 1;
+  }
+}
+
+IrValue emit(Widener *widener, IrInst inst) {
+  if (widener->has_failed) return ir_undef(widener->function, inst.type);
+  widener->cost += cost_of(widener->function, &inst);
+  return ir_append(&widener->body, inst);
+}

@@ -1,0 +1,71 @@
+// The plan for vectorising a loop of one block: how it walks memory, and what it accumulates.
+#ifndef VITRO_OPT_VECTOR_PLAN_H
+#define VITRO_OPT_VECTOR_PLAN_H
+
+#include "opt/analysis/alias.h"
+#include "opt/loop/evolution.h"
+
+enum { MOST_STREAMS = 12, MOST_REDUCTIONS = 6, MOST_TERMS = 8, MOST_FIELDS = 4 };
+
+// The accesses at constant offsets from one base. Each round moves the base on by a record of
+// `fields` elements, or not at all.
+typedef struct {
+  IrValue base;
+  MachineType type;
+  uint32_t fields;
+  int64_t low;  // the least offset
+  int64_t high; // and the greatest
+  IndexVector accesses;
+  uint32_t first_turn; // of its first and last access, among all of the loop's
+  uint32_t last_turn;
+  IrValue last_store;
+} Stream;
+
+static inline int64_t stream_stride(const Stream *stream) {
+  return (int64_t)stream->fields * mt_size(stream->type);
+}
+
+// With a condition, it counts only in the rounds where that is `when`.
+typedef struct {
+  IrValue value;
+  IrValue condition;
+  bool when;
+  bool is_subtracted;
+} Term;
+
+// A phi into which each round combines some terms, in an order that does not matter.
+typedef struct {
+  IrValue phi;
+  IrValue result;
+  IrOp op;
+  Term terms[MOST_TERMS];
+  uint32_t term_count;
+} Reduction;
+
+// Two streams that only a test at run time can tell apart.
+typedef struct {
+  const Stream *earlier;
+  const Stream *later;
+} OverlapCheck;
+
+typedef struct {
+  Pass *pass;
+  const Loop *loop;
+  ExitTest test;
+  Stream streams[MOST_STREAMS];
+  uint32_t stream_count;
+  Reduction reductions[MOST_REDUCTIONS];
+  uint32_t reduction_count;
+  VECTOR(OverlapCheck) checks;
+  uint32_t most_rounds_at_once; // because a round depends on one this far back
+  bool keeps_last_round; // for the scalar loop: vectors would read past it, or lose its values
+} VectorPlan;
+
+// `plan` has its pass and loop. Returns why the loop cannot be vectorised, or NULL.
+const char *plan_vector_loop(VectorPlan *plan, const Aliases *aliases, const bool *escapes);
+
+// A bool: whether doing `width` rounds at once, out of `repeats` plus one, might change anything.
+IrValue build_overlap_test(const VectorPlan *plan, IrBuilder *builder, IrValue repeats,
+                           uint32_t width);
+
+#endif

@@ -1,0 +1,469 @@
+// The loop vectoriser. It puts a loop that does several rounds at once in front of the scalar one,
+// which stays for the rounds left over and for arrays that turn out to overlap:
+//
+//   preheader -> setup -> body (loops) -> middle -> done -> exit
+//       '--------------> scalar loop <------'
+//
+// The body is built first, joined to nothing, and dropped if it costs too much.
+#include "opt/analysis/clone.h"
+#include "opt/vector/lanes.h"
+#include "opt/vector/plan.h"
+
+enum { SMALLEST_VECTOR = 16, SMALLEST_PART = 4, LOOP_OVERHEAD = 2, LARGEST_DOUBLED = 12 };
+
+// The fields of a stream's records, for the rounds being done.
+typedef struct {
+  IrValue address;
+  Lanes fields[MOST_FIELDS];
+  bool is_loaded;
+} Cursor;
+
+typedef struct {
+  const VectorPlan *plan;
+  Widener widener;
+  Cursor cursors[MOST_STREAMS];
+  IrValue totals[MOST_REDUCTIONS]; // the phis that hold the reductions' lanes
+  IrValue next_totals[MOST_REDUCTIONS];
+} VectorLoop;
+
+// ---- Memory
+
+static uint32_t bytes_in(const Widener *widener, MachineType lane) {
+  return MIN(widener->width * mt_size(lane), widener->vector_size);
+}
+
+static IrAccess access_of(const IrInst *inst, MachineType lane) {
+  return (IrAccess){inst->c, MIN(inst->detail, (uint8_t)floor_log2(mt_size(lane))), 0};
+}
+
+static IrValue load_vector(Widener *widener, IrValue address, MachineType lane, IrAccess access) {
+  uint32_t size = bytes_in(widener, lane);
+  widener->cost++;
+  if (size == widener->vector_size)
+    return ir_load(&widener->body, vector_of(widener, lane), address, access);
+  IrInst insert = {.op = IR_INSERT, .type = vector_of(widener, mt_integer(size))};
+  insert.a = ir_undef(widener->function, insert.type);
+  insert.b = ir_load(&widener->body, mt_integer(size), address, access);
+  return emit_as(widener, lane, ir_append(&widener->body, insert));
+}
+
+static void store_vector(Widener *widener, IrValue address, IrValue vector, IrAccess access) {
+  uint32_t size = bytes_in(widener, mt_lane(ir_type(widener->function, vector)));
+  widener->cost++;
+  if (size < widener->vector_size)
+    vector = ir_append(&widener->body, (IrInst){.op = IR_EXTRACT,
+                                                .type = mt_integer(size),
+                                                .a = emit_as(widener, mt_integer(size), vector)});
+  ir_store(&widener->body, address, vector, access);
+}
+
+// Lane i of the result is lane `first + i / 2 * step + i % 2 * hop` of `a` then `b`.
+static IrValue shuffle(Widener *widener, IrValue a, IrValue b, uint32_t first, uint32_t step,
+                       uint32_t hop) {
+  MachineType type = ir_type(widener->function, a);
+  uint32_t size = mt_size(mt_lane(type));
+  uint8_t picks[IR_WIDEST_VALUE] = {0};
+  for (uint32_t i = 0; i < mt_lanes(type); i++)
+    picks[i * size] = (uint8_t)(first + i / 2 * step + i % 2 * hop);
+  IrValue order = ir_const_bytes(widener->function, vector_of(widener, mt_integer(size)), picks);
+  return emit(widener, (IrInst){.op = IR_SHUFFLE, .type = type, .a = a, .b = b, .c = order});
+}
+
+// Turns vectors of records into one vector for each field, or back, by one step for each bit of the
+// field's number: even lanes are parted from odd ones, or two vectors are merged lane by lane.
+static void transpose(Widener *widener, IrValue *vectors, uint32_t count, bool is_to_records) {
+  uint32_t lanes = mt_lanes(ir_type(widener->function, vectors[0]));
+  uint32_t half = count / 2;
+  for (uint32_t done = 1; done < count; done *= 2) {
+    IrValue old[MOST_FIELDS];
+    memcpy(old, vectors, count * sizeof *old);
+    for (uint32_t i = 0; i < half; i++) {
+      for (uint32_t side = 0; side < 2; side++) {
+        if (is_to_records)
+          vectors[2 * i + side] =
+              shuffle(widener, old[i], old[half + i], side * lanes / 2, 1, lanes);
+        else
+          vectors[side * half + i] = shuffle(widener, old[2 * i], old[2 * i + 1], side, 4, 2);
+      }
+    }
+  }
+}
+
+static void load_fields(Widener *widener, const Stream *stream, IrValue address, IrAccess access,
+                        Lanes *fields) {
+  for (uint32_t field = 0; field < stream->fields; field++)
+    fields[field] = new_lanes(widener, stream->type);
+  for (uint32_t part = 0; part < fields[0].count; part++) {
+    IrValue vectors[MOST_FIELDS] = {0};
+    for (uint32_t i = 0; i < stream->fields; i++) {
+      IrValue at =
+          ir_offset(&widener->body, address, (part * stream->fields + i) * widener->vector_size);
+      vectors[i] = load_vector(widener, at, stream->type, access);
+    }
+    transpose(widener, vectors, stream->fields, false);
+    for (uint32_t i = 0; i < stream->fields; i++) fields[i].parts[part] = vectors[i];
+  }
+}
+
+static void store_fields(Widener *widener, const Stream *stream, IrValue address, IrAccess access,
+                         const Lanes *fields) {
+  for (uint32_t part = 0; part < fields[0].count && !widener->has_failed; part++) {
+    IrValue vectors[MOST_FIELDS] = {0};
+    for (uint32_t i = 0; i < stream->fields; i++) vectors[i] = fields[i].parts[part];
+    transpose(widener, vectors, stream->fields, true);
+    for (uint32_t i = 0; i < stream->fields; i++) {
+      IrValue at =
+          ir_offset(&widener->body, address, (part * stream->fields + i) * widener->vector_size);
+      store_vector(widener, at, vectors[i], access);
+    }
+  }
+}
+
+static void access_record(Widener *widener, const Stream *stream, Cursor *cursor, IrValue access,
+                          int64_t offset) {
+  IrInst inst = *ir_inst(widener->function, access);
+  Lanes *field = &cursor->fields[(offset - stream->low) / mt_size(stream->type)];
+  IrValue address = ir_offset(&widener->body, cursor->address, stream->low);
+  if (inst.op == IR_STORE) {
+    *field = lanes_of(widener, inst.b, stream->type);
+    if (access == stream->last_store)
+      store_fields(widener, stream, address, (IrAccess){0}, cursor->fields);
+    return;
+  }
+  if (!cursor->is_loaded) load_fields(widener, stream, address, (IrAccess){0}, cursor->fields);
+  cursor->is_loaded = true;
+  set_lanes(widener, access, *field);
+}
+
+static void widen_access(VectorLoop *vector, IrValue access) {
+  Widener *widener = &vector->widener;
+  IrInst inst = *ir_inst(widener->function, access);
+  MachineType type = inst.op == IR_STORE ? ir_type(widener->function, inst.b) : inst.type;
+  int64_t offset = 0;
+  IrValue base = split_address(widener->function, inst.a, &offset);
+  const Stream *stream = vector->plan->streams;
+  while (stream->base != base || stream->type != type) stream++;
+  Cursor *cursor = &vector->cursors[stream - vector->plan->streams];
+  IrAccess how = access_of(&inst, type);
+  Lanes lanes;
+  if (stream->fields > 1) {
+    access_record(widener, stream, cursor, access, offset);
+  } else if (inst.op == IR_STORE) {
+    lanes = lanes_of(widener, inst.b, type);
+    store_fields(widener, stream, ir_offset(&widener->body, cursor->address, offset), how, &lanes);
+  } else if (stream->fields) {
+    load_fields(widener, stream, ir_offset(&widener->body, cursor->address, offset), how, &lanes);
+    set_lanes(widener, access, lanes);
+  } else {
+    IrValue address = ir_offset(&widener->setup, cursor->address, offset);
+    set_lanes(widener, access, splat_lanes(widener, ir_load(&widener->setup, type, address, how)));
+  }
+}
+
+static void start_streams(VectorLoop *vector) {
+  Widener *widener = &vector->widener;
+  for (uint32_t i = 0; i < vector->plan->stream_count; i++) {
+    const Stream *stream = &vector->plan->streams[i];
+    IrValue start = first_value(widener->loop, &widener->setup, stream->base,
+                                ir_type(widener->function, stream->base));
+    IrValue distance =
+        ir_binary_const(&widener->body, IR_MUL, widener->round, stream_stride(stream));
+    vector->cursors[i].address =
+        stream->fields ? ir_binary(&widener->body, IR_OFFSET, start, distance) : start;
+  }
+}
+
+// ---- Reductions
+
+static IrValue identity_of(IrFunction *function, IrOp op, MachineType type) {
+  IrBuilder nowhere = {.function = function};
+  switch (op) {
+  case IR_FADD:
+    return ir_const(function, type, 0);
+  case IR_FMUL:
+    return ir_convert(&nowhere, IR_SINT_TO_FLOAT, type, ir_const(function, MT_I32, 1));
+  case IR_SMIN:
+  case IR_SMAX:
+    return ir_const(function, type, op == IR_SMIN ? signed_max(type) : signed_min(type));
+  default:
+    return ir_const(function, type, op == IR_AND || op == IR_UMIN ? -1 : op == IR_MUL);
+  }
+}
+
+// Applies an operation that sums groups of narrow lanes, which a sum of all the lanes allows.
+static Lanes sum_groups(Widener *widener, IrOp op, MachineType narrow, const IrValue sides[2],
+                        MachineType lane) {
+  Lanes a = lanes_of(widener, sides[0], narrow);
+  Lanes b = lanes_of(widener, sides[1], narrow);
+  MachineType type = vector_of(widener, op == IR_SUM_PRODUCTS ? MT_I32 : MT_I64);
+  for (uint32_t i = 0; i < a.count; i++)
+    a.parts[i] =
+        emit_as(widener, lane,
+                emit(widener, (IrInst){.op = op, .type = type, .a = a.parts[i], .b = b.parts[i]}));
+  return a;
+}
+
+static bool is_short(const Widener *widener, IrValue value) {
+  return bounds_within(lane_bounds(widener, value), INT16_MIN, INT16_MAX);
+}
+
+static Lanes lanes_of_term(Widener *widener, const Reduction *reduction, const Term *term,
+                           MachineType lane) {
+  IrFunction *function = widener->function;
+  IrInst inst = *ir_inst(function, term->value);
+  if (reduction->op == IR_ADD && !term->condition && lane > MT_I8 &&
+      widener->width >= widener->vector_size) {
+    IrValue sides[2];
+    if (is_byte_distance(widener, term->value, sides))
+      return sum_groups(widener, IR_SUM_DISTANCES, MT_I8, sides, lane);
+    if (bounds_within(lane_bounds(widener, term->value), 0, UINT8_MAX))
+      return sum_groups(widener, IR_SUM_DISTANCES, MT_I8,
+                        (IrValue[]){term->value, ir_const(function, lane, 0)}, lane);
+  }
+  if (reduction->op == IR_ADD && !term->condition && lane == MT_I32 &&
+      2 * widener->width >= widener->vector_size) {
+    if (inst.op == IR_MUL && is_short(widener, inst.a) && is_short(widener, inst.b))
+      return sum_groups(widener, IR_SUM_PRODUCTS, MT_I16, inst.values, lane);
+    if ((inst.op == IR_SEXT || inst.op == IR_ZEXT) && is_short(widener, term->value))
+      return sum_groups(widener, IR_SUM_PRODUCTS, MT_I16,
+                        (IrValue[]){term->value, ir_const(function, lane, 1)}, lane);
+  }
+  Lanes lanes = lanes_of(widener, term->value, lane);
+  if (!term->condition) return lanes;
+  Lanes nothing = splat_lanes(widener, identity_of(function, reduction->op, lane));
+  return select_lanes_by(widener, term->condition, term->when ? lanes : nothing,
+                         term->when ? nothing : lanes);
+}
+
+static IrValue accumulate(Widener *widener, const Reduction *reduction, IrValue total) {
+  MachineType lane = ir_type(widener->function, reduction->phi);
+  widener->has_failed |= bytes_in(widener, lane) < widener->vector_size;
+  for (const Term *term = reduction->terms; term < reduction->terms + reduction->term_count;
+       term++) {
+    Lanes lanes = lanes_of_term(widener, reduction, term, lane);
+    if (widener->has_failed) break;
+    for (; lanes.count > 1; lanes.count /= 2)
+      for (uint32_t i = 0; i < lanes.count / 2; i++)
+        lanes.parts[i] =
+            emit_binary(widener, reduction->op, lanes.parts[2 * i], lanes.parts[2 * i + 1]);
+    IrOp op = !term->is_subtracted ? reduction->op : reduction->op == IR_ADD ? IR_SUB : IR_FSUB;
+    total = emit_binary(widener, op, total, lanes.parts[0]);
+  }
+  return total;
+}
+
+// Folds the upper half of the lanes onto the lower, until one is left.
+static IrValue combine_all_lanes(Widener *widener, IrOp op, IrValue vector) {
+  MachineType type = ir_type(widener->function, vector);
+  IrValue zero = ir_const(widener->function, type, 0);
+  for (uint32_t half = mt_lanes(type) / 2; half; half /= 2)
+    vector = emit_binary(widener, op, vector, shuffle(widener, vector, zero, half, 2, 1));
+  return emit(widener, (IrInst){.op = IR_EXTRACT, .type = mt_lane(type), .a = vector});
+}
+
+// ---- The loop
+
+static void build_body(VectorLoop *vector) {
+  Widener *widener = &vector->widener;
+  IrFunction *function = widener->function;
+  const VectorPlan *plan = vector->plan;
+  IrBlockId header = plan->loop->header;
+  widener->setup = (IrBuilder){function, ir_new_block(function), 0, loop_loc(plan->loop)};
+  widener->body = (IrBuilder){function, ir_new_block(function), 0, loop_loc(plan->loop)};
+  widener->round =
+      ir_new_phi(function, widener->body.block, function->options->target->pointer_type);
+  for (uint32_t i = 0; i < plan->reduction_count; i++)
+    vector->totals[i] = ir_new_phi(function, widener->body.block,
+                                   vector_of(widener, ir_type(function, plan->reductions[i].phi)));
+  start_streams(vector);
+  IR_FOR_EACH_INST (value, function, header) {
+    widener->forms[value] = NULL;
+  }
+  IR_FOR_EACH_INST (value, function, header) {
+    widener->body.loc = ir_inst(function, value)->loc;
+    if (!widener->has_failed &&
+        (ir_op(function, value) == IR_LOAD || ir_op(function, value) == IR_STORE))
+      widen_access(vector, value);
+  }
+  for (uint32_t i = 0; i < plan->reduction_count; i++)
+    vector->next_totals[i] = accumulate(widener, &plan->reductions[i], vector->totals[i]);
+}
+
+// Closes the body, and leaves its builder in the middle block.
+static void close_body(VectorLoop *vector, IrValue rounds) {
+  Widener *widener = &vector->widener;
+  IrFunction *function = widener->function;
+  IrBlockId body = widener->body.block;
+  IrBlockId middle = ir_new_block(function);
+  ir_push_phi_operand(function, widener->round, ir_const(function, ir_type(function, rounds), 0));
+  IrValue next = ir_binary_const(&widener->body, IR_ADD, widener->round, widener->width);
+  ir_push_phi_operand(function, widener->round, next);
+  for (uint32_t i = 0; i < vector->plan->reduction_count; i++) {
+    const Reduction *reduction = &vector->plan->reductions[i];
+    IrValue identity = identity_of(function, reduction->op, ir_type(function, reduction->phi));
+    ir_push_phi_operand(function, vector->totals[i], splat_lanes(widener, identity).parts[0]);
+    ir_push_phi_operand(function, vector->totals[i], vector->next_totals[i]);
+  }
+  ir_jump(&widener->setup, body);
+  ir_branch(&widener->body, ir_compare(&widener->body, IR_NE, next, rounds), body, middle, 0);
+  widener->body.block = middle;
+}
+
+// What a reduction's phi or result, or a value with a stride, is after the vector loop. The latter
+// is asked for in round `round`.
+static IrValue value_in_middle(VectorLoop *vector, IrValue value, IrValue round) {
+  Widener *widener = &vector->widener;
+  for (uint32_t i = 0; i < vector->plan->reduction_count; i++) {
+    const Reduction *reduction = &vector->plan->reductions[i];
+    if (value != reduction->phi && value != reduction->result) continue;
+    IrValue total = combine_all_lanes(widener, reduction->op, vector->next_totals[i]);
+    return emit_binary(widener, reduction->op, total,
+                       *entry_operand(widener->loop, reduction->phi));
+  }
+  return value_after(widener->loop, &widener->body, value, round);
+}
+
+// The way out for when no round is left over. Each value used after the loop has a stand-in there.
+static IrBlockId build_done(VectorLoop *vector, Cloner *cloner, const bool *escapes,
+                            IrValue repeats) {
+  const Loop *loop = vector->plan->loop;
+  IrFunction *function = loop->function;
+  IrBuilder builder = {function, ir_new_block(function), 0, loop_loc(loop)};
+  IrBlockId done = builder.block;
+  IR_FOR_EACH_INST (value, function, loop->header) {
+    if (!escapes[value]) continue;
+    IrValue last = value_in_middle(vector, value, repeats);
+    clone_adopt(cloner, value,
+                ir_append_list(&builder, (IrInst){.op = IR_PHI, .type = ir_type(function, value)},
+                               &last, 1));
+  }
+  ir_append(&builder, (IrInst){.op = IR_JUMP});
+  add_edge_like(
+      function, done,
+      ir_block(function, loop->latch)->successors.items[exit_successor(loop, loop->latch)]);
+  return done;
+}
+
+static void join_up(VectorLoop *vector, Cloner *cloner, const bool *escapes) {
+  const VectorPlan *plan = vector->plan;
+  const Loop *loop = plan->loop;
+  IrFunction *function = loop->function;
+  Widener *widener = &vector->widener;
+  IrBlockId setup = widener->setup.block;
+  IrBuilder before = before_loop(loop);
+  IrValue repeats = ir_resize(&before, ir_type(function, widener->round),
+                              build_repeat_count(loop, &before, &plan->test), false);
+  IrValue available = ir_binary_const(&before, IR_ADD, repeats, !plan->keeps_last_round);
+  IrValue rounds = ir_binary_const(&before, IR_AND, available, -(int64_t)widener->width);
+  IrValue is_short = ir_compare(&before, IR_ULT, available,
+                                ir_const(function, ir_type(function, rounds), widener->width));
+  IrValue stays_scalar = ir_binary(&before, IR_OR, is_short,
+                                   build_overlap_test(plan, &before, repeats, widener->width));
+  close_body(vector, rounds);
+
+  IndexVector resumed = {0};
+  IR_FOR_EACH_PHI (phi, function, loop->header) {
+    VECTOR_PUSH_IN(plan->pass->scratch, &resumed, value_in_middle(vector, phi, rounds));
+  }
+  IrBlockId done = plan->keeps_last_round ? 0 : build_done(vector, cloner, escapes, repeats);
+  if (done) {
+    IrValue is_finished = ir_compare(&widener->body, IR_EQ, rounds, available);
+    IrBlockId middle = widener->body.block;
+    ir_append(&widener->body, (IrInst){.op = IR_BRANCH, .a = is_finished});
+    ir_add_edge(function, middle, done);
+    ir_add_edge(function, middle, loop->header);
+  } else {
+    ir_jump(&widener->body, loop->header);
+  }
+  uint32_t next = 0;
+  IR_FOR_EACH_PHI (phi, function, loop->header) {
+    ir_push_phi_operand(function, phi, resumed.items[next++]);
+  }
+  ir_add_edge(function, loop->preheader, setup);
+  ir_inst(function, before.before)->op = IR_BRANCH;
+  ir_inst(function, before.before)->a = stays_scalar;
+}
+
+// Enough rounds to fill a vector with the narrowest elements, or two vectors in a short loop.
+static void choose_width(const VectorPlan *plan, Widener *widener) {
+  uint32_t narrowest = sizeof(int64_t);
+  uint32_t widest = 1;
+  bool has_records = false;
+  for (const Stream *stream = plan->streams; stream < plan->streams + plan->stream_count;
+       stream++) {
+    if (stream->fields) narrowest = MIN(narrowest, mt_size(stream->type));
+    widest = MAX(widest, mt_size(stream->type));
+    has_records |= stream->fields > 1;
+  }
+  for (uint32_t i = 0; i < plan->reduction_count; i++)
+    narrowest = MIN(narrowest, mt_size(ir_type(widener->function, plan->reductions[i].phi)));
+  widener->vector_size = has_records ? SMALLEST_VECTOR : vector_size_for(widener->function);
+  widener->width = widener->vector_size / narrowest;
+  if (narrowest == widest && narrowest >= sizeof(int32_t) &&
+      loop_size(plan->loop) <= 2 * LARGEST_DOUBLED)
+    widener->width *= 2;
+  uint64_t most = plan->most_rounds_at_once;
+  uint64_t repeats = 0;
+  if (constant_repeat_count(plan->loop, &plan->test, &repeats) && repeats < most)
+    most = repeats + !plan->keeps_last_round;
+  while (widener->width > most) widener->width /= 2;
+  uint32_t filled = widener->width * narrowest;
+  if (filled < widener->vector_size) widener->vector_size = SMALLEST_VECTOR;
+  widener->has_failed =
+      widener->width < 2 || filled < (has_records ? SMALLEST_VECTOR : SMALLEST_PART);
+}
+
+// Addresses and counters cost little in either loop.
+static uint32_t scalar_cost(const Loop *loop) {
+  uint32_t cost = LOOP_OVERHEAD;
+  IR_FOR_EACH_INST (value, loop->function, loop->header) {
+    IrOp op = ir_op(loop->function, value);
+    Stride stride;
+    bool is_free = op == IR_PHI || op == IR_BRANCH || (op >= IR_TRUNC && op <= IR_ZEXT) ||
+                   find_stride(loop, value, &stride);
+    cost += !is_free + (op >= IR_SMIN && op <= IR_ABS);
+  }
+  return cost;
+}
+
+static const char *build_if_worthwhile(VectorLoop *vector) {
+  Widener *widener = &vector->widener;
+  choose_width(vector->plan, widener);
+  if (widener->has_failed) return "it has too few rounds that are independent";
+  build_body(vector);
+  if (widener->has_failed) return "it does something that vectors cannot";
+  // The vector loop must win by a third, to pay for starting and finishing.
+  return 4 * (widener->cost + LOOP_OVERHEAD) <= 3 * widener->width * scalar_cost(widener->loop)
+             ? NULL
+             : "vectors would be no faster";
+}
+
+bool vectorise_loops(Pass *pass) {
+  Loops loops = find_loops(pass);
+  if (!loops.count) return false;
+  const bool *escapes = find_escaping_values(pass);
+  Aliases aliases = find_aliases(pass);
+  Facts facts = facts_new(pass);
+  Forms **forms = NEW_BY_VALUE(pass, Forms *);
+  Cloner cloner = {.pass = pass};
+  bool changed = false;
+  for (const Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+    if (loop->height) continue;
+    VectorPlan plan = {.pass = pass, .loop = loop};
+    VectorLoop vector = {&plan,
+                         .widener = {loop, pass->function, pass->scratch, &facts, .forms = forms}};
+    const char *refusal = plan_vector_loop(&plan, &aliases, escapes);
+    if (!refusal) refusal = build_if_worthwhile(&vector);
+    if (refusal) {
+      REMARK_MISSED(pass, loop_loc(loop), "loop not vectorised: %s", refusal);
+      continue;
+    }
+    REMARK_DONE(pass, loop_loc(loop), "loop vectorised, %u rounds at once in %u-byte vectors%s",
+                vector.widener.width, vector.widener.vector_size,
+                plan.checks.count ? ", after a test that its arrays do not overlap" : "");
+    join_up(&vector, &cloner, escapes);
+    changed = true;
+  }
+  clone_finish(&cloner);
+  return changed;
+}
