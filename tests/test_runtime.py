@@ -61,6 +61,14 @@ class Runtime(support.TestCase):
         self.cc(self.write("library.c", LIBRARY), "-shared", "-fPIC", "-o", "library.so")
         self.assertEqual(self.output_of(LOADER), "destructor handler closed")
 
+    def test_libraries_share_atomic_locks(self):
+        load = "extern _Atomic struct big { char c[99]; } big; struct big NAME() { return big; }"
+        self.cc(self.write("library.c", load), "-shared", "-fPIC", "-o", "library.so")
+        self.write("main.c", load + "_Atomic struct big big; int main(void) {}")
+        self.cc("main.c", "-DNAME=other", "-Wl,--no-as-needed", "./library.so", "-o", "main")
+        bindings = self.command("./main", env={"LD_DEBUG": "bindings"}).stderr
+        self.assertRegex(bindings, r"library.so \[0\] to ./main .*__vitro_atomic_locks")
+
     def test_helpers_are_not_exported(self):
         self.cc(self.write("library.c", LIBRARY), "-shared", "-fPIC", "-o", "library.so")
         dynamic = self.command("readelf", "--dyn-syms", "-d", "library.so").stdout
@@ -74,6 +82,18 @@ class Unwinder(support.TestCase):
             for linking in "-static", "-pie":
                 self.cc(DATA / "cleanups.c", level, linking, "-pthread", "-o", "main")
                 self.command("./main")
+
+    def test_every_instruction_unwinds(self):
+        self.command("gcc", "-O2", "-c", DATA / "stepping.c")
+        ours = [[DATA / "stepping.c", level, *flags] for level in support.LEVELS
+                for flags in ([], ["-fstack-clash-protection"])]
+        for words in [["stepping.o"]] + ours:
+            self.cc(*words, "-static", "-o", "main")
+            self.command("./main")
+
+    def test_expressions(self):
+        self.cc(DATA / "expressions.c", "-o", "main")
+        self.command("./main")
 
     def test_landing_pads_run(self):
         self.command("gcc", "-O2", "-fexceptions", "-c", DATA / "cleanups.c")

@@ -180,39 +180,39 @@ static bool run(Machine *machine) {
   return false;
 }
 
-static uintptr_t apply_rule(Rule rule, uintptr_t same, const Registers *callee, uintptr_t cfa) {
-  switch (rule.kind) {
-  case RULE_SAME:
-    return same;
-  case RULE_IN_REGISTER:
-    return rule.operand < REGISTER_COUNT ? callee->values[rule.operand] : 0;
-  case RULE_AT_OFFSET:
-    return word_at(cfa + rule.operand);
-  case RULE_IS_OFFSET:
-    return cfa + rule.operand;
-  case RULE_AT_EXPRESSION:
-    return word_at(__vitro_evaluate((Cursor)rule.operand, callee, cfa));
-  case RULE_IS_EXPRESSION:
-    return __vitro_evaluate((Cursor)rule.operand, callee, cfa);
-  default:
-    return 0;
+static void apply_rule(Frame *frame, size_t number, Rule rule, uintptr_t cfa) {
+  const Registers *callee = &frame->registers;
+  bool is_address = rule.kind == RULE_AT_OFFSET || rule.kind == RULE_AT_EXPRESSION;
+  uintptr_t value = 0;
+  if (rule.kind == RULE_AT_OFFSET || rule.kind == RULE_IS_OFFSET) {
+    value = cfa + rule.operand;
+  } else if (rule.kind == RULE_AT_EXPRESSION || rule.kind == RULE_IS_EXPRESSION) {
+    value = __vitro_evaluate((Cursor)rule.operand, callee, cfa);
+  } else if (rule.kind == RULE_IN_REGISTER && rule.operand < REGISTER_COUNT) {
+    value = callee->values[rule.operand];
+    is_address = is_in_memory(callee, rule.operand);
   }
+  set_register(&frame->caller, number, value);
+  frame->caller.in_memory |= (uintptr_t)is_address << number;
 }
 
 static void find_caller(Frame *frame, const Rules *rules) {
   const Registers *callee = &frame->registers;
-  uintptr_t cfa = rules->cfa_expression ? __vitro_evaluate(rules->cfa_expression, callee, 0)
-                                        : callee->values[rules->cfa_register] + rules->cfa_offset;
+  Registers *caller = &frame->caller;
+  uintptr_t cfa = rules->cfa_expression
+                      ? __vitro_evaluate(rules->cfa_expression, callee, 0)
+                      : get_register(callee, rules->cfa_register) + rules->cfa_offset;
+  *caller = *callee;
+  set_register(caller, REGISTER_SP, cfa);
   for (size_t i = 0; i < REGISTER_COUNT; i++) {
-    uintptr_t same = i == REGISTER_SP ? cfa : callee->values[i];
-    frame->caller.values[i] = apply_rule(rules->registers[i], same, callee, cfa);
+    if (rules->registers[i].kind != RULE_SAME) apply_rule(frame, i, rules->registers[i], cfa);
   }
-  frame->caller.values[REGISTER_IP] = frame->caller.values[frame->function.return_column];
+  set_register(caller, REGISTER_IP, get_register(caller, frame->function.return_column));
 }
 
 bool __vitro_describe_frame(Frame *frame) {
   // A return address may already be in the next function; the byte before it is in the call.
-  uintptr_t target = frame->registers.values[REGISTER_IP] - !frame->was_interrupted;
+  uintptr_t target = get_register(&frame->registers, REGISTER_IP) - !frame->was_interrupted;
   const FunctionEntry *function = &frame->function;
   if (!__vitro_find_function(target, &frame->function)) return false;
   frame->pushed_arguments = 0;

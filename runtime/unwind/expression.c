@@ -124,7 +124,7 @@ static uintptr_t result(unsigned opcode, Cursor *cursor, Stack *stack, const Reg
     return read_fixed(cursor, 1U << (opcode - OP_CONSTANT_1U) / 2, opcode & 1);
   }
   if (opcode - OP_REGISTER_PLUS_0 < REGISTER_COUNT) {
-    return registers->values[opcode - OP_REGISTER_PLUS_0] + read_leb(cursor, true);
+    return get_register(registers, opcode - OP_REGISTER_PLUS_0) + read_leb(cursor, true);
   }
   switch (opcode) {
   case OP_ADDRESS:

@@ -11,9 +11,28 @@
 // DWARF's numbers. Vector registers are never preserved across a call, and are not followed.
 enum { REGISTER_SP = 7, REGISTER_IP = 16, REGISTER_COUNT = 17 };
 
+// A saved register is read only when it is needed. In the middle of an epilogue, gcc's rule for one
+// that is already restored can give an address that is not mapped.
 typedef struct {
   uintptr_t values[REGISTER_COUNT];
+  uintptr_t in_memory; // one bit for each value that is really the address of the value
 } Registers;
+
+static inline bool is_in_memory(const Registers *registers, size_t number) {
+  return registers->in_memory >> number & 1;
+}
+
+static inline uintptr_t get_register(const Registers *registers, size_t number) {
+  if (number >= REGISTER_COUNT) abort();
+  uintptr_t value = registers->values[number];
+  return is_in_memory(registers, number) ? word_at(value) : value;
+}
+
+static inline void set_register(Registers *registers, size_t number, uintptr_t value) {
+  if (number >= REGISTER_COUNT) abort();
+  registers->values[number] = value;
+  registers->in_memory &= ~((uintptr_t)1 << number);
+}
 
 // What .eh_frame says of one function: its own entry (the FDE) and the one it shares (the CIE).
 typedef struct {
@@ -52,6 +71,7 @@ INTERNAL bool __vitro_describe_frame(Frame *frame);
 INTERNAL uintptr_t __vitro_evaluate(Cursor expression, const Registers *registers,
                                     uintptr_t initial);
 
+// None of the registers is in memory.
 INTERNAL _Noreturn void __vitro_jump_to(const Registers *registers);
 
 #endif

@@ -20,13 +20,20 @@ static void step_to_caller(Frame *frame) {
 
 // A signal handler's caller can have the stack pointer of the frame that was interrupted.
 static uintptr_t identity_of(const Frame *frame) {
-  return frame->registers.values[REGISTER_SP] - frame->was_interrupted;
+  return get_register(&frame->registers, REGISTER_SP) - frame->was_interrupted;
 }
 
 static Reason ask_personality(Frame *frame, _Unwind_Action action, Exception *exception) {
   _Unwind_Personality_Fn personality = frame->function.personality;
   if (!personality) return _URC_CONTINUE_UNWIND;
   return personality(INTERFACE_VERSION, action, exception->exception_class, exception, frame);
+}
+
+static _Noreturn void enter_landing_pad(const Frame *frame) {
+  Registers loaded = {0};
+  for (size_t i = 0; i < REGISTER_COUNT; i++) loaded.values[i] = get_register(&frame->registers, i);
+  loaded.values[REGISTER_SP] += frame->pushed_arguments;
+  __vitro_jump_to(&loaded);
 }
 
 // private_1 is the stop function of a forced unwind, and private_2 is its argument.
@@ -46,10 +53,7 @@ static Reason clean_up(const Registers *registers, Exception *exception) {
     }
     if (is_end) return stop ? _URC_END_OF_STACK : _URC_FATAL_PHASE2_ERROR;
     Reason reason = ask_personality(&frame, action, exception);
-    if (reason == _URC_INSTALL_CONTEXT) {
-      frame.registers.values[REGISTER_SP] += frame.pushed_arguments;
-      __vitro_jump_to(&frame.registers);
-    }
+    if (reason == _URC_INSTALL_CONTEXT) enter_landing_pad(&frame);
     if (reason != _URC_CONTINUE_UNWIND) return _URC_FATAL_PHASE2_ERROR;
   }
 }
@@ -99,18 +103,16 @@ HELPER void _Unwind_DeleteException(Exception *exception) {
   }
 }
 
-static uintptr_t *register_of(Frame *frame, int number) {
-  if (number < 0 || number >= REGISTER_COUNT) abort();
-  return &frame->registers.values[number];
+HELPER _Unwind_Word _Unwind_GetGR(Frame *frame, int number) {
+  return get_register(&frame->registers, (size_t)number);
 }
-
-HELPER _Unwind_Word _Unwind_GetGR(Frame *frame, int number) { return *register_of(frame, number); }
-HELPER _Unwind_Ptr _Unwind_GetIP(Frame *frame) { return *register_of(frame, REGISTER_IP); }
-HELPER void _Unwind_SetIP(Frame *frame, _Unwind_Ptr ip) { *register_of(frame, REGISTER_IP) = ip; }
 
 HELPER void _Unwind_SetGR(Frame *frame, int number, _Unwind_Word value) {
-  *register_of(frame, number) = value;
+  set_register(&frame->registers, (size_t)number, value);
 }
+
+HELPER _Unwind_Ptr _Unwind_GetIP(Frame *frame) { return _Unwind_GetGR(frame, REGISTER_IP); }
+HELPER void _Unwind_SetIP(Frame *frame, _Unwind_Ptr ip) { _Unwind_SetGR(frame, REGISTER_IP, ip); }
 
 HELPER _Unwind_Ptr _Unwind_GetIPInfo(Frame *frame, int *was_interrupted) {
   *was_interrupted = frame->was_interrupted;
@@ -118,7 +120,7 @@ HELPER _Unwind_Ptr _Unwind_GetIPInfo(Frame *frame, int *was_interrupted) {
 }
 
 // glibc expects the CFA of the frame's callee, which is the frame's own stack pointer.
-HELPER _Unwind_Word _Unwind_GetCFA(Frame *frame) { return *register_of(frame, REGISTER_SP); }
+HELPER _Unwind_Word _Unwind_GetCFA(Frame *frame) { return _Unwind_GetGR(frame, REGISTER_SP); }
 
 HELPER void *_Unwind_GetLanguageSpecificData(Frame *frame) { return frame->function.language_data; }
 HELPER _Unwind_Ptr _Unwind_GetRegionStart(Frame *frame) { return frame->function.start; }

@@ -11,7 +11,8 @@
 #define R14 112
 #define R15 120
 #define RIP 128
-#define REGISTERS_SIZE 136
+#define IN_MEMORY 136
+#define REGISTERS_SIZE 152 // with padding, to align the stack
 
 #define BEGIN(name) .weak name; .hidden name; .type name, @function; name: .cfi_startproc
 #define END(name) .cfi_endproc; .size name, . - name
@@ -39,6 +40,7 @@ BEGIN(__vitro_call_with_registers)
 	movq %rcx, RSP(%rsp)
 	movq REGISTERS_SIZE(%rsp), %rcx
 	movq %rcx, RIP(%rsp)
+	movq $0, IN_MEMORY(%rsp)
 	movq %rdx, %rcx
 	movq %rsi, %rdx
 	movq %rdi, %rsi

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "real_format.h"
+#include "base/real_format.h"
 
 typedef unsigned __int128 Wide;
 
