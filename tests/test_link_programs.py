@@ -208,11 +208,12 @@ class Output(LinkCase):
     def test_map_and_dependencies(self):
         self.archive("libcost.a", self.compile("cost", "int cost(void) { return 0; }"))
         main = self.compile("main", "int cost(void);\nint main(void) { return cost(); }")
-        self.run_linked(main, "-L.", "-lcost", "-Wl,-Map=map,--dependency-file=inputs.d")
+        self.run_linked(main, "-L.", "-lcost", "-Wl,-Map=map,--cref,--dependency-file=inputs.d")
         self.assertIn("libcost.a(cost.o)\n    main.o wants cost\n", self.read("map"))
         address = self.symbols("program")["cost"]
         self.assertRegex(self.read("map"), rf"\.text +0x0*{address:x} .*libcost.a\(cost.o\)\n"
                                            rf" +0x0*{address:x} +cost\n")
+        self.assertRegex(self.read("map"), r"\ncost +./libcost.a\(cost.o\)\n +main.o\n")
         self.assertRegex(self.read("inputs.d"), r"^program: \\\n(.*\n)*  \./libcost.a")
 
     def test_observer_sees_the_linked_bytes(self):

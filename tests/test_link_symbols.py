@@ -182,6 +182,12 @@ class Exports(LinkCase):
         landmarks = {"__bss_start", "_edata", "_end"}
         self.assertEqual(self.exports("actual"), self.exports("expected") - landmarks)
 
+    def test_versions_given_to_a_function_of_the_same_name(self):
+        code = self.assemble("code", ".globl a, b\na: ret\nb: ret\n"
+                                     ".symver a, a@@V2\n.symver b, b@V1\n.symver a, a@V1")
+        self.ld("-shared", code, "--version-script", self.write("versions", "V1 { a; }; V2 {};"))
+        self.assertEqual(self.exports("a.out"), {"V1", "V2", "a@V1", "a@@V2", "b@V1"})
+
     def test_symbol_versions(self):
         main = self.compile("main", PRINT)
         self.write("old", "V1 { answer; local: *; };")

@@ -8,6 +8,7 @@
 #include "link/options.h"
 #include "link/output.h"
 
+typedef struct Preparation Preparation;
 typedef struct Script Script;
 typedef struct Versions Versions;
 typedef struct DynamicTables DynamicTables;
@@ -81,6 +82,7 @@ struct Link {
   Map inputs_by_name;
   uint32_t script_depth;
   Script *script;
+  Preparation *preparation;
   VECTOR(Object *) objects; // in the order in which they joined
   VECTOR(Library *) libraries;
   Object own_object;
@@ -145,6 +147,9 @@ struct Link {
 
 // ---- work.c: threads, errors and sorting
 
+// How many threads may take part in work that would keep so many helpers busy.
+uint32_t threads_for(const Link *link, size_t helpers);
+
 typedef void LinkTask(Worker *worker, void *context, size_t index);
 
 // Runs `task` for each index, on as many threads as so many `bytes` of input are worth.
@@ -190,6 +195,11 @@ bool open_library_if_present(Link *link, const char *name);
 // The folders that -l searches, in order.
 StringVector library_folders(Link *link);
 
+void begin_preparation(Link *link);
+void prepare_soon(Link *link, Object *object);
+void prepare_now(Link *link, Object *object);
+void end_preparation(Link *link);
+
 void load_inputs(Link *link);
 void load_object(Link *link, Object *object);
 
@@ -222,7 +232,7 @@ void define_in_image(Link *link, Symbol *symbol);
 
 // Settles which symbols are local, exported and preemptible.
 void decide_exports(Link *link);
-void decide_export(const Link *link, Symbol *symbol);
+void decide_export(Worker *worker, Symbol *symbol);
 void collect_garbage(Link *link);
 
 void read_frames(Worker *worker, InputSection *section);

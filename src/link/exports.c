@@ -185,11 +185,23 @@ static bool binds_within(const Link *link, const Symbol *symbol) {
          (link->options.symbolic == SYMBOLIC_FUNCTIONS && is_function);
 }
 
-void decide_export(const Link *link, Symbol *symbol) {
+static void apply_patterns(Worker *worker, Symbol *symbol) {
+  const Versions *versions = worker->link->versions;
+  if (versions->patterns.count && !symbol->has_version) {
+    const SymbolPattern *pattern = first_match(worker, &versions->patterns, symbol);
+    if (pattern) symbol->version = pattern->version;
+  }
+  if (versions->listed.count && first_match(worker, &versions->listed, symbol))
+    symbol->is_listed = true;
+}
+
+void decide_export(Worker *worker, Symbol *symbol) {
+  const Link *link = worker->link;
   if (symbol->kind < SYMBOL_COMMON) {
     symbol->is_preemptible = link->has_loader && symbol->visibility == STV_DEFAULT;
     return;
   }
+  apply_patterns(worker, symbol);
   symbol->is_local = symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL ||
                      symbol->version == VER_NDX_LOCAL || symbol->object->is_excluded_from_exports;
   symbol->is_exported = link->has_loader && !symbol->is_local &&
@@ -199,17 +211,7 @@ void decide_export(const Link *link, Symbol *symbol) {
 }
 
 static void decide_block(Worker *worker, Symbol *symbols, uint32_t count) {
-  const Versions *versions = worker->link->versions;
-  for (Symbol *symbol = symbols; symbol < symbols + count; symbol++) {
-    if (symbol->kind >= SYMBOL_COMMON && versions->patterns.count && !symbol->has_version) {
-      const SymbolPattern *pattern = first_match(worker, &versions->patterns, symbol);
-      if (pattern) symbol->version = pattern->version;
-    }
-    if (symbol->kind >= SYMBOL_COMMON && versions->listed.count) {
-      if (first_match(worker, &versions->listed, symbol)) symbol->is_listed = true;
-    }
-    decide_export(worker->link, symbol);
-  }
+  for (uint32_t i = 0; i < count; i++) decide_export(worker, &symbols[i]);
 }
 
 void decide_exports(Link *link) { for_each_symbol_block(link, decide_block); }

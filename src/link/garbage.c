@@ -97,14 +97,11 @@ static void mark_exported(Worker *worker, Symbol *symbols, uint32_t count) {
   }
 }
 
-// A section with SHF_LINK_ORDER describes another, and stays if that does.
 static void mark_dependent_sections(Worker *worker, Object *object) {
   for (uint32_t i = 0; object->has_dependent_sections && i < object->input_count; i++) {
     InputSection *section = &object->inputs[i];
     if (!(section->flags & SHF_LINK_ORDER)) continue;
-    uint32_t index = object->file.sections[section->index].sh_link;
-    const InputSection *described =
-        index < object->file.section_count ? object->sections[index] : NULL;
+    const InputSection *described = described_section(section);
     if (!described || described->state == SECTION_LIVE) mark(worker, section);
   }
 }

@@ -56,6 +56,7 @@ static const char help[] =
     "\n"
     "Reports:\n"
     "  -Map=FILE, -M               list what went where\n"
+    "  --cref                      list the files that mention each symbol\n"
     "  -t, -y SYMBOL               name each file that is linked, or each that mentions SYMBOL\n"
     "  --print-gc-sections, --print-memory-usage, --dependency-file=FILE, --fatal-warnings\n"
     "  --threads=COUNT, --help, --version\n"

@@ -87,13 +87,20 @@ typedef struct {
   uint32_t length;
 } NameKey;
 
+typedef enum {
+  OBJECT_UNTOUCHED,
+  OBJECT_QUEUED,
+  OBJECT_BEING_PREPARED,
+  OBJECT_PREPARED
+} ObjectStage;
+
 struct Object {
   const char *name;         // for messages: "main.o" or "libc.a(puts.o)"
   const char *file_name;    // "main.o" or "puts.o"
   const char *archive_path; // or NULL
   Text bytes;
   const char *problem; // why it cannot be linked
-  bool is_prepared;
+  uint8_t stage;
   bool is_loaded;
   bool has_versioned_names;
   bool has_dependent_sections;
@@ -194,6 +201,15 @@ const char *describe_place(Worker *worker, const InputSection *section, uint64_t
 
 static inline bool section_is_loaded(const InputSection *section) {
   return section->flags & SHF_ALLOC;
+}
+
+// A section with SHF_LINK_ORDER describes another, and stays only if that does. Returns NULL for
+// any other section.
+static inline InputSection *described_section(const InputSection *section) {
+  if (!(section->flags & SHF_LINK_ORDER)) return NULL;
+  const Object *object = section->object;
+  uint32_t index = object->file.sections[section->index].sh_link;
+  return index < object->file.section_count ? object->sections[index] : NULL;
 }
 
 // The sections of a group, after its word of flags.

@@ -25,7 +25,6 @@ static const struct {
 } known_landmarks[] = {
     {"__ehdr_start", "", IMAGE_START, STV_HIDDEN},
     {"__executable_start", "", IMAGE_START, STV_DEFAULT},
-    {"__dso_handle", "", IMAGE_START, STV_HIDDEN},
     {"etext", "", CODE_END, STV_DEFAULT},
     {"_etext", "", CODE_END, STV_DEFAULT},
     {"__etext", "", CODE_END, STV_DEFAULT},
@@ -107,7 +106,7 @@ bool has_used_bounds(Worker *worker, const char *section) {
 static void define_bound(Link *link, const char *prefix, LandmarkKind kind, const char *section) {
   const char *name = bound_name(link->workers, prefix, section);
   Symbol *symbol = define_if_used(link, name, kind, section, STV_PROTECTED);
-  if (symbol) decide_export(link, symbol);
+  if (symbol) decide_export(link->workers, symbol);
 }
 
 void define_section_bounds(Link *link) {

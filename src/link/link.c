@@ -50,7 +50,8 @@ static void settle_output_kind(Link *link) {
   if (!options->output_path) options->output_path = "a.out";
   link->is_dynamic = link->is_position_independent || link->libraries.count;
   link->has_loader = link->is_shared || link->libraries.count ||
-                     (link->is_dynamic && !options->omits_interpreter && !options->mode.is_static);
+                     (link->is_dynamic && !options->omits_interpreter &&
+                      (options->interpreter || !options->mode.is_static));
   link->is_bare = link->script->has_sections || options->is_flat_binary;
   link->has_relro = !options->omits_relro && !options->is_unpaged && !options->is_flat_binary &&
                     (!link->script->has_sections || link->script->ends_relro);
@@ -72,6 +73,21 @@ static void check_required(Link *link) {
 
 static void collect_garbage_if_asked(Link *link) {
   if (link->options.collects_garbage) collect_garbage(link);
+}
+
+static void place_or_remove(Worker *worker, void *context, size_t index) {
+  (void)context;
+  if (index) {
+    file_remove_output(worker->link->options.output_path);
+  } else {
+    place_sections(worker->link);
+  }
+}
+
+// The old output goes whether or not the link succeeds. Freeing a large one takes a while, so it
+// is done beside a serial pass, and early enough for the new one to reuse its pages.
+static void place_sections_and_remove_old_output(Link *link) {
+  link_parallel(link, 2, link->loaded_bytes, place_or_remove, NULL);
 }
 
 static void order_outputs(Link *link) {
@@ -124,7 +140,7 @@ static Pass *const final_passes[] = {
     script_claim_sections,
     collect_garbage_if_asked,
     script_place_sections,
-    place_sections,
+    place_sections_and_remove_old_output,
     define_section_bounds,
     merge_sections,
     merge_properties,

@@ -99,13 +99,56 @@ static void list_layout(Link *link, Buffer *map) {
   VECTOR_FREE(&symbols);
 }
 
+typedef struct {
+  const Symbol *symbol;
+  uint32_t order; // zero for the file that defines it
+  const char *file;
+} Mention;
+
+static int compare_mentions(const void *left, const void *right) {
+  const Mention *a = left;
+  const Mention *b = right;
+  return a->symbol != b->symbol ? strcmp(a->symbol->name, b->symbol->name)
+                                : (a->order > b->order) - (a->order < b->order);
+}
+
+static void list_references(Link *link, Buffer *map) {
+  VECTOR(Mention) mentions = {0};
+  for (uint32_t i = 0; i < link->objects.count; i++) {
+    const Object *object = link->objects.items[i];
+    for (uint32_t j = object->table.first_global; j < object->table.count; j++) {
+      const Symbol *symbol = object->symbols[j];
+      bool is_definition = symbol->kind >= SYMBOL_COMMON && symbol->object == object;
+      VECTOR_PUSH(&mentions, (Mention){symbol, is_definition ? 0 : i + 1, object->name});
+    }
+  }
+  for (uint32_t i = 0; i < link->symbols.count; i++) {
+    const Symbol *symbol = globals_at(&link->symbols, i);
+    if (symbol->kind == SYMBOL_SHARED)
+      VECTOR_PUSH(&mentions, (Mention){symbol, 0, symbol->library->path});
+  }
+  if (mentions.count) qsort(mentions.items, mentions.count, sizeof(Mention), compare_mentions);
+  buffer_string(map, "\nCross references, with the defining file first\n\n");
+  for (uint32_t i = 0; i < mentions.count; i++) {
+    const Mention *mention = &mentions.items[i];
+    bool is_first = !i || mention[-1].symbol != mention->symbol;
+    buffer_format(map, "%-*s %s\n", NAME_COLUMN, is_first ? mention->symbol->name : "",
+                  mention->file);
+  }
+  VECTOR_FREE(&mentions);
+}
+
 void write_map(Link *link) {
-  if (!link->options.map_path) return;
+  const char *path = link->options.map_path;
+  if (!path && !link->options.lists_references) return;
   Buffer map = {0};
-  list_members(link, &map);
-  list_dropped(link, &map);
-  list_layout(link, &map);
-  save(link, link->options.map_path, &map);
+  if (path) {
+    list_members(link, &map);
+    list_dropped(link, &map);
+    list_layout(link, &map);
+  }
+  if (link->options.lists_references) list_references(link, &map);
+  save(link, path ? path : "-", &map);
 }
 
 static void append_for_make(Buffer *text, const char *path) {

@@ -5,20 +5,17 @@
 // of constructors, follow from that, so we load the same members in the same order. But we keep a
 // bit for each entry that is wanted, and a walk visits only those: a long chain of members that
 // need each other backwards costs no more than one that runs forwards. The members with a bit set
-// are nearly sure to be loaded, so they are prepared together, in parallel.
+// are nearly sure to be loaded, so other threads prepare them meanwhile.
 #include <errno.h>
 
 #include "link/context.h"
 
 enum { PREFETCH_DISTANCE = 8, WORD_BITS = 64 };
 
-typedef VECTOR(Object *) ObjectVector;
-
 typedef struct {
   Link *link;
   StaticLibrary *archive;
   uint64_t *wanted;
-  ObjectVector unprepared;
 } Search;
 
 void index_archive(Worker *worker, StaticLibrary *archive) {
@@ -100,29 +97,12 @@ static Object *object_at(Link *link, const StaticLibrary *archive, uint64_t offs
   return object;
 }
 
-static Object *archive_object(Link *link, StaticLibrary *archive, uint32_t index) {
-  Member *member = &archive->members.items[index];
-  uint64_t next;
-  if (!member->object) member->object = object_at(link, archive, member->offset, &next);
-  return member->object;
-}
-
-static void prepare_member(Worker *worker, void *objects, size_t index) {
-  object_prepare(worker, ((Object **)objects)[index]);
-}
-
-static void prepare_members(Link *link, const ObjectVector *objects) {
-  size_t bytes = 0;
-  for (uint32_t i = 0; i < objects->count; i++) bytes += objects->items[i]->bytes.length;
-  link_parallel(link, objects->count, bytes, prepare_member, objects->items);
-}
-
 void load_whole_archive(Link *link, StaticLibrary *archive) {
-  ObjectVector objects = {0};
+  VECTOR(Object *) objects = {0};
   for (uint64_t offset = archive->archive.first_member; offset < archive->archive.bytes.length;) {
     VECTOR_PUSH_IN(link->arena, &objects, object_at(link, archive, offset, &offset));
+    prepare_soon(link, VECTOR_LAST(&objects));
   }
-  prepare_members(link, &objects);
   for (uint32_t i = 0; i < objects.count; i++) load_object(link, objects.items[i]);
 }
 
@@ -147,10 +127,13 @@ static bool initialises(const Object *object, const Symbol *symbol) {
 }
 
 static void want(Search *search, uint32_t entry) {
-  uint32_t member = search->archive->entries.items[entry].member;
+  StaticLibrary *archive = search->archive;
+  Member *member = &archive->members.items[archive->entries.items[entry].member];
   search->wanted[entry / WORD_BITS] |= (uint64_t)1 << entry % WORD_BITS;
-  if (search->archive->members.items[member].object) return;
-  VECTOR_PUSH(&search->unprepared, archive_object(search->link, search->archive, member));
+  if (member->object) return;
+  uint64_t next;
+  member->object = object_at(search->link, archive, member->offset, &next);
+  prepare_soon(search->link, member->object);
 }
 
 static bool is_loaded(const StaticLibrary *archive, const IndexEntry *entry) {
@@ -212,11 +195,7 @@ static bool visit(Search *search, const IndexEntry *entry) {
   const Symbol *symbol = globals_find(&link->symbols, entry->name, entry->key);
   if (!symbol || !is_wanted(symbol) || is_defined_in_library(link, symbol)) return false;
   Object *object = search->archive->members.items[entry->member].object;
-  if (!object->is_prepared) {
-    prepare_members(link, &search->unprepared);
-    search->unprepared.count = 0;
-    if (!object->is_prepared) object_prepare(link->workers, object);
-  }
+  prepare_now(link, object);
   if (symbol->kind == SYMBOL_COMMON && !initialises(object, symbol)) return false;
   object->wanted_symbol = symbol;
   object->wanting_object = symbol->object;
@@ -253,6 +232,5 @@ bool search_archive(Link *link, StaticLibrary *archive) {
   bool has_loaded = false;
   while (walk(&search, word_count)) has_loaded = true;
   heap_free(search.wanted);
-  VECTOR_FREE(&search.unprepared);
   return has_loaded;
 }

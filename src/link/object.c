@@ -67,6 +67,8 @@ static bool is_consumed(Worker *worker, Object *object, uint32_t index, const ch
     object->properties = elf_section_bytes(&object->file, header);
     return true;
   }
+  // A second table for unwinding, whose parts cannot just be joined. .eh_frame says the same.
+  if (header->sh_type >= SHT_LOOS && strcmp(name, ".sframe") == 0) return true;
   if (header->sh_flags & SHF_ALLOC)
     return (header->sh_flags & SHF_EXCLUDE) && !link->is_relocatable;
   if (strcmp(name, ".note.GNU-stack") == 0) {
@@ -286,7 +288,6 @@ static bool read_symbols(Worker *worker, Object *object) {
 }
 
 void object_prepare(Worker *worker, Object *object) {
-  object->is_prepared = true;
   if (object->problem || !open_file(worker, object)) return;
   if (!read_sections(worker, object) || !read_symbols(worker, object)) return;
   for (uint32_t i = 0; i < object->input_count; i++) {

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <sys/random.h>
 
+#include "base/file.h"
 #include "elf/compression.h"
 
 typedef enum {
@@ -35,7 +36,8 @@ typedef enum {
   IMAGE_BASE,
   START_SECTION,
   START_NAMED_SECTION,
-  EXCLUDE_LIBRARIES
+  EXCLUDE_LIBRARIES,
+  RUN_PATH
 } Action;
 
 typedef struct {
@@ -68,7 +70,7 @@ static const Option letter_options[] = {
     {"M", ACTION(PRINT_MAP)},
     {"N", BYTE(is_unpaged, true)},
     {"O", ACTION(VALUE_WITHOUT_EFFECT)},
-    {"R", LIST(run_paths)},
+    {"R", ACTION(RUN_PATH)},
     {"S", BYTE(strip, STRIP_DEBUG)},
     {"T", INPUT(ARGUMENT_SCRIPT)},
     {"V", BYTE(prints_version, true)},
@@ -184,6 +186,7 @@ static const Option long_options[] = {
     {"compress-debug-sections", ACTION(CHOOSE)},
 
     {"Map", STRING(map_path)},
+    {"cref", BYTE(lists_references, true)},
     {"print-map", ACTION(PRINT_MAP)},
     {"print-memory-usage", BYTE(prints_memory_usage, true)},
     {"dependency-file", STRING(dependency_path)},
@@ -210,6 +213,9 @@ static const Option long_options[] = {
     {"no-keep-memory", ACTION(NO_EFFECT)},
     {"reduce-memory-overheads", ACTION(NO_EFFECT)},
     {"sort-common", ACTION(NO_EFFECT)},
+    {"sort-section", ACTION(CHOOSE)},
+    {"orphan-handling", ACTION(CHOOSE)},
+    {"no-warn-mismatch", ACTION(NO_EFFECT)},
     {"warn-once", ACTION(NO_EFFECT)},
     {"warn-textrel", ACTION(NO_EFFECT)},
     {"warn-shared-textrel", ACTION(NO_EFFECT)},
@@ -254,6 +260,8 @@ static const Option keywords[] = {
     {"nostart-stop-gc", ACTION(NO_EFFECT)},
     {"nopack-relative-relocs", ACTION(NO_EFFECT)},
 
+    {"sort-section=alignment", ACTION(NO_EFFECT)},
+    {"orphan-handling=place", ACTION(NO_EFFECT)},
     {"hash-style=gnu", BYTE(hash_style, HASH_GNU)},
     {"hash-style=sysv", BYTE(hash_style, HASH_SYSV)},
     {"hash-style=both", BYTE(hash_style, HASH_BOTH)},
@@ -369,6 +377,14 @@ static void parse_excluded_libraries(Parser *parser, const char *list) {
   }
 }
 
+// Given a file, -R means --just-symbols.
+static void add_run_path(Parser *parser, const char *path) {
+  FileIdentity identity;
+  if (file_identify(path, &identity))
+    diag_error(parser->diag, 0, "'-R' takes a folder, and '%s' is a file", path);
+  VECTOR_PUSH_IN(parser->arena, &parser->options->run_paths, path);
+}
+
 static void apply(Parser *parser, const Option *option, const char *value);
 
 static bool apply_keyword(Parser *parser, const char *word) {
@@ -453,6 +469,9 @@ static void apply(Parser *parser, const Option *option, const char *value) {
     break;
   case START_NAMED_SECTION:
     add_section_start(parser, arena_format(parser->arena, ".%s", option->name + 1), value);
+    break;
+  case RUN_PATH:
+    add_run_path(parser, value);
     break;
   case EXCLUDE_LIBRARIES:
     parse_excluded_libraries(parser, value);

@@ -7,7 +7,7 @@
 typedef enum { OUTPUT_FIXED, OUTPUT_PIE, OUTPUT_SHARED, OUTPUT_RELOCATABLE } OutputKind;
 typedef enum { STRIP_NOTHING, STRIP_DEBUG, STRIP_ALL } Strip;
 typedef enum { DISCARD_LABELS, DISCARD_NO_LOCALS, DISCARD_ALL_LOCALS } Discard;
-typedef enum { SYMBOLIC_NOTHING, SYMBOLIC_FUNCTIONS, SYMBOLIC_DATA, SYMBOLIC_ALL } Symbolic;
+typedef enum { SYMBOLIC_NOTHING, SYMBOLIC_FUNCTIONS, SYMBOLIC_ALL } Symbolic;
 typedef enum { HASH_GNU, HASH_SYSV, HASH_BOTH } HashStyle;
 
 // The options that hold from where they stand, for the inputs after them.
@@ -75,6 +75,7 @@ typedef struct {
   bool is_unpaged; // -n and -N
   bool is_flat_binary;
   bool traces_files;
+  bool lists_references;
   bool prints_memory_usage;
   bool prints_help;
   bool prints_version;

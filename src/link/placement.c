@@ -169,6 +169,11 @@ static void order_function_list(Link *link, const char *name) {
 
 static void place_if_orphan(Link *link, InputSection *section) {
   if (section->state != SECTION_LIVE || section->output) return;
+  const InputSection *described = described_section(section);
+  if (described && described->state == SECTION_DISCARDED) {
+    section->state = SECTION_DISCARDED;
+    return;
+  }
   // A list with no relocations holds only the end marks of an old crtbegin.o or crtend.o.
   if (!section->relocation_count && section->rule &&
       is_old_constructor_list(rules[section->rule - 1].name)) {

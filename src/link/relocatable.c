@@ -44,14 +44,6 @@ static bool is_placed(const InputSection *section, const Object *object) {
   return section && section->output && section->object == object;
 }
 
-static void link_described_section(const InputSection *section) {
-  const Object *object = section->object;
-  uint32_t index = object->file.sections[section->index].sh_link;
-  if (index < object->file.section_count && is_placed(object->sections[index], object)) {
-    section->output->linked = object->sections[index]->output;
-  }
-}
-
 // A generated section that stands for section `index` of the object.
 static InputSection *companion(Link *link, Object *object, uint32_t index, const char *name,
                                uint32_t type) {
@@ -190,7 +182,8 @@ static void add_tables_of(Link *link, Object *object) {
     InputSection *section = &object->inputs[i];
     if (!section->output) continue;
     if (section->relocation_count) add_relocation_table(link, section);
-    if (section->flags & SHF_LINK_ORDER) link_described_section(section);
+    const InputSection *described = described_section(section);
+    if (described) section->output->linked = described->output;
   }
   for (uint32_t i = 0; i < object->groups.count; i++)
     add_group(link, object, object->groups.items[i]);

@@ -63,6 +63,10 @@ static void define(Link *link, Symbol *symbol, Object *object, uint32_t index,
     symbol->value = entry->st_value;
   } else if (rank == RANK_COMMON && old_rank == RANK_COMMON) {
     merge_common(link, symbol, object, index);
+  } else if (symbol->object == object && symbol->section == section &&
+             symbol->value == entry->st_value) {
+    // `.symver name, name@@VERSION` leaves both in the object, and the versioned one counts.
+    if (strchr(object->table.names.bytes + entry->st_name, '@')) symbol->index = index;
   } else if (rank == RANK_STRONG && !is_harmless_duplicate(link, symbol, entry)) {
     report_duplicate(link, symbol, object, index);
   }
@@ -178,7 +182,7 @@ static void note_warnings(Link *link, const Object *object) {
 }
 
 void load_object(Link *link, Object *object) {
-  if (!object->is_prepared) object_prepare(link->workers, object);
+  prepare_now(link, object);
   object->is_loaded = true;
   if (object->problem) {
     link_error(link, "%s: %s", object->name, object->problem);
@@ -240,20 +244,23 @@ static void apply_symbol_options(Link *link) {
 
 // ---- The walk over the inputs
 
-static void prepare_input(Worker *worker, void *context, size_t index) {
+static void index_input(Worker *worker, void *context, size_t index) {
   const Input *input = (const Input *)context + index;
-  if (input->kind == INPUT_OBJECT) object_prepare(worker, input->object);
   if (input->kind == INPUT_ARCHIVE) index_archive(worker, input->archive);
 }
 
 static void prepare_inputs(Link *link) {
-  size_t bytes = 0;
+  size_t index_bytes = 0;
   for (uint32_t i = 0; i < link->inputs.count; i++) {
     const Input *input = &link->inputs.items[i];
-    if (input->kind == INPUT_OBJECT) bytes += input->object->bytes.length;
-    if (input->kind == INPUT_ARCHIVE) bytes += input->archive->archive.symbol_names.length;
+    if (input->kind == INPUT_ARCHIVE) index_bytes += input->archive->archive.symbol_names.length;
   }
-  link_parallel(link, link->inputs.count, bytes, prepare_input, link->inputs.items);
+  link_parallel(link, link->inputs.count, index_bytes, index_input, link->inputs.items);
+  begin_preparation(link);
+  for (uint32_t i = 0; i < link->inputs.count; i++) {
+    const Input *input = &link->inputs.items[i];
+    if (input->kind == INPUT_OBJECT) prepare_soon(link, input->object);
+  }
 }
 
 static void search_group(Link *link, uint32_t start, uint32_t end) {
@@ -293,6 +300,7 @@ void load_inputs(Link *link) {
       break;
     }
   }
+  end_preparation(link);
 }
 
 // ---- Common symbols

@@ -5,11 +5,19 @@
 // both output sections, so parts are measured and written in parallel like any other sections.
 #include "link/context.h"
 
-typedef enum { PART_LOCALS, PART_DEMOTED, PART_GLOBALS } PartKind;
+enum { PREFETCH_DISTANCE = 8 };
 
 typedef struct {
-  PartKind kind;
-  uint32_t source; // the index of the object or of the block
+  const char *name;
+  uint32_t length;
+  uint32_t index; // in the object or in the block
+} Listed;
+
+typedef struct {
+  Object *object; // one of these two is NULL
+  Symbol *block;
+  Listed *listed;
+  uint32_t count;
   InputSection symbols;
   InputSection strings;
 } Part;
@@ -60,80 +68,82 @@ static bool is_listed_global(const Link *link, const Symbol *symbol) {
   return symbol->is_referenced || symbol->is_required;
 }
 
-// Returns the part's next symbol from `*cursor` on, or NULL.
-static inline Symbol *next_symbol(const Link *link, const Part *part, uint32_t *cursor,
-                                  Symbol *scratch) {
-  if (part->kind == PART_LOCALS) {
-    Object *object = link->objects.items[part->source];
-    while (++*cursor < object->table.first_global) {
-      if (is_listed_local(link, object, *cursor)) return object_symbol(object, *cursor, scratch);
-    }
-    return NULL;
-  }
-  Symbol *block = link->symbols.blocks.items[part->source];
-  while (*cursor < globals_in_block(&link->symbols, part->source)) {
-    Symbol *symbol = &block[(*cursor)++];
-    if (symbol->is_local == (part->kind == PART_DEMOTED) && is_listed_global(link, symbol)) {
-      return symbol;
-    }
-  }
-  return NULL;
-}
-
-static inline Text listed_name(const Link *link, const Part *part, const Symbol *symbol) {
-  if (part->kind == PART_LOCALS) return text_of(symbol->name);
+static Text global_name(const Link *link, const Symbol *symbol) {
   if (!link->is_relocatable || !symbol->index) return (Text){symbol->name, symbol->length};
   // The next link must see any "@@VERSION".
   const ElfSymbols *table = &symbol->object->table;
   return text_of(table->names.bytes + table->items[symbol->index].st_name);
 }
 
+// ---- Writing
+
 static void write_symbols(Worker *worker, const InputSection *section, uint8_t *out) {
-  const Link *link = worker->link;
-  const Part *part = &link->symbol_table->parts[section->index];
+  const Part *part = &worker->link->symbol_table->parts[section->index];
   uint64_t name_offset = part->strings.offset;
-  Symbol scratch;
-  uint32_t cursor = 0;
-  for (const Symbol *symbol; (symbol = next_symbol(link, part, &cursor, &scratch));) {
-    Elf64_Sym entry = output_symbol(link, symbol);
+  for (const Listed *listed = part->listed; listed < part->listed + part->count; listed++) {
+    Symbol scratch;
+    const Symbol *symbol = part->object ? object_symbol(part->object, listed->index, &scratch)
+                                        : &part->block[listed->index];
+    Elf64_Sym entry = output_symbol(worker->link, symbol);
     entry.st_name = (uint32_t)name_offset;
-    name_offset += listed_name(link, part, symbol).length + 1;
+    name_offset += listed->length + 1;
     out = mempcpy(out, &entry, sizeof entry);
   }
 }
 
 static void write_strings(Worker *worker, const InputSection *section, uint8_t *out) {
-  const Link *link = worker->link;
-  const Part *part = &link->symbol_table->parts[section->index];
-  Symbol scratch;
-  uint32_t cursor = 0;
-  for (const Symbol *symbol; (symbol = next_symbol(link, part, &cursor, &scratch));) {
-    Text name = listed_name(link, part, symbol);
-    out = mempcpy(out, name.bytes, name.length + 1);
+  const Part *part = &worker->link->symbol_table->parts[section->index];
+  for (uint32_t i = 0; i < part->count; i++) {
+    if (i + PREFETCH_DISTANCE < part->count)
+      __builtin_prefetch(part->listed[i + PREFETCH_DISTANCE].name);
+    out = mempcpy(out, part->listed[i].name, part->listed[i].length + 1);
   }
 }
 
-static void measure_part(Worker *worker, void *context, size_t index) {
+// ---- Planning
+
+static void list(Worker *worker, Part *part, Text name, uint32_t index) {
+  buffer_append(&worker->scratch, &(Listed){name.bytes, (uint32_t)name.length, index},
+                sizeof(Listed));
+  part->count++;
+  part->strings.size += name.length + 1;
+}
+
+static void list_locals(Worker *worker, Part *part, Object *object) {
+  const ElfSymbols *table = &object->table;
+  part->object = object;
+  for (uint32_t i = 1; i < table->first_global; i++) {
+    if (is_listed_local(worker->link, object, i))
+      list(worker, part, text_of(table->names.bytes + table->items[i].st_name), i);
+  }
+}
+
+static void list_globals(Worker *worker, Part *part, size_t block, bool are_local) {
+  const Link *link = worker->link;
+  part->block = link->symbols.blocks.items[block];
+  for (uint32_t i = 0; i < globals_in_block(&link->symbols, block); i++) {
+    const Symbol *symbol = &part->block[i];
+    if (symbol->is_local == are_local && is_listed_global(link, symbol))
+      list(worker, part, global_name(link, symbol), i);
+  }
+}
+
+static void plan_part(Worker *worker, void *context, size_t index) {
   const Link *link = worker->link;
   Part *part = (Part *)context + index;
-  uint32_t objects = link->objects.count;
-  uint32_t blocks = link->symbols.blocks.count;
-  part->kind = index < objects            ? PART_LOCALS
-               : index < objects + blocks ? PART_DEMOTED
-                                          : PART_GLOBALS;
-  part->source = (uint32_t)(index < objects ? index : (index - objects) % blocks);
-  uint64_t count = 0;
-  uint64_t strings_size = 0;
-  Symbol scratch;
-  uint32_t cursor = 0;
-  for (const Symbol *symbol; (symbol = next_symbol(link, part, &cursor, &scratch)); count++) {
-    strings_size += listed_name(link, part, symbol).length + 1;
-  }
-  part->symbols = link->own[OWN_SYMTAB];
-  part->strings = link->own[OWN_STRTAB];
+  *part = (Part){.symbols = link->own[OWN_SYMTAB], .strings = link->own[OWN_STRTAB]};
   part->symbols.index = part->strings.index = (uint32_t)index;
-  set_writer(&part->symbols, write_symbols, count * sizeof(Elf64_Sym));
-  set_writer(&part->strings, write_strings, strings_size);
+  set_writer(&part->strings, write_strings, 0);
+  worker->scratch.length = 0;
+  if (index < link->objects.count) {
+    list_locals(worker, part, link->objects.items[index]);
+  } else {
+    size_t block = index - link->objects.count;
+    list_globals(worker, part, block % link->symbols.blocks.count,
+                 block < link->symbols.blocks.count);
+  }
+  part->listed = arena_copy(&worker->arena, worker->scratch.bytes, worker->scratch.length);
+  set_writer(&part->symbols, write_symbols, part->count * sizeof(Elf64_Sym));
 }
 
 // A file symbol with no name, so that what follows is not taken for the last object's.
@@ -155,12 +165,12 @@ void plan_symbol_table(Link *link) {
   SymbolTablePlan *plan = link->symbol_table = ARENA_NEW(link->arena, SymbolTablePlan);
   plan->part_count = link->objects.count + 2 * link->symbols.blocks.count;
   plan->parts = arena_alloc(link->arena, plan->part_count * sizeof(Part));
-  link_parallel(link, plan->part_count, link->loaded_bytes, measure_part, plan->parts);
+  link_parallel(link, plan->part_count, link->loaded_bytes, plan_part, plan->parts);
   uint64_t strings_size = strings->size;
   for (uint32_t i = 0; i < plan->part_count; i++) {
     Part *part = &plan->parts[i];
     if (i == link->objects.count && !link->is_relocatable) end_files(link);
-    if (part->kind == PART_GLOBALS && !part->source) {
+    if (i == link->objects.count + link->symbols.blocks.count) {
       uint64_t size = 0;
       const SectionVector *members = &symbols->output->members;
       for (uint32_t j = 0; j < members->count; j++) size += members->items[j]->size;
@@ -174,16 +184,14 @@ void plan_symbol_table(Link *link) {
 }
 
 static void number_part(Worker *worker, void *context, size_t index) {
-  const Link *link = worker->link;
   const Part *part = (const Part *)context + index;
-  Object *object = part->kind == PART_LOCALS ? link->objects.items[part->source] : NULL;
+  Object *object = part->object;
   if (object)
     object->local_numbers = ARENA_ARRAY(&worker->arena, uint32_t, object->table.first_global);
-  uint32_t number = (uint32_t)(part->symbols.offset / sizeof(Elf64_Sym));
-  Symbol scratch;
-  uint32_t cursor = 0;
-  for (Symbol *symbol; (symbol = next_symbol(link, part, &cursor, &scratch)); number++) {
-    *(object ? &object->local_numbers[cursor] : &symbol->number) = number;
+  uint32_t first = (uint32_t)(part->symbols.offset / sizeof(Elf64_Sym));
+  for (uint32_t i = 0; i < part->count; i++) {
+    uint32_t source = part->listed[i].index;
+    *(object ? &object->local_numbers[source] : &part->block[source].number) = first + i;
   }
 }
 

@@ -106,11 +106,15 @@ static void run_task(void *context, size_t index, uint32_t worker_number) {
   loop->task(worker, loop->context, index);
 }
 
+uint32_t threads_for(const Link *link, size_t helpers) {
+  uint64_t threads = MIN(1 + helpers, link->worker_count);
+  return (uint32_t)(link->options.thread_count ? MIN(threads, link->options.thread_count)
+                                               : threads);
+}
+
 void link_parallel(Link *link, size_t count, size_t bytes, LinkTask *task, void *context) {
   Loop loop = {link, task, context};
-  size_t threads = 1 + bytes / BYTES_PER_THREAD;
-  if (link->options.thread_count) threads = MIN(threads, link->options.thread_count);
-  parallel_for(count, threads, run_task, &loop);
+  parallel_for(count, threads_for(link, bytes / BYTES_PER_THREAD), run_task, &loop);
   report_problems(link);
 }
 

@@ -236,8 +236,6 @@ static bool write_file(Link *link, Writing *writing) {
   if (writing->file.method == OUTPUT_IN_PLACE) {
     writing->staged = heap_zeroed(link->file_size, 1);
   } else if (writing->chunks.count > 1) {
-    // The old file's pages are then free to be used again, which is cheaper than fresh ones.
-    file_remove_output(link->options.output_path);
     // Claiming the blocks at once makes the writes much cheaper. If it fails, they will say why.
     (void)!fallocate(writing->file.descriptor, 0, 0, (off_t)link->file_size);
   }
