@@ -21,7 +21,7 @@ IMPORTS: dict[str, list[str]] = {
     "obj": [],
     "elf": ["obj"],
     "dwarf": ["obj"],
-    "mc": ["obj", "global"],
+    "mc": ["obj", "ir"],
     "isa": ["mc"],
     "asm": ["isa", "dwarf"],
     "regalloc": ["mc"],
