@@ -104,8 +104,8 @@ typedef struct {
   const Expr *value;
 } Start;
 
-static void declare_external_variable(Parser *parser, const Specifiers *specifiers,
-                                      const Declarator *declarator, Start start) {
+NOINLINE static void declare_external_variable(Parser *parser, const Specifiers *specifiers,
+                                               const Declarator *declarator, Start start) {
   const char *name = declarator->name->name;
   bool is_extern = specifiers->storage == STORAGE_EXTERN;
   if (specifiers->storage == STORAGE_REGISTER &&
@@ -134,8 +134,8 @@ static void declare_external_variable(Parser *parser, const Specifiers *specifie
   }
 }
 
-static void declare_static_variable(Parser *parser, const Specifiers *specifiers,
-                                    Declarator *declarator, Start start) {
+NOINLINE static void declare_static_variable(Parser *parser, const Specifiers *specifiers,
+                                             Declarator *declarator, Start start) {
   if (declarator->type->is_variable_size) {
     report_error(parser, declarator->loc, "storage size of '%s' isn't constant",
                  declarator->name->name);
@@ -184,7 +184,10 @@ static void declare_local(Parser *parser, const Specifiers *specifiers,
                           const Declarator *declarator, Start start) {
   Identifier *name = declarator->name;
   SourceLoc loc = declarator->loc;
-  const Type *type = definable_type(parser, declarator, declarator->type, start.is_present);
+  const Type *type = declarator->type;
+  // The limit on a frame is for the whole of it, and is checked when that is known.
+  if (!type->is_complete || (start.is_present && !type_is_scalar(type)))
+    type = definable_type(parser, declarator, type, start.is_present);
   if (specifiers->is_thread_local)
     report_error(parser, loc, "function-scope '%s' implicitly auto and declared '_Thread_local'",
                  name->name);

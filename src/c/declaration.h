@@ -71,7 +71,11 @@ static inline bool starts_type_name(const Parser *parser, int distance) {
 static inline bool at_type_name(const Parser *parser) { return starts_type_name(parser, 0); }
 
 // Whether an identifier that means nothing stands where only a type could.
-bool at_unknown_type(const Parser *parser);
+static inline bool at_unknown_type(const Parser *parser) {
+  unsigned next = peek_at(parser, 1);
+  return (next == TOKEN_IDENTIFIER || next == TOKEN_STAR) && peek(parser) == TOKEN_IDENTIFIER &&
+         !symbol_of(word_at(parser, 0));
+}
 
 void parse_specifiers(Parser *parser, Specifiers *specifiers);
 

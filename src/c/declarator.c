@@ -120,7 +120,7 @@ static void parse_identifier_list(Parser *parser) {
 }
 
 // The '(' has been read.
-static void parse_parameter_list(Parser *parser, SourceLoc loc) {
+NOINLINE static void parse_parameter_list(Parser *parser, SourceLoc loc) {
   Derivation step = {.kind = TYPE_FUNCTION, .loc = loc};
   step.function = function_returning(parser, void_type(parser));
   const Expr *outer_sizes = take_pending_sizes(parser);
@@ -150,7 +150,7 @@ static void parse_parameter_list(Parser *parser, SourceLoc loc) {
 
 // ---- Reading
 
-static void parse_array_suffix(Reader *reader) {
+NOINLINE static void parse_array_suffix(Reader *reader) {
   Parser *parser = reader->parser;
   Derivation step = {.kind = TYPE_ARRAY, .loc = advance(parser).loc};
   Attributes ignored = {0};
@@ -348,23 +348,51 @@ static void parse_asm_name(Parser *parser, Attributes *attributes) {
   add_attribute(parser, attributes, value);
 }
 
-void parse_declarator(Parser *parser, const Specifiers *specifiers, DeclaratorUse use,
-                      Declarator *declarator) {
-  *declarator = (Declarator){.loc = here(parser), .attributes = specifiers->attributes};
-  Reader reader = {parser, declarator, use, 0};
+// All that a declarator may have beyond plain stars and a name.
+NOINLINE static void parse_any_declarator(Parser *parser, DeclaratorUse use, unsigned stars,
+                                          Declarator *declarator) {
+  Reader reader = {parser, declarator, use, stars};
   uint32_t first_step = parser->derivations.count;
-  const Type *type = specifiers->type;
   read_pointers(&reader);
   if (peek(parser) == KEYWORD_ASM && use == DECLARES_NAME)
     parse_asm_name(parser, &declarator->attributes);
   parse_attributes(parser, &declarator->attributes);
-  if (UNLIKELY(has_attribute(&specifiers->attributes, ATTRIBUTE_MAY_ALIAS))) {
-    Type *alias = type_copy(parser, type);
-    alias->may_alias = true;
-    type = alias;
-  }
-  type = build_type(&reader, type, first_step);
+  const Type *type = build_type(&reader, declarator->type, first_step);
   declarator->type = declared_type(parser, type, &declarator->attributes);
+}
+
+static bool ends_declarator(unsigned kind) {
+  return kind == TOKEN_COMMA || kind == TOKEN_RIGHT_PAREN || kind == TOKEN_SEMICOLON ||
+         kind == TOKEN_ASSIGN;
+}
+
+static const Type *aliasing(Parser *parser, const Type *type) {
+  Type *alias = type_copy(parser, type);
+  alias->may_alias = true;
+  return alias;
+}
+
+void parse_declarator(Parser *parser, const Specifiers *specifiers, DeclaratorUse use,
+                      Declarator *declarator) {
+  const Type *type = specifiers->type;
+  if (UNLIKELY(has_attribute(&specifiers->attributes, ATTRIBUTE_MAY_ALIAS)))
+    type = aliasing(parser, type);
+  // The first stars apply first, so they need no place on the stack.
+  unsigned stars = 0;
+  for (; peek(parser) == TOKEN_STAR && stars < DECLARATOR_LIMIT; stars++) {
+    unsigned next = peek_at(parser, 1);
+    if (next > TOKEN_IDENTIFIER || next == TOKEN_LEFT_BRACKET) break;
+    advance(parser);
+    type = pointer_to(parser, type);
+  }
+  *declarator =
+      (Declarator){.loc = here(parser), .type = type, .attributes = specifiers->attributes};
+  bool has_name = peek(parser) == TOKEN_IDENTIFIER;
+  if (!ends_declarator(peek_at(parser, has_name)) || specifiers->attributes.present ||
+      use == (has_name ? DECLARES_TYPE : DECLARES_NAME))
+    parse_any_declarator(parser, use, stars, declarator);
+  else if (has_name)
+    declarator->name = identifier_of(parser->identifiers, advance(parser));
 }
 
 TypeName parse_type_name(Parser *parser) {

@@ -70,7 +70,7 @@ static const Expr *refer_to_entity(Parser *parser, Symbol *entity, const Type *t
   return entity_node(parser, entity, type, loc);
 }
 
-static const Expr *parse_other_name(Parser *parser, Identifier *name, SourceLoc loc) {
+NOINLINE static const Expr *parse_other_name(Parser *parser, Identifier *name, SourceLoc loc) {
   Symbol *symbol = symbol_of(name);
   if (!symbol) return parse_unbound_name(parser, name, loc);
   switch (symbol->kind) {
@@ -187,7 +187,7 @@ const Expr *parse_postfix(Parser *parser, const Expr *operand) {
   return starts_suffix(peek(parser)) ? parse_suffixes(parser, operand) : operand;
 }
 
-static const Expr *parse_cast(Parser *parser, SourceLoc loc) {
+NOINLINE static const Expr *parse_cast(Parser *parser, SourceLoc loc) {
   TypeName name = parse_type_name(parser);
   expect(parser, TOKEN_RIGHT_PAREN);
   if (peek(parser) == TOKEN_LEFT_BRACE)
@@ -196,10 +196,18 @@ static const Expr *parse_cast(Parser *parser, SourceLoc loc) {
   return name.sizes ? sequence(parser, name.sizes, cast) : cast;
 }
 
-static const Expr *parse_parenthesized(Parser *parser, SourceLoc loc) {
-  if (at_type_name(parser)) return parse_cast(parser, loc);
-  const Expr *expr = peek(parser) == TOKEN_LEFT_BRACE ? parse_statement_expression(parser, loc)
-                                                      : parse_expression(parser);
+NOINLINE static const Expr *parse_parenthesized(Parser *parser) {
+  enter_nesting(parser);
+  SourceLoc loc = advance(parser).loc;
+  const Expr *expr;
+  if (at_type_name(parser)) {
+    expr = parse_cast(parser, loc);
+    leave_nesting(parser);
+    return expr;
+  }
+  expr = peek(parser) == TOKEN_LEFT_BRACE ? parse_statement_expression(parser, loc)
+                                          : parse_expression(parser);
+  leave_nesting(parser);
   expect(parser, TOKEN_RIGHT_PAREN);
   return parse_postfix(parser, flagged(expr, EXPR_PARENTHESIZED));
 }
@@ -225,8 +233,6 @@ static const Expr *parse_prefixed(Parser *parser) {
     advance(parser);
   }
   switch (token.kind) {
-  case TOKEN_LEFT_PAREN:
-    return parse_parenthesized(parser, loc);
   case TOKEN_AMPERSAND:
     return make_address(parser, parse_unary(parser), loc);
   case TOKEN_STAR:
@@ -258,7 +264,7 @@ static const Expr *parse_predefined_constant(Parser *parser) {
   return small_integer(parser, type, token.kind == KEYWORD_TRUE, token.loc);
 }
 
-static const Expr *parse_other_unary(Parser *parser) {
+NOINLINE static const Expr *parse_other_unary(Parser *parser) {
   switch (peek(parser)) {
   case TOKEN_NUMBER:
     return parse_postfix(parser, parse_number_literal(parser));
@@ -270,7 +276,6 @@ static const Expr *parse_other_unary(Parser *parser) {
   case KEYWORD_FALSE:
   case KEYWORD_NULLPTR:
     return parse_postfix(parser, parse_predefined_constant(parser));
-  case TOKEN_LEFT_PAREN:
   case TOKEN_AMPERSAND:
   case TOKEN_STAR:
   case TOKEN_PLUS:
@@ -298,12 +303,24 @@ static const Expr *parse_other_unary(Parser *parser) {
   }
 }
 
-const Expr *parse_unary(Parser *parser) {
-  if (peek(parser) == TOKEN_IDENTIFIER) return parse_postfix(parser, parse_name(parser));
-  if (peek(parser) != TOKEN_SMALL_INTEGER) return parse_other_unary(parser);
+NOINLINE static const Expr *parse_named_operand(Parser *parser) {
+  return parse_postfix(parser, parse_name(parser));
+}
+
+NOINLINE static const Expr *parse_small_integer(Parser *parser) {
   Token token = advance(parser);
   return parse_postfix(parser, int_constant(parser, token.value, token.loc));
 }
+
+// Each common kind of operand has a function of its own, so that none pays for the others' frames.
+static inline const Expr *parse_operand(Parser *parser) {
+  unsigned kind = peek(parser);
+  if (kind == TOKEN_IDENTIFIER) return parse_named_operand(parser);
+  if (kind == TOKEN_LEFT_PAREN) return parse_parenthesized(parser);
+  return kind == TOKEN_SMALL_INTEGER ? parse_small_integer(parser) : parse_other_unary(parser);
+}
+
+const Expr *parse_unary(Parser *parser) { return parse_operand(parser); }
 
 // ---- Binary operators
 
@@ -311,11 +328,12 @@ static const Expr *parse_operators(Parser *parser, const Expr *left, Precedence 
 
 // Parses an operand, and all the operators after it that bind at least as tightly as `lowest`.
 static inline const Expr *parse_binary(Parser *parser, Precedence lowest) {
-  const Expr *left = parse_unary(parser);
+  const Expr *left = parse_operand(parser);
   return operators[peek(parser)].precedence < lowest ? left : parse_operators(parser, left, lowest);
 }
 
-static const Expr *parse_logical(Parser *parser, const Expr *left, Operator infix, SourceLoc loc) {
+NOINLINE static const Expr *parse_logical(Parser *parser, const Expr *left, Operator infix,
+                                          SourceLoc loc) {
   left = test_of(parser, left);
   bool is_skipped = constant_truth(left) == (infix.kind == EXPR_LOGICAL_OR);
   parser->unevaluated += is_skipped;
@@ -326,7 +344,7 @@ static const Expr *parse_logical(Parser *parser, const Expr *left, Operator infi
   return make_logical(parser, infix.kind, left, right, loc);
 }
 
-static const Expr *parse_arms(Parser *parser, const Expr *condition, SourceLoc loc) {
+NOINLINE static const Expr *parse_arms(Parser *parser, const Expr *condition, SourceLoc loc) {
   condition = test_of(parser, condition);
   int truth = constant_truth(condition);
   const Expr *then = NULL;
@@ -375,13 +393,17 @@ static const Expr *parse_operators(Parser *parser, const Expr *left, Precedence 
 const Expr *parse_conditional(Parser *parser) { return parse_binary(parser, BINDS_CONDITIONAL); }
 const Expr *parse_assignment(Parser *parser) { return parse_binary(parser, BINDS_ASSIGNMENT); }
 
-const Expr *parse_expression(Parser *parser) {
-  const Expr *expr = parse_binary(parser, BINDS_ASSIGNMENT);
+NOINLINE static const Expr *parse_commas(Parser *parser, const Expr *expr) {
   while (peek(parser) == TOKEN_COMMA) {
     SourceLoc loc = advance(parser).loc;
     expr = make_comma(parser, expr, parse_assignment(parser), loc);
   }
   return expr;
+}
+
+const Expr *parse_expression(Parser *parser) {
+  const Expr *expr = parse_binary(parser, BINDS_ASSIGNMENT);
+  return peek(parser) == TOKEN_COMMA ? parse_commas(parser, expr) : expr;
 }
 
 const Expr *parse_unevaluated(Parser *parser) {

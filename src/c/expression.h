@@ -258,11 +258,21 @@ const char *operator_spelling(ExprKind kind);
 
 // ---- Constants
 
+// Of an EXPR_BUILTIN.
+bool expr_is_complex_number(const Expr *expr);
+
 // Whether it is an integer, a real, or a complex made of those.
-bool expr_is_number(const Expr *expr);
+static inline bool expr_is_number(const Expr *expr) {
+  if (expr->kind == EXPR_BUILTIN) return expr_is_complex_number(expr);
+  return expr->kind == EXPR_INTEGER || expr->kind == EXPR_REAL;
+}
+
+int number_truth(const Expr *expr);
 
 // 1 or 0, or -1 if it is not a number.
-int constant_truth(const Expr *expr);
+static inline int constant_truth(const Expr *expr) {
+  return expr_is_number(expr) ? number_truth(expr) : -1;
+}
 
 // Each takes numbers that suit the operation, and returns NULL if the result is not constant.
 const Expr *fold_cast(Parser *parser, const Expr *number, const Type *type);

@@ -5,15 +5,14 @@ static bool is_scalar_number(const Expr *expr) {
   return expr->kind == EXPR_INTEGER || expr->kind == EXPR_REAL;
 }
 
-bool expr_is_number(const Expr *expr) {
-  if (!expr_is_builtin(expr, BUILTIN_COMPLEX)) return is_scalar_number(expr);
-  return is_scalar_number(expr->arguments[0]) && is_scalar_number(expr->arguments[1]);
+bool expr_is_complex_number(const Expr *expr) {
+  return expr->builtin == BUILTIN_COMPLEX && is_scalar_number(expr->arguments[0]) &&
+         is_scalar_number(expr->arguments[1]);
 }
 
-int constant_truth(const Expr *expr) {
+int number_truth(const Expr *expr) {
   if (expr->kind == EXPR_INTEGER) return !expr_is_zero(expr);
   if (expr->kind == EXPR_REAL) return !real_is_zero(expr->real);
-  if (!expr_is_number(expr)) return -1;
   return constant_truth(expr->arguments[0]) || constant_truth(expr->arguments[1]);
 }
 

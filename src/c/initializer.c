@@ -376,6 +376,27 @@ static void parse_item(Filler *filler, uint32_t base) {
   step(&VECTOR_LAST(&parser->subobjects));
 }
 
+// Generated tables are long runs of integers that fit their array, and need no more than storing.
+static bool parse_plain_element(Filler *filler) {
+  Parser *parser = filler->parser;
+  Subobject *array = &VECTOR_LAST(&parser->subobjects);
+  const Type *type = array->type->base;
+  bool is_number = peek(parser) == TOKEN_SMALL_INTEGER || peek(parser) == TOKEN_NUMBER;
+  if (!is_number || peek_at(parser, 1) != TOKEN_COMMA || !type_is_array(array->type) ||
+      !type_is_integer(type) || is_full(array))
+    return false;
+  Expr *value = (Expr *)parse_unary(parser);
+  Place place = next_place(filler, array);
+  array->index++;
+  if (value->kind == EXPR_INTEGER && place.type == type && integer_fits(value, type)) {
+    value->type = type->plain;
+    fill(filler, (Store){.offset = place.offset, .size = type->size, .value = value});
+  } else {
+    store_value(filler, place, value);
+  }
+  return true;
+}
+
 static void parse_items(Filler *filler, Place place) {
   Parser *parser = filler->parser;
   uint32_t base = parser->subobjects.count;
@@ -385,7 +406,7 @@ static void parse_items(Filler *filler, Place place) {
                      parser->tree == &parser->scratch;
   while (peek(parser) != TOKEN_RIGHT_BRACE) {
     ArenaMark mark = arena_mark(parser->tree);
-    parse_item(filler, base);
+    if (!parse_plain_element(filler)) parse_item(filler, base);
     if (frees_nodes) arena_rewind(parser->tree, mark);
     if (!accept(parser, TOKEN_COMMA)) break;
   }

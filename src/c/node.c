@@ -9,6 +9,9 @@ void note_deep_expression(Parser *parser, const Expr *expr) {
 }
 
 Wide wrap_to_type(Wide value, const Type *type) {
+  if (LIKELY(type->width <= 64))
+    return type->is_unsigned ? (Wide)zero_extend(value, type->width)
+                             : (Wide)sign_extend(value, type->width);
   unsigned spare = 128 - type->width;
   value <<= spare;
   return type->is_unsigned ? value >> spare : (Wide)((__int128)value >> spare);

@@ -54,7 +54,9 @@ Symbol *declare_implicitly(Parser *parser, Identifier *name, SourceLoc loc) {
   if (!entity->loc) {
     entity->loc = loc;
     entity->is_implicit = true;
-    const char *suggestion = type ? "" : suggest_name(parser, name, false);
+    const char *suggestion = type || !wants(parser, WARN_IMPLICIT_FUNCTION_DECLARATION)
+                                 ? ""
+                                 : suggest_name(parser, name, false);
     report_implicit(parser, WARN_IMPLICIT_FUNCTION_DECLARATION, loc,
                     "implicit declaration of function '%s'%s", name->name, suggestion);
     if (parser->dialect.standard >= STANDARD_C99) suggest_header(parser, name, loc);

@@ -122,7 +122,7 @@ static const Type *parse_bit_int(Parser *parser, SourceLoc loc) {
   return error_type(parser);
 }
 
-static const Type *parse_type_operator(Parser *parser, Token keyword) {
+NOINLINE static const Type *parse_type_operator(Parser *parser, Token keyword) {
   const Type *type;
   expect(parser, TOKEN_LEFT_PAREN);
   enter_nesting(parser);
@@ -137,7 +137,7 @@ static const Type *parse_type_operator(Parser *parser, Token keyword) {
   return keyword.kind == KEYWORD_TYPEOF_UNQUAL ? unqualified(parser, type) : type;
 }
 
-static void parse_alignas(Parser *parser, Specifiers *specifiers, SourceLoc loc) {
+NOINLINE static void parse_alignas(Parser *parser, Specifiers *specifiers, SourceLoc loc) {
   AttributeValue value = {.kind = ATTRIBUTE_ALIGNED, .loc = loc};
   expect(parser, TOKEN_LEFT_PAREN);
   enter_nesting(parser);
@@ -251,13 +251,7 @@ static void parse_keyword_specifier(Parser *parser, Specifiers *specifiers, Type
   }
 }
 
-bool at_unknown_type(const Parser *parser) {
-  unsigned next = peek_at(parser, 1);
-  return (next == TOKEN_IDENTIFIER || next == TOKEN_STAR) && peek(parser) == TOKEN_IDENTIFIER &&
-         !symbol_of(word_at(parser, 0));
-}
-
-static void report_unknown_type(Parser *parser) {
+COLD static void report_unknown_type(Parser *parser) {
   const Identifier *name = word_at(parser, 0);
   SourceLoc loc = advance(parser).loc;
   const Symbol *tag = name->tag;
@@ -286,10 +280,8 @@ static bool parse_typedef_name(Parser *parser, const Specifiers *specifiers, Typ
   return words->base;
 }
 
-// `specifiers` holds the attributes that were read already, and is otherwise zero.
-void parse_specifiers(Parser *parser, Specifiers *specifiers) {
+NOINLINE static void parse_specifier_list(Parser *parser, Specifiers *specifiers) {
   TypeWords words = {0};
-  specifiers->loc = here(parser);
   for (;;) {
     unsigned kind = peek(parser);
     if (kind == TOKEN_IDENTIFIER) {
@@ -303,4 +295,19 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers) {
     }
   }
   finish_type(parser, specifiers, &words);
+}
+
+// `specifiers` holds the attributes that were read already, and is otherwise zero.
+void parse_specifiers(Parser *parser, Specifiers *specifiers) {
+  specifiers->loc = here(parser);
+  // Half of all lists are one typedef name.
+  unsigned next = peek_at(parser, 1);
+  bool is_alone = next <= TOKEN_IDENTIFIER && next != TOKEN_LEFT_BRACKET;
+  if (!is_alone || peek(parser) != TOKEN_IDENTIFIER || !is_typedef_name(word_at(parser, 0))) {
+    parse_specifier_list(parser, specifiers);
+    return;
+  }
+  Symbol *symbol = symbol_of(word_at(parser, 0));
+  specifiers->type = symbol->type;
+  use_symbol(parser, symbol, advance(parser).loc);
 }

@@ -29,13 +29,11 @@ static const Label *label_here(Parser *parser, Switch *owner, SourceLoc loc) {
   if (owner->after_last_label != parser->body.tail) {
     owner->last_label = label_new(parser, NULL, loc);
     owner->last_label->is_used = true;
-    owner->last_label->warns_of_falling = wants(parser, WARN_IMPLICIT_FALLTHROUGH) &&
-                                          !parser->body.has_fallthrough &&
-                                          !follows_fallthrough_comment(parser, loc);
-    parser->body.has_fallthrough = false;
+    owner->last_label->warns_of_falling = !parser->body.has_fallthrough;
     emit_label(parser, owner->last_label, loc);
     owner->after_last_label = parser->body.tail;
   }
+  parser->body.has_fallthrough = false;
   return owner->last_label;
 }
 
@@ -55,6 +53,8 @@ static void add_default(Parser *parser, Switch *owner, SourceLoc loc) {
 }
 
 void parse_case_label(Parser *parser) {
+  if (UNLIKELY(wants(parser, WARN_IMPLICIT_FALLTHROUGH)))
+    parser->body.has_fallthrough |= follows_fallthrough_comment(parser);
   Token keyword = advance(parser);
   SourceLoc loc = keyword.loc;
   Switch *owner = parser->body.current_switch;

@@ -57,8 +57,8 @@ static inline bool wants_flow_checks(const Parser *parser) {
 
 void warn_flow(Parser *parser, const Function *function);
 
-// Whether a comment before the case label at `loc` says that falling into it is meant.
-bool follows_fallthrough_comment(Parser *parser, SourceLoc loc);
+// Whether a comment before the case label that comes next says that falling into it is meant.
+bool follows_fallthrough_comment(Parser *parser);
 void warn_enum_switch(Parser *parser, const Stmt *stmt, const Type *type);
 
 // ---- Declarations

@@ -346,12 +346,14 @@ void warn_flow(Parser *parser, const Function *function) {
 }
 
 // gcc accepts a comment such as "fall through" or "no break", and so does any like it here.
-bool follows_fallthrough_comment(Parser *parser, SourceLoc loc) {
-  enum { REACH = 200 };
+bool follows_fallthrough_comment(Parser *parser) {
+  enum { LONGEST_GAP = 400 };
+  SourceLoc loc = here(parser);
+  size_t gap = MIN(loc - parser->tokens.next[-1].loc, LONGEST_GAP);
   if (source_is_in_macro(loc)) return true;
   size_t offset;
   Text text = source_text(parser->diag->map, loc, &offset);
-  for (size_t i = offset - MIN(offset, REACH); i + 4 <= offset; i++)
+  for (size_t i = offset - MIN(offset, gap); i + 4 <= offset; i++)
     if (strncasecmp(text.bytes + i, "fall", 4) == 0 || strncasecmp(text.bytes + i, "no b", 4) == 0)
       return true;
   return false;

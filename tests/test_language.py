@@ -1,0 +1,197 @@
+"""The front end against gcc on generated programs, and its limits.
+
+Each generator writes a program that prints what the compiler decided: where members lie, what
+constants come to, what bytes an initializer makes. Both compilers' programs must print the same.
+"""
+
+import random
+
+import support
+
+INTEGERS = {"char": 8, "unsigned char": 8, "short": 16, "unsigned short": 16, "int": 32,
+            "unsigned": 32, "long": 64, "unsigned long": 64, "__int128": 128}
+PRELUDE = """int printf(const char *, ...);
+static void dump(const void *object, unsigned long size) {
+  for (unsigned long i = 0; i < size; i++) printf("%02x", ((const unsigned char *)object)[i]);
+  printf("\\n");
+}
+"""
+
+
+def program(top, lines):
+    return f"{PRELUDE}{top}\nint main(void) {{\n" + "\n".join(lines) + "\nreturn 0;\n}\n"
+
+
+def random_attribute(rng):
+    return rng.choice([""] * 8 + [" __attribute__((packed))",
+                                  f" __attribute__((aligned({1 << rng.randrange(6)})))"])
+
+
+def random_member(rng, name, records):
+    """Returns its declaration, and an initializer that sets its bits if it has a name."""
+    kind = rng.choice(list(INTEGERS))
+    choice = rng.random()
+    if choice < 0.15:
+        return f"{kind} : {rng.choice([0, rng.randint(1, INTEGERS[kind])])};", None
+    if choice < 0.6:
+        return f"{kind} {name} : {rng.randint(1, INTEGERS[kind])}{random_attribute(rng)};", "-1"
+    if choice < 0.7 and records:
+        return f"{rng.choice(records)} {name}{random_attribute(rng)};", "{1}"
+    return f"{kind} {name}{random_attribute(rng)};", "-1"
+
+
+def layouts(rng):
+    records, top, lines = [], [], []
+    for number in range(300):
+        record = f"{rng.choice(['struct'] * 4 + ['union'])} R{number}"
+        members = [("char m0;", "-1")]
+        members += [random_member(rng, f"m{i}", records[:20]) for i in range(1, rng.randint(2, 7))]
+        top.append(f"#pragma pack({rng.choice([''] * 6 + [1, 2, 4, 8])})\n{record} "
+                   f"{{ {' '.join(text for text, _ in members)} }}{random_attribute(rng)};")
+        lines.append(f'printf("{record} %d\\n", (int)_Alignof({record}));')
+        lines += [f"{{ static {record} x = {{.m{i} = {value}}}; dump(&x, sizeof x); }}"
+                  for i, (_, value) in enumerate(members) if value]
+        records.append(record)
+    return program("\n".join(top), lines)
+
+
+def random_constant(rng, depth):
+    if not depth:
+        number = rng.choice([0, 1, 7, 255, 2**31 - 1, 2**31, 2**32 - 1, 2**63 - 1,
+                             rng.getrandbits(rng.randint(1, 63))])
+        return rng.choice([str(number), hex(number)]) + rng.choice(["", "", "u", "l", "ull"])
+    a, b, c = (random_constant(rng, depth - 1) for _ in range(3))
+    operator = rng.choice("+ - * & | ^ < <= == != > && ||".split())
+    return "(" + rng.choice([
+        f"{a} {operator} {b}", f"{a} {operator} {b}", f"{rng.choice('-~!+')}{a}",
+        f"({rng.choice([*INTEGERS, '_Bool'])}){a}", f"{a} ? {b} : {c}",
+        f"{a} {rng.choice('/%')} ({b} | 1)", f"{a} {rng.choice(['<<', '>>'])} ({b} & 31)",
+        f"(int)((unsigned short){a} / 3.0f + (signed char){b} * 0.7)"]) + ")"
+
+
+def constants(rng):
+    expressions = [random_constant(rng, rng.randint(1, 3)) for _ in range(1000)]
+    return program("", [f"{{ static __typeof__({text}) x = {text}; dump(&x, sizeof x); }}"
+                        for text in expressions])
+
+
+# With no padding, so that the bytes of a local are all defined. A shape is "int", a list of
+# elements, or a dictionary of members.
+PAIR = {"a": "int", "b": "int"}
+SHAPE = {"n": "int", "pairs": [PAIR] * 3, "grid": [["int"] * 2] * 2,
+         "inner": {"p": PAIR, "z": "int"}}
+DECLARATION = """struct Pair { int a, b; };
+struct Shape { int n; struct Pair pairs[3]; int grid[2][2];
+               struct { struct Pair p; int z; } inner; };
+"""
+
+
+def random_designator(rng, shape):
+    if isinstance(shape, dict):
+        name = rng.choice(list(shape))
+        text, shape = "." + name, shape[name]
+    else:
+        low = rng.randrange(len(shape))
+        text, shape = f"[{low}]", shape[0]
+    if shape == "int" or rng.random() < 0.4:
+        return text, shape
+    more, shape = random_designator(rng, shape)
+    return text + more, shape
+
+
+def random_list(rng, shape):
+    if shape == "int":
+        return str(rng.randint(1, 99))
+    items = [str(rng.randint(1, 99)) for _ in range(rng.randrange(3))]
+    for _ in range(rng.randrange(4)):
+        designator, inner = random_designator(rng, shape)
+        items.append(f"{designator} = {random_list(rng, rng.choice([inner, 'int']))}")
+        items += [str(rng.randint(1, 99)) for _ in range(rng.randrange(3))]
+    return "{" + ", ".join(items) + "}"
+
+
+def initializers(rng):
+    lists = [random_list(rng, SHAPE) for _ in range(200)]
+    return program(DECLARATION, [f"{{ {storage} struct Shape x = {text}; dump(&x, sizeof x); }}"
+                                 for text in lists for storage in ("static", "auto")])
+
+
+class AgreesWithGcc(support.TestCase):
+    def check(self, generate):
+        source = generate(random.Random(1))
+        ours = self.output_of(source, "-w").splitlines()
+        self.command("gcc", "-w", "-Wno-packed-bitfield-compat", "main.c", "-o", "oracle")
+        theirs = self.command("./oracle").stdout.splitlines()
+        statements = source[source.index("int main"):].splitlines()[1:]
+        for statement, our_line, their_line in zip(statements, ours, theirs):
+            self.assertEqual(our_line, their_line, statement)
+        self.assertEqual(len(ours), len(theirs))
+
+
+support.add_cases(AgreesWithGcc, AgreesWithGcc.check,
+                  {generate.__name__: generate for generate in (layouts, constants, initializers)})
+
+
+def nest(depth, left, core, right=""):
+    return left * depth + core + right * depth
+
+
+def in_main(statements):
+    return f"int f(int x) {{ return x; }}\nint main(int x) {{\n{statements}\nreturn 0;\n}}\n"
+
+
+# Each gives the limit, and a program that is nested so deeply.
+NESTINGS = {
+    "parentheses": (4096, lambda n: in_main(nest(n, "(", "x", ")") + ";")),
+    "blocks": (4096, lambda n: in_main(nest(n, "{", "x++;", "}"))),
+    "ifs": (4096, lambda n: in_main(nest(n, "if (x) {", "x++;", "}"))),
+    "loops": (4096, lambda n: in_main(nest(n, "while (x) ", "x--;"))),
+    "unary": (4096, lambda n: in_main(nest(n, "~", "x") + ";")),
+    "casts": (4096, lambda n: in_main(nest(n, "(long)", "x") + ";")),
+    "assignments": (4096, lambda n: in_main(nest(n, "x = ", "1") + ";")),
+    "conditionals": (4096, lambda n: in_main(nest(n, "x ? 0 : ", "1") + ";")),
+    "calls": (4096, lambda n: in_main(nest(n, "f(", "x", ")") + ";")),
+    "statement_expressions": (4096, lambda n: in_main(nest(n, "({", "x;", "});"))),
+    "typeof": (4096, lambda n: nest(n, "__typeof__(", "int", ")") + " v;"),
+    "structs": (4096, lambda n: nest(n, "struct {", "char c;", "} s;")),
+    "braces": (4096, lambda n: "int v = " + nest(n, "{", "1", "}") + ";"),
+    "pointers": (1024, lambda n: "int " + nest(n, "*", "p") + ";"),
+    "arrays": (1024, lambda n: "int " + nest(n, "", "a", "[1]") + ";"),
+    "declarator_parentheses": (1024, lambda n: "int " + nest(n, "(", "v", ")") + ";"),
+}
+
+
+class Limits(support.TestCase):
+    def check(self, case):
+        limit, generate = case
+        self.cc("-w", "-c", self.write("under.c", generate(limit)))
+        self.refused(support.CC, "-w", "-c", self.write("over.c", generate(limit + 1)),
+                     mention=rf"over\.c:\d+:\d+: .*nested more than {limit} levels")
+
+    def test_chains_have_no_limit(self):
+        count = 20000
+        self.cc("-Wall", "-c", self.write("chains.c", in_main(
+            "x = x" + " + x" * count + ";\n" + "x++, " * count + "x++;\n"
+            + "".join(f"if (x == {i}) x++; else " for i in range(count)) + "x--;\n"
+            + "switch (x) {" + "".join(f"case {i}: " for i in range(count)) + "x++; }")))
+
+    def test_endless_suffixes_are_refused(self):
+        steps = "->next" * 10**5
+        source = "struct L { struct L *next; } *l;\nvoid *f(void) { return l" + steps + "; }"
+        self.refused(support.CC, "-c", self.write("list.c", source), mention="nested more than")
+
+
+support.add_cases(Limits, Limits.check, NESTINGS)
+
+
+class SystemHeaders(support.TestCase):
+    def test_inline_bodies_are_parsed_on_first_use(self):
+        self.write("system/inline.h", """
+static inline int broken(void) { return this is not C; }
+static inline int inner(int x) { return x + 1; }
+static inline int outer(int x) { return inner(x) * 2; }
+""")
+        source = '#include <inline.h>\nint printf(const char *, ...);\nint main(void) { %s; }'
+        self.assertEqual(self.output_of(source % 'printf("%d", outer(1))', "-isystemsystem"), "4")
+        self.refused(support.CC, "-c", "-isystemsystem", self.write("use.c", source % "broken()"),
+                     mention="inline.h:2:.*error")
