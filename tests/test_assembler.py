@@ -4,6 +4,7 @@ Each file in tests/assembler must give the object that GNU as gives. Each in its
 what it must get, with `# error at WORD: TEXT` or `# warning ...`, where WORD is at the caret.
 """
 
+import random
 import re
 import shutil
 
@@ -286,6 +287,17 @@ class Limits(AssemblerCase):
         self.assertEqual(self.assemble(".bss\n.zero 3 << 30\n").sections[".bss"].size, 3 << 30)
         self.refuses(".data\n.zero 3 << 30\n.zero 3 << 30\n", "larger than 4 GB")
         self.refuses("1: .skip 2f - 1b + 1\n2:\n", "without end")
+
+    def test_scrambled_text_never_crashes(self):
+        generator = random.Random(1)
+        for path in support.files_in("assembler", "*.s").values():
+            pieces = re.findall(r"(?s)\w+|.", path.read_text())
+            for _ in range(10):
+                scrambled = list(pieces)
+                for _ in range(generator.choice((1, 30))):
+                    scrambled[generator.randrange(len(pieces))] = generator.choice(pieces)
+                result = self.command(AS, self.write("in.s", "".join(scrambled)), status=None)
+                self.assertIn(result.returncode, (0, 1), result.stderr[-2000:])
 
     def test_errors_stop_at_a_hundred(self):
         result = self.refuses("wrong\n" * 1000, "too many errors")

@@ -212,7 +212,8 @@ static bool resolve(Object *object, ObjSection *section, ObjFixup *fixup) {
   if (is_explicit && !place_explicit_relocation(object, section, fixup)) return false;
   const ObjSymbol *symbol = obj_symbol(object, fixup->symbol);
   bool is_weak = symbol->is_weakref;
-  if ((fixup->minus || obj_is_equated(symbol)) && !reduce(object, section, fixup)) return false;
+  bool stands_for_value = obj_is_equated(symbol) && (is_weak || symbol->binding != OBJ_WEAK);
+  if ((fixup->minus || stands_for_value) && !reduce(object, section, fixup)) return false;
   symbol = obj_symbol(object, fixup->symbol);
   if (symbol->kind == OBJ_RETIRED) {
     fixup->symbol = symbol->offset;

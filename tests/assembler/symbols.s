@@ -95,6 +95,9 @@ place = .
 	.quad	step, place
 place = .
 	.quad	place
+	.weak	overridable
+overridable = 5
+	.quad	overridable + 1
 	.type	once, @gnu_unique_object
 once:	.long	0
 	.comm	shared, 24, 8
