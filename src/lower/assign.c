@@ -18,6 +18,14 @@ static IrValue stored_value(Lowering *lower, const Place *place, IrValue value) 
 }
 
 IrValue lower_assignment(Lowering *lower, const Expr *expr, bool is_used) {
+  IrValue slot = expr->left->kind == EXPR_LOCAL ? plain_slot(lower, expr->left) : 0;
+  if (slot) {
+    IrValue value = lower_value(lower, expr->right);
+    set_loc(lower, expr->loc);
+    ir_store(&lower->builder, slot, value,
+             (IrAccess){.alignment_log2 = expr->left->type->alignment_log2});
+    return value;
+  }
   Place place;
   IrValue value = lower_sides(lower, expr, &place);
   store_place(lower, &place, value);

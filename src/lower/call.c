@@ -24,6 +24,10 @@ static void pass_arguments(Lowering *lower, const Call *call, IrValue *values) {
   AbiSignature *abi = &call->signature->abi;
   for (uint32_t i = 0; i < call->count; i++) {
     uint32_t first = abi->parameter_count;
+    if (add_word_parameter(lower, abi, call->arguments[i].type)) {
+      values[1 + first] = call->arguments[i].value;
+      continue;
+    }
     AbiPassing passing = add_parameter(lower, abi, call->arguments[i].type, i < call->named_count);
     split_value(lower, call->arguments[i], passing, abi->parameters + first, values + 1 + first);
   }

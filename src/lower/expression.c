@@ -11,10 +11,9 @@ IrValue real_constant(Lowering *lower, MachineType type, Real real) {
 }
 
 static IrValue integer_constant(Lowering *lower, const Expr *expr) {
-  if (LIKELY(expr->type->machine_type != MT_I128))
-    return constant(lower, expr->type->machine_type, expr->value);
-  int64_t words[2] = {expr->value, expr->value_high};
-  return ir_const_bytes(lower->function, MT_I128, words);
+  if (UNLIKELY(expr->type->machine_type == MT_I128))
+    return ir_const_bytes(lower->function, MT_I128, &expr->value); // `value_high` follows it
+  return constant(lower, expr->type->machine_type, expr->value);
 }
 
 static IrValue read_lvalue(Lowering *lower, const Expr *expr) {
@@ -28,21 +27,22 @@ static bool is_stack_pointer(const Lowering *lower, const Local *local) {
   return rules->register_named(text_of(local->register_name)) == rules->stack_pointer;
 }
 
-static IrValue read_local(Lowering *lower, const Expr *expr) {
-  const Binding *binding = &lower->body.bindings[expr->local->index];
-  const Type *type = expr->type;
-  if (UNLIKELY(binding->value)) return binding->value;
-  if (UNLIKELY(expr->local->register_name) && is_stack_pointer(lower, expr->local)) {
-    IrInst save = {.op = IR_STACK_SAVE, .type = lower->pointer_type};
-    return convert_value(lower, ir_append(&lower->builder, save), unsigned_type_of(save.type),
-                         type);
-  }
-  // The most common expression of all takes a short cut, when there is nothing to say about it.
-  if (lower->tells_aliases || !binding->address || !is_plain_scalar(type))
+static NOINLINE IrValue read_unusual_local(Lowering *lower, const Expr *expr) {
+  IrValue bound = lower->body.bindings[expr->local->index].value;
+  if (bound) return bound;
+  if (!expr->local->register_name || !is_stack_pointer(lower, expr->local))
     return read_lvalue(lower, expr);
-  set_loc(lower, expr->loc);
-  return ir_load(&lower->builder, type->machine_type, binding->address,
-                 (IrAccess){.alignment_log2 = type->alignment_log2});
+  IrInst save = {.op = IR_STACK_SAVE, .type = lower->pointer_type};
+  return convert_value(lower, ir_append(&lower->builder, save), unsigned_type_of(save.type),
+                       expr->type);
+}
+
+static IrValue read_local(Lowering *lower, const Expr *expr) {
+  IrValue slot = plain_slot(lower, expr);
+  if (!slot || lower->body.caller) return read_unusual_local(lower, expr);
+  lower->builder.loc = expr->loc;
+  return ir_load(&lower->builder, expr->type->machine_type, slot,
+                 (IrAccess){.alignment_log2 = expr->type->alignment_log2});
 }
 
 static IrValue lower_literal(Lowering *lower, const Expr *expr) {
@@ -138,10 +138,8 @@ static IrValue label_address(Lowering *lower, const Label *label) {
   return ir_global(lower->function, (GlobalRef){.global = label->global, .binds_locally = true}, 0);
 }
 
-IrValue lower_value(Lowering *lower, const Expr *expr) {
+static NOINLINE IrValue lower_compound(Lowering *lower, const Expr *expr) {
   switch (expr->kind) {
-  case EXPR_LOCAL:
-    return read_local(lower, expr);
   case EXPR_GLOBAL:
   case EXPR_DEREF:
   case EXPR_MEMBER:
@@ -151,8 +149,6 @@ IrValue lower_value(Lowering *lower, const Expr *expr) {
     return lower_lane(lower, expr);
   case EXPR_LITERAL:
     return lower_literal(lower, expr);
-  case EXPR_INTEGER:
-    return integer_constant(lower, expr);
   case EXPR_REAL:
     return real_constant(lower, expr->type->machine_type, expr->real);
   case EXPR_ADDRESS:
@@ -192,6 +188,13 @@ IrValue lower_value(Lowering *lower, const Expr *expr) {
   default:
     INTERNAL_ERROR("expression kind %d", expr->kind);
   }
+}
+
+// Half of all expressions are leaves, which need none of the frame that the others do.
+IrValue lower_value(Lowering *lower, const Expr *expr) {
+  if (expr->kind == EXPR_LOCAL) return read_local(lower, expr);
+  if (expr->kind == EXPR_INTEGER) return integer_constant(lower, expr);
+  return lower_compound(lower, expr);
 }
 
 static void lower_logical_effects(Lowering *lower, const Expr *expr) {

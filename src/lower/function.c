@@ -40,7 +40,9 @@ static Arrival *make_signature(Lowering *lower, const Function *function) {
   Arrival *arrivals = arena_alloc(lower->arena, type->parameter_count * sizeof(Arrival));
   for (uint32_t i = 0; i < type->parameter_count; i++) {
     uint32_t part = abi->parameter_count;
-    arrivals[i] = (Arrival){add_parameter(lower, abi, type->parameters[i], true), part};
+    arrivals[i] = (Arrival){{.piece_count = 1}, part};
+    if (!add_word_parameter(lower, abi, type->parameters[i]))
+      arrivals[i].passing = add_parameter(lower, abi, type->parameters[i], true);
     if ((function->locals[i]->type->qualifiers & QUALIFIER_RESTRICT) && part < 64)
       lower->function->restrict_parameters |= (uint64_t)1 << part;
   }
@@ -139,6 +141,7 @@ IrFunction *lower_function(const Function *function, const CodeOptions *options,
       .function = result,
       .arena = arena,
       .options = options,
+      .abi = options->target->abi,
       .diag = diag,
       .pointer_type = options->target->pointer_type,
       .optimises = options->level != LEVEL_O0,

@@ -72,6 +72,7 @@ typedef struct {
   IrFunction *function;
   Arena *arena;
   const CodeOptions *options;
+  const AbiRules *abi;
   Diagnostics *diag;
   MachineType pointer_type;
   bool optimises;
@@ -175,8 +176,21 @@ void lower_switch_dispatch(Lowering *lower, const Stmt *stmt, IrBlockId exit);
 
 // ---- variable.c
 
+IrValue new_local_slot(Lowering *lower, const Local *local);
+
 // Returns the address of the local's slot, making the slot if it has none yet.
-IrValue local_slot(Lowering *lower, const Local *local);
+static inline IrValue local_slot(Lowering *lower, const Local *local) {
+  Binding *binding = &lower->body.bindings[local->index];
+  if (UNLIKELY(!binding->address)) binding->address = new_local_slot(lower, local);
+  return binding->address;
+}
+
+// The short way to an EXPR_LOCAL whose accesses have nothing to say but their alignment. Returns 0
+// for any other.
+static inline IrValue plain_slot(const Lowering *lower, const Expr *expr) {
+  if (lower->tells_aliases || !is_plain_scalar(expr->type) || expr->local->register_name) return 0;
+  return lower->body.bindings[expr->local->index].address;
+}
 
 // These last until the end of the current statement.
 IrValue new_scratch(Lowering *lower, uint64_t size, unsigned alignment_log2);
@@ -303,6 +317,14 @@ void lower_initializer(Lowering *lower, IrValue address, const Type *type,
 
 AbiPassing add_result(Lowering *lower, AbiSignature *signature, const Type *type);
 AbiPassing add_parameter(Lowering *lower, AbiSignature *signature, const Type *type, bool is_named);
+
+// The short way for the usual parameter: an int, a long or a pointer, which is its own one part.
+static inline bool add_word_parameter(const Lowering *lower, AbiSignature *signature,
+                                      const Type *type) {
+  MachineType word = type->machine_type;
+  return (word == MT_I32 || word == lower->pointer_type) && type->kind != TYPE_BIT_INT &&
+         abi_take_integer_register(signature, lower->abi, word);
+}
 
 // Turns a value into one machine value a part, and returns how many.
 uint32_t split_value(Lowering *lower, Operand operand, AbiPassing passing, const AbiPart *parts,

@@ -68,14 +68,14 @@ static AbiType describe(const Lowering *lower, const Type *type) {
 AbiPassing add_result(Lowering *lower, AbiSignature *signature, const Type *type) {
   if (type->kind == TYPE_VOID) return (AbiPassing){0};
   AbiType described = describe(lower, type);
-  return lower->options->target->abi->add_result(signature, &described, lower->function->features);
+  return lower->abi->add_result(signature, &described, lower->function->features);
 }
 
 AbiPassing add_parameter(Lowering *lower, AbiSignature *signature, const Type *type,
                          bool is_named) {
   AbiType described = describe(lower, type);
-  AbiPassing passing = lower->options->target->abi->add_parameter(
-      signature, &described, lower->function->features, is_named);
+  AbiPassing passing =
+      lower->abi->add_parameter(signature, &described, lower->function->features, is_named);
   if (UNLIKELY(type->size > INT32_MAX || signature->stack_size > INT32_MAX))
     diag_fatal(lower->diag, ir_source_loc(lower->function, lower->builder.loc),
                "the arguments are too large for a frame (the limit is 2 GB)");
@@ -109,6 +109,7 @@ static IrValue join_in_register(Lowering *lower, const Type *type, MachineType m
                                 AbiPassing passing, const IrValue *values) {
   if (passing.way != ABI_IN_PIECES) return value_at(lower, values[0], type);
   IrValue value = values[0];
+  if (type_of_value(lower, value) == machine_type) return wrap_to_width(lower, value, type);
   if (passing.piece_count == 2)
     value = ir_build(&lower->builder,
                      (IrInst){.op = IR_PAIR, .type = machine_type, .a = value, .b = values[1]});

@@ -126,8 +126,8 @@ static void lower_switch(Lowering *lower, const Stmt *stmt) {
 static void lower_block(Lowering *lower, const Stmt *stmt) {
   Scope scope = open_scope(lower);
   lower_statements(lower, stmt->body);
-  lower_unwind(lower, stmt->block_unwind);
-  close_scope(lower, scope);
+  if (stmt->block_unwind.from) lower_unwind(lower, stmt->block_unwind);
+  if (lower->optimises) close_scope(lower, scope);
 }
 
 static void lower_statement(Lowering *lower, const Stmt *stmt) {

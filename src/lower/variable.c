@@ -23,7 +23,7 @@ static void note_arrays(IrSlot *slot, const Type *type) {
   slot->is_character_array |= type->tag->has_character_array;
 }
 
-static IrValue new_local_slot(Lowering *lower, const Local *local) {
+IrValue new_local_slot(Lowering *lower, const Local *local) {
   IrSlot slot = {.name = local->name, .loc = local->loc};
   slot.kind = local->name ? SLOT_LOCAL : SLOT_TEMPORARY;
   if (local->is_parameter && !lower->body.caller) slot.kind = SLOT_PARAMETER;
@@ -37,12 +37,6 @@ static IrValue new_local_slot(Lowering *lower, const Local *local) {
     note_arrays(&slot, local->type);
   }
   return ir_new_slot(lower->function, slot);
-}
-
-IrValue local_slot(Lowering *lower, const Local *local) {
-  Binding *binding = &lower->body.bindings[local->index];
-  if (UNLIKELY(!binding->address)) binding->address = new_local_slot(lower, local);
-  return binding->address;
 }
 
 // The optimiser does best with a slot for each temporary. Without it, that would make the frames of

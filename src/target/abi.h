@@ -95,7 +95,20 @@ struct AbiRules {
   AbiPassing (*add_result)(AbiSignature *signature, const AbiType *type, Features features);
   AbiPassing (*add_parameter)(AbiSignature *signature, const AbiType *type, Features features,
                               bool is_named);
+  const uint8_t *integer_registers; // that take arguments, in order
+  uint8_t integer_register_count;
 };
+
+// Adds a part in the next integer register, and returns false if there is none. That is all there
+// is to most arguments, so a caller with an i32 or a pointer may try this before add_parameter.
+static inline bool abi_take_integer_register(AbiSignature *signature, const AbiRules *rules,
+                                             MachineType type) {
+  if (signature->integer_registers_used == rules->integer_register_count) return false;
+  uint8_t reg = rules->integer_registers[signature->integer_registers_used++];
+  signature->parameters[signature->parameter_count++] =
+      (AbiPart){.place = ABI_REGISTER, .type = type, .reg = reg};
+  return true;
+}
 
 static inline AbiType abi_scalar_type(MachineType scalar) {
   return (AbiType){.size = mt_size(scalar), .alignment = mt_size(scalar), .scalar = scalar};

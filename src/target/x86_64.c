@@ -83,9 +83,14 @@ static bool fits_registers(const AbiSignature *signature, const Cut *cut) {
   return integers <= X86_64_INTEGER_ARGUMENTS && vectors <= X86_64_VECTOR_ARGUMENTS;
 }
 
+static const AbiRules abi_rules;
+
 static void add_register_part(AbiSignature *signature, MachineType type) {
-  uint8_t reg = mt_is_integer(type) ? x86_64_integer_arguments[signature->integer_registers_used++]
-                                    : X86_XMM0 + signature->vector_registers_used++;
+  if (mt_is_integer(type)) {
+    abi_take_integer_register(signature, &abi_rules, type);
+    return;
+  }
+  uint8_t reg = X86_XMM0 + signature->vector_registers_used++;
   signature->parameters[signature->parameter_count++] =
       (AbiPart){.place = ABI_REGISTER, .type = type, .reg = reg};
 }
@@ -141,7 +146,8 @@ static AbiPassing add_result(AbiSignature *signature, const AbiType *type, Featu
   return cut.passing;
 }
 
-static const AbiRules abi_rules = {add_result, add_parameter};
+static const AbiRules abi_rules = {add_result, add_parameter, x86_64_integer_arguments,
+                                   X86_64_INTEGER_ARGUMENTS};
 
 const Target target_x86_64 = {
     .architecture = ARCH_X86_64,
