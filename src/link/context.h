@@ -85,6 +85,7 @@ struct Link {
   Preparation *preparation;
   VECTOR(Object *) objects; // in the order in which they joined
   VECTOR(Library *) libraries;
+  Map libraries_by_name;
   Object own_object;
 
   // ---- Symbols
@@ -166,6 +167,8 @@ void link_error(Link *link, const char *format, ...) PRINTF_LIKE(2, 3);
 void link_warning(Link *link, const char *format, ...) PRINTF_LIKE(2, 3);
 void link_note(Link *link, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// More errors would be dropped, so the work of wording them can be saved.
+bool worker_has_said_enough(const Worker *worker);
 bool is_past_error_limit(const Link *link);
 
 // A key in the upper half and anything in the lower.

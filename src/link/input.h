@@ -145,6 +145,7 @@ typedef struct {
   uint32_t name_offset;    // of that, in .dynstr
   ElfShared elf;
   bool is_needed;
+  bool is_in_process;        // needed, or needed by one that is
   uint16_t *version_numbers; // what the output calls each of its versions; zero if unused
 } Library;
 

@@ -13,21 +13,15 @@ static bool is_strong_unversioned_need(const ElfShared *elf, uint32_t index) {
          elf_shared_version(elf, index) <= VER_NDX_GLOBAL;
 }
 
-static Library *find_by_needed_name(const Link *link, const char *name) {
-  for (uint32_t i = 0; i < link->libraries.count; i++) {
-    if (strcmp(link->libraries.items[i]->needed_name, name) == 0) return link->libraries.items[i];
-  }
-  return NULL;
-}
-
 void load_library(Link *link, Library *library) {
-  Library *same = find_by_needed_name(link, library->needed_name);
+  Library *same = map_get(&link->libraries_by_name, text_of(library->needed_name));
   if (same) {
     same->is_needed |= library->is_needed;
     return;
   }
   if (link->options.traces_files) puts(library->path);
   VECTOR_PUSH_IN(link->arena, &link->libraries, library);
+  map_put(&link->libraries_by_name, text_of(library->needed_name), library);
   // These may draw members out of later archives. A need with a version names another library.
   const ElfShared *elf = &library->elf;
   for (uint32_t i = 1, end = elf_shared_undefined_end(elf); i < end; i++) {
@@ -92,30 +86,35 @@ static void bind_required(Link *link, SymbolVector *weak) {
 
 // ---- What the libraries themselves need
 
-// Whether the loader will bring `wanted` in for `library`, or with NULL, any that we have not seen.
-static bool depends_on(const Link *link, const Library *library, const Library *wanted) {
-  const ElfShared *elf = &library->elf;
-  for (size_t i = 0; i < elf->dynamic_count; i++) {
-    if (elf->dynamic[i].d_tag != DT_NEEDED) continue;
-    const char *name = elf_string(elf->symbols.names, elf->dynamic[i].d_un.d_val);
-    if (find_by_needed_name(link, name) == wanted) return true;
-  }
-  return false;
+// The libraries that the loader will bring in: those that the output needs, and theirs in turn.
+typedef struct {
+  VECTOR(Library *) libraries;
+  bool is_incomplete; // one of them was not on the command line
+} Process;
+
+static void enter_process(Link *link, Process *process, Library *library) {
+  if (!library) process->is_incomplete = true;
+  if (!library || library->is_in_process) return;
+  library->is_in_process = true;
+  VECTOR_PUSH_IN(link->arena, &process->libraries, library);
 }
 
-static bool is_any_dependency(const Link *link, const Library *wanted) {
-  for (uint32_t i = 0; i < link->libraries.count; i++) {
-    const Library *library = link->libraries.items[i];
-    if ((library->is_needed || !wanted) && depends_on(link, library, wanted)) return true;
+static void add_with_dependencies(Link *link, Process *process, Library *library) {
+  uint32_t next = process->libraries.count;
+  enter_process(link, process, library);
+  for (; next < process->libraries.count; next++) {
+    const ElfShared *elf = &process->libraries.items[next]->elf;
+    for (size_t i = 0; i < elf->dynamic_count; i++) {
+      if (elf->dynamic[i].d_tag != DT_NEEDED) continue;
+      const char *name = elf_string(elf->symbols.names, elf->dynamic[i].d_un.d_val);
+      enter_process(link, process, map_get(&link->libraries_by_name, text_of(name)));
+    }
   }
-  return false;
 }
 
 static void report_library_need(Link *link, const Library *library, const Symbol *symbol) {
   Choice allowed = link->options.allows_library_undefined;
   if (allowed == CHOICE_YES || (allowed == CHOICE_UNSET && link->is_shared)) return;
-  // A library that was not on the command line may well define it.
-  if (is_any_dependency(link, NULL)) return;
   const char *name = symbol_display_name(link->workers, symbol);
   if (symbol->kind != SYMBOL_UNDEFINED) {
     link_error(link, "%s: needs '%s', which is hidden in %s", library->path, name,
@@ -127,7 +126,7 @@ static void report_library_need(Link *link, const Library *library, const Symbol
   }
 }
 
-static void serve_needs_of(Link *link, const Library *library) {
+static void serve_needs_of(Link *link, Process *process, const Library *library) {
   const ElfShared *elf = &library->elf;
   for (uint32_t i = 1, end = elf_shared_undefined_end(elf); i < end; i++) {
     if (elf->symbols.items[i].st_shndx != SHN_UNDEF) continue;
@@ -140,24 +139,22 @@ static void serve_needs_of(Link *link, const Library *library) {
     }
     Library *supplier = find_definition(link, symbol->name, false).library;
     if (!supplier) {
-      report_library_need(link, library, symbol);
-    } else if (!supplier->is_needed && !link->is_shared && !is_any_dependency(link, supplier)) {
+      if (!process->is_incomplete) report_library_need(link, library, symbol);
+    } else if (!supplier->is_in_process && !link->is_shared) {
       supplier->is_needed = true;
+      add_with_dependencies(link, process, supplier);
     }
   }
 }
 
 static void serve_needed_libraries(Link *link) {
-  bool *is_served = ARENA_ARRAY(link->arena, bool, link->libraries.count);
-  for (bool has_served = true; has_served;) {
-    has_served = false;
-    for (uint32_t i = 0; i < link->libraries.count; i++) {
-      const Library *library = link->libraries.items[i];
-      if (is_served[i] || (!library->is_needed && !is_any_dependency(link, library))) continue;
-      serve_needs_of(link, library);
-      is_served[i] = has_served = true;
-    }
+  Process process = {0};
+  for (uint32_t i = 0; i < link->libraries.count; i++) {
+    Library *library = link->libraries.items[i];
+    if (library->is_needed) add_with_dependencies(link, &process, library);
   }
+  for (uint32_t i = 0; i < process.libraries.count; i++)
+    serve_needs_of(link, &process, process.libraries.items[i]);
 }
 
 // ---- Interposition: an executable's own malloc must be the one that libc calls

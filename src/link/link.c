@@ -200,8 +200,8 @@ static void remove_stale_output(const Link *link) {
 }
 
 static void release(Link *link) {
-  Map *maps[] = {&link->inputs_by_name, &link->wrappers, &link->warnings, &link->kept_groups,
-                 &link->outputs_by_name};
+  Map *maps[] = {&link->inputs_by_name, &link->wrappers,        &link->warnings,
+                 &link->kept_groups,    &link->outputs_by_name, &link->libraries_by_name};
   for (size_t i = 0; i < COUNT_OF(maps); i++) map_free(maps[i]);
   if (link->script) {
     map_free(&link->script->region_aliases);

@@ -98,6 +98,7 @@ void connect_own_sections(Link *link) {
     }
     if (!section->output || descriptions[i].linked == NONE) continue;
     const InputSection *linked = &link->own[descriptions[i].linked];
+    if (section->type == SHT_RELA && !link->is_dynamic) linked = &link->own[OWN_SYMTAB];
     if (section_is_present(linked)) section->output->linked = linked->output;
   }
   if (section_is_present(&link->own[OWN_RELA_PLT])) {

@@ -40,6 +40,7 @@ const char *describe_object(Worker *worker, const Object *object) {
 
 const char *describe_place(Worker *worker, const InputSection *section, uint64_t offset) {
   Object *object = section->object;
+  if (worker_has_said_enough(worker)) return object->name;
   const char *file = describe_object(worker, object);
   uint32_t index = enclosing_symbol(section, offset);
   if (!index)

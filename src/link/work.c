@@ -58,12 +58,14 @@ void link_note(Link *link, const char *format, ...) {
   va_end(arguments);
 }
 
-void worker_error(Worker *worker, const char *format, ...) {
+bool worker_has_said_enough(const Worker *worker) {
   uint32_t count = worker->problems.count;
-  if (count >= MOST_PROBLEMS_PER_TASK &&
-      worker->problems.items[count - MOST_PROBLEMS_PER_TASK].task == worker->task) {
-    return;
-  }
+  return count >= MOST_PROBLEMS_PER_TASK &&
+         worker->problems.items[count - MOST_PROBLEMS_PER_TASK].task == worker->task;
+}
+
+void worker_error(Worker *worker, const char *format, ...) {
+  if (worker_has_said_enough(worker)) return;
   Buffer message = {0};
   va_list arguments;
   va_start(arguments, format);
