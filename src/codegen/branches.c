@@ -24,9 +24,8 @@ static void thread_block(McFunction *function, McBlock *block) {
     inst->immediate.id = final_target(function, inst->immediate.id);
     mc_block(function, inst->immediate.id)->is_target = true;
   }
-  for (uint32_t i = 0; i < block->targets.count; i++) {
-    if (!block->is_dispatch)
-      block->targets.items[i] = final_target(function, block->targets.items[i]);
+  for (uint32_t i = 0; i < block->targets.count && !block->is_dispatch; i++) {
+    block->targets.items[i] = final_target(function, block->targets.items[i]);
     mc_block(function, block->targets.items[i])->is_target = true;
   }
 }
@@ -79,7 +78,8 @@ static void place_edges(McFunction *function) {
   }
 }
 
-void thread_edges(McFunction *function) {
+// Threads branches, and takes out the blocks that none then names.
+static void drop_unnamed_blocks(McFunction *function) {
   for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
     thread_block(function, mc_block(function, id));
   McBlockId last = IR_ENTRY_BLOCK;
@@ -91,6 +91,10 @@ void thread_edges(McFunction *function) {
       mc_block(function, last)->next = block->next;
     block->is_target = false;
   }
+}
+
+void thread_edges(McFunction *function) {
+  drop_unnamed_blocks(function);
   place_edges(function);
 }
 
@@ -116,6 +120,7 @@ void copy_tails(McFunction *function) {
       mc_inline_jump(function, block);
     }
   }
+  drop_unnamed_blocks(function);
 }
 
 static void drop_jump(McFunction *function, McBlock *block) {

@@ -40,16 +40,20 @@ static unsigned copy_partner(const GlobalAllocator *allocator, Use use) {
   return allocator->insts[use.position / 2].assigned[use.role & MC_DEF ? 1 : 0];
 }
 
-// Those that wait come last. Before them: those with a wish, then the long ones that cross blocks,
-// then the rest from first to last, which is the best order for packing them.
+// Those that wait come last, the dearest to spill first. Before them: those with a wish, then the
+// long ones that cross blocks, then the rest from first to last, the best order for packing them.
 static uint64_t priority_of(const GlobalAllocator *allocator, const Interval *interval,
                             bool waits) {
+  if (waits) {
+    float cost = spill_cost(allocator, interval);
+    return load32(&cost); // positive floats are ordered as their bits are
+  }
   bool has_wish = false;
   for (uint32_t i = 0; i < interval->life.use_count && !has_wish; i++)
     has_wish = copy_partner(allocator, interval->life.uses[i]) != MC_NO_REGISTER;
-  bool is_long = waits || crosses_blocks(allocator, interval);
+  bool is_long = crosses_blocks(allocator, interval);
   uint32_t rank = is_long ? length_of(interval) : UINT32_MAX - interval->life.spans.items[0].from;
-  return (uint64_t)(!waits * 4 + (has_wish && !waits) * 2 + is_long) << 32 | rank;
+  return (uint64_t)(4 + has_wish * 2 + is_long) << 32 | rank;
 }
 
 static void enqueue(GlobalAllocator *allocator, uint32_t index, bool waits) {

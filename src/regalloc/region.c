@@ -11,7 +11,7 @@
 
 #include "regalloc/global.h"
 
-enum { MOST_CHANGES = 6, WORK_PER_POSITION = 60, LEAST_WORK = 100000 };
+enum { MOST_CHANGES = 6, WORK_PER_POSITION = 100, LEAST_WORK = 100000 };
 
 typedef struct {
   uint32_t round; // the rest holds only in this one

@@ -147,6 +147,12 @@ static bool is_lea_factor(int64_t factor) { return factor == 3 || factor == 5 ||
 static McRegister multiply_quickly(Selector *selector, const IrInst *inst, int64_t factor) {
   unsigned shift = lowest_bit((uint64_t)factor);
   int64_t odd = factor >> shift;
+  if (odd == -1) {
+    McRegister reg = in_place(selector, X86_NEG, inst->a, working_size(inst->type));
+    emit2(selector, X86_SHL, changes(reg, working_size(inst->type)), number(shift));
+    return reg;
+  }
+  if (factor <= 2) return 0;
   if (is_lea_factor(odd)) {
     McRegister reg = multiply_by_lea(selector, inst->type, value_register(selector, inst->a), odd);
     if (shift) emit2(selector, X86_SHL, changes(reg, working_size(inst->type)), number(shift));
@@ -177,8 +183,7 @@ static McRegister select_multiply(Selector *selector, const IrInst *inst) {
   const IrInst *factor = inst_of(selector, inst->b);
   if (!is_small_constant(factor)) return two_address(selector, X86_IMUL, inst);
   bool wants_speed = selector->optimises && selector->ir->options->level != LEVEL_OS;
-  McRegister reg =
-      wants_speed && factor->bits > 2 ? multiply_quickly(selector, inst, factor->bits) : 0;
+  McRegister reg = wants_speed && factor->bits ? multiply_quickly(selector, inst, factor->bits) : 0;
   if (reg) return reg;
   unsigned size = working_size(inst->type);
   Operand source = integer_operand(selector, inst->a, size);

@@ -95,14 +95,25 @@ static void select_store(Selector *selector, const IrInst *store) {
 
 // Block moves go in the widest pieces that fit. The last piece may overlap the one before it,
 // unless a single narrower one finishes the job.
-static MachineType next_piece(uint32_t size, uint32_t *offset) {
+static MachineType next_piece(uint32_t size, uint32_t widest, uint32_t *offset) {
   uint32_t left = size - *offset;
-  uint32_t piece = 1U << floor_log2(MIN(left, 16));
-  if (left < 16 && piece != left && piece * 2 <= size) {
+  uint32_t piece = 1U << floor_log2(MIN(left, widest));
+  if (left < widest && piece != left && piece * 2 <= size) {
     piece *= 2;
     *offset = size - piece;
   }
   return piece == 16 ? MT_F32X4 : mt_integer(piece);
+}
+
+// A small struct in the frame has usually just been written member by member, and a load that spans
+// two such stores must wait until both have reached the cache.
+static uint32_t widest_copied(const Selector *selector, const Address *to, const Address *from,
+                              uint32_t size) {
+  enum { LARGEST_SMALL_STRUCT = 32 };
+  bool is_in_frame = from->displacement.referent == MC_SLOT || to->base == X86_RSP;
+  return is_in_frame && size <= LARGEST_SMALL_STRUCT && selector->ir->options->level != LEVEL_OS
+             ? 8
+             : 16;
 }
 
 // An address that stays within reach when a piece's offset is added.
@@ -125,7 +136,7 @@ void emit_copy_bytes(Selector *selector, const Address *to, const Address *from,
     return;
   }
   for (uint32_t offset = 0; offset < size;) {
-    MachineType type = next_piece(size, &offset);
+    MachineType type = next_piece(size, widest_copied(selector, to, from, size), &offset);
     McRegister piece = emit_load(selector, type, displaced(selector, from, offset));
     emit_store_register(selector, displaced(selector, to, offset), piece, type);
     offset += mt_size(type);
@@ -141,7 +152,7 @@ static void select_fill(Selector *selector, const IrInst *inst) {
     vector = word ? emit_load(selector, MT_F32X4, sse_pattern(selector, MT_F32X4, 8, word).address)
                   : sse_zero(selector, MT_F32X4);
   for (uint32_t offset = 0; offset < size;) {
-    MachineType type = next_piece(size, &offset);
+    MachineType type = next_piece(size, 16, &offset);
     Operand source = reads(vector, 16);
     if (type != MT_F32X4) source = number(sign_extend((uint64_t)word, mt_bits(type)));
     if (type == MT_I64 && !fits_int32(word)) source = reads(emit_number(selector, type, word), 8);
