@@ -7,7 +7,8 @@
 
 enum {
   LARGEST_SINGLE_CALLEE = 1500,
-  LARGEST_GROWN_CALLER = 6000,
+  LARGEST_GROWN_CALLER = 6000, // past this, only small callees go in
+  LARGEST_CALLER = 40000,
   LARGEST_SPECIALISED = 600,
   HARMLESS_FRAME = 256,
   MOST_FRAME_GROWTH = 10,
@@ -100,14 +101,16 @@ static uint32_t specialised_size(const Inliner *inliner, const IrInst *call, IrF
 static uint32_t allowance_at(Inliner *inliner, const IrInst *call, const IrFunction *callee) {
   if (!inliner->frequencies.edges) inliner->frequencies = estimate_frequencies(inliner->pass);
   uint32_t attributes = callee->signature.attributes;
-  if (inliner->frequencies.is_cold[call->block] || inliner->size > LARGEST_GROWN_CALLER ||
+  if (inliner->frequencies.is_cold[call->block] || inliner->size > LARGEST_CALLER ||
       (attributes | inliner->function->signature.attributes) & IR_COLD)
     return 0;
-  const Allowance *allowance = &allowances[inliner->pass->options->level];
+  OptLevel level = inliner->pass->options->level;
+  if (inliner->size > LARGEST_GROWN_CALLER && level >= LEVEL_O2) level = LEVEL_O1;
+  const Allowance *allowance = &allowances[level];
   bool is_hot = ir_block(inliner->function, call->block)->frequency >= HOT_FREQUENCY;
   uint32_t size = is_hot ? allowance->hot : allowance->plain;
   if (attributes & IR_INLINE_HINT) size = is_hot ? allowance->hot_hinted : allowance->hinted;
-  for (uint32_t i = 1; i < call->c && inliner->pass->options->level >= LEVEL_O2; i++) {
+  for (uint32_t i = 1; i < call->c && level >= LEVEL_O2; i++) {
     IrValue argument = inliner->function->lists.items[call->b + i];
     const Global *global = global_at(inliner->function, argument);
     if (ir_op(inliner->function, argument) == IR_SLOT) size += SLOT_ARGUMENT_BONUS;

@@ -198,7 +198,13 @@ static MachineType moved_type(const Byte *bytes, uint32_t offset, uint32_t end) 
   if (!bytes || bytes[offset].type == MT_VOID)
     return chunk_type(offset, end_of_gap(bytes, offset, MIN(end, offset + WORD_SIZE)));
   uint32_t piece_end = bytes[offset].piece_start + mt_size(bytes[offset].type);
-  if (bytes[offset].piece_start == offset && piece_end <= end) return bytes[offset].type;
+  if (bytes[offset].piece_start == offset && piece_end <= end) {
+    // An integer takes the padding behind it along. Whoever next reads the whole word then need not
+    // wait for two stores to be put together.
+    if (!mt_is_integer(bytes[offset].type)) return bytes[offset].type;
+    return MAX(bytes[offset].type,
+               chunk_type(offset, end_of_gap(bytes, piece_end, MIN(end, offset + WORD_SIZE))));
+  }
   return chunk_type(offset, MIN(end, piece_end));
 }
 
