@@ -398,8 +398,7 @@ static inline void obj_add_fragment(Object *object, ObjFragmentKind kind, uint32
 ObjValue obj_combine(Object *object, ObjOperator operation, ObjValue left, ObjValue right,
                      SourceLoc loc);
 
-// Returns the number that the value is, if that is known by now, and otherwise the value itself.
-// A weak symbol is never known, since the linker may choose another definition.
+// Works out as much as is known so far: the result is a number if the value is one already.
 ObjValue obj_simplify(Object *object, ObjValue value);
 
 static inline ObjExpression *obj_expression(const Object *object, const ObjSymbol *equated) {

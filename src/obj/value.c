@@ -260,8 +260,7 @@ ObjValue obj_evaluate(Object *object, ObjValue value) {
 }
 
 ObjValue obj_simplify(Object *object, ObjValue value) {
-  const ObjSymbol *symbol = obj_symbol(object, value.symbol);
-  if (!value.minus && (!obj_is_equated(symbol) || symbol->binding == OBJ_WEAK)) return value;
+  if (!value.minus && !obj_is_equated(obj_symbol(object, value.symbol))) return value;
   ObjValue simple = obj_evaluate_early(object, value);
   return obj_is_number(simple) && !simple.modifier ? simple : value;
 }

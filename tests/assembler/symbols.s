@@ -96,6 +96,7 @@ place = .
 place = .
 	.quad	place
 	.weak	overridable
+	.quad	overridable + 1
 overridable = 5
 	.quad	overridable + 1
 	.type	once, @gnu_unique_object
