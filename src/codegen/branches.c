@@ -98,15 +98,17 @@ void thread_edges(McFunction *function) {
   place_edges(function);
 }
 
-// A copy of the computed goto in each of its sources lets the processor predict each one apart.
+// A copy of an interpreter's indirect jump in each of its sources lets the processor predict each
+// one apart.
 static bool is_worth_copying(const McFunction *function, const McBlock *from,
                              const McBlock *target) {
   if (target == from || target->frame == MC_OPENS_FRAME) return false;
   if (target->is_dispatch) return mc_is_short(target, LONGEST_COPIED_DISPATCH);
+  if (target->targets.count)
+    return from->frequency > 1 && mc_is_short(target, LONGEST_COPIED_DISPATCH);
   bool is_frequent = from->frequency * 4 >= mc_block(function, IR_ENTRY_BLOCK)->frequency &&
                      from->frequency * 8 >= target->frequency;
-  return is_frequent && !target->targets.count && mc_first_branch(target) &&
-         mc_is_short(target, LONGEST_COPIED_TAIL);
+  return is_frequent && mc_first_branch(target) && mc_is_short(target, LONGEST_COPIED_TAIL);
 }
 
 void copy_tails(McFunction *function) {

@@ -59,7 +59,7 @@ static IrValue is_below(Splitter *splitter, IrValue a, IrValue b) {
 static Halves add_or_subtract(Splitter *splitter, IrOp op, Halves a, Halves b) {
   IrValue low = apply(splitter, op, a.low, b.low);
   IrValue high = apply(splitter, op, a.high, b.high);
-  IrValue carry = op == IR_ADD ? is_below(splitter, low, a.low) : is_below(splitter, a.low, b.low);
+  IrValue carry = op == IR_ADD ? is_below(splitter, low, b.low) : is_below(splitter, a.low, b.low);
   return (Halves){low, apply(splitter, op, high, carry)};
 }
 

@@ -61,6 +61,13 @@ struct SelectionRules {
   // it to be folded into each of its uses.
   bool (*share)(Selector *selector, IrValue value);
 
+  // Returns the register for the three rules below.
+  McRegister (*switch_operand)(Selector *selector, IrValue value);
+
+  // Jumps to `target` if bit number `reg - range.low` of the mask is set.
+  void (*test_bits)(Selector *selector, McRegister reg, MachineType type, CaseRange range,
+                    uint64_t mask, McBlockId target, McBlockId otherwise);
+
   // Emits a conditional branch on the switch operand in `reg`.
   void (*test_case)(Selector *selector, McRegister reg, MachineType type, CaseTest test,
                     CaseRange range, McBlockId target);

@@ -138,6 +138,38 @@ static void clear_by_xor(McInst *inst) {
   inst->traits = 0;
 }
 
+// `cmp; set r; movzx d, r` waits for the old r. Clearing d before the comparison is quicker.
+static bool clear_before_setting(const Walk *walk, const McInst *extend) {
+  McInst *set = extend->previous;
+  McRegister target = extend->operands[0].reg;
+  if (extend->opcode != X86_MOVZX || extend->operands[1].kind != MC_REGISTER ||
+      !sets_register(set, extend->operands[1].reg) ||
+      (unsigned)(set->opcode - X86_SETO) >= X86_CC_COUNT ||
+      (target != set->operands[0].reg && !is_dead(walk, set->operands[0].reg)))
+    return false;
+  McInst *compare = set->previous;
+  if (!compare || (compare->opcode != X86_CMP && compare->opcode != X86_TEST) ||
+      mc_effects(walk->function, compare).read & register_bit(target))
+    return false;
+  McInst *clear = mc_new_inst(walk->function, X86_XOR, 2, 0, compare->loc);
+  clear->operands[0] = clear->operands[1] = mc_register(target, 4, MC_DEF);
+  mc_insert_before(walk->block, compare, clear);
+  set->operands[0] = mc_register(target, 1, MC_USE | MC_DEF);
+  return true;
+}
+
+// After `add a, b`, the carry flag already says whether a is now below b.
+static bool repeats_carry(const McInst *compare) {
+  const McInst *add = compare->previous;
+  const McInst *user = compare->next;
+  return compare->opcode == X86_CMP && user && user->opcode == X86_ADC &&
+         compare->operands[0].kind == MC_REGISTER && compare->operands[1].kind == MC_REGISTER &&
+         sets_register(add, compare->operands[0].reg) && add->opcode == X86_ADD &&
+         add->operands[0].size == compare->operands[0].size &&
+         add->operands[1].kind == MC_REGISTER && add->operands[1].reg == compare->operands[1].reg &&
+         add->operands[1].reg != add->operands[0].reg;
+}
+
 // Returns whether the instruction is still needed.
 static bool improve(const Walk *walk, McInst *inst) {
   if (inst->traits & (MC_COPY | MC_REPEATABLE) && is_dead(walk, inst->operands[0].reg))
@@ -146,6 +178,7 @@ static bool improve(const Walk *walk, McInst *inst) {
   if (inst->traits & MC_COPY)
     return inst->operands[0].reg != inst->operands[1].reg && !absorb_into_previous(walk, inst);
   if (is_self_test(inst)) return !repeats_flags(walk, inst);
+  if (repeats_carry(inst) || clear_before_setting(walk, inst)) return false;
   if (walk->flags == FLAGS_DEAD) clear_by_xor(inst);
   return true;
 }

@@ -325,15 +325,47 @@ static McRegister select_absolute(Selector *selector, const IrInst *inst) {
   return reg;
 }
 
+// The open comparison that a value is the bool of, if the carry flag can stand for it.
+static const IrInst *as_carry(const Selector *selector, IrValue value) {
+  const IrInst *widened = open_as(selector, value, IR_ZEXT);
+  const IrInst *compare = open_as(selector, widened ? widened->a : value, IR_COMPARE);
+  if (!compare || !selector->optimises || compare->type != MT_I32) return NULL;
+  return compare->condition == IR_ULT || compare->condition == IR_UGT ? compare : NULL;
+}
+
+// Recognises `x + (a < b)` and `x - (a < b)`, as in arithmetic on several words. Returns 0
+// otherwise.
+static McRegister select_with_carry(Selector *selector, const IrInst *inst) {
+  bool is_first = inst->op == IR_ADD && as_carry(selector, inst->a);
+  const IrInst *compare = as_carry(selector, inst->values[!is_first]);
+  if (!compare) return 0;
+  IrValue rest = inst->values[is_first];
+  unsigned size = working_size(inst->type);
+  const IrInst *inner = open_as(selector, rest, inst->op);
+  Operand source = inner ? integer_source(selector, inner->b, size) : number(0);
+  McRegister reg = scratch_register(selector, inner ? inner->a : rest);
+  bool swaps = compare->condition == IR_UGT;
+  unsigned compared = mt_size(inst_of(selector, compare->a)->type);
+  Operand first = reads(value_register(selector, compare->values[swaps]), compared);
+  emit2(selector, X86_CMP, first, integer_source(selector, compare->values[!swaps], compared));
+  emit2(selector, inst->op == IR_ADD ? X86_ADC : X86_SBB, changes(reg, size), source);
+  return reg;
+}
+
+static McRegister select_sum(Selector *selector, IrValue value) {
+  const IrInst *inst = inst_of(selector, value);
+  McRegister reg = inst->op == IR_OFFSET ? 0 : select_with_carry(selector, inst);
+  if (reg) return reg;
+  if (inst->op == IR_SUB) return two_address(selector, X86_SUB, inst);
+  return suits_lea(selector, inst) ? select_by_lea(selector, value)
+                                   : two_address(selector, X86_ADD, inst);
+}
+
 McRegister select_integer(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   switch (inst->op) {
-  case IR_ADD:
-  case IR_OFFSET:
-    return suits_lea(selector, inst) ? select_by_lea(selector, value)
-                                     : two_address(selector, X86_ADD, inst);
-  case IR_SUB:
-    return two_address(selector, X86_SUB, inst);
+  case IR_ADD ... IR_SUB:
+    return select_sum(selector, value);
   case IR_MUL:
     return select_multiply(selector, inst);
   case IR_SMUL_HIGH:

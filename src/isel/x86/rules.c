@@ -140,63 +140,6 @@ static bool share(Selector *selector, IrValue value) {
   return share_address(selector, value) || share_condition(selector, value);
 }
 
-static Operand wide_number(Selector *selector, MachineType type, int64_t value) {
-  if (type == MT_I32) return number((int32_t)value);
-  return fits_int32(value) ? number(value) : reads(emit_number(selector, type, value), 8);
-}
-
-// Compares the operand's distance from the start of the range with its span. The distance is
-// returned zero-extended.
-static McRegister compare_distance(Selector *selector, McRegister reg, MachineType type,
-                                   CaseRange range, bool compares) {
-  unsigned size = mt_size(type);
-  McRegister distance = new_register(selector, MT_I64);
-  emit2(selector, X86_MOV, writes(distance, size), reads(reg, size))->traits =
-      size == 8 ? MC_COPY : 0;
-  if (range.low)
-    emit2(selector, X86_SUB, changes(distance, size), wide_number(selector, type, range.low));
-  if (compares)
-    emit2(selector, X86_CMP, reads(distance, size),
-          wide_number(selector, type, (int64_t)range.span));
-  return distance;
-}
-
-static void test_case(Selector *selector, McRegister reg, MachineType type, CaseTest test,
-                      CaseRange range, McBlockId target) {
-  if (test == CASE_WITHIN && range.span) {
-    compare_distance(selector, reg, type, range, true);
-    emit_branch(selector, X86_CC_BE, target);
-    return;
-  }
-  emit2(selector, X86_CMP, reads(reg, mt_size(type)), wide_number(selector, type, range.low));
-  emit_branch(selector, test == CASE_BELOW ? X86_CC_L : X86_CC_E, target);
-}
-
-// A table holds each target's distance from the table, so it needs no relocation when loaded.
-static void jump_table(Selector *selector, McRegister reg, MachineType type, CaseRange range,
-                       IndexVector targets, McBlockId otherwise) {
-  McFunction *function = selector->function;
-  McRegister distance = compare_distance(selector, reg, type, range, otherwise);
-  if (otherwise) {
-    McBlockId within = new_block(selector, 1);
-    emit_branch(selector, X86_CC_A, otherwise);
-    emit_jump(selector, within);
-    start_block(selector, within);
-  }
-  selector->block->targets = targets;
-  Address *table = new_address(selector, X86_RIP, 0);
-  table->displacement = (McValue){.id = function->pool.count, .referent = MC_POOL};
-  VECTOR_PUSH_IN(function->arena, &function->pool, (McPoolEntry){.table_of = selector->block_id});
-
-  Address entry = {
-      .base = address_register(selector, table, MT_I64), .index = distance, .scale = 4};
-  McRegister target = emit_to_new(selector, X86_MOVSX, MT_I64, memory(&entry, 4));
-  emit2(selector, X86_ADD, changes(target, 8), reads(entry.base, 8));
-  McInst *jump = emit1(selector, X86_JMP, reads(target, 8));
-  jump->traits = MC_BRANCH;
-  if (selector->ir->options->marks_branch_targets) jump->prefixes = X86_PREFIX_NOTRACK;
-}
-
 static void prepare(Selector *selector) {
   if (selector->ir->types_used >> MT_I8X16)
     x86_of(selector)->zero_vector = ir_const(selector->ir, MT_I64X2, 0);
@@ -211,6 +154,8 @@ const SelectionRules x86_rules = {
     .effect = select_effect,
     .land = land_asm_goto,
     .share = share,
-    .test_case = test_case,
-    .jump_table = jump_table,
+    .switch_operand = select_switch_operand,
+    .test_bits = select_bit_test,
+    .test_case = select_case_test,
+    .jump_table = select_jump_table,
 };

@@ -164,6 +164,16 @@ McRegister select_choice(Selector *selector, const IrInst *inst);
 void select_branch(Selector *selector, const IrInst *inst);
 bool share_condition(Selector *selector, IrValue value);
 
+// ---- Switches (switch.c); see SelectionRules
+
+McRegister select_switch_operand(Selector *selector, IrValue value);
+void select_case_test(Selector *selector, McRegister reg, MachineType type, CaseTest test,
+                      CaseRange range, McBlockId target);
+void select_bit_test(Selector *selector, McRegister reg, MachineType type, CaseRange range,
+                     uint64_t mask, McBlockId target, McBlockId otherwise);
+void select_jump_table(Selector *selector, McRegister reg, MachineType type, CaseRange range,
+                       IndexVector targets, McBlockId otherwise);
+
 // ---- Memory (memory.c)
 
 McRegister emit_load(Selector *selector, MachineType type, const Address *address);
