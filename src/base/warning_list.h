@@ -33,6 +33,7 @@
   X(ATTRIBUTES, "attributes", ALWAYS)                                                              \
   X(CHAR_SUBSCRIPTS, "char-subscripts", ALL)                                                       \
   X(COMPARE_DISTINCT_POINTER_TYPES, "compare-distinct-pointer-types", ALWAYS)                      \
+  X(DECLARATION_AFTER_STATEMENT, "declaration-after-statement", ON_REQUEST)                        \
   X(DEPRECATED_DECLARATIONS, "deprecated-declarations", ALWAYS)                                    \
   X(DISCARDED_ARRAY_QUALIFIERS, "discarded-array-qualifiers", ALWAYS)                              \
   X(DISCARDED_QUALIFIERS, "discarded-qualifiers", ALWAYS)                                          \
@@ -47,6 +48,10 @@
   X(INCOMPATIBLE_POINTER_TYPES, "incompatible-pointer-types", ALWAYS)                              \
   X(INT_CONVERSION, "int-conversion", ALWAYS)                                                      \
   X(INT_TO_POINTER_CAST, "int-to-pointer-cast", ALWAYS)                                            \
+  X(LOGICAL_NOT_PARENTHESES, "logical-not-parentheses", ALL)                                       \
+  X(MISLEADING_INDENTATION, "misleading-indentation", ALL)                                         \
+  X(MISSING_BRACES, "missing-braces", ALL)                                                         \
+  X(MISSING_FIELD_INITIALIZERS, "missing-field-initializers", EXTRA)                               \
   X(MISSING_PROTOTYPES, "missing-prototypes", ON_REQUEST)                                          \
   X(NONNULL, "nonnull", ALL)                                                                       \
   X(OLD_STYLE_DEFINITION, "old-style-definition", ON_REQUEST)                                      \
@@ -62,11 +67,14 @@
   X(SHIFT_COUNT_OVERFLOW, "shift-count-overflow", ALWAYS)                                          \
   X(SIGN_COMPARE, "sign-compare", EXTRA)                                                           \
   X(SIZEOF_ARRAY_ARGUMENT, "sizeof-array-argument", ALWAYS)                                        \
+  X(SIZEOF_POINTER_DIV, "sizeof-pointer-div", ALL)                                                 \
+  X(SIZEOF_POINTER_MEMACCESS, "sizeof-pointer-memaccess", ALL)                                     \
   X(STRICT_PROTOTYPES, "strict-prototypes", ON_REQUEST)                                            \
   X(SWITCH, "switch", ALL)                                                                         \
   X(SWITCH_ENUM, "switch-enum", ON_REQUEST)                                                        \
+  X(TYPE_LIMITS, "type-limits", EXTRA)                                                             \
   X(UNINITIALIZED, "uninitialized", ALL)                                                           \
-  X(MAYBE_UNINITIALIZED, "maybe-uninitialized", UNINITIALIZED)                                     \
+  X(UNUSED_BUT_SET_PARAMETER, "unused-but-set-parameter", UNUSED_AND_EXTRA)                        \
   X(UNUSED_BUT_SET_VARIABLE, "unused-but-set-variable", UNUSED)                                    \
   X(UNUSED_FUNCTION, "unused-function", UNUSED)                                                    \
   X(UNUSED_LABEL, "unused-label", UNUSED)                                                          \
@@ -74,6 +82,9 @@
   X(UNUSED_RESULT, "unused-result", ALWAYS)                                                        \
   X(UNUSED_VALUE, "unused-value", UNUSED)                                                          \
   X(UNUSED_VARIABLE, "unused-variable", UNUSED)                                                    \
-  X(VLA, "vla", ON_REQUEST)
+  X(VLA, "vla", ON_REQUEST)                                                                        \
+  X(DANGLING_ELSE, "dangling-else", PARENTHESES)                                                   \
+  X(MAYBE_UNINITIALIZED, "maybe-uninitialized", UNINITIALIZED)                                     \
+  X(UNUSED_CONST_VARIABLE, "unused-const-variable", UNUSED_VARIABLE)
 
 #endif

@@ -13,7 +13,8 @@ typedef enum __attribute__((packed)) {
   TAKES_NUMBER,
   TAKES_LIST,
   TAKES_WORD,
-  TAKES_FORMAT
+  TAKES_FORMAT,
+  TAKES_DECLARATION
 } ArgumentForm;
 
 typedef struct {
@@ -39,7 +40,7 @@ static const AttributeInfo gnu_attributes[] = {
     {"common", ATTRIBUTE_COMMON, TAKES_NOTHING},
     {"const", ATTRIBUTE_CONST, TAKES_NOTHING},
     {"constructor", ATTRIBUTE_CONSTRUCTOR, TAKES_OPTIONAL_NUMBER},
-    {"copy", ATTRIBUTE_REFUSED, TAKES_NOTHING},
+    {"copy", ATTRIBUTE_COPY, TAKES_DECLARATION},
     {"deprecated", ATTRIBUTE_DEPRECATED, TAKES_OPTIONAL_STRING},
     {"designated_init", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"destructor", ATTRIBUTE_DESTRUCTOR, TAKES_OPTIONAL_NUMBER},
@@ -51,10 +52,12 @@ static const AttributeInfo gnu_attributes[] = {
     {"force_align_arg_pointer", ATTRIBUTE_REFUSED, TAKES_NOTHING},
     {"format", ATTRIBUTE_FORMAT, TAKES_FORMAT},
     {"format_arg", ATTRIBUTE_FORMAT_ARG, TAKES_NUMBER},
+    {"function_return", ATTRIBUTE_REFUSED, TAKES_NOTHING},
     {"gcc_struct", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"gnu_inline", ATTRIBUTE_GNU_INLINE, TAKES_NOTHING},
     {"hot", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"ifunc", ATTRIBUTE_IFUNC, TAKES_STRING},
+    {"indirect_branch", ATTRIBUTE_REFUSED, TAKES_NOTHING},
     {"interrupt", ATTRIBUTE_REFUSED, TAKES_NOTHING},
     {"leaf", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"malloc", ATTRIBUTE_MALLOC, TAKES_NOTHING},
@@ -81,6 +84,7 @@ static const AttributeInfo gnu_attributes[] = {
     {"nocf_check", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"noclone", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"nocommon", ATTRIBUTE_NO_COMMON, TAKES_NOTHING},
+    {"nodirect_extern_access", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"noinit", ATTRIBUTE_REFUSED, TAKES_NOTHING},
     {"noinline", ATTRIBUTE_NO_INLINE, TAKES_NOTHING},
     {"noipa", ATTRIBUTE_NO_INLINE, TAKES_NOTHING},
@@ -108,17 +112,19 @@ static const AttributeInfo gnu_attributes[] = {
     {"sysv_abi", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"tainted_args", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"target", ATTRIBUTE_TARGET, TAKES_LIST},
-    {"target_clones", ATTRIBUTE_REFUSED, TAKES_NOTHING},
+    {"target_clones", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"thiscall", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"tls_model", ATTRIBUTE_TLS_MODEL, TAKES_STRING},
     {"transparent_union", ATTRIBUTE_TRANSPARENT_UNION, TAKES_NOTHING},
     {"unavailable", ATTRIBUTE_UNAVAILABLE, TAKES_OPTIONAL_STRING},
+    {"uninitialized", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"unused", ATTRIBUTE_UNUSED, TAKES_NOTHING},
     {"used", ATTRIBUTE_USED, TAKES_NOTHING},
     {"vector_size", ATTRIBUTE_VECTOR_SIZE, TAKES_NUMBER},
     {"visibility", ATTRIBUTE_VISIBILITY, TAKES_STRING},
     {"volatile", ATTRIBUTE_NO_RETURN, TAKES_NOTHING},
     {"warn_if_not_aligned", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
+    {"warn_unused", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"warn_unused_result", ATTRIBUTE_WARN_UNUSED_RESULT, TAKES_NOTHING},
     {"warning", ATTRIBUTE_WARNING, TAKES_STRING},
     {"weak", ATTRIBUTE_WEAK, TAKES_NOTHING},
@@ -319,6 +325,28 @@ static void add_without_arguments(Parser *parser, Attributes *attributes, const 
   add_attribute(parser, attributes, value);
 }
 
+// Those that say where a name is visible, or what it stands for, are not copied.
+static void copy_attributes(Parser *parser, Attributes *attributes) {
+  const uint64_t own = ATTRIBUTE_BIT(ALIAS) | ATTRIBUTE_BIT(ALWAYS_INLINE) |
+                       ATTRIBUTE_BIT(ASM_NAME) | ATTRIBUTE_BIT(GNU_INLINE) | ATTRIBUTE_BIT(IFUNC) |
+                       ATTRIBUTE_BIT(NO_INLINE) | ATTRIBUTE_BIT(VISIBILITY) | ATTRIBUTE_BIT(WEAK) |
+                       ATTRIBUTE_BIT(WEAKREF) | ATTRIBUTE_BIT(DEPRECATED) |
+                       ATTRIBUTE_BIT(UNAVAILABLE) | ATTRIBUTE_BIT(SYMVER);
+  SourceLoc loc = here(parser);
+  accept(parser, TOKEN_AMPERSAND);
+  const Symbol *source = peek(parser) == TOKEN_IDENTIFIER ? symbol_of(word_at(parser, 0)) : NULL;
+  if (!source || source->kind != SYMBOL_ENTITY) {
+    report_error(parser, loc,
+                 "the 'copy' attribute is supported only with the name of a function or a global");
+    parse_unevaluated(parser);
+    return;
+  }
+  advance(parser);
+  attributes->present |= source->attributes.present & ~own;
+  for (const AttributeValue *value = source->attributes.values; value; value = value->next)
+    if (!(own >> value->kind & 1)) add_attribute(parser, attributes, *value);
+}
+
 static void parse_arguments(Parser *parser, Attributes *attributes, const AttributeInfo *info,
                             SourceLoc loc) {
   if (!accept(parser, TOKEN_LEFT_PAREN) || accept(parser, TOKEN_RIGHT_PAREN)) {
@@ -329,7 +357,10 @@ static void parse_arguments(Parser *parser, Attributes *attributes, const Attrib
   enter_nesting(parser);
   do {
     AttributeValue value = {.kind = info->kind, .loc = loc};
-    if (parse_argument(parser, info, &value)) add_attribute(parser, attributes, value);
+    if (info->form == TAKES_DECLARATION)
+      copy_attributes(parser, attributes);
+    else if (parse_argument(parser, info, &value))
+      add_attribute(parser, attributes, value);
   } while (is_list && accept(parser, TOKEN_COMMA));
   leave_nesting(parser);
   expect(parser, TOKEN_RIGHT_PAREN);

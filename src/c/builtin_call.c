@@ -153,10 +153,7 @@ static const Expr *replace_call(const BuiltinCall *call, const Type *type) {
   case FORM_FILE:
   case FORM_FUNCTION:
     return make_place(call, type);
-  case FORM_CPU_INIT:
-  case FORM_CPU_SUPPORTS:
-  case FORM_CPU_IS:
-  case FORM_PAUSE:
+  case FORM_CPU_INIT ... FORM_SAVE_REGISTERS:
     return make_processor_builtin(call);
   default:
     return fold_library_call(call, type);

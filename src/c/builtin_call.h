@@ -35,7 +35,9 @@ typedef enum __attribute__((packed)) {
   FORM_CPU_INIT,
   FORM_CPU_SUPPORTS,
   FORM_CPU_IS,
-  FORM_PAUSE,
+  FORM_INSTRUCTION, // the one that its name ends with
+  FORM_TIME_STAMP,
+  FORM_SAVE_REGISTERS,
 
   // These take arguments of many types. Their signature has a '_' for each.
   FORM_CLASSIFY,

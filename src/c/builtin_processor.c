@@ -1,4 +1,5 @@
-// The builtins that ask which x86 processor is running, from the tables that the runtime fills in.
+// The builtins of x86: a few single instructions, and questions about the running processor, which
+// are answered from the tables that the runtime fills in.
 #include "c/builtin_call.h"
 #include "c/entity.h"
 #include "c/expression.h"
@@ -39,22 +40,51 @@ static const Expr *test_feature(Parser *parser, unsigned number, SourceLoc loc) 
                           bit, loc);
 }
 
-static const Expr *make_pause(Parser *parser, SourceLoc loc) {
-  static const AsmStatement pause = {.text = {"pause", sizeof "pause" - 1}, .is_basic = true};
+// ({ asm volatile(...); result; })
+static const Expr *make_asm(Parser *parser, AsmStatement assembly, const Expr *result,
+                            SourceLoc loc) {
+  assembly.is_volatile = true;
   Stmt *stmt = ARENA_NEW(parser->tree, Stmt);
-  *stmt = (Stmt){.kind = STMT_ASM, .loc = loc, .assembly = &pause};
-  Expr *expr = expr_new(parser, EXPR_STATEMENTS, void_type(parser), loc, EXPR_SIZE_THROUGH(unwind));
+  *stmt = (Stmt){.kind = STMT_ASM,
+                 .loc = loc,
+                 .assembly = arena_copy(parser->tree, &assembly, sizeof assembly)};
+  const Type *type = result ? result->type : void_type(parser);
+  Expr *expr = expr_new(parser, EXPR_STATEMENTS, type, loc, EXPR_SIZE_THROUGH(unwind));
   expr->statements = stmt;
-  expr->result = NULL;
+  expr->result = result;
   expr->unwind = (Unwind){0};
   return flagged(expr, EXPR_HAS_EFFECTS);
+}
+
+static const Expr *make_instruction(const BuiltinCall *call) {
+  static const char *const memory[] = {"memory"};
+  static const char *const preserved[] = {"rbx", "r12", "r13", "r14", "r15"};
+  AsmStatement assembly = {TEXT(""), .clobbers = preserved, .clobber_count = COUNT_OF(preserved)};
+  if (call->info->form == FORM_INSTRUCTION)
+    assembly = (AsmStatement){text_of(call->info->name + strlen("ia32_")), .clobbers = memory,
+                              .clobber_count = 1};
+  return make_asm(call->parser, assembly, NULL, call->loc);
+}
+
+static const Expr *make_time_stamp(Parser *parser, SourceLoc loc) {
+  AsmOperand *halves = ARENA_ARRAY(parser->tree, AsmOperand, 2);
+  for (int i = 0; i < 2; i++) {
+    Local *half = local_new(parser, NULL, basic_type(parser, TYPE_UNSIGNED_INT), loc);
+    half->is_modified = true;
+    halves[i] = (AsmOperand){NULL, i ? "=d" : "=a", local_node(parser, half, loc), loc};
+  }
+  const Expr *high = convert(parser, halves[1].value, basic_type(parser, TYPE_UNSIGNED_LONG_LONG));
+  high = binary_operation(parser, EXPR_SHIFT_LEFT, high, int_constant(parser, WORD_BITS, loc), loc);
+  return make_asm(parser, (AsmStatement){TEXT("rdtsc"), halves, .output_count = 2},
+                  binary_operation(parser, EXPR_OR, high, halves[0].value, loc), loc);
 }
 
 const Expr *make_processor_builtin(const BuiltinCall *call) {
   Parser *parser = call->parser;
   SourceLoc loc = call->loc;
   BuiltinForm form = call->info->form;
-  if (form == FORM_PAUSE) return make_pause(parser, loc);
+  if (form == FORM_TIME_STAMP) return make_time_stamp(parser, loc);
+  if (form >= FORM_INSTRUCTION) return make_instruction(call);
   if (form == FORM_CPU_INIT)
     return call_runtime(parser, "__cpu_indicator_init", void_type(parser), NULL, 0, loc);
   Text name;

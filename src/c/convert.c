@@ -133,15 +133,14 @@ static const Expr *cast_scalar(Parser *parser, const Expr *value, const Type *ty
   result->loc = loc;
   if (!type_is_integer(from) && from->kind > TYPE_COMPLEX && result->kind == EXPR_INTEGER)
     result->flags |= EXPR_NOT_STRICTLY_CONSTANT;
-  return flagged(result, EXPR_WRITTEN_CAST);
+  return result;
 }
 
 const Expr *make_cast(Parser *parser, const Expr *operand, const Type *type, SourceLoc loc) {
   const Expr *value = value_of(parser, operand);
   if (expr_is_error(value) || type_is_error(type)) return error_node(parser);
   type = unqualified(parser, type);
-  if (type_is_void(type))
-    return flagged(unary_node(parser, EXPR_CAST, type, value, loc), EXPR_WRITTEN_CAST);
+  if (type_is_void(type)) return unary_node(parser, EXPR_CAST, type, value, loc);
   if (type_is_array(type)) return invalid(parser, loc, "cast specifies array type");
   if (type_is_function(type)) return invalid(parser, loc, "cast specifies function type");
   if (type_is_void(value->type)) return invalid(parser, loc, "invalid use of void expression");

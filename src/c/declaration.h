@@ -60,12 +60,18 @@ struct Derivation {
 typedef struct {
   const Type *type;
   const Expr *sizes; // to evaluate before the type is used, or NULL
+  bool is_static;    // these two are for the compound literals of C23
+  bool is_constexpr;
 } TypeName;
 
 static inline bool starts_type_name(const Parser *parser, int distance) {
   unsigned kind = peek_at(parser, distance);
   if (kind != TOKEN_IDENTIFIER) return keyword_starts_type(kind);
   return is_typedef_name(word_at(parser, distance));
+}
+
+static inline bool at_literal_storage(const Parser *parser) {
+  return (peek(parser) == KEYWORD_STATIC || peek(parser) == KEYWORD_CONSTEXPR) && is_c23(parser);
 }
 
 static inline bool at_type_name(const Parser *parser) { return starts_type_name(parser, 0); }

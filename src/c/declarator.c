@@ -10,6 +10,7 @@ typedef struct {
   Declarator *declarator;
   DeclaratorUse use;
   unsigned steps;
+  uint64_t pointee_attributes; // as in void (__attribute__((noreturn)) *f(void))(void)
 } Reader;
 
 static void count_step(Reader *reader) {
@@ -176,7 +177,10 @@ NOINLINE static void parse_array_suffix(Reader *reader) {
 // Tells the '(' that has just been read, of a parameter list, from one that groups.
 static bool starts_parameter_list(Reader *reader) {
   Parser *parser = reader->parser;
-  parse_attributes(parser, &reader->declarator->attributes);
+  Attributes *attributes = &reader->declarator->attributes;
+  uint64_t before = attributes->present;
+  parse_attributes(parser, attributes);
+  if (peek(parser) == TOKEN_STAR) reader->pointee_attributes |= attributes->present & ~before;
   if (reader->use == DECLARES_NAME) return false;
   unsigned kind = peek(parser);
   return kind == TOKEN_RIGHT_PAREN || kind == TOKEN_ELLIPSIS || keyword_starts_declaration(kind) ||
@@ -351,13 +355,14 @@ static void parse_asm_name(Parser *parser, Attributes *attributes) {
 // All that a declarator may have beyond plain stars and a name.
 NOINLINE static void parse_any_declarator(Parser *parser, DeclaratorUse use, unsigned stars,
                                           Declarator *declarator) {
-  Reader reader = {parser, declarator, use, stars};
+  Reader reader = {parser, declarator, use, stars, 0};
   uint32_t first_step = parser->derivations.count;
   read_pointers(&reader);
   if (peek(parser) == KEYWORD_ASM && use == DECLARES_NAME)
     parse_asm_name(parser, &declarator->attributes);
   parse_attributes(parser, &declarator->attributes);
   const Type *type = build_type(&reader, declarator->type, first_step);
+  if (type_is_function(type)) declarator->attributes.present &= ~reader.pointee_attributes;
   declarator->type = declared_type(parser, type, &declarator->attributes);
 }
 
@@ -398,12 +403,11 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, DeclaratorUs
 TypeName parse_type_name(Parser *parser) {
   const Expr *outer_sizes = take_pending_sizes(parser);
   Specifiers specifiers = {0};
-  if (!at_type_name(parser) && !at_unknown_type(parser))
+  bool has_storage = at_literal_storage(parser);
+  if (!at_type_name(parser) && !at_unknown_type(parser) && !has_storage)
     syntax_error(parser, "specifier-qualifier-list");
   parse_specifiers(parser, &specifiers);
-  if (specifiers.storage || specifiers.is_inferred)
-    report_error(parser, specifiers.loc, "storage class specified for type name");
-  TypeName name = {.type = specifiers.type};
+  TypeName name = {specifiers.type, NULL, has_storage, specifiers.is_constexpr};
   if (peek(parser) != TOKEN_RIGHT_PAREN || specifiers.attributes.present) {
     Declarator declarator;
     parse_declarator(parser, &specifiers, DECLARES_TYPE, &declarator);
@@ -414,6 +418,9 @@ TypeName parse_type_name(Parser *parser) {
       name.type = adorned;
     }
   }
+  bool is_literal = has_storage && peek_at(parser, 1) == TOKEN_LEFT_BRACE;
+  if ((specifiers.storage || specifiers.is_constexpr || specifiers.is_inferred) && !is_literal)
+    report_error(parser, specifiers.loc, "storage class specified for type name");
   name.sizes = parser->pending_sizes;
   parser->pending_sizes = outer_sizes;
   return name;

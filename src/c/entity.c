@@ -168,7 +168,8 @@ static uint32_t priority_of(Parser *parser, const AttributeValue *value) {
   return GLOBAL_DEFAULT_PRIORITY;
 }
 
-static void apply_attribute(Parser *parser, Global *global, const AttributeValue *value) {
+static void apply_attribute(Parser *parser, const Symbol *entity, const AttributeValue *value) {
+  Global *global = entity->global;
   static const char visibilities[4][16] = {"default", "internal", "hidden", "protected"};
   static const char models[4][16] = {"global-dynamic", "local-dynamic", "initial-exec",
                                      "local-exec"};
@@ -188,6 +189,9 @@ static void apply_attribute(Parser *parser, Global *global, const AttributeValue
     extras_of(parser, global)->section = value->string;
     break;
   case ATTRIBUTE_SYMVER:
+    if (value != find_attribute(&entity->attributes, ATTRIBUTE_SYMVER) &&
+        strcmp(value->string, global->extras->symbol_version) != 0)
+      report_error(parser, value->loc, "more than one 'symver' attribute is not supported");
     extras_of(parser, global)->symbol_version = value->string;
     break;
   case ATTRIBUTE_CONSTRUCTOR:
@@ -224,7 +228,7 @@ static void describe_variable(const Parser *parser, Global *global, const Symbol
   global->size = MAX(global->size, type->size);
   global->alignment_log2 = type->alignment_log2;
   uint64_t placing = ATTRIBUTE_BIT(ALIGNED) | ATTRIBUTE_BIT(SECTION);
-  if (type_is_array(type) && type->size >= ARRAY_ALIGNMENT &&
+  if (global->definition && type_is_array(type) && type->size >= ARRAY_ALIGNMENT &&
       !(entity->attributes.present & placing))
     global->alignment_log2 = MAX(global->alignment_log2, lowest_bit(ARRAY_ALIGNMENT));
   global->is_volatile = type->qualifiers & QUALIFIER_VOLATILE;
@@ -248,7 +252,7 @@ void update_global(Parser *parser, Symbol *entity) {
   global->visibility = is_elsewhere ? VISIBILITY_DEFAULT : parser->options->visibility;
   if (global->kind != GLOBAL_FUNCTION) describe_variable(parser, global, entity);
   for (const AttributeValue *value = entity->attributes.values; value; value = value->next)
-    apply_attribute(parser, global, value);
+    apply_attribute(parser, entity, value);
   if (entity->linkage != LINKAGE_EXTERNAL) {
     global->visibility = VISIBILITY_DEFAULT;
     global->is_weak = false;

@@ -23,6 +23,7 @@ struct FunctionState {
   const BuiltinInfo *library;
   bool is_defined_inline;
   bool is_defined_extern;
+  bool lacks_return; // an inline function, which gets its warning only if it is used
 };
 
 // ---- Declaring

@@ -75,7 +75,8 @@ NOINLINE static const Expr *parse_other_name(Parser *parser, Identifier *name, S
   if (!symbol) return parse_unbound_name(parser, name, loc);
   switch (symbol->kind) {
   case SYMBOL_LOCAL:
-    if (!symbol->type) return error_node(parser);
+    // An old-style parameter whose declaration is still to come.
+    if (!symbol->type) return invalid(parser, loc, "'%s' undeclared here", name->name);
     use_symbol(parser, symbol, loc);
     return local_node(parser, parameter_local(parser, symbol), loc);
   case SYMBOL_ENTITY:
@@ -200,7 +201,7 @@ NOINLINE static const Expr *parse_parenthesized(Parser *parser) {
   enter_nesting(parser);
   SourceLoc loc = advance(parser).loc;
   const Expr *expr;
-  if (at_type_name(parser)) {
+  if (at_type_name(parser) || at_literal_storage(parser)) {
     expr = parse_cast(parser, loc);
     leave_nesting(parser);
     return expr;

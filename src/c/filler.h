@@ -25,6 +25,9 @@ typedef struct {
   bool is_static;
   bool is_constexpr;
   bool has_overwrites;
+  bool has_designators; // these three decide on warnings
+  bool has_nonzero;
+  bool omits_braces;
   uint32_t open_ranges; // while there are any, even static stores wait in `parser->stores`
   uint32_t first_store;
   uint64_t end;    // of all that is stored so far
@@ -37,6 +40,35 @@ typedef struct {
   Map union_members;
   Arena keys;
 } Filler;
+
+// ---- Finding places
+
+typedef struct {
+  const Type *type;
+  uint64_t offset;
+  const Member *bit_field;
+} Place;
+
+// [low ... high]: the value goes to `high`, and is then repeated below.
+typedef struct RangeDesignator {
+  struct RangeDesignator *outer;
+  uint64_t extra_count;
+  uint64_t stride;
+} RangeDesignator;
+
+Subobject *enter_subobject(Parser *parser, Place place);
+void step_subobject(Subobject *subobject);
+bool subobject_is_full(const Subobject *subobject);
+bool grow_open_array(Filler *filler, const Subobject *array);
+
+// The subobject is not full.
+Place next_place(Filler *filler, const Subobject *subobject);
+bool at_designator(const Parser *parser);
+
+// Leaves the designated place as the next one. Returns false after an error.
+bool parse_designators(Filler *filler, RangeDesignator **ranges);
+
+// ---- Storing
 
 void fill(Filler *filler, Store store);
 

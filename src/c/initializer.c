@@ -7,103 +7,9 @@
 
 #include "c/entity.h"
 #include "c/filler.h"
-#include "c/record.h"
-
-typedef struct {
-  const Type *type;
-  uint64_t offset;
-  const Member *bit_field;
-} Place;
-
-// [low ... high]: the value goes to `high`, and is then repeated below.
-typedef struct RangeDesignator {
-  struct RangeDesignator *outer;
-  uint64_t extra_count;
-  uint64_t stride;
-} RangeDesignator;
 
 static bool is_aggregate(const Type *type) {
   return type->kind >= TYPE_VECTOR && type->kind <= TYPE_ARRAY;
-}
-
-static bool takes_no_value(const Member *member) { return member->is_bit_field && !member->name; }
-
-// ---- Moving through subobjects
-
-static void skip_padding_members(Subobject *subobject) {
-  if (!type_is_record(subobject->type)) return;
-  const Tag *tag = subobject->type->tag;
-  while (subobject->index < tag->count && takes_no_value(&tag->members[subobject->index]))
-    subobject->index++;
-}
-
-static Subobject *enter(Parser *parser, Place place) {
-  Subobject *subobject = VECTOR_ADD(&parser->subobjects);
-  *subobject = (Subobject){place.type, place.offset, 0};
-  skip_padding_members(subobject);
-  return subobject;
-}
-
-static void step(Subobject *subobject) {
-  subobject->index++;
-  if (subobject->type->kind == TYPE_UNION) subobject->index = subobject->type->tag->count;
-  skip_padding_members(subobject);
-}
-
-static bool is_full(const Subobject *subobject) {
-  const Type *type = subobject->type;
-  if (type_is_record(type)) return subobject->index >= type->tag->count;
-  return type->is_complete && subobject->index >= type->length;
-}
-
-// A union that gets another member loses what it held.
-static void choose_member(Filler *filler, const Subobject *subobject, const Member *member) {
-  const uint64_t place[] = {subobject->offset, subobject->type->tag->id};
-  Text key = {arena_copy(&filler->keys, place, sizeof place), sizeof place};
-  void **held = map_slot(&filler->union_members, key);
-  if (*held != member) refill(filler, subobject->offset, subobject->type->size);
-  *held = (void *)member;
-}
-
-static bool grow_open_array(Filler *filler, const Subobject *array) {
-  Parser *parser = filler->parser;
-  Wide extent = array->offset + ((Wide)array->index + 1) * array->type->base->size;
-  if (extent > OBJECT_SIZE_LIMIT) {
-    report_error(parser, here(parser), "the initialized array is too large; the limit is 2 GB");
-    panic(parser);
-    return false;
-  }
-  filler->length = MAX(filler->length, array->index + 1);
-  filler->extent = MAX(filler->extent, (uint64_t)extent);
-  return true;
-}
-
-static bool check_flexible_array(Filler *filler, const Subobject *record) {
-  Parser *parser = filler->parser;
-  bool is_last = record->offset + record->type->size >= filler->type->size;
-  if (filler->is_static && type_is_record(filler->type) &&
-      (is_last || filler->type->kind == TYPE_UNION))
-    return true;
-  if (peek(parser) == TOKEN_LEFT_BRACE && peek_at(parser, 1) == TOKEN_RIGHT_BRACE) return true;
-  report_error(parser, here(parser),
-               filler->is_static ? "initialization of flexible array member in a nested context"
-                                 : "non-static initialization of a flexible array member");
-  return false;
-}
-
-// The subobject is not full.
-static Place next_place(Filler *filler, const Subobject *subobject) {
-  const Type *type = subobject->type;
-  const Place nowhere = {.type = error_type(filler->parser)};
-  if (!type_is_record(type)) {
-    if (!type->is_complete && !grow_open_array(filler, subobject)) return nowhere;
-    return (Place){type->base, subobject->offset + subobject->index * type->base->size, NULL};
-  }
-  const Member *member = &type->tag->members[subobject->index];
-  if (type->kind == TYPE_UNION) choose_member(filler, subobject, member);
-  if (!member->type->is_complete && !check_flexible_array(filler, subobject)) return nowhere;
-  return (Place){member->type, subobject->offset + member->offset,
-                 member->is_bit_field ? member : NULL};
 }
 
 // ---- Values
@@ -198,89 +104,6 @@ static void warn_excess(Parser *parser, const Type *type, SourceLoc loc) {
   report_violation(parser, WARN_ALWAYS, loc, "excess elements in %s initializer", what);
 }
 
-// ---- Designators
-
-static bool designate_member(Filler *filler, Identifier *name, SourceLoc loc) {
-  Parser *parser = filler->parser;
-  for (Subobject *subobject = &VECTOR_LAST(&parser->subobjects); name;) {
-    if (!type_is_record(subobject->type)) {
-      report_error(parser, loc, "field name not in record or union initializer");
-      return false;
-    }
-    const Tag *tag = subobject->type->tag;
-    const Member *member = find_member(tag, name);
-    if (!member) {
-      report_no_member(parser, subobject->type, name, loc);
-      return false;
-    }
-    subobject->index = member - tag->members;
-    if (member->name) return true;
-    subobject = enter(parser, next_place(filler, subobject));
-  }
-  return false;
-}
-
-static bool designate_element(Filler *filler, RangeDesignator **ranges) {
-  Parser *parser = filler->parser;
-  SourceLoc loc = advance(parser).loc;
-  const char *complaint = "nonconstant array index in initializer";
-  const Expr *low = parse_integer_constant(parser, complaint);
-  const Expr *high =
-      accept(parser, TOKEN_ELLIPSIS) ? parse_integer_constant(parser, complaint) : low;
-  expect(parser, TOKEN_RIGHT_BRACKET);
-  if (!low || !high) return false;
-  Subobject *subobject = &VECTOR_LAST(&parser->subobjects);
-  const Type *type = subobject->type;
-  uint64_t limit = type->is_complete ? type->length : type_size_limit(parser);
-  complaint = NULL;
-  if (!type_is_array(type))
-    complaint = "array index in non-array initializer";
-  else if (integer_value(low) >= limit || integer_value(high) >= limit)
-    complaint = "array index in initializer exceeds array bounds";
-  else if (high->value < low->value)
-    complaint = "empty index range in initializer";
-  if (complaint) {
-    report_error(parser, loc, "%s", complaint);
-    return false;
-  }
-  subobject->index = high->value;
-  if (high->value == low->value || !type->base->size) return true;
-  RangeDesignator *range = arena_alloc(&filler->keys, sizeof *range);
-  *range = (RangeDesignator){*ranges, high->value - low->value, type->base->size};
-  *ranges = range;
-  return true;
-}
-
-static bool at_designator(const Parser *parser) {
-  unsigned kind = peek(parser);
-  return kind == TOKEN_DOT || kind == TOKEN_LEFT_BRACKET ||
-         (kind == TOKEN_IDENTIFIER && peek_at(parser, 1) == TOKEN_COLON);
-}
-
-// Leaves the designated place as the next one. Returns false after an error.
-static bool parse_designators(Filler *filler, RangeDesignator **ranges) {
-  Parser *parser = filler->parser;
-  SourceLoc loc = here(parser);
-  if (peek(parser) == TOKEN_IDENTIFIER) {
-    Identifier *name = expect_identifier(parser);
-    advance(parser);
-    return designate_member(filler, name, loc);
-  }
-  for (;;) {
-    bool is_member = accept(parser, TOKEN_DOT);
-    if (!(is_member ? designate_member(filler, expect_identifier(parser), loc)
-                    : designate_element(filler, ranges)))
-      return false;
-    if (peek(parser) != TOKEN_DOT && peek(parser) != TOKEN_LEFT_BRACKET) {
-      // Old GNU C has no '=' after an index.
-      if (!accept(parser, TOKEN_ASSIGN) && is_member) missing_punctuator(parser, TOKEN_ASSIGN);
-      return true;
-    }
-    loc = here(parser);
-    enter(parser, next_place(filler, &VECTOR_LAST(&parser->subobjects)));
-  }
-}
-
 // ---- Lists
 
 void skip_initializer(Parser *parser) {
@@ -318,10 +141,12 @@ static void parse_next_value(Filler *filler, bool is_start) {
     subobject->index = subobject->type->length;
     return;
   }
+  filler->has_nonzero |= !expr_is_zero(value);
   Place place = next_place(filler, subobject);
   while (!fills_whole(filler, value, place.type)) {
-    subobject = enter(parser, place);
-    if (is_full(subobject)) {
+    filler->omits_braces = true;
+    subobject = enter_subobject(parser, place);
+    if (subobject_is_full(subobject)) {
       warn_excess(parser, place.type, value->loc);
       return;
     }
@@ -359,13 +184,15 @@ static void parse_designated_item(Filler *filler, uint32_t base) {
 static void parse_item(Filler *filler, uint32_t base) {
   Parser *parser = filler->parser;
   if (at_designator(parser)) {
+    filler->has_designators = true;
     parse_designated_item(filler, base);
   } else {
-    while (parser->subobjects.count > base + 1 && is_full(&VECTOR_LAST(&parser->subobjects))) {
+    while (parser->subobjects.count > base + 1 &&
+           subobject_is_full(&VECTOR_LAST(&parser->subobjects))) {
       parser->subobjects.count--;
-      step(&VECTOR_LAST(&parser->subobjects));
+      step_subobject(&VECTOR_LAST(&parser->subobjects));
     }
-    if (is_full(&VECTOR_LAST(&parser->subobjects))) {
+    if (subobject_is_full(&VECTOR_LAST(&parser->subobjects))) {
       warn_excess(parser, VECTOR_LAST(&parser->subobjects).type, here(parser));
       skip_initializer(parser);
       return;
@@ -373,7 +200,7 @@ static void parse_item(Filler *filler, uint32_t base) {
     parse_next_value(filler, parser->subobjects.count == base + 1 &&
                                  !VECTOR_LAST(&parser->subobjects).index);
   }
-  step(&VECTOR_LAST(&parser->subobjects));
+  step_subobject(&VECTOR_LAST(&parser->subobjects));
 }
 
 // Generated tables are long runs of integers that fit their array, and need no more than storing.
@@ -383,7 +210,7 @@ static bool parse_plain_element(Filler *filler) {
   const Type *type = array->type->base;
   bool is_number = peek(parser) == TOKEN_SMALL_INTEGER || peek(parser) == TOKEN_NUMBER;
   if (!is_number || peek_at(parser, 1) != TOKEN_COMMA || !type_is_array(array->type) ||
-      !type_is_integer(type) || is_full(array))
+      !type_is_integer(type) || subobject_is_full(array))
     return false;
   Expr *value = (Expr *)parse_unary(parser);
   Place place = next_place(filler, array);
@@ -397,10 +224,22 @@ static bool parse_plain_element(Filler *filler) {
   return true;
 }
 
+static void warn_missing_member(const Filler *filler, const Subobject *record) {
+  Parser *parser = filler->parser;
+  if (!wants(parser, WARN_MISSING_FIELD_INITIALIZERS) || subobject_is_full(record) ||
+      record->index < 2 || !filler->has_nonzero || filler->has_designators || filler->omits_braces)
+    return;
+  const Member *member = &record->type->tag->members[record->index];
+  if (member->name && member->type->size)
+    report_warning(parser, WARN_MISSING_FIELD_INITIALIZERS, here(parser),
+                   "missing initializer for field '%s' of %s", member->name,
+                   quoted_type(parser, record->type));
+}
+
 static void parse_items(Filler *filler, Place place) {
   Parser *parser = filler->parser;
   uint32_t base = parser->subobjects.count;
-  enter(parser, place);
+  enter_subobject(parser, place);
   // Outside functions, nothing refers to the nodes of an item once it is in the image.
   bool frees_nodes = filler->is_static && !filler->open_ranges && !parser->body.function &&
                      parser->tree == &parser->scratch;
@@ -410,6 +249,7 @@ static void parse_items(Filler *filler, Place place) {
     if (frees_nodes) arena_rewind(parser->tree, mark);
     if (!accept(parser, TOKEN_COMMA)) break;
   }
+  if (place.type->kind == TYPE_STRUCT) warn_missing_member(filler, &parser->subobjects.items[base]);
   parser->subobjects.count = base;
 }
 
@@ -463,6 +303,8 @@ static const Type *parse_whole(Filler *filler, const Expr *value) {
     parse_list(filler, place);
   else
     store_value(filler, place, value ? value : parse_assignment(parser));
+  if (filler->omits_braces && filler->has_nonzero)
+    report_warning(parser, WARN_MISSING_BRACES, loc, "missing braces around initializer");
   map_free(&filler->union_members);
   arena_free(&filler->keys);
   if (!type_is_array(type) || type->is_complete) return type;
@@ -509,12 +351,16 @@ const Expr *literal_holding(Parser *parser, const Type *type, const Expr *value,
   return flagged(literal_node(parser, local, initializer, loc), EXPR_NO_LVALUE);
 }
 
-static const Expr *parse_static_literal(Parser *parser, const Type *type, SourceLoc loc) {
-  StaticValue value = parse_static_initializer(parser, type, NULL, false);
+static const Expr *parse_static_literal(Parser *parser, const Type *type, bool is_constexpr,
+                                        SourceLoc loc) {
+  if (is_constexpr) type = qualified(parser, type, QUALIFIER_CONST);
+  StaticValue value = parse_static_initializer(parser, type, NULL, is_constexpr);
   Global *global = private_global(parser, GLOBAL_VARIABLE, value.type, loc);
   global->image = value.image;
   global->size = value.size;
   global->has_value = true;
+  global->is_constexpr = is_constexpr;
+  parser->has_constexpr |= is_constexpr;
   return global_node(parser, global, value.type, loc);
 }
 
@@ -529,8 +375,8 @@ const Expr *parse_compound_literal(Parser *parser, const TypeName *name, SourceL
     type = error_type(parser);
   }
   bool has_frame = parser->body.function || parser->in_parameters;
-  if (!has_frame || (parser->in_static_initializer && !parser->unevaluated))
-    return parse_static_literal(parser, type, loc);
+  if (!has_frame || name->is_static || (parser->in_static_initializer && !parser->unevaluated))
+    return parse_static_literal(parser, type, name->is_constexpr, loc);
   Local *local = local_new(parser, NULL, type, loc);
   const Initializer *initializer = parse_local_initializer(parser, &local->type, NULL);
   const Expr *literal = literal_node(parser, local, initializer, loc);

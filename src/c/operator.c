@@ -86,11 +86,13 @@ static const Expr *integer_operation(Parser *parser, ExprKind kind, const Expr *
   }
   const Type *type = common_type(parser, left->type, right->type);
   if (is_comparison(kind)) {
-    if (UNLIKELY(wants(parser, WARN_SIGN_COMPARE)))
-      warn_sign_comparison(parser, kind, left, right, type, loc);
+    if (UNLIKELY(wants_comparison_checks(parser)))
+      warn_comparison(parser, kind, left, right, type, loc);
   } else if ((kind == EXPR_DIV || kind == EXPR_REM) && expr_is_zero(right) &&
              !parser->unevaluated) {
     report_warning(parser, WARN_DIV_BY_ZERO, loc, "division by zero");
+  } else if (kind == EXPR_DIV && (left->flags & right->flags & EXPR_SIZEOF)) {
+    warn_size_division(parser, left, right, loc);
   }
   return combine(parser, kind, is_comparison(kind) ? int_type(parser) : type,
                  convert(parser, left, type), convert(parser, right, type), loc);

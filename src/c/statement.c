@@ -44,12 +44,13 @@ static void end_block(Parser *parser, Block block, SourceLoc end_loc) {
   emit(parser, stmt);
 }
 
-static void parse_block_item(Parser *parser);
+static void parse_block_item(Parser *parser, bool *follows_statement);
 
 static SourceLoc parse_braces(Parser *parser) {
   advance(parser);
   while (peek(parser) == KEYWORD_LABEL) parse_local_labels(parser);
-  while (has_next_item(parser, TOKEN_RIGHT_BRACE)) parse_block_item(parser);
+  bool follows_statement = false;
+  while (has_next_item(parser, TOKEN_RIGHT_BRACE)) parse_block_item(parser, &follows_statement);
   SourceLoc end_loc = here(parser);
   if (!accept(parser, TOKEN_RIGHT_BRACE)) syntax_error(parser, "declaration or statement");
   return end_loc;
@@ -152,23 +153,44 @@ static void check_empty_body(Parser *parser, const char *keyword) {
                  "suggest braces around empty body in an '%s' statement", keyword);
 }
 
+// The statement that `guard` controls.
+static const Stmt *parse_guarded(Parser *parser, Token guard) {
+  SourceLoc loc = here(parser);
+  bool has_braces = peek(parser) == TOKEN_LEFT_BRACE;
+  const Stmt *list = parse_substatement(parser);
+  if (UNLIKELY(wants(parser, WARN_MISLEADING_INDENTATION)) && !has_braces && list &&
+      list->kind != STMT_IF && guard.kind != KEYWORD_DO)
+    warn_indentation(parser, guard, loc);
+  return list;
+}
+
+static void parse_then(Parser *parser, Stmt *stmt, Token keyword) {
+  bool is_nested_if = peek(parser) == KEYWORD_IF;
+  check_empty_body(parser, "if");
+  stmt->body = parse_guarded(parser, keyword);
+  if (is_nested_if && stmt->body->otherwise && peek(parser) != KEYWORD_ELSE)
+    report_warning(parser, WARN_DANGLING_ELSE, stmt->loc,
+                   "suggest explicit braces to avoid ambiguous 'else'");
+}
+
 // A chain of else-ifs is read by a loop, so its length has no limit.
 static void parse_if(Parser *parser) {
   uint32_t depth = parser->scope_depth;
   Scope scope = open_scope(parser);
   const Stmt **tail = NULL;
   for (;; parser->scope_depth++) {
-    Stmt *stmt = stmt_new(parser, STMT_IF, advance(parser).loc, STMT_SIZE_THROUGH(otherwise));
+    Token keyword = advance(parser);
+    Stmt *stmt = stmt_new(parser, STMT_IF, keyword.loc, STMT_SIZE_THROUGH(otherwise));
     emit(parser, stmt);
     if (!tail) tail = parser->body.tail;
     stmt->condition = test_of(parser, parse_in_parentheses(parser));
-    check_empty_body(parser, "if");
-    stmt->body = parse_substatement(parser);
+    parse_then(parser, stmt, keyword);
     stmt->otherwise = NULL;
-    if (!accept(parser, KEYWORD_ELSE)) break;
+    if (peek(parser) != KEYWORD_ELSE) break;
+    keyword = advance(parser);
     if (peek(parser) != KEYWORD_IF) {
       check_empty_body(parser, "else");
-      stmt->otherwise = parse_substatement(parser);
+      stmt->otherwise = parse_guarded(parser, keyword);
       break;
     }
     parser->body.tail = &stmt->otherwise;
@@ -178,7 +200,7 @@ static void parse_if(Parser *parser) {
   parser->scope_depth = depth;
 }
 
-static void parse_loop_body(Parser *parser, Stmt *loop) {
+static void parse_loop_body(Parser *parser, Stmt *loop, Token keyword) {
   Body *body = &parser->body;
   JumpTarget *outer_break = body->break_target;
   JumpTarget *outer_continue = body->continue_target;
@@ -186,31 +208,33 @@ static void parse_loop_body(Parser *parser, Stmt *loop) {
   JumpTarget continue_target = break_target;
   body->break_target = &break_target;
   body->continue_target = &continue_target;
-  loop->body = parse_substatement(parser);
+  loop->body = parse_guarded(parser, keyword);
   loop->break_label = break_target.label;
   loop->continue_label = continue_target.label;
   body->break_target = outer_break;
   body->continue_target = outer_continue;
 }
 
-static Stmt *new_loop(Parser *parser, StmtKind kind) {
-  Stmt *loop = stmt_new(parser, kind, advance(parser).loc, STMT_SIZE_THROUGH(step));
+static Stmt *new_loop(Parser *parser, StmtKind kind, SourceLoc loc) {
+  Stmt *loop = stmt_new(parser, kind, loc, STMT_SIZE_THROUGH(step));
   loop->condition = NULL;
   loop->step = NULL;
   return loop;
 }
 
 static void parse_while(Parser *parser) {
-  Stmt *loop = emit(parser, new_loop(parser, STMT_LOOP));
+  Token keyword = advance(parser);
+  Stmt *loop = emit(parser, new_loop(parser, STMT_LOOP, keyword.loc));
   Scope scope = open_scope(parser);
   loop->condition = test_of(parser, parse_in_parentheses(parser));
-  parse_loop_body(parser, loop);
+  parse_loop_body(parser, loop, keyword);
   close_scope(parser, scope);
 }
 
 static void parse_do(Parser *parser) {
-  Stmt *loop = new_loop(parser, STMT_DO);
-  parse_loop_body(parser, loop);
+  Token keyword = advance(parser);
+  Stmt *loop = new_loop(parser, STMT_DO, keyword.loc);
+  parse_loop_body(parser, loop, keyword);
   const Stmt **body_end = parser->body.last_list_end;
   if (!accept(parser, KEYWORD_WHILE)) syntax_error(parser, "'while'");
   loop->condition = test_of(parser, parse_in_parentheses(parser));
@@ -263,9 +287,10 @@ static void parse_for_clauses(Parser *parser, Stmt *loop) {
 static void parse_for(Parser *parser) {
   Scope scope = open_scope(parser);
   Block block = begin_block(parser);
-  Stmt *loop = new_loop(parser, STMT_LOOP);
+  Token keyword = advance(parser);
+  Stmt *loop = new_loop(parser, STMT_LOOP, keyword.loc);
   parse_for_clauses(parser, loop);
-  parse_loop_body(parser, emit(parser, loop));
+  parse_loop_body(parser, emit(parser, loop), keyword);
   end_block(parser, block, parser->tokens.next[-1].loc);
   close_scope(parser, scope);
 }
@@ -336,14 +361,26 @@ static void parse_attributed_item(Parser *parser) {
   if (at_declaration(parser)) parse_attributed_declaration(parser, attributes);
 }
 
-static void parse_block_item(Parser *parser) {
-  if (parse_prefix(parser)) return;
-  if (at_attribute(parser))
-    parse_attributed_item(parser);
-  else if (at_declaration(parser))
-    parse_extended_declaration(parser);
+static void warn_mixed_declaration(Parser *parser) {
+  const char *message = "ISO C90 forbids mixed declarations and code";
+  if (wants(parser, WARN_DECLARATION_AFTER_STATEMENT))
+    report_warning(parser, WARN_DECLARATION_AFTER_STATEMENT, here(parser), "%s", message);
   else
+    report_before(parser, STANDARD_C99, here(parser), message);
+}
+
+static void parse_block_item(Parser *parser, bool *follows_statement) {
+  if (parse_prefix(parser)) return;
+  if (at_attribute(parser)) {
+    parse_attributed_item(parser);
+  } else if (at_declaration(parser)) {
+    if (*follows_statement && peek(parser) != KEYWORD_EXTENSION) warn_mixed_declaration(parser);
+    *follows_statement = false;
+    parse_extended_declaration(parser);
+  } else {
+    *follows_statement = true;
     parse_unlabeled_statement(parser);
+  }
 }
 
 const Stmt *parse_substatement(Parser *parser) {

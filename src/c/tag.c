@@ -6,12 +6,54 @@
 static Tag *declare_tag(Parser *parser, TagKind kind, Identifier *name, SourceLoc loc) {
   Tag *tag = tag_new(parser, kind, name ? name->name : NULL, loc);
   if (name) declare_symbol(parser, SYMBOL_TAG, name, tag->type, loc);
-  if (parser->in_parameters && name)
+  if (parser->in_parameters && name && !(is_c23(parser) && peek(parser) == TOKEN_LEFT_BRACE))
     report_warning(parser, WARN_ALWAYS, loc,
                    "'%s %s' declared inside parameter list will not be visible outside of this "
                    "definition or declaration",
                    tag_keyword(kind), name->name);
   return tag;
+}
+
+static void report_redefinition(Parser *parser, const Tag *tag, SourceLoc loc) {
+  report_error(parser, loc, "%sredefinition of '%s %s'", tag->is_being_defined ? "nested " : "",
+               tag_keyword(tag->kind), tag->name);
+  report_note(parser, tag->loc, "originally defined here");
+}
+
+static bool may_repeat(const Parser *parser, const Tag *tag) {
+  return is_c23(parser) && tag->is_defined && tag->kind != TAG_ENUM;
+}
+
+static bool have_same_members(const Tag *a, const Tag *b) {
+  if (a->kind != b->kind || a->count != b->count) return false;
+  for (uint32_t i = 0; i < a->count; i++) {
+    const Member *first = &a->members[i];
+    const Member *second = &b->members[i];
+    if (first->name != second->name || first->offset != second->offset ||
+        first->bit_width != second->bit_width)
+      return false;
+    if (!types_are_compatible(first->type, second->type) &&
+        !(type_is_record(first->type) && type_is_record(second->type) && !first->type->tag->name &&
+          have_same_members(first->type->tag, second->type->tag)))
+      return false;
+  }
+  return true;
+}
+
+// In C23, defining a visible struct or union again in the same way gives the same type.
+static const Type *merge_repeated_tag(Parser *parser, Symbol *symbol) {
+  const Symbol *old = symbol->shadowed;
+  Type *type = symbol->type->tag->type;
+  if (!old || !may_repeat(parser, old->type->tag)) return type;
+  // For the comparison, a member that points to its own struct must count as the same in both.
+  type->plain = old->type;
+  if (have_same_members(type->tag, old->type->tag)) {
+    symbol->type = old->type;
+    return old->type;
+  }
+  type->plain = type;
+  if (old->depth == symbol->depth) report_redefinition(parser, old->type->tag, symbol->loc);
+  return type;
 }
 
 // A definition, or a declaration of the tag alone, looks only in the current scope.
@@ -24,10 +66,10 @@ static Tag *resolve_tag(Parser *parser, TagKind kind, Identifier *name, SourceLo
   Tag *tag = symbol->type->tag;
   if (tag->kind != kind) {
     report_error(parser, loc, "'%s' defined as wrong kind of tag", name->name);
+  } else if (is_definition && may_repeat(parser, tag)) {
+    return declare_tag(parser, kind, name, loc);
   } else if (is_definition && (tag->is_defined || tag->is_being_defined)) {
-    report_error(parser, loc, "%sredefinition of '%s %s'", tag->is_being_defined ? "nested " : "",
-                 tag_keyword(kind), name->name);
-    report_note(parser, tag->loc, "originally defined here");
+    report_redefinition(parser, tag, loc);
   } else {
     if (tag->is_deprecated)
       report_warning(parser, WARN_DEPRECATED_DECLARATIONS, loc, "'%s' is deprecated", name->name);
@@ -90,5 +132,6 @@ const Type *parse_tagged_type(Parser *parser, Token keyword) {
   tag->may_be_unused = has_attribute(&attributes, ATTRIBUTE_UNUSED);
   adorn_type(parser, tag->type, &attributes, loc);
   tag_complete(tag);
-  return tag->type;
+  Symbol *symbol = name ? name->tag : NULL;
+  return symbol && symbol->type == tag->type ? merge_repeated_tag(parser, symbol) : tag->type;
 }

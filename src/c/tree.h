@@ -184,11 +184,11 @@ enum {
 
   // The parser's.
   EXPR_PARENTHESIZED = 1 << 2,
-  EXPR_WRITTEN_CAST = 1 << 3,
-  EXPR_NOT_STRICTLY_CONSTANT = 1 << 4, // folded, but no integer constant expression
-  EXPR_ENUMERATOR = 1 << 5,
-  EXPR_SIZEOF = 1 << 6,
-  EXPR_NO_LVALUE = 1 << 7
+
+  EXPR_NOT_STRICTLY_CONSTANT = 1 << 3, // folded, but no integer constant expression
+  EXPR_ENUMERATOR = 1 << 4,
+  EXPR_SIZEOF = 1 << 5,
+  EXPR_NO_LVALUE = 1 << 6
 };
 
 struct Expr {
@@ -214,6 +214,10 @@ struct Expr {
     struct {
       int64_t value; // extended to 128 bits as the type's sign says
       int64_t value_high;
+
+      // The parser's, with EXPR_SIZEOF: the type, and the operand if it was an expression.
+      const Type *measured_type;
+      const Expr *measured;
     };
     struct {
       const Local *local;

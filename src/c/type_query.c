@@ -51,6 +51,16 @@ static void warn_array_parameter(Parser *parser, const Expr *expr, SourceLoc loc
                  expr->local->name, quoted_type(parser, expr->type));
 }
 
+static const Expr *fixed_size(Parser *parser, const Subject *subject, SourceLoc loc) {
+  Expr *size = expr_new(parser, EXPR_INTEGER, parser->types.size, loc, EXPR_SIZE_THROUGH(measured));
+  size->flags = EXPR_SIZEOF;
+  size->value = (int64_t)subject->name.type->size;
+  size->value_high = 0;
+  size->measured_type = subject->name.type;
+  size->measured = subject->expr;
+  return size;
+}
+
 const Expr *parse_size_query(Parser *parser) {
   Token keyword = advance(parser);
   SourceLoc loc = keyword.loc;
@@ -66,8 +76,8 @@ const Expr *parse_size_query(Parser *parser) {
     return size_constant(parser, type_alignment(type), loc);
   }
   warn_array_parameter(parser, subject.expr, loc);
+  if (!type->is_variable_size) return fixed_size(parser, &subject, loc);
   const Expr *size = size_of(parser, type, loc);
-  if (!type->is_variable_size) return flagged(size, EXPR_SIZEOF);
   if (!subject.expr) return sequence(parser, subject.name.sizes, size);
   if (!expr_has_effects(subject.expr)) return size;
   return sequence(parser, address_as(parser, subject.expr, type, loc), size);

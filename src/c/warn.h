@@ -17,12 +17,18 @@ void warn_test(Parser *parser, const Expr *value);
 void warn_precedence(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
                      SourceLoc loc);
 
+static inline bool wants_comparison_checks(const Parser *parser) {
+  return wants(parser, WARN_SIGN_COMPARE) || wants(parser, WARN_TYPE_LIMITS) ||
+         wants(parser, WARN_LOGICAL_NOT_PARENTHESES);
+}
+
 // `type` is what both integer operands are converted to.
-void warn_sign_comparison(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
-                          const Type *type, SourceLoc loc);
+void warn_comparison(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
+                     const Type *type, SourceLoc loc);
 void warn_conditional_signs(Parser *parser, const Expr *then, const Expr *otherwise,
                             const Type *type);
 void warn_pointer_comparison(Parser *parser, const Expr *left, const Expr *right, SourceLoc loc);
+void warn_size_division(Parser *parser, const Expr *left, const Expr *right, SourceLoc loc);
 void warn_shift_count(Parser *parser, ExprKind kind, const Expr *count, SourceLoc loc);
 void warn_constant_conversion(Parser *parser, const Expr *value, const Type *type);
 void warn_returned_address(Parser *parser, const Expr *value);
@@ -42,7 +48,8 @@ static inline void warn_discarded(Parser *parser, const Expr *value) {
 }
 
 static inline bool wants_call_checks(const Parser *parser) {
-  return wants(parser, WARN_FORMAT) || wants(parser, WARN_NONNULL);
+  return wants(parser, WARN_FORMAT) || wants(parser, WARN_NONNULL) ||
+         wants(parser, WARN_SIZEOF_POINTER_MEMACCESS);
 }
 
 // `symbol` is the function or the builtin that is called.
@@ -56,6 +63,10 @@ static inline bool wants_flow_checks(const Parser *parser) {
 }
 
 void warn_flow(Parser *parser, const Function *function);
+void warn_missing_return(Parser *parser, SourceLoc end_loc);
+
+// After the statement at `body`, which has no braces, of the `if` or the loop that `guard` starts.
+void warn_indentation(Parser *parser, Token guard, SourceLoc body);
 
 // Whether a comment before the case label that comes next says that falling into it is meant.
 bool follows_fallthrough_comment(Parser *parser);

@@ -234,9 +234,24 @@ static void check_nonnull(Parser *parser, const Expr *call, const Symbol *symbol
   }
 }
 
+// As in memset(p, 0, sizeof p).
+static void check_pointer_size(Parser *parser, const Expr *call, const BuiltinInfo *info) {
+  if (!text_starts_with(text_of(info->name), "mem") || call->argument_count != 3) return;
+  const Expr *pointer = call->arguments[0];
+  const Expr *size = call->arguments[2];
+  if (!(size->flags & EXPR_SIZEOF) || !size->measured || pointer->kind != EXPR_LOCAL ||
+      size->measured->kind != EXPR_LOCAL || size->measured->local != pointer->local)
+    return;
+  report_warning(parser, WARN_SIZEOF_POINTER_MEMACCESS, size->loc,
+                 "argument to 'sizeof' in '%s' call is the same expression as the destination; "
+                 "did you mean to dereference it?",
+                 info->name);
+}
+
 void warn_call(Parser *parser, const Expr *call, const Symbol *symbol) {
   if (parser->unevaluated) return;
   if (wants(parser, WARN_FORMAT)) check_formats(parser, call, symbol);
+  if (symbol->function->library) check_pointer_size(parser, call, symbol->function->library);
   const AttributeValue *sentinel = find_attribute(&symbol->attributes, ATTRIBUTE_SENTINEL);
   if (sentinel) check_sentinel(parser, call, sentinel);
   if (has_attribute(&symbol->attributes, ATTRIBUTE_NONNULL)) check_nonnull(parser, call, symbol);

@@ -19,16 +19,23 @@ static bool may_be_unused(const Symbol *symbol) {
   return type->typedef_name && name_has_attribute(type->typedef_name->name, ATTRIBUTE_UNUSED);
 }
 
+static bool is_only_set(const Symbol *symbol) {
+  return symbol->kind == SYMBOL_LOCAL && symbol->use_count == symbol->local->store_count &&
+         !symbol->type->qualifiers;
+}
+
 static void warn_unused_variable(Parser *parser, const Symbol *symbol) {
   const char *name = symbol->name->name;
   if (symbol->is_parameter) {
     if (!symbol->use_count && !(parser->body.function->traits & FUNCTION_NAKED))
       report_warning(parser, WARN_UNUSED_PARAMETER, symbol->loc, "unused parameter '%s'", name);
+    else if (symbol->use_count && is_only_set(symbol))
+      report_warning(parser, WARN_UNUSED_BUT_SET_PARAMETER, symbol->loc,
+                     "parameter '%s' set but not used", name);
   } else if (!symbol->use_count) {
     if (symbol->kind == SYMBOL_LOCAL || !(symbol->type->qualifiers & QUALIFIER_VOLATILE))
       report_warning(parser, WARN_UNUSED_VARIABLE, symbol->loc, "unused variable '%s'", name);
-  } else if (symbol->kind == SYMBOL_LOCAL && symbol->use_count == symbol->local->store_count &&
-             !symbol->type->qualifiers) {
+  } else if (is_only_set(symbol)) {
     report_warning(parser, WARN_UNUSED_BUT_SET_VARIABLE, symbol->loc,
                    "variable '%s' set but not used", name);
   }
@@ -42,10 +49,18 @@ void warn_unused_symbols(Parser *parser, Scope scope) {
       warn_unused_variable(parser, symbol);
 }
 
+// A constant in a header is there for whoever needs it.
+static bool is_in_main_file(const Parser *parser, SourceLoc loc) {
+  return !source_is_in_macro(loc) && !source_mark_at(parser->diag->map, loc).included_from;
+}
+
 void warn_unused_entities(Parser *parser) {
   if (parser->has_errors) return;
   for (uint32_t i = 0; i < parser->unfinished.count; i++) {
     const Symbol *entity = parser->unfinished.items[i];
+    const FunctionState *state = entity->function;
+    if (state && state->lacks_return && state->body && entity->is_evaluated)
+      warn_missing_return(parser, state->body->end_loc);
     if (entity->use_count || entity->linkage != LINKAGE_INTERNAL || entity->is_inline ||
         may_be_unused(entity))
       continue;
@@ -57,6 +72,9 @@ void warn_unused_entities(Parser *parser) {
                      name);
     else if (!entity->type->qualifiers)
       report_warning(parser, WARN_UNUSED_VARIABLE, entity->loc, "'%s' defined but not used", name);
+    else if (entity->type->qualifiers == QUALIFIER_CONST && is_in_main_file(parser, entity->loc))
+      report_warning(parser, WARN_UNUSED_CONST_VARIABLE, entity->loc, "'%s' defined but not used",
+                     name);
   }
 }
 

@@ -123,8 +123,8 @@ static bool is_known_when_optimising(const Expr *expr) {
          (expr->kind <= EXPR_GLOBAL && (expr->type->qualifiers & QUALIFIER_CONST));
 }
 
-void warn_sign_comparison(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
-                          const Type *type, SourceLoc loc) {
+static void warn_sign_comparison(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
+                                 const Type *type, SourceLoc loc) {
   const Expr *signed_side = left->type->is_unsigned ? right : left;
   const Expr *unsigned_side = signed_side == left ? right : left;
   if (parser->unevaluated || !is_truly_unsigned(unsigned_side, type) ||
@@ -138,6 +138,28 @@ void warn_sign_comparison(Parser *parser, ExprKind kind, const Expr *left, const
                  "comparison of integer expressions of different signedness: %s and %s",
                  quoted_type(parser, unqualified(parser, left->type)),
                  quoted_type(parser, unqualified(parser, right->type)));
+}
+
+static bool is_truth_value(const Expr *expr) {
+  while (expr->kind == EXPR_CAST) expr = expr->operand;
+  return expr->type->kind == TYPE_BOOL || expr->kind == EXPR_NOT || expr_is_comparison(expr) ||
+         expr->kind == EXPR_LOGICAL_AND || expr->kind == EXPR_LOGICAL_OR || expr_is_zero(expr);
+}
+
+void warn_comparison(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,
+                     const Type *type, SourceLoc loc) {
+  warn_sign_comparison(parser, kind, left, right, type, loc);
+  if (parser->unevaluated || involves_macro(parser, loc) || source_is_in_macro(left->loc)) return;
+  if (left->kind == EXPR_NOT && !(left->flags & EXPR_PARENTHESIZED) &&
+      !is_truth_value(left->operand) && !is_truth_value(right))
+    report_warning(parser, WARN_LOGICAL_NOT_PARENTHESES, loc,
+                   "logical not is only applied to the left hand side of comparison");
+  if ((kind == EXPR_LESS || kind == EXPR_GREATER_EQUAL) && expr_is_zero(right) &&
+      !(right->flags & EXPR_ENUMERATOR) && is_truly_unsigned(left, type) &&
+      !is_known_when_optimising(left))
+    report_warning(parser, WARN_TYPE_LIMITS, loc,
+                   "comparison of unsigned expression in '%s 0' is always %s",
+                   operator_spelling(kind), kind == EXPR_LESS ? "false" : "true");
 }
 
 void warn_conditional_signs(Parser *parser, const Expr *then, const Expr *otherwise,
@@ -167,6 +189,20 @@ void warn_pointer_comparison(Parser *parser, const Expr *left, const Expr *right
   if (is_string_literal(left) || is_string_literal(right))
     report_warning(parser, WARN_ADDRESS, loc,
                    "comparison with string literal results in unspecified behavior");
+}
+
+void warn_size_division(Parser *parser, const Expr *left, const Expr *right, SourceLoc loc) {
+  const Type *pointer = left->measured_type;
+  if (!type_is_pointer(pointer) || source_is_in_macro(loc) ||
+      pointer->base->plain != right->measured_type->plain)
+    return;
+  // A parameter that was written as an array has had its warning.
+  if (left->measured && left->measured->kind == EXPR_LOCAL && left->measured->local->was_array)
+    return;
+  report_warning(
+      parser, WARN_SIZEOF_POINTER_DIV, loc,
+      "division 'sizeof (%s) / sizeof (%s)' does not compute the number of array elements",
+      type_spelling(parser, pointer), type_spelling(parser, right->measured_type));
 }
 
 void warn_shift_count(Parser *parser, ExprKind kind, const Expr *count, SourceLoc loc) {

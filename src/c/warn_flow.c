@@ -3,6 +3,7 @@
 //
 // One pass in source order serves all three. It counts a place as reachable only on good evidence,
 // and a variable as set once any assignment to it has been seen, on whatever path.
+#include "c/entity.h"
 #include "c/expression.h"
 #include "c/warn.h"
 
@@ -10,6 +11,7 @@ enum { CONDITION_DEPTH = 8 };
 
 typedef struct {
   Parser *parser;
+  bool is_quiet;
   bool is_reachable;
   bool *is_label_reached;
   bool *is_unset;
@@ -76,9 +78,10 @@ static void leave_loop(Flow *flow) {
 }
 
 static void read_local(Flow *flow, const Expr *read, bool is_updated) {
-  if (!flow->is_reachable || !flow->is_unset[read->local->index]) return;
-  // An optimiser may find the branch dead. But a sum that starts from nothing is always a mistake.
-  if (flow->has_branched && flow->parser->code->level != LEVEL_O0 && !is_updated) return;
+  if (!flow->is_reachable || !flow->is_unset[read->local->index] || flow->is_quiet) return;
+  // When optimising, gcc may find a branch dead; but only then does it follow a sum round a loop.
+  bool is_optimising = flow->parser->code->level != LEVEL_O0;
+  if (flow->has_branched && is_optimising != is_updated) return;
   flow->certain_reads += !flow->has_branched;
   flow->loop_depth++;
   VECTOR_PUSH(&flow->doubtful_reads, read);
@@ -209,7 +212,8 @@ static void walk_label(Flow *flow, const Stmt *stmt) {
   const Stmt *next = stmt->next;
   bool does_nothing = !next || next->kind == STMT_GOTO || next->kind == STMT_LABEL ||
                       (next->kind == STMT_RETURN && !next->value) || next->kind == STMT_BLOCK;
-  if (stmt->label->warns_of_falling && flow->is_reachable && flow->last_loc && !does_nothing) {
+  if (stmt->label->warns_of_falling && flow->is_reachable && flow->last_loc && !does_nothing &&
+      !flow->is_quiet) {
     report_warning(flow->parser, WARN_IMPLICIT_FALLTHROUGH, flow->last_loc,
                    "this statement may fall through");
     report_note(flow->parser, stmt->loc, "here");
@@ -323,10 +327,16 @@ static void walk_list(Flow *flow, const Stmt *stmt) {
   }
 }
 
+void warn_missing_return(Parser *parser, SourceLoc end_loc) {
+  report_warning(parser, WARN_RETURN_TYPE, end_loc, "control reaches end of non-void function");
+}
+
 void warn_flow(Parser *parser, const Function *function) {
-  // gcc looks only at the inline functions that it compiles.
-  if (parser->has_errors || (function->traits & (FUNCTION_INLINE | FUNCTION_NAKED))) return;
+  if (parser->has_errors || (function->traits & FUNCTION_NAKED)) return;
+  // gcc looks only at the inline functions that it compiles, which is not known yet.
+  bool is_inline = function->traits & FUNCTION_INLINE;
   Flow flow = {.parser = parser,
+               .is_quiet = is_inline,
                .is_reachable = true,
                .is_label_reached = ARENA_ARRAY(&parser->scratch, bool, function->label_count),
                .is_unset = ARENA_ARRAY(&parser->scratch, bool, function->local_count)};
@@ -340,21 +350,9 @@ void warn_flow(Parser *parser, const Function *function) {
   if (is_one_loop) leave_loop(&flow);
   VECTOR_FREE(&flow.doubtful_reads);
   bool returns_zero = function->is_main && parser->dialect.standard >= STANDARD_C99;
-  if (flow.is_reachable && !type_is_void(function->type->base) && !returns_zero)
-    report_warning(parser, WARN_RETURN_TYPE, function->end_loc,
-                   "control reaches end of non-void function");
-}
-
-// gcc accepts a comment such as "fall through" or "no break", and so does any like it here.
-bool follows_fallthrough_comment(Parser *parser) {
-  enum { LONGEST_GAP = 400 };
-  SourceLoc loc = here(parser);
-  size_t gap = MIN(loc - parser->tokens.next[-1].loc, LONGEST_GAP);
-  if (source_is_in_macro(loc)) return true;
-  size_t offset;
-  Text text = source_text(parser->diag->map, loc, &offset);
-  for (size_t i = offset - MIN(offset, gap); i + 4 <= offset; i++)
-    if (strncasecmp(text.bytes + i, "fall", 4) == 0 || strncasecmp(text.bytes + i, "no b", 4) == 0)
-      return true;
-  return false;
+  if (!flow.is_reachable || type_is_void(function->type->base) || returns_zero) return;
+  if (is_inline)
+    parser->body.symbol->function->lacks_return = true;
+  else
+    warn_missing_return(parser, function->end_loc);
 }

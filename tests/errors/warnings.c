@@ -1,5 +1,5 @@
 // What -Wall and -Wextra find. Lines with no comment are like it, but must stay quiet.
-// flags: -Wall -Wextra
+// flags: -Wall -Wextra -O2
 
 #include <assert.h>
 #include <stdio.h>
@@ -83,6 +83,31 @@ int unset(int n) {
   }
   if (n) return sum;
 } // warning: control reaches end of non-void function
+
+static const int spare = 1; // warning: 'spare' defined but not used
+struct Three {
+  int a, b, c;
+} partial = {1, 2}, zeroed = {0}, named = {.a = 1}; // warning: missing initializer for field 'c'
+int flat[2][2] = {1, 2, 3, 4}; // warning: missing braces around initializer
+int cleared[2][2] = {0};
+
+static inline int used_inline(int n) {
+  if (n) return n;
+} // warning: control reaches end of non-void function
+
+int slips(int n, unsigned u, long *p, int out) { // warning: parameter 'out' set but not used
+  out = 1;
+  if (n) // warning: this 'if' clause does not guard
+    n++;
+    u++;
+  if (n) // warning: suggest explicit braces to avoid ambiguous 'else'
+    if (u) n++;
+  else n--;
+  if (!n == 2 * n) return 0; // warning: logical not is only applied to the left hand side
+  if (u < 0) return 0; // warning: comparison of unsigned expression in '< 0' is always false
+  memset(p, 0, sizeof p); // warning: same expression as the destination
+  return sizeof p / sizeof *p + used_inline(n); // warning: does not compute the number of array
+}
 
 int endless(int n) {
   while (1)

@@ -52,6 +52,7 @@ static int first_byte(Either either) { return either.text ? *either.text : -1; }
 
 int original(void) { return 5; }
 int another_name(void) __attribute__((alias("original")));
+int copied(void) __attribute__((alias("original"), copy(original)));
 int renamed(void) __asm__("original");
 static int weakly(void) __attribute__((weakref("original")));
 static int nothing(void) __attribute__((weakref("defined_nowhere")));
@@ -71,7 +72,7 @@ extern inline __attribute__((gnu_inline)) int replaced(void) { return 9; }
 int replaced(void) { return 9; }
 
 static void linkage(void) {
-  CHECK_EQUAL(another_name() + renamed() + weakly() + by_pragma() + resolved(), 25);
+  CHECK_EQUAL(another_name() + renamed() + weakly() + by_pragma() + resolved() + copied(), 30);
   CHECK(!nothing && !also_missing);
   CHECK_EQUAL(__start_numbers[0], 7);
   int (*volatile pointer)(void) = made_external;
@@ -89,6 +90,9 @@ int main(void) {
   CHECK_EQUAL(first_byte(&(int){3}), 3);
   CHECK_EQUAL(first_byte(NULL), -1);
   CHECK(!grows(__INT_MAX__));
+  __builtin_unwind_init();
+  __builtin_ia32_lfence();
+  CHECK(__builtin_ia32_rdtsc() > 0);
   __builtin_cpu_init();
   CHECK(__builtin_cpu_supports("sse2"));
   return 0;

@@ -65,6 +65,28 @@ static void types(void) {
   HAS_TYPE(&no_parameters, int (*)(void));
 }
 
+struct Node {
+  struct Node *next;
+  int value;
+};
+
+static int value_of(struct Node {
+  struct Node *next;
+  int value;
+} node) {
+  return node.next->value;
+}
+
+static int *counter(void) { return &(static int){5}; }
+
+static void literals_and_tags(void) {
+  struct Node last = {.value = 3};
+  CHECK_EQUAL(value_of((struct Node){&last}), 3);
+  ++*counter();
+  CHECK_EQUAL(*counter(), 6);
+  static_assert((constexpr int){4} == 4);
+}
+
 static void statements(int n) {
   int zeroed[n] = {};
   CHECK_EQUAL(zeroed[n - 1], 0);
@@ -84,6 +106,7 @@ end:
 int main(void) {
   constants();
   types();
+  literals_and_tags();
   statements(4);
   CHECK_EQUAL(unnamed(0, 0) + no_parameters() + only_variadic(3) + per_thread, 7);
   CHECK_EQUAL((unsigned long)&aligned_by_attribute % 64, 0);
