@@ -78,15 +78,29 @@ IrValue call_support_function(Lowering *lower, const char *name, const Type *res
   return emit_call(lower, &call);
 }
 
-// From right to left, as gcc does, but all those with effects before the others.
-static void evaluate_arguments(Lowering *lower, const Expr *const *arguments, uint32_t count,
-                               Operand *operands) {
+// Returns `count` if none has any.
+static uint32_t first_with_effects(const Expr *const *arguments, uint32_t count) {
+  uint32_t index = 0;
+  while (index < count && !has_effects(arguments[index])) index++;
+  return index;
+}
+
+// As with gcc, the callee comes first and the arguments go from right to left. Returns the callee,
+// or 0 if it can be left until the call.
+static IrValue evaluate_operands(Lowering *lower, const Expr *call, uint32_t count,
+                                 Operand *operands) {
+  const Expr *const *arguments = call->arguments;
+  uint32_t first = first_with_effects(arguments, count);
+  bool callee_waits =
+      first < count ? can_wait_for_calls(call->function) : !has_effects(call->function);
+  IrValue callee = callee_waits ? 0 : lower_value(lower, call->function);
+  for (uint32_t i = count; i-- > first;)
+    operands[i].value = can_wait_for_calls(arguments[i]) ? 0 : lower_value(lower, arguments[i]);
   for (uint32_t i = count; i-- > 0;) {
     operands[i].type = arguments[i]->type;
-    if (has_effects(arguments[i])) operands[i].value = lower_value(lower, arguments[i]);
+    if (i < first || !operands[i].value) operands[i].value = lower_value(lower, arguments[i]);
   }
-  for (uint32_t i = count; i-- > 0;)
-    if (!has_effects(arguments[i])) operands[i].value = lower_value(lower, arguments[i]);
+  return callee;
 }
 
 static bool ends_in_pack(const Expr *call) {
@@ -135,8 +149,7 @@ IrValue lower_call(Lowering *lower, const Expr *expr, IrValue destination) {
   Operand few[FEW_ARGUMENTS];
   Operand *arguments =
       count <= FEW_ARGUMENTS ? few : arena_alloc(lower->arena, count * sizeof(Operand));
-  IrValue address = has_effects(expr->function) ? lower_value(lower, expr->function) : 0;
-  evaluate_arguments(lower, expr->arguments, written, arguments);
+  IrValue address = evaluate_operands(lower, expr, written, arguments);
   for (uint32_t i = written; i < count; i++) arguments[i] = lower->body.pack[i - written];
   set_loc(lower, expr->loc);
 

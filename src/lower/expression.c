@@ -1,7 +1,7 @@
 // Expressions: one dispatch for their values, one for their effects alone, and the operator chains.
 //
-// Where C leaves the order open, an operand with effects goes first, so that fewer values have to
-// survive a call.
+// Where C leaves the order open, programs come to rely on gcc's, so operands go from left to right.
+// One that a call cannot change waits until after the call, so that fewer values must survive it.
 #include "lower/lowering.h"
 #include "target/inline_asm.h"
 
@@ -84,8 +84,37 @@ static bool is_arithmetic(const Expr *expr) {
   return expr->kind >= EXPR_ADD && expr->kind <= EXPR_POINTER_DIFFERENCE;
 }
 
+static bool is_private(const Expr *expr, unsigned depth) {
+  if (!depth || has_effects(expr)) return false;
+  switch (expr->kind) {
+  case EXPR_INTEGER:
+  case EXPR_REAL:
+    return true;
+  case EXPR_LOCAL:
+    return !expr->local->is_address_taken;
+  case EXPR_ADDRESS:
+    return expr->operand->kind <= EXPR_GLOBAL;
+  case EXPR_MEMBER:
+  case EXPR_CAST:
+    return is_private(expr->operand, depth - 1);
+  default:
+    return is_arithmetic(expr) && is_private(expr->left, depth - 1) &&
+           is_private(expr->right, depth - 1);
+  }
+}
+
+bool can_wait_for_calls(const Expr *expr) {
+  enum { DEPTH_WORTH_A_LOOK = 4 };
+  return is_private(expr, DEPTH_WORTH_A_LOOK);
+}
+
+// Where the operands could change places, gcc reads a lone variable last.
 static bool starts_on_the_right(const Expr *expr) {
-  return has_effects(expr->right) && !has_effects(expr->left);
+  if (LIKELY(!has_effects(expr->right)) || has_effects(expr->left)) return false;
+  ExprKind kind = expr->kind;
+  bool could_swap = kind == EXPR_ADD || kind == EXPR_MUL ||
+                    (kind >= EXPR_AND && kind <= EXPR_XOR) || expr_is_comparison(expr);
+  return (could_swap && expr->left->kind <= EXPR_GLOBAL) || can_wait_for_calls(expr->left);
 }
 
 static IrValue finish_binary(Lowering *lower, const Expr *expr, IrValue left, IrValue right) {

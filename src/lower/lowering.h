@@ -220,6 +220,9 @@ void lower_effects(Lowering *lower, const Expr *expr);
 // Leaves the value at `address`, which is aligned for it and which `expr` does not read.
 void lower_into(Lowering *lower, const Expr *expr, IrValue address);
 
+// Whether the expression is small and reads nothing that a call could change.
+bool can_wait_for_calls(const Expr *expr);
+
 IrValue real_constant(Lowering *lower, MachineType type, Real real);
 
 // ---- condition.c

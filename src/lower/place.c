@@ -53,7 +53,7 @@ static Place member_place(Lowering *lower, const Expr *expr) {
 // An element keeps what is known of its array: that may be packed, or in a union.
 static Place element_place(Lowering *lower, const Expr *whole, const Expr *index,
                            const Type *type) {
-  bool index_goes_first = has_effects(index) && !has_effects(whole);
+  bool index_goes_first = has_effects(index) && whole->kind <= EXPR_GLOBAL;
   IrValue position = index_goes_first ? lower_value(lower, index) : 0;
   Place place = lower_place(lower, whole);
   if (!position) position = lower_value(lower, index);
