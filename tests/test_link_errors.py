@@ -65,6 +65,11 @@ class Refusals(LinkCase):
         self.ld_refuses("-shared", code, mention="in function 'f': R_X86_64_32 .*'v'.*-fPIC")
         self.ld_refuses("-pie", code, mention="-fPIE")
 
+    def test_missing_weak_symbol_at_a_distance(self):
+        code = self.assemble("code", EXIT_PROGRAM + ".weak gone\nlea gone(%rip), %rax")
+        self.ld(code)
+        self.ld_refuses("-static", "-pie", code, mention="'gone'.*-fPIE")
+
     def test_overflow(self):
         code = self.assemble("code", EXIT_PROGRAM + "mov $far, %eax")
         self.ld(code, "--defsym=far=0xffffffff")

@@ -173,6 +173,32 @@ class Output(LinkCase):
         self.assertNotEqual(build_id(1), build_id(2))
         self.assertEqual(build_id(1, "--build-id=0x0123abcdef"), "0123abcdef")
 
+    def test_writable_code(self):
+        code = self.assemble("code", ".globl _start\n_start: movb $7, 1f + 1\n1: mov $1, %edi\n"
+                                     "mov $60, %eax\nsyscall")
+        for option, status in ("-N", 7), ("-n", -11):
+            self.ld(code, option)
+            self.command("./a.out", status=status)
+
+    def test_a_shared_library_that_can_be_run(self):
+        self.shared("run", """
+            #include <unistd.h>
+            const char loader[] __attribute__((section(".interp"))) = "/lib64/ld-linux-x86-64.so.2";
+            __attribute__((force_align_arg_pointer)) void start(void) { _exit(7); }""", "-estart")
+        self.command("./librun.so", status=7)
+
+    def test_descriptions_of_dropped_code_go_with_it(self):
+        group = ('.section .text.f, "axG", @progbits, f, comdat\n.weak f\nf:\n.Lf: ret\n'
+                 '.section notes, "ao", @progbits, .Lf\n.quad .Lf')
+        self.ld("-ef", self.assemble("a", group), self.assemble("b", group), "--gc-sections")
+        self.assertRegex(self.readelf("-S", "a.out"), r"notes +PROGBITS +\w+ \w+ 000008")
+
+    def test_more_sections_than_fit_in_16_bits(self):
+        sections = "".join(f'.section .text.{i}, "ax"\nnop\n' for i in range(66000))
+        many = self.assemble("many", sections + ".globl last\nlast: ret")
+        self.ld("-elast", "-Ttext=0", many)
+        self.assertEqual(self.symbols("a.out")["last"], 66000)
+
     def test_old_constructor_lists_run_backwards(self):
         source = self.write("main.c", """
             #include <stdio.h>
@@ -202,7 +228,7 @@ class Output(LinkCase):
             extern char a[], b[];
             int small;
             int main(void) { b[5] = a[1L << 31] = 1; return small + b[5] - a[1L << 31]; }""")
-        self.run_linked("-mcmodel=medium", "-fPIC", first, main)
+        self.run_linked("-mcmodel=medium", "-fPIC", "-static-pie", first, main)
         self.gcc_refuses(first, main, "-w", mention="out of range.*-mcmodel=medium")
 
     def test_map_and_dependencies(self):

@@ -32,6 +32,7 @@ struct Worker {
   VECTOR(Problem) problems;
   VECTOR(OpenFile) files;
   SectionVector reached; // by --gc-sections, and still to be followed
+  PlaceVector places;    // of the object being scanned, until their count is known
   Buffer scratch;
   char padding[64]; // keeps two workers off one cache line
 };
@@ -191,6 +192,7 @@ const char *read_input_file(Worker *worker, const char *path, Text *bytes);
 bool read_script_file(Link *link, const char *name, const char **path, Text *text);
 void open_argument(Link *link, InputArgument argument, const char *script_path);
 void open_inputs(Link *link);
+void unmap_inputs(Link *link);
 
 // As -l does, but a library that is not there is no error.
 bool open_library_if_present(Link *link, const char *name);

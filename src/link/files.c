@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/mman.h>
 
 #include "link/script.h"
 
@@ -304,4 +304,19 @@ void open_inputs(Link *link) {
     }
   }
   if (!link->inputs.count && !link->has_failed) link_error(link, "no input files");
+}
+
+static void unmap_pages(Worker *worker, void *context, size_t index) {
+  (void)worker;
+  const FileContents *contents = &((const OpenFile *)context)[index].contents;
+  if (contents->mapped_size)
+    madvise((void *)contents->text.bytes, contents->mapped_size, MADV_DONTNEED);
+}
+
+// The end of the process would do the same, but on one thread.
+void unmap_inputs(Link *link) {
+  enum { MANY_BYTES = 16 << 20 };
+  const Worker *reader = link->workers;
+  if (link->loaded_bytes < MANY_BYTES) return;
+  link_parallel(link, reader->files.count, link->loaded_bytes, unmap_pages, reader->files.items);
 }

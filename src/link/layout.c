@@ -56,7 +56,7 @@ static uint64_t relro_slide(const Link *link, uint32_t first, uint64_t page_star
 static bool starts_page(const Link *link, const OutputSection *previous,
                         const OutputSection *output) {
   const uint64_t permissions = SHF_WRITE | SHF_EXECINSTR;
-  if (link->options.is_unpaged) return false;
+  if (link->options.paging == PAGING_JOINED) return false;
   if (!previous) return output->flags & permissions;
   return ((previous->flags ^ output->flags) & permissions) ||
          is_relro_area(link, previous) != is_relro_area(link, output) ||
@@ -90,7 +90,7 @@ static void choose_image_start(Link *link, bool has_tls) {
   uint64_t base = link->is_position_independent ? 0 : link->machine->image_base;
   link->header_address = options->has_image_base ? options->image_base : base;
   bool pins_code = !link->is_dynamic && !has_tls && find_section_start(link, ".text", &base);
-  link->loads_headers = !options->is_unpaged && !options->is_flat_binary && !pins_code;
+  link->loads_headers = !options->is_flat_binary && !pins_code;
   if (pins_code) link->header_address = base;
   if (!link->loads_headers)
     sort_pointers(link->outputs.items, link->outputs.count, notes_after_code);

@@ -63,7 +63,11 @@ void import_symbol(Symbol *symbol, Library *library, uint32_t index) {
   symbol->kind = SYMBOL_SHARED;
   symbol->library = library;
   symbol->index = index;
-  symbol->type = type == STT_GNU_IFUNC ? STT_FUNC : type;
+  // Assembly often leaves a function's type unstated.
+  const ElfFile *file = &library->elf.file;
+  bool is_code = type == STT_NOTYPE && entry->st_shndx < file->section_count &&
+                 (file->sections[entry->st_shndx].sh_flags & SHF_EXECINSTR);
+  symbol->type = type == STT_GNU_IFUNC || is_code ? STT_FUNC : type;
   symbol->has_version = strchr(symbol->name, '@') != NULL;
   if (symbol->is_traced) fprintf(stderr, "%s: definition of %s\n", library->path, symbol->name);
 }

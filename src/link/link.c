@@ -53,7 +53,8 @@ static void settle_output_kind(Link *link) {
                      (link->is_dynamic && !options->omits_interpreter &&
                       (options->interpreter || !options->mode.is_static));
   link->is_bare = link->script->has_sections || options->is_flat_binary;
-  link->has_relro = !options->omits_relro && !options->is_unpaged && !options->is_flat_binary &&
+  link->has_relro = !options->omits_relro && options->paging == PAGING_FULL &&
+                    !options->is_flat_binary &&
                     (!link->script->has_sections || link->script->ends_relro);
   // Scripts know a static executable's only relocations by this name.
   if (!link->is_dynamic) link->own[OWN_RELA_PLT].name = ".rela.iplt";
@@ -164,6 +165,7 @@ static Pass *const final_passes[] = {
     assign_file_offsets,
     write_dependencies,
     write_output,
+    unmap_inputs,
 };
 
 static void run_passes(Link *link, Pass *const *passes, size_t count) {

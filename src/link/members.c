@@ -10,7 +10,7 @@
 
 #include "link/context.h"
 
-enum { PREFETCH_DISTANCE = 8, WORD_BITS = 64 };
+enum { WORD_BITS = 64 };
 
 typedef struct {
   Link *link;
@@ -146,8 +146,9 @@ static void want_undefined(Search *search) {
   const StaticLibrary *archive = search->archive;
   for (uint32_t i = 0; i < archive->entries.count; i++) {
     const IndexEntry *entry = &archive->entries.items[i];
-    if (i + PREFETCH_DISTANCE < archive->entries.count) {
-      globals_prefetch(symbols, entry[PREFETCH_DISTANCE].key);
+    if (i + 3 * PREFETCH_STRIDE < archive->entries.count) {
+      globals_prefetch(symbols, entry[PREFETCH_STRIDE].key, entry[2 * PREFETCH_STRIDE].key,
+                       entry[3 * PREFETCH_STRIDE].key);
     }
     if (is_loaded(archive, entry)) continue;
     const Symbol *symbol = globals_find(symbols, entry->name, entry->key);

@@ -6,7 +6,12 @@
 // A shard keeps its pieces in the order of first appearance, whichever thread fills it.
 #include "link/context.h"
 
-enum { SHARD_BITS = 2, SHARD_COUNT = 1 << SHARD_BITS, LARGEST_UNSHARDED = 256 << 10 };
+enum {
+  SHARD_BITS = 2,
+  SHARD_COUNT = 1 << SHARD_BITS,
+  LARGEST_UNSHARDED = 256 << 10,
+  BYTES_PER_KEPT_PIECE = 512 // of input, for each in one shard: a low guess
+};
 
 typedef struct {
   uint32_t input_offset;
@@ -151,7 +156,7 @@ static void fill_shard(Worker *worker, void *context, size_t index) {
   if (index % SHARD_COUNT > shard_of(group, UINT32_MAX)) return;
   Shard shard = *shard_at(worker->link, index);
   HashSlots table = {0};
-  hash_slots_reserve(&table, 1);
+  hash_slots_reserve(&table, 1 + group->input_size / BYTES_PER_KEPT_PIECE);
   for (uint32_t i = 0; i < group->inputs.count; i++) {
     const InputSection *input = group->inputs.items[i];
     Piece *end = input->merge->pieces + input->merge->piece_count;

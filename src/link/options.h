@@ -8,6 +8,8 @@ typedef enum { OUTPUT_FIXED, OUTPUT_PIE, OUTPUT_SHARED, OUTPUT_RELOCATABLE } Out
 typedef enum { STRIP_NOTHING, STRIP_DEBUG, STRIP_ALL } Strip;
 typedef enum { DISCARD_LABELS, DISCARD_NO_LOCALS, DISCARD_ALL_LOCALS } Discard;
 typedef enum { SYMBOLIC_NOTHING, SYMBOLIC_FUNCTIONS, SYMBOLIC_ALL } Symbolic;
+// -n drops the padding that lets a file be mapped, and -N also joins code and data, writable.
+typedef enum { PAGING_FULL, PAGING_NONE, PAGING_JOINED } Paging;
 typedef enum { HASH_GNU, HASH_SYSV, HASH_BOTH } HashStyle;
 
 // The options that hold from where they stand, for the inputs after them.
@@ -49,6 +51,7 @@ typedef struct {
   uint8_t discard;
   uint8_t symbolic;
   uint8_t hash_style;
+  uint8_t paging;
   uint8_t executable_stack;         // a Choice
   uint8_t allows_undefined;         // a Choice, for references from objects
   uint8_t allows_library_undefined; // a Choice, for references from shared libraries
@@ -72,7 +75,6 @@ typedef struct {
   bool omits_default_folders;
   bool keeps_mangled_names;
   bool uses_old_rpath;
-  bool is_unpaged; // -n and -N
   bool is_flat_binary;
   bool traces_files;
   bool lists_references;

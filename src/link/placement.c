@@ -71,7 +71,11 @@ static bool has_stem(const char *name, const char *stem) {
 }
 
 uint32_t default_rule(const char *name) {
+  char start[sizeof(uint64_t)] = {0};
+  memcpy(start, name, strnlen(name, sizeof start));
   for (uint32_t i = 0; i < COUNT_OF(rules); i++) {
+    // A quick test that most rows fail: a prefix has no bit that the name lacks.
+    if (load64(rules[i].name) & ~load64(start)) continue;
     if (has_stem(name, rules[i].name)) return i + 1;
   }
   return 0;
@@ -189,7 +193,9 @@ void place_sections(Link *link) {
     for (uint32_t j = 0; j < object->input_count; j++) {
       InputSection *section = &object->inputs[j];
       place_if_orphan(link, section);
-      if (section_is_loaded(section) && section->output) loaded_size += section->size;
+      bool is_near =
+          section_is_loaded(section) && !(section->flags & link->machine->large_section_flag);
+      if (is_near && section->output) loaded_size += section->size;
     }
   }
   for (uint32_t i = 0; i < OWN_COUNT; i++) place_if_orphan(link, &link->own[i]);

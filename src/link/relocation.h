@@ -32,7 +32,8 @@ static inline Symbol *place_symbol(Place place, Symbol *scratch) {
 static inline Relaxation choose_relaxation(const Link *link, Formula formula, Place place,
                                            const Symbol *symbol) {
   if (formula == FORMULA_GOT_LOAD) {
-    bool is_near = symbol->section && !symbol->is_preemptible && !link->is_huge;
+    bool is_near = symbol->section && !symbol->is_preemptible && !link->is_huge &&
+                   !(symbol->section->flags & link->machine->large_section_flag);
     bool can_relax =
         is_near && !link->options.omits_relaxation && link->machine->can_relax(formula, place);
     return can_relax ? RELAX_TO_ADDRESS : RELAX_NOT;

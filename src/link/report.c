@@ -3,7 +3,7 @@
 
 #include "link/relocation.h"
 
-enum { MOST_USES_SHOWN = 3, MOST_SYMBOLS_EXPLAINED = 10 };
+enum { MOST_USES_SHOWN = 3, MOST_SYMBOLS_DETAILED = 100, MOST_SYMBOLS_EXPLAINED = 10 };
 
 // Returns the function or variable that covers an offset, or failing that the label before it.
 static uint32_t enclosing_symbol(const InputSection *section, uint64_t offset) {
@@ -107,9 +107,13 @@ void report_undefined(Link *link) {
   for (uint32_t i = 0; i < all.count && !is_past_error_limit(link); i++) {
     const Symbol *symbol = all.items[i]->symbol;
     const PlaceVector *uses = &all.items[i]->uses;
-    (is_error ? link_error : link_warning)(link, "%s: undefined reference to '%s'",
-                                           describe(link, uses->items[0]),
+    // Finding the function takes a walk over the object's symbols.
+    bool is_detailed = i < MOST_SYMBOLS_DETAILED;
+    const char *place =
+        is_detailed ? describe(link, uses->items[0]) : uses->items[0].section->object->name;
+    (is_error ? link_error : link_warning)(link, "%s: undefined reference to '%s'", place,
                                            symbol_display_name(link->workers, symbol));
+    if (!is_detailed) continue;
     for (uint32_t j = 1; j < MIN(uses->count, MOST_USES_SHOWN); j++) {
       link_note(link, "%s: also used here", describe(link, uses->items[j]));
     }

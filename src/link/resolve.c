@@ -6,7 +6,8 @@
 
 #include "link/script.h"
 
-enum { PREFETCH_DISTANCE = 8 };
+// A low guess at how much of the archives a link uses, which saves growing the symbol table.
+enum { INDEX_ENTRIES_PER_SYMBOL = 3 };
 
 // Of two definitions, the higher rank wins, and then the earlier.
 typedef enum { RANK_UNDEFINED, RANK_WEAK, RANK_COMMON, RANK_STRONG } Rank;
@@ -112,8 +113,12 @@ static void intern_symbols(Link *link, Object *object) {
   const ElfSymbols *table = &object->table;
   uint32_t count = table->count - table->first_global;
   for (uint32_t i = 0; i < count; i++) {
-    if (i + PREFETCH_DISTANCE < count) {
-      globals_prefetch(&link->symbols, object->keys[i + PREFETCH_DISTANCE]);
+    if (i + 3 * PREFETCH_STRIDE < count) {
+      const NameKey *keys = &object->keys[i];
+      globals_prefetch(&link->symbols, keys[PREFETCH_STRIDE], keys[2 * PREFETCH_STRIDE],
+                       keys[3 * PREFETCH_STRIDE]);
+      __builtin_prefetch(table->names.bytes +
+                         table->items[table->first_global + i + PREFETCH_STRIDE].st_name);
     }
     uint32_t index = table->first_global + i;
     const char *name = table->names.bytes + table->items[index].st_name;
@@ -251,10 +256,14 @@ static void index_input(Worker *worker, void *context, size_t index) {
 
 static void prepare_inputs(Link *link) {
   size_t index_bytes = 0;
+  size_t index_entries = 0;
   for (uint32_t i = 0; i < link->inputs.count; i++) {
     const Input *input = &link->inputs.items[i];
-    if (input->kind == INPUT_ARCHIVE) index_bytes += input->archive->archive.symbol_names.length;
+    if (input->kind != INPUT_ARCHIVE) continue;
+    index_bytes += input->archive->archive.symbol_names.length;
+    index_entries += input->archive->archive.symbol_count;
   }
+  hash_slots_reserve(&link->symbols.names, 1 + index_entries / INDEX_ENTRIES_PER_SYMBOL);
   link_parallel(link, link->inputs.count, index_bytes, index_input, link->inputs.items);
   begin_preparation(link);
   for (uint32_t i = 0; i < link->inputs.count; i++) {

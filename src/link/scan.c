@@ -96,22 +96,24 @@ static void scan_absolute(Scan *scan) {
   } else if (symbol->is_preemptible || (symbol->section && scan->type->size != WORD_SIZE)) {
     refuse_fixed_address(scan);
   } else if (symbol->section) {
-    leave_to_loader(scan, &scan->object->relative_places);
+    leave_to_loader(scan, &scan->worker->places);
   }
 }
 
 static void scan_relative(Scan *scan) {
   const Symbol *symbol = scan->symbol;
   const Link *link = scan->link;
-  if (!symbol->is_preemptible) {
-    if (link->is_position_independent && !symbol->section && symbol->kind == SYMBOL_DEFINED) {
-      refuse(scan, "cannot reach an absolute address from code that moves; link with -no-pie");
-    }
-  } else if (link->is_shared ||
-             (link->is_position_independent && symbol->kind == SYMBOL_UNDEFINED)) {
+  bool moves = link->is_position_independent;
+  if (symbol->kind == SYMBOL_UNDEFINED) {
+    // No distance from code that moves gives a null pointer, but a call is guarded by another test.
+    bool is_address = scan->type->formula == FORMULA_RELATIVE && symbol->visibility == STV_DEFAULT;
+    if (moves && (is_address || symbol->is_preemptible)) refuse_fixed_address(scan);
+  } else if (symbol->is_preemptible && link->is_shared) {
     refuse_fixed_address(scan);
-  } else {
+  } else if (symbol->is_preemptible) {
     need_fixed_address(scan);
+  } else if (moves && !symbol->section) {
+    refuse(scan, "cannot reach an absolute address from code that moves; link with -no-pie");
   }
 }
 
@@ -274,6 +276,10 @@ static void scan_object(Worker *worker, Object *object) {
     scan_run(&scan, frame->section, frame->first_relocation, frame->relocation_count,
              frame->offset + frame->size);
   }
+  uint32_t count = worker->places.count;
+  object->relative_places = (PlaceVector){
+      arena_copy(&worker->arena, worker->places.items, count * sizeof(Place)), count, count};
+  worker->places.count = 0;
 }
 
 static void report_text_relocations(Link *link) {

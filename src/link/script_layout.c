@@ -276,7 +276,7 @@ static void place_headers(Link *link, bool is_final) {
   if (script->segments.count) are_wanted = false;
   for (uint32_t i = 0; i < script->segments.count; i++)
     are_wanted |= script->segments.items[i].has_headers;
-  are_wanted &= !link->options.is_unpaged && !link->options.is_flat_binary;
+  are_wanted &= link->options.paging == PAGING_FULL && !link->options.is_flat_binary;
   link->loads_headers = are_wanted && lowest != UINT64_MAX && lowest >= headers_size(link);
   link->header_address =
       link->loads_headers ? (lowest - headers_size(link)) & -link->options.page_size : lowest;

@@ -41,7 +41,8 @@ static bool shares_segment(const Link *link, const OutputSection *previous,
     return false;
   }
   bool is_adjacent = output->address == align_up(end, output->alignment);
-  if (output->address < align_up(end, page_size) || (link->options.is_unpaged && is_adjacent)) {
+  if (output->address < align_up(end, page_size) ||
+      (link->options.paging == PAGING_JOINED && is_adjacent)) {
     return true;
   }
   if (permissions_of(previous) != permissions_of(output)) return false;
@@ -67,9 +68,10 @@ static void add_loads(Plan *plan) {
   }
 }
 
+// An object may bring an .interp of its own, to make a shared library runnable.
 static void add_own(Plan *plan, uint32_t type, OwnSection which) {
   const InputSection *section = &plan->link->own[which];
-  for (uint32_t i = 0; section->size && i < plan->sections.count; i++) {
+  for (uint32_t i = 0; (section->size || which == OWN_INTERP) && i < plan->sections.count; i++) {
     if (plan->sections.items[i] == section->output) add_run(plan, type, i, i + 1);
   }
 }
@@ -103,7 +105,8 @@ static void add_areas(Plan *plan, uint32_t type, Area first_area, Area last_area
 
 static void choose_runs(Plan *plan) {
   const Link *link = plan->link;
-  if (link->loads_headers && section_is_present(&link->own[OWN_INTERP]))
+  const OutputSection *interpreter = link->own[OWN_INTERP].output;
+  if (link->loads_headers && interpreter && output_is_loaded(interpreter))
     add_run(plan, PT_PHDR, 0, 0);
   add_own(plan, PT_INTERP, OWN_INTERP);
   add_loads(plan);
@@ -142,7 +145,8 @@ static void follow_script(Plan *plan) {
 
 static uint64_t run_alignment(const Plan *plan, const Run *run) {
   const LinkOptions *options = &plan->link->options;
-  uint64_t alignment = run->type == PT_LOAD && !options->is_unpaged ? options->page_size : 1;
+  bool is_mapped = options->paging == PAGING_FULL || plan->link->loads_headers;
+  uint64_t alignment = run->type == PT_LOAD && is_mapped ? options->page_size : 1;
   for (uint32_t i = run->first; run->type != PT_GNU_RELRO && i < run->end; i++) {
     alignment = MAX(alignment, plan->sections.items[i]->alignment);
   }
@@ -218,6 +222,8 @@ static Elf64_Phdr header_of(const Plan *plan, const Run *run) {
     end = link->script->has_sections ? MAX(end, link->script->relro_end)
                                      : align_up(end, link->options.page_size);
     header.p_memsz = end - header.p_vaddr;
+  } else if (run->type == PT_LOAD && link->options.paging == PAGING_JOINED) {
+    header.p_flags |= PF_W;
   } else if (run->type == PT_TLS) {
     link->tls_address = header.p_vaddr;
     link->thread_pointer = link->machine->thread_pointer(&header);

@@ -77,16 +77,28 @@ Symbol *globals_intern_name(Link *link, const char *name);
 Symbol *globals_find(const SymbolTable *table, const char *name, NameKey key);
 Symbol *globals_find_name(const SymbolTable *table, const char *name);
 
-static inline void globals_prefetch(const SymbolTable *table, NameKey key) {
-  __builtin_prefetch(&table->names.slots[key.hash & table->names.mask]);
-}
-
 static inline Symbol *globals_at(const SymbolTable *table, uint32_t index) {
   return &table->blocks.items[index / SYMBOL_BLOCK_SIZE][index % SYMBOL_BLOCK_SIZE];
 }
 
 static inline uint32_t globals_in_block(const SymbolTable *table, size_t block) {
   return (uint32_t)MIN(table->count - block * SYMBOL_BLOCK_SIZE, SYMBOL_BLOCK_SIZE);
+}
+
+// A look-up reads a slot, a symbol and its name, and in a large link each misses the cache. A loop
+// over many names calls this with the keys that come one, two and three strides ahead.
+enum { PREFETCH_STRIDE = 4 };
+
+static inline void globals_prefetch(const SymbolTable *table, NameKey near, NameKey middle,
+                                    NameKey far) {
+  const HashSlots *names = &table->names;
+  __builtin_prefetch(&names->slots[far.hash & names->mask]);
+  HashSlot slot = names->slots[middle.hash & names->mask];
+  if (slot.hash == middle.hash && slot.number)
+    __builtin_prefetch(globals_at(table, slot.number - 1));
+  slot = names->slots[near.hash & names->mask];
+  if (slot.hash == near.hash && slot.number)
+    __builtin_prefetch(globals_at(table, slot.number - 1)->name);
 }
 
 // The name without its "@VERSION".
