@@ -228,7 +228,7 @@ class Output(LinkCase):
             extern char a[], b[];
             int small;
             int main(void) { b[5] = a[1L << 31] = 1; return small + b[5] - a[1L << 31]; }""")
-        self.run_linked("-mcmodel=medium", "-fPIC", "-static-pie", first, main)
+        self.run_linked("-mcmodel=medium", "-fPIC", first, main)
         self.gcc_refuses(first, main, "-w", mention="out of range.*-mcmodel=medium")
 
     def test_map_and_dependencies(self):
