@@ -222,7 +222,7 @@ static ALWAYS_INLINE bool read_arguments(Preprocessor *pp, Token name, Invocatio
   if (context && !context->loc_bias)
     after = split_arguments(invocation, (TokenSpan){context->next, context->end}, &count);
   if (after) {
-    pp->steps += (size_t)(after - context->next);
+    expand_count_steps(pp, (size_t)(after - context->next));
     context->next = after;
   } else {
     *copy = gather_arguments(pp, name);

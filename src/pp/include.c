@@ -88,6 +88,7 @@ static void enter_file(Preprocessor *pp, FoundFile found, const char *path, Sour
   SourceMark mark = {.path = path, .line = 1, .included_from = from, .is_system = found.is_system};
   SourceLoc loc = push_frame(pp, frame, file->text, mark);
   if (is_utf16(file->text)) pp_give_up(pp, loc, "the file is saved as UTF-16; save it as UTF-8");
+  pp_log(pp, MACRO_FILE_ENTERED, from, path);
   print_file_change(pp, loc, from ? FILE_ENTERED : FILE_CONTINUES);
 }
 
@@ -95,9 +96,10 @@ void include_leave(Preprocessor *pp) {
   conditional_check_closed(pp);
   bool was_file = VECTOR_POP(&pp->frames).file;
   if (pp->frames.count) pp->lexer = pp_frame(pp)->lexer;
-  if (was_file)
-    print_file_change(pp, pp->frames.count ? directive_next_line(pp) : pp->command_line_loc,
-                      FILE_RESUMED);
+  if (!was_file) return;
+  pp_log(pp, MACRO_FILE_LEFT, 0, NULL);
+  print_file_change(pp, pp->frames.count ? directive_next_line(pp) : pp->command_line_loc,
+                    FILE_RESUMED);
 }
 
 static Text identity_key(const File *file) {

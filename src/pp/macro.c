@@ -30,8 +30,6 @@ static TokenList *lex_definition(Preprocessor *pp, const Macro *macro, unsigned 
   return lex_line(pp, &lexer, mode);
 }
 
-TokenList *macro_lex(Preprocessor *pp, const Macro *macro) { return lex_definition(pp, macro, 0); }
-
 static bool fail(const Definition *definition, SourceLoc loc, const char *message) {
   diag_error(definition->pp->diag, loc, "%s", message);
   return false;
@@ -258,7 +256,8 @@ static bool tokens_match(Preprocessor *pp, Token a, Token b) {
                            : a.value == b.value;
 }
 
-uint32_t macro_body_start(const TokenList *line) {
+// The index of the first token after any parameters.
+static uint32_t macro_body_start(const TokenList *line) {
   TokenSpan span = list_span(line);
   TokenSpan parameters;
   if (line->count && !line->items[0].has_space) span_take_parenthesized(&span, &parameters);
@@ -268,8 +267,8 @@ uint32_t macro_body_start(const TokenList *line) {
 // White space counts only between the tokens of the body.
 static bool definitions_match(Preprocessor *pp, const Macro *a, const Macro *b) {
   if (text_equal((Text){a->text, a->length}, (Text){b->text, b->length})) return true;
-  TokenList *left = macro_lex(pp, a);
-  TokenList *right = macro_lex(pp, b);
+  TokenList *left = lex_definition(pp, a, 0);
+  TokenList *right = lex_definition(pp, b, 0);
   uint32_t body_start = macro_body_start(left);
   bool match = left->count == right->count && body_start == macro_body_start(right);
   for (uint32_t i = 0; match && i < left->count; i++) {
@@ -291,6 +290,34 @@ static void check_redefinition(Preprocessor *pp, const Identifier *name, const M
     diag_note(pp->diag, macro_name_loc(name, old),
               "this is the location of the previous definition");
   }
+}
+
+// ---- Definitions as text
+
+void macro_append_definition(Preprocessor *pp, Buffer *out, const Macro *macro) {
+  TokenList *line = lex_definition(pp, macro, 0);
+  uint32_t body_start = macro_body_start(line);
+  for (uint32_t i = 0; i < body_start; i++) token_append_spelling(pp, out, line->items[i]);
+  buffer_byte(out, ' ');
+  span_append_spelling(pp, out, (TokenSpan){line->items + body_start, line->items + line->count});
+  list_return(pp, line);
+}
+
+static NOINLINE void log_definition(Preprocessor *pp, const Identifier *name, SourceLoc loc) {
+  if (!name->macro) {
+    pp_log(pp, MACRO_UNDEFINED, loc, name->name);
+    return;
+  }
+  Buffer *text = &pp->text;
+  text->length = 0;
+  buffer_text(text, identifier_text(name));
+  macro_append_definition(pp, text, name->macro);
+  pp_log(pp, MACRO_DEFINED, loc, arena_string(&pp->arena, text->bytes, text->length));
+}
+
+void macro_announce(Preprocessor *pp, const Identifier *name, SourceLoc loc) {
+  if (pp->printer) print_definition(pp, name, loc);
+  if (pp->options->logs_macros) log_definition(pp, name, loc);
 }
 
 // ---- The directives
@@ -327,7 +354,7 @@ void macro_define(Preprocessor *pp) {
     return;
   if (name->macro) check_redefinition(pp, name, macro);
   macro_bind(name, macro);
-  if (pp->printer) print_definition(pp, name, macro->loc);
+  macro_announce(pp, name, macro->loc);
 }
 
 void macro_undefine(Preprocessor *pp) {
@@ -337,6 +364,6 @@ void macro_undefine(Preprocessor *pp) {
   if (name->macro == &pp->builtin_macro)
     diag_warn(pp->diag, WARN_BUILTIN_MACRO_REDEFINED, loc, "undefining \"%s\"", name->name);
   macro_bind(name, NULL);
-  if (pp->printer) print_definition(pp, name, loc);
+  macro_announce(pp, name, loc);
   directive_finish(pp, "undef");
 }

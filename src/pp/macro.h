@@ -16,11 +16,11 @@ Identifier *macro_read_name(Preprocessor *pp, const char *directive);
 // Sets macro->body. Returns false, after an error, if the definition is malformed.
 bool macro_prepare(Preprocessor *pp, const Identifier *name, Macro *macro);
 
-// The text of a definition as tokens, in a borrowed list.
-TokenList *macro_lex(Preprocessor *pp, const Macro *macro);
+// Appends what follows the name in a definition, with its white space made regular.
+void macro_append_definition(Preprocessor *pp, Buffer *out, const Macro *macro);
 
-// The index in such a list of the first token after any parameters.
-uint32_t macro_body_start(const TokenList *line);
+// Tells the -E output and the macro log that the name has gained or lost a definition.
+void macro_announce(Preprocessor *pp, const Identifier *name, SourceLoc loc);
 
 // ---- expand.c
 

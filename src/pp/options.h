@@ -70,6 +70,7 @@ typedef struct {
   bool omits_stdc_predef;      // -nostdinc
   bool allows_missing_headers; // -MG
   bool lists_headers;          // -H
+  bool logs_macros;            // -g3
   bool shows_search_path;      // -v
   uint32_t max_include_depth;  // -fmax-include-depth; zero means the default
 

@@ -35,6 +35,7 @@ void pp_free(Preprocessor *pp) {
   VECTOR_FREE(&pp->conditionals);
   VECTOR_FREE(&pp->folders);
   VECTOR_FREE(&pp->dependencies);
+  VECTOR_FREE(&pp->macro_log);
   VECTOR_FREE(&pp->saved_macros);
   VECTOR_FREE(&pp->saved_features);
   map_free(&pp->files_by_path);
@@ -69,6 +70,7 @@ bool pp_open(Preprocessor *pp, const char *path, PpInput input) {
 const char *pp_main_path(const Preprocessor *pp) { return pp->main_path; }
 IdentifierTable *pp_identifiers(Preprocessor *pp) { return &pp->identifiers; }
 const Dialect *pp_dialect(const Preprocessor *pp) { return &pp->dialect; }
+const MacroEventVector *pp_macro_log(const Preprocessor *pp) { return &pp->macro_log; }
 const DependencyVector *pp_dependencies(const Preprocessor *pp) { return &pp->dependencies; }
 
 bool pp_is_too_new(const Preprocessor *pp, Standard standard) {
@@ -98,6 +100,7 @@ void pp_start(Preprocessor *pp) {
 static void end_file(Preprocessor *pp) {
   if (pp->has_reached_main && pp->frames.count == 1) {
     conditional_check_closed(pp);
+    pp_log(pp, MACRO_FILE_LEFT, 0, NULL);
     pp->has_finished = true;
     return;
   }

@@ -59,6 +59,22 @@ Text pp_spelling(Preprocessor *pp, Token token);
 // Appends the whole preprocessed unit to `out`. Call after pp_open, in place of pp_tokens.
 void pp_print(Preprocessor *pp, Buffer *out);
 
+// ---- The history of macros, for debug information
+
+typedef enum { MACRO_DEFINED, MACRO_UNDEFINED, MACRO_FILE_ENTERED, MACRO_FILE_LEFT } MacroEventKind;
+
+typedef struct {
+  MacroEventKind kind;
+  SourceLoc loc;    // of the directive; zero for entering the main file and for leaving any
+  const char *text; // "NAME BODY" or "NAME(A,B) BODY"; "NAME"; the file's path; NULL
+} MacroEvent;
+
+typedef VECTOR(MacroEvent) MacroEventVector;
+
+// In the order of the unit, and empty without PpOptions.logs_macros. The predefined macros and the
+// files of the command line come before the main file is entered, and are on line zero.
+const MacroEventVector *pp_macro_log(const Preprocessor *pp);
+
 // ---- The files that were read
 
 typedef struct {

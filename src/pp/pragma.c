@@ -101,7 +101,10 @@ static void save_or_restore_macro(Preprocessor *pp, TokenSpan operands, SourceLo
   for (uint32_t i = pp->saved_macros.count; i--;) {
     SavedMacro *saved = &pp->saved_macros.items[i];
     if (saved->name != name) continue;
+    macro_bind(name, NULL);
+    macro_announce(pp, name, loc);
     macro_bind(name, saved->macro);
+    if (name->macro && name->macro != &pp->builtin_macro) macro_announce(pp, name, loc);
     memmove(saved, saved + 1, (--pp->saved_macros.count - i) * sizeof *saved);
     return;
   }

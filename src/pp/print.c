@@ -216,23 +216,14 @@ void print_inclusion(Preprocessor *pp, Token directive, const HeaderName *header
   end_directive(printer);
 }
 
-// What follows the name in a definition.
-static void append_definition(Preprocessor *pp, Buffer *out, const Macro *macro) {
-  TokenList *line = macro_lex(pp, macro);
-  uint32_t body_start = macro_body_start(line);
-  for (uint32_t i = 0; i < body_start; i++) token_append_spelling(pp, out, line->items[i]);
-  buffer_byte(out, ' ');
-  span_append_spelling(pp, out, (TokenSpan){line->items + body_start, line->items + line->count});
-  list_return(pp, line);
-}
-
 void print_definition(Preprocessor *pp, const Identifier *name, SourceLoc loc) {
   Printer *printer = line_printer(pp);
   MacroDump dump = pp->options->macro_dump;
   if (!printer || dump == DUMP_NO_MACROS) return;
   begin_directive(printer, loc, name->macro ? "define" : "undef");
   buffer_text(printer->out, identifier_text(name));
-  if (name->macro && dump == DUMP_DEFINITIONS) append_definition(pp, printer->out, name->macro);
+  if (name->macro && dump == DUMP_DEFINITIONS)
+    macro_append_definition(pp, printer->out, name->macro);
   end_directive(printer);
 }
 
@@ -241,7 +232,7 @@ static void print_all_macros(Preprocessor *pp, Buffer *out) {
     const Identifier *name = pp->identifiers.all.items[i];
     if (!name->macro || name->macro == &pp->builtin_macro) continue;
     buffer_format(out, "#define %s", name->name);
-    append_definition(pp, out, name->macro);
+    macro_append_definition(pp, out, name->macro);
     buffer_byte(out, '\n');
   }
 }

@@ -280,6 +280,7 @@ struct Preprocessor {
   Token variadic_name; // __VA_ARGS__
   Macro builtin_macro; // stands for each macro that the preprocessor computes
   Embedding embedding;
+  MacroEventVector macro_log;
 
   // Files.
   VECTOR(Frame) frames;
@@ -324,6 +325,10 @@ void pp_run_silently(Preprocessor *pp);
 
 // Defines the first macros, and enters the first file.
 void pp_start(Preprocessor *pp);
+
+static inline void pp_log(Preprocessor *pp, MacroEventKind kind, SourceLoc loc, const char *text) {
+  if (pp->options->logs_macros) VECTOR_PUSH(&pp->macro_log, (MacroEvent){kind, loc, text});
+}
 
 // Whether to complain that something from this standard is used.
 bool pp_is_too_new(const Preprocessor *pp, Standard standard);
