@@ -22,6 +22,10 @@ class Undefined(LinkCase):
     def test_near_name_in_libc(self):
         self.gcc_refuses(self.caller_of("pritnf"), mention="did you mean 'printf'")
 
+    def test_no_far_fetched_name(self):
+        message = self.gcc_refuses(self.caller_of("cost"), mention="no input defines it")
+        self.assertNotIn("did you mean", message)
+
     def test_likely_library(self):
         self.gcc_refuses(self.caller_of("sqrt"), mention="add -lm ")
         self.archive("libshop.a", self.compile("cost", "void cost(void) {}"))

@@ -173,6 +173,17 @@ class Output(LinkCase):
         self.assertNotEqual(build_id(1), build_id(2))
         self.assertEqual(build_id(1, "--build-id=0x0123abcdef"), "0123abcdef")
 
+    def test_a_file_as_data(self):
+        self.ld("-r", "-b", "binary", self.write("the text.txt", "été"), "-o", "text.o")
+        main = self.write("main.c", """
+            #include <stdio.h>
+            extern char _binary_the_text_txt_start[], _binary_the_text_txt_end[];
+            int main(void) {
+              for (char *c = _binary_the_text_txt_start; c < _binary_the_text_txt_end; c++)
+                putchar(*c);
+            }""")
+        self.assertEqual(self.run_linked(main, "text.o"), "été")
+
     def test_writable_code(self):
         code = self.assemble("code", ".globl _start\n_start: movb $7, 1f + 1\n1: mov $1, %edi\n"
                                      "mov $60, %eax\nsyscall")

@@ -19,7 +19,7 @@ static void assign_block_addresses(Worker *worker, Symbol *symbols, uint32_t cou
   for (uint32_t i = 0; i < count; i++) assign_address(worker->link, &symbols[i]);
 }
 
-static void assign_object_addresses(Worker *worker, Object *object) {
+static void assign_object_addresses(Worker *worker, ObjectFile *object) {
   const ElfSymbols *table = &object->table;
   uint64_t *addresses = object->addresses =
       arena_alloc(&worker->arena, table->count * sizeof(uint64_t));
@@ -41,7 +41,7 @@ void assign_symbol_addresses(Link *link) {
 }
 
 uint64_t relocation_target(Place place) {
-  const Object *object = place.section->object;
+  const ObjectFile *object = place.section->object;
   uint32_t index = ELF64_R_SYM(place.relocation->r_info);
   if (object->is_plain[index]) return object->addresses[index];
   Symbol scratch;
@@ -86,7 +86,7 @@ static NOINLINE void report_overflow(Worker *worker, Place place, const Relocati
 
 // Applies the commonest kinds to a plain symbol, without a look at the symbol itself. Returns false
 // for all else, a value that does not fit included.
-static inline bool apply_plain(const Object *object, const RelocationType *type,
+static inline bool apply_plain(const ObjectFile *object, const RelocationType *type,
                                const ElfRelocation *relocation, Site site) {
   uint32_t index = ELF64_R_SYM(relocation->r_info);
   if (!object->is_plain[index] || type->formula > FORMULA_CALL || !type->size) return false;
@@ -200,7 +200,7 @@ static NOINLINE bool apply_relocation(Worker *worker, Place place, Site site) {
 void apply_relocations(Worker *worker, const InputSection *section, uint32_t first, uint32_t count,
                        uint64_t offset, Site site) {
   const RelocationType *types = worker->link->machine->types;
-  const Object *object = section->object;
+  const ObjectFile *object = section->object;
   bool is_observed = worker->link->request->observe;
   for (uint32_t i = first; i < first + count; i++) {
     Place place = {section, &section->relocations[i]};

@@ -84,10 +84,10 @@ struct Link {
   uint32_t script_depth;
   Script *script;
   Preparation *preparation;
-  VECTOR(Object *) objects; // in the order in which they joined
+  VECTOR(ObjectFile *) objects; // in the order in which they joined
   VECTOR(Library *) libraries;
   Map libraries_by_name;
-  Object own_object;
+  ObjectFile own_object;
 
   // ---- Symbols
   SymbolTable symbols;
@@ -159,7 +159,7 @@ typedef void LinkTask(Worker *worker, void *context, size_t index);
 void link_parallel(Link *link, size_t count, size_t bytes, LinkTask *task, void *context);
 
 // The same, for each object and for each block of symbols.
-void for_each_object(Link *link, void (*task)(Worker *worker, Object *object));
+void for_each_object(Link *link, void (*task)(Worker *worker, ObjectFile *object));
 void for_each_symbol_block(Link *link, void (*task)(Worker *worker, Symbol *first, uint32_t count));
 
 // Only the first may be called from a task.
@@ -193,6 +193,7 @@ bool read_script_file(Link *link, const char *name, const char **path, Text *tex
 void open_argument(Link *link, InputArgument argument, const char *script_path);
 void open_inputs(Link *link);
 void unmap_inputs(Link *link);
+Text wrap_raw_input(Link *link, const char *path, Text data);
 
 // As -l does, but a library that is not there is no error.
 bool open_library_if_present(Link *link, const char *name);
@@ -201,12 +202,12 @@ bool open_library_if_present(Link *link, const char *name);
 StringVector library_folders(Link *link);
 
 void begin_preparation(Link *link);
-void prepare_soon(Link *link, Object *object);
-void prepare_now(Link *link, Object *object);
+void prepare_soon(Link *link, ObjectFile *object);
+void prepare_now(Link *link, ObjectFile *object);
 void end_preparation(Link *link);
 
 void load_inputs(Link *link);
-void load_object(Link *link, Object *object);
+void load_object(Link *link, ObjectFile *object);
 
 // Marks a symbol as wanted by an option or a script.
 Symbol *add_root(Link *link, const char *name);
@@ -241,7 +242,7 @@ void decide_export(Worker *worker, Symbol *symbol);
 void collect_garbage(Link *link);
 
 void read_frames(Worker *worker, InputSection *section);
-void drop_dead_frames(Object *object);
+void drop_dead_frames(ObjectFile *object);
 void plan_frame_tables(Link *link);
 void write_frames(Worker *worker, const InputSection *section, uint8_t *out);
 
@@ -261,7 +262,7 @@ void report_undefined(Link *link);
 // Adds notes on where the definition of a symbol might be.
 void explain_undefined(Link *link, const Symbol *symbol);
 void report_warned_uses(Link *link);
-void report_duplicate(Link *link, const Symbol *symbol, Object *object, uint32_t index);
+void report_duplicate(Link *link, const Symbol *symbol, ObjectFile *object, uint32_t index);
 void write_map(Link *link);
 void write_dependencies(Link *link);
 

@@ -4,7 +4,7 @@
 
 #include "link/context.h"
 
-enum { SHORTEST_SHARED_PREFIX = 3, MOST_LIBRARIES_TRIED = 64 };
+enum { SHORTEST_SHARED_PREFIX = 3, MOST_LIBRARIES_TRIED = 64, LETTERS_PER_SLIP = 5 };
 
 // Their symbols' names say nothing of their own.
 static const char common_libraries[][8] = {"m",        "c",      "z",      "crypt",
@@ -49,7 +49,7 @@ static bool explain_unreached(Link *link, const Symbol *symbol) {
 
 static bool explain_static(Link *link, const Symbol *symbol) {
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    const Object *object = link->objects.items[i];
+    const ObjectFile *object = link->objects.items[i];
     const ElfSymbols *table = &object->table;
     for (uint32_t j = 1; j < table->first_global; j++) {
       if (!elf_symbol_section(table, j)) continue;
@@ -154,7 +154,7 @@ static bool suggest_library(Link *link, const Symbol *symbol) {
 
 // ---- Misspellings
 
-static void suggest_near_name(Link *link, const Symbol *symbol) {
+static bool suggest_near_name(Link *link, const Symbol *symbol) {
   Suggestion suggestion = {.wanted = {symbol->name, symbol->length}};
   const char *file = NULL;
   for (uint32_t i = 0; i < link->symbols.count; i++) {
@@ -168,14 +168,21 @@ static void suggest_near_name(Link *link, const Symbol *symbol) {
     for (uint32_t j = elf->symbols.first_global; j < elf->symbols.count; j++) {
       if (elf->symbols.items[j].st_shndx == SHN_UNDEF) continue;
       Text name = text_of(elf_shared_symbol_name(elf, j));
-      suggestion_offer(&suggestion, name);
-      if (suggestion.best.bytes == name.bytes) file = link->libraries.items[i]->path;
+      // Among a library's thousands of names, some look a little like any short word.
+      Suggestion offered = suggestion;
+      suggestion_offer(&offered, name);
+      if (offered.best.bytes != name.bytes ||
+          offered.best_distance > symbol->length / LETTERS_PER_SLIP)
+        continue;
+      suggestion = offered;
+      file = link->libraries.items[i]->path;
     }
   }
-  if (!file) return;
+  if (!file) return false;
   Symbol near = {.name = suggestion.best.bytes};
   link_note(link, "did you mean '%s', which %s defines?", symbol_display_name(link->workers, &near),
             file);
+  return true;
 }
 
 void explain_undefined(Link *link, const Symbol *symbol) {
@@ -184,8 +191,8 @@ void explain_undefined(Link *link, const Symbol *symbol) {
     return;
   if (strcmp(symbol->name, "main") == 0) {
     link_note(link, "a program starts in 'main'; to compile one file of several, use -c");
-  } else if (suggest_library(link, symbol)) {
-    return;
+    suggest_near_name(link, symbol);
+  } else if (!suggest_library(link, symbol) && !suggest_near_name(link, symbol)) {
+    link_note(link, "no input defines it; add the source file, object or library that does");
   }
-  suggest_near_name(link, symbol);
 }

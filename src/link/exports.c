@@ -110,7 +110,7 @@ static void hide_unversioned_twin(Link *link, const Symbol *symbol, const char *
   twin->has_version = true;
 }
 
-static void read_versioned_names(Link *link, Object *object) {
+static void read_versioned_names(Link *link, ObjectFile *object) {
   const ElfSymbols *table = &object->table;
   for (uint32_t i = table->first_global; i < table->count; i++) {
     const char *name = table->names.bytes + table->items[i].st_name;
@@ -167,7 +167,7 @@ void assign_versions(Link *link) {
   }
   if (link->has_failed) return;
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    Object *object = link->objects.items[i];
+    ObjectFile *object = link->objects.items[i];
     if (object->has_versioned_names) read_versioned_names(link, object);
   }
   define_version_symbols(link);

@@ -74,7 +74,7 @@ static void add_input(Link *link, Input input) {
 }
 
 static void add_object(Link *link, const char *name, Text bytes) {
-  Object *object = ARENA_NEW(link->arena, Object);
+  ObjectFile *object = ARENA_NEW(link->arena, ObjectFile);
   object->name = object->file_name = name;
   object->bytes = bytes;
   add_input(link, (Input){INPUT_OBJECT, .object = object});
@@ -143,7 +143,9 @@ static bool is_shared_library(const Link *link, Text bytes) {
 }
 
 static void add_file(Link *link, const char *path, bool was_searched, Text bytes, InputMode mode) {
-  if (archive_has_magic(bytes)) {
+  if (mode.is_raw && !was_searched) {
+    add_object(link, path, wrap_raw_input(link, path, bytes));
+  } else if (archive_has_magic(bytes)) {
     add_archive(link, path, bytes, mode);
   } else if (is_shared_library(link, bytes)) {
     add_library(link, path, was_searched, bytes, mode);

@@ -39,7 +39,7 @@ static void sort_relocations(Worker *worker, InputSection *section) {
 
 // The function is this object's own copy, even if another's was chosen for its name.
 static InputSection *function_of(const FrameRecord *frame) {
-  const Object *object = frame->section->object;
+  const ObjectFile *object = frame->section->object;
   if (!frame->relocation_count) return NULL;
   const ElfRelocation *relocation = &frame->section->relocations[frame->first_relocation];
   uint32_t symbol = ELF64_R_SYM(relocation->r_info);
@@ -51,7 +51,8 @@ static InputSection *function_of(const FrameRecord *frame) {
                                                                                     : NULL;
 }
 
-static bool add_fde(Object *object, FrameRecord frame, const IndexVector *cies, uint32_t distance) {
+static bool add_fde(ObjectFile *object, FrameRecord frame, const IndexVector *cies,
+                    uint32_t distance) {
   uint32_t cie_offset = frame.offset + LENGTH_SIZE - distance;
   uint32_t i = cies->count;
   while (i && object->frames.items[cies->items[i - 1]].offset != cie_offset) i--;
@@ -74,7 +75,7 @@ static uint32_t record_size(const InputSection *section, uint32_t offset) {
 }
 
 static bool read_records(Worker *worker, InputSection *section) {
-  Object *object = section->object;
+  ObjectFile *object = section->object;
   uint32_t count = object->frames.count;
   for (uint32_t offset = 0, size; offset < section->size; offset += size, count++) {
     size = record_size(section, offset);
@@ -112,7 +113,7 @@ void read_frames(Worker *worker, InputSection *section) {
   }
 }
 
-void drop_dead_frames(Object *object) {
+void drop_dead_frames(ObjectFile *object) {
   FrameRecord *frames = object->frames.items;
   for (uint32_t i = 0; i < object->frames.count; i++) {
     FrameRecord *frame = &frames[i];
@@ -133,7 +134,7 @@ void drop_dead_frames(Object *object) {
 }
 
 void write_frames(Worker *worker, const InputSection *section, uint8_t *out) {
-  const Object *object = section->object;
+  const ObjectFile *object = section->object;
   for (uint32_t i = 0; i < object->frames.count; i++) {
     const FrameRecord *frame = &object->frames.items[i];
     if (!frame->is_live || frame->section != section) continue;
@@ -163,7 +164,7 @@ static void write_index(Worker *worker, const InputSection *section, uint8_t *ou
   uint32_t count = 0;
   uint64_t *pairs = heap_alloc(section->size);
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    const Object *object = link->objects.items[i];
+    const ObjectFile *object = link->objects.items[i];
     for (uint32_t j = 0; j < object->frames.count; j++) {
       const FrameRecord *frame = &object->frames.items[j];
       if (!frame->is_live || !frame->function) continue;

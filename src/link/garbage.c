@@ -17,7 +17,7 @@ static void mark(Worker *worker, InputSection *section) {
 
 static void mark_targets(Worker *worker, const InputSection *section, uint32_t first,
                          uint32_t count) {
-  const Object *object = section->object;
+  const ObjectFile *object = section->object;
   for (uint32_t i = first; i < first + count; i++) {
     uint32_t index = ELF64_R_SYM(section->relocations[i].r_info);
     if (index >= object->table.count) continue;
@@ -82,7 +82,7 @@ static bool is_root(Worker *worker, const InputSection *section) {
                                  : has_used_bounds(worker, section->name);
 }
 
-static void mark_root_sections(Worker *worker, Object *object) {
+static void mark_root_sections(Worker *worker, ObjectFile *object) {
   for (uint32_t i = 0; i < object->input_count; i++) {
     InputSection *section = &object->inputs[i];
     if (!section_is_loaded(section)) continue;
@@ -97,7 +97,7 @@ static void mark_exported(Worker *worker, Symbol *symbols, uint32_t count) {
   }
 }
 
-static void mark_dependent_sections(Worker *worker, Object *object) {
+static void mark_dependent_sections(Worker *worker, ObjectFile *object) {
   for (uint32_t i = 0; object->has_dependent_sections && i < object->input_count; i++) {
     InputSection *section = &object->inputs[i];
     if (!(section->flags & SHF_LINK_ORDER)) continue;
@@ -108,7 +108,7 @@ static void mark_dependent_sections(Worker *worker, Object *object) {
 
 static void print_garbage(const Link *link) {
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    const Object *object = link->objects.items[i];
+    const ObjectFile *object = link->objects.items[i];
     for (uint32_t j = 0; j < object->input_count; j++) {
       const InputSection *section = &object->inputs[j];
       if (section->state != SECTION_UNREACHED || !section->size) continue;

@@ -24,6 +24,7 @@ static const char help[] =
     "                              link every member of the archives that follow, or not\n"
     "  --start-group, --end-group  search the archives between them until nothing is added\n"
     "  --push-state, --pop-state   save and restore the three settings above\n"
+    "  -b binary, -b default       link the files that follow as plain data, or not\n"
     "  -T SCRIPT                   read a linker script\n"
     "  --sysroot=FOLDER            where the system's libraries have their root\n"
     "  @FILE                       read more arguments from FILE\n"

@@ -9,7 +9,7 @@
 typedef struct Link Link;
 typedef struct Worker Worker;
 typedef struct Symbol Symbol;
-typedef struct Object Object;
+typedef struct ObjectFile ObjectFile;
 typedef struct InputSection InputSection;
 typedef struct OutputSection OutputSection;
 typedef struct MergeInput MergeInput;
@@ -43,7 +43,7 @@ struct InputSection {
   bool is_kept; // whatever --gc-sections finds
   uint32_t flags;
   uint64_t size;
-  Object *object;
+  ObjectFile *object;
   const char *name;
   const uint8_t *bytes; // NULL for zeros
   const ElfRelocation *relocations;
@@ -94,7 +94,7 @@ typedef enum {
   OBJECT_PREPARED
 } ObjectStage;
 
-struct Object {
+struct ObjectFile {
   const char *name;         // for messages: "main.o" or "libc.a(puts.o)"
   const char *file_name;    // "main.o" or "puts.o"
   const char *archive_path; // or NULL
@@ -119,9 +119,9 @@ struct Object {
   IndexVector warnings;    // the indexes of its .gnu.warning.SYMBOL sections
   Text properties;
   VECTOR(FrameRecord) frames;
-  uint32_t live_frame_count;    // of FDEs
-  const Symbol *wanted_symbol;  // that drew it out of its archive
-  const Object *wanting_object; // which first mentioned that, if any did
+  uint32_t live_frame_count;        // of FDEs
+  const Symbol *wanted_symbol;      // that drew it out of its archive
+  const ObjectFile *wanting_object; // which first mentioned that, if any did
 
   // By index in the file: whether a symbol is plain, and if so its address. A relocation then reads
   // two small arrays, where a Symbol and its section would each miss the cache.
@@ -158,7 +158,7 @@ typedef struct {
 
 typedef struct {
   uint64_t offset;
-  Object *object; // NULL until somebody wants it
+  ObjectFile *object; // NULL until somebody wants it
 } Member;
 
 typedef struct {
@@ -183,7 +183,7 @@ typedef enum {
 typedef struct {
   InputKind kind;
   union {
-    Object *object;
+    ObjectFile *object;
     StaticLibrary *archive;
     Library *library;
   };
@@ -191,13 +191,13 @@ typedef struct {
 
 // Splits an object into sections and checks all but its relocations. It touches nothing shared,
 // and leaves any fault in `object->problem`, since an archive's member may never be used.
-void object_prepare(Worker *worker, Object *object);
+void object_prepare(Worker *worker, ObjectFile *object);
 
 // The key of a symbol's name. "name@@VERSION" is the default version, and so has the key of "name".
 NameKey name_key(Text name, bool may_have_version);
 
 // For messages: "main.o (from main.c)", and that with ": in function 'main'".
-const char *describe_object(Worker *worker, const Object *object);
+const char *describe_object(Worker *worker, const ObjectFile *object);
 const char *describe_place(Worker *worker, const InputSection *section, uint64_t offset);
 
 static inline bool section_is_loaded(const InputSection *section) {
@@ -208,13 +208,13 @@ static inline bool section_is_loaded(const InputSection *section) {
 // any other section.
 static inline InputSection *described_section(const InputSection *section) {
   if (!(section->flags & SHF_LINK_ORDER)) return NULL;
-  const Object *object = section->object;
+  const ObjectFile *object = section->object;
   uint32_t index = object->file.sections[section->index].sh_link;
   return index < object->file.section_count ? object->sections[index] : NULL;
 }
 
 // The sections of a group, after its word of flags.
-static inline Text group_members(const Object *object, uint32_t group) {
+static inline Text group_members(const ObjectFile *object, uint32_t group) {
   Text words = elf_section_bytes(&object->file, &object->file.sections[group]);
   return (Text){words.bytes + sizeof(uint32_t), words.length - sizeof(uint32_t)};
 }

@@ -17,7 +17,7 @@ static void save(Link *link, const char *path, Buffer *text) {
 static void list_members(Link *link, Buffer *map) {
   buffer_string(map, "Archive members, and why each was linked\n\n");
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    const Object *object = link->objects.items[i];
+    const ObjectFile *object = link->objects.items[i];
     if (!object->archive_path) continue;
     const char *wanter = object->wanting_object ? object->wanting_object->name : "the link";
     if (object->wanted_symbol) {
@@ -32,7 +32,7 @@ static void list_members(Link *link, Buffer *map) {
 static void list_dropped(Link *link, Buffer *map) {
   buffer_string(map, "\nDiscarded input sections\n\n");
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    const Object *object = link->objects.items[i];
+    const ObjectFile *object = link->objects.items[i];
     for (uint32_t j = 0; j < object->input_count; j++) {
       const InputSection *section = &object->inputs[j];
       if (section->state == SECTION_LIVE || !section->size) continue;
@@ -115,7 +115,7 @@ static int compare_mentions(const void *left, const void *right) {
 static void list_references(Link *link, Buffer *map) {
   VECTOR(Mention) mentions = {0};
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    const Object *object = link->objects.items[i];
+    const ObjectFile *object = link->objects.items[i];
     for (uint32_t j = object->table.first_global; j < object->table.count; j++) {
       const Symbol *symbol = object->symbols[j];
       bool is_definition = symbol->kind >= SYMBOL_COMMON && symbol->object == object;

@@ -61,7 +61,7 @@ static bool is_excluded(const Link *link, const char *path) {
 }
 
 // A thin archive's paths start from its own folder.
-static void read_thin_member(Link *link, Object *object) {
+static void read_thin_member(Link *link, ObjectFile *object) {
   const char *folder = object->archive_path;
   int folder_length = *object->file_name == '/' ? 0 : (int)(basename(folder) - folder);
   const char *path = arena_format(link->arena, "%.*s%s", folder_length, folder, object->file_name);
@@ -77,9 +77,9 @@ static const char *member_display_name(Arena *arena, Text archive, Text member) 
   return name;
 }
 
-static Object *object_at(Link *link, const StaticLibrary *archive, uint64_t offset,
-                         uint64_t *next) {
-  Object *object = ARENA_NEW(link->arena, Object);
+static ObjectFile *object_at(Link *link, const StaticLibrary *archive, uint64_t offset,
+                             uint64_t *next) {
+  ObjectFile *object = ARENA_NEW(link->arena, ObjectFile);
   object->name = object->file_name = object->archive_path = archive->path;
   ArchiveMember member;
   const char *problem = archive_member_at(&archive->archive, offset, &member);
@@ -98,7 +98,7 @@ static Object *object_at(Link *link, const StaticLibrary *archive, uint64_t offs
 }
 
 void load_whole_archive(Link *link, StaticLibrary *archive) {
-  VECTOR(Object *) objects = {0};
+  VECTOR(ObjectFile *) objects = {0};
   for (uint64_t offset = archive->archive.first_member; offset < archive->archive.bytes.length;) {
     VECTOR_PUSH_IN(link->arena, &objects, object_at(link, archive, offset, &offset));
     prepare_soon(link, VECTOR_LAST(&objects));
@@ -115,7 +115,7 @@ static bool is_wanted(const Symbol *symbol) {
 }
 
 // A common symbol draws in only a member that gives it a value.
-static bool initialises(const Object *object, const Symbol *symbol) {
+static bool initialises(const ObjectFile *object, const Symbol *symbol) {
   const ElfSymbols *table = &object->table;
   for (uint32_t i = table->first_global; !object->problem && i < table->count; i++) {
     const ElfSymbol *entry = &table->items[i];
@@ -137,7 +137,7 @@ static void want(Search *search, uint32_t entry) {
 }
 
 static bool is_loaded(const StaticLibrary *archive, const IndexEntry *entry) {
-  const Object *object = archive->members.items[entry->member].object;
+  const ObjectFile *object = archive->members.items[entry->member].object;
   return object && object->is_loaded;
 }
 
@@ -179,7 +179,7 @@ static void want_definitions(Search *search, NameKey key) {
   }
 }
 
-static void want_needs_of(Search *search, const Object *object) {
+static void want_needs_of(Search *search, const ObjectFile *object) {
   if (!search->archive->slots) build_slots(search->link, search->archive);
   for (uint32_t i = object->table.first_global; i < object->table.count; i++) {
     const Symbol *symbol = object->symbols[i];
@@ -195,7 +195,7 @@ static bool visit(Search *search, const IndexEntry *entry) {
   if (is_loaded(search->archive, entry)) return false;
   const Symbol *symbol = globals_find(&link->symbols, entry->name, entry->key);
   if (!symbol || !is_wanted(symbol) || is_defined_in_library(link, symbol)) return false;
-  Object *object = search->archive->members.items[entry->member].object;
+  ObjectFile *object = search->archive->members.items[entry->member].object;
   prepare_now(link, object);
   if (symbol->kind == SYMBOL_COMMON && !initialises(object, symbol)) return false;
   object->wanted_symbol = symbol;

@@ -28,7 +28,7 @@ typedef struct {
   uint32_t type;
   uint32_t bits;
   uint32_t object_count;
-  const Object *last_object;
+  const ObjectFile *last_object;
 } Property;
 
 typedef VECTOR(Property *) Properties;
@@ -59,7 +59,8 @@ static Text skip(Text text, uint64_t count) {
 }
 
 // Each entry is a type, a size and so many bytes.
-static void read_entries(Link *link, Properties *properties, const Object *object, Text entries) {
+static void read_entries(Link *link, Properties *properties, const ObjectFile *object,
+                         Text entries) {
   const size_t word = sizeof(uint32_t);
   while (entries.length >= 3 * word) {
     uint32_t type = load32(entries.bytes);
@@ -76,7 +77,7 @@ static void read_entries(Link *link, Properties *properties, const Object *objec
   }
 }
 
-static void read_notes(Link *link, Properties *properties, const Object *object) {
+static void read_notes(Link *link, Properties *properties, const ObjectFile *object) {
   for (Text notes = object->properties; notes.length >= sizeof(GnuNote);) {
     GnuNote note;
     memcpy(&note, notes.bytes, sizeof note);

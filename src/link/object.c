@@ -16,12 +16,12 @@ enum {
 
 #define BITCODE_MAGIC "BC\xc0\xde"
 
-static bool fail(Object *object, const char *problem) {
+static bool fail(ObjectFile *object, const char *problem) {
   if (!object->problem) object->problem = problem;
   return false;
 }
 
-static bool damaged(Worker *worker, Object *object, const char *problem) {
+static bool damaged(Worker *worker, ObjectFile *object, const char *problem) {
   return fail(object, arena_format(&worker->arena, "damaged object: %s", problem));
 }
 
@@ -29,7 +29,7 @@ static bool has_prefix(const char *name, const char *prefix) {
   return strncmp(name, prefix, strlen(prefix)) == 0;
 }
 
-static bool open_file(Worker *worker, Object *object) {
+static bool open_file(Worker *worker, ObjectFile *object) {
   const Machine *machine = worker->link->machine;
   if (text_starts_with(object->bytes, BITCODE_MAGIC)) {
     return fail(object, "it holds only LLVM bitcode; compile it without -flto");
@@ -60,7 +60,7 @@ static bool is_debug_name(const char *name) {
 }
 
 // Takes note of the sections that speak to the linker, and of those that are to be left out.
-static bool is_consumed(Worker *worker, Object *object, uint32_t index, const char *name) {
+static bool is_consumed(Worker *worker, ObjectFile *object, uint32_t index, const char *name) {
   const Link *link = worker->link;
   const ElfSectionHeader *header = &object->file.sections[index];
   if (header->sh_type == SHT_NOTE && strcmp(name, ".note.gnu.property") == 0) {
@@ -135,7 +135,7 @@ static SectionKind section_kind(const InputSection *section) {
   return is_frames && section_is_loaded(section) ? SECTION_FRAMES : SECTION_PLAIN;
 }
 
-static bool add_section(Worker *worker, Object *object, uint32_t index) {
+static bool add_section(Worker *worker, ObjectFile *object, uint32_t index) {
   const Link *link = worker->link;
   const ElfSectionHeader *header = &object->file.sections[index];
   const char *name = elf_section_name(&object->file, header);
@@ -170,7 +170,7 @@ static bool add_section(Worker *worker, Object *object, uint32_t index) {
   return true;
 }
 
-static bool attach_relocations(Worker *worker, Object *object, const ElfSectionHeader *header) {
+static bool attach_relocations(Worker *worker, ObjectFile *object, const ElfSectionHeader *header) {
   if (header->sh_type == SHT_REL) return damaged(worker, object, "it has SHT_REL relocations");
   uint64_t count = header->sh_size / sizeof(Elf64_Rela);
   if (header->sh_info >= object->file.section_count || header->sh_size % sizeof(Elf64_Rela) ||
@@ -188,7 +188,7 @@ static bool attach_relocations(Worker *worker, Object *object, const ElfSectionH
   return true;
 }
 
-static bool add_group(Worker *worker, Object *object, uint32_t index) {
+static bool add_group(Worker *worker, ObjectFile *object, uint32_t index) {
   const ElfSectionHeader *header = &object->file.sections[index];
   if (!header->sh_size || header->sh_size % sizeof(uint32_t) ||
       header->sh_info >= object->table.count) {
@@ -204,7 +204,7 @@ static bool add_group(Worker *worker, Object *object, uint32_t index) {
   return true;
 }
 
-static bool read_sections(Worker *worker, Object *object) {
+static bool read_sections(Worker *worker, ObjectFile *object) {
   const ElfFile *file = &object->file;
   const ElfSectionHeader *symbols = NULL;
   uint32_t content_count = 0;
@@ -246,7 +246,7 @@ NameKey name_key(Text name, bool may_have_version) {
   return (NameKey){text_hash(name), (uint32_t)name.length};
 }
 
-static const char *symbol_problem(const Link *link, const Object *object, uint32_t index) {
+static const char *symbol_problem(const Link *link, const ObjectFile *object, uint32_t index) {
   const ElfSymbols *table = &object->table;
   const ElfSymbol *symbol = &table->items[index];
   bool is_local = index < table->first_global;
@@ -267,7 +267,7 @@ static const char *symbol_problem(const Link *link, const Object *object, uint32
   return is_sound ? NULL : "a common symbol's size or alignment is impossible";
 }
 
-static bool read_symbols(Worker *worker, Object *object) {
+static bool read_symbols(Worker *worker, ObjectFile *object) {
   const ElfSymbols *table = &object->table;
   object->has_versioned_names = memchr(table->names.bytes, '@', table->names.length);
   object->symbols = ARENA_ARRAY(&worker->arena, Symbol *, table->count);
@@ -287,7 +287,7 @@ static bool read_symbols(Worker *worker, Object *object) {
   return true;
 }
 
-void object_prepare(Worker *worker, Object *object) {
+void object_prepare(Worker *worker, ObjectFile *object) {
   if (object->problem || !open_file(worker, object)) return;
   if (!read_sections(worker, object) || !read_symbols(worker, object)) return;
   for (uint32_t i = 0; i < object->input_count; i++) {

@@ -17,6 +17,7 @@ typedef struct {
   bool is_static;
   bool is_as_needed;
   bool is_whole_archive;
+  bool is_raw; // -b binary
 } InputMode;
 
 typedef enum {

@@ -189,7 +189,7 @@ static void place_if_orphan(Link *link, InputSection *section) {
 void place_sections(Link *link) {
   uint64_t loaded_size = 0;
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    Object *object = link->objects.items[i];
+    ObjectFile *object = link->objects.items[i];
     for (uint32_t j = 0; j < object->input_count; j++) {
       InputSection *section = &object->inputs[j];
       place_if_orphan(link, section);

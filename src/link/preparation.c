@@ -12,23 +12,23 @@ struct Preparation {
   Link *link;
   Crew crew;
   Monitor monitor; // guards the rest, and each object's `stage`
-  VECTOR(Object *) queue;
+  VECTOR(ObjectFile *) queue;
   uint32_t next;
   size_t queued_bytes;
   uint32_t helper_count;
   IndexVector idle_workers;
 };
 
-static Object *next_in_queue(Preparation *preparation) {
+static ObjectFile *next_in_queue(Preparation *preparation) {
   while (preparation->next < preparation->queue.count) {
-    Object *object = preparation->queue.items[preparation->next++];
+    ObjectFile *object = preparation->queue.items[preparation->next++];
     if (object->stage == OBJECT_QUEUED) return object;
   }
   return NULL;
 }
 
 // Leaves the monitor while it works.
-static void prepare(Preparation *preparation, Worker *worker, Object *object) {
+static void prepare(Preparation *preparation, Worker *worker, ObjectFile *object) {
   if (object->stage == OBJECT_QUEUED) preparation->queued_bytes -= object->bytes.length;
   object->stage = OBJECT_BEING_PREPARED;
   monitor_leave(&preparation->monitor);
@@ -42,7 +42,7 @@ static void help(void *context) {
   Preparation *preparation = context;
   monitor_enter(&preparation->monitor);
   uint32_t worker = VECTOR_POP(&preparation->idle_workers);
-  for (Object *object; (object = next_in_queue(preparation));) {
+  for (ObjectFile *object; (object = next_in_queue(preparation));) {
     prepare(preparation, &preparation->link->workers[worker], object);
   }
   preparation->idle_workers.items[preparation->idle_workers.count++] = worker;
@@ -58,7 +58,7 @@ void begin_preparation(Link *link) {
     VECTOR_PUSH_IN(link->arena, &preparation->idle_workers, i);
 }
 
-void prepare_soon(Link *link, Object *object) {
+void prepare_soon(Link *link, ObjectFile *object) {
   Preparation *preparation = link->preparation;
   monitor_enter(&preparation->monitor);
   object->stage = OBJECT_QUEUED;
@@ -70,11 +70,11 @@ void prepare_soon(Link *link, Object *object) {
   monitor_leave(&preparation->monitor);
 }
 
-void prepare_now(Link *link, Object *object) {
+void prepare_now(Link *link, ObjectFile *object) {
   Preparation *preparation = link->preparation;
   monitor_enter(&preparation->monitor);
   while (object->stage != OBJECT_PREPARED) {
-    Object *next = object->stage == OBJECT_BEING_PREPARED ? next_in_queue(preparation) : object;
+    ObjectFile *next = object->stage == OBJECT_BEING_PREPARED ? next_in_queue(preparation) : object;
     if (next) {
       prepare(preparation, link->workers, next);
     } else {

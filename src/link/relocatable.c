@@ -40,12 +40,12 @@ static void place(Link *link, InputSection *section) {
   output_add(link, output, section);
 }
 
-static bool is_placed(const InputSection *section, const Object *object) {
+static bool is_placed(const InputSection *section, const ObjectFile *object) {
   return section && section->output && section->object == object;
 }
 
 // A generated section that stands for section `index` of the object.
-static InputSection *companion(Link *link, Object *object, uint32_t index, const char *name,
+static InputSection *companion(Link *link, ObjectFile *object, uint32_t index, const char *name,
                                uint32_t type) {
   InputSection *section = own_section_new(link, name, type, 0);
   section->object = object;
@@ -108,7 +108,7 @@ static void add_relocation_table(Link *link, InputSection *section) {
 // ---- Groups
 
 // Returns the size of the group's section. With no `out`, it only measures.
-static size_t list_group(const Object *object, uint32_t group, uint8_t *out) {
+static size_t list_group(const ObjectFile *object, uint32_t group, uint8_t *out) {
   Text members = group_members(object, group);
   size_t size = sizeof(uint32_t);
   if (out) memcpy(out, members.bytes - size, size);
@@ -128,7 +128,7 @@ static void write_group(Worker *worker, const InputSection *section, uint8_t *ou
   list_group(section->object, section->index, out);
 }
 
-static void add_group(Link *link, Object *object, uint32_t group) {
+static void add_group(Link *link, ObjectFile *object, uint32_t group) {
   size_t size = list_group(object, group, NULL);
   if (size == sizeof(uint32_t)) return;
   InputSection *section = companion(link, object, group, ".group", SHT_GROUP);
@@ -165,7 +165,7 @@ static void write_section_symbols(Worker *worker, const InputSection *section, u
 
 static void place_all(Link *link) {
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    Object *object = link->objects.items[i];
+    ObjectFile *object = link->objects.items[i];
     for (uint32_t j = 0; j < object->input_count; j++) {
       if (object->inputs[j].state == SECTION_LIVE) place(link, &object->inputs[j]);
     }
@@ -177,7 +177,7 @@ static void place_all(Link *link) {
                               link->has_executable_stack ? SHF_EXECINSTR : 0));
 }
 
-static void add_tables_of(Link *link, Object *object) {
+static void add_tables_of(Link *link, ObjectFile *object) {
   for (uint32_t i = 0; i < object->input_count; i++) {
     InputSection *section = &object->inputs[i];
     if (!section->output) continue;

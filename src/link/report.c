@@ -20,7 +20,7 @@ static uint32_t enclosing_symbol(const InputSection *section, uint64_t offset) {
 }
 
 // Returns NULL if the object does not name exactly one source file.
-static const char *source_name(const Object *object) {
+static const char *source_name(const ObjectFile *object) {
   const char *name = NULL;
   for (uint32_t i = 1; i < object->table.first_global; i++) {
     const ElfSymbol *symbol = &object->table.items[i];
@@ -31,7 +31,7 @@ static const char *source_name(const Object *object) {
   return name;
 }
 
-const char *describe_object(Worker *worker, const Object *object) {
+const char *describe_object(Worker *worker, const ObjectFile *object) {
   const char *source = source_name(object);
   if (!source || !*source || strcmp(basename(source), basename(object->name)) == 0)
     return object->name;
@@ -39,7 +39,7 @@ const char *describe_object(Worker *worker, const Object *object) {
 }
 
 const char *describe_place(Worker *worker, const InputSection *section, uint64_t offset) {
-  Object *object = section->object;
+  ObjectFile *object = section->object;
   if (worker_has_said_enough(worker)) return object->name;
   const char *file = describe_object(worker, object);
   uint32_t index = enclosing_symbol(section, offset);
@@ -55,11 +55,15 @@ static const char *describe(Link *link, Place place) {
   return describe_place(link->workers, place.section, place.relocation->r_offset);
 }
 
-void report_duplicate(Link *link, const Symbol *symbol, Object *object, uint32_t index) {
+void report_duplicate(Link *link, const Symbol *symbol, ObjectFile *object, uint32_t index) {
   if (is_past_error_limit(link)) return;
   Worker *worker = link->workers;
   link_error(link, "%s: multiple definition of '%s'", describe_object(worker, object),
              symbol_display_name(worker, symbol));
+  if (object != symbol->object && strcmp(object->name, symbol->object->name) == 0) {
+    link_note(link, "two inputs are called %s; is one file named twice?", object->name);
+    return;
+  }
   link_note(link, "it is first defined in %s", describe_object(worker, symbol->object));
   const InputSection *section = object->sections[elf_symbol_section(&object->table, index)];
   if (section && section->type == SHT_NOBITS && symbol->section &&

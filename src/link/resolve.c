@@ -27,7 +27,7 @@ static void restrict_visibility(Symbol *symbol, unsigned visibility) {
 }
 
 // While a symbol is common, its value is its alignment and its index that of the largest size.
-static void merge_common(Link *link, Symbol *symbol, Object *object, uint32_t index) {
+static void merge_common(Link *link, Symbol *symbol, ObjectFile *object, uint32_t index) {
   const ElfSymbol *entry = &object->table.items[index];
   symbol->value = MAX(symbol->value, entry->st_value);
   if (link->options.warns_of_common) {
@@ -47,7 +47,7 @@ static bool is_harmless_duplicate(const Link *link, const Symbol *symbol, const 
   return !symbol->section && entry->st_shndx == SHN_ABS && symbol->value == entry->st_value;
 }
 
-static void define(Link *link, Symbol *symbol, Object *object, uint32_t index,
+static void define(Link *link, Symbol *symbol, ObjectFile *object, uint32_t index,
                    InputSection *section) {
   const ElfSymbol *entry = &object->table.items[index];
   SymbolKind kind = section || entry->st_shndx == SHN_ABS ? SYMBOL_DEFINED : SYMBOL_COMMON;
@@ -73,7 +73,7 @@ static void define(Link *link, Symbol *symbol, Object *object, uint32_t index,
   }
 }
 
-static void refer(Symbol *symbol, Object *object, const ElfSymbol *entry) {
+static void refer(Symbol *symbol, ObjectFile *object, const ElfSymbol *entry) {
   if (symbol->kind == SYMBOL_UNDEFINED && !symbol->is_referenced) {
     symbol->object = object;
     symbol->type = ELF64_ST_TYPE(entry->st_info);
@@ -85,7 +85,7 @@ static void refer(Symbol *symbol, Object *object, const ElfSymbol *entry) {
   }
 }
 
-static void resolve_symbol(Link *link, Object *object, uint32_t index) {
+static void resolve_symbol(Link *link, ObjectFile *object, uint32_t index) {
   const ElfSymbol *entry = &object->table.items[index];
   Symbol *symbol = object->symbols[index];
   uint32_t section_index = elf_symbol_section(&object->table, index);
@@ -109,7 +109,7 @@ static void resolve_symbol(Link *link, Object *object, uint32_t index) {
   }
 }
 
-static void intern_symbols(Link *link, Object *object) {
+static void intern_symbols(Link *link, ObjectFile *object) {
   const ElfSymbols *table = &object->table;
   uint32_t count = table->count - table->first_global;
   for (uint32_t i = 0; i < count; i++) {
@@ -133,7 +133,7 @@ static void intern_symbols(Link *link, Object *object) {
 // ---- COMDAT groups: of those with one name, only the first is linked
 
 // A group is named by a symbol, mostly one that it defines, so the symbol table serves for both.
-static Symbol *group_signature(Link *link, Object *object, uint32_t group) {
+static Symbol *group_signature(Link *link, ObjectFile *object, uint32_t group) {
   uint32_t index = object->file.sections[group].sh_info;
   Symbol scratch;
   Symbol *symbol = object_symbol(object, index, &scratch);
@@ -144,8 +144,8 @@ static Symbol *group_signature(Link *link, Object *object, uint32_t group) {
 
 // Debug sections outside a group refer into it by section, as the macros of a header do. The kept
 // copy stands in for a discarded one.
-static void share_debug_group(Link *link, Object *object, uint32_t index, const Symbol *signature,
-                              bool is_first) {
+static void share_debug_group(Link *link, ObjectFile *object, uint32_t index,
+                              const Symbol *signature, bool is_first) {
   InputSection *section = object->sections[index];
   InputSection **kept =
       (InputSection **)map_slot(&link->kept_groups, (Text){signature->name, signature->length});
@@ -156,7 +156,7 @@ static void share_debug_group(Link *link, Object *object, uint32_t index, const 
   }
 }
 
-static void claim_group(Link *link, Object *object, uint32_t group) {
+static void claim_group(Link *link, ObjectFile *object, uint32_t group) {
   Text members = group_members(object, group);
   if (!(load32(members.bytes - sizeof(uint32_t)) & GRP_COMDAT)) return;
   Symbol *signature = group_signature(link, object, group);
@@ -175,7 +175,7 @@ static void claim_group(Link *link, Object *object, uint32_t group) {
 // ---- Objects
 
 // A section named .gnu.warning.gets holds what to tell those who call gets.
-static void note_warnings(Link *link, const Object *object) {
+static void note_warnings(Link *link, const ObjectFile *object) {
   for (uint32_t i = 0; i < object->warnings.count; i++) {
     const ElfSectionHeader *header = &object->file.sections[object->warnings.items[i]];
     const char *name = elf_section_name(&object->file, header) + strlen(".gnu.warning.");
@@ -186,7 +186,7 @@ static void note_warnings(Link *link, const Object *object) {
   }
 }
 
-void load_object(Link *link, Object *object) {
+void load_object(Link *link, ObjectFile *object) {
   prepare_now(link, object);
   object->is_loaded = true;
   if (object->problem) {
@@ -316,7 +316,7 @@ void load_inputs(Link *link) {
 
 // It becomes a section of zeros in the object that asked for the most room.
 static void allocate_common(const Link *link, Symbol *symbol) {
-  Object *object = symbol->object;
+  ObjectFile *object = symbol->object;
   bool is_large = object->table.items[symbol->index].st_shndx != SHN_COMMON;
   InputSection *section = symbol->section = &object->inputs[object->input_count++];
   *section =

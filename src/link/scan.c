@@ -5,7 +5,7 @@
 typedef struct {
   Worker *worker;
   Link *link;
-  Object *object;
+  ObjectFile *object;
   Place place;
   const RelocationType *type;
   Symbol *symbol;
@@ -249,7 +249,7 @@ static void find_plain_globals(Worker *worker, Symbol *symbols, uint32_t count) 
   for (uint32_t i = 0; i < count; i++) symbols[i].is_plain = symbol_is_plain(&symbols[i]);
 }
 
-static void find_plain_symbols(Worker *worker, Object *object) {
+static void find_plain_symbols(Worker *worker, ObjectFile *object) {
   const ElfSymbols *table = &object->table;
   bool *is_plain = object->is_plain = arena_alloc(&worker->arena, table->count);
   for (uint32_t i = 0; i < table->first_global; i++) {
@@ -261,7 +261,7 @@ static void find_plain_symbols(Worker *worker, Object *object) {
     is_plain[i] = object->symbols[i]->is_plain;
 }
 
-static void scan_object(Worker *worker, Object *object) {
+static void scan_object(Worker *worker, ObjectFile *object) {
   Scan scan = {.worker = worker, .link = worker->link, .object = object};
   drop_dead_frames(object);
   find_plain_symbols(worker, object);

@@ -89,7 +89,7 @@ void script_define_symbols(Link *link) {
 // ---- Matching
 
 // "archive:member" names both, and either half may be left out.
-static bool matches_file(const char *pattern, const Object *object) {
+static bool matches_file(const char *pattern, const ObjectFile *object) {
   const char *archive = object->archive_path;
   const char *colon = strchr(pattern, ':');
   if (!colon) {
@@ -107,7 +107,7 @@ static bool matches_file(const char *pattern, const Object *object) {
   return matches;
 }
 
-static bool matches_any_file(const StringVector *patterns, const Object *object) {
+static bool matches_any_file(const StringVector *patterns, const ObjectFile *object) {
   for (uint32_t i = 0; i < patterns->count; i++) {
     if (matches_file(patterns->items[i], object)) return true;
   }
@@ -137,13 +137,13 @@ static void claim(const Link *link, InputSection *section) {
   }
 }
 
-static void claim_object(Worker *worker, Object *object) {
+static void claim_object(Worker *worker, ObjectFile *object) {
   for (uint32_t i = 0; i < object->input_count; i++) claim(worker->link, &object->inputs[i]);
 }
 
 static bool matches_writable(const Link *link, const InputRule *rule) {
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    const Object *object = link->objects.items[i];
+    const ObjectFile *object = link->objects.items[i];
     for (uint32_t j = 0; j < object->input_count; j++) {
       if ((object->inputs[j].flags & SHF_WRITE) && matches_rule(rule, &object->inputs[j]))
         return true;
@@ -235,7 +235,7 @@ void script_place_sections(Link *link) {
   const Script *script = link->script;
   if (!script->has_sections) return;
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    Object *object = link->objects.items[i];
+    ObjectFile *object = link->objects.items[i];
     for (uint32_t j = 0; j < object->input_count; j++) collect_match(link, &object->inputs[j]);
   }
   for (uint32_t i = 0; i < OWN_COUNT; i++) collect_match(link, &link->own[i]);

@@ -53,7 +53,7 @@ struct Symbol {
   uint32_t length;
   uint32_t index; // in its file's symbol table; zero if the linker defines it
   union {
-    Object *object;
+    ObjectFile *object;
     Library *library;
   };
   uint64_t value;
@@ -105,7 +105,7 @@ static inline void globals_prefetch(const SymbolTable *table, NameKey near, Name
 Text symbol_plain_name(const Symbol *symbol);
 uint64_t symbol_declared_size(const Symbol *symbol);
 
-static inline void describe_local(Object *object, uint32_t index, Symbol *symbol) {
+static inline void describe_local(ObjectFile *object, uint32_t index, Symbol *symbol) {
   const ElfSymbol *entry = &object->table.items[index];
   *symbol = (Symbol){.kind = SYMBOL_DEFINED,
                      .type = ELF64_ST_TYPE(entry->st_info),
@@ -118,7 +118,7 @@ static inline void describe_local(Object *object, uint32_t index, Symbol *symbol
 }
 
 // Any symbol of an object. A local one that has no Symbol is described in `scratch`.
-static inline Symbol *object_symbol(Object *object, uint32_t index, Symbol *scratch) {
+static inline Symbol *object_symbol(ObjectFile *object, uint32_t index, Symbol *scratch) {
   if (object->symbols[index]) return object->symbols[index];
   describe_local(object, index, scratch);
   return scratch;

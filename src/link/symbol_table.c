@@ -14,7 +14,7 @@ typedef struct {
 } Listed;
 
 typedef struct {
-  Object *object; // one of these two is NULL
+  ObjectFile *object; // one of these two is NULL
   Symbol *block;
   Listed *listed;
   uint32_t count;
@@ -47,7 +47,7 @@ Elf64_Sym output_symbol(const Link *link, const Symbol *symbol) {
   return entry;
 }
 
-static bool is_listed_local(const Link *link, const Object *object, uint32_t index) {
+static bool is_listed_local(const Link *link, const ObjectFile *object, uint32_t index) {
   const ElfSymbol *entry = &object->table.items[index];
   if (ELF64_ST_TYPE(entry->st_info) == STT_SECTION) return false;
   // With -r, relocations may still refer to any of them.
@@ -109,7 +109,7 @@ static void list(Worker *worker, Part *part, Text name, uint32_t index) {
   part->strings.size += name.length + 1;
 }
 
-static void list_locals(Worker *worker, Part *part, Object *object) {
+static void list_locals(Worker *worker, Part *part, ObjectFile *object) {
   const ElfSymbols *table = &object->table;
   part->object = object;
   for (uint32_t i = 1; i < table->first_global; i++) {
@@ -185,7 +185,7 @@ void plan_symbol_table(Link *link) {
 
 static void number_part(Worker *worker, void *context, size_t index) {
   const Part *part = (const Part *)context + index;
-  Object *object = part->object;
+  ObjectFile *object = part->object;
   if (object)
     object->local_numbers = ARENA_ARRAY(&worker->arena, uint32_t, object->table.first_global);
   uint32_t first = (uint32_t)(part->symbols.offset / sizeof(Elf64_Sym));

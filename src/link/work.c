@@ -120,7 +120,7 @@ void link_parallel(Link *link, size_t count, size_t bytes, LinkTask *task, void 
   report_problems(link);
 }
 
-typedef void ObjectTask(Worker *worker, Object *object);
+typedef void ObjectTask(Worker *worker, ObjectFile *object);
 typedef void BlockTask(Worker *worker, Symbol *first, uint32_t count);
 
 static void run_object_task(Worker *worker, void *context, size_t index) {
