@@ -29,7 +29,10 @@ IMPORTS: dict[str, list[str]] = {
     "codegen": ["isel", "regalloc", "asm"],
     "link": ["elf"],
     "driver": ["lower", "opt", "codegen", "link"],
-    "programs": ["driver"],
+    "disassemble": ["isa"],
+    "inspect": ["driver", "disassemble"],
+    "objdump": ["inspect"],
+    "programs": ["driver", "objdump"],
 }
 
 
