@@ -84,11 +84,43 @@ static const Expr *parse_convert_vector(Parser *parser, SourceLoc loc) {
   return builtin_node(parser, BUILTIN_CONVERT_VECTOR, type, &value, 1, loc);
 }
 
+// Whether two expressions with no effects are plainly the same.
+static bool is_same_value(const Expr *a, const Expr *b, unsigned depth) {
+  if (a->kind != b->kind || !depth--) return false;
+  switch (a->kind) {
+  case EXPR_LOCAL:
+    return a->local == b->local;
+  case EXPR_GLOBAL:
+    return a->ref.global == b->ref.global;
+  case EXPR_INTEGER:
+    return integer_value(a) == integer_value(b);
+  case EXPR_MEMBER:
+    return a->member == b->member && is_same_value(a->operand, b->operand, depth);
+  case EXPR_DEREF:
+  case EXPR_ADDRESS:
+  case EXPR_CAST:
+    return types_match_unqualified(a->type, b->type) &&
+           is_same_value(a->operand, b->operand, depth);
+  default:
+    return expr_is_binary(a) && is_same_value(a->left, b->left, depth) &&
+           is_same_value(a->right, b->right, depth);
+  }
+}
+
+// Macros ask whether `(x) == (x)` is constant, to learn that x has no side effects.
+static bool compares_with_itself(const Expr *expr) {
+  enum { DEPTH = 16 };
+  return expr_is_comparison(expr) && !expr_has_effects(expr) &&
+         mt_is_integer(expr->left->type->machine_type) &&
+         is_same_value(expr->left, expr->right, DEPTH);
+}
+
 static const Expr *parse_constant_test(Parser *parser, SourceLoc loc) {
   const Expr *value = value_of(parser, parse_unevaluated(parser));
   if (expr_is_error(value)) return value;
   Text text;
-  bool is_constant = expr_is_number(value) || constant_string(value, &text);
+  bool is_constant =
+      expr_is_number(value) || constant_string(value, &text) || compares_with_itself(value);
   if (is_constant || expr_has_effects(value) || !mt_size(value->type->machine_type) ||
       !parser->body.function || parser->code->level == LEVEL_O0)
     return int_constant(parser, is_constant, loc);

@@ -14,7 +14,7 @@ static const Type *bit_precise_type(Parser *parser, Wide value, bool is_unsigned
 
 // The first type of the standard's list that can hold the value.
 static const Type *integer_literal_type(Parser *parser, const Number *number, SourceLoc loc) {
-  for (TypeKind kind = TYPE_INT + 2 * number->long_count; kind <= TYPE_UNSIGNED_LONG_LONG; kind++) {
+  for (unsigned kind = TYPE_INT + 2 * number->long_count; kind <= TYPE_UNSIGNED_LONG_LONG; kind++) {
     const Type *type = basic_type(parser, kind);
     bool may_be_unsigned = number->is_unsigned || number->radix != 10 ||
                            (parser->dialect.standard < STANDARD_C99 && kind == TYPE_UNSIGNED_LONG);

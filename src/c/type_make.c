@@ -49,7 +49,7 @@ static void init_integers(Parser *parser) {
 
 static void init_reals(Parser *parser) {
   const Target *target = parser->target;
-  for (TypeKind kind = TYPE_FLOAT; kind <= TYPE_FLOAT128; kind++) {
+  for (unsigned kind = TYPE_FLOAT; kind <= TYPE_FLOAT128; kind++) {
     Type *type = &parser->types.basic[kind];
     if (kind <= TYPE_FLOAT32) {
       type->machine_type = MT_F32;
@@ -90,7 +90,7 @@ static const Type *make_va_list(Parser *parser) {
 
 void type_table_init(Parser *parser) {
   TypeTable *table = &parser->types;
-  for (TypeKind kind = 0; kind < TYPE_KIND_COUNT; kind++) init_type(&table->basic[kind], kind);
+  for (unsigned kind = 0; kind < TYPE_KIND_COUNT; kind++) init_type(&table->basic[kind], kind);
   init_integers(parser);
   init_reals(parser);
   table->basic[TYPE_VOID].size = 1;
@@ -107,7 +107,7 @@ void type_table_init(Parser *parser) {
 
 const Type *integer_of_size(const Parser *parser, uint64_t size, bool is_unsigned) {
   TypeKind last = parser->target->has_int128 ? TYPE_INT128 : TYPE_LONG_LONG;
-  for (TypeKind kind = TYPE_SIGNED_CHAR; kind <= last; kind += 2)
+  for (unsigned kind = TYPE_SIGNED_CHAR; kind <= last; kind += 2)
     if (basic_type(parser, kind)->size == size) return basic_type(parser, kind + is_unsigned);
   return NULL;
 }

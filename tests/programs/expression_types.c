@@ -108,6 +108,7 @@ static void constants(int one) {
 static void questions(int one) {
   CHECK(__builtin_constant_p(3 * 4));
   CHECK(__builtin_constant_p("text"));
+  CHECK(__builtin_constant_p(&numbers[one] == &numbers[one]));
   CHECK(!__builtin_constant_p(one++));
   CHECK_EQUAL(one, 1);
   HAS_TYPE(__builtin_choose_expr(0, 1.0, 'c'), int);
