@@ -3,6 +3,7 @@
 #include "ir/build.h"
 
 #include "ir/fold.h"
+#include "ir/notes.h"
 
 enum { FIRST_INST_CAPACITY = 128, FIRST_BLOCK_CAPACITY = 16, FIRST_EDGE_CAPACITY = 2 };
 
@@ -65,6 +66,8 @@ IrValue ir_append(IrBuilder *builder, IrInst inst) {
 
 void ir_remove(IrFunction *function, IrValue value) {
   IrInst *inst = ir_inst(function, value);
+  if (value < function->notes_after.count)
+    ir_move_notes(function, 0, value, inst->block, inst->previous);
   IrBlock *block = ir_block(function, inst->block);
   *(inst->previous ? &ir_inst(function, inst->previous)->next : &block->first) = inst->next;
   *(inst->next ? &ir_inst(function, inst->next)->previous : &block->last) = inst->previous;

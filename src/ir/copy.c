@@ -1,6 +1,7 @@
 #include "ir/copy.h"
 
 #include "ir/edit.h"
+#include "ir/notes.h"
 
 #define COPY_VECTOR(arena, to, from)                                                               \
   do {                                                                                             \
@@ -22,8 +23,35 @@ static uint32_t add_scope(IrFunction *function, IrInlineScope scope) {
 
 void ir_copier_inline_at(IrCopier *copier, SourceLoc call, Arena *scratch) {
   copier->is_inlining = true;
-  copier->scope = add_scope(copier->to, (IrInlineScope){copier->from->home.global, call});
+  copier->scope = add_scope(
+      copier->to, (IrInlineScope){copier->from->home.global, call, copier->from->description});
   copier->scopes = ARENA_ARRAY(scratch, uint32_t, copier->from->inline_scopes.count);
+  copier->variables = ARENA_ARRAY(scratch, uint32_t, copier->from->variables.count);
+}
+
+static SourceLoc inlined_loc(IrCopier *copier, SourceLoc loc);
+
+static uint32_t inlined_scope(IrCopier *copier, uint32_t index) {
+  if (!copier->scopes[index]) {
+    IrInlineScope scope = copier->from->inline_scopes.items[index];
+    scope.call = inlined_loc(copier, scope.call);
+    copier->scopes[index] = add_scope(copier->to, scope);
+  }
+  return copier->scopes[index];
+}
+
+// Returns it plus one, or 0 if it belongs to an inlined call that has left no code: a scope that
+// was made only for a variable would make the function seem larger.
+static uint32_t copied_variable(const IrCopier *copier, uint32_t index) {
+  if (!copier->is_inlining) return index + 1;
+  IrVariable variable = copier->from->variables.items[index];
+  if (copier->variables[index] ||
+      (variable.inline_scope && !copier->scopes[variable.inline_scope - 1]))
+    return copier->variables[index];
+  variable.inline_scope =
+      1 + (variable.inline_scope ? copier->scopes[variable.inline_scope - 1] : copier->scope);
+  VECTOR_PUSH_IN(copier->to->arena, &copier->to->variables, variable);
+  return copier->variables[index] = copier->to->variables.count;
 }
 
 static SourceLoc inlined_loc(IrCopier *copier, SourceLoc loc) {
@@ -31,12 +59,7 @@ static SourceLoc inlined_loc(IrCopier *copier, SourceLoc loc) {
   IrInlinedPlace place = {loc, copier->scope};
   if (loc & IR_INLINED_LOC) {
     place = copier->from->inlined_places.items[loc & ~IR_INLINED_LOC];
-    if (!copier->scopes[place.scope]) {
-      IrInlineScope scope = copier->from->inline_scopes.items[place.scope];
-      scope.call = inlined_loc(copier, scope.call);
-      copier->scopes[place.scope] = add_scope(copier->to, scope);
-    }
-    place.scope = copier->scopes[place.scope];
+    place.scope = inlined_scope(copier, place.scope);
   }
   copier->last_loc = loc;
   copier->last_copied_loc = copier->to->inlined_places.count | IR_INLINED_LOC;
@@ -162,14 +185,43 @@ static void copy_block(IrCopier *copier, IrBlockId id) {
   }
 }
 
+// A slot or a global that only a note speaks of is not worth keeping.
+static IrValue noted_value(IrCopier *copier, IrValue value) {
+  value = ir_resolved(copier->from, value);
+  return ir_op(copier->from, value) == IR_CONST ? copied_value(copier, value)
+                                                : copier->values[value];
+}
+
+static void copy_notes(IrCopier *copier, IrBlockId block) {
+  const IrFunction *from = copier->from;
+  IrValue after = 0;
+  IR_FOR_EACH_INST (value, from, block) {
+    IR_FOR_EACH_NOTE(note, from, value) {
+      IrNote copy = *ir_note(from, note);
+      copy.variable = copied_variable(copier, copy.variable);
+      copy.value = noted_value(copier, copy.value);
+      if (copy.variable--) ir_add_note(copier->to, copier->blocks[block], after, copy);
+    }
+    if (!copier->is_inlining || ir_op(from, value) != IR_PARAM) after = copier->values[value];
+  }
+}
+
 void ir_copy_blocks(IrCopier *copier, const IrOrder *order) {
+  IrFunction *to = copier->to;
+  uint32_t first_slot = to->slots.count;
   for (uint32_t i = 0; i < order->count; i++) copy_block(copier, order->blocks[i]);
   for (uint32_t i = 0; i < order->count; i++) {
-    IR_FOR_EACH_PHI (phi, copier->to, copier->blocks[order->blocks[i]]) {
+    IR_FOR_EACH_PHI (phi, to, copier->blocks[order->blocks[i]]) {
       map_list(copier, phi);
     }
   }
-  copier->to->graph_version++;
+  to->graph_version++;
+  if (!copier->from->variables.count) return;
+  for (uint32_t i = 0; i < order->count; i++) copy_notes(copier, order->blocks[i]);
+  for (uint32_t i = first_slot; i < to->slots.count; i++) {
+    IrSlot *slot = &to->slots.items[i];
+    if (slot->variable) slot->variable = copied_variable(copier, slot->variable - 1);
+  }
 }
 
 // Reserves just what the copy needs, but for the constants that turn out to be unused.
@@ -204,11 +256,13 @@ IrFunction *ir_compact_copy(const IrFunction *function, const IrOrder *order, Ar
   copy->signature = function->signature;
   copy->features = function->features;
   copy->loc = function->loc;
+  copy->description = function->description;
   copy->calls_returns_twice = function->calls_returns_twice;
   copy->restrict_parameters = function->restrict_parameters;
   if (lasting) make_signature_last(lasting, &copy->signature);
   COPY_VECTOR(arena, &copy->inlined_places, &function->inlined_places);
   COPY_VECTOR(arena, &copy->inline_scopes, &function->inline_scopes);
+  COPY_VECTOR(arena, &copy->variables, &function->variables);
   reserve_room(copy, function, order);
 
   IrCopier copier = ir_copier_new(copy, function, scratch);

@@ -13,8 +13,9 @@ typedef struct {
 
   // For inlining.
   bool is_inlining;
-  uint32_t scope;   // that of the call
-  uint32_t *scopes; // by scope of `from`: its copy, or 0
+  uint32_t scope;      // that of the call
+  uint32_t *scopes;    // by scope of `from`: its copy, or 0
+  uint32_t *variables; // likewise, plus one
   SourceLoc last_loc;
   SourceLoc last_copied_loc;
 } IrCopier;

@@ -1,5 +1,7 @@
 #include "ir/edit.h"
 
+#include "ir/notes.h"
+
 static IrValue skip_pinned(const IrFunction *function, IrValue value) {
   while (ir_op_is(ir_op(function, value), IR_PINNED)) value = ir_inst(function, value)->next;
   return value;
@@ -131,6 +133,8 @@ IrBlockId ir_split_block(IrFunction *function, IrValue value) {
 }
 
 void ir_absorb_block(IrFunction *function, IrBlockId block, IrBlockId from) {
+  if (function->notes.count)
+    ir_move_notes(function, from, 0, block, ir_block(function, block)->last);
   move_tail(function, ir_block(function, from)->first, block);
 }
 
@@ -160,7 +164,7 @@ static void detach_edge(IrFunction *function, IrEdge edge) {
     predecessors->items[edge.index] = moved;
     ir_block(function, moved.block)->successors.items[moved.index].index = edge.index;
   }
-  IR_FOR_EACH_PHI(phi, function, edge.block) {
+  IR_FOR_EACH_PHI (phi, function, edge.block) {
     IrInst *inst = ir_inst(function, phi);
     IrValue *operands = ir_phi_operands(function, phi);
     operands[edge.index] = operands[last];

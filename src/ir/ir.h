@@ -94,6 +94,11 @@ typedef struct {
   bool is_address_taken : 1;
   bool has_lifetime : 1; // set by the optimiser: it has a LIFE_START
   IrValue address;       // set by ir_new_slot
+
+  // For debug information: the variable that it holds, plus one. A piece is `size` bytes of that.
+  uint32_t variable;
+  uint32_t variable_offset;
+  bool is_piece;
 } IrSlot;
 
 // Values from `low` to `high` go to a successor. Both are sign-extended from the operand's type.
@@ -180,8 +185,31 @@ typedef struct {
 // One inlined call.
 typedef struct {
   Global *callee;
-  SourceLoc call; // may itself be in inlined code
+  SourceLoc call;          // may itself be in inlined code
+  const void *description; // the callee's
 } IrInlineScope;
+
+// A variable of the source, for debug information.
+typedef struct {
+  const void *declaration;
+  uint32_t inline_scope; // plus one; 0 for the function's own
+} IrVariable;
+
+// See notes.h. `size` bytes at `offset` in a variable, or with 0 all of it, are now `value`.
+typedef struct {
+  uint32_t variable; // indexes `variables`
+  uint32_t offset;
+  uint32_t size;
+  IrValue value; // 0 for unknown
+  uint32_t next;
+} IrNote;
+
+typedef struct {
+  uint32_t first;
+  uint32_t last;
+} IrNoteList;
+
+typedef VECTOR(IrNoteList) IrNoteLists;
 
 // An open hash table of values.
 typedef struct {
@@ -219,6 +247,13 @@ typedef struct {
   VECTOR(IrCaseVector) switches;
   VECTOR(IrInlinedPlace) inlined_places;
   VECTOR(IrInlineScope) inline_scopes;
+
+  // For debug information; empty without it. The pointers are lowering's, and last for the unit.
+  const void *description;
+  VECTOR(IrVariable) variables;
+  VECTOR(IrNote) notes;
+  IrNoteLists notes_after;    // by value
+  IrNoteLists notes_at_start; // by block
 
   // Private to building and editing.
   IrValueTable constants;

@@ -86,7 +86,7 @@ IrValue expand_call(Lowering *lower, const Expr *call, const Operand *arguments,
 
   Body caller = lower->body;
   uint32_t named = callee->type->parameter_count;
-  IrInlineScope scope = {callee->home.global, lower->builder.loc};
+  IrInlineScope scope = {.callee = callee->home.global, .call = lower->builder.loc};
   lower->body = (Body){.caller = &caller,
                        .depth = caller.depth + 1,
                        .inline_scope = lower->function->inline_scopes.count,

@@ -21,6 +21,7 @@ typedef struct {
 struct Optimiser {
   Unit unit;
   OptReporting reporting;
+  GlobalList globals; // the unit's, and then its own
   Arena lowered;
   Arena lasting;
   Arena scratch;
@@ -57,6 +58,7 @@ void optimiser_free(Optimiser *optimiser) {
   VECTOR_FREE(&optimiser->unit.facts);
   VECTOR_FREE(&optimiser->unit.pending);
   VECTOR_FREE(&optimiser->turns);
+  VECTOR_FREE(&optimiser->globals);
   heap_free(optimiser);
 }
 
@@ -159,6 +161,9 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
   for (uint32_t i = 0; i < unit->functions.count; i++)
     if (unit->functions.items[i].body) VECTOR_PUSH(&optimiser->turns, i);
   run_turns(optimiser, STAGE_EARLY);
+  for (uint32_t i = 0; i < globals->count; i++) VECTOR_PUSH(&optimiser->globals, globals->items[i]);
+  unit_adopt_new_data(unit, &optimiser->globals);
+  globals = &optimiser->globals;
   optimiser->workers[0].stores[STAGE_MAIN] = optimiser->lowered;
   optimiser->lowered = (Arena){0};
   arena_reset(&optimiser->workers[0].stores[STAGE_MAIN]);

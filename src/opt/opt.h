@@ -38,7 +38,9 @@ void optimiser_add(Optimiser *optimiser, IrFunction *function);
 // lowered until then.
 Global *optimiser_next_missing(Optimiser *optimiser, const GlobalList *globals);
 
-// Remarks and errors go to `diag`, and IR that was asked for to `printed`.
+// Remarks and errors go to `diag`, and IR that was asked for to `printed`. The code may come to
+// refer to new discardable data, with ids after those of `globals`, which lasts as long as the
+// optimiser.
 void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics *diag,
                    Buffer *printed);
 

@@ -7,6 +7,7 @@
 
 #include "ir/edit.h"
 #include "ir/graph.h"
+#include "ir/notes.h"
 #include "opt/opt.h"
 
 typedef struct Unit Unit;
@@ -100,6 +101,9 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(reduce_strength, "strength")                                                                   \
   X(replace_exit_tests, "exit-tests")                                                              \
   X(answer_questions, "questions")                                                                 \
+  X(widen_phis, "widen-phis")                                                                      \
+  X(tabulate_switches, "tables")                                                                   \
+  X(vectorise_short_loops, "vectorise-short")                                                      \
   X(mark_tail_calls, "tail-calls")                                                                 \
   X(share_slots, "share-slots")                                                                    \
   X(lay_out_blocks, "layout")

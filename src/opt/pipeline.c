@@ -36,7 +36,9 @@ static const Step early_steps[] = {
   FROM(OG, promote_slots),
   SCALARISE(O1),
   FROM(ALWAYS, remove_dead_code),
+  FROM(O1, widen_phis),
   TIDY(ALWAYS),
+  FROM(OS, tabulate_switches),
 };
 
 static const Step main_steps[] = {
@@ -63,6 +65,8 @@ static const Step late_steps[] = {
   FROM(O1, hoist_invariants),
   FROM(OS, sink_loop_stores),
   FROM(O2, unswitch_loops),
+  FROM(O2, vectorise_short_loops),
+  FROM(O2, clean_graph),
   FROM(OS, unroll_short_loops),
   SCALARISE(O1),
   FROM(OS, forward_loads),

@@ -168,6 +168,35 @@ IndexVector unit_assign_turns(Unit *unit) {
   return order;
 }
 
+IrValue new_constant_data(Pass *pass, DataImage image, unsigned alignment) {
+  const Global *owner = pass->function->home.global;
+  UnitFunction *record = unit_function(pass->unit, owner);
+  Global *global = ARENA_NEW(pass->lasting, Global);
+  *global = (Global){
+      .name = text_of(arena_format(pass->lasting, ".LT%u.%u", owner->id, record->new_data.count)),
+      .kind = GLOBAL_VARIABLE,
+      .linkage = LINKAGE_PRIVATE,
+      .definition = DEFINITION_HERE,
+      .alignment_log2 = (uint8_t)floor_log2(alignment),
+      .is_read_only = true,
+      .is_discardable = true,
+      .size = image.length,
+      .image = image};
+  VECTOR_PUSH_IN(pass->lasting, &record->new_data, global);
+  return ir_global(pass->function, global_ref(global, pass->options), 0);
+}
+
+void unit_adopt_new_data(Unit *unit, GlobalList *globals) {
+  for (const UnitFunction *record = unit->functions.items;
+       record < unit->functions.items + unit->functions.count; record++) {
+    for (uint32_t i = 0; i < record->new_data.count; i++) {
+      record->new_data.items[i]->id = globals->count;
+      VECTOR_PUSH(globals, record->new_data.items[i]);
+      VECTOR_PUSH(&unit->facts, (GlobalFacts){0});
+    }
+  }
+}
+
 bool definition_is_final(Global *global, const CodeOptions *options) {
   return global->definition == DEFINITION_HERE && !global->is_weak &&
          global_ref(global, options).binds_locally;

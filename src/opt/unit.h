@@ -18,6 +18,8 @@ typedef struct {
   uint32_t turn; // its place in the main stage: it may look at the functions with earlier turns
   bool is_done;  // with the main stage; under the unit's monitor
 
+  VECTOR(Global *) new_data; // made in the early stage, and still to join the unit
+
   // Known once it is done.
   uint32_t size;
   const char *inlining_obstacle;
@@ -81,6 +83,12 @@ static inline Global *called_global(const IrFunction *function, const IrInst *ca
 static inline const IrSignature *call_signature(const IrFunction *function, const IrInst *call) {
   return function->signatures.items[call->a];
 }
+
+// The address of a new read-only global. Only the early stage may ask for one.
+IrValue new_constant_data(Pass *pass, DataImage image, unsigned alignment);
+
+// Gives the new globals their ids, in an order that does not depend on threads.
+void unit_adopt_new_data(Unit *unit, GlobalList *globals);
 
 // Whether the definition here is the one that the program will use.
 bool definition_is_final(Global *global, const CodeOptions *options);

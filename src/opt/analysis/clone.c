@@ -77,6 +77,18 @@ static void copy_block(Cloner *cloner, IrBlockId block, bool ends_in_jump) {
   }
 }
 
+static void copy_notes(const Cloner *cloner, IrBlockId block) {
+  IrFunction *function = cloner->pass->function;
+  IR_FOR_EACH_INST (value, function, block) {
+    IrValue previous = ir_inst(function, value)->previous;
+    IR_FOR_EACH_NOTE(note, function, value) {
+      IrNote copy = *ir_note(function, note);
+      copy.value = cloned_value(cloner, copy.value);
+      ir_add_note(function, cloned_block(cloner, block), cloned_value(cloner, previous), copy);
+    }
+  }
+}
+
 // Gives the copy the outgoing edges from `first` up to `end`.
 static void connect_copy(Cloner *cloner, IrBlockId block, uint32_t first, uint32_t end) {
   IrFunction *function = cloner->pass->function;
@@ -87,6 +99,7 @@ static void connect_copy(Cloner *cloner, IrBlockId block, uint32_t first, uint32
     for (uint32_t i = 0; i < operands.count; i++)
       operands.items[i] = cloned_value(cloner, operands.items[i]);
   }
+  if (function->notes.count) copy_notes(cloner, block);
   for (uint32_t i = first; i < end; i++) {
     IrEdge edge = ir_block(function, block)->successors.items[i];
     ir_add_edge(function, copy, cloned_block(cloner, edge.block));
@@ -164,10 +177,26 @@ static FarUses find_far_uses(const Cloner *cloner, uint32_t *first) {
   return uses;
 }
 
+// Finding which member a note means could take a new phi, which would change the code.
+static void void_far_notes(const Cloner *cloner) {
+  const IrFunction *function = cloner->pass->function;
+  for (IrValue user = 1; user < function->insts.count; user++) {
+    IrBlockId block = ir_inst(function, user)->block;
+    for (uint32_t note = block ? ir_notes_before(function, user) : 0; note;
+         note = ir_note(function, note)->next) {
+      IrValue value = ir_resolved(function, ir_note(function, note)->value);
+      bool has_family = value < cloner->values.count && cloner->values.items[value].original;
+      if (has_family && ir_inst(function, value)->block != block)
+        ir_note(function, note)->value = 0;
+    }
+  }
+}
+
 bool clone_finish(Cloner *cloner) {
   if (!cloner->batch) return false;
   IrFunction *function = cloner->pass->function;
   ir_apply_replacements(function);
+  if (function->notes.count) void_far_notes(cloner);
   Ssa *ssa = ssa_new(cloner->pass);
   uint32_t *first = NEW_BY_VALUE(cloner->pass, uint32_t);
   FarUses uses = find_far_uses(cloner, first);

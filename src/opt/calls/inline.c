@@ -28,8 +28,8 @@ typedef struct {
 
 static const Allowance allowances[] = {[LEVEL_O1] = {4, 20, 8, 30},
                                        [LEVEL_OS] = {0, 2, 0, 2},
-                                       [LEVEL_O2] = {18, 70, 60, 130},
-                                       [LEVEL_O3] = {45, 160, 120, 260}};
+                                       [LEVEL_O2] = {40, 80, 80, 140},
+                                       [LEVEL_O3] = {60, 160, 140, 260}};
 
 typedef struct {
   Pass *pass;

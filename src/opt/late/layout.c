@@ -90,6 +90,30 @@ static void align_loops(const Layout *layout) {
   }
 }
 
+// A note's value may have sunk below it, or be the address of a slot that is gone.
+static void settle_notes(Pass *pass) {
+  const IrFunction *function = pass->function;
+  const IrDominators *tree = pass_dominators(pass);
+  bool *is_made = NEW_BY_VALUE(pass, bool);
+  FOR_EACH_BLOCK(block, pass_order(pass)) {
+    IR_FOR_EACH_PHI (phi, function, block) {
+      is_made[phi] = true;
+    }
+    IR_FOR_EACH_INST (value, function, block) {
+      IR_FOR_EACH_NOTE(index, function, value) {
+        IrNote *note = ir_note(function, index);
+        note->value = ir_resolved(function, note->value);
+        const IrInst *inst = ir_inst(function, note->value);
+        bool is_there = inst->block ? is_made[note->value] && ir_dominates(tree, inst->block, block)
+                                    : inst->op != IR_UNDEF && (inst->op != IR_SLOT ||
+                                                               function->slots.items[inst->a].size);
+        if (!is_there) note->value = 0;
+      }
+      is_made[value] = true;
+    }
+  }
+}
+
 bool lay_out_blocks(Pass *pass) {
   IrFunction *function = pass->function;
   clean_graph_for_layout(pass);
@@ -113,6 +137,7 @@ bool lay_out_blocks(Pass *pass) {
   // What is left has a label, and nothing that reaches it.
   for (IrBlockId block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
     if (!layout.is_placed[block] && ir_block(function, block)->first) place(&layout, block);
+  if (function->notes.count) settle_notes(pass);
   if (pass->options->level >= LEVEL_O2) align_loops(&layout);
   return true;
 }

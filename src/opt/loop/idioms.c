@@ -113,7 +113,10 @@ static void remove_loop(const Idiom *idiom) {
   ir_keep_successor(function, loop->preheader, 1);
   for (uint32_t i = 0; i < finals.count; i += 2)
     ir_replace(function, finals.items[i + 1], finals.items[i]);
-  FOR_EACH_BLOCK(block, loop) { ir_clear_block(function, block); }
+  FOR_EACH_BLOCK(block, loop) {
+    ir_void_notes_at_end(function, block, loop->preheader);
+    ir_clear_block(function, block);
+  }
 }
 
 bool replace_loop_idioms(Pass *pass) {

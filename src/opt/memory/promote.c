@@ -49,8 +49,14 @@ static void find_accesses(const Promoter *promoter, const IrOrder *order) {
   }
 }
 
+static IrNote note_of(const IrFunction *function, const IrSlot *slot, IrValue value) {
+  uint32_t size = slot->is_piece ? mt_size(ir_type(function, value)) : 0;
+  return (IrNote){slot->variable - 1, slot->variable_offset, size, value, 0};
+}
+
 // First each block on its own. That leaves only the loads that come before any store in theirs.
-static void promote(const Promoter *promoter, Ssa *ssa, const Variable *variable) {
+static void promote(const Promoter *promoter, Ssa *ssa, const Variable *variable,
+                    const IrSlot *slot) {
   IrFunction *function = promoter->function;
   IrBlockId block = 0;
   IrValue current = 0;
@@ -67,13 +73,18 @@ static void promote(const Promoter *promoter, Ssa *ssa, const Variable *variable
     if (inst->op == IR_STORE) {
       current = inst->b;
       ssa_assign(ssa, block, current);
+      if (slot->variable) ir_add_note(function, block, access, note_of(function, slot, current));
     }
     ir_remove(function, access);
   }
+  IrValue first_new = function->insts.count;
   for (IrValue access = variable->first; access; access = promoter->next_access[access]) {
     block = ir_inst(function, access)->block;
     if (block) ir_replace(function, access, ssa_value_at_start(ssa, block));
   }
+  for (IrValue value = first_new; slot->variable && value < function->insts.count; value++)
+    if (ir_op(function, value) == IR_PHI)
+      ir_add_first_note(function, ir_inst(function, value)->block, note_of(function, slot, value));
 }
 
 bool promote_slots(Pass *pass) {
@@ -86,10 +97,12 @@ bool promote_slots(Pass *pass) {
   for (uint32_t i = 0; i < function->slots.count; i++) {
     const Variable *variable = &promoter.variables[i];
     if (variable->stays) continue;
-    function->slots.items[i].size = 0;
+    IrSlot *slot = &function->slots.items[i];
+    slot->is_piece |= slot->size != mt_size(variable->type);
+    slot->size = 0;
     if (!variable->first) continue;
     if (!ssa) ssa = ssa_new(pass);
-    promote(&promoter, ssa, variable);
+    promote(&promoter, ssa, variable, slot);
   }
   return ssa != NULL;
 }

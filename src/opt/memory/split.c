@@ -251,6 +251,9 @@ static IrValue piece_slot(IrFunction *function, Byte *piece, IrSlot whole) {
   if (!piece->slot) {
     IrSlot slot = {.size = mt_size(piece->type), .loc = whole.loc, .kind = SLOT_TEMPORARY};
     slot.alignment_log2 = (uint8_t)floor_log2(slot.size);
+    slot.variable = whole.variable;
+    slot.variable_offset = whole.variable_offset + piece->piece_start;
+    slot.is_piece = true;
     piece->slot = ir_new_slot(function, slot);
   }
   return piece->slot;

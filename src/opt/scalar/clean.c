@@ -123,6 +123,7 @@ static bool skip_block(Cleaner *cleaner, IrBlockId block) {
     IrValue operand = ir_resolved(function, ir_phi_operands(function, phi)[onward.index]);
     if (cleaner->use_counts) cleaner->use_counts[operand]--;
   }
+  ir_void_notes_at_start(function, block, onward.block);
   ir_clear_block(function, block);
   return true;
 }

@@ -1,54 +1,55 @@
-// If-conversion: a branch over a little work becomes that work and a SELECT for each phi, which
-// cannot be mispredicted.
+// If-conversion: branches over a little work become that work and some SELECTs, which cannot be
+// mispredicted. In a loop that could then be vectorised, far more work is worth it.
+//
+// A region is the blocks between a branch and the first place where all its ways meet again. A phi
+// in it, or at that join, becomes a tree of SELECTs with the shape of the region's branches.
 #include "opt/analysis/alias.h"
+#include "opt/loop/evolution.h"
 #include "opt/scalar/speculate.h"
 
-enum { MOST_WORK = 6, MOST_SELECTS = 4, DEAR = MOST_WORK + 1 };
-
-// One way from the branch to the join: an edge, perhaps through a block of its own.
-typedef struct {
-  IrBlockId block;
-  IrEdge arrival;
-  IrValue store; // if that is the block's last instruction
-} Arm;
+enum {
+  MOST_BLOCKS = 16,
+  MOST_WORK = 7,
+  WORK_PER_EXTRA_BRANCH = 2,
+  MOST_WORK_FOR_VECTORS = 60,
+  DEAR = 1000
+};
 
 typedef struct {
   Pass *pass;
   IrFunction *function;
-  IrValue branch;
-  Arm arms[2];
-} Converter;
+  uint32_t allowance;
+  IrBlockId blocks[MOST_BLOCKS]; // in a forward order, from the head
+  uint32_t count;
+  IrEdge arrivals[2 * MOST_BLOCKS]; // the edges that leave it
+  uint32_t arrival_count;
+  IrValue store; // if all ways end by storing to one address: one of those stores
+  uint32_t cost;
+  IrBuilder builder; // with no block while the region is only being weighed
+} Region;
 
-static Arm arm_of(const IrFunction *function, IrBlockId head, uint32_t successor) {
-  IrEdge edge = ir_block(function, head)->successors.items[successor];
-  const IrBlock *block = ir_block(function, edge.block);
-  const IrInst *last = ir_inst(function, block->last);
-  if (block->predecessors.count != 1 || last->op != IR_JUMP || block->label)
-    return (Arm){0, edge, 0};
-  const IrInst *final = ir_inst(function, last->previous);
-  bool ends_in_store = final->op == IR_STORE && !(final->flags & IR_VOLATILE);
-  return (Arm){edge.block, block->successors.items[0], ends_in_store ? last->previous : 0};
-}
-
-// Floating work could raise an exception that the source does not.
-static uint32_t cost_of_inst(const Converter *converter, const IrInst *inst) {
-  const IrFunction *function = converter->function;
+static uint32_t cost_of_inst(const IrFunction *function, const IrInst *inst) {
   if (inst->op == IR_LOAD && !(inst->flags & IR_VOLATILE))
     return is_always_readable(function, inst->a, mt_size(inst->type)) ? 2 : DEAR;
-  if (!can_speculate(function, inst) || inst->type == MT_I128) return DEAR;
+  if (inst->op == IR_PHI || !inst->next) return 0;
+  if (!can_speculate(function, inst) || inst->type == MT_I128 || inst->type == MT_F80 ||
+      inst->type == MT_F128 || ir_type(function, inst->a) == MT_F80 ||
+      ir_type(function, inst->a) == MT_F128)
+    return DEAR;
   switch (inst->op) {
   case IR_TRUNC:
   case IR_BITCAST:
     return 0;
   case IR_MUL ... IR_UMUL_HIGH:
   case IR_SMIN ... IR_UMAX:
-    return 2;
   case IR_FADD ... IR_FMUL:
-    return converter->pass->options->fast_math ? 2 : DEAR;
+    return 2;
+  case IR_FCONVERT ... IR_FLOAT_TO_UINT:
+    return 3;
   case IR_SDIV ... IR_UREM:
   case IR_FDIV:
   case IR_FSQRT:
-  case IR_FCONVERT ... IR_FLOAT_TO_UINT:
+    return MOST_WORK;
   case IR_THREAD_ADDRESS:
     return DEAR;
   default:
@@ -56,120 +57,231 @@ static uint32_t cost_of_inst(const Converter *converter, const IrInst *inst) {
   }
 }
 
-static uint32_t cost_of_arm(const Converter *converter, const Arm *arm) {
-  uint32_t cost = 0;
-  if (!arm->block) return 0;
-  IR_FOR_EACH_INST (value, converter->function, arm->block) {
-    const IrInst *inst = ir_inst(converter->function, value);
-    if (inst->next && value != arm->store) cost += cost_of_inst(converter, inst);
-    if (cost > MOST_WORK) break;
+// The store that a block ends with before a jump, or 0.
+static IrValue final_store(const IrFunction *function, IrBlockId block) {
+  const IrInst *last = ir_inst(function, ir_block(function, block)->last);
+  const IrInst *final = ir_inst(function, last->previous);
+  return last->op == IR_JUMP && final->op == IR_STORE && !(final->flags & IR_VOLATILE)
+             ? last->previous
+             : 0;
+}
+
+static void add_block(Region *region, IrBlockId block) {
+  const IrEdgeVector *successors = &ir_block(region->function, block)->successors;
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < region->arrival_count; i++)
+    if (region->arrivals[i].block != block) region->arrivals[kept++] = region->arrivals[i];
+  for (uint32_t i = 0; i < successors->count; i++) region->arrivals[kept++] = successors->items[i];
+  region->arrival_count = kept;
+  region->blocks[region->count++] = block;
+}
+
+static uint32_t count_arrivals(const Region *region, IrBlockId block) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < region->arrival_count; i++) count += region->arrivals[i].block == block;
+  return count;
+}
+
+static bool take_in(Region *region, IrBlockId id) {
+  const IrFunction *function = region->function;
+  const IrBlock *block = ir_block(function, id);
+  const IrInst *last = ir_inst(function, block->last);
+  if (block->predecessors.count != count_arrivals(region, id) || block->label ||
+      id == region->blocks[0] || (last->op != IR_JUMP && last->op != IR_BRANCH) ||
+      last->flags & (IR_LIKELY | IR_UNLIKELY))
+    return false;
+  uint32_t allowance = region->allowance + (last->op == IR_BRANCH ? WORK_PER_EXTRA_BRANCH : 0);
+  uint32_t cost = region->cost;
+  uint32_t length = 0;
+  IR_FOR_EACH_INST (value, function, id) {
+    if (value != final_store(function, id))
+      cost += cost_of_inst(function, ir_inst(function, value));
+    if (cost > allowance || ++length > 2 * allowance) return false;
   }
-  return cost;
+  region->allowance = allowance;
+  region->cost = cost;
+  add_block(region, id);
+  return true;
+}
+
+static bool find_join(Region *region) {
+  while (count_arrivals(region, region->arrivals[0].block) < region->arrival_count) {
+    if (region->count == MOST_BLOCKS) return false;
+    uint32_t i = 0;
+    while (i < region->arrival_count && !take_in(region, region->arrivals[i].block)) i++;
+    if (i == region->arrival_count) return false;
+  }
+  return true;
+}
+
+// Either no block stores, or exactly those that jump to the join do, all alike.
+static bool stores_match(Region *region) {
+  const IrFunction *function = region->function;
+  uint32_t count = 0;
+  for (uint32_t i = 1; i < region->count; i++) {
+    IrValue store = final_store(function, region->blocks[i]);
+    if (!store) continue;
+    if (!count++) region->store = store;
+    const IrInst *one = ir_inst(function, store);
+    const IrInst *other = ir_inst(function, region->store);
+    if (ir_successor(function, region->blocks[i], 0) != region->arrivals[0].block ||
+        ir_resolved(function, one->a) != ir_resolved(function, other->a) ||
+        ir_type(function, one->b) != ir_type(function, other->b))
+      return false;
+  }
+  return !count || count == region->arrival_count;
 }
 
 // Floats are chosen in their own registers, which is cheap only if they were compared there.
-static bool can_select(const Converter *converter, MachineType type) {
-  const IrFunction *function = converter->function;
-  const IrInst *test = ir_inst(function, ir_inst(function, converter->branch)->a);
-  if (type == MT_F32 || type == MT_F64)
-    return test->op == IR_COMPARE && ir_type(function, test->a) == type;
-  return type <= converter->pass->options->target->pointer_type;
+static bool can_select(const Region *region, IrValue condition, MachineType type) {
+  const IrFunction *function = region->function;
+  const IrInst *test = ir_inst(function, condition);
+  if (type != MT_F32 && type != MT_F64) return type <= function->options->target->pointer_type;
+  return region->allowance >= MOST_WORK_FOR_VECTORS ||
+         (test->op == IR_COMPARE && ir_type(function, test->a) == type);
 }
 
-// Both arms may end by storing to one address.
-static bool stores_match(const Converter *converter) {
-  const IrFunction *function = converter->function;
-  const IrInst *one = ir_inst(function, converter->arms[0].store);
-  const IrInst *other = ir_inst(function, converter->arms[1].store);
-  if (one->op != IR_STORE || other->op != IR_STORE) return one->op == other->op;
-  return ir_resolved(function, one->a) == ir_resolved(function, other->a) &&
-         ir_type(function, one->b) == ir_type(function, other->b) &&
-         can_select(converter, ir_type(function, one->b));
+static IrValue choose(Region *region, IrValue condition, IrValue if_true, IrValue if_false,
+                      MachineType type) {
+  if (!if_true || !if_false || if_true == if_false) return if_true ? if_true : if_false;
+  if (region->builder.block) return ir_select(&region->builder, condition, if_true, if_false);
+  region->cost += can_select(region, condition, type) ? 1 : DEAR;
+  return UINT32_MAX - region->cost; // unlike any other value
 }
 
-static IrValue operand_by(const IrFunction *function, IrValue phi, const Arm *arm) {
-  return ir_resolved(function, ir_phi_operands(function, phi)[arm->arrival.index]);
+// What a phi, or with 0 the final stores, will have by an edge into `target`.
+static IrValue value_by_edge(const Region *region, IrValue phi, IrBlockId from, IrEdge edge) {
+  const IrFunction *function = region->function;
+  return ir_resolved(function, phi ? ir_phi_operands(function, phi)[edge.index]
+                                   : ir_inst(function, final_store(function, from))->b);
 }
 
-static bool is_worth_converting(const Converter *converter) {
-  const IrFunction *function = converter->function;
-  const Arm *arms = converter->arms;
-  if (arms[0].arrival.block != arms[1].arrival.block || !stores_match(converter)) return false;
-  uint32_t selects = arms[0].store != 0;
-  IR_FOR_EACH_PHI (phi, function, arms[0].arrival.block) {
-    if (operand_by(function, phi, &arms[0]) == operand_by(function, phi, &arms[1])) continue;
-    if (++selects > MOST_SELECTS || !can_select(converter, ir_type(function, phi))) return false;
+// Works back from `target` to the head. A way that misses the target may give anything.
+static IrValue choose_among_ways(Region *region, IrValue phi, IrBlockId target, MachineType type) {
+  const IrFunction *function = region->function;
+  IrValue chosen[MOST_BLOCKS] = {0};
+  for (uint32_t i = region->count; i-- > 0;) {
+    const IrBlock *block = ir_block(function, region->blocks[i]);
+    IrValue ways[2] = {0};
+    for (uint32_t way = 0; way < block->successors.count; way++) {
+      IrEdge edge = block->successors.items[way];
+      if (edge.block == target) ways[way] = value_by_edge(region, phi, region->blocks[i], edge);
+      for (uint32_t later = i + 1; later < region->count && edge.block != target; later++)
+        if (region->blocks[later] == edge.block) ways[way] = chosen[later];
+    }
+    chosen[i] = choose(region, ir_inst(function, block->last)->a, ways[0], ways[1], type);
   }
-  uint32_t work = cost_of_arm(converter, &arms[0]) + cost_of_arm(converter, &arms[1]);
-  return work + selects <= MOST_WORK + 1 && work <= MOST_WORK;
+  return chosen[0];
 }
 
-static void hoist_arm(const Converter *converter, const Arm *arm) {
-  IrFunction *function = converter->function;
-  for (IrValue value; arm->block && (value = ir_block(function, arm->block)->first) != arm->store &&
-                      ir_inst(function, value)->next;)
-    speculate_before(function, value, converter->branch);
+static IrValue choose_stored(Region *region) {
+  MachineType type = ir_type(region->function, ir_inst(region->function, region->store)->b);
+  return choose_among_ways(region, 0, region->arrivals[0].block, type);
 }
 
-static void convert(const Converter *converter) {
-  IrFunction *function = converter->function;
-  const Arm *arms = converter->arms;
-  IrBlockId join = arms[0].arrival.block;
-  hoist_arm(converter, &arms[0]);
-  hoist_arm(converter, &arms[1]);
-  IrBuilder builder = ir_builder_before(function, converter->branch);
-  IrValue condition = ir_inst(function, converter->branch)->a;
-  if (arms[0].store) {
-    IrInst store = *ir_inst(function, arms[0].store);
-    IrInst other = *ir_inst(function, arms[1].store);
-    ir_store(&builder, store.a, ir_select(&builder, condition, store.b, other.b),
-             (IrAccess){common_class(store.c, other.c), MIN(store.detail, other.detail), 0});
+static bool is_worth_converting(Region *region) {
+  const IrFunction *function = region->function;
+  if (!find_join(region) || !stores_match(region)) return false;
+  if (region->store) choose_stored(region);
+  for (uint32_t i = 1; i <= region->count; i++) {
+    IrBlockId block = i < region->count ? region->blocks[i] : region->arrivals[0].block;
+    IR_FOR_EACH_PHI (phi, function, block) {
+      choose_among_ways(region, phi, block, ir_type(function, phi));
+      if (region->cost > region->allowance) return false;
+    }
   }
+  return region->cost <= region->allowance;
+}
+
+static void merge_final_stores(Region *region) {
+  IrFunction *function = region->function;
+  IrInst store = *ir_inst(function, region->store);
+  IrAccess access = {store.c, store.detail, 0};
+  for (uint32_t i = 1; i < region->count; i++) {
+    const IrInst *other = ir_inst(function, final_store(function, region->blocks[i]));
+    if (other->op == IR_STORE)
+      access = (IrAccess){common_class(access.alias_class, other->c),
+                          MIN(access.alignment_log2, other->detail), 0};
+  }
+  ir_store(&region->builder, store.a, choose_stored(region), access);
+}
+
+static void convert(Region *region) {
+  IrFunction *function = region->function;
+  IrBlockId head = region->blocks[0];
+  IrBlockId join = region->arrivals[0].block;
+  region->builder = ir_builder_before(function, ir_block(function, head)->last);
+  for (uint32_t i = 1; i < region->count; i++) {
+    IrBlockId block = region->blocks[i];
+    ir_void_notes_at_end(function, block, head);
+    IR_FOR_EACH_PHI (phi, function, block) {
+      ir_replace(function, phi, choose_among_ways(region, phi, block, ir_type(function, phi)));
+    }
+    for (IrValue value;
+         (value = ir_block(function, block)->first) != final_store(function, block) &&
+         ir_inst(function, value)->next;)
+      speculate_before(function, value, region->builder.before);
+  }
+  if (region->store) merge_final_stores(region);
   IR_FOR_EACH_PHI (phi, function, join) {
     ir_push_phi_operand(function, phi,
-                        ir_select(&builder, condition, operand_by(function, phi, &arms[0]),
-                                  operand_by(function, phi, &arms[1])));
+                        choose_among_ways(region, phi, join, ir_type(function, phi)));
   }
-  ir_add_edge(function, builder.block, join);
-  ir_keep_successor(function, builder.block, 2);
-  for (unsigned i = 0; i < 2; i++)
-    if (arms[i].block) ir_clear_block(function, arms[i].block);
+  ir_add_edge(function, head, join);
+  ir_keep_successor(function, head, 2);
+  for (uint32_t i = 1; i < region->count; i++) ir_clear_block(function, region->blocks[i]);
 }
 
-// So that the block can be an arm of an outer branch. Only a short join is worth the moving.
-static void absorb_join(IrFunction *function, IrBlockId head) {
-  IrBlockId join = ir_successor(function, head, 0);
-  const IrBlock *block = ir_block(function, join);
-  if (block->predecessors.count != 1 || block->label || ir_op(function, block->last) != IR_JUMP)
-    return;
-  uint32_t length = 0;
-  IR_FOR_EACH_INST (value, function, join) {
-    if (++length > MOST_WORK + MOST_SELECTS) return;
-  }
-  IR_FOR_EACH_PHI (phi, function, join) {
-    ir_replace(function, phi, ir_phi_operands(function, phi)[0]);
-  }
-  ir_reopen_block(function, head);
-  ir_absorb_block(function, head, join);
+static bool convert_at(Pass *pass, IrBlockId head, uint32_t allowance) {
+  const IrInst *last = ir_inst(pass->function, ir_block(pass->function, head)->last);
+  if (last->op != IR_BRANCH || last->flags & (IR_LIKELY | IR_UNLIKELY)) return false;
+  Region region = {pass, pass->function, .allowance = allowance};
+  add_block(&region, head);
+  if (!is_worth_converting(&region)) return false;
+  REMARK_DONE(pass, last->loc, "branch turned into conditional moves");
+  convert(&region);
+  return true;
 }
 
+static bool may_vectorise(const Loop *loop, const IrInst *inst, IrValue value) {
+  const IrFunction *function = loop->function;
+  Stride stride;
+  if (inst->op == IR_LOAD || inst->op == IR_STORE)
+    return find_stride(loop, inst->a, &stride) && !stride.scale && stride.factor >= 0;
+  if (inst->op == IR_PHI && inst->block == loop->header)
+    return counter_stride(loop, value, &stride) || mt_is_integer(inst->type) ||
+           function->options->fast_math;
+  return !touches_memory(inst->op) && inst->op != IR_SWITCH;
+}
+
+static bool is_likely_to_vectorise(const Loop *loop) {
+  ExitTest test;
+  bool has_access = false;
+  if (loop->height || loop->count == 1 || !leaves_only_from_latch(loop) ||
+      !find_exit_test(loop, &test))
+    return false;
+  FOR_EACH_BLOCK(block, loop) {
+    IR_FOR_EACH_INST (value, loop->function, block) {
+      const IrInst *inst = ir_inst(loop->function, value);
+      if (!may_vectorise(loop, inst, value)) return false;
+      has_access |= touches_memory(inst->op);
+    }
+  }
+  return has_access;
+}
+
+// Backwards, so that inner regions go first.
 bool convert_branches(Pass *pass) {
-  IrFunction *function = pass->function;
+  Loops loops = pass->options->level >= LEVEL_O2 ? find_loops(pass) : (Loops){0};
   const IrOrder *order = pass_order(pass);
-  bool changed = false;
-  for (uint32_t i = order->count; i-- > 0;) {
-    IrBlockId head = order->blocks[i];
-    const IrInst *last = ir_inst(function, ir_block(function, head)->last);
-    if (last->op != IR_BRANCH || last->flags & (IR_LIKELY | IR_UNLIKELY)) continue;
-    Converter converter = {pass,
-                           function,
-                           ir_block(function, head)->last,
-                           {arm_of(function, head, 0), arm_of(function, head, 1)}};
-    if (!is_worth_converting(&converter)) continue;
-    REMARK_DONE(pass, last->loc, "branch turned into a conditional move");
-    convert(&converter);
-    absorb_join(function, head);
-    changed = true;
+  bool *is_for_vectors = NEW_BY_BLOCK(pass, bool);
+  for (const Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+    if (!is_likely_to_vectorise(loop)) continue;
+    FOR_EACH_BLOCK(block, loop) { is_for_vectors[block] = block != loop->latch; }
   }
+  bool changed = false;
+  for (uint32_t i = order->count; i-- > 0;)
+    changed |= convert_at(pass, order->blocks[i],
+                          is_for_vectors[order->blocks[i]] ? MOST_WORK_FOR_VECTORS : MOST_WORK);
   return changed;
 }

@@ -65,8 +65,10 @@ static void replace_chain(IrFunction *function, const Chain *chain, IrValue cond
   IrBuilder builder = ir_builder_before(function, branch);
   if (first->exit) condition = ir_binary_const(&builder, IR_XOR, condition, 1);
   ir_inst(function, branch)->a = condition;
-  for (uint32_t i = 1; i < chain->count; i++)
+  for (uint32_t i = 1; i < chain->count; i++) {
+    ir_void_notes_at_end(function, chain->links[i].block, first->block);
     ir_keep_successor(function, chain->links[i].block, !chain->links[i].exit);
+  }
 }
 
 // Two spans that touch or overlap make one.

@@ -166,6 +166,9 @@ static IrValue simplify_multiply(Simplifier *simplifier, IrInst inst) {
   if (is_power_of_two(factor))
     return make_flagged(simplifier, IR_SHL, inst.a,
                         constant(simplifier, inst.type, floor_log2(factor)), inst.flags);
+  if (is_power_of_two(-factor) && inst.type == MT_I64)
+    return make_unary(simplifier, IR_NEG,
+                      make_with_constant(simplifier, IR_SHL, inst.a, floor_log2(-factor)));
   if (has_constant(simplifier, left, IR_ADD, &inner) && has_one_use(simplifier, inst.a) &&
       !(inst.flags & IR_NO_SIGNED_WRAP && inst.type == MT_I32))
     return make_with_constant(simplifier, IR_ADD, make_binary(simplifier, IR_MUL, left.a, inst.b),

@@ -36,6 +36,8 @@ static IrValue with_float_constant(Simplifier *simplifier, IrInst inst) {
   IrInst left = inst_of(simplifier, inst.a);
   if (inst.op == IR_FADD || inst.op == IR_FSUB) {
     if (real_is_zero(right) && (is_fast || real_sign(right) == (inst.op == IR_FADD))) return inst.a;
+    if (inst.op == IR_FSUB && !real_is_nan(right))
+      return make_binary(simplifier, IR_FADD, inst.a, make_unary(simplifier, IR_FNEG, inst.b));
   } else if (real_identical(right, one)) {
     return inst.a;
   } else if (inst.op == IR_FMUL) {

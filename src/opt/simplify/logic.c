@@ -1,7 +1,7 @@
 // Rules for bitwise operations and shifts.
 #include "opt/simplify/simplifier.h"
 
-enum { DEEPEST_STRIP = 3 };
+enum { DEEPEST_STRIP = 3, LARGEST_SCALE_LOG2 = 3 };
 
 static IrValue strip(Simplifier *simplifier, IrValue value, uint64_t wanted, unsigned depth) {
   IrInst inst = inst_of(simplifier, value);
@@ -54,6 +54,8 @@ static IrValue logic_with_constant(Simplifier *simplifier, IrInst inst, uint64_t
   if (has_constant(simplifier, left, inst.op, &inner))
     return make_binary(simplifier, inst.op, left.a,
                        make_binary(simplifier, inst.op, left.b, inst.b));
+  if (inst.op == IR_OR && has_constant(simplifier, left, IR_XOR, &inner) && !(possible & bits))
+    return make_with_constant(simplifier, IR_XOR, left.a, inner | bits);
   if (inst.op == IR_XOR) {
     if (bits == UINT64_MAX) return make_unary(simplifier, IR_NOT, inst.a);
     if (left.op == IR_NOT) return make_with_constant(simplifier, IR_XOR, left.a, ~bits);
@@ -227,12 +229,42 @@ static IrValue undo_shift(Simplifier *simplifier, IrInst inst, uint64_t count, I
     IrValue narrow = make_conversion(simplifier, IR_TRUNC, mt_integer(kept / 8), left.a);
     return make_conversion(simplifier, IR_SEXT, inst.type, narrow);
   }
-  if (!lost_nothing && (count != inner || !has_one_use(simplifier, inst.a))) return 0;
+  bool is_field = left.op == IR_LSHR && count > LARGEST_SCALE_LOG2;
+  if (!lost_nothing && ((count != inner && !is_field) || !has_one_use(simplifier, inst.a)))
+    return 0;
   IrValue shifted = count > inner ? make_with_constant(simplifier, inst.op, left.a, count - inner)
                                   : make_with_constant(simplifier, left.op, left.a, inner - count);
   if (lost_nothing) return shifted;
   uint64_t mask = inst.op == IR_SHL ? UINT64_MAX << count : unsigned_max(inst.type) >> count;
   return make_with_constant(simplifier, IR_AND, shifted, mask);
+}
+
+// Whether to move a constant's AND, OR or XOR from before a shift to after it. A left shift does so
+// only to meet a right shift, and not if an address could do it for nothing.
+static bool should_shift_first(const Simplifier *simplifier, IrInst inst, uint64_t count) {
+  IrInst left = inst_of(simplifier, inst.a);
+  uint64_t bits = 0;
+  if (left.op < IR_AND || left.op > IR_XOR || !is_constant(simplifier, left.b, &bits) ||
+      !has_one_use(simplifier, inst.a))
+    return false;
+  if (inst.op != IR_SHL)
+    return left.op != IR_AND || bits != zero_extend(UINT64_MAX, mt_bits(inst.type) / 2);
+  return count > LARGEST_SCALE_LOG2 && left.op == IR_AND && has_one_use(simplifier, left.a) &&
+         has_constant(simplifier, inst_of(simplifier, left.a), IR_LSHR, &bits);
+}
+
+// A bit field that is widened and then shifted left can be shifted first, if it has the room.
+static IrValue shift_narrow_field(Simplifier *simplifier, IrInst inst, uint64_t count) {
+  IrInst wide = inst_of(simplifier, inst.a);
+  if (wide.op != IR_ZEXT || !has_one_use(simplifier, inst.a) ||
+      type_of(simplifier, wide.a) != MT_I32 || count >= 31)
+    return 0;
+  IrInst shift = {.op = IR_SHL, .type = MT_I32, .a = wide.a};
+  if (!should_shift_first(simplifier, shift, count) ||
+      !bounds_within(bounds_of(simplifier, wide.a), 0, INT32_MAX >> count))
+    return 0;
+  return make_conversion(simplifier, IR_ZEXT, inst.type,
+                         make_with_constant(simplifier, IR_SHL, wide.a, count));
 }
 
 static IrValue shift_by_constant(Simplifier *simplifier, IrInst inst, uint64_t count) {
@@ -256,8 +288,11 @@ static IrValue shift_by_constant(Simplifier *simplifier, IrInst inst, uint64_t c
       has_one_use(simplifier, inst.a) && count < width - 1)
     return make_flagged(simplifier, IR_MUL, inst.a, constant(simplifier, inst.type, 1ULL << count),
                         inst.flags);
-  if (inst.op == IR_SHL && has_constant(simplifier, left, IR_AND, &inner) && inner == UINT32_MAX)
-    return 0;
+  if (should_shift_first(simplifier, inst, count))
+    return make_binary(simplifier, left.op, make_binary(simplifier, inst.op, left.a, inst.b),
+                       make_binary(simplifier, inst.op, left.b, inst.b));
+  IrValue narrow_field = inst.op == IR_SHL ? shift_narrow_field(simplifier, inst, count) : 0;
+  if (narrow_field) return narrow_field;
   uint64_t wanted = inst.op == IR_SHL ? unsigned_max(inst.type) >> count : UINT64_MAX << count;
   IrValue stripped = keeping_bits(simplifier, inst.a, wanted);
   return stripped == inst.a ? 0 : make_binary(simplifier, inst.op, stripped, inst.b);

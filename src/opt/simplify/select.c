@@ -95,6 +95,19 @@ static IrValue select_integers(Simplifier *simplifier, IrInst inst) {
                      is_first_constant ? inst.c : inst.b);
 }
 
+// A choice between two like operations that share an operand is one operation on a choice.
+static IrValue choose_operand(Simplifier *simplifier, IrInst inst) {
+  IrInst one = inst_of(simplifier, inst.b);
+  IrInst other = inst_of(simplifier, inst.c);
+  bool is_binary = (one.op >= IR_ADD && one.op <= IR_MUL) ||
+                   (one.op >= IR_AND && one.op <= IR_XOR) ||
+                   (one.op >= IR_FADD && one.op <= IR_FDIV);
+  if (!is_binary || one.op != other.op || one.a != other.a || !has_one_use(simplifier, inst.b) ||
+      !has_one_use(simplifier, inst.c))
+    return 0;
+  return make_binary(simplifier, one.op, one.a, make_select(simplifier, inst.a, one.b, other.b));
+}
+
 IrValue simplify_select(Simplifier *simplifier, IrInst inst) {
   IrInst test = inst_of(simplifier, inst.a);
   IrInst if_true = inst_of(simplifier, inst.b);
@@ -112,6 +125,7 @@ IrValue simplify_select(Simplifier *simplifier, IrInst inst) {
   if (if_false.op == IR_SELECT && if_false.a == inst.a)
     return make_select(simplifier, inst.a, inst.b, if_false.c);
   IrValue result = test.op == IR_COMPARE ? select_by_comparison(simplifier, inst, test) : 0;
+  if (!result) result = choose_operand(simplifier, inst);
   if (result || !has_bounds(inst.type)) return result;
   return select_integers(simplifier, inst);
 }

@@ -360,6 +360,7 @@ static void join_up(VectorLoop *vector, Cloner *cloner, const bool *escapes) {
   IrValue stays_scalar = ir_binary(&before, IR_OR, is_short,
                                    build_overlap_test(plan, &before, repeats, widener->width));
   close_body(vector, rounds);
+  ir_void_notes_at_start(function, loop->header, setup);
 
   IndexVector resumed = {0};
   IR_FOR_EACH_PHI (phi, function, loop->header) {
@@ -438,8 +439,21 @@ static const char *build_if_worthwhile(VectorLoop *vector) {
              : "vectors would be no faster";
 }
 
-bool vectorise_loops(Pass *pass) {
+// Whether vectors can take the place of a short loop altogether.
+static bool is_short_and_even(const Loop *loop) {
+  ExitTest test;
+  uint64_t repeats = 0;
+  return find_exit_test(loop, &test) && constant_repeat_count(loop, &test, &repeats) &&
+         (repeats == 1 || repeats == 3);
+}
+
+static bool vectorise(Pass *pass, bool only_short) {
   Loops loops = find_loops(pass);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < loops.count; i++)
+    if (!loops.items[i].height && (!only_short || is_short_and_even(&loops.items[i])))
+      loops.items[count++] = loops.items[i];
+  loops.count = count;
   if (!loops.count) return false;
   const bool *escapes = find_escaping_values(pass);
   Aliases aliases = find_aliases(pass);
@@ -448,12 +462,15 @@ bool vectorise_loops(Pass *pass) {
   Cloner cloner = {.pass = pass};
   bool changed = false;
   for (const Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
-    if (loop->height) continue;
     VectorPlan plan = {.pass = pass, .loop = loop};
     VectorLoop vector = {&plan,
                          .widener = {loop, pass->function, pass->scratch, &facts, .forms = forms}};
     const char *refusal = plan_vector_loop(&plan, &aliases, escapes);
+    if (only_short &&
+        (refusal || plan.checks.count || plan.keeps_last_round || plan.reduction_count))
+      continue;
     if (!refusal) refusal = build_if_worthwhile(&vector);
+    if (only_short && refusal) continue;
     if (refusal) {
       REMARK_MISSED(pass, loop_loc(loop), "loop not vectorised: %s", refusal);
       continue;
@@ -467,3 +484,8 @@ bool vectorise_loops(Pass *pass) {
   clone_finish(&cloner);
   return changed;
 }
+
+// Before short loops are unrolled, which would hide what they have in common.
+bool vectorise_short_loops(Pass *pass) { return vectorise(pass, true); }
+
+bool vectorise_loops(Pass *pass) { return vectorise(pass, false); }
