@@ -62,6 +62,7 @@
   X(POINTER_TO_INT_CAST, "pointer-to-int-cast", ALWAYS)                                            \
   X(RETURN_LOCAL_ADDR, "return-local-addr", ALWAYS)                                                \
   X(RETURN_TYPE, "return-type", ALL)                                                               \
+  X(SEQUENCE_POINT, "sequence-point", ALL)                                                         \
   X(SHADOW, "shadow", ON_REQUEST)                                                                  \
   X(SHIFT_COUNT_NEGATIVE, "shift-count-negative", ALWAYS)                                          \
   X(SHIFT_COUNT_OVERFLOW, "shift-count-overflow", ALWAYS)                                          \

@@ -83,6 +83,11 @@ const Expr *make_assignment(Parser *parser, const Expr *left, const Expr *right,
   if (!check_modifiable(parser, left, "assignment", loc)) return error_node(parser);
   right = convert_for(parser, right, left->type, (Use){.kind = USE_ASSIGNMENT});
   if (expr_is_error(right)) return right;
+  if (UNLIKELY(right->kind == EXPR_UPDATE) && left->kind == EXPR_LOCAL &&
+      right->left->kind == EXPR_LOCAL && right->left->local == left->local &&
+      (right->flags & EXPR_YIELDS_OLD))
+    report_warning(parser, WARN_SEQUENCE_POINT, loc, "operation on '%s' may be undefined",
+                   left->local->name);
   if (UNLIKELY(left->type->is_variable_size)) return copy_variable_size(parser, left, right, loc);
   const Type *type = unqualified(parser, left->type);
   return stored_value(parser, binary_node(parser, EXPR_ASSIGN, type, left, right, loc));

@@ -298,8 +298,11 @@ static bool starts_definition(const Parser *parser, const Declarator *declarator
          (keyword_starts_declaration(peek(parser)) || peek(parser) == TOKEN_IDENTIFIER);
 }
 
-static void refuse_nested_function(Parser *parser, const Declarator *declarator) {
+static void refuse_nested_function(Parser *parser, const Declarator *declarator, SourceLoc start) {
   report_error(parser, declarator->loc, "nested functions are not supported");
+  if (source_position(parser->diag->map, start).column == 1)
+    report_note(parser, start, "this is still inside '%s'; is a '}' missing before it?",
+                parser->body.function->name);
   declare_symbol(parser, SYMBOL_UNDECLARED, declarator->name, error_type(parser), declarator->loc);
   while (peek(parser) != TOKEN_LEFT_BRACE && peek(parser) != TOKEN_END) advance(parser);
   if (peek(parser) == TOKEN_LEFT_BRACE) skip_brackets(parser);
@@ -326,7 +329,7 @@ static bool parse_declarators(Parser *parser, const Specifiers *specifiers) {
     if (!declarator.name) return true;
     if (is_first && starts_definition(parser, &declarator)) {
       if (in_function(parser))
-        refuse_nested_function(parser, &declarator);
+        refuse_nested_function(parser, &declarator, specifiers->loc);
       else
         parse_function_definition(parser, specifiers, &declarator);
       return false;

@@ -286,9 +286,11 @@ static const Type *derive_array(Parser *parser, Declarator *declarator, const Ty
   if (length && !type_is_integer(length->type))
     return refuse_type(parser, declarator, "size of array ", " has non-integer type");
   bool may_vary = parser->body.function || parser->in_parameters;
-  if (length && !may_vary && !(length = integer_constant(parser, length)))
+  const Expr *constant = length ? constant_length(parser, length) : NULL;
+  if (constant) length = constant;
+  if (length && !constant && !may_vary)
     return refuse_type(parser, declarator, "variably modified ", " at file scope");
-  bool is_fixed = length && length->kind == EXPR_INTEGER;
+  bool is_fixed = constant;
   if (is_fixed && integer_is_negative(length))
     return refuse_type(parser, declarator, "size of array ", " is negative");
   if (length && !is_fixed && !parser->extensions)

@@ -57,7 +57,9 @@ static const Global *locate(Evaluator *evaluator, const Expr *lvalue, uint64_t *
   const Global *global = address.target;
   bool is_literal = global->linkage == LINKAGE_PRIVATE;
   if (!global->has_value || global->is_weak || address.minus) return NULL;
-  if (!global->is_read_only && !is_literal) return NULL;
+  // A compound literal that is named on the spot cannot have changed yet.
+  if (!global->is_read_only && !(is_literal && whole_object(lvalue)->kind == EXPR_GLOBAL))
+    return NULL;
   if (!evaluator->reads_variables && !is_literal && !global->is_constexpr) return NULL;
   *offset = address.number->value;
   uint64_t size = expr_is_bit_field(lvalue) ? 0 : lvalue->type->size;
@@ -260,13 +262,21 @@ const Global *locate_constant_object(Parser *parser, const Expr *lvalue, uint64_
   return locate(&(Evaluator){.parser = parser, .reads_variables = true}, lvalue, offset);
 }
 
-const Expr *integer_constant(Parser *parser, const Expr *expr) {
+static const Expr *evaluate_integer(Evaluator evaluator, const Expr *expr) {
   if (!type_is_integer(expr->type)) return NULL;
   if (expr->kind == EXPR_INTEGER) return expr;
-  Evaluator evaluator = {.parser = parser, .reads_variables = parser->code->level != LEVEL_O0};
   Constant constant;
   if (!evaluate_root(evaluator, expr, &constant) || constant.target) return NULL;
-  return fold_cast(parser, constant.number, expr->type->plain);
+  return fold_cast(evaluator.parser, constant.number, expr->type->plain);
+}
+
+const Expr *integer_constant(Parser *parser, const Expr *expr) {
+  bool reads_variables = parser->code->level != LEVEL_O0;
+  return evaluate_integer((Evaluator){.parser = parser, .reads_variables = reads_variables}, expr);
+}
+
+const Expr *constant_length(Parser *parser, const Expr *expr) {
+  return evaluate_integer((Evaluator){.parser = parser}, expr);
 }
 
 bool constant_string(const Expr *pointer, Text *string) {

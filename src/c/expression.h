@@ -300,6 +300,9 @@ const Global *locate_constant_object(Parser *parser, const Expr *lvalue, uint64_
 // An EXPR_INTEGER where the language wants an integer constant expression, or NULL.
 const Expr *integer_constant(Parser *parser, const Expr *expr);
 
+// The same for the length of an array, which a const variable never makes constant.
+const Expr *constant_length(Parser *parser, const Expr *expr);
+
 // The characters, without the terminator, that a pointer into a string literal points to.
 bool constant_string(const Expr *pointer, Text *string);
 

@@ -263,11 +263,19 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers,
     missing_punctuator(parser, TOKEN_LEFT_BRACE);
     return;
   }
+  const Symbol *old = specifiers->is_inline ? find_entity(parser, declarator->name) : NULL;
+  bool was_called_for_inlining =
+      old && old->is_evaluated && has_attribute(&old->attributes, ATTRIBUTE_ALWAYS_INLINE);
   Symbol *entity = declare_entity(parser, specifiers, declarator, true);
   FunctionState *state = function_state(parser, entity);
   *state = (FunctionState){.is_defined_inline = specifiers->is_inline,
                            .is_defined_extern = specifiers->storage == STORAGE_EXTERN};
   entity->is_defined = true;
+  if (was_called_for_inlining && is_inline_only(parser, entity) && !state->is_defined_extern) {
+    // Those calls are compiled already, and no other unit need define the function.
+    state->is_defined_inline = false;
+    entity->attributes.present |= ATTRIBUTE_BIT(WEAK);
+  }
   bool is_optional = is_discardable(parser, entity) || is_inline_only(parser, entity);
   bool is_kept = is_optional || parser->options->keeps_all_functions ||
                  has_attribute(&entity->attributes, ATTRIBUTE_ALWAYS_INLINE);

@@ -66,6 +66,7 @@ bool check_new_name(Parser *parser, const Identifier *name, SymbolKind kind, Sou
     if (UNLIKELY(wants(parser, WARN_SHADOW))) warn_shadow(parser, old, loc);
     return true;
   }
+  if (old->type && type_is_error(old->type)) return false;
   if (old->is_parameter && parser->in_parameters)
     report_error(parser, loc, "redefinition of parameter '%s'", name->name);
   else if (kind == SYMBOL_ENUMERATOR && old->kind == kind)
@@ -137,8 +138,7 @@ static bool is_reserved(const Identifier *name) {
 
 static bool could_be_meant(const Identifier *candidate, bool wants_type) {
   if (candidate->macro) return true;
-  if (wants_type)
-    return is_typedef_name(candidate) || keyword_starts_declaration(candidate->token.kind);
+  if (wants_type) return is_typedef_name(candidate) || candidate->token.kind >= TOKEN_FIRST_KEYWORD;
   const Symbol *symbol = symbol_of(candidate);
   return symbol && symbol->kind <= SYMBOL_ENUMERATOR && !symbol->is_implicit;
 }

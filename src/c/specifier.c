@@ -183,6 +183,17 @@ static void add_long(Parser *parser, TypeWords *words, SourceLoc loc) {
     words->long_count++;
 }
 
+// A type straight after "struct S { ... }" starts the next declaration, and the ';' is missing.
+static void check_end_of_definition(Parser *parser, Specifiers *specifiers, TypeWords *words) {
+  unsigned kind = peek(parser);
+  if (kind < KEYWORD_VOID || kind > KEYWORD_ENUM || kind == KEYWORD_COMPLEX ||
+      peek_at(parser, -1) != TOKEN_RIGHT_BRACE)
+    return;
+  missing_semicolon(parser, "';', identifier or '('");
+  *specifiers = (Specifiers){.loc = here(parser)};
+  *words = (TypeWords){0};
+}
+
 static void parse_keyword_specifier(Parser *parser, Specifiers *specifiers, TypeWords *words) {
   // By keyword, from KEYWORD_VOID.
   static const TypeKind bases[] = {TYPE_VOID,     TYPE_BOOL,    TYPE_CHAR,     TYPE_INT,
@@ -238,6 +249,7 @@ static void parse_keyword_specifier(Parser *parser, Specifiers *specifiers, Type
   case KEYWORD_STRUCT ... KEYWORD_ENUM:
     specifiers->has_tag = true;
     set_base(parser, words, parse_tagged_type(parser, keyword), true, loc);
+    check_end_of_definition(parser, specifiers, words);
     break;
   case KEYWORD_AUTO_TYPE:
     specifiers->is_inferred = true;

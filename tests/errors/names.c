@@ -23,5 +23,6 @@ int area(struct Shape *shape, struct Shape copy, int counter) {
   counter.width; // error: request for member 'width' in something not a structure or union
   puts("hi"); // warning: implicit declaration of function 'puts' // note: '<stdio.h>'
   aera(shape); // warning: implicit declaration of function 'aera'; did you mean 'area'?
+  retrun zero; // error: unknown type name 'retrun'; did you mean 'return'?
   goto nowhere; // error: label 'nowhere' used but not defined
 }

@@ -12,6 +12,9 @@ struct Point {
   int z;
 };
 
+struct Open { int x; } // error: expected ';', identifier or '(' before 'int'
+int after_open;
+
 enum { A B }; // error: expected ',' or '}' before 'B'
 
 int statements(struct Point *point) {

@@ -97,6 +97,7 @@ static inline int used_inline(int n) {
 
 int slips(int n, unsigned u, long *p, int out) { // warning: parameter 'out' set but not used
   out = 1;
+  n = n++; // warning: operation on 'n' may be undefined
   if (n) // warning: this 'if' clause does not guard
     n++;
     u++;

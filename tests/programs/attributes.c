@@ -71,7 +71,12 @@ extern int made_external(void);
 extern inline __attribute__((gnu_inline)) int replaced(void) { return 9; }
 int replaced(void) { return 9; }
 
+inline __attribute__((always_inline)) int defined_late(void);
+static int call_early(void) { return defined_late(); }
+inline int defined_late(void) { return 10; }
+
 static void linkage(void) {
+  CHECK_EQUAL(call_early(), 10);
   CHECK_EQUAL(another_name() + renamed() + weakly() + by_pragma() + resolved() + copied(), 30);
   CHECK(!nothing && !also_missing);
   CHECK_EQUAL(__start_numbers[0], 7);
