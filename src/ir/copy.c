@@ -23,6 +23,7 @@ static uint32_t add_scope(IrFunction *function, IrInlineScope scope) {
 
 void ir_copier_inline_at(IrCopier *copier, SourceLoc call, Arena *scratch) {
   copier->is_inlining = true;
+  copier->to->inlined_call_count += 1 + copier->from->inlined_call_count;
   copier->scope = add_scope(
       copier->to, (IrInlineScope){copier->from->home.global, call, copier->from->description});
   copier->scopes = ARENA_ARRAY(scratch, uint32_t, copier->from->inline_scopes.count);
@@ -40,18 +41,16 @@ static uint32_t inlined_scope(IrCopier *copier, uint32_t index) {
   return copier->scopes[index];
 }
 
-// Returns it plus one, or 0 if it belongs to an inlined call that has left no code: a scope that
-// was made only for a variable would make the function seem larger.
-static uint32_t copied_variable(const IrCopier *copier, uint32_t index) {
-  if (!copier->is_inlining) return index + 1;
+static uint32_t copied_variable(IrCopier *copier, uint32_t index) {
+  if (!copier->is_inlining) return index;
+  if (copier->variables[index]) return copier->variables[index] - 1;
   IrVariable variable = copier->from->variables.items[index];
-  if (copier->variables[index] ||
-      (variable.inline_scope && !copier->scopes[variable.inline_scope - 1]))
-    return copier->variables[index];
   variable.inline_scope =
-      1 + (variable.inline_scope ? copier->scopes[variable.inline_scope - 1] : copier->scope);
+      1 +
+      (variable.inline_scope ? inlined_scope(copier, variable.inline_scope - 1) : copier->scope);
   VECTOR_PUSH_IN(copier->to->arena, &copier->to->variables, variable);
-  return copier->variables[index] = copier->to->variables.count;
+  copier->variables[index] = copier->to->variables.count;
+  return copier->variables[index] - 1;
 }
 
 static SourceLoc inlined_loc(IrCopier *copier, SourceLoc loc) {
@@ -200,7 +199,7 @@ static void copy_notes(IrCopier *copier, IrBlockId block) {
       IrNote copy = *ir_note(from, note);
       copy.variable = copied_variable(copier, copy.variable);
       copy.value = noted_value(copier, copy.value);
-      if (copy.variable--) ir_add_note(copier->to, copier->blocks[block], after, copy);
+      ir_add_note(copier->to, copier->blocks[block], after, copy);
     }
     if (!copier->is_inlining || ir_op(from, value) != IR_PARAM) after = copier->values[value];
   }
@@ -220,7 +219,7 @@ void ir_copy_blocks(IrCopier *copier, const IrOrder *order) {
   for (uint32_t i = 0; i < order->count; i++) copy_notes(copier, order->blocks[i]);
   for (uint32_t i = first_slot; i < to->slots.count; i++) {
     IrSlot *slot = &to->slots.items[i];
-    if (slot->variable) slot->variable = copied_variable(copier, slot->variable - 1);
+    if (slot->variable) slot->variable = copied_variable(copier, slot->variable - 1) + 1;
   }
 }
 
@@ -256,6 +255,8 @@ IrFunction *ir_compact_copy(const IrFunction *function, const IrOrder *order, Ar
   copy->signature = function->signature;
   copy->features = function->features;
   copy->loc = function->loc;
+  copy->inlined_call_count = function->inlined_call_count;
+  copy->end_loc = function->end_loc;
   copy->description = function->description;
   copy->calls_returns_twice = function->calls_returns_twice;
   copy->restrict_parameters = function->restrict_parameters;

@@ -182,7 +182,7 @@ typedef struct {
   uint32_t scope; // indexes `inline_scopes`
 } IrInlinedPlace;
 
-// One inlined call.
+// One inlined call or, with no callee, a block or label for debug information.
 typedef struct {
   Global *callee;
   SourceLoc call;          // may itself be in inlined code
@@ -231,6 +231,7 @@ typedef struct {
   IrSignature signature;
   Features features;
   SourceLoc loc;
+  SourceLoc end_loc;
   bool calls_returns_twice;     // so its variables stay in memory
   uint32_t types_used;          // a bit for each MachineType that any instruction has had
   uint64_t restrict_parameters; // a bit for each of the first parts that is a restrict pointer
@@ -247,6 +248,7 @@ typedef struct {
   VECTOR(IrCaseVector) switches;
   VECTOR(IrInlinedPlace) inlined_places;
   VECTOR(IrInlineScope) inline_scopes;
+  uint32_t inlined_call_count; // by the optimiser, at any depth
 
   // For debug information; empty without it. The pointers are lowering's, and last for the unit.
   const void *description;

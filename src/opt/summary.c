@@ -2,6 +2,8 @@
 #include "opt/analysis/alias.h"
 #include "opt/unit.h"
 
+enum { MOST_INLINED_CALLS = 2000 };
+
 uint32_t inst_size(const IrFunction *function, const IrInst *inst) {
   enum { CALL_SIZE = 3, BLOCK_MOVE_SIZE = 4 };
   switch (inst->op) {
@@ -168,6 +170,8 @@ static const char *find_inlining_obstacle(const IrFunction *function) {
   if (attributes & (IR_NO_INLINE | IR_NAKED)) return "an attribute forbids it";
   if (!all_definitions_agree && !definition_is_final(global, function->options))
     return "another definition may replace it when the program is linked or loaded";
+  // Every inlined call leaves a scope to be copied, even one that leaves no code.
+  if (function->inlined_call_count > MOST_INLINED_CALLS) return "it holds too many inlined calls";
   if (function->calls_returns_twice) return "it calls setjmp";
   for (IrBlockId block = IR_ENTRY_BLOCK; block < function->blocks.count; block++) {
     if (ir_block(function, block)->label) return "it takes the address of a label";
@@ -181,9 +185,7 @@ static const char *find_inlining_obstacle(const IrFunction *function) {
 
 void finish_function(Pass *pass, UnitFunction *record) {
   const IrFunction *function = pass->function;
-  // Every inlined call leaves a scope behind, even one that leaves no code.
-  enum { SCOPES_PER_INSTRUCTION = 8 };
-  record->size = function_size(function) + function->inline_scopes.count / SCOPES_PER_INSTRUCTION;
+  record->size = function_size(function);
   record->inlining_obstacle = find_inlining_obstacle(function);
   record->effects = (Effects){ALL_KINDS, ALL_KINDS, false};
   bool is_opaque = function->signature.attributes & IR_NAKED || function->calls_returns_twice;

@@ -296,7 +296,9 @@ static void close_body(VectorLoop *vector, IrValue rounds) {
   IrBlockId body = widener->body.block;
   IrBlockId middle = ir_new_block(function);
   ir_push_phi_operand(function, widener->round, ir_const(function, ir_type(function, rounds), 0));
-  IrValue next = ir_binary_const(&widener->body, IR_ADD, widener->round, widener->width);
+  IrValue width = ir_const(function, ir_type(function, rounds), widener->width);
+  IrValue next =
+      ir_binary_flagged(&widener->body, IR_ADD, widener->round, width, IR_NO_SIGNED_WRAP);
   ir_push_phi_operand(function, widener->round, next);
   for (uint32_t i = 0; i < vector->plan->reduction_count; i++) {
     const Reduction *reduction = &vector->plan->reductions[i];
