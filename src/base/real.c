@@ -50,7 +50,6 @@ RealClass real_classify(Real value) {
 }
 
 bool real_sign(Real value) { return bits_of(value) >> sign_position(layout_of(value.format)) & 1; }
-bool real_is_signalling(Real value) { return is_signalling_nan(real_unpack(value)); }
 RealOrder real_compare(Real a, Real b) { return unpacked_compare(real_unpack(a), real_unpack(b)); }
 
 Real real_with_sign(Real value, bool is_negative) {

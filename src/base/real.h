@@ -41,7 +41,6 @@ size_t real_read(RealFormat format, Text text, Real *value);
 
 RealClass real_classify(Real value);
 bool real_sign(Real value); // the sign bit, also of a zero or a NaN
-bool real_is_signalling(Real value);
 static inline bool real_is_nan(Real value) { return real_classify(value) == REAL_NAN; }
 static inline bool real_is_zero(Real value) { return real_classify(value) == REAL_ZERO; }
 static inline bool real_is_finite(Real value) { return real_classify(value) < REAL_INFINITE; }
