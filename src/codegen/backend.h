@@ -44,6 +44,10 @@ static inline const Backend *backend_for(const Target *target) {
   return backends[target->architecture];
 }
 
+static inline bool notes_unwinding(const CodeOptions *options) {
+  return options->has_unwind_tables || options->describes;
+}
+
 // Rewrites each instruction that the target cannot select as ones that it can (expand.c).
 void expand_illegal(IrFunction *function, const Backend *backend);
 
@@ -54,7 +58,9 @@ void split_double_words(IrFunction *function, Diagnostics *diag);
 // the call and the prologue push. Returns the depth of the lowest one (slots.c).
 uint64_t lay_out_slots(McFunction *function, uint32_t saved_size);
 
-// Decides which blocks run without a frame. It leaves the flow out of date (shrink_wrap.c).
+// The second decides which blocks run without a frame, and leaves the flow out of date; the first
+// makes more of them able to (shrink_wrap.c).
+void sink_saving_copies(McFunction *function, const McFlow *flow);
 void shrink_wrap(McFunction *function, const McFlow *flow);
 
 // Branches past blocks that only jump, and gives the edges that kept moves a good place.

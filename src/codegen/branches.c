@@ -128,7 +128,7 @@ void copy_tails(McFunction *function) {
 static void drop_jump(McFunction *function, McBlock *block) {
   McInst *jump = block->last;
   McBlockId target = jump_target(function, jump);
-  if (!target) return;
+  if (!target || jump->traits & MC_STATEMENT) return;
   McInst *branch = jump->previous;
   if (target != block->next) {
     if (!branch || !(branch->traits & MC_BRANCH) || !block->next ||

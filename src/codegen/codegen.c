@@ -2,6 +2,7 @@
 #include "codegen/codegen.h"
 
 #include "codegen/backend.h"
+#include "codegen/variables.h"
 #include "ir/verify.h"
 #include "regalloc/regalloc.h"
 
@@ -15,6 +16,8 @@ static void allocate_registers(McFunction *code) {
 static void improve(McFunction *code, const Backend *backend) {
   McFlow flow = mc_find_flow(code);
   backend->polish(code, &flow);
+  sink_saving_copies(code, &flow);
+  locate_variables(code, &flow);
   shrink_wrap(code, &flow);
   thread_edges(code);
   copy_tails(code);

@@ -10,6 +10,7 @@ typedef struct {
   McFunction *function;
   ObjSymbolId *block_symbols;
   ObjSymbolId *global_symbols;
+  PointWriter *points; // NULL without debug information
 } Emission;
 
 static ObjSymbolId block_symbol(const Emission *emission, McBlockId block) {
@@ -98,6 +99,8 @@ static void emit_block(const Emission *emission, McBlockId id) {
   if (block->label) output_label(output, symbol_of(emitter, block->label));
   block->label = NULL;
   for (McInst *inst = block->first; inst; inst = inst->next) {
+    if (UNLIKELY(emission->points) && inst->opcode != MC_MARK && inst->opcode != MC_UNWIND)
+      note_point(emitter, emission->points, inst);
     if (LIKELY(inst->opcode < MC_FIRST_PSEUDO || inst->opcode >= MC_FIRST_TARGET_PSEUDO)) {
       resolve(emission, &inst->displacement);
       resolve(emission, &inst->immediate);
@@ -152,18 +155,24 @@ void emit_function(Emitter *emitter, McFunction *function) {
   Output *output = &emitter->output;
   Emission emission = {emitter, function,
                        ARENA_ARRAY(function->arena, ObjSymbolId, function->blocks.count),
-                       ARENA_ARRAY(function->arena, ObjSymbolId, source->globals.count)};
+                       ARENA_ARRAY(function->arena, ObjSymbolId, source->globals.count), NULL};
   bool is_tuned = emitter->options->level >= LEVEL_O2 && !(source->signature.attributes & IR_COLD);
   output_section(output, choose_section(emitter, &source->home));
   output_align(output, MAX(source->home.alignment_log2, is_tuned ? FUNCTION_ALIGNMENT_LOG2 : 0), 0);
   ObjSymbolId symbol = declare_definition(emitter, source->home.global, STT_FUNC);
   if (!symbol) return;
   output_label(output, symbol);
-  if (emitter->options->has_unwind_tables) output_procedure_start(output, source->loc);
+  PointWriter points;
+  if (emitter->options->describes) {
+    points = start_points(emitter, function);
+    emission.points = &points;
+  }
+  if (notes_unwinding(emitter->options)) output_procedure_start(output, source->loc);
   for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
     emit_block(&emission, id);
   emit_unreached_labels(&emission);
-  if (emitter->options->has_unwind_tables) output_procedure_end(output, source->loc);
+  if (notes_unwinding(emitter->options)) output_procedure_end(output, source->loc);
+  if (emission.points) finish_points(emitter, &points, symbol, emission.global_symbols);
   output_size_to_here(output, symbol);
   emit_jump_tables(&emission);
 }

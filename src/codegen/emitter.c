@@ -14,6 +14,7 @@ Emitter *emitter_new(const CodeOptions *options, const char *source_name, Buffer
   const char *slash = strrchr(source_name, '/');
   output_file_name(output, slash ? slash + 1 : source_name);
   emitter->backend->begin_unit(output, options);
+  if (options->describes && !options->has_unwind_tables) output_unwind_for_debugger(output);
   emitter->text_section = obj_section(output->object, TEXT(".text"));
   return emitter;
 }
@@ -26,6 +27,7 @@ void emitter_free(Emitter *emitter) {
   VECTOR_FREE(&emitter->constants);
   map_free(&emitter->constant_by_bytes);
   buffer_free(&emitter->scratch);
+  free_points(&emitter->points);
   heap_free(emitter);
 }
 

@@ -3,7 +3,7 @@
 #define VITRO_CODEGEN_EMITTER_H
 
 #include "codegen/backend.h"
-#include "codegen/codegen.h"
+#include "codegen/points.h"
 
 typedef struct {
   ObjSymbolId symbol;
@@ -29,6 +29,7 @@ struct Emitter {
   VECTOR(PoolConstant *) constants;
   ObjSection *text_section;
   ObjSection *string_section;
+  Points points;
   Buffer scratch;
   uint32_t asm_count;
   uint64_t data_size;

@@ -267,6 +267,23 @@ void output_value(Output *output, ObjValue value, unsigned size, SourceLoc loc) 
   buffer_byte(output->text, '\n');
 }
 
+void output_leb128(Output *output, ObjValue value) {
+  if (!output->text) {
+    obj_leb128(output->object, value, false, 0);
+    return;
+  }
+  buffer_string(output->text, "\t.uleb128\t");
+  obj_print_value(output->text, output->object, value);
+  buffer_byte(output->text, '\n');
+}
+
+void output_unwind_for_debugger(Output *output) {
+  if (output->text)
+    buffer_string(output->text, "\t.cfi_sections\t.debug_frame\n");
+  else
+    cfi_choose_sections(output->dwarf, false, true);
+}
+
 void output_procedure_start(Output *output, SourceLoc loc) {
   if (output->text)
     buffer_string(output->text, "\t.cfi_startproc\n");

@@ -44,6 +44,10 @@ void output_bytes(Output *output, const uint8_t *bytes, uint64_t size, unsigned 
 void output_zeros(Output *output, uint64_t size);
 void output_value(Output *output, ObjValue value, unsigned size, SourceLoc loc);
 
+void output_leb128(Output *output, ObjValue value); // unsigned
+
+// Puts the unwind notes in .debug_frame, which is not loaded, in place of .eh_frame.
+void output_unwind_for_debugger(Output *output);
 void output_procedure_start(Output *output, SourceLoc loc);
 void output_unwind(Output *output, CfiRecord record, SourceLoc loc);
 void output_procedure_end(Output *output, SourceLoc loc);

@@ -145,18 +145,30 @@ static bool plan_prologues(const Wrapping *wrapping, bool commits) {
   return prologues <= MOST_PROLOGUES && frameless_exits * 16 > block_of(wrapping, 0)->frequency;
 }
 
-void shrink_wrap(McFunction *function, const McFlow *flow) {
+// Returns false if the function is no candidate.
+static bool start_wrapping(Wrapping *wrapping, McFunction *function, const McFlow *flow) {
   const McMachine *machine = function->machine;
   const CodeOptions *options = function->source->options;
-  if (options->level < LEVEL_O2 || options->probes_stack ||
-      function->frame_register != machine->stack_pointer || flow->count == 1)
-    return;
-  Wrapping wrapping = {
-      function, flow, NULL, machine->callee_saved | register_bit(machine->stack_pointer), NULL, 0};
-  if (!may_shed_frame(&wrapping, 0)) return;
+  *wrapping =
+      (Wrapping){.function = function,
+                 .flow = flow,
+                 .framed_registers = machine->callee_saved | register_bit(machine->stack_pointer)};
+  return options->level >= LEVEL_O2 && !options->probes_stack &&
+         function->frame_register == machine->stack_pointer && flow->count > 1 &&
+         may_shed_frame(wrapping, 0);
+}
+
+void sink_saving_copies(McFunction *function, const McFlow *flow) {
+  Wrapping wrapping;
+  if (!start_wrapping(&wrapping, function, flow)) return;
   wrapping.live_on_entry = mc_find_live_registers(function, flow);
-  wrapping.is_framed = ARENA_ARRAY(function->arena, bool, flow->count);
   sink_copies(&wrapping, 0);
+}
+
+void shrink_wrap(McFunction *function, const McFlow *flow) {
+  Wrapping wrapping;
+  if (!start_wrapping(&wrapping, function, flow)) return;
+  wrapping.is_framed = ARENA_ARRAY(function->arena, bool, flow->count);
   find_framed_blocks(&wrapping);
   if (!wrapping.is_framed[0] && plan_prologues(&wrapping, false)) plan_prologues(&wrapping, true);
 }

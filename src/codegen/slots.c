@@ -7,6 +7,7 @@
 //   temporaries and spilled values
 //   the arguments that calls take on the stack
 #include "codegen/backend.h"
+#include "codegen/debug.h"
 #include "mc/machine.h"
 
 typedef struct {
@@ -53,4 +54,11 @@ uint64_t lay_out_slots(McFunction *function, uint32_t saved_size) {
   place_kind(&layout, MC_SLOT_TEMPORARY, false);
   place_kind(&layout, MC_SLOT_SPILL, false);
   return layout.depth;
+}
+
+int64_t slot_distance(const McFunction *code, uint32_t slot, uint64_t *rounding) {
+  uint64_t alignment = (uint64_t)1 << code->slots.items[slot].alignment_log2;
+  uint64_t slack = alignment - MIN(alignment, code->machine->stack_alignment);
+  *rounding = slack ? alignment : 0;
+  return code->slots.items[slot].offset - code->frame_register_depth + (int64_t)slack;
 }

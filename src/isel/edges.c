@@ -86,9 +86,12 @@ static void send_by_copies(Selector *selector, IrEdge edge) {
 
   // Constants come last, when the old values are out of the way.
   IR_FOR_EACH_PHI (phi, selector->ir, edge.block) {
-    if (values[phi].uses && !sources[values[phi].reg - first])
-      emit_copy(selector, values[phi].reg,
-                scratch_register(selector, incoming(selector, phi, edge)));
+    IrValue value = incoming(selector, phi, edge);
+    if (selector->tracker) track_phi(selector, phi, value);
+    if (!values[phi].uses || sources[values[phi].reg - first]) continue;
+    McRegister constant = scratch_register(selector, value);
+    if (selector->tracker) track_value(selector, value, constant);
+    emit_copy(selector, values[phi].reg, constant);
   }
 }
 

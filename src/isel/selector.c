@@ -3,7 +3,14 @@
 
 void bind_register(Selector *selector, IrValue value, McRegister reg) {
   selector->values[value].reg = reg;
-  if (mc_is_virtual(reg)) mc_virtual(selector->function, reg)->is_shared = true;
+  if (!mc_is_virtual(reg)) return;
+  mc_virtual(selector->function, reg)->is_shared = true;
+  if (UNLIKELY(selector->tracker)) track_value(selector, value, reg);
+}
+
+static inline void turn_to(Selector *selector, IrValue value, const IrInst *inst) {
+  selector->current = value;
+  if (inst->loc) selector->loc = inst->loc;
 }
 
 McRegister select_open_value(Selector *selector, IrValue value) {
@@ -12,10 +19,15 @@ McRegister select_open_value(Selector *selector, IrValue value) {
     return selector->hoisting ? select_hoisted(selector, value)
                               : selector->rules->value(selector, value);
   SourceLoc user_loc = selector->loc;
-  if (inst->loc) selector->loc = inst->loc;
+  IrValue user = selector->current;
+  turn_to(selector, value, inst);
   McRegister reg = selector->rules->value(selector, value);
   selector->loc = user_loc;
-  if (selector->values[value].marks & SELECTED_LATE) bind_register(selector, value, reg);
+  selector->current = user;
+  if (selector->values[value].marks & SELECTED_LATE)
+    bind_register(selector, value, reg);
+  else if (UNLIKELY(selector->tracker))
+    track_value(selector, value, reg);
   return reg;
 }
 
@@ -101,14 +113,15 @@ static void select_block(Selector *selector, IrBlockId block) {
   for (IrValue value = first; value; value = inst->next) {
     inst = inst_of(selector, value);
     const ValueState *state = &selector->values[value];
+    if (UNLIKELY(selector->tracker)) track_instruction(selector, value);
     unsigned traits = ir_op_infos[inst->op].traits;
     if (traits & IR_EFFECT || inst->flags & IR_VOLATILE) {
-      if (inst->loc) selector->loc = inst->loc;
+      turn_to(selector, value, inst);
       if (traits & IR_ENDS_BLOCK) select_late_roots(selector);
       selector->rules->effect(selector, value);
     } else if ((state->uses > 1 || state->marks & USED_AFTER_EFFECT) && !state->reg &&
                !(traits & IR_PINNED)) {
-      if (inst->loc) selector->loc = inst->loc;
+      turn_to(selector, value, inst);
       select_root(selector, value, inst);
     }
   }
@@ -154,6 +167,7 @@ McFunction *select_instructions(IrFunction *function, const SelectionRules *rule
   if (selector->optimises) {
     bind_phis(selector);
     plan_hoisting(selector);
+    start_tracking(selector);
   }
   for (uint32_t i = 0; i < selector->order.count; i++)
     select_block(selector, selector->order.blocks[i]);

@@ -13,6 +13,7 @@
 
 typedef struct Selector Selector;
 typedef struct ConstantHoisting ConstantHoisting;
+typedef struct Tracker Tracker;
 
 // ValueState.marks
 enum {
@@ -85,6 +86,8 @@ struct Selector {
   IrOrder order;
   ValueState *values;
   ConstantHoisting *hoisting; // NULL at -O0
+  Tracker *tracker;           // NULL unless variables are to be located
+  IrValue current;            // whose rule is running
   IndexVector late;           // the current block's roots that still wait
   IrBlockId ir_block;         // being selected
   McBlockId block_id;         // being filled: one IR block can take several
@@ -118,7 +121,10 @@ static inline McRegister new_register(Selector *selector, MachineType type) {
                         selector->block_id);
 }
 
+void place_notes(Selector *selector);
+
 static inline void append(Selector *selector, McInst *inst) {
+  if (UNLIKELY(selector->tracker)) place_notes(selector);
   mc_insert_after(selector->block, selector->block->last, inst);
 }
 
@@ -170,6 +176,10 @@ void select_switch(Selector *selector, const IrInst *inst);
 bool hoists_constants(const Selector *selector);
 
 // For the selector's own files.
+void start_tracking(Selector *selector);
+void track_instruction(Selector *selector, IrValue value); // as the walk reaches it
+void track_value(Selector *selector, IrValue value, McRegister reg);
+void track_phi(Selector *selector, IrValue phi, IrValue incoming);
 void plan_hoisting(Selector *selector);
 McRegister select_hoisted(Selector *selector, IrValue constant);
 void count_uses(Selector *selector);

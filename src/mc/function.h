@@ -29,7 +29,10 @@ enum {
   MC_CALL = 1 << 2,        // destroys every register that the callee need not keep
   MC_BRANCH = 1 << 3,      // ends its block
   MC_EXIT = 1 << 4,        // leaves the function, so the epilogue goes before it
-  MC_REPEATABLE = 1 << 5   // sets operand 0 to the same value wherever it runs, and nothing else
+  MC_SPILL_MOVE = 1 << 5,  // a copy to or from a slot
+  MC_STATEMENT =
+      1 << 6, // a jump that the user wrote, which stays so that a debugger can stop at it
+  MC_REPEATABLE = 1 << 7 // sets operand 0 to the same value wherever it runs, and nothing else
 };
 
 typedef enum __attribute__((packed)) { MC_GENERAL, MC_VECTOR, MC_CLASS_COUNT } McClass;
@@ -109,6 +112,31 @@ typedef struct {
   const McInst *inst; // as it was selected
 } McAsm;
 
+// `size` bytes at `offset` in one of the IR function's variables; with a size of 0, all of it.
+typedef struct {
+  uint32_t variable;
+  uint32_t offset;
+  uint32_t size;
+} McPiece;
+
+typedef enum { EVENT_MADE, EVENT_ASSIGNED, EVENT_PHI } McEventKind;
+
+// Something that debug information needs to know. It happens after an instruction, or with none at
+// the start of the block; a phi takes its value at the end.
+typedef struct {
+  McEventKind kind;
+  McBlockId block;
+  McInst *after;
+  IrValue value;
+  union {
+    uint32_t operand; // that holds the value made
+    McPiece piece;    // that is assigned the value
+    IrValue incoming;
+  };
+} McEvent;
+
+typedef struct McDebugState McDebugState;
+
 typedef struct McFunction {
   Arena *arena;
   const IrFunction *source;
@@ -119,8 +147,12 @@ typedef struct McFunction {
   VECTOR(McSlot) slots;
   VECTOR(McPoolEntry) pool;
   VECTOR(McAsm) asms;
+  VECTOR(McEvent) events;
+  VECTOR(const McDebugState *) debug_states;
 
-  McRegister frame_register; // the frame pointer, or else the stack pointer
+  McRegister frame_register;    // the frame pointer, or else the stack pointer
+  int64_t frame_register_depth; // how far below the canonical frame address it points
+  int64_t frame_depth;          // and the stack pointer, after the prologue
   RegisterSet allocatable;
   RegisterSet written;         // by allocation
   uint32_t outgoing_size;      // of the largest argument area

@@ -61,8 +61,9 @@ typedef struct McInst {
   McValue displacement;
   McRegister index; // counts only if `scale` is not zero
   uint8_t scale;
-  uint8_t traits;    // for code generation alone
-  uint16_t prefixes; // the target's bits: lock, rep, a segment
+  uint8_t traits;       // for code generation alone
+  uint16_t prefixes;    // the target's bits: lock, rep, a segment
+  uint32_t debug_state; // for code generation alone: where the variables are
 } McInst;
 
 #endif

@@ -66,6 +66,7 @@ typedef struct {
   bool fast_math;
   bool math_sets_errno;
   bool contracts_floats; // -ffp-contract=fast
+  bool describes;        // -g
   bool verifies;         // check the IR and the allocation after each step
 } CodeOptions;
 

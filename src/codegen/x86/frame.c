@@ -24,6 +24,7 @@ typedef struct {
 
 static McInst *add(const Frame *frame, unsigned opcode, unsigned operand_count) {
   McInst *inst = mc_new_inst(frame->function, opcode, operand_count, 0, frame->loc);
+  if (frame->before) inst->debug_state = frame->before->debug_state;
   mc_insert_before(mc_block(frame->function, frame->block), frame->before, inst);
   return inst;
 }
@@ -54,7 +55,7 @@ static void add_lea(const Frame *frame, unsigned reg, unsigned base, int64_t off
 }
 
 static void note(const Frame *frame, McUnwindStep step, unsigned reg, int64_t distance) {
-  if (!frame->function->source->options->has_unwind_tables) return;
+  if (!notes_unwinding(frame->function->source->options)) return;
   McInst *inst = add(frame, MC_UNWIND, 0);
   inst->immediate = (McValue){.addend = distance, .id = step};
   inst->index = reg;
@@ -190,6 +191,7 @@ static void move_to_start(Frame *frame, McBlockId id) {
   frame->block = id;
   frame->before = mc_block(frame->function, id)->first;
   frame->loc = frame->before ? frame->before->loc : 0;
+  if (id == IR_ENTRY_BLOCK) frame->loc = frame->function->source->loc;
 }
 
 static void wrap_blocks(Frame *frame) {
@@ -214,6 +216,7 @@ static void wrap_blocks(Frame *frame) {
     frame->block = id;
     frame->before = last;
     frame->loc = last->loc;
+    last->debug_state = 0; // the variables' places are being taken apart
     add_epilogue(frame);
     belief = BELIEVES_FRAME_LEFT;
   }
@@ -248,6 +251,8 @@ static void add_markers(Frame *frame, bool clears_upper_halves) {
 static void settle_offsets(const Frame *frame) {
   McFunction *function = frame->function;
   int64_t base_depth = frame->has_pointer ? FRAME_POINTER_DEPTH : frame->full_depth;
+  function->frame_register_depth = base_depth;
+  function->frame_depth = frame->full_depth;
   for (uint32_t i = 0; i < function->slots.count; i++) {
     McSlot *slot = &function->slots.items[i];
     slot->offset += (int32_t)base_depth;

@@ -188,6 +188,8 @@ void select_return(Selector *selector, const IrInst *inst) {
   Arguments results;
   results.count = 0;
   pass_in_registers(selector, parts, values, inst->c, &results);
+  if (!selector->optimises && inst->detail && !inst->c) emit0(selector, X86_NOP, 0);
+  if (selector->ir->end_loc) selector->loc = selector->ir->end_loc;
   McInst *leave = emit0(selector, X86_RET, results.count);
   attach_arguments(leave, &results);
   leave->traits |= MC_BRANCH | MC_EXIT;

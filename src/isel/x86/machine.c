@@ -26,7 +26,7 @@ static McInst *make_move(McFunction *function, McPlace to, McPlace from, McVirtu
   McInst *inst = mc_new_inst(function, opcode, 2, 0, 0);
   inst->operands[0] = place_operand(function, inst, to, value.size, MC_DEF);
   inst->operands[1] = place_operand(function, inst, from, value.size, MC_USE);
-  inst->traits = is_copy ? MC_COPY : 0;
+  inst->traits = is_copy ? MC_COPY : MC_SPILL_MOVE;
   return inst;
 }
 

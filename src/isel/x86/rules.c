@@ -110,6 +110,7 @@ static void select_effect(Selector *selector, IrValue value) {
     break;
   case IR_JUMP:
     select_jump(selector);
+    if (inst->detail && !selector->optimises) selector->block->last->traits |= MC_STATEMENT;
     break;
   case IR_BRANCH:
     select_branch(selector, inst);

@@ -1,0 +1,189 @@
+// Noting points as code is emitted, and the line table that is made from them.
+#include "codegen/emitter.h"
+#include "codegen/variables.h"
+
+void emitter_observe(Emitter *emitter, void (*observer)(void *context, const FunctionReport *),
+                     void *context) {
+  emitter->points.observer = observer;
+  emitter->points.context = context;
+}
+
+Output *emitter_output(Emitter *emitter) { return &emitter->output; }
+
+ObjSymbolId emitted_symbol(Emitter *emitter, const Global *global) {
+  const GlobalState *state = state_of(emitter, global);
+  return state->is_emitted ? state->symbol : 0;
+}
+
+static void add_point(Emitter *emitter, Point point) {
+  const Output *output = &emitter->output;
+  if (output->text && output->text->length > UINT32_MAX) out_of_memory();
+  if (output->text)
+    point.text_offset = (uint32_t)output->text->length;
+  else
+    point.label = obj_here(output->object);
+  VECTOR_PUSH(&emitter->points.points, point);
+}
+
+ObjSymbolId point_label(Emitter *emitter, CodePoint point) {
+  ObjSymbolId *label = &emitter->points.points.items[point].label;
+  if (!*label) *label = obj_new_label(emitter->output.object);
+  return *label;
+}
+
+static void add_function_point(Emitter *emitter, PointWriter *writer, SourceLoc loc,
+                               uint32_t state) {
+  const IrFunction *source = writer->function->source;
+  bool is_new_row = !writer->locs.count || loc != VECTOR_LAST(&writer->locs);
+  bool ends_prologue = !writer->is_past_prologue && loc != source->loc;
+  writer->is_past_prologue |= ends_prologue;
+  add_point(emitter, (Point){.loc = is_new_row ? ir_source_loc(source, loc) : 0,
+                             .starts_function = !writer->locs.count,
+                             .ends_prologue = ends_prologue});
+  VECTOR_PUSH_IN(source->arena, &writer->locs, loc);
+  VECTOR_PUSH_IN(source->arena, &writer->states, state);
+}
+
+PointWriter start_points(Emitter *emitter, const McFunction *function) {
+  PointWriter writer = {.function = function, .first = emitter->points.points.count};
+  const McInst *first = mc_block(function, IR_ENTRY_BLOCK)->first;
+  add_function_point(emitter, &writer, function->source->loc, first ? first->debug_state : 0);
+  return writer;
+}
+
+// An instruction with no location goes with those before it.
+void note_point(Emitter *emitter, PointWriter *writer, const McInst *inst) {
+  SourceLoc loc = inst->loc ? inst->loc : VECTOR_LAST(&writer->locs);
+  if (loc != VECTOR_LAST(&writer->locs) || inst->debug_state != VECTOR_LAST(&writer->states))
+    add_function_point(emitter, writer, loc, inst->debug_state);
+}
+
+void finish_points(Emitter *emitter, PointWriter *writer, ObjSymbolId symbol,
+                   const ObjSymbolId *symbols) {
+  const McFunction *function = writer->function;
+  add_point(emitter, (Point){0});
+  if (!emitter->points.observer) return;
+  RangeVector ranges = list_variable_ranges(function, &writer->states, writer->first);
+  for (uint32_t i = 0; i < ranges.count; i++) {
+    Where *where = &ranges.items[i].where;
+    if (where->kind == WHERE_REGISTER)
+      where->number = emitter->backend->dwarf_register((McRegister)where->number);
+    if (where->kind == WHERE_SYMBOL_ADDRESS) where->symbol = symbols[where->symbol];
+  }
+  // A symbol that no code refers to may not exist.
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < ranges.count; i++)
+    if (ranges.items[i].where.kind != WHERE_SYMBOL_ADDRESS || ranges.items[i].where.symbol)
+      ranges.items[kept++] = ranges.items[i];
+  FunctionReport report = {function->source,
+                           function,
+                           symbol,
+                           emitter->output.object->current,
+                           writer->first,
+                           writer->first + writer->locs.count,
+                           writer->locs.items,
+                           ranges.items,
+                           kept};
+  emitter->points.observer(emitter->points.context, &report);
+}
+
+void free_points(Points *points) {
+  VECTOR_FREE(&points->points);
+  VECTOR_FREE(&points->paths);
+  map_free(&points->file_numbers);
+}
+
+// ---- The line table
+
+void start_line_table(Emitter *emitter, LineSource source) {
+  emitter->points.source = source;
+  line_table_file(emitter, source.main_path);
+}
+
+uint32_t line_table_file(Emitter *emitter, const char *path) {
+  Points *points = &emitter->points;
+  void **number = map_slot(&points->file_numbers, text_of(path));
+  if (!*number) {
+    VECTOR_PUSH(&points->paths,
+                points->source.rename ? points->source.rename(points->source.context, path) : path);
+    *number = (void *)(uintptr_t)points->paths.count;
+  }
+  return (uint32_t)(uintptr_t)*number;
+}
+
+// Returns a row whose file is 0 if the point has none.
+static LineRow row_at(Emitter *emitter, const Point *point, const char **last_path,
+                      uint32_t *last_file) {
+  SourcePosition position =
+      point->loc ? source_position(emitter->points.source.map, point->loc) : (SourcePosition){0};
+  if (!position.path) return (LineRow){0};
+  if (position.path != *last_path) *last_file = line_table_file(emitter, position.path);
+  *last_path = position.path;
+  return (LineRow){.file = *last_file,
+                   .line = position.line,
+                   .column = position.column,
+                   .flags = LINE_IS_STATEMENT | (point->ends_prologue ? LINE_PROLOGUE_END : 0)};
+}
+
+static void write_files(Emitter *emitter, Buffer *text) {
+  const Points *points = &emitter->points;
+  for (uint32_t number = 0; number <= points->paths.count; number++) {
+    LineFile file = {.directory = number ? (Text){0} : text_of(points->source.directory),
+                     .name = text_of(points->paths.items[number ? number - 1 : 0])};
+    if (!text) {
+      line_define_file(emitter->output.dwarf, number, file, 0);
+      continue;
+    }
+    buffer_format(text, "\t.file\t%u ", number);
+    if (!number) {
+      buffer_quoted(text, file.directory);
+      buffer_byte(text, ' ');
+    }
+    buffer_quoted(text, file.name);
+    buffer_byte(text, '\n');
+  }
+}
+
+static void splice(Emitter *emitter, Buffer *text, const Point *point, LineRow row) {
+  if (point->label) {
+    obj_print_symbol(text, emitter->output.object, point->label);
+    buffer_string(text, ":\n");
+  }
+  if (row.file)
+    buffer_format(text, "\t.loc\t%u %u %u%s\n", row.file, row.line, row.column,
+                  point->ends_prologue ? " prologue_end" : "");
+}
+
+// Rows from one macro's expansion are all at its use, and only the first of them is kept.
+void emit_line_table(Emitter *emitter) {
+  Buffer *text = emitter->output.text;
+  const Points *points = &emitter->points;
+  Buffer spliced = {0};
+  size_t copied = 0;
+  const char *last_path = NULL;
+  uint32_t last_file = 0;
+  LineRow last = {0};
+  for (const Point *point = points->points.items;
+       point < points->points.items + points->points.count; point++) {
+    LineRow row = row_at(emitter, point, &last_path, &last_file);
+    bool repeats = row.file == last.file && row.line == last.line && row.column == last.column;
+    if (row.file) last = row;
+    if (repeats && !point->ends_prologue && !point->starts_function) row.file = 0;
+    if (!text) {
+      if (row.file) line_add_row(emitter->output.dwarf, row, point->label);
+      continue;
+    }
+    buffer_append(&spliced, text->bytes + copied, point->text_offset - copied);
+    copied = point->text_offset;
+    splice(emitter, &spliced, point, row);
+  }
+  if (!text) {
+    write_files(emitter, NULL);
+    return;
+  }
+  buffer_append(&spliced, text->bytes + copied, text->length - copied);
+  text->length = 0;
+  write_files(emitter, text);
+  buffer_text(text, buffer_contents(&spliced));
+  buffer_free(&spliced);
+}
