@@ -103,7 +103,9 @@ static bool test_range(IrFunction *function, Chain *chain) {
     both = (Span){blurred, one.first | other.first, 0};
   }
   chain->count = 2;
-  replace_chain(function, chain, is_at_most(&builder, distance_into(&builder, both), both.extent));
+  bool is_inverted = prefer_short_span(&both, most);
+  IrValue is_inside = is_at_most(&builder, distance_into(&builder, both), both.extent);
+  replace_chain(function, chain, ir_binary_const(&builder, IR_XOR, is_inside, is_inverted));
   return true;
 }
 

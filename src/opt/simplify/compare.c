@@ -215,6 +215,7 @@ IrValue simplify_comparison(Simplifier *simplifier, IrInst inst) {
 }
 
 static IrValue test_span(Simplifier *simplifier, Span span, bool is_inverted) {
+  is_inverted ^= prefer_short_span(&span, unsigned_max(type_of(simplifier, span.value)));
   IrValue distance = make_with_constant(simplifier, IR_ADD, span.value, -span.first);
   return make_test(simplifier, is_inverted ? IR_UGT : IR_ULE, distance, span.extent);
 }
