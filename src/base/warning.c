@@ -74,7 +74,8 @@ bool warning_find(Text name, Warning *warning) {
   *warning = warning_named(name);
   if (*warning < WARNING_COUNT) return true;
   if (!gcc_knows(name)) return false;
-  if (level_in(name) >= 0 || text_ends_with(name, "=")) *warning = warning_named(without_value(name));
+  if (level_in(name) >= 0 || text_ends_with(name, "="))
+    *warning = warning_named(without_value(name));
   return true;
 }
 

@@ -98,7 +98,7 @@ struct Global {
   bool is_volatile : 1;
   bool is_constexpr : 1;
   bool has_user_alignment : 1;
-  bool has_value : 1; // `image` is final
+  bool has_value : 1;      // `image` is final
   bool is_discardable : 1; // emitted only if something that is emitted refers to it
   bool is_retained : 1;    // survives the linker's --gc-sections
   uint64_t size;

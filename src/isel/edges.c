@@ -31,7 +31,7 @@ static unsigned count_phis(const Selector *selector, IrBlockId block) {
 // Takes the next of the fixed registers that a block's phis travel in.
 static unsigned take_register(const Selector *selector, RegisterSet *taken, MachineType type) {
   const McMachine *machine = selector->function->machine;
-  RegisterSet left = machine->registers[class_of(type)] & ~machine->callee_saved & ~*taken;
+  RegisterSet left = machine->registers[bank_of(type)] & ~machine->callee_saved & ~*taken;
   REQUIRE(left);
   *taken |= register_bit(lowest_bit(left));
   return lowest_bit(left);

@@ -111,13 +111,13 @@ static inline const IrInst *open_as(const Selector *selector, IrValue value, IrO
   return inst->op == op && is_open(selector, value) ? inst : NULL;
 }
 
-static inline McClass class_of(MachineType type) {
+static inline McBank bank_of(MachineType type) {
   return mt_is_integer(type) ? MC_GENERAL : MC_VECTOR;
 }
 
 // An integer's register is undefined above its type's width.
 static inline McRegister new_register(Selector *selector, MachineType type) {
-  return mc_new_virtual(selector->function, class_of(type), MAX(mt_size(type), 4),
+  return mc_new_virtual(selector->function, bank_of(type), MAX(mt_size(type), 4),
                         selector->block_id);
 }
 

@@ -35,10 +35,10 @@ enum {
   MC_REPEATABLE = 1 << 7 // sets operand 0 to the same value wherever it runs, and nothing else
 };
 
-typedef enum __attribute__((packed)) { MC_GENERAL, MC_VECTOR, MC_CLASS_COUNT } McClass;
+typedef enum __attribute__((packed)) { MC_GENERAL, MC_VECTOR, MC_BANK_COUNT } McBank;
 
 typedef struct {
-  McClass class;
+  McBank bank;
   uint8_t size;   // the bytes that a spill must keep
   uint8_t hint;   // the fixed register that it is made in, or MC_NO_REGISTER
   bool is_shared; // during selection: it has other readers, so it must not be changed in place
@@ -176,10 +176,10 @@ static inline McVirtual *mc_virtual(const McFunction *function, McRegister reg) 
   return &function->virtuals.items[reg - MC_FIRST_VIRTUAL];
 }
 
-static inline McRegister mc_new_virtual(McFunction *function, McClass class, unsigned size,
+static inline McRegister mc_new_virtual(McFunction *function, McBank bank, unsigned size,
                                         McBlockId home) {
   McVirtual *virtual = VECTOR_ADD_IN(function->arena, &function->virtuals);
-  *virtual = (McVirtual){class, (uint8_t)size, MC_NO_REGISTER, false, home};
+  *virtual = (McVirtual){bank, (uint8_t)size, MC_NO_REGISTER, false, home};
   return MC_FIRST_VIRTUAL + function->virtuals.count - 1;
 }
 

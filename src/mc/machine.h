@@ -16,7 +16,7 @@ static inline McPlace in_register(unsigned reg) { return (McPlace){false, reg}; 
 static inline McPlace in_slot(McSlotId slot) { return (McPlace){true, slot}; }
 
 struct McMachine {
-  RegisterSet registers[MC_CLASS_COUNT]; // all but the stack pointer
+  RegisterSet registers[MC_BANK_COUNT]; // all but the stack pointer
   RegisterSet callee_saved;
   uint8_t stack_pointer;
   uint8_t frame_pointer;

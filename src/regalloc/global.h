@@ -62,7 +62,7 @@ static inline VirtualState *virtual_state(const GlobalAllocator *allocator, McRe
 static inline RegisterSet candidates_for(const GlobalAllocator *allocator,
                                          const Interval *interval) {
   const McFunction *function = allocator->function;
-  return function->machine->registers[mc_virtual(function, interval->virtual)->class] &
+  return function->machine->registers[mc_virtual(function, interval->virtual)->bank] &
          function->allocatable;
 }
 

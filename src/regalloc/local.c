@@ -28,7 +28,7 @@ typedef struct {
   Value *values;
   McRegister holders[MC_MOST_REGISTERS];
   RegisterSet occupied;
-  RegisterSet usable[MC_CLASS_COUNT];
+  RegisterSet usable[MC_BANK_COUNT];
   RegisterSet scratch; // those that cost no saving in the prologue
   RegisterSet written;
   IndexVector spare_slots[SLOT_SIZE_CLASSES];
@@ -95,7 +95,7 @@ static inline unsigned cheapest(const Allocator *allocator, RegisterSet choices)
 static inline unsigned free_register(Allocator *allocator, McRegister virtual,
                                      RegisterSet avoided) {
   const McVirtual *facts = mc_virtual(allocator->function, virtual);
-  RegisterSet allowed = allocator->usable[facts->class] & ~avoided;
+  RegisterSet allowed = allocator->usable[facts->bank] & ~avoided;
   RegisterSet free = allowed & ~allocator->occupied;
   if (facts->hint != MC_NO_REGISTER && free & register_bit(facts->hint)) return facts->hint;
   if (LIKELY(free)) return cheapest(allocator, free);
@@ -230,8 +230,8 @@ static void displace_bystanders(Allocator *allocator, RegisterSet needed) {
   for (RegisterSet rest = allocator->occupied & needed; rest; rest &= rest - 1) {
     unsigned reg = lowest_bit(rest);
     McRegister virtual = allocator->holders[reg];
-    McClass class = mc_virtual(allocator->function, virtual)->class;
-    RegisterSet refuges = allocator->usable[class] & ~allocator->occupied & ~needed;
+    McBank bank = mc_virtual(allocator->function, virtual)->bank;
+    RegisterSet refuges = allocator->usable[bank] & ~allocator->occupied & ~needed;
     if (!refuges) {
       evict(allocator, reg);
       continue;
@@ -312,8 +312,8 @@ void allocate_locally(McFunction *function) {
   allocator.function = function;
   allocator.values = ARENA_ARRAY(function->arena, Value, function->virtuals.count);
   allocator.scratch = function->allocatable & ~machine->callee_saved;
-  for (McClass class = 0; class < MC_CLASS_COUNT; class ++)
-    allocator.usable[class] = machine->registers[class] & function->allocatable;
+  for (unsigned bank = 0; bank < MC_BANK_COUNT; bank++)
+    allocator.usable[bank] = machine->registers[bank] & function->allocatable;
   for (uint32_t i = function->sequence.count; i-- > 0;)
     allocate_block(&allocator, function->sequence.items[i]);
   function->written = allocator.written;

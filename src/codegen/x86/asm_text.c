@@ -68,7 +68,7 @@ static const char *print_operand(const Expansion *expansion, uint32_t number, ch
   if (modifier && !strchr("bwkqxthaVdcnPplzHAXy", modifier)) return "unknown operand modifier";
   if (source->operands[number].kind == ASM_FLAG) return "a flag output has no name";
 
-  int tied_to = source->operands[number].tied_to;
+  int8_t tied_to = source->operands[number].tied_to;
   const McAsmOperand *place = &statement->operands[tied_to < 0 ? (int)number : tied_to];
   McOperand operand = place->fixed;
   McValue value = place->value;

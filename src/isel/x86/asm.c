@@ -32,7 +32,7 @@ static bool is_on_x87(const IrAsmOperand *operand) {
 
 // The operand's type as seen by the registers that it may be in.
 static MachineType register_type(const IrAsmOperand *operand) {
-  if (operand->registers & x86_machine.registers[class_of(operand->type)]) return operand->type;
+  if (operand->registers & x86_machine.registers[bank_of(operand->type)]) return operand->type;
   if (mt_size(operand->type) > 8) return MT_VOID;
   if (!mt_is_integer(operand->type)) return mt_integer(mt_size(operand->type));
   return operand->type == MT_I64 ? MT_F64 : MT_F32;
@@ -42,7 +42,7 @@ static MachineType register_type(const IrAsmOperand *operand) {
 static unsigned choose_register(Statement *statement, const IrAsmOperand *operand,
                                 MachineType type) {
   RegisterSet usable =
-      x86_machine.registers[class_of(type)] & statement->selector->function->allocatable;
+      x86_machine.registers[bank_of(type)] & statement->selector->function->allocatable;
   RegisterSet allowed = operand->registers & usable;
   bool must_be_known = statement->is_goto && operand->is_output;
   if (allowed == usable && !must_be_known) return MC_NO_REGISTER;
@@ -82,8 +82,8 @@ static void place_in_register(Statement *statement, unsigned number) {
   McRegister reg;
   if (input) {
     reg = (operand->is_output ? scratch_register : value_register)(selector, input);
-    if (class_of(inst_of(selector, input)->type) != class_of(type))
-      reg = move_between_classes(selector, reg, type);
+    if (bank_of(inst_of(selector, input)->type) != bank_of(type))
+      reg = move_between_banks(selector, reg, type);
     McVirtual *virtual = mc_virtual(selector->function, reg);
     virtual->size = (uint8_t)MAX(virtual->size, mt_size(type));
   } else {
@@ -163,16 +163,16 @@ static unsigned push_x87_inputs(Statement *statement) {
   return left;
 }
 
-static bool has_enough_registers(const Statement *statement, const McInst *inst, McClass class) {
+static bool has_enough_registers(const Statement *statement, const McInst *inst, McBank bank) {
   const McFunction *function = statement->selector->function;
-  RegisterSet spare = x86_machine.registers[class] & function->allocatable;
+  RegisterSet spare = x86_machine.registers[bank] & function->allocatable;
   int inputs = 0;
   int outputs = 0;
   for (unsigned i = 0; i < inst->hidden_count; i++) {
     McOperand operand = inst->operands[i];
     if (operand.fixed != MC_NO_REGISTER) {
       spare &= ~register_bit(operand.fixed);
-    } else if (mc_virtual(function, operand.reg)->class == class) {
+    } else if (mc_virtual(function, operand.reg)->bank == bank) {
       inputs += (operand.role & (MC_USE | MC_EARLY)) != 0;
       outputs += (operand.role & MC_DEF) != 0;
     }
@@ -242,14 +242,14 @@ static void take_output(Selector *selector, IrValue result, const McAsm *stateme
   } else if (!mc_is_virtual(reg)) {
     unsigned stack = statement->operands[inst->b].fixed.reg;
     reg = emit_to_new(selector, X86_MOV, MT_I64, reads(stack, 8));
-  } else if (mc_virtual(selector->function, reg)->class != class_of(inst->type)) {
-    reg = move_between_classes(selector, reg, inst->type);
+  } else if (mc_virtual(selector->function, reg)->bank != bank_of(inst->type)) {
+    reg = move_between_banks(selector, reg, inst->type);
   }
   bind_register(selector, result, reg);
 }
 
 static McOperand output_operand(const McAsm *statement, uint32_t number) {
-  int position = statement->operands[number].operand;
+  int8_t position = statement->operands[number].operand;
   return position < 0 ? mc_register(MC_NO_REGISTER, 0, 0) : statement->inst->operands[position];
 }
 

@@ -73,7 +73,7 @@ Operand integer_source(Selector *selector, IrValue value, unsigned size) {
 Operand vector_source(Selector *selector, IrValue value, unsigned size) {
   const IrInst *inst = inst_of(selector, value);
   if (inst->op == IR_BITCAST && is_open(selector, value) &&
-      class_of(inst_of(selector, inst->a)->type) == MC_VECTOR)
+      bank_of(inst_of(selector, inst->a)->type) == MC_VECTOR)
     return vector_source(selector, inst->a, size);
   if (is_open(selector, value) && mt_size(inst->type) == size) {
     bool is_aligned = size < 16 || inst->detail >= 4 || has_feature(selector, FEATURE_AVX);

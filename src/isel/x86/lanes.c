@@ -50,7 +50,7 @@ static McRegister extract(Selector *selector, const IrInst *inst) {
   if (first)
     reg = sse_unary(selector, X86_PSHUFD, narrow_type(vector), reads(reg, 16),
                     (int)(first | (first | 1) << 2));
-  return mt_is_integer(inst->type) ? move_between_classes(selector, reg, inst->type) : reg;
+  return mt_is_integer(inst->type) ? move_between_banks(selector, reg, inst->type) : reg;
 }
 
 // Builds `count` lanes from their scalars, by interleaving ever wider pieces.

@@ -21,7 +21,7 @@ static McOperand place_operand(const McFunction *function, McInst *inst, McPlace
 static McInst *make_move(McFunction *function, McPlace to, McPlace from, McVirtual value) {
   bool is_copy = !to.is_slot && !from.is_slot;
   unsigned opcode = X86_MOV;
-  if (value.class == MC_VECTOR)
+  if (value.bank == MC_VECTOR)
     opcode = x86_vector_opcode(function, is_copy ? X86_MOVAPS : vector_move(value.size));
   McInst *inst = mc_new_inst(function, opcode, 2, 0, 0);
   inst->operands[0] = place_operand(function, inst, to, value.size, MC_DEF);
@@ -55,8 +55,7 @@ static bool use_slot(McFunction *function, McInst *inst, unsigned operand, McSlo
     operands[i] = inst->operands[i];
     if (operands[i].kind == MC_MEMORY) return false;
     if (operands[i].kind != MC_REGISTER || !mc_is_virtual(operands[i].reg)) continue;
-    operands[i].reg =
-        mc_virtual(function, operands[i].reg)->class == MC_VECTOR ? X86_XMM0 : X86_RCX;
+    operands[i].reg = mc_virtual(function, operands[i].reg)->bank == MC_VECTOR ? X86_XMM0 : X86_RCX;
   }
   operands[operand] = slot_operand(function, &trial, slot, target.size);
   trial.displacement = (McValue){0};

@@ -29,11 +29,11 @@ bool x86_selects(const IrFunction *function, const IrInst *inst) {
 }
 
 static McRegister select_bitcast(Selector *selector, const IrInst *inst) {
-  if (class_of(inst->type) == class_of(inst_of(selector, inst->a)->type))
+  if (bank_of(inst->type) == bank_of(inst_of(selector, inst->a)->type))
     return value_register(selector, inst->a);
   const IrInst *load = open_as(selector, inst->a, IR_LOAD);
   if (load) return emit_load(selector, inst->type, select_address(selector, load->a));
-  return move_between_classes(selector, value_register(selector, inst->a), inst->type);
+  return move_between_banks(selector, value_register(selector, inst->a), inst->type);
 }
 
 static McRegister select_value(Selector *selector, IrValue value) {

@@ -201,7 +201,7 @@ McRegister sse_blend(Selector *selector, MachineType type, McRegister mask, McRe
                      Operand if_clear);
 bool is_all(const Selector *selector, const IrInst *inst, uint8_t byte); // a constant of them
 McRegister select_vector_constant(Selector *selector, const IrInst *inst);
-McRegister move_between_classes(Selector *selector, McRegister reg, MachineType to);
+McRegister move_between_banks(Selector *selector, McRegister reg, MachineType to);
 
 // Bitwise instructions take a whole register even for a scalar.
 static inline unsigned whole_size(MachineType type) { return MAX(mt_size(type), 16); }

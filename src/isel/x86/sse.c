@@ -107,7 +107,7 @@ McRegister select_vector_constant(Selector *selector, const IrInst *inst) {
   return reg;
 }
 
-McRegister move_between_classes(Selector *selector, McRegister reg, MachineType to) {
+McRegister move_between_banks(Selector *selector, McRegister reg, MachineType to) {
   unsigned size = MIN(working_size(to), 8);
   return sse_unary(selector, size == 8 ? X86_MOVQ : X86_MOVD, to, reads(reg, size), NO_IMMEDIATE);
 }
