@@ -71,6 +71,13 @@ class Exceptions(LinkCase):
                 self.assertEqual(self.run_linked(*inputs, compiler="g++"), "first 1\nsecond 2\n")
 
 
+class Unwinding(LinkCase):
+    def test_from_every_instruction_of_the_plt(self):
+        for flags in [], ["-fcf-protection", "-Wl,-z,ibt"]:
+            stops = int(self.run_linked(DATA / "step_through_plt.c", *flags))
+            self.assertEqual(stops, 7 if flags else 5)
+
+
 class Hardening(LinkCase):
     def segments(self, *flags):
         self.assertEqual(self.run_linked(self.write("main.c", HELLO), *flags), "hello\n")

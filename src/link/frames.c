@@ -149,7 +149,56 @@ void write_frames(Worker *worker, const InputSection *section, uint8_t *out) {
   }
 }
 
+// ---- The PLT's own records: a CIE, and an FDE for each of its one or two tables
+
+typedef struct {
+  uint32_t length;
+  uint32_t distance_to_cie;
+  uint32_t function;
+  uint32_t function_size;
+} FdeHeader;
+
+static uint32_t plt_table_count(const Link *link) {
+  return link->plt.count ? 1 + link->has_landing_pads : 0;
+}
+
+static const InputSection *plt_table(const Link *link, uint32_t table) {
+  return &link->own[table ? OWN_PLT_SEC : OWN_PLT];
+}
+
+// The second table only jumps, so the CIE's rules hold throughout.
+static Text plt_rules(const Link *link, uint32_t table) {
+  return table ? TEXT("") : link->machine->plt_rules[link->has_landing_pads];
+}
+
+// An FDE's rules follow one byte that says it has no further data.
+static uint32_t plt_fde_offset(const Link *link, uint32_t table) {
+  uint64_t offset = align_up(FUNCTION_OFFSET + link->machine->plt_cie.length, LENGTH_SIZE);
+  for (uint32_t i = 0; i < table; i++)
+    offset += align_up(sizeof(FdeHeader) + 1 + plt_rules(link, i).length, LENGTH_SIZE);
+  return (uint32_t)offset;
+}
+
+static void write_plt_frames(Worker *worker, const InputSection *section, uint8_t *out) {
+  const Link *link = worker->link;
+  memset(out, 0, section->size);
+  store32(out, plt_fde_offset(link, 0) - LENGTH_SIZE);
+  memcpy(out + FUNCTION_OFFSET, link->machine->plt_cie.bytes, link->machine->plt_cie.length);
+  for (uint32_t i = 0; i < plt_table_count(link); i++) {
+    uint32_t offset = plt_fde_offset(link, i);
+    uint64_t field = section_address(section) + offset + FUNCTION_OFFSET;
+    FdeHeader header = {plt_fde_offset(link, i + 1) - offset - LENGTH_SIZE, offset + LENGTH_SIZE,
+                        (uint32_t)(section_address(plt_table(link, i)) - field),
+                        (uint32_t)plt_table(link, i)->size};
+    memcpy(out + offset, &header, sizeof header);
+    memcpy(out + offset + sizeof header + 1, plt_rules(link, i).bytes, plt_rules(link, i).length);
+  }
+}
+
 // ---- The index
+
+// The sign is flipped in a key, so that signed offsets sort as unsigned numbers.
+#define KEY_SIGN 0x80000000U
 
 static uint64_t function_address(const FrameRecord *frame) {
   const ElfRelocation *relocation = &frame->section->relocations[frame->first_relocation];
@@ -157,36 +206,53 @@ static uint64_t function_address(const FrameRecord *frame) {
   return section_address(frame->function) + symbol->st_value + (uint64_t)relocation->r_addend;
 }
 
-static void write_index(Worker *worker, const InputSection *section, uint8_t *out) {
+static uint64_t index_entry(Worker *worker, const InputSection *code, uint64_t function,
+                            uint64_t record) {
+  uint64_t base = section_address(&worker->link->own[OWN_FRAME_INDEX]);
+  if (!fits_int32((int64_t)(function - base)) || !fits_int32((int64_t)(record - base))) {
+    worker_error(worker,
+                 "%s: '%s' is more than 2 GB from .eh_frame_hdr; link with --no-eh-frame-hdr",
+                 code->object->name, code->name);
+  }
+  return sort_pair((uint32_t)(function - base) ^ KEY_SIGN, (uint32_t)(record - base));
+}
+
+// Returns their count.
+static uint32_t list_index_entries(Worker *worker, uint64_t *pairs) {
   const Link *link = worker->link;
-  const uint32_t sign = 1U << 31; // flipped, so that signed offsets sort as unsigned keys
-  uint64_t base = section_address(section);
   uint32_t count = 0;
-  uint64_t *pairs = heap_alloc(section->size);
+  for (uint32_t i = 0; i < plt_table_count(link); i++) {
+    uint64_t record = section_address(&link->own[OWN_PLT_FRAMES]) + plt_fde_offset(link, i);
+    pairs[count++] =
+        index_entry(worker, plt_table(link, i), section_address(plt_table(link, i)), record);
+  }
   for (uint32_t i = 0; i < link->objects.count; i++) {
     const ObjectFile *object = link->objects.items[i];
     for (uint32_t j = 0; j < object->frames.count; j++) {
       const FrameRecord *frame = &object->frames.items[j];
       if (!frame->is_live || !frame->function) continue;
-      uint64_t function = function_address(frame) - base;
-      uint64_t record = section_address(frame->section) + frame->output_offset - base;
-      if (!fits_int32((int64_t)function) || !fits_int32((int64_t)record)) {
-        worker_error(worker,
-                     "%s: '%s' is more than 2 GB from .eh_frame_hdr; link with "
-                     "--no-eh-frame-hdr",
-                     object->name, frame->function->name);
-      }
-      pairs[count++] = sort_pair((uint32_t)function ^ sign, (uint32_t)record);
+      uint64_t record = section_address(frame->section) + frame->output_offset;
+      pairs[count++] = index_entry(worker, frame->function, function_address(frame), record);
     }
   }
+  return count;
+}
+
+static void write_index(Worker *worker, const InputSection *section, uint8_t *out) {
+  uint64_t *pairs = heap_alloc(section->size);
+  uint32_t count = list_index_entries(worker, pairs);
   sort_pairs(pairs, count);
-  uint64_t frames = link->own[OWN_FRAME_END].output->address - base - offsetof(IndexHeader, frames);
-  IndexHeader header = {INDEX_VERSION,   DW_EH_PE_PCREL | DW_EH_PE_SDATA4,
-                        DW_EH_PE_UDATA4, DW_EH_PE_DATAREL | DW_EH_PE_SDATA4,
-                        (int32_t)frames, count};
+  uint64_t field = section_address(section) + offsetof(IndexHeader, frames);
+  IndexHeader header = {.version = INDEX_VERSION,
+                        .pointer_encoding = DW_EH_PE_PCREL | DW_EH_PE_SDATA4,
+                        .count_encoding = DW_EH_PE_UDATA4,
+                        .table_encoding = DW_EH_PE_DATAREL | DW_EH_PE_SDATA4,
+                        .frames =
+                            (int32_t)(worker->link->own[OWN_FRAME_END].output->address - field),
+                        .count = count};
   out = mempcpy(out, &header, sizeof header);
   for (uint32_t i = 0; i < count; i++, out += 2 * sizeof(uint32_t)) {
-    store32(out, (uint32_t)(pairs[i] >> 32) ^ sign);
+    store32(out, (uint32_t)(pairs[i] >> 32) ^ KEY_SIGN);
     store32(out + sizeof(uint32_t), (uint32_t)pairs[i]);
   }
   heap_free(pairs);
@@ -198,9 +264,12 @@ void plan_frame_tables(Link *link) {
     count += link->objects.items[i]->live_frame_count;
   if (!count || !link->own[OWN_FRAME_END].output) return;
   link->own[OWN_FRAME_END].size = LENGTH_SIZE;
+  uint32_t plt_tables = plt_table_count(link);
+  if (plt_tables)
+    set_writer(&link->own[OWN_PLT_FRAMES], write_plt_frames, plt_fde_offset(link, plt_tables));
   // Only a loader can tell a program where the index is.
   Choice choice = link->options.has_frame_index;
   if (choice == CHOICE_NO || (choice == CHOICE_UNSET && link->is_bare)) return;
   set_writer(&link->own[OWN_FRAME_INDEX], write_index,
-             sizeof(IndexHeader) + count * 2 * sizeof(uint32_t));
+             sizeof(IndexHeader) + (count + plt_tables) * 2 * sizeof(uint32_t));
 }

@@ -114,6 +114,11 @@ typedef struct {
 
   // With landing pads, calls go to a second table of these.
   void (*write_plt_jump)(PltEntry entry);
+
+  // For .eh_frame: a CIE from its version on, which says that its FDEs hold 32-bit relative
+  // addresses, and the rules for the first table, without landing pads and with them.
+  Text plt_cie;
+  Text plt_rules[2];
 } Machine;
 
 extern const Machine x86_64_link_machine;

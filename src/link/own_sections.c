@@ -36,6 +36,7 @@ static const struct {
     [OWN_PLT] = {".plt", SHT_PROGBITS, AX, 16, 16, NONE, true},
     [OWN_PLT_SEC] = {".plt.sec", SHT_PROGBITS, AX, 16, 16, NONE, true},
     [OWN_FRAME_INDEX] = {".eh_frame_hdr", SHT_PROGBITS, A, 4, 0, NONE, false},
+    [OWN_PLT_FRAMES] = {".eh_frame", SHT_PROGBITS, A, 1, 0, NONE, false},
     [OWN_FRAME_END] = {".eh_frame", SHT_PROGBITS, A, 4, 0, NONE, false},
     [OWN_READ_ONLY_COPIES] = {".data.rel.ro", SHT_PROGBITS, AW, 1, 0, NONE, true},
     [OWN_DYNAMIC] = {".dynamic", SHT_DYNAMIC, AW, 8, sizeof(Elf64_Dyn), OWN_DYNSTR, true},

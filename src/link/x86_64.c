@@ -295,6 +295,49 @@ static void write_plt_jump(PltEntry entry) {
   pad_with_nops(site, entry.bytes + PLT_ENTRY_SIZE);
 }
 
+// DWARF's call frame instructions and operators, for the rules that unwind the PLT.
+enum {
+  DW_CFA_DEF_CFA = 0x0c,
+  DW_CFA_DEF_CFA_OFFSET = 0x0e,
+  DW_CFA_DEF_CFA_EXPRESSION = 0x0f,
+  DW_CFA_ADVANCE_LOC = 0x40,
+  DW_CFA_OFFSET = 0x80,
+  DW_OP_AND = 0x1a,
+  DW_OP_PLUS = 0x22,
+  DW_OP_SHL = 0x24,
+  DW_OP_GE = 0x2a,
+  DW_OP_LIT = 0x30,
+  DW_OP_BREG = 0x70,
+  DWARF_RSP = 7,
+  DWARF_RIP = 16,
+  MINUS_EIGHT = 0x78, // as a LEB128
+  RELATIVE_32_BITS = 0x1b
+};
+
+// clang-format off
+static const uint8_t plt_cie[] = {
+    1, 'z', 'R', 0,                  // version and augmentation
+    1, MINUS_EIGHT, DWARF_RIP,       // code and data factors, and the return address's column
+    1, RELATIVE_32_BITS,             // how FDEs give addresses
+    DW_CFA_DEF_CFA, DWARF_RSP, 8,    // as at the entry of any function
+    DW_CFA_OFFSET + DWARF_RIP, 1};
+
+// The header starts with one word pushed, and pushes another. In each entry after it, the frame is
+// at %rsp + 8 + ((%rip & 15) >= push_end) * 8.
+#define PLT_RULES(push_end) {                                                                      \
+    DW_CFA_DEF_CFA_OFFSET, 16, DW_CFA_ADVANCE_LOC + 6,                                             \
+    DW_CFA_DEF_CFA_OFFSET, 24, DW_CFA_ADVANCE_LOC + 10,                                            \
+    DW_CFA_DEF_CFA_EXPRESSION, 11, DW_OP_BREG + DWARF_RSP, 8,                                      \
+    DW_OP_BREG + DWARF_RIP, 0, DW_OP_LIT + 15, DW_OP_AND, DW_OP_LIT + (push_end), DW_OP_GE,        \
+    DW_OP_LIT + 3, DW_OP_SHL, DW_OP_PLUS}
+// clang-format on
+
+static const uint8_t plt_rules[] = PLT_RULES(11);
+static const uint8_t padded_plt_rules[] = PLT_RULES(9);
+
+#define BYTES_OF(array)                                                                            \
+  { (const char *)(array), sizeof(array) }
+
 const Machine x86_64_link_machine = {
     .number = EM_X86_64,
     .emulation = "elf_x86_64",
@@ -330,4 +373,6 @@ const Machine x86_64_link_machine = {
     .write_plt_header = write_plt_header,
     .write_plt_entry = write_plt_entry,
     .write_plt_jump = write_plt_jump,
+    .plt_cie = BYTES_OF(plt_cie),
+    .plt_rules = {BYTES_OF(plt_rules), BYTES_OF(padded_plt_rules)},
 };
