@@ -31,6 +31,7 @@ IMPORTS: dict[str, list[str]] = {
     "driver": ["lower", "opt", "codegen", "link"],
     "disassemble": ["isa"],
     "inspect": ["driver", "disassemble"],
+    "record": [],
     "objdump": ["inspect"],
     "programs": ["driver", "objdump"],
 }
