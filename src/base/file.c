@@ -93,3 +93,13 @@ bool file_identify(const char *path, FileIdentity *identity) {
   errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
   return S_ISREG(status.st_mode);
 }
+
+const char *path_mapped(Arena *arena, const StringVector *maps, const char *path) {
+  for (uint32_t i = maps->count; i--;) {
+    const char *map = maps->items[i];
+    const char *equals = strrchr(map, '=');
+    if (equals && strncmp(path, map, (size_t)(equals - map)) == 0)
+      return arena_format(arena, "%s%s", equals + 1, path + (equals - map));
+  }
+  return path;
+}

@@ -3,6 +3,7 @@
 #define VITRO_BASE_FILE_H
 
 #include "base/text.h"
+#include "base/vector.h"
 
 // So many NUL bytes follow a file's contents, for scanners that read a vector at a time.
 enum { FILE_PADDING = 64 };
@@ -36,6 +37,9 @@ bool file_write(const char *path, const Text *parts, size_t part_count, bool is_
 
 // Removes what an earlier run left at `path`, unless that is a device or the like.
 void file_remove_output(const char *path);
+
+// Rewrites the start of `path` by the last of the OLD=NEW maps that fits, if any does.
+const char *path_mapped(Arena *arena, const StringVector *maps, const char *path);
 
 // A file in the making, for those who write it piece by piece through `descriptor`.
 typedef enum {

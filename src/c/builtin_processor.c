@@ -52,6 +52,7 @@ static const Expr *make_asm(Parser *parser, AsmStatement assembly, const Expr *r
   Expr *expr = expr_new(parser, EXPR_STATEMENTS, type, loc, EXPR_SIZE_THROUGH(unwind));
   expr->statements = stmt;
   expr->result = result;
+  expr->outline = NULL;
   expr->unwind = (Unwind){0};
   return flagged(expr, EXPR_HAS_EFFECTS);
 }

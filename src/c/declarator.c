@@ -4,6 +4,7 @@
 // the steps are pushed on a stack as they are read, and applied as they are popped.
 #include "c/declaration.h"
 #include "c/expression.h"
+#include "c/outliner.h"
 
 typedef struct {
   Parser *parser;
@@ -257,7 +258,9 @@ static const Type *variable_array(Parser *parser, const Type *element, const Exp
   if (!length || (type_is_array(element) && element->is_variable_size && !element->variable_size))
     return array;
   if (length->kind == EXPR_INTEGER) array->length = length->value;
-  length = convert(parser, length, parser->types.size);
+  // A debugger needs the length itself, and -g may not change the code.
+  length = save_size(parser, convert(parser, length, parser->types.size));
+  if (parser->code->describes) outline_count(parser, length, array);
   array->variable_size = save_size(
       parser, binary_operation(parser, EXPR_MUL, length, size_of(parser, element, loc), loc));
   return array;
@@ -409,6 +412,7 @@ TypeName parse_type_name(Parser *parser) {
   if (!at_type_name(parser) && !at_unknown_type(parser) && !has_storage)
     syntax_error(parser, "specifier-qualifier-list");
   parse_specifiers(parser, &specifiers);
+  if (parser->code->describes) outline_mention(parser, specifiers.type);
   TypeName name = {specifiers.type, NULL, has_storage, specifiers.is_constexpr};
   if (peek(parser) != TOKEN_RIGHT_PAREN || specifiers.attributes.present) {
     Declarator declarator;

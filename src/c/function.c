@@ -4,6 +4,7 @@
 // kept as tokens, and parsed after the external declaration that first refers to it.
 #include "c/entity.h"
 #include "c/expression.h"
+#include "c/outliner.h"
 #include "c/statement.h"
 #include "c/warn.h"
 
@@ -174,6 +175,7 @@ static void parse_body(Parser *parser, Function *function, Symbol *entity,
   if (declarator->parameter_sizes)
     emit_expression(parser, declarator->parameter_sizes, declarator->loc);
   function->end_loc = parse_block_in_scope(parser);
+  if (parser->code->describes) function->outline = outline_function(parser, function, scope);
   close_scope(parser, scope);
   finish_labels(parser);
   function->local_count = parser->locals.count;

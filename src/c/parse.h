@@ -47,6 +47,12 @@ bool parser_next(Parser *parser, Arena *arena, ExternalDefinition *definition);
 
 const GlobalList *parser_globals(const Parser *parser);
 
+// For debug information, after the parse. The first lists the variables of the file's scope, and the
+// types that functions name or whose enumerators are used.
+const Declaration *parser_outline(Parser *parser, bool lists_unused_types);
+const Type *parser_basic_type(const Parser *parser, TypeKind kind);
+const char *parser_type_name(Parser *parser, const Type *type);
+
 // The answers to __has_builtin, __has_attribute and __has_c_attribute.
 bool c_has_builtin(Text name);
 long c_has_attribute(Text scope, Text name);

@@ -89,6 +89,12 @@ typedef struct {
   bool is_in_for_clauses;
 } Panic;
 
+// A tag that has been defined, until the end of its scope.
+typedef struct {
+  const Tag *tag;
+  uint32_t depth;
+} OutlinedTag;
+
 struct Parser {
   TokenStream tokens;
   IdentifierTable *identifiers;
@@ -133,6 +139,8 @@ struct Parser {
   uint32_t ready_taken;
   bool is_finished;
   VECTOR(Map *) member_maps;
+  VECTOR(OutlinedTag) outlined_tags;
+  const Declaration *mentioned_types;
 
   // Stacks that nested constructs share.
   VECTOR(Local *) locals;

@@ -3,6 +3,7 @@
 
 #include "c/declaration.h"
 #include "c/expression.h"
+#include "c/outliner.h"
 #include "c/warn.h"
 
 void emit_declaration(Parser *parser, const Local *local, const Initializer *initializer) {
@@ -38,6 +39,7 @@ static void end_block(Parser *parser, Block block, SourceLoc end_loc) {
   Stmt *stmt = stmt_new(parser, STMT_BLOCK, block.loc, STMT_SIZE_THROUGH(end_loc));
   stmt->body = *block.start;
   stmt->block_unwind = (Unwind){parser->body.cleanups, block.cleanups};
+  stmt->outline = parser->code->describes ? outline_block(parser, block.declared) : NULL;
   stmt->end_loc = end_loc;
   parser->body.cleanups = block.cleanups;
   parser->body.tail = block.start;
@@ -93,6 +95,7 @@ const Expr *parse_statement_expression(Parser *parser, SourceLoc loc) {
   body->tail = &expr->statements;
   body->deepest = 0;
   parse_braces(parser);
+  expr->outline = parser->code->describes ? outline_block(parser, scope.declared) : NULL;
   close_scope(parser, scope);
 
   expr->result = region->result;

@@ -1,5 +1,6 @@
 // Tags: which struct, union or enum a name means, and when it starts a new one.
 #include "c/declaration.h"
+#include "c/outliner.h"
 #include "c/record.h"
 #include "c/typing.h"
 
@@ -132,6 +133,7 @@ const Type *parse_tagged_type(Parser *parser, Token keyword) {
   tag->may_be_unused = has_attribute(&attributes, ATTRIBUTE_UNUSED);
   adorn_type(parser, tag->type, &attributes, loc);
   tag_complete(tag);
+  if (parser->code->describes) outline_tag(parser, tag);
   Symbol *symbol = name ? name->tag : NULL;
   return symbol && symbol->type == tag->type ? merge_repeated_tag(parser, symbol) : tag->type;
 }

@@ -16,8 +16,7 @@
 
 #include "base/real.h"
 #include "c/builtin.h"
-#include "c/type.h"
-#include "global/global.h"
+#include "c/outline.h"
 
 enum { NESTING_LIMIT = 4096, EXPR_DEPTH_LIMIT = 3 * NESTING_LIMIT };
 
@@ -38,6 +37,7 @@ typedef struct {
 
   // For a local of variable size, its size in bytes. It gets its memory at its STMT_DECLARE.
   const Expr *variable_size;
+  const Declaration *outline; // of a hidden one that debug information needs
 
   // The parser's.
   bool was_array;             // a parameter, before its adjustment
@@ -71,6 +71,7 @@ typedef struct {
   bool warns_of_falling; // the parser's
   Global *global;        // if its address is taken
   const Cleanup *cleanups;
+  const Declaration *outline;
 } Label;
 
 enum {
@@ -238,6 +239,7 @@ struct Expr {
     struct {
       const Stmt *statements;
       const Expr *result; // NULL if the type is void
+      const Declaration *outline; // or NULL, here and in STMT_BLOCK
       Unwind unwind;
     };
     Real real;
@@ -323,6 +325,7 @@ struct Stmt {
       union {
         struct {
           Unwind block_unwind;
+          const Declaration *outline;
           SourceLoc end_loc;
         };
         struct {
@@ -369,6 +372,7 @@ struct Function {
   const Local *const *locals;
   const Label *const *labels;
   const Stmt *body;
+  const Declaration *outline; // NULL without CodeOptions.describes
 };
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "debug/debug.h"
 #include "driver/compile.h"
 #include "driver/dependencies.h"
 #include "elf/write.h"
@@ -21,6 +22,7 @@ typedef struct {
   Preprocessor *pp;
   Parser *parser;
   Emitter *emitter;
+  Debug *debug;
   Buffer text;
   Object *assembled; // the step's own, unlike the emitter's
 } Step;
@@ -86,12 +88,19 @@ static void check_syntax(Step *step) {
   arena_free(&trees);
 }
 
+static Debug *start_debug_information(const Step *step) {
+  const Options *options = step->options;
+  return debug_new(&(DebugSetup){&options->code, options->pp.dialect.standard, options->describes_unused_types, &options->assembler.prefix_maps, step->pp, step->parser, step->map, step->emitter});
+}
+
 static Object *compile(Step *step) {
   Buffer *text = step->stage == STAGE_COMPILE ? &step->text : NULL;
   step->emitter = emitter_new(&step->options->code, pp_main_path(step->pp), text, &step->back_diag);
+  if (step->options->code.describes) step->debug = start_debug_information(step);
   compile_unit(&(Compilation){step->options, step->parser, step->emitter, &step->diag,
                               &step->back_diag, &step->job->messages});
   bool is_whole = !step->diag.error_count && !step->back_diag.error_count;
+  if (is_whole && step->debug) debug_write(step->debug);
   return is_whole ? emitter_finish(step->emitter, parser_globals(step->parser)) : NULL;
 }
 
@@ -141,6 +150,7 @@ static void deliver(Step *step, Object *object) {
 
 static void free_step(Step *step) {
   if (step->assembled) obj_free(step->assembled);
+  if (step->debug) debug_free(step->debug);
   if (step->emitter) emitter_free(step->emitter);
   if (step->parser) parser_free(step->parser);
   if (step->pp) pp_free(step->pp);

@@ -152,9 +152,25 @@ const OptionRow option_rows[] = {
     {"-fcf-protection=return", SET(code.marks_branch_targets, true)},
     {"-fcf-protection=none", SET(code.marks_branch_targets, false)},
 
+    // Debug information
+    {"-gdwarf", ALIAS("-g")},
+    {"-gdwarf-2", ALIAS("-g")},
+    {"-gdwarf-3", ALIAS("-g")},
+    {"-gdwarf-4", ALIAS("-g")},
+    {"-gdwarf-5", ALIAS("-g")},
+    {"-g", SET(code.describes, true)},
+    {"-g0", DO(FORM_FLAG, ACTION_DEBUG_LEVEL, 0)},
+    {"-g1", DO(FORM_FLAG, ACTION_DEBUG_LEVEL, 1)},
+    {"-g2", DO(FORM_FLAG, ACTION_DEBUG_LEVEL, 2)},
+    {"-g3", DO(FORM_FLAG, ACTION_DEBUG_LEVEL, 3)},
+    {"-ggdb", ALIAS("-g")},
+    {"-ggdb0", ALIAS("-g0")},
+    {"-ggdb1", ALIAS("-g1")},
+    {"-ggdb2", ALIAS("-g2")},
+    {"-ggdb3", ALIAS("-g3")},
+    {"-feliminate-unused-debug-types", INVERSE(describes_unused_types)},
+
     // The assembler
-    {"-g0", SET(assembler.describes_source, false)},
-    {"-g", SET(assembler.describes_source, true)},
     {"-Wa,", FORM_JOINED, ACTION_APPEND_LIST, FIELD(assembler_words)},
     {"-Xassembler", APPEND(FORM_LONG, assembler_words)},
 
@@ -211,7 +227,7 @@ const size_t option_row_count = COUNT_OF(option_rows);
 
 const char harmless_options[] =
     // Debug information
-    "-g1 -g2 -g3 -ggdb* -gdwarf* -gz -gz=* -gno-* -gcolumn-info -gstrict-dwarf -gpubnames "
+    "-gdwarf32 -gz -gz=* -gno-* -gcolumn-info -gstrict-dwarf -gpubnames "
     "-grecord-gcc-switches -fdebug-* -fvar-tracking* -feliminate-unused-debug-* -fdwarf2-cfi-asm "
     // How gcc goes about its work
     "-pipe -no-canonical-prefixes -pass-exit-codes -static-libstdc++ -fuse-ld=* -flto -flto=* "

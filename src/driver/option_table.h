@@ -20,6 +20,7 @@ typedef enum __attribute__((packed)) {
   ACTION_APPEND_LIST, // the same for each part between commas
   ACTION_STAGE,
   ACTION_LEVEL,
+  ACTION_DEBUG_LEVEL,
   ACTION_STANDARD,
   ACTION_LANGUAGE,
   ACTION_MACRO,        // `on` says whether it is a removal

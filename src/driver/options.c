@@ -230,6 +230,10 @@ static void act(Reader *reader, const OptionRow *row, Match match) {
   case ACTION_LEVEL:
     take_level(reader, value);
     break;
+  case ACTION_DEBUG_LEVEL:
+    options->code.describes = row->on > 0;
+    options->pp.logs_macros = row->on > 2;
+    break;
   case ACTION_STANDARD:
     take_standard(reader, value);
     break;
@@ -423,6 +427,7 @@ static void settle_front_end(Options *options) {
 }
 
 static void settle_assembler(Options *options, Diagnostics *diag) {
+  options->assembler.describes_source = options->code.describes;
   for (uint32_t i = 0; i < options->pp.user_folders.count; i++) {
     VECTOR_PUSH(&options->assembler.include_directories, options->pp.user_folders.items[i]);
   }

@@ -107,6 +107,7 @@ typedef struct {
   bool is_verbose;
   bool is_dry_run; // -###
   bool has_threads;
+  bool describes_unused_types;
 
   const char *sysroot;
   const char *header_sysroot; // -isysroot

@@ -315,6 +315,11 @@ static inline SourceLoc ir_source_loc(const IrFunction *function, SourceLoc loc)
   return loc & IR_INLINED_LOC ? function->inlined_places.items[loc & ~IR_INLINED_LOC].loc : loc;
 }
 
+// The innermost inline scope of a location, plus one; 0 for the function's own.
+static inline uint32_t ir_scope_at(const IrFunction *function, SourceLoc loc) {
+  return loc & IR_INLINED_LOC ? function->inlined_places.items[loc & ~IR_INLINED_LOC].scope + 1 : 0;
+}
+
 // The body may remove or replace `value`, and add instructions anywhere.
 #define IR_FOR_EACH_INST(value, function, block)                                                   \
   for (IrValue value = ir_block(function, block)->first; value;                                    \

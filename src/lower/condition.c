@@ -96,6 +96,7 @@ static void branch_on_value(Lowering *lower, const ChainLink *link) {
     branch_on_conditional(lower, link);
     return;
   }
+  set_loc(lower, expr->loc);
   IrValue value = lower_value(lower, expr);
   MachineType type = expr->type->machine_type;
   bool is_address = ir_op_is(ir_op(lower->function, value), IR_FLOATS);
@@ -133,6 +134,7 @@ IrValue lower_logical(Lowering *lower, const Expr *expr) {
 static void add_arm(Lowering *lower, Merge *merge, const Expr *arm, bool is_used,
                     IrValue temporary) {
   IrValue value = 0;
+  set_loc(lower, arm->loc);
   if (!is_used)
     lower_effects(lower, arm);
   else if (temporary)

@@ -18,7 +18,8 @@ static IrValue integer_constant(Lowering *lower, const Expr *expr) {
 
 static IrValue read_lvalue(Lowering *lower, const Expr *expr) {
   Place place = lower_place(lower, expr);
-  set_loc(lower, expr->loc);
+  // Reading a variable counts as part of the operation that uses it, as with gcc.
+  if (expr->kind > EXPR_GLOBAL) set_loc(lower, expr->loc);
   return load_place(lower, &place);
 }
 
@@ -39,8 +40,7 @@ static NOINLINE IrValue read_unusual_local(Lowering *lower, const Expr *expr) {
 
 static IrValue read_local(Lowering *lower, const Expr *expr) {
   IrValue slot = plain_slot(lower, expr);
-  if (!slot || lower->body.caller) return read_unusual_local(lower, expr);
-  lower->builder.loc = expr->loc;
+  if (!slot) return read_unusual_local(lower, expr);
   return ir_load(&lower->builder, expr->type->machine_type, slot,
                  (IrAccess){.alignment_log2 = expr->type->alignment_log2});
 }
@@ -149,8 +149,9 @@ static const Expr *lower_commas(Lowering *lower, const Expr *expr) {
 
 // A result held in memory is copied out, since the variables inside end with the statements.
 static IrValue lower_statement_expression(Lowering *lower, const Expr *expr, bool is_used) {
-  Scope scope = open_scope(lower);
+  Scope scope = open_scope(lower, expr->outline);
   lower_statements(lower, expr->statements);
+  if (expr->result) set_loc(lower, expr->result->loc);
   IrValue value = 0;
   if (expr->result && is_used)
     value = snapshot(lower, lower_value(lower, expr->result), expr->type);

@@ -5,6 +5,7 @@ void begin_body(Lowering *lower, const Function *function) {
   lower->body.function = function;
   lower->body.bindings = ARENA_ARRAY(lower->arena, Binding, function->local_count);
   lower->body.labels = ARENA_ARRAY(lower->arena, LabelState, function->label_count);
+  describe_locals(lower, function->outline);
 }
 
 // Making the slots first keeps them in the order of their declarations.
@@ -99,7 +100,9 @@ void lower_return(Lowering *lower, const Stmt *stmt) {
   else if (stmt->value)
     value = lower_value(lower, stmt->value);
   set_loc(lower, stmt->loc);
+  IrBlockId from = lower->builder.block;
   leave_body(lower, value, stmt->unwind);
+  if (!stmt->value && !stmt->unwind.from) keep_for_debugger(lower, from);
 }
 
 void end_body(Lowering *lower) {
@@ -135,6 +138,8 @@ IrFunction *lower_function(const Function *function, const CodeOptions *options,
   result->home = function->home;
   result->features = function->features;
   result->loc = function->loc;
+  result->end_loc = function->end_loc;
+  result->description = function->outline;
   result->calls_returns_twice = function->calls_returns_twice;
   Lowering lower = {
       .builder = {.function = result, .block = IR_ENTRY_BLOCK, .loc = function->loc},
@@ -154,10 +159,11 @@ IrFunction *lower_function(const Function *function, const CodeOptions *options,
     make_named_slots(&lower, function);
     receive_parameters(&lower, arrivals);
   }
-  Scope scope = open_scope(&lower);
+  Scope scope = open_scope(&lower, NULL);
   lower_statements(&lower, function->body);
   end_body(&lower);
   close_scope(&lower, scope);
+  describe_labels(&lower);
   if (lower.computed_gotos.block) dispatch_computed_gotos(&lower, function);
   return diag->error_count == errors_before ? result : NULL;
 }

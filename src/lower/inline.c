@@ -7,12 +7,6 @@
 
 enum { EXPANSION_DEPTH_LIMIT = 256 };
 
-SourceLoc inlined_loc(Lowering *lower, SourceLoc loc) {
-  IrInlinedPlace place = {loc, lower->body.inline_scope};
-  VECTOR_PUSH_IN(lower->arena, &lower->function->inlined_places, place);
-  return IR_INLINED_LOC | (lower->function->inlined_places.count - 1);
-}
-
 static bool takes_label_addresses(const Function *function) {
   for (uint32_t i = 0; i < function->label_count; i++)
     if (function->labels[i]->global) return true;
@@ -69,6 +63,7 @@ static void bind_parameter(Lowering *lower, const Local *local, Operand argument
                     (local->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC));
   if (is_in_register && !needs_slot) {
     lower->body.bindings[local->index].value = value;
+    describe_value(lower, local, value);
     lower->body.bindings[local->index].room = room <= UINT32_MAX ? room : 0;
     return;
   }
@@ -86,16 +81,15 @@ IrValue expand_call(Lowering *lower, const Expr *call, const Operand *arguments,
 
   Body caller = lower->body;
   uint32_t named = callee->type->parameter_count;
-  IrInlineScope scope = {.callee = callee->home.global, .call = lower->builder.loc};
+  uint32_t outer = enter_inline_scope(lower, callee->home.global, callee->outline);
   lower->body = (Body){.caller = &caller,
                        .depth = caller.depth + 1,
-                       .inline_scope = lower->function->inline_scopes.count,
+                       .scope = lower->scope,
                        .result_address = result_address,
                        .pack = arguments + named,
                        .pack_count = count - named};
-  VECTOR_PUSH_IN(lower->arena, &lower->function->inline_scopes, scope);
   begin_body(lower, callee);
-  Scope lives = open_scope(lower);
+  Scope lives = open_scope(lower, NULL);
   for (uint32_t i = 0; i < named; i++)
     bind_parameter(lower, callee->locals[i], arguments[i],
                    room_in_member(&caller, call->arguments[i]));
@@ -103,7 +97,8 @@ IrValue expand_call(Lowering *lower, const Expr *call, const Operand *arguments,
   end_body(lower);
   IrValue result = merge_finish(lower, &lower->body.returns, result_type);
   close_scope(lower, lives);
+  describe_labels(lower);
   lower->body = caller;
-  lower->builder.loc = scope.call;
+  leave_inline_scope(lower, outer);
   return is_in_memory ? result_address : result;
 }

@@ -16,6 +16,7 @@ typedef struct {
   IrValue address; // its slot; for one of variable size, the slot that holds its address
   IrValue value;   // of an inlined parameter that needs no slot
   uint32_t room;   // of such a parameter: the room_in_member of its argument
+  uint32_t variable; // for debug information: its IrVariable, plus one
   IrValue saved_stack;
   uint32_t allocas_before;
 } Binding;
@@ -42,7 +43,7 @@ typedef struct Body {
   const Function *function;
   const struct Body *caller;
   uint32_t depth;
-  uint32_t inline_scope;
+  uint32_t scope; // the outermost one in it
   Binding *bindings;
   LabelState *labels;
   IrValue result_address; // where a result held in memory is to be left, if anywhere
@@ -78,6 +79,7 @@ typedef struct {
   bool optimises;
   bool tells_aliases;
   uint8_t signed_flags; // for arithmetic on signed types
+  uint32_t scope; // the current inline scope, plus one
   Body body;
   AbiPassing result_passing;
   Merge computed_gotos;
@@ -101,10 +103,10 @@ typedef struct {
 
 // ---- Small things that every file uses
 
-SourceLoc inlined_loc(Lowering *lower, SourceLoc loc);
+SourceLoc scoped_loc(Lowering *lower, SourceLoc loc);
 
 static inline void set_loc(Lowering *lower, SourceLoc loc) {
-  lower->builder.loc = UNLIKELY(lower->body.caller) ? inlined_loc(lower, loc) : loc;
+  lower->builder.loc = UNLIKELY(lower->scope) ? scoped_loc(lower, loc) : loc;
 }
 
 MachineType vector_machine_type(const Lowering *lower, const Type *lane, uint64_t size);
@@ -117,6 +119,10 @@ static inline MachineType machine_type_of(const Lowering *lower, const Type *typ
 
 static inline MachineType type_of_value(const Lowering *lower, IrValue value) {
   return ir_type(lower->function, value);
+}
+
+static inline IrSlot *slot_at(const Lowering *lower, IrValue address) {
+  return &lower->function->slots.items[ir_inst(lower->function, address)->index];
 }
 
 static inline IrValue constant(Lowering *lower, MachineType type, int64_t bits) {
@@ -159,6 +165,19 @@ void lower_return(Lowering *lower, const Stmt *stmt);
 // What falling off the end of the current body does.
 void end_body(Lowering *lower);
 
+// ---- describe.c
+
+// The first returns what the second needs to come back. `callee` is NULL for a block.
+uint32_t enter_inline_scope(Lowering *lower, Global *callee, const Declaration *outline);
+void leave_inline_scope(Lowering *lower, uint32_t outer);
+
+// These do nothing without debug information. The first takes the outline of the scope that has
+// just been entered, and the last comes at the end of a body.
+void describe_locals(Lowering *lower, const Declaration *outline);
+uint32_t variable_of(Lowering *lower, const Local *local);
+void describe_value(Lowering *lower, const Local *local, IrValue value);
+void describe_labels(Lowering *lower);
+
 // ---- inline.c
 
 // For a call whose callee has a body.
@@ -169,6 +188,9 @@ IrValue expand_call(Lowering *lower, const Expr *call, const Operand *arguments,
 
 void lower_statements(Lowering *lower, const Stmt *list);
 IrBlockId label_block(Lowering *lower, const Label *label);
+
+// Marks the jump or return that ends the block as the user's own, so that a breakpoint can stop at it.
+void keep_for_debugger(Lowering *lower, IrBlockId block);
 
 // ---- switch.c
 
@@ -203,9 +225,11 @@ void lower_unwind(Lowering *lower, Unwind unwind);
 typedef struct {
   uint32_t life_count;
   IrBlockId oldest_label;
+  uint32_t inline_scope;
 } Scope;
 
-Scope open_scope(Lowering *lower);
+// `outline` may be NULL.
+Scope open_scope(Lowering *lower, const Declaration *outline);
 void close_scope(Lowering *lower, Scope scope);
 
 // Says that all but the first `kept` lives end on the current path.

@@ -27,10 +27,17 @@ static IrBlockId exit_block(Lowering *lower, const Label *label) {
   return label_block(lower, label);
 }
 
+void keep_for_debugger(Lowering *lower, IrBlockId block) {
+  if (block && !lower->optimises) ir_inst(lower->function, ir_block(lower->function, block)->last)->detail = 1;
+}
+
 static void lower_goto(Lowering *lower, const Stmt *stmt) {
   lower_unwind(lower, stmt->unwind);
   if (!stmt->label->name) end_lives(lower, lower->body.labels[stmt->label->index].lives);
+  IrBlockId from = lower->builder.block;
+  set_loc(lower, stmt->loc);
   ir_jump(&lower->builder, label_block(lower, stmt->label));
+  keep_for_debugger(lower, from);
 }
 
 static void lower_computed_goto(Lowering *lower, const Stmt *stmt) {
@@ -93,7 +100,10 @@ static void lower_loop(Lowering *lower, const Stmt *stmt) {
     ir_join_block(builder, body);
   }
   lower_loop_body(lower, stmt);
-  if (stmt->step) lower_effects(lower, stmt->step);
+  if (stmt->step) {
+    set_loc(lower, stmt->step->loc);
+    lower_effects(lower, stmt->step);
+  }
   ir_jump(builder, head);
   for (uint32_t i = 0; i < test.count; i++)
     VECTOR_PUSH_IN(lower->arena, &lower->function->order, test.items[i]);
@@ -124,10 +134,10 @@ static void lower_switch(Lowering *lower, const Stmt *stmt) {
 }
 
 static void lower_block(Lowering *lower, const Stmt *stmt) {
-  Scope scope = open_scope(lower);
+  Scope scope = open_scope(lower, stmt->outline);
   lower_statements(lower, stmt->body);
   if (stmt->block_unwind.from) lower_unwind(lower, stmt->block_unwind);
-  if (lower->optimises) close_scope(lower, scope);
+  if (lower->optimises || stmt->outline) close_scope(lower, scope);
 }
 
 static void lower_statement(Lowering *lower, const Stmt *stmt) {

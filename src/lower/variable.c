@@ -24,7 +24,7 @@ static void note_arrays(IrSlot *slot, const Type *type) {
 }
 
 IrValue new_local_slot(Lowering *lower, const Local *local) {
-  IrSlot slot = {.name = local->name, .loc = local->loc};
+  IrSlot slot = {.name = local->name, .loc = local->loc, .variable = variable_of(lower, local)};
   slot.kind = local->name ? SLOT_LOCAL : SLOT_TEMPORARY;
   if (local->is_parameter && !lower->body.caller) slot.kind = SLOT_PARAMETER;
   if (local->variable_size) {
@@ -48,7 +48,7 @@ IrValue new_scratch(Lowering *lower, uint64_t size, unsigned alignment_log2) {
   if (lower->temporaries_in_use == lower->temporaries.count)
     VECTOR_PUSH_IN(lower->arena, &lower->temporaries, ir_new_slot(lower->function, wanted));
   IrValue address = lower->temporaries.items[lower->temporaries_in_use++];
-  IrSlot *slot = &lower->function->slots.items[ir_inst(lower->function, address)->index];
+  IrSlot *slot = slot_at(lower, address);
   slot->size = MAX(slot->size, wanted.size);
   slot->alignment_log2 = MAX(slot->alignment_log2, wanted.alignment_log2);
   return address;
@@ -74,9 +74,13 @@ void end_lives(Lowering *lower, uint32_t kept) {
     ir_append(&lower->builder, (IrInst){.op = IR_LIFE_END, .a = lower->lives.items[i].address});
 }
 
-Scope open_scope(Lowering *lower) {
-  Scope scope = {lower->lives.count, lower->oldest_label};
+Scope open_scope(Lowering *lower, const Declaration *outline) {
+  Scope scope = {lower->lives.count, lower->oldest_label, lower->scope};
   lower->oldest_label = UINT32_MAX;
+  if (outline) {
+    enter_inline_scope(lower, NULL, outline);
+    describe_locals(lower, outline);
+  }
   return scope;
 }
 
@@ -89,6 +93,7 @@ void close_scope(Lowering *lower, Scope scope) {
   end_lives(lower, scope.life_count);
   lower->lives.count = scope.life_count;
   lower->oldest_label = MIN(lower->oldest_label, scope.oldest_label);
+  if (lower->scope != scope.inline_scope) leave_inline_scope(lower, scope.inline_scope);
 }
 
 // ---- Declarations, and undoing them

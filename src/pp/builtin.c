@@ -65,20 +65,12 @@ void builtin_install_names(Preprocessor *pp) {
 
 // ---- Files and times
 
-// Of several maps that match, the last wins.
 static Token path_token(Preprocessor *pp, const char *path, SourceLoc loc) {
-  const StringVector *maps = &pp->options->prefix_maps;
-  for (uint32_t i = maps->count; i--;) {
-    const char *map = maps->items[i];
-    const char *equals = strrchr(map, '=');
-    if (!equals || strncmp(path, map, (size_t)(equals - map)) != 0) continue;
-    ArenaMark mark = arena_mark(&pp->scratch);
-    path = arena_format(&pp->scratch, "%s%s", equals + 1, path + (equals - map));
-    Token token = token_from_string(pp, text_of(path), loc);
-    arena_rewind(&pp->scratch, mark);
-    return token;
-  }
-  return token_from_string(pp, text_of(path), loc);
+  ArenaMark mark = arena_mark(&pp->scratch);
+  path = path_mapped(&pp->scratch, &pp->options->prefix_maps, path);
+  Token token = token_from_string(pp, text_of(path), loc);
+  arena_rewind(&pp->scratch, mark);
+  return token;
 }
 
 static Token file_name_token(Preprocessor *pp, SourceLoc loc) {
