@@ -39,7 +39,8 @@ static const Declaration *list_scope(Parser *parser, const Symbol *outer) {
   const Declaration *list = NULL;
   for (const Symbol *symbol = parser->declared; symbol != outer; symbol = symbol->previous)
     add_symbol(parser, &list, symbol);
-  while (parser->outlined_tags.count && VECTOR_LAST(&parser->outlined_tags).depth >= parser->scope_depth)
+  while (parser->outlined_tags.count &&
+         VECTOR_LAST(&parser->outlined_tags).depth >= parser->scope_depth)
     add_type(parser, &list, VECTOR_POP(&parser->outlined_tags).tag->type);
   return list;
 }
@@ -54,7 +55,8 @@ const Declaration *outline_function(Parser *parser, const Function *function, Sc
   for (uint32_t i = 0; i < parser->labels.count; i++) {
     Label *label = parser->labels.items[i];
     if (!label->name) continue;
-    label->outline = declare(parser, (Declaration){.kind = DECLARED_LABEL, .name = label->name, .loc = label->loc});
+    label->outline = declare(
+        parser, (Declaration){.kind = DECLARED_LABEL, .name = label->name, .loc = label->loc});
   }
   return declare(parser, (Declaration){.kind = DECLARED_FUNCTION,
                                        .is_inline = function->traits & FUNCTION_INLINE,
@@ -68,7 +70,8 @@ const Declaration *outline_function(Parser *parser, const Function *function, Sc
 
 void outline_count(Parser *parser, const Expr *count, const Type *array) {
   if (count->kind != EXPR_LOCAL) return;
-  ((Local *)count->local)->outline = declare(parser, (Declaration){.kind = DECLARED_COUNT, .type = array});
+  ((Local *)count->local)->outline =
+      declare(parser, (Declaration){.kind = DECLARED_COUNT, .type = array});
 }
 
 void outline_tag(Parser *parser, const Tag *tag) {
@@ -98,11 +101,16 @@ const Declaration *parser_outline(Parser *parser, bool lists_unused_types) {
   for (uint32_t i = parser->identifiers->all.count; i-- > 0;) {
     const Identifier *name = parser->identifiers->all.items[i];
     const Symbol *symbol = name ? symbol_of(name) : NULL;
-    if (symbol && (symbol->kind != SYMBOL_TYPEDEF || lists_unused_types)) add_symbol(parser, &list, symbol);
+    if (symbol && (symbol->kind != SYMBOL_TYPEDEF || lists_unused_types))
+      add_symbol(parser, &list, symbol);
   }
   return list;
 }
 
-const Type *parser_basic_type(const Parser *parser, TypeKind kind) { return basic_type(parser, kind); }
+const Type *parser_basic_type(const Parser *parser, TypeKind kind) {
+  return basic_type(parser, kind);
+}
 
-const char *parser_type_name(Parser *parser, const Type *type) { return type_spelling(parser, type); }
+const char *parser_type_name(Parser *parser, const Type *type) {
+  return type_spelling(parser, type);
+}

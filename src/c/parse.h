@@ -47,8 +47,8 @@ bool parser_next(Parser *parser, Arena *arena, ExternalDefinition *definition);
 
 const GlobalList *parser_globals(const Parser *parser);
 
-// For debug information, after the parse. The first lists the variables of the file's scope, and the
-// types that functions name or whose enumerators are used.
+// For debug information, after the parse. The first lists the variables of the file's scope, and
+// the types that functions name or whose enumerators are used.
 const Declaration *parser_outline(Parser *parser, bool lists_unused_types);
 const Type *parser_basic_type(const Parser *parser, TypeKind kind);
 const char *parser_type_name(Parser *parser, const Type *type);

@@ -238,7 +238,7 @@ struct Expr {
     };
     struct {
       const Stmt *statements;
-      const Expr *result; // NULL if the type is void
+      const Expr *result;         // NULL if the type is void
       const Declaration *outline; // or NULL, here and in STMT_BLOCK
       Unwind unwind;
     };

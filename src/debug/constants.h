@@ -114,7 +114,12 @@ enum {
 
 enum { DW_LANG_C89 = 0x01, DW_LANG_C99 = 0x0c, DW_LANG_C11 = 0x1d };
 enum { DW_INL_inlined = 1, DW_INL_declared_inlined = 3 };
-enum { DW_RLE_end_of_list = 0, DW_RLE_offset_pair = 4, DW_RLE_base_address = 5, DW_RLE_start_end = 6 };
+enum {
+  DW_RLE_end_of_list = 0,
+  DW_RLE_offset_pair = 4,
+  DW_RLE_base_address = 5,
+  DW_RLE_start_end = 6
+};
 enum { DW_LLE_end_of_list = 0, DW_LLE_offset_pair = 4, DW_LLE_base_address = 6 };
 enum { DW_MACRO_start_file = 3, DW_MACRO_end_file, DW_MACRO_define_strp, DW_MACRO_undef_strp };
 

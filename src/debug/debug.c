@@ -1,4 +1,5 @@
-// The compilation unit: its own entry, the order of all the others, and the sections that they fill.
+// The compilation unit: its own entry, the order of all the others, and the sections that they
+// fill.
 #include <elf.h>
 #include <unistd.h>
 
@@ -26,8 +27,10 @@ static const char *producer(Debug *debug) {
   const CodeOptions *code = debug->setup.code;
   const FeatureRules *rules = code->target->features;
   Buffer text = {0};
-  buffer_format(&text, "Vitro C%s %s -O%c", standards[debug->setup.standard], VITRO_VERSION, "0g1s23"[code->level]);
-  for (Features extra = code->features & ~code->target->baseline_features; extra; extra &= extra - 1)
+  buffer_format(&text, "Vitro C%s %s -O%c", standards[debug->setup.standard], VITRO_VERSION,
+                "0g1s23"[code->level]);
+  for (Features extra = code->features & ~code->target->baseline_features; extra;
+       extra &= extra - 1)
     buffer_format(&text, " -m%s", rules->features[lowest_bit(extra)].name);
   if (code->position == POSITION_SHARED) buffer_string(&text, " -fPIC");
   if (code->position == POSITION_FIXED) buffer_string(&text, " -fno-pie");
@@ -37,7 +40,9 @@ static const char *producer(Debug *debug) {
 }
 
 static unsigned language_of(Standard standard) {
-  return standard >= STANDARD_C11 ? DW_LANG_C11 : standard == STANDARD_C99 ? DW_LANG_C99 : DW_LANG_C89;
+  return standard >= STANDARD_C11   ? DW_LANG_C11
+         : standard == STANDARD_C99 ? DW_LANG_C99
+                                    : DW_LANG_C89;
 }
 
 // Returns a label at the start of a section that someone else fills.
@@ -54,7 +59,9 @@ static ObjSymbolId list_code(Debug *debug, Stream *address_ranges) {
   ObjSymbolId label = start_list(debug, lists);
   const EmittedFunction *functions = debug->functions.items;
   for (uint32_t first = 0, last = 0; first < debug->functions.count; first = ++last) {
-    while (last + 1 < debug->functions.count && functions[last + 1].section == functions[first].section) last++;
+    while (last + 1 < debug->functions.count &&
+           functions[last + 1].section == functions[first].section)
+      last++;
     ObjSymbolId start = functions[first].instance->stretches->start;
     ObjSymbolId end = functions[last].instance->stretches->end;
     stream_byte(lists, DW_RLE_start_end);
@@ -90,7 +97,8 @@ static void open_unit(Debug *debug, const char *directory) {
   stream_integer(info, DWARF_VERSION, sizeof(uint16_t));
   stream_byte(info, DW_UT_compile);
   stream_byte(info, (int)debug->address_size);
-  stream_symbol(info, stream_label(&debug->abbreviations, debug->output->object), DWARF_OFFSET_SIZE);
+  stream_symbol(info, stream_label(&debug->abbreviations, debug->output->object),
+                DWARF_OFFSET_SIZE);
 
   entry_open(debug, DW_TAG_compile_unit, NULL);
   entry_string(debug, DW_AT_producer, producer(debug));
@@ -100,7 +108,8 @@ static void open_unit(Debug *debug, const char *directory) {
   entry_value(debug, DW_AT_stmt_list, DW_FORM_sec_offset, (ObjValue){.symbol = lines});
   if (debug->functions.count) {
     entry_value(debug, DW_AT_low_pc, DW_FORM_addr, (ObjValue){0});
-    entry_value(debug, DW_AT_ranges, DW_FORM_sec_offset, (ObjValue){.symbol = write_address_ranges(debug, unit)});
+    entry_value(debug, DW_AT_ranges, DW_FORM_sec_offset,
+                (ObjValue){.symbol = write_address_ranges(debug, unit)});
   }
   ObjSymbolId macros = write_macros(debug, lines);
   if (macros) entry_value(debug, DW_AT_macros, DW_FORM_sec_offset, (ObjValue){.symbol = macros});
@@ -115,7 +124,8 @@ static void write_entries(Debug *debug) {
     else
       type_anchor(debug, declaration->type);
   }
-  for (uint32_t i = 0; i < debug->functions.count; i++) write_function(debug, debug->functions.items[i].instance);
+  for (uint32_t i = 0; i < debug->functions.count; i++)
+    write_function(debug, debug->functions.items[i].instance);
   write_abstract_functions(debug);
   write_wanted_types(debug);
   end_children(debug);
@@ -138,9 +148,11 @@ void debug_write(Debug *debug) {
   const DebugSetup *setup = &debug->setup;
   char *working_directory = getcwd(NULL, 0);
   Text unmapped = text_of(working_directory ? working_directory : ".");
-  const char *directory = mapped_path(debug, arena_string(&debug->arena, unmapped.bytes, unmapped.length));
+  const char *directory =
+      mapped_path(debug, arena_string(&debug->arena, unmapped.bytes, unmapped.length));
   heap_free(working_directory);
-  start_line_table(setup->emitter, (LineSource){setup->map, directory, pp_main_path(setup->pp), mapped_path, debug});
+  start_line_table(setup->emitter, (LineSource){setup->map, directory, pp_main_path(setup->pp),
+                                                mapped_path, debug});
   open_unit(debug, directory);
   write_entries(debug);
   emit_line_table(setup->emitter);

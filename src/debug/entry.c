@@ -26,7 +26,8 @@ static uint32_t abbreviation_code(Debug *debug) {
   key.bytes = arena_copy(&debug->arena, key.bytes, key.length);
   map_put(&debug->abbreviation_codes, key, (void *)code);
   stream_unsigned(&debug->abbreviations, code);
-  for (uint32_t i = 0; i < entry->count; i++) stream_unsigned(&debug->abbreviations, entry->words[i]);
+  for (uint32_t i = 0; i < entry->count; i++)
+    stream_unsigned(&debug->abbreviations, entry->words[i]);
   stream_integer(&debug->abbreviations, 0, 2);
   return (uint32_t)code;
 }
@@ -37,7 +38,8 @@ static void widen_code(Debug *debug, unsigned extra) {
   size_t length = info->bytes.length - entry->start;
   buffer_extend(&info->bytes, extra);
   memmove(info->bytes.bytes + entry->start + extra, info->bytes.bytes + entry->start, length);
-  for (uint32_t i = entry->first_hole; i < info->holes.count; i++) info->holes.items[i].offset += extra;
+  for (uint32_t i = entry->first_hole; i < info->holes.count; i++)
+    info->holes.items[i].offset += extra;
   for (uint32_t i = entry->first_reference; i < debug->references.count; i++)
     debug->references.items[i].offset += extra;
 }
@@ -58,7 +60,9 @@ static Stream *add_attribute(Debug *debug, DwarfAttribute name, DwarfForm form) 
   return &debug->info;
 }
 
-void entry_flag(Debug *debug, DwarfAttribute name) { add_attribute(debug, name, DW_FORM_flag_present); }
+void entry_flag(Debug *debug, DwarfAttribute name) {
+  add_attribute(debug, name, DW_FORM_flag_present);
+}
 
 void entry_unsigned(Debug *debug, DwarfAttribute name, uint64_t value) {
   stream_unsigned(add_attribute(debug, name, DW_FORM_udata), value);
@@ -102,7 +106,8 @@ void entry_string(Debug *debug, DwarfAttribute name, const char *string) {
 void entry_reference(Debug *debug, DwarfAttribute name, const Anchor *anchor) {
   if (!anchor) return;
   Stream *info = add_attribute(debug, name, DW_FORM_ref4);
-  if (!anchor->offset) VECTOR_PUSH(&debug->references, (Reference){anchor, (uint32_t)info->bytes.length});
+  if (!anchor->offset)
+    VECTOR_PUSH(&debug->references, (Reference){anchor, (uint32_t)info->bytes.length});
   stream_integer(info, anchor->offset, DWARF_OFFSET_SIZE);
 }
 
@@ -117,7 +122,8 @@ void resolve_references(Debug *debug) {
 void entry_position(Debug *debug, SourceLoc loc, bool is_call) {
   SourcePosition position = loc ? source_position(debug->setup.map, loc) : (SourcePosition){0};
   if (!position.path || !position.line) return;
-  if (position.path != debug->last_path) debug->last_file = line_table_file(debug->setup.emitter, position.path);
+  if (position.path != debug->last_path)
+    debug->last_file = line_table_file(debug->setup.emitter, position.path);
   debug->last_path = position.path;
   entry_unsigned(debug, is_call ? DW_AT_call_file : DW_AT_decl_file, debug->last_file);
   entry_unsigned(debug, is_call ? DW_AT_call_line : DW_AT_decl_line, position.line);
@@ -126,7 +132,8 @@ void entry_position(Debug *debug, SourceLoc loc, bool is_call) {
 
 void **slot_by_address(Debug *debug, Map *map, const void *address) {
   ArenaMark mark = arena_mark(&debug->arena);
-  void **slot = map_slot(map, (Text){arena_copy(&debug->arena, &address, sizeof address), sizeof address});
+  void **slot =
+      map_slot(map, (Text){arena_copy(&debug->arena, &address, sizeof address), sizeof address});
   if (*slot) arena_rewind(&debug->arena, mark);
   return slot;
 }

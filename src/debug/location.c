@@ -87,7 +87,8 @@ static void add_place(const Locator *locator, const Piece *piece, bool is_pointe
     break;
   case WHERE_SYMBOL_ADDRESS:
     stream_byte(out, DW_OP_addr);
-    stream_value(out, (ObjValue){.symbol = where.symbol, .addend = where.number}, locator->debug->address_size);
+    stream_value(out, (ObjValue){.symbol = where.symbol, .addend = where.number},
+                 locator->debug->address_size);
     break;
   }
   if (!is_pointer) stream_byte(out, DW_OP_stack_value);
@@ -109,7 +110,8 @@ static const Stream *expression_of_active(const Locator *locator, const Declarat
     const Piece *piece = &locator->active.items[i];
     if (piece->range.offset < covered) continue;
     end_piece(out, piece->range.offset - covered);
-    add_place(locator, piece, declaration->kind == DECLARED_LOCAL && declaration->type->is_variable_size);
+    add_place(locator, piece,
+              declaration->kind == DECLARED_LOCAL && declaration->type->is_variable_size);
     if (!piece->range.size) return out;
     end_piece(out, piece->range.size);
     covered = (uint64_t)piece->range.offset + piece->range.size;
@@ -138,11 +140,13 @@ static const Stream *keep_expression(Debug *debug, const Stream *expression) {
   Stream *kept = arena_copy(&debug->arena, expression, sizeof *kept);
   kept->bytes.bytes = arena_copy(&debug->arena, expression->bytes.bytes, expression->bytes.length);
   if (kept->holes.count)
-    kept->holes.items = arena_copy(&debug->arena, kept->holes.items, kept->holes.count * sizeof(Hole));
+    kept->holes.items =
+        arena_copy(&debug->arena, kept->holes.items, kept->holes.count * sizeof(Hole));
   return kept;
 }
 
-static void add_list_entry(const Locator *locator, Variable *variable, CodePoint from, CodePoint to) {
+static void add_list_entry(const Locator *locator, Variable *variable, CodePoint from,
+                           CodePoint to) {
   Debug *debug = locator->debug;
   const FunctionReport *report = locator->report;
   const Stream *expression = expression_of_active(locator, variable->declaration);
@@ -162,14 +166,17 @@ static void add_list_entry(const Locator *locator, Variable *variable, CodePoint
   stream_block(lists, expression);
 }
 
-// The variable's slots are active already. `range` up to `end` are its other places, by their starts.
-static void locate(Locator *locator, Variable *variable, const VariableRange *range, const VariableRange *end) {
+// The variable's slots are active already. `range` up to `end` are its other places, by their
+// starts.
+static void locate(Locator *locator, Variable *variable, const VariableRange *range,
+                   const VariableRange *end) {
   const FunctionReport *report = locator->report;
   for (CodePoint from = report->first_point, to; from < report->end_point; from = to) {
     for (; range < end && range->from <= from; range++) activate(locator, (Piece){.range = *range});
     retire_until(&locator->active, from);
     to = range < end ? range->from : report->end_point;
-    for (uint32_t i = 0; i < locator->active.count; i++) to = MIN(to, locator->active.items[i].range.to);
+    for (uint32_t i = 0; i < locator->active.count; i++)
+      to = MIN(to, locator->active.items[i].range.to);
     if (locator->active.count) add_list_entry(locator, variable, from, to);
   }
   if (variable->label) stream_byte(&locator->debug->location_lists, DW_LLE_end_of_list);
@@ -201,10 +208,12 @@ void locate_all(Debug *debug, const FunctionReport *report, Variable *const *var
   uint32_t next_range = 0;
   for (uint32_t i = 0; i < function->variables.count; i++) {
     uint32_t first_range = next_range;
-    while (next_range < report->range_count && report->ranges[next_range].variable == i) next_range++;
+    while (next_range < report->range_count && report->ranges[next_range].variable == i)
+      next_range++;
     if (!variables[i]) continue;
     locator.active.count = 0;
-    for (uint32_t slot = first_slot[i]; slot; slot = next_slot[slot - 1]) activate(&locator, slot_piece(report, slot - 1));
+    for (uint32_t slot = first_slot[i]; slot; slot = next_slot[slot - 1])
+      activate(&locator, slot_piece(report, slot - 1));
     const VariableRange *ranges = first_range < next_range ? report->ranges + first_range : NULL;
     locate(&locator, variables[i], ranges, ranges ? report->ranges + next_range : NULL);
   }

@@ -19,6 +19,25 @@ static void add_event(Debug *debug, Stream *macros, const MacroEvent *event) {
     stream_symbol(macros, string_label(debug, event->text), DWARF_OFFSET_SIZE);
 }
 
+// A debugger takes the first file for the main one, so those that the command line includes are put
+// inside that.
+static void add_events(Debug *debug, Stream *macros, const MacroEventVector *log) {
+  const MacroEvent *end = log->items + log->count;
+  const MacroEvent *first_file = NULL;
+  const MacroEvent *main_file = NULL;
+  uint32_t depth = 0;
+  for (const MacroEvent *event = log->items; event < end; event++) {
+    if (event->kind == MACRO_FILE_LEFT) depth--;
+    if (event->kind != MACRO_FILE_ENTERED || depth++) continue;
+    main_file = event;
+    if (!first_file) first_file = event;
+  }
+  for (const MacroEvent *event = log->items; event < end; event++) {
+    if (event == first_file) add_event(debug, macros, main_file);
+    if (event != main_file) add_event(debug, macros, event);
+  }
+}
+
 ObjSymbolId write_macros(Debug *debug, ObjSymbolId lines) {
   enum { HAS_LINE_TABLE = 2 };
   const MacroEventVector *log = pp_macro_log(debug->setup.pp);
@@ -28,7 +47,7 @@ ObjSymbolId write_macros(Debug *debug, ObjSymbolId lines) {
   stream_integer(&macros, DWARF_VERSION, sizeof(uint16_t));
   stream_byte(&macros, HAS_LINE_TABLE);
   stream_symbol(&macros, lines, DWARF_OFFSET_SIZE);
-  for (uint32_t i = 0; i < log->count; i++) add_event(debug, &macros, &log->items[i]);
+  add_events(debug, &macros, log);
   stream_byte(&macros, 0);
   stream_write(&macros, debug->output, ".debug_macro", false);
   stream_free(&macros);

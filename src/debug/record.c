@@ -8,8 +8,8 @@
 // Scope 0 is the function itself, and scope i + 1 is the IR's inline scope i.
 typedef struct {
   uint32_t parent;
-  uint32_t depth;       // 0 until it is worked out
-  Instance *instance;   // made when it first has code
+  uint32_t depth;     // 0 until it is worked out
+  Instance *instance; // made when it first has code
   Stretch *last_stretch;
   Instance *last_child;
 } ScopeState;
@@ -24,7 +24,8 @@ typedef struct {
 static void measure_depth(Recorder *recorder, uint32_t scope) {
   ScopeState *scopes = recorder->scopes;
   for (; !scopes[scope].depth; scope = scopes[scope].parent) {
-    scopes[scope].parent = ir_scope_at(recorder->function, recorder->function->inline_scopes.items[scope - 1].call);
+    scopes[scope].parent =
+        ir_scope_at(recorder->function, recorder->function->inline_scopes.items[scope - 1].call);
     VECTOR_PUSH_IN(recorder->function->arena, &recorder->path, scope);
   }
   while (recorder->path.count) {
@@ -42,8 +43,10 @@ static Variable *add_variable(Debug *debug, Instance *instance, const Declaratio
 // A label comes as a scope around its first instructions, but belongs to its whole function.
 static void add_label(Recorder *recorder, uint32_t scope, ObjSymbolId address) {
   const ScopeState *owner = &recorder->scopes[scope];
-  while (owner->instance->declaration->kind != DECLARED_FUNCTION) owner = &recorder->scopes[owner->parent];
-  add_variable(recorder->debug, owner->instance, recorder->scopes[scope].instance->declaration)->label = address;
+  while (owner->instance->declaration->kind != DECLARED_FUNCTION)
+    owner = &recorder->scopes[owner->parent];
+  add_variable(recorder->debug, owner->instance, recorder->scopes[scope].instance->declaration)
+      ->label = address;
 }
 
 static void add_instance(Recorder *recorder, uint32_t scope, ObjSymbolId start) {

@@ -15,14 +15,17 @@ static void add_name(Debug *debug, const Declaration *declaration) {
   if (!global || !is_linked_by_name(declaration)) return;
   entry_flag(debug, DW_AT_external);
   if (!text_is(global->name, declaration->name))
-    entry_string(debug, DW_AT_linkage_name, arena_string(&debug->arena, global->name.bytes, global->name.length));
+    entry_string(debug, DW_AT_linkage_name,
+                 arena_string(&debug->arena, global->name.bytes, global->name.length));
 }
 
 // ---- Variables
 
 static void open_variable(Debug *debug, const Declaration *declaration, Anchor *anchor) {
   const Anchor *type = type_anchor(debug, declaration->type);
-  entry_open(debug, declaration->kind == DECLARED_PARAMETER ? DW_TAG_formal_parameter : DW_TAG_variable, anchor);
+  entry_open(debug,
+             declaration->kind == DECLARED_PARAMETER ? DW_TAG_formal_parameter : DW_TAG_variable,
+             anchor);
   add_name(debug, declaration);
   entry_reference(debug, DW_AT_type, type);
   if (declaration->alignment_log2 > declaration->type->alignment_log2)
@@ -42,7 +45,8 @@ static void add_static_location(Debug *debug, const Global *global, ObjSymbolId 
   stream_clear(expression);
   if (global->kind == GLOBAL_THREAD_VARIABLE) {
     stream_byte(expression, DW_OP_const8u);
-    stream_value(expression, (ObjValue){.symbol = symbol, .modifier = OBJ_DTPOFF}, sizeof(uint64_t));
+    stream_value(expression, (ObjValue){.symbol = symbol, .modifier = OBJ_DTPOFF},
+                 sizeof(uint64_t));
     stream_byte(expression, DW_OP_form_tls_address);
   } else {
     stream_byte(expression, DW_OP_addr);
@@ -55,7 +59,8 @@ static void add_static_location(Debug *debug, const Global *global, ObjSymbolId 
 static void add_static_value(Debug *debug, const Global *global) {
   enum { LARGEST = 64 };
   const DataImage *image = &global->image;
-  if (!global->is_read_only || image->address_count || !global->size || global->size > LARGEST) return;
+  if (!global->is_read_only || image->address_count || !global->size || global->size > LARGEST)
+    return;
   Stream *bytes = &debug->scratch;
   stream_clear(bytes);
   buffer_append(&bytes->bytes, image->bytes, image->length);
@@ -77,7 +82,8 @@ void write_static(Debug *debug, const Declaration *declaration) {
 }
 
 static void write_count(Debug *debug, const Variable *variable) {
-  const Anchor *type = type_anchor(debug, parser_basic_type(debug->setup.parser, TYPE_UNSIGNED_LONG));
+  const Anchor *type =
+      type_anchor(debug, parser_basic_type(debug->setup.parser, TYPE_UNSIGNED_LONG));
   Anchor *anchor = ARENA_NEW(&debug->arena, Anchor);
   *slot_by_address(debug, &debug->array_counts, variable->declaration->type) = anchor;
   entry_open(debug, DW_TAG_variable, anchor);
@@ -104,7 +110,8 @@ static const Variable **place_of_local(Debug *debug, const Declaration *local) {
 static void write_local(Debug *debug, const Declaration *declaration, const Anchor *origins) {
   const Variable **place = place_of_local(debug, declaration);
   if (origins && declaration->kind == DECLARED_PARAMETER) {
-    const Anchor *type = declaration->type->is_variably_modified ? type_anchor(debug, declaration->type) : NULL;
+    const Anchor *type =
+        declaration->type->is_variably_modified ? type_anchor(debug, declaration->type) : NULL;
     entry_open(debug, DW_TAG_formal_parameter, NULL);
     entry_reference(debug, DW_AT_abstract_origin, &origins[declaration->local_index]);
     entry_reference(debug, DW_AT_type, type);
@@ -138,14 +145,17 @@ static void add_code(Debug *debug, const Stretch *stretch) {
   ObjSymbolId base = stretch->start;
   if (!stretch->next) {
     entry_value(debug, DW_AT_low_pc, DW_FORM_addr, (ObjValue){.symbol = base});
-    entry_value(debug, DW_AT_high_pc, DW_FORM_data4, (ObjValue){.symbol = stretch->end, .minus = base});
+    entry_value(debug, DW_AT_high_pc, DW_FORM_data4,
+                (ObjValue){.symbol = stretch->end, .minus = base});
     return;
   }
   Stream *lists = &debug->range_lists;
-  entry_value(debug, DW_AT_ranges, DW_FORM_sec_offset, (ObjValue){.symbol = start_list(debug, lists)});
+  entry_value(debug, DW_AT_ranges, DW_FORM_sec_offset,
+              (ObjValue){.symbol = start_list(debug, lists)});
   stream_byte(lists, DW_RLE_base_address);
   stream_symbol(lists, base, debug->address_size);
-  for (; stretch; stretch = stretch->next) add_offset_pair(lists, base, stretch->start, stretch->end);
+  for (; stretch; stretch = stretch->next)
+    add_offset_pair(lists, base, stretch->start, stretch->end);
   stream_byte(lists, DW_RLE_end_of_list);
 }
 
@@ -166,7 +176,8 @@ static bool has_contents(const Instance *instance) {
 }
 
 static void write_children(Debug *debug, const Instance *instance) {
-  for (const Instance *child = instance->children; child; child = child->next) write_instance(debug, child);
+  for (const Instance *child = instance->children; child; child = child->next)
+    write_instance(debug, child);
 }
 
 static void write_instance(Debug *debug, const Instance *instance) {
@@ -175,7 +186,8 @@ static void write_instance(Debug *debug, const Instance *instance) {
     write_children(debug, instance);
     return;
   }
-  const Anchor *origins = declaration->kind == DECLARED_FUNCTION ? abstract_anchors(debug, declaration) : NULL;
+  const Anchor *origins =
+      declaration->kind == DECLARED_FUNCTION ? abstract_anchors(debug, declaration) : NULL;
   entry_open(debug, origins ? DW_TAG_inlined_subroutine : DW_TAG_lexical_block, NULL);
   entry_reference(debug, DW_AT_abstract_origin, origins);
   add_code(debug, instance->stretches);
@@ -217,7 +229,8 @@ void write_abstract_functions(Debug *debug) {
     const Declaration *function = debug->inlined.items[i];
     Anchor *anchors = abstract_anchors(debug, function);
     open_function(debug, function, anchors);
-    entry_unsigned(debug, DW_AT_inline, function->is_inline ? DW_INL_declared_inlined : DW_INL_inlined);
+    entry_unsigned(debug, DW_AT_inline,
+                   function->is_inline ? DW_INL_declared_inlined : DW_INL_inlined);
     entry_close(debug, function->type->parameter_count);
     for (const Declaration *inner = function->first; inner; inner = inner->next) {
       if (inner->kind != DECLARED_PARAMETER) continue;

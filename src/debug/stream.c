@@ -34,7 +34,8 @@ void stream_write(Stream *stream, Output *output, const char *section, bool has_
   output_section(output, obj_section(output->object, text_of(section)));
   ObjValue length = {0};
   if (has_length) {
-    length = (ObjValue){.symbol = obj_new_label(output->object), .minus = obj_new_label(output->object)};
+    length =
+        (ObjValue){.symbol = obj_new_label(output->object), .minus = obj_new_label(output->object)};
     output_value(output, length, DWARF_OFFSET_SIZE, 0);
     output_label(output, length.minus);
     written = DWARF_OFFSET_SIZE;

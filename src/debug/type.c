@@ -101,7 +101,8 @@ static void write_pointer(Debug *debug, TypeEntry *entry) {
 
 static unsigned encoding_of(const Type *type) {
   if (type->kind == TYPE_BOOL) return DW_ATE_boolean;
-  if (type->kind == TYPE_COMPLEX) return type_is_real(type->base) ? DW_ATE_complex_float : DW_ATE_lo_user;
+  if (type->kind == TYPE_COMPLEX)
+    return type_is_real(type->base) ? DW_ATE_complex_float : DW_ATE_lo_user;
   if (type_is_real(type)) return DW_ATE_float;
   if (type_is_character(type)) return type->is_unsigned ? DW_ATE_unsigned_char : DW_ATE_signed_char;
   return type->is_unsigned ? DW_ATE_unsigned : DW_ATE_signed;
@@ -134,7 +135,8 @@ static void write_array(Debug *debug, TypeEntry *entry) {
   const Type *element = type->base;
   while (element->kind == TYPE_ARRAY && !element->typedef_name) element = element->base;
   const Anchor *inner = inner_anchor(debug, entry, element);
-  const Anchor *index = type_anchor(debug, parser_basic_type(debug->setup.parser, TYPE_UNSIGNED_LONG));
+  const Anchor *index =
+      type_anchor(debug, parser_basic_type(debug->setup.parser, TYPE_UNSIGNED_LONG));
   entry_open(debug, DW_TAG_array_type, &entry->anchor);
   if (type->kind == TYPE_VECTOR) entry_flag(debug, DW_AT_GNU_vector);
   entry_reference(debug, DW_AT_type, inner);
@@ -147,7 +149,8 @@ static void write_function_type(Debug *debug, TypeEntry *entry) {
   const Type *type = entry->type;
   uint32_t count = type->has_prototype ? type->parameter_count : 0;
   const Anchor **parameters = ARENA_ARRAY(&debug->arena, const Anchor *, count);
-  for (uint32_t i = 0; i < count; i++) parameters[i] = inner_anchor(debug, entry, type->parameters[i]);
+  for (uint32_t i = 0; i < count; i++)
+    parameters[i] = inner_anchor(debug, entry, type->parameters[i]);
   const Anchor *result = inner_anchor(debug, entry, type->base);
   bool is_open_ended = type->is_variadic || !type->has_prototype;
   entry_open(debug, DW_TAG_subroutine_type, &entry->anchor);
@@ -171,7 +174,8 @@ void write_ellipsis(Debug *debug) {
 // ---- Structs, unions and enums
 
 static void open_tag(Debug *debug, TypeEntry *entry) {
-  static const DwarfTag tags[] = {DW_TAG_structure_type, DW_TAG_union_type, DW_TAG_enumeration_type};
+  static const DwarfTag tags[] = {DW_TAG_structure_type, DW_TAG_union_type,
+                                  DW_TAG_enumeration_type};
   const Type *type = entry->type->plain;
   entry_open(debug, tags[type->tag->kind], &entry->anchor);
   entry_string(debug, DW_AT_name, type->tag->name);
@@ -213,7 +217,8 @@ static void write_member(Debug *debug, const Member *member, const Anchor *type)
   entry_string(debug, DW_AT_name, member->name);
   entry_position(debug, member->loc, false);
   entry_reference(debug, DW_AT_type, type);
-  if (member->has_user_alignment) entry_unsigned(debug, DW_AT_alignment, 1U << member->alignment_log2);
+  if (member->has_user_alignment)
+    entry_unsigned(debug, DW_AT_alignment, 1U << member->alignment_log2);
   if (member->is_bit_field) {
     entry_unsigned(debug, DW_AT_bit_size, member->bit_width);
     entry_unsigned(debug, DW_AT_data_bit_offset, member->offset * 8 + member->bit_offset);

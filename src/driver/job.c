@@ -90,7 +90,9 @@ static void check_syntax(Step *step) {
 
 static Debug *start_debug_information(const Step *step) {
   const Options *options = step->options;
-  return debug_new(&(DebugSetup){&options->code, options->pp.dialect.standard, options->describes_unused_types, &options->assembler.prefix_maps, step->pp, step->parser, step->map, step->emitter});
+  return debug_new(&(DebugSetup){&options->code, options->pp.dialect.standard,
+                                 options->describes_unused_types, &options->assembler.prefix_maps,
+                                 step->pp, step->parser, step->map, step->emitter});
 }
 
 static Object *compile(Step *step) {

@@ -8,7 +8,8 @@
 SourceLoc scoped_loc(Lowering *lower, SourceLoc loc) {
   IrFunction *function = lower->function;
   IrInlinedPlace place = {loc, lower->scope - 1};
-  const IrInlinedPlace *last = function->inlined_places.count ? &VECTOR_LAST(&function->inlined_places) : NULL;
+  const IrInlinedPlace *last =
+      function->inlined_places.count ? &VECTOR_LAST(&function->inlined_places) : NULL;
   if (!last || last->loc != place.loc || last->scope != place.scope)
     VECTOR_PUSH_IN(lower->arena, &function->inlined_places, place);
   return IR_INLINED_LOC | (function->inlined_places.count - 1);
@@ -37,7 +38,8 @@ void describe_value(Lowering *lower, const Local *local, IrValue value) {
   uint32_t variable = lower->body.bindings[local->index].variable;
   IrBlockId block = lower->builder.block;
   if (!variable) return;
-  ir_add_note(lower->function, block, ir_block(lower->function, block)->last, (IrNote){.variable = variable - 1, .value = value});
+  ir_add_note(lower->function, block, ir_block(lower->function, block)->last,
+              (IrNote){.variable = variable - 1, .value = value});
 }
 
 uint32_t enter_inline_scope(Lowering *lower, Global *callee, const Declaration *outline) {
@@ -62,7 +64,7 @@ static void describe_label(Lowering *lower, const Declaration *outline, IrBlockI
   lower->builder.loc = ir_inst(function, first)->loc;
   uint32_t around = ir_scope_at(function, lower->builder.loc);
   uint32_t outer = enter_inline_scope(lower, NULL, outline);
-  IR_FOR_EACH_INST(value, function, block) {
+  IR_FOR_EACH_INST (value, function, block) {
     IrInst *inst = ir_inst(function, value);
     if (ir_scope_at(function, inst->loc) != around) break;
     inst->loc = scoped_loc(lower, ir_source_loc(function, inst->loc));

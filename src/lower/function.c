@@ -61,6 +61,18 @@ static void receive_parameters(Lowering *lower, const Arrival *arrivals) {
     store_parameter(lower, i, arrivals[i].passing, parts + arrivals[i].first_part);
 }
 
+// A first statement at the function's own place computes the sizes in its parameters' types. That
+// counts as prologue, so that a debugger stops after it. Returns the other statements.
+static const Stmt *size_parameter_types(Lowering *lower, const Function *function) {
+  const Stmt *first = function->body;
+  if (!first || first->kind != STMT_EXPRESSION || first->loc != function->loc) return first;
+  IrValue value = lower->function->insts.count;
+  lower_effects(lower, first->value);
+  for (; value < lower->function->insts.count; value++)
+    ir_inst(lower->function, value)->loc = function->loc;
+  return first->next;
+}
+
 // Fills `parts` from a `value` that is 0 if there is none, or if it is already at its address.
 static void split_result(Lowering *lower, IrValue value, IrValue *parts) {
   const AbiSignature *abi = &lower->function->signature.abi;
@@ -160,7 +172,7 @@ IrFunction *lower_function(const Function *function, const CodeOptions *options,
     receive_parameters(&lower, arrivals);
   }
   Scope scope = open_scope(&lower, NULL);
-  lower_statements(&lower, function->body);
+  lower_statements(&lower, size_parameter_types(&lower, function));
   end_body(&lower);
   close_scope(&lower, scope);
   describe_labels(&lower);

@@ -13,9 +13,9 @@
 
 // How one Local is reached.
 typedef struct {
-  IrValue address; // its slot; for one of variable size, the slot that holds its address
-  IrValue value;   // of an inlined parameter that needs no slot
-  uint32_t room;   // of such a parameter: the room_in_member of its argument
+  IrValue address;   // its slot; for one of variable size, the slot that holds its address
+  IrValue value;     // of an inlined parameter that needs no slot
+  uint32_t room;     // of such a parameter: the room_in_member of its argument
   uint32_t variable; // for debug information: its IrVariable, plus one
   IrValue saved_stack;
   uint32_t allocas_before;
@@ -79,7 +79,7 @@ typedef struct {
   bool optimises;
   bool tells_aliases;
   uint8_t signed_flags; // for arithmetic on signed types
-  uint32_t scope; // the current inline scope, plus one
+  uint32_t scope;       // the current inline scope, plus one
   Body body;
   AbiPassing result_passing;
   Merge computed_gotos;
@@ -189,7 +189,8 @@ IrValue expand_call(Lowering *lower, const Expr *call, const Operand *arguments,
 void lower_statements(Lowering *lower, const Stmt *list);
 IrBlockId label_block(Lowering *lower, const Label *label);
 
-// Marks the jump or return that ends the block as the user's own, so that a breakpoint can stop at it.
+// Marks the jump or return that ends the block as the user's own, so that a breakpoint can stop at
+// it.
 void keep_for_debugger(Lowering *lower, IrBlockId block);
 
 // ---- switch.c

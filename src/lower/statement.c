@@ -28,7 +28,8 @@ static IrBlockId exit_block(Lowering *lower, const Label *label) {
 }
 
 void keep_for_debugger(Lowering *lower, IrBlockId block) {
-  if (block && !lower->optimises) ir_inst(lower->function, ir_block(lower->function, block)->last)->detail = 1;
+  if (block && !lower->optimises)
+    ir_inst(lower->function, ir_block(lower->function, block)->last)->detail = 1;
 }
 
 static void lower_goto(Lowering *lower, const Stmt *stmt) {
