@@ -15,16 +15,31 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 SANITIZER_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 BUILD_PACKAGES := gcc libc6-dev
+INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
-TEST_PACKAGES := $(BUILD_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils g++ cmake meson \
-  ninja-build autoconf automake libtool
-LINT_PACKAGES := $(BUILD_PACKAGES) python3 clang-format-14 clang-tidy-14 shellcheck flake8
-BENCH_PACKAGES := $(BUILD_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc clang-19 lld-19 mold g++ \
-  libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
+  g++ cmake meson ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
+  libc6-arm64-cross libc6-i386
+LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
+  shellcheck flake8
+BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc \
+  clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev
+
+# The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
+INSPECTION_FOLDERS := disassemble inspect objdump view
+INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h
+INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf
+CAN_INSPECT := $(shell $(CC) $(CPPFLAGS) $(INSPECTION_HEADERS:%=-include %) -E -xc /dev/null \
+  > /dev/null 2>&1 && echo yes)
 
 SOURCES := $(filter-out src/programs/%,$(wildcard src/*/*.c src/*/*/*.c))
-OBJECTS := $(SOURCES:src/%.c=$(BUILD)/obj/%.o)
-PROGRAMS := $(patsubst src/programs/%.c,$(BUILD)/bin/%,$(wildcard src/programs/*.c))
+ALL_OBJECTS := $(SOURCES:src/%.c=$(BUILD)/obj/%.o)
+INSPECTION_OBJECTS := $(filter $(foreach folder,$(INSPECTION_FOLDERS),$(BUILD)/obj/$(folder)/%), \
+  $(ALL_OBJECTS))
+OBJECTS := $(filter-out $(INSPECTION_OBJECTS),$(ALL_OBJECTS))
+PROGRAMS := $(addprefix $(BUILD)/bin/,vitro-cc vitro-as vitro-ld)
+INSPECTION_PROGRAMS := $(filter-out $(PROGRAMS), \
+  $(patsubst src/programs/%.c,$(BUILD)/bin/%,$(wildcard src/programs/*.c)))
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 
 # vitro-cc finds these relative to itself.
@@ -34,7 +49,8 @@ runtime_objects = $(patsubst %,$(BUILD)/obj/%.o,$(wildcard $1/*.[cS]))
 RUNTIME := $(SUPPORT)/x86_64/libvitro-rt.a $(SUPPORT)/x86_64/libvitro-unwind.a
 RUNTIME_FLAGS := -O2 -fPIC -Isrc -D_GNU_SOURCE -Wall -Wextra
 
-all: programs $(if $(filter %/vitro-cc,$(PROGRAMS)),$(RUNTIME))
+all: toolchain $(if $(CAN_INSPECT),$(INSPECTION_PROGRAMS))
+toolchain: programs $(RUNTIME)
 programs: $(PROGRAMS) $(HEADERS) $(BUILD)/libvitro.a
 unit-programs: $(UNIT_PROGRAMS)
 
@@ -48,8 +64,15 @@ $(BUILD)/obj/%.o: src/%.c $(BUILD)/flags
 	$(COMPILE) -c $< -o $@
 
 $(BUILD)/libvitro.a: $(OBJECTS)
+$(BUILD)/libvitro-inspect.a: $(INSPECTION_OBJECTS)
+$(BUILD)/libvitro.a $(BUILD)/libvitro-inspect.a:
 	@rm -f $@
 	@$(AR) rcsT $@ $^
+
+$(INSPECTION_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro-inspect.a \
+  $(BUILD)/libvitro.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(INSPECTION_LIBRARIES) -o $@
 
 $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
@@ -75,7 +98,7 @@ $(RUNTIME):
 	@$(AR) rcsD $@ $^
 
 demo:
-	@tools/install-packages $(BUILD_PACKAGES)
+	@tools/install-packages $(BUILD_PACKAGES) $(INSPECTION_PACKAGES)
 	@$(MAKE) -s all
 	@tools/demo $(BUILD)
 
@@ -99,7 +122,7 @@ bench:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all programs unit-programs demo test test-sanitized lint bench clean FORCE
+.PHONY: all toolchain programs unit-programs demo test test-sanitized lint bench clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/tests/*.d)

@@ -15,6 +15,7 @@ BUILD = (ROOT / os.environ.get("VITRO_BUILD", "build")).resolve()
 CC = BUILD / "bin" / "vitro-cc"
 AS = BUILD / "bin" / "vitro-as"
 LD = BUILD / "bin" / "vitro-ld"
+OBJDUMP = BUILD / "bin" / "vitro-objdump"
 
 # The programs were built with sanitizers, which need far more memory than `ulimit -v` would allow.
 SANITIZED = bool(os.environ.get("VITRO_SANITIZED"))

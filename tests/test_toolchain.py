@@ -137,8 +137,9 @@ class Repeatability(support.TestCase):
 
     def check_fixed_point(self, level):
         source = support.ROOT / "src"
+        others = ("programs", "disassemble", "inspect", "objdump", "view")
         files = [path for path in sorted(source.rglob("*.c"))
-                 if path.parent.name != "programs" or path.name == "vitro-cc.c"]
+                 if path.relative_to(source).parts[0] not in others or path.name == "vitro-cc.c"]
         (self.dir / "lib").symlink_to(support.BUILD / "lib")
         (self.dir / "bin").mkdir()
         words = [level, "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-I", source, *files, "-o"]

@@ -10,6 +10,13 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
+// A binary search. Sets `index` to the first one below `count` for which the condition holds, or to
+// `count`. The condition, an expression of `index`, must hold for all after that too.
+#define FIND_FIRST(index, count, condition)                                                        \
+  for (uint32_t search_low = 0, search_high = (count);                                             \
+       ((index) = search_low + (search_high - search_low) / 2) < search_high;)                     \
+  (condition) ? (search_high = (index)) : (search_low = (index) + 1)
+
 typedef struct BinarySection BinarySection;
 
 typedef struct {
@@ -22,7 +29,9 @@ typedef struct {
   uint8_t type;                 // STT_*
   uint8_t binding;              // STB_*
   uint8_t other;                // the visibility, and the machine's own bits
-  bool is_default_version;      // "@@", not "@"
+  bool is_stub;
+  bool has_base_version;   // the file has versions, but gives this symbol none
+  bool is_default_version; // "@@", not "@"
 } BinarySymbol;
 
 typedef VECTOR(BinarySymbol) BinarySymbols; // by index, so the first is the null symbol
@@ -36,6 +45,16 @@ typedef struct {
 
 typedef VECTOR(BinaryRelocation) BinaryRelocations; // in the file's order
 
+// A symbol version that the file defines, or needs of a library.
+typedef struct {
+  const char *name;
+  const char *library; // NULL for a definition
+  StringVector parents;
+  uint32_t hash;
+  uint16_t number;
+  uint16_t flags;
+} BinaryVersion;
+
 struct BinarySection {
   const char *name;
   uint32_t index;
@@ -46,15 +65,20 @@ struct BinarySection {
 
 typedef struct {
   Elf *elf; // for libdw
+  Text bytes;
   Arena arena;
   GElf_Ehdr header;
   unsigned address_size;
+  bool has_versions;
+  bool has_link_relocations;
   VECTOR(BinarySection) sections; // by index
   VECTOR(GElf_Phdr) segments;
   BinarySymbols symbols;
   BinarySymbols dynamic_symbols;
   BinarySymbols stubs; // "printf@plt" and so on, which the file does not name; no null one
   BinaryRelocations dynamic_relocations;
+  VECTOR(const BinaryRelocation *) slots; // the same, by address
+  VECTOR(BinaryVersion) versions;
 } Binary;
 
 // Returns what is wrong, in words, or NULL. `bytes` must outlive the Binary, which is to be closed
@@ -62,9 +86,19 @@ typedef struct {
 const char *binary_open(Binary *binary, Text bytes);
 void binary_close(Binary *binary);
 
-// These return NULL if there is none. The second is for linked files.
+// These return NULL if there is none. The last is for linked files.
+const BinarySection *binary_section_of_type(const Binary *binary, uint32_t type);
 const BinarySection *binary_section_named(const Binary *binary, const char *name);
 const BinarySection *binary_section_at(const Binary *binary, uint64_t address);
+
+// What libelf's gelf_get functions read a section's entries from, or NULL.
+Elf_Data *binary_table(const Binary *binary, const BinarySection *section);
+
+// The index in `slots` of the first dynamic relocation at the address or after it.
+uint32_t binary_first_slot(const Binary *binary, uint64_t address);
+
+// Returns "<corrupt>" for a string that is not there.
+const char *binary_string(const Binary *binary, uint32_t table, uint64_t offset);
 
 // "R_X86_64_PLT32", or NULL for an unknown type.
 const char *binary_relocation_name(const Binary *binary, uint32_t type);
