@@ -63,7 +63,11 @@ static void bind_parameter(Lowering *lower, const Local *local, Operand argument
                     (local->type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC));
   if (is_in_register && !needs_slot) {
     lower->body.bindings[local->index].value = value;
-    describe_value(lower, local, value);
+    // At -O0 a debugger finds variables only in slots.
+    if (lower->optimises)
+      describe_value(lower, local, value);
+    else
+      store_at(lower, new_local_slot(lower, local), 0, value);
     lower->body.bindings[local->index].room = room <= UINT32_MAX ? room : 0;
     return;
   }
