@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "asm/directive.h"
+#include "base/file.h"
 
 enum { OMITTED_POINTER = 0xff };
 
@@ -87,16 +88,8 @@ void asm_do_location(Assembler *as, ASM_NO_ARGUMENT) {
   if (has_view) asm_note_instruction_place(as);
 }
 
-// The last map that fits counts.
 static const char *mapped_path(Assembler *as, const char *path) {
-  const StringVector *maps = &as->options->prefix_maps;
-  for (uint32_t i = maps->count; i--;) {
-    const char *map = maps->items[i];
-    size_t length = strcspn(map, "=");
-    if (strncmp(path, map, length) == 0)
-      return arena_format(&as->arena, "%s%s", map + length + 1, path + length);
-  }
-  return path;
+  return path_mapped(&as->arena, &as->options->prefix_maps, path);
 }
 
 static uint32_t file_number(Assembler *as, Map *numbers, const char *path) {

@@ -257,7 +257,11 @@ static void rewrite(const Aarch64Decoder *decoder, uint32_t word, Decoded *decod
   if (decoded->has_target) end = strrchr(operands, '#');
   if (has_condition) end -= strlen("eq");
 
-  if (is_conditional_branch) {
+  if (strcmp(name, "ins") == 0) name = "mov";
+  if (is_among(name, " ushll ushll2 sshll sshll2 ") && text_ends_with(text_of(operands), ", #0")) {
+    buffer_format(out, "%cxtl%s", name[0], name + strlen("ushll"));
+    end -= strlen(", #0");
+  } else if (is_conditional_branch) {
     buffer_format(out, "b.%s", conditions[condition].name);
   } else {
     buffer_string(out, name);

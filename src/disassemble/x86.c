@@ -5,6 +5,8 @@
 
 enum {
   NAME_WIDTH = 6,
+  ESCAPE = 0x0f,
+  OPCODE_MOVE_TO_SEGMENT = 0x8e,
   FWAIT = 0x9b,
   OPCODE_SHIFT_BY_ONE = 0xd0,
   SIB_STACK_BASE = 4,
@@ -58,6 +60,14 @@ static bool implies_xmm0(ZydisMnemonic mnemonic) {
          mnemonic == ZYDIS_MNEMONIC_BLENDVPD || mnemonic == ZYDIS_MNEMONIC_SHA256RNDS2;
 }
 
+// Zydis names the part of a register that is read, where GNU names it by the operand size.
+static void widen_register(const ZydisDecodedInstruction *inst, ZydisDecodedOperand *operand) {
+  if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER || inst->operand_width == 16) return;
+  ZydisRegisterClass class =
+      inst->operand_width == 64 ? ZYDIS_REGCLASS_GPR64 : ZYDIS_REGCLASS_GPR32;
+  operand->reg.value = ZydisRegisterEncode(class, (uint8_t)ZydisRegisterGetId(operand->reg.value));
+}
+
 static void choose_operands(X86Text *text) {
   static const ZydisDecodedOperand ax = FIXED_REGISTER(AX, 16);
   static const ZydisDecodedOperand xmm0 = FIXED_REGISTER(XMM0, 128);
@@ -68,6 +78,9 @@ static void choose_operands(X86Text *text) {
     show_x87(text);
     return;
   }
+  if ((is_unescaped && inst->opcode == OPCODE_MOVE_TO_SEGMENT) ||
+      inst->mnemonic == ZYDIS_MNEMONIC_LSL)
+    widen_register(inst, &text->operands[1]);
   if (text->is_string) count = inst->mnemonic == ZYDIS_MNEMONIC_XLAT ? 1 : 2;
   if (inst->mnemonic == ZYDIS_MNEMONIC_NOP) count = MIN(count, 1);
   if (text->is_att && is_unescaped && (inst->opcode & ~1) == OPCODE_SHIFT_BY_ONE) count = 1;
@@ -160,7 +173,8 @@ static void write_memory_size(const X86Text *text, const ZydisDecodedOperand *op
   bool is_table = inst->meta.category == ZYDIS_CATEGORY_SYSTEM && operand->size > 32;
   const char *name =
       inst->mnemonic == ZYDIS_MNEMONIC_CMPXCHG16B ? "OWORD" : x86_size_name(operand->size / 8);
-  if (inst->meta.category == ZYDIS_CATEGORY_PREFETCH || inst->mnemonic == ZYDIS_MNEMONIC_CLFLUSH)
+  if (inst->meta.category == ZYDIS_CATEGORY_PREFETCH || inst->mnemonic == ZYDIS_MNEMONIC_CLFLUSH ||
+      inst->mnemonic == ZYDIS_MNEMONIC_CLFLUSHOPT || inst->mnemonic == ZYDIS_MNEMONIC_CLWB)
     name = "BYTE";
   if (!name || !is_described || is_table || operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN) return;
   buffer_string(text->out, name);
@@ -316,17 +330,39 @@ static void note_addresses(const X86Text *text, uint64_t next, Decoded *decoded)
   decoded->address = zero_extend(next + (uint64_t)memory->disp.value, inst->address_width);
 }
 
-// One byte goes by, so that decoding can find its feet again.
-static Decoded write_invalid(const X86Decoder *decoder, Text code, bool is_cut_short, Buffer *out) {
-  size_t start = out->length;
-  const char *prefix = x86_prefix_word((uint8_t)code.bytes[0], decoder->is_64_bit);
-  if (prefix || !is_cut_short) {
-    buffer_string(out, prefix ? prefix : "(bad)");
-  } else {
-    buffer_format(out, ".byte 0x%x", (uint8_t)code.bytes[0]);
-  }
+static Decoded invalid(size_t length, size_t text_length) {
   return (Decoded){
-      .length = 1, .kind = DECODED_INVALID, .name_end = (uint16_t)(out->length - start)};
+      .length = (uint8_t)length, .kind = DECODED_INVALID, .name_end = (uint16_t)text_length};
+}
+
+static Decoded write_lone_prefixes(const X86Decoder *decoder, Text prefixes, Buffer *out) {
+  size_t start = out->length;
+  for (size_t i = 0; i < prefixes.length; i++) {
+    if (i) buffer_byte(out, ' ');
+    buffer_string(out, x86_prefix_word((uint8_t)prefixes.bytes[i], decoder->is_64_bit));
+  }
+  return invalid(prefixes.length, out->length - start);
+}
+
+// What follows a prefix may be an instruction that merely does not take it. Otherwise the opcode
+// goes by, so that decoding can find its feet again.
+static Decoded write_invalid(X86Decoder *decoder, Text code, uint64_t address, ZyanStatus status,
+                             Buffer *out) {
+  size_t start = out->length;
+  bool is_cut_short = status == ZYDIS_STATUS_NO_MORE_DATA;
+  if (x86_prefix_word((uint8_t)code.bytes[0], decoder->is_64_bit)) {
+    Decoded prefix = write_lone_prefixes(decoder, (Text){code.bytes, 1}, out);
+    if (is_cut_short || status == ZYDIS_STATUS_INSTRUCTION_TOO_LONG || code.length == 1)
+      return prefix;
+    buffer_byte(out, ' ');
+    Decoded rest = x86_decode(decoder, (Text){code.bytes + 1, code.length - 1}, address + 1, out);
+    rest.length++;
+    rest.name_end += prefix.name_end + 1;
+    rest.address_at += prefix.name_end + 1;
+    return rest;
+  }
+  buffer_format(out, is_cut_short ? ".byte 0x%x" : "(bad)", (uint8_t)code.bytes[0]);
+  return invalid(!is_cut_short && code.bytes[0] == ESCAPE ? 2 : 1, out->length - start);
 }
 
 static ZyanStatus read_instruction(const X86Decoder *decoder, Text code, X86Text *text) {
@@ -355,8 +391,10 @@ Decoded x86_decode(X86Decoder *decoder, Text code, uint64_t address, Buffer *out
       ZYAN_SUCCESS(read_instruction(decoder, (Text){code.bytes + 1, code.length - 1}, &text)) &&
       x86_is_x87(&text.inst);
   ZyanStatus status = text.waits ? ZYAN_STATUS_SUCCESS : read_instruction(decoder, code, &text);
-  if (!ZYAN_SUCCESS(status))
-    return write_invalid(decoder, code, status == ZYDIS_STATUS_NO_MORE_DATA, out);
+  bool may_strand = decoder->is_64_bit && (!ZYAN_SUCCESS(status) || text.inst.raw.prefix_count > 1);
+  size_t stranded = may_strand ? x86_stranded_prefixes(code) : 0;
+  if (stranded) return write_lone_prefixes(decoder, (Text){code.bytes, stranded}, out);
+  if (!ZYAN_SUCCESS(status)) return write_invalid(decoder, code, address, status, out);
   choose_operands(&text);
   text.segment = text.memory ? segment_override(&text.inst) : ZYDIS_REGISTER_NONE;
 

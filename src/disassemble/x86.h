@@ -30,6 +30,10 @@ void x86_write_prefixes(const X86Text *text);
 // Returns the word for a prefix byte, or NULL.
 const char *x86_prefix_word(uint8_t byte, bool is_64_bit);
 
+// In 64-bit code, a REX prefix that another prefix follows does nothing, and gets a line of its own
+// with those before it. Returns their count, or zero.
+size_t x86_stranded_prefixes(Text code);
+
 // An immediate that becomes part of the name is taken off the shown operands.
 void x86_write_name(X86Text *text);
 

@@ -6,8 +6,9 @@
 
 enum { CONDITION_BITS = 15, X87_INTO_OTHER = 0xdc, X87_POPS = 0xde, X87_FIRST_REVERSIBLE = 4 };
 
-static const char *own_name(ZydisMnemonic mnemonic, bool is_att) {
-  switch (mnemonic) {
+static const char *own_name(const ZydisDecodedInstruction *inst, bool is_att) {
+  bool is_wide = inst->operand_width == 64;
+  switch (inst->mnemonic) {
   case IS(CBW):
     return is_att ? "cbtw" : NULL;
   case IS(CWDE):
@@ -21,7 +22,15 @@ static const char *own_name(ZydisMnemonic mnemonic, bool is_att) {
   case IS(CQO):
     return is_att ? "cqto" : NULL;
   case IS(SYSRET):
-    return is_att ? "sysretl" : "sysretd";
+    return is_wide ? "sysretq" : is_att ? "sysretl" : "sysretd";
+  case IS(SYSEXIT):
+    return is_wide ? "sysexitq" : is_att ? "sysexitl" : "sysexitd";
+  case IS(PUSHF):
+    return "pushfw";
+  case IS(POPF):
+    return "popfw";
+  case IS(IRET):
+    return "iretw";
   case IS(PUSHFD):
   case IS(PUSHFQ):
     return "pushf";
@@ -67,7 +76,7 @@ static const char *immediate_word(const X86Text *text, Text name, size_t *stem_l
   const ZydisDecodedInstruction *inst = &text->inst;
   uint8_t value = (uint8_t)inst->raw.imm[0].value.u;
   bool is_vex = name.bytes[0] == 'v';
-  if (inst->opcode == 0xc2 && inst->opcode_map != ZYDIS_OPCODE_MAP_DEFAULT) {
+  if (inst->opcode == 0xc2 && inst->opcode_map == ZYDIS_OPCODE_MAP_0F) {
     *stem_length = name.length - strlen("ps");
     return value < (is_vex ? X86_VEX_PREDICATE_COUNT : X86_SSE_PREDICATE_COUNT)
                ? x86_predicates[value]
@@ -220,7 +229,7 @@ void x86_write_name(X86Text *text) {
   Buffer *out = text->out;
   const ZydisShortString *string = ZydisMnemonicGetStringWrapped(inst->mnemonic);
   Text name = {string->data, string->size};
-  const char *own = moves_64_bit_number(text) ? "movabs" : own_name(inst->mnemonic, text->is_att);
+  const char *own = moves_64_bit_number(text) ? "movabs" : own_name(inst, text->is_att);
   if (own) {
     buffer_string(out, own);
   } else if (text->is_string && inst->mnemonic != IS(XLAT)) {

@@ -48,7 +48,9 @@ static bool has_operand_size(const X86Text *text, unsigned bits) {
   const ZydisDecodedInstruction *inst = &text->inst;
   if (inst->operand_width != bits || x86_is_x87(inst)) return false;
   if (shows_class(text, bits == 16 ? ZYDIS_REGCLASS_GPR16 : ZYDIS_REGCLASS_GPR64)) return true;
-  if (text->memory) return text->memory->size == bits || text->memory->size > 128;
+  if (text->memory)
+    return text->memory->size == bits || text->memory->size > 128 ||
+           inst->mnemonic == ZYDIS_MNEMONIC_CMPXCHG16B;
   return !text->shown_count ? inst->meta.category != ZYDIS_CATEGORY_FLAGOP
                             : text->shown[0]->type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 }
@@ -99,7 +101,7 @@ static const char *repeat_word(const X86Text *text, uint8_t byte, const char *us
   const ZydisDecodedInstruction *inst = &text->inst;
   if (byte == PREFIX_REPZ) {
     if (inst->attributes & ZYDIS_ATTRIB_HAS_XRELEASE) return "xrelease";
-    return text->is_string && inst->attributes & ZYDIS_ATTRIB_HAS_REP ? "rep" : usual;
+    return text->is_string && inst->attributes & ZYDIS_ATTRIB_ACCEPTS_REP ? "rep" : usual;
   }
   if (inst->attributes & ZYDIS_ATTRIB_HAS_XACQUIRE) return "xacquire";
   return inst->attributes & ZYDIS_ATTRIB_ACCEPTS_BND ? "bnd" : usual;
@@ -117,9 +119,9 @@ static const char *segment_word(const X86Text *text, uint8_t byte, const char *u
 static const char *word_to_write(const X86Text *text, unsigned index) {
   const ZydisDecodedInstruction *inst = &text->inst;
   uint8_t byte = inst->raw.prefixes[index].value;
-  bool is_last = index + 1 == inst->raw.prefix_count;
-  if (inst->raw.prefixes[index].type == ZYDIS_PREFIX_TYPE_MANDATORY) return NULL;
-  if ((byte & ~15) == PREFIX_REX && is_last && uses_all_of_rex(text)) return NULL;
+  bool is_mandatory = inst->raw.prefixes[index].type == ZYDIS_PREFIX_TYPE_MANDATORY;
+  if (is_mandatory && !(text->is_string && byte >= PREFIX_REPNZ)) return NULL;
+  if ((byte & ~15) == PREFIX_REX && uses_all_of_rex(text)) return NULL;
   const char *usual = x86_prefix_word(byte, text->is_64_bit);
   if (is_repeated_later(&inst->raw, index)) return usual;
   if (byte == PREFIX_DATA) return has_operand_size(text, 16) ? NULL : usual;
@@ -130,6 +132,15 @@ static const char *word_to_write(const X86Text *text, unsigned index) {
   }
   if (byte == PREFIX_REPZ || byte == PREFIX_REPNZ) return repeat_word(text, byte, usual);
   return is_segment(byte) ? segment_word(text, byte, usual) : usual;
+}
+
+size_t x86_stranded_prefixes(Text code) {
+  for (size_t i = 0; i + 1 < MIN(code.length, ZYDIS_MAX_INSTRUCTION_LENGTH); i++) {
+    uint8_t byte = (uint8_t)code.bytes[i];
+    if (!x86_prefix_word(byte, true) || !x86_prefix_word((uint8_t)code.bytes[i + 1], true)) break;
+    if ((byte & ~15) == PREFIX_REX) return i + 1;
+  }
+  return 0;
 }
 
 void x86_write_prefixes(const X86Text *text) {

@@ -131,8 +131,15 @@ static bool is_mapped_as_data(const Listing *listing, uint64_t address) {
          listing->mappings.items[index - 1].is_data;
 }
 
-static uint64_t skipped_zeros(Text rest) {
-  size_t count = 0;
+// A section such as .bss has no bytes in the file. No item needs more of them than a line holds.
+static const char *bytes_at(const Listing *listing, uint64_t offset) {
+  static const char zeros[DATA_BYTES_A_LINE];
+  Text bytes = listing->section->bytes;
+  return bytes.length ? bytes.bytes + offset : zeros;
+}
+
+static uint64_t skipped_zeros(const Listing *listing, Text rest) {
+  size_t count = listing->section->bytes.length ? 0 : rest.length;
   while (count < rest.length && !rest.bytes[count]) count++;
   if (count == rest.length) return count >= LONG_ZEROS || count < TRAILING_ZEROS ? count : 0;
   // The last few may start an instruction.
@@ -140,9 +147,9 @@ static uint64_t skipped_zeros(Text rest) {
 }
 
 static Item read_item(Listing *listing, const Run *run, uint64_t offset) {
-  Text rest = {listing->section->bytes.bytes + offset, run->end - offset};
+  Text rest = {bytes_at(listing, offset), run->end - offset};
   uint64_t address = listing->section->header.sh_addr + offset;
-  uint64_t zeros = dump_wants(listing->dump, DUMP_ZEROS) ? 0 : skipped_zeros(rest);
+  uint64_t zeros = dump_wants(listing->dump, DUMP_ZEROS) ? 0 : skipped_zeros(listing, rest);
   if (zeros) return (Item){.kind = ITEM_ZEROS, .length = zeros};
   if (run->is_data) return (Item){.kind = ITEM_DATA, .length = MIN(rest.length, DATA_BYTES_A_LINE)};
   listing->text.length = 0;
@@ -187,7 +194,7 @@ static void write_address(Listing *listing, uint64_t offset) {
 // Writes `count` bytes, with room for `columns` of them.
 static void write_bytes(Listing *listing, uint64_t offset, size_t count, size_t columns) {
   Dump *dump = listing->dump;
-  const char *bytes = listing->section->bytes.bytes + offset;
+  const char *bytes = bytes_at(listing, offset);
   size_t unit = listing->has_words && count % AARCH64_WORD == 0 ? AARCH64_WORD : 1;
   dump_paint(dump, PAINT_FAINT);
   for (size_t i = 0; i < count; i += unit) {
@@ -258,7 +265,7 @@ static void write_item(Listing *listing, uint64_t offset, const Item *item, uint
     buffer_text(&dump->out, is_data ? TEXT("    ") : TEXT("\t"));
   }
   if (is_data) {
-    dump_as_characters(dump, (Text){listing->section->bytes.bytes + offset, item->length});
+    dump_as_characters(dump, (Text){bytes_at(listing, offset), item->length});
   } else {
     write_instruction(listing, offset, &item->decoded);
   }
@@ -307,7 +314,7 @@ static void write_run(Listing *listing, const Run *run) {
   if (dump_wants(dump, DUMP_ARROWS)) route_arrows(listing, run);
   listing->next_patch = first_patch(listing, run->start);
   uint32_t row = 0;
-  for (uint64_t offset = run->start; offset < run->end; row++) {
+  for (uint64_t offset = run->start; offset < run->end && !dump->has_failed_to_write; row++) {
     Item item = read_item(listing, run, offset);
     if (item.kind == ITEM_ZEROS) {
       buffer_string(&dump->out, "\t...");
@@ -353,7 +360,7 @@ static void write_section(Listing *listing, DumpSpan span) {
 
 // Whole groups of four leading zeros are left out, but for one zero.
 static unsigned address_width(const Binary *binary, const BinarySection *section) {
-  unsigned digits = floor_log2((section->header.sh_addr + section->bytes.length) | 1) / 4 + 1;
+  unsigned digits = floor_log2((section->header.sh_addr + section->header.sh_size) | 1) / 4 + 1;
   return MIN((unsigned)align_up(digits + 1, 4), 2 * binary->address_size);
 }
 

@@ -58,7 +58,7 @@ DumpSpan dump_span(const Dump *dump, const BinarySection *section) {
   uint64_t start = dump->options->start;
   uint64_t stop = dump->options->stop;
   return (DumpSpan){start > address ? start - address : 0,
-                    stop > address ? MIN(stop - address, section->bytes.length) : 0};
+                    stop > address ? MIN(stop - address, section->header.sh_size) : 0};
 }
 
 #define HEADER_NUMBER(header, field, base)                                                         \

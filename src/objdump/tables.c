@@ -170,7 +170,8 @@ void dump_contents(Dump *dump) {
   for (uint32_t i = 0; i < dump->binary->sections.count; i++) {
     const BinarySection *section = &dump->binary->sections.items[i];
     DumpSpan span = dump_span(dump, section);
-    if (!dump_takes_section(dump, section) || span.start >= span.end) continue;
+    if (!dump_takes_section(dump, section) || span.start >= span.end || !section->bytes.length)
+      continue;
     buffer_string(&dump->out, "Contents of section ");
     dump_name(dump, section->name, 0);
     buffer_string(&dump->out, ":\n");
