@@ -5,6 +5,7 @@ constants come to, what bytes an initializer makes. Both compilers' programs mus
 """
 
 import random
+import re
 
 import support
 
@@ -182,6 +183,24 @@ class Limits(support.TestCase):
 
 
 support.add_cases(Limits, Limits.check, NESTINGS)
+
+
+class Tables(support.TestCase):
+    """They are searched by halving, so a row that is out of order hides others."""
+
+    def test_every_builtin_is_found(self):
+        text = (support.ROOT / "src" / "c" / "builtin_list.h").read_text()
+        names = [name if name.startswith(("__atomic", "__sync")) else "__builtin_" + name
+                 for name in re.findall(r'\{"(\w+)", "', text)]
+        self.assertGreater(len(names), 300)
+        self.write("ask.c", "".join(f"__has_builtin({name})\n" for name in names))
+        self.assertEqual(self.cc("-E", "-P", "ask.c").stdout.split(), ["1"] * len(names))
+
+    def test_attributes_are_in_order(self):
+        text = (support.ROOT / "src" / "c" / "attribute.c").read_text()
+        names = re.findall(r'(?<!\{)\{"(\w+)", ATTRIBUTE_', text)
+        self.assertGreater(len(names), 80)
+        self.assertEqual(names, sorted(names))
 
 
 class SystemHeaders(support.TestCase):
