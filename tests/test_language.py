@@ -76,6 +76,22 @@ def constants(rng):
                         for text in expressions])
 
 
+def math_calls(rng):
+    calls = ["acos(-1)", "atan(1)", "sin(3.141592653589793)", "cos(0)", "log(1)", "log10(1000)",
+             "log2(8)", "pow(3, 34)", "pow(-2, -3)", "pow(4, 0.5)", "exp2(10)", "hypot(3, 4)"]
+    for _ in range(600):
+        name = rng.choice("exp exp2 log log2 log10 sin cos tan asin acos atan "
+                          "pow atan2 hypot fmax fmin".split())
+        scale = 1 if name in ("asin", "acos") else rng.choice([0.001, 1, 10])
+        first = rng.uniform(0 if name.startswith(("log", "pow")) else -scale, scale)
+        second = f", {rng.uniform(-4, 4)}" if name in "pow atan2 hypot fmax fmin".split() else ""
+        if name == "atan":
+            first *= rng.choice([1, 1e9])
+        calls.append(f"{name}{rng.choice(['', '', 'f', 'l'])}({first}{second})")
+    return program("", [f"{{ static __typeof__(__builtin_{call}) x = __builtin_{call}; "
+                        "dump(&x, sizeof x); }" for call in calls])
+
+
 # With no padding, so that the bytes of a local are all defined. A shape is "int", a list of
 # elements, or a dictionary of members.
 PAIR = {"a": "int", "b": "int"}
@@ -130,7 +146,8 @@ class AgreesWithGcc(support.TestCase):
 
 
 support.add_cases(AgreesWithGcc, AgreesWithGcc.check,
-                  {generate.__name__: generate for generate in (layouts, constants, initializers)})
+                  {generate.__name__: generate
+                   for generate in (layouts, constants, math_calls, initializers)})
 
 
 def nest(depth, left, core, right=""):

@@ -24,6 +24,7 @@ typedef enum __attribute__((packed)) {
   FORM_NAN, // `operation` says whether it signals
   FORM_SQUARE_ROOT,
   FORM_ROUND, // `operation` is a RealRounding
+  FORM_MATH,  // `operation` is a MathFunction
   FORM_POWER,
   FORM_PART, // `operation` says whether it is the imaginary one
   FORM_CONJUGATE,
@@ -68,6 +69,26 @@ typedef enum __attribute__((packed)) {
   FORM_CONSTANT_P,
   FORM_CLASSIFY_TYPE
 } BuiltinForm;
+
+typedef enum {
+  MATH_EXP,
+  MATH_EXP2,
+  MATH_LOG,
+  MATH_LOG2,
+  MATH_LOG10,
+  MATH_POW,
+  MATH_SIN,
+  MATH_COS,
+  MATH_TAN,
+  MATH_ASIN,
+  MATH_ACOS,
+  MATH_ATAN,
+  MATH_ATAN2,
+  MATH_HYPOT,
+  MATH_LDEXP,
+  MATH_FMAX,
+  MATH_FMIN
+} MathFunction;
 
 // BuiltinInfo.traits
 enum {
@@ -135,6 +156,7 @@ const Expr *make_builtin(Parser *parser, Builtin builtin, const Type *type,
 
 // Returns NULL unless the arguments are constants that the library call can be folded for.
 const Expr *fold_library_call(const BuiltinCall *call, const Type *type);
+const Expr *fold_math(const BuiltinCall *call, const Type *type);
 const Expr *fold_object_size(Parser *parser, const Expr *pointer, unsigned mode, SourceLoc loc);
 
 const Expr *make_generic_builtin(const BuiltinCall *call);

@@ -100,9 +100,16 @@ static const Expr *fold_string_function(const BuiltinCall *call, const Type *typ
   Text first;
   Text last;
   if (!constant_string(call->arguments[0], &first) ||
-      !constant_string(call->arguments[call->count - 1], &last))
+      !constant_string(call->arguments[call->count > 1], &last))
     return NULL;
-  int order = strcmp(first.bytes, last.bytes);
+  size_t limit = MIN(first.length, last.length) + 1;
+  if (call->count == 3) {
+    // Past a terminator, memcmp would go on comparing.
+    const Expr *given = call->arguments[2];
+    if (given->kind != EXPR_INTEGER || integer_value(given) > limit) return NULL;
+    limit = given->value;
+  }
+  int order = strncmp(first.bytes, last.bytes, limit);
   Wide value = call->count == 1 ? first.length : (Wide)((order > 0) - (order < 0));
   return flagged(integer_node(call->parser, type, value, call->loc), EXPR_NOT_STRICTLY_CONSTANT);
 }
@@ -111,6 +118,8 @@ const Expr *fold_library_call(const BuiltinCall *call, const Type *type) {
   switch (call->info->form) {
   case FORM_INFINITY:
     return real_node(call->parser, type, real_infinity(real_format_of(type)), call->loc);
+  case FORM_MATH:
+    return fold_math(call, type);
   case FORM_NAN:
     return fold_nan(call, type);
   case FORM_SQUARE_ROOT:

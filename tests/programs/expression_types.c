@@ -88,6 +88,7 @@ static const char *chosen = sizeof(int) == 4 ? "four" : "other";
 static double infinite = 1.0 / 0.0;
 static _Complex double product = (1 + 2i) * (3.0 - 1i);
 static char old_offsetof[(unsigned long)&((struct Record *)0)->inner[1].a[2]];
+static int order = __builtin_memcmp("ab", "ac", 2) + __builtin_strncmp("ab", "ac", 1);
 static int length = __builtin_strlen("four");
 
 static void constants(int one) {
@@ -103,6 +104,7 @@ static void constants(int one) {
   CHECK_EQUAL(sizeof old_offsetof, 28);
   CHECK_EQUAL(__builtin_offsetof(struct Record, inner[one].a[2]), 28);
   CHECK_EQUAL(length, 4);
+  CHECK_EQUAL(order, -1);
 }
 
 static void questions(int one) {
