@@ -4,13 +4,13 @@
 
 enum { GNU_HASH_SEED = 5381, GNU_HASH_FACTOR = 33, OLD_HASH_HEADER_WORDS = 2 };
 
-uint32_t elf_gnu_hash(Text name) {
+uint32_t elf_hash_gnu(Text name) {
   uint32_t hash = GNU_HASH_SEED;
   for (size_t i = 0; i < name.length; i++) hash = hash * GNU_HASH_FACTOR + (uint8_t)name.bytes[i];
   return hash;
 }
 
-uint32_t elf_sysv_hash(Text name) {
+uint32_t elf_hash_sysv(Text name) {
   uint32_t hash = 0;
   for (size_t i = 0; i < name.length; i++) {
     hash = (hash << 4) + (uint8_t)name.bytes[i];
@@ -133,7 +133,7 @@ static bool defines(const ElfShared *shared, uint32_t index, Text name, const ch
 static uint32_t find_in_old_hash(const ElfShared *shared, Text name, const char *version) {
   const char *words = shared->old_hash.bytes;
   size_t bucket_count = word_at(words, 0);
-  uint32_t index = word_at(words, OLD_HASH_HEADER_WORDS + elf_sysv_hash(name) % bucket_count);
+  uint32_t index = word_at(words, OLD_HASH_HEADER_WORDS + elf_hash_sysv(name) % bucket_count);
   // Counting the steps ends a damaged chain that runs in a circle.
   for (uint32_t steps = shared->symbols.count; steps && index < shared->symbols.count; steps--) {
     if (!index || defines(shared, index, name, version)) return index;

@@ -38,12 +38,12 @@ typedef struct {
   Text old_hash;
 } ElfShared;
 
-uint32_t elf_gnu_hash(Text name);
-uint32_t elf_sysv_hash(Text name);
+uint32_t elf_hash_gnu(Text name);
+uint32_t elf_hash_sysv(Text name);
 
 const char *elf_shared_open(ElfShared *shared, Text bytes, Arena *arena);
 
-// Returns the index of the symbol that defines `name`, or zero. `hash` is elf_gnu_hash(name).
+// Returns the index of the symbol that defines `name`, or zero. `hash` is elf_hash_gnu(name).
 // With a NULL `version` it finds the default one.
 uint32_t elf_shared_find(const ElfShared *shared, Text name, uint32_t hash, const char *version);
 

@@ -19,7 +19,7 @@ static void hash_names(Worker *worker, void *hashes, size_t task) {
   size_t start = tables->first_hashed + task * SYMBOLS_PER_TASK;
   for (size_t i = start; i < MIN(start + SYMBOLS_PER_TASK, tables->symbols.count); i++) {
     ((uint32_t *)hashes)[i - tables->first_hashed] =
-        elf_gnu_hash(dynamic_name(worker->link, (uint32_t)i));
+        elf_hash_gnu(dynamic_name(worker->link, (uint32_t)i));
   }
 }
 
@@ -131,7 +131,7 @@ static void write_sysv_hash(Worker *worker, const InputSection *section, uint8_t
   uint8_t *buckets = word_at(out, 2);
   uint8_t *chains = word_at(buckets, count);
   for (uint32_t i = 1; i < count; i++) {
-    uint8_t *bucket = word_at(buckets, elf_sysv_hash(dynamic_name(worker->link, i - 1)) % count);
+    uint8_t *bucket = word_at(buckets, elf_hash_sysv(dynamic_name(worker->link, i - 1)) % count);
     store32(word_at(chains, i), load32(bucket));
     store32(bucket, i);
   }

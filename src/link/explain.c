@@ -22,7 +22,7 @@ static bool archive_defines(const StaticLibrary *archive, const Symbol *symbol) 
 
 static bool library_defines(const Library *library, const Symbol *symbol) {
   Text name = {symbol->name, symbol->length};
-  return elf_shared_find(&library->elf, name, elf_gnu_hash(name), NULL);
+  return elf_shared_find(&library->elf, name, elf_hash_gnu(name), NULL);
 }
 
 // ---- Definitions that are in the link, but out of reach

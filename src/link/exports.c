@@ -1,5 +1,6 @@
 // Who sees each symbol: its version, whether it is exported, and whether another module's
 // definition may take its place at run time.
+#include "elf/demangle.h"
 #include "link/script.h"
 
 // ---- Patterns

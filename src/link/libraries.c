@@ -39,7 +39,7 @@ typedef struct {
 static Definition find_definition(const Link *link, const char *name, bool only_needed) {
   const char *at = strchrnul(name, '@');
   Text plain = {name, (size_t)(at - name)};
-  uint32_t hash = link->libraries.count ? elf_gnu_hash(plain) : 0;
+  uint32_t hash = link->libraries.count ? elf_hash_gnu(plain) : 0;
   for (uint32_t i = 0; i < link->libraries.count; i++) {
     Library *library = link->libraries.items[i];
     if (only_needed && !library->is_needed) continue;

@@ -1,7 +1,5 @@
 // The table of global symbols, and their names as people read them.
-#include <dlfcn.h>
-#include <stdlib.h>
-
+#include "elf/demangle.h"
 #include "link/context.h"
 
 // Returns the name's slot, or the empty one where it belongs.
@@ -55,19 +53,6 @@ uint64_t symbol_declared_size(const Symbol *symbol) {
   if (symbol->kind == SYMBOL_SHARED)
     return symbol->library->elf.symbols.items[symbol->index].st_size;
   return symbol->object->table.items[symbol->index].st_size;
-}
-
-typedef char *Demangler(const char *name, char *buffer, size_t *size, int *status);
-
-const char *demangle(Arena *arena, const char *name) {
-  if (name[0] != '_' || name[1] != 'Z') return name;
-  void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
-  Demangler *demangler = library ? (Demangler *)dlsym(library, "__cxa_demangle") : NULL;
-  int status;
-  char *readable = demangler ? demangler(name, NULL, NULL, &status) : NULL;
-  if (readable) name = arena_string(arena, readable, strlen(readable));
-  free(readable);
-  return name;
 }
 
 const char *symbol_display_name(Worker *worker, const Symbol *symbol) {

@@ -146,7 +146,4 @@ static inline bool symbol_is_plain(const Symbol *symbol) {
 // The name for messages: demangled, or that of its section.
 const char *symbol_display_name(Worker *worker, const Symbol *symbol);
 
-// Returns `name` itself unless it is a C++ name and the system's libstdc++ can read it.
-const char *demangle(Arena *arena, const char *name);
-
 #endif

@@ -10,7 +10,7 @@ static void append_definition(Link *link, const VersionNode *node, uint16_t numb
                              .vd_flags = number == VER_NDX_GLOBAL ? VER_FLG_BASE : 0,
                              .vd_ndx = number,
                              .vd_cnt = (uint16_t)name_count,
-                             .vd_hash = elf_sysv_hash(text_of(node->name)),
+                             .vd_hash = elf_hash_sysv(text_of(node->name)),
                              .vd_aux = sizeof definition,
                              .vd_next = is_last ? 0 : size};
   buffer_append(table, &definition, sizeof definition);
@@ -67,7 +67,7 @@ static void append_needs(Link *link, const Library *library, bool is_last) {
   for (uint32_t i = 0; i < library->elf.version_count; i++) {
     if (!library->version_numbers[i]) continue;
     const char *name = library->elf.version_names[i];
-    Elf64_Vernaux version = {.vna_hash = elf_sysv_hash(text_of(name)),
+    Elf64_Vernaux version = {.vna_hash = elf_hash_sysv(text_of(name)),
                              .vna_other = library->version_numbers[i],
                              .vna_name = add_dynamic_string(link, name),
                              .vna_next = --count ? sizeof version : 0};
