@@ -34,7 +34,8 @@ IMPORTS: dict[str, list[str]] = {
     "inspect": ["driver", "disassemble"],
     "record": [],
     "objdump": ["inspect"],
-    "programs": ["driver", "objdump"],
+    "view": ["inspect"],
+    "programs": ["driver", "objdump", "view"],
 }
 
 

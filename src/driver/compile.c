@@ -72,6 +72,8 @@ static void commit_piece(Unit *unit, const Piece *piece) {
   if (piece->kind == PIECE_ASSEMBLY) {
     emit_top_level_asm(emitter, piece->definition.assembly, piece->definition.loc);
   } else if (piece->code) {
+    const Watcher *watcher = unit->compilation.watcher;
+    if (watcher) watcher->see_function(watcher->context, piece->code);
     emit_function(emitter, piece->code);
   } else if (piece->kind == PIECE_TREE && piece->ir && unit->optimiser) {
     optimiser_add(unit->optimiser, piece->ir);

@@ -4,6 +4,7 @@
 
 #include "codegen/codegen.h"
 #include "driver/options.h"
+#include "driver/watcher.h"
 
 typedef struct {
   const Options *options;
@@ -12,6 +13,7 @@ typedef struct {
   Diagnostics *diag;      // the parser's
   Diagnostics *back_diag; // the emitter's; all later stages report here too, in source order
   Buffer *printed;        // for the IR that the user has asked to see
+  const Watcher *watcher; // or NULL
 } Compilation;
 
 // Parses the whole unit and emits all of it. Only emitter_finish is left to do.

@@ -100,7 +100,7 @@ static Object *compile(Step *step) {
   step->emitter = emitter_new(&step->options->code, pp_main_path(step->pp), text, &step->back_diag);
   if (step->options->code.describes) step->debug = start_debug_information(step);
   compile_unit(&(Compilation){step->options, step->parser, step->emitter, &step->diag,
-                              &step->back_diag, &step->job->messages});
+                              &step->back_diag, &step->job->messages, step->job->watcher});
   bool is_whole = !step->diag.error_count && !step->back_diag.error_count;
   if (is_whole && step->debug) debug_write(step->debug);
   return is_whole ? emitter_finish(step->emitter, parser_globals(step->parser)) : NULL;
@@ -179,6 +179,7 @@ static void run_step(Job *job, Input input, Stage stage, const char *output) {
   }
   if (!step.diag.error_count) deliver(&step, object);
   job->has_failed = step.diag.error_count;
+  if (job->watcher) job->watcher->see_diagnostics(job->watcher->context, &step.diag, step.map);
   diag_render(&step.diag, step.map, &job->messages);
   if (!job->process_exits) free_step(&step);
 }

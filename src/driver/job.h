@@ -5,6 +5,7 @@
 
 #include "base/map.h"
 #include "driver/options.h"
+#include "driver/watcher.h"
 
 typedef struct {
   const Options *options;
@@ -15,7 +16,8 @@ typedef struct {
   const char *temporaries[STAGE_LINK]; // where -save-temps keeps the result of an earlier stage
   const char *rule_path;               // NULL leaves the make rule in `rule`
   const char *rule_target;
-  bool process_exits; // nothing follows the job, so its memory need not be given back
+  bool process_exits;     // nothing follows the job, so its memory need not be given back
+  const Watcher *watcher; // or NULL
 
   Buffer product;
   Buffer rule;

@@ -1,0 +1,89 @@
+#include "inspect/notes.h"
+
+#include <stdlib.h>
+
+#include "codegen/debug.h"
+#include "inspect/search.h"
+#include "mc/function.h"
+
+static NotedSlot note_slot(Arena *arena, const McFunction *function, McSlotId id) {
+  const McSlot *slot = &function->slots.items[id];
+  uint64_t rounding;
+  int64_t highest = slot_distance(function, id, &rounding);
+  int64_t lowest = slot->offset - function->frame_register_depth;
+  NotedSlot noted = {NOTED_TEMPORARY, NULL, lowest, slot->size + (uint64_t)(highest - lowest)};
+  const char *name =
+      id < function->source->slots.count ? function->source->slots.items[id].name : NULL;
+  if (slot->kind == MC_SLOT_SPILL) {
+    noted.kind = NOTED_SPILL;
+  } else if (slot->kind == MC_SLOT_GUARD) {
+    noted.kind = NOTED_CANARY;
+  } else if (name) {
+    noted.kind = NOTED_VARIABLE;
+    noted.name = arena_string(arena, name, strlen(name));
+  }
+  return noted;
+}
+
+void notes_see_function(void *context, const McFunction *function) {
+  CompilerNotes *notes = context;
+  Arena *arena = &notes->arena;
+  NotedSlots *slots = ARENA_NEW(arena, NotedSlots);
+  for (McSlotId id = 0; id < function->slots.count; id++) {
+    const McSlot *slot = &function->slots.items[id];
+    if (!slot->size || slot->kind == MC_SLOT_INCOMING || slot->kind == MC_SLOT_DYNAMIC) continue;
+    VECTOR_PUSH_IN(arena, slots, note_slot(arena, function, id));
+  }
+  if (function->outgoing_size) {
+    VECTOR_PUSH_IN(arena, slots, (NotedSlot){NOTED_ARGUMENTS, .size = function->outgoing_size});
+  }
+  Text name = function->source->home.global->name;
+  map_put(&notes->frames, (Text){arena_string(arena, name.bytes, name.length), name.length}, slots);
+}
+
+// The message is "optimized: TEXT" or "missed: TEXT".
+static Remark note_remark(Arena *arena, const char *message, SourcePosition position) {
+  const char *text = strchr(message, ' ') + 1;
+  position.path = arena_format(arena, "%s", position.path);
+  Remark remark = {position, text_starts_with(text_of(message), "optimized"),
+                   .text = arena_format(arena, "%s", text)};
+  const char *quote = remark.text[0] == '\'' ? strstr(remark.text, "' ") : NULL;
+  if (quote)
+    remark.subject = arena_string(arena, remark.text + 1, (size_t)(quote - remark.text) - 1);
+  const char *colon = strstr(remark.text, ": ");
+  remark.reason = colon ? colon + 2 : quote ? quote + 2 : remark.text;
+  return remark;
+}
+
+static uint64_t line_of_remark(const void *remark) {
+  return ((const Remark *)remark)->position.line;
+}
+
+void notes_see_diagnostics(void *context, Diagnostics *diag, SourceMap *map) {
+  CompilerNotes *notes = context;
+  uint32_t kept_count = 0;
+  for (uint32_t i = 0; i < diag->records.count; i++) {
+    Diagnostic record = diag->records.items[i];
+    if (record.severity != SEVERITY_REMARK) {
+      diag->records.items[kept_count++] = record;
+      continue;
+    }
+    SourcePosition position = source_position(map, record.loc);
+    if (position.path) {
+      VECTOR_PUSH_IN(&notes->arena, &notes->remarks,
+                     note_remark(&notes->arena, record.message, position));
+    }
+    heap_free(record.message);
+  }
+  diag->records.count = kept_count;
+  SORT_BY(&notes->remarks, line_of_remark);
+}
+
+uint32_t notes_first_remark(const CompilerNotes *notes, uint32_t line) {
+  return COUNT_BELOW(&notes->remarks, line_of_remark, line);
+}
+
+void notes_free(CompilerNotes *notes) {
+  map_free(&notes->frames);
+  arena_free(&notes->arena);
+}

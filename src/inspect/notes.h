@@ -1,0 +1,52 @@
+// What the compiler says of its own work, and no built file holds: what each slot of a frame is
+// for, and the optimiser's reasons.
+#ifndef VITRO_INSPECT_NOTES_H
+#define VITRO_INSPECT_NOTES_H
+
+#include "base/diag.h"
+#include "base/map.h"
+
+typedef enum {
+  NOTED_VARIABLE,
+  NOTED_TEMPORARY,
+  NOTED_SPILL,
+  NOTED_CANARY,
+  NOTED_ARGUMENTS // for the calls that the function makes
+} NotedKind;
+
+typedef struct {
+  NotedKind kind;
+  const char *name; // of a variable
+  int64_t offset;   // from the canonical frame address; for arguments, from the stack pointer
+  uint64_t size;
+} NotedSlot;
+
+typedef VECTOR(NotedSlot) NotedSlots;
+
+// "'f' not inlined: it is too large" has the subject "f" and the reason "it is too large".
+typedef struct {
+  SourcePosition position;
+  bool is_done; // as against missed
+  const char *text;
+  const char *subject; // or NULL
+  const char *reason;  // or else the text after the subject
+} Remark;
+
+// Of one unit. A zeroed CompilerNotes is empty and ready.
+typedef struct {
+  Arena arena;
+  Map frames;             // NotedSlots by the function's symbol
+  VECTOR(Remark) remarks; // by line, and then in the order of their making
+} CompilerNotes;
+
+// The two halves of a driver's Watcher, whose context is a CompilerNotes.
+struct McFunction;
+void notes_see_function(void *context, const struct McFunction *function);
+void notes_see_diagnostics(void *context, Diagnostics *diag, SourceMap *map);
+
+// The index of the first remark that is on this line of any file, or on a later one.
+uint32_t notes_first_remark(const CompilerNotes *notes, uint32_t line);
+
+void notes_free(CompilerNotes *notes);
+
+#endif

@@ -1,0 +1,35 @@
+// Writes JSON, indented and in ASCII. A `key` is NULL for an item of an array.
+#ifndef VITRO_VIEW_JSON_H
+#define VITRO_VIEW_JSON_H
+
+#include "base/buffer.h"
+
+// Rises when a member changes its meaning or goes. New members may appear without that.
+enum { JSON_SCHEMA_VERSION = 1 };
+
+typedef struct {
+  Buffer *out;
+  unsigned depth;
+  bool is_first; // nothing is in the innermost object or array yet
+} Json;
+
+// Opens the outermost object, with the schema's version and the view's name.
+Json json_start(Buffer *out, const char *view);
+void json_finish(Json *json);
+
+void json_open_object(Json *json, const char *key);
+void json_close_object(Json *json);
+void json_open_array(Json *json, const char *key);
+void json_close_array(Json *json);
+
+// A NULL `value` is null. A byte that is not part of UTF-8 becomes U+FFFD.
+void json_string(Json *json, const char *key, const char *value);
+void json_signed(Json *json, const char *key, int64_t value);
+void json_unsigned(Json *json, const char *key, uint64_t value);
+void json_bool(Json *json, const char *key, bool value);
+void json_null(Json *json, const char *key);
+
+// The number, or null.
+void json_if_known(Json *json, const char *key, bool is_known, int64_t value);
+
+#endif

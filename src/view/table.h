@@ -1,0 +1,40 @@
+// The text of the views: lines and tables that are ASCII and fit the page.
+//
+// Names come from files that are not trusted, so all text passes through here. Control characters
+// and other alphabets are spelt as C would escape them, and what is too wide goes on below.
+#ifndef VITRO_VIEW_TABLE_H
+#define VITRO_VIEW_TABLE_H
+
+#include "base/buffer.h"
+#include "base/vector.h"
+
+enum { PAGE_WIDTH = 100 };
+
+typedef struct {
+  Arena *arena;
+  const char *indent;
+  const char *alignments; // 'l' or 'r' for each column
+  StringVector cells;
+} Table;
+
+Table table_new(Arena *arena, const char *indent, const char *alignments);
+
+// Takes a cell for each column. NULL is an empty one, and so are those left off the end.
+void table_add_row(Table *table, const char *const *cells, size_t count);
+#define TABLE_ROW(table, ...)                                                                      \
+  table_add_row(table, (const char *[]){__VA_ARGS__},                                              \
+                sizeof((const char *[]){__VA_ARGS__}) / sizeof(const char *))
+
+// A column with nothing in it takes no room.
+void table_print(const Table *table, Buffer *out);
+
+// One line of prose, with no newline in `format`.
+void print_prose(Buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// "1 function", "2 functions".
+const char *counted(Arena *arena, uint64_t count, const char *noun);
+
+// Returns `list` with `item` added after the separator. Either may be NULL.
+const char *joined(Arena *arena, const char *list, const char *separator, const char *item);
+
+#endif

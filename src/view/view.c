@@ -1,0 +1,179 @@
+// The `vitro` command: picks a view, and parts its options from the compiler's.
+#include "view/view.h"
+
+#include <stdio.h>
+
+#include "driver/job.h"
+#include "view/table.h"
+
+static const View *const views[] = {&frames_view, &layout_view};
+
+enum { COMMON_VERSUS, COMMON_JSON, COMMON_ALL, COMMON_SYNTAX, COMMON_HELP, COMMON_COUNT };
+
+static const ViewOption common_options[COMMON_COUNT] = {
+    [COMMON_VERSUS] = {"--vs", "'OPTIONS'", "compare with a build that has these options as well"},
+    [COMMON_JSON] = {"--json", NULL, "print the same facts as JSON"},
+    [COMMON_ALL] = {"--all", NULL, "add start-up and library code"},
+    [COMMON_SYNTAX] = {"-M", "att|intel", "the syntax of instructions and operands"},
+    [COMMON_HELP] = {"--help", NULL, "print this"},
+};
+
+typedef struct {
+  ViewRequest *request;
+  char **next; // the words that are left, up to a NULL
+} Words;
+
+ViewStatus view_fail(ViewRequest *request, ViewStatus status, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  diag_report(request->diag, SEVERITY_ERROR, 0, 0, format, arguments);
+  va_end(arguments);
+  return status;
+}
+
+ViewStatus view_build(ViewRequest *request, bool is_versus, Build *build) {
+  BuildRequest wanted = request->build;
+  if (is_versus) wanted.words = request->versus_words;
+  BuildResult result = build_run(build, &wanted, request->diag);
+  if (result != BUILD_DONE) return result == BUILD_BAD_USAGE ? VIEW_BAD_USAGE : VIEW_FAILED;
+  if (!request->versus || !build->was_given_linked) return VIEW_DONE;
+  return view_fail(request, VIEW_BAD_USAGE, "--vs builds the program again, so it needs sources");
+}
+
+// ---- Help
+
+static void print_commands(ViewRequest *request) {
+  buffer_string(request->out, "Usage: vitro COMMAND INPUT... [OPTION...]\n\n");
+  Table table = table_new(request->arena, "  ", "ll");
+  for (size_t i = 0; i < COUNT_OF(views); i++) TABLE_ROW(&table, views[i]->name, views[i]->summary);
+  table_print(&table, request->out);
+  buffer_string(request->out, "\n'vitro COMMAND --help' lists a command's options.\n");
+}
+
+static void add_option_rows(Table *table, const ViewOption *options, size_t count) {
+  for (const ViewOption *option = options; option < options + count; option++) {
+    const char *value = option->value_name ? option->value_name : "";
+    TABLE_ROW(table, arena_format(table->arena, "%s %s", option->name, value), option->help);
+  }
+}
+
+static void print_options(ViewRequest *request, const View *view) {
+  buffer_format(request->out,
+                "Usage: vitro %s INPUT... [OPTION...]\n\nShows %s.\n"
+                "The inputs are C or assembly sources with vitro-cc's options, or ELF files.\n\n",
+                view->name, view->summary);
+  Table table = table_new(request->arena, "  ", "ll");
+  add_option_rows(&table, view->options, view->option_count);
+  add_option_rows(&table, common_options, COMMON_COUNT);
+  table_print(&table, request->out);
+}
+
+// ---- Options
+
+// Takes the next word, and its value, if it is one of these options.
+static bool take_option(Words *words, const ViewOption *options, size_t count,
+                        const char **values) {
+  const char *word = *words->next;
+  for (size_t i = 0; i < count; i++) {
+    if (!text_starts_with(text_of(word), options[i].name)) continue;
+    const char *rest = word + strlen(options[i].name);
+    if (*rest && (*rest != '=' || !options[i].value_name)) continue;
+    words->next++;
+    values[i] = *rest ? rest + 1 : "";
+    if (*rest || !options[i].value_name) return true;
+    if (*words->next) {
+      values[i] = *words->next++;
+    } else {
+      view_fail(words->request, VIEW_BAD_USAGE, "missing %s after '%s'", options[i].value_name,
+                word);
+    }
+    return true;
+  }
+  return false;
+}
+
+static void add_versus_words(ViewRequest *request) {
+  const StringVector *words = &request->build.words;
+  for (uint32_t i = 0; i < words->count; i++) {
+    VECTOR_PUSH_IN(request->arena, &request->versus_words, words->items[i]);
+  }
+  char *rest = arena_format(request->arena, "%s", request->versus);
+  for (char *word; (word = strtok_r(rest, " \t\n", &rest));) {
+    VECTOR_PUSH_IN(request->arena, &request->versus_words, word);
+  }
+}
+
+static void take_words(Words *words, const View *view, const char **common) {
+  ViewRequest *request = words->request;
+  while (*words->next) {
+    if (take_option(words, view->options, view->option_count, request->values)) continue;
+    if (take_option(words, common_options, COMMON_COUNT, common)) continue;
+    const char *word = *words->next++;
+    if (strcmp(word, "-Mintel") == 0 || strcmp(word, "-Matt") == 0) {
+      common[COMMON_SYNTAX] = word + strlen("-M");
+    } else if (strcmp(word, "--run") == 0 || strcmp(word, "--at") == 0) {
+      view_fail(request, VIEW_BAD_USAGE, "'%s' is not supported: Vitro cannot run programs", word);
+    } else {
+      VECTOR_PUSH_IN(request->arena, &request->build.words, word);
+    }
+  }
+}
+
+static ViewStatus run_view(ViewRequest *request, const View *view, char **arguments) {
+  const char *common[COMMON_COUNT] = {[COMMON_SYNTAX] = "att"};
+  request->values = ARENA_ARRAY(request->arena, const char *, view->option_count);
+  take_words(&(Words){request, arguments}, view, common);
+  if (request->diag->error_count) return VIEW_BAD_USAGE;
+  if (common[COMMON_HELP]) {
+    print_options(request, view);
+    return VIEW_DONE;
+  }
+  const char *syntax = common[COMMON_SYNTAX];
+  request->syntax = strcmp(syntax, "intel") == 0 ? SYNTAX_INTEL : SYNTAX_ATT;
+  if (request->syntax == SYNTAX_ATT && strcmp(syntax, "att") != 0) {
+    return view_fail(request, VIEW_BAD_USAGE, "-M takes 'att' or 'intel', not '%s'", syntax);
+  }
+  request->as_json = common[COMMON_JSON];
+  request->shows_all = common[COMMON_ALL];
+  request->versus = common[COMMON_VERSUS];
+  if (request->versus) add_versus_words(request);
+  return view->show(request);
+}
+
+static ViewStatus run_command(ViewRequest *request, char **arguments) {
+  const char *name = arguments[0];
+  if (!name || strcmp(name, "--help") == 0) {
+    print_commands(request);
+    return name ? VIEW_DONE : VIEW_BAD_USAGE;
+  }
+  if (strcmp(name, "--version") == 0) {
+    buffer_string(request->out, "vitro " VITRO_VERSION "\n");
+    return VIEW_DONE;
+  }
+  Suggestion suggestion = {.wanted = text_of(name)};
+  for (size_t i = 0; i < COUNT_OF(views); i++) {
+    if (strcmp(name, views[i]->name) == 0) return run_view(request, views[i], arguments + 1);
+    suggestion_offer(&suggestion, text_of(views[i]->name));
+  }
+  if (!suggestion.best.length) {
+    return view_fail(request, VIEW_BAD_USAGE, "no command '%s'; 'vitro --help' lists them", name);
+  }
+  return view_fail(request, VIEW_BAD_USAGE, "no command '%s'; did you mean '%.*s'?", name,
+                   TEXT_ARGS(suggestion.best));
+}
+
+int view_main(int argc, char **argv) {
+  (void)argc;
+  Arena arena = {0};
+  Buffer out = {0};
+  Diagnostics diag = {0};
+  ViewRequest request = {.arena = &arena, .diag = &diag, .out = &out, .build.invoked_as = argv[0]};
+  ViewStatus status = run_command(&request, argv + 1);
+  Text text = buffer_contents(&out);
+  if (text.length && !write_or_report("-", &text, 1, &diag)) status = VIEW_FAILED;
+  diag_print(&diag, NULL);
+  diag_free(&diag);
+  buffer_free(&out);
+  arena_free(&arena);
+  return (int)status;
+}
