@@ -18,8 +18,9 @@ BUILD_PACKAGES := gcc libc6-dev
 INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
-  g++ cmake meson ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
+  g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
   libc6-arm64-cross libc6-i386
+FUZZ_PACKAGES := $(BUILD_PACKAGES) python3 csmith libcsmith-dev cvise
 LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
   shellcheck flake8
 BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc \
@@ -119,10 +120,15 @@ bench:
 	@$(MAKE) -s all
 	@bench/run.py --build $(BUILD) $(ONLY) $(addprefix --source ,$(EXTRA))
 
+fuzz:
+	@tools/install-packages $(FUZZ_PACKAGES)
+	@$(MAKE) -s all
+	@tools/fuzz --cc $(BUILD)/bin/vitro-cc --keep $(BUILD)/fuzz $(FUZZ)
+
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all toolchain programs unit-programs demo test test-sanitized lint bench clean FORCE
+.PHONY: all toolchain programs unit-programs demo test test-sanitized lint bench fuzz clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/tests/*.d)

@@ -43,7 +43,7 @@ class Kernel:
         self.is_float = chance.random() < 0.2
         family = FLOATS + ["int16_t"] if self.is_float else INTEGERS
         first = chance.choice(FLOATS if self.is_float else INTEGERS)
-        self.types = {array: chance.choice([first, first, chance.choice(family)]) for array in "abc"}
+        self.types = {array: chance.choice([first, first, chance.choice(family)]) for array in "bc"}
         self.types["a"] = first
         self.fields = chance.choice([1, 1, 1, 1, 1, 1, 2, 2, 3, 4])
         self.total = first if self.is_float else chance.choice(INTEGERS)
@@ -81,7 +81,8 @@ class Kernel:
         return pick([
             f"({small}{x} {pick('+-*')} {small}{y})", f"({small}{x} {pick('+-*')} {small}{y})",
             f"({wide}{x} {pick('+-*')} {wide}{y})", f"({x} {pick('&|^')} {y})",
-            f"({x} >> {self.chance.randrange(1, 20)})", f"({wide}{x} << {pick([1, 3, 8, 17, 'k'])})",
+            f"({x} >> {self.chance.randrange(1, 20)})",
+            f"({wide}{x} << {pick([1, 3, 8, 17, 'k'])})",
             f"({x} {pick('/%')} {pick([2, 3, 7, 8, 10, 255, 1000])})", f"({x} {order} {y})",
             f"({x} {order} {y} ? {self.leaf()} : {pick(CONSTANTS)})",
             f"MIN({x}, {y})", f"MAX({x}, {y})", f"abs({small}{x} - {small}{y})",
@@ -150,4 +151,5 @@ def program(seed, count):
     chance = random.Random(seed)
     kernels = [Kernel(chance, f"loop{i}") for i in range(count)]
     calls = "".join(f"  try_{kernel.name}();\n" for kernel in kernels)
-    return PRELUDE + "".join(kernel.source() for kernel in kernels) + f"int main(void) {{\n{calls}}}\n"
+    sources = "".join(kernel.source() for kernel in kernels)
+    return f"{PRELUDE}{sources}int main(void) {{\n{calls}}}\n"

@@ -12,11 +12,15 @@ CONSTANTS = ["0", "0", "1", "1", "2", "3", "4", "7", "8", "9", "10", "15", "16",
              "127", "128", "255", "256", "0xff00", "32767", "65535", "0x7fffffff", "0x80000000",
              "0xffffffff", "-1", "-1", "-2", "-128", "-32768", "0xffffffff00000000", "INT64_MAX"]
 DIVISORS = ["2", "3", "4", "5", "6", "7", "10", "14", "16", "19", "60", "255", "641", "1000", "-3",
-            "-8", "65537", "1000000007", "0x7fffffff", "0x80000001", "10000000000", "(1ull << 63) + 5"]
+            "-8", "65537", "1000000007", "0x7fffffff", "0x80000001", "10000000000",
+            "(1ull << 63) + 5"]
 ORDERS = ["<", "<=", ">", ">=", "==", "!="]
 MEMBERS = ["u.q", "u.d[0]", "u.d[1]", "u.w[0]", "u.w[3]", "u.b[0]", "u.b[5]", "s.x", "s.y", "s.z",
            "s.bits", "t.x", "t.y", "t.z", "t.bits", "p->x", "p->y", "q->x", "q->z", "shared.x",
            "*cell", "bytes[0]", "bytes[1]", "bytes[2]", "bytes[3]", "table[a & 3]", "table[1]"]
+MOVES = ["s = t;", "t = *p;", "*q = s;", "s = changed(*q, 3);", "t = changed(s, 1);",
+         "memcpy(&u, &s, 6);", "memset(&t, 0, sizeof t);", "memset(u.b + 2, 7, 3);",
+         "memmove(bytes, bytes + 1, 3);", "v ^= !memcmp(bytes, u.b, 3);"]
 
 PRELUDE = """
 #include <stdint.h>
@@ -43,8 +47,8 @@ enum { AWKWARD = sizeof awkward / sizeof *awkward };
     seen = 0; \\
     for (int i = 0; i < AWKWARD * AWKWARD; i++) { \\
       Record *q = i % 3 ? &shared : &other; \\
-      observe(function(awkward[i % AWKWARD], awkward[i / AWKWARD], awkward[i * 7 % 23], &shared, q, \\
-                       i % 2 ? &q->x : &other.x, (uint8_t *)q + i % 4)); \\
+      observe(function(awkward[i % AWKWARD], awkward[i / AWKWARD], awkward[i * 7 % 23], \\
+                       &shared, q, i % 2 ? &q->x : &other.x, (uint8_t *)q + i % 4)); \\
       observe(other.x ^ other.y ^ other.z ^ shared.y ^ shared.z); \\
     } \\
     printf(#function " %llx\\n", (unsigned long long)seen); \\
@@ -83,13 +87,13 @@ class Function:
     def test(self, depth):
         pick = self.pick
         x = self.value(depth)
+        one, other = (f"({x} {pick(ORDERS)} {pick(CONSTANTS)})" for _ in range(2))
+        equalities = (f"{x} == {pick(CONSTANTS[:17])}" for _ in range(pick([2, 3, 5])))
         return pick([
-            f"({x} {pick(ORDERS)} {self.value(depth)})", f"({x} {pick(ORDERS)} {pick(CONSTANTS)})",
-            f"({x} {pick(ORDERS)} {pick(CONSTANTS)})", f"(!{x})",
+            f"({x} {pick(ORDERS)} {self.value(depth)})", one, other, f"(!{x})",
             f"({self.small(1)} {pick(ORDERS)} {self.small(pick([0, 1]))})",
-            f"({x} {pick(ORDERS)} {pick(CONSTANTS)} {pick(['&&', '||'])} {x} {pick(ORDERS)} {pick(CONSTANTS)})",
-            f"(({x} {pick(ORDERS)} {pick(CONSTANTS)}) {pick('&|')} ({x} {pick(ORDERS)} {pick(CONSTANTS)}))",
-            "(" + " || ".join(f"{x} == {pick(CONSTANTS[:17])}" for _ in range(pick([2, 3, 5]))) + ")"])
+            f"({one} {pick(['&&', '||'])} {other})", f"({one} {pick('&|')} {other})",
+            f"({' || '.join(equalities)})"])
 
     def assembled(self):
         count = self.pick([2, 4])
@@ -107,16 +111,20 @@ class Function:
         width = 32 if self.unsigned == "uint32_t" else 64
         count = pick([1, 3, 8, 16, 24, 31, width - 8, width - 1])
         value = pick([
-            lambda: f"({u}{x} {pick('++--*')} {u}{y})", lambda: f"({u}{x} {pick('+-*')} {u}{pick(CONSTANTS)})",
+            lambda: f"({u}{x} {pick('++--*')} {u}{y})",
+            lambda: f"({u}{x} {pick('+-*')} {u}{pick(CONSTANTS)})",
             lambda: f"({x} {pick('&|^')} {y})", lambda: f"({x} {pick('&&|^')} {pick(CONSTANTS)})",
-            lambda: f"({u}{x} << {count})", lambda: f"({pick([u, u.replace('u', '')])}{x} >> {count})",
+            lambda: f"({u}{x} << {count})",
+            lambda: f"({pick([u, u.replace('u', '')])}{x} >> {count})",
             lambda: f"({u}{x} {pick(['<<', '>>'])} ({y} & {width - 1}))",
             lambda: f"(({u}{x} << {count}) {pick('|+^')} ({u}{x} >> {width - count}))",
             lambda: f"({u}{x} >> ({y} & {width - 1}) | {u}{x} << (-{u}{y} & {width - 1}))",
-            lambda: f"({x} {pick('/%')} ({pick(DIVISORS)}))", lambda: f"({x} {pick('/%')} (({y} & 255) + 1))",
+            lambda: f"({x} {pick('/%')} ({pick(DIVISORS)}))",
+            lambda: f"({x} {pick('/%')} (({y} & 255) + 1))",
             lambda: f"(({pick(TYPES)}){x})", lambda: f"(({pick(TYPES)}){x})",
             lambda: f"({pick(['~', '-' + u])}{x})", lambda: self.test(depth - 1),
-            lambda: f"({self.test(depth - 1)} ? {x} : {y})", lambda: f"({x} {pick(ORDERS)} {y} ? {x} : {y})",
+            lambda: f"({self.test(depth - 1)} ? {x} : {y})",
+            lambda: f"({x} {pick(ORDERS)} {y} ? {x} : {y})",
             lambda: f"({self.test(0)} ? {u}{x} + {pick([1, -1, 4])} : {u}{x})",
             lambda: self.small(pick([1, 2])), self.assembled,
             lambda: f"(uint64_t)((unsigned __int128){x} * {u}{y} >> {pick([0, 32, 64, 70])})",
@@ -132,10 +140,9 @@ class Function:
             lambda: f"if (classify({self.value(1)}, &rest) {pick(ORDERS)} 1) v ^= rest;"]
         if self.uses_memory:
             plain += [lambda: f"{pick(MEMBERS)} = {self.value(1)};"] * 4 + [
-                lambda: pick(["s = t;", "t = *p;", "*q = s;", "s = changed(*q, 3);", "t = changed(s, 1);",
-                              "memcpy(&u, &s, 6);", "memset(&t, 0, sizeof t);", "memset(u.b + 2, 7, 3);",
-                              "memmove(bytes, bytes + 1, 3);", "v ^= !memcmp(bytes, u.b, 3);"]),
-                lambda: "".join(f"bytes[{i}] = (uint32_t)v >> {pick([8 * i, 24 - 8 * i])};" for i in range(4))]
+                lambda: pick(MOVES),
+                lambda: "".join(f"bytes[{i}] = (uint32_t)v >> {pick([8 * i, 24 - 8 * i])};"
+                                for i in range(4))]
         if not depth or self.chance.random() < 0.4:
             return pick(plain)()
         cases = self.chance.sample(range(-1, 9), pick([1, 3, 6]))
@@ -143,7 +150,8 @@ class Function:
             lambda: f"if ({self.test(1)}) {self.block(depth)}",
             lambda: f"if ({self.test(pick([0, 1]))}) {self.block(depth)} else {self.block(depth)}",
             lambda: f"if ({self.test(0)}) return {self.value(2)};",
-            lambda: f"for (int i = {pick(['0', 'c & 3'])}; i < {pick(['3', '(b & 7)', '20'])}; i++) "
+            lambda: f"for (int i = {pick(['0', 'c & 3'])}; "
+                    f"i < {pick(['3', '(b & 7)', '20'])}; i++) "
                     f"{{ v ^= i; {self.statement(depth - 1)} }}",
             lambda: f"switch ({pick(['a', 'v', 'b & 7'])}) {{"
                     + "".join(f"case {case}: {pick([self.statement(0), f'v = {pick(CONSTANTS)};'])}"
@@ -151,7 +159,8 @@ class Function:
         ])()
 
     def block(self, depth):
-        return "{ " + "\n  ".join(self.statement(depth - 1) for _ in range(self.pick([1, 1, 2, 3]))) + " }"
+        statements = (self.statement(depth - 1) for _ in range(self.pick([1, 1, 2, 3])))
+        return "{ " + "\n  ".join(statements) + " }"
 
     def source(self, name):
         parameters = ", ".join(f"{self.pick(TYPES)} {letter}" for letter in "abc")

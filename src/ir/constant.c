@@ -121,9 +121,9 @@ IrValue ir_const(IrFunction *function, MachineType type, int64_t bits) {
 }
 
 IrValue ir_const_bytes(IrFunction *function, MachineType type, const void *bytes) {
-  enum { X87_BYTES = 10 };
+
   IrWideConstant constant = {0};
-  memcpy(constant.bytes, bytes, type == MT_F80 ? X87_BYTES : mt_size(type));
+  memcpy(constant.bytes, bytes, ir_value_size(type));
   if (mt_size(type) > sizeof(int64_t)) return intern_wide(function, type, &constant);
   return ir_const(function, type, (int64_t)load64(constant.bytes));
 }

@@ -296,6 +296,11 @@ static inline bool ir_is_integer(const IrInst *inst) {
   return inst->op == IR_CONST && inst->type <= MT_I64;
 }
 
+// The bytes that a load or a store touches: an f80's padding is not among them.
+static inline unsigned ir_value_size(MachineType type) {
+  return type == MT_F80 ? 10 : mt_size(type);
+}
+
 // The bytes of a CONST of any type. They move when a constant is added.
 static inline const uint8_t *ir_constant_bytes(const IrFunction *function, const IrInst *inst) {
   if (mt_size(inst->type) > sizeof inst->bits) return function->wide_constants.items[inst->a].bytes;

@@ -84,9 +84,9 @@ Place place_of(const Aliases *aliases, const IrInst *inst) {
   const IrFunction *function = aliases->function;
   switch (inst->op) {
   case IR_LOAD:
-    return place_at(aliases, inst->a, mt_size(inst->type), inst->c);
+    return place_at(aliases, inst->a, ir_value_size(inst->type), inst->c);
   case IR_STORE:
-    return place_at(aliases, inst->a, mt_size(ir_type(function, inst->b)), inst->c);
+    return place_at(aliases, inst->a, ir_value_size(ir_type(function, inst->b)), inst->c);
   case IR_COPY:
   case IR_FILL:
     return place_at(aliases, inst->a, size_of_block_move(function, inst), 0);
@@ -128,8 +128,10 @@ bool places_may_overlap(const Place *a, const Place *b) {
   return classes_may_overlap(a->alias_class, b->alias_class);
 }
 
-static bool is_private(const Place *place) {
-  return place->kind == OBJECT_LOCAL && !place->escapes;
+// Programs share what a restrict pointer leads to between threads, and expect locks to order it.
+static bool is_private(const Aliases *aliases, const Place *place) {
+  return place->kind == OBJECT_LOCAL && !place->escapes &&
+         ir_op(aliases->function, place->root) != IR_PARAM;
 }
 
 static bool asm_touches_memory(const IrAsm *statement) {
@@ -141,7 +143,7 @@ static bool asm_touches_memory(const IrAsm *statement) {
 // For instructions with no place of their own.
 static bool may_touch(const Aliases *aliases, const IrInst *inst, const Place *place,
                       bool is_writing) {
-  if (is_private(place)) return false;
+  if (is_private(aliases, place)) return false;
   switch (inst->op) {
   case IR_CALL: {
     Effects effects = call_effects(aliases->pass, inst);

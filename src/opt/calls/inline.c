@@ -133,27 +133,36 @@ static bool is_only_call(const Inliner *inliner, const UnitFunction *callee) {
          inliner->size <= LARGEST_GROWN_CALLER;
 }
 
-// Returns why not, or NULL.
-static const char *weigh_call(Inliner *inliner, const IrInst *call, const UnitFunction *callee) {
+typedef struct {
+  bool is_yes;
+  const char *reason;
+} Verdict;
+
+static Verdict weigh_call(Inliner *inliner, const IrInst *call, const UnitFunction *callee) {
   const IrFunction *function = inliner->function;
   const CodeOptions *options = inliner->pass->options;
-  if (callee->inlining_obstacle) return callee->inlining_obstacle;
+  if (!callee) return (Verdict){false, "the call is recursive"};
+  if (callee->inlining_obstacle) return (Verdict){false, callee->inlining_obstacle};
   if (callee->body->features & ~function->features)
-    return "it needs instructions that the caller may not use";
+    return (Verdict){false, "it needs instructions that the caller may not use"};
   if (!signatures_match(&call_signature(function, call)->abi, &callee->body->signature.abi))
-    return "the call does not match its parameters";
-  if (callee->body->signature.attributes & IR_ALWAYS_INLINE) return NULL;
-  if (!options->inlines || options->level == LEVEL_OG) return "inlining is turned off";
+    return (Verdict){false, "the call does not match its parameters"};
+  if (callee->body->signature.attributes & IR_ALWAYS_INLINE)
+    return (Verdict){true, "it is marked always_inline"};
+  if (!options->inlines || options->level == LEVEL_OG)
+    return (Verdict){false, "inlining is turned off"};
   if (frame_size(callee->body) > HARMLESS_FRAME + MOST_FRAME_GROWTH * inliner->frame_size)
-    return "its frame is too large";
+    return (Verdict){false, "its frame is too large"};
   uint32_t limit = inst_size(function, call);
-  if (callee->size <= limit || is_only_call(inliner, callee)) return NULL;
-  if (callee->size > LARGEST_SPECIALISED) return "it is too large";
+  if (callee->size <= limit) return (Verdict){true, "it is no larger than the call"};
+  if (is_only_call(inliner, callee)) return (Verdict){true, "this is its only call"};
+  if (callee->size > LARGEST_SPECIALISED) return (Verdict){false, "it is too large"};
   limit += allowance_at(inliner, call, callee->body);
-  if (callee->size <= limit || (has_constant_argument(function, call) &&
-                                specialised_size(inliner, call, callee->body, limit) <= limit))
-    return NULL;
-  return "it is too large";
+  if (callee->size <= limit) return (Verdict){true, "it is small"};
+  if (has_constant_argument(function, call) &&
+      specialised_size(inliner, call, callee->body, limit) <= limit)
+    return (Verdict){true, "constant arguments make it small"};
+  return (Verdict){false, "it is too large"};
 }
 
 static bool should_inline(Inliner *inliner, const IrInst *call) {
@@ -162,13 +171,14 @@ static bool should_inline(Inliner *inliner, const IrInst *call) {
   if (!global || !unit_function(pass->unit, global)) return false;
   if (!inliner->size) inliner->size = function_size(inliner->function);
   const UnitFunction *callee = finished_callee(pass, call);
-  const char *refusal = callee ? weigh_call(inliner, call, callee) : "the call is recursive";
-  if (refusal) {
-    REMARK_MISSED(pass, call->loc, "'%.*s' not inlined: %s", TEXT_ARGS(global->name), refusal);
+  Verdict verdict = weigh_call(inliner, call, callee);
+  if (!verdict.is_yes) {
+    REMARK_MISSED(pass, call->loc, "'%.*s' not inlined: %s", TEXT_ARGS(global->name),
+                  verdict.reason);
     return false;
   }
-  REMARK_DONE(pass, call->loc, "'%.*s' inlined into '%.*s'", TEXT_ARGS(global->name),
-              TEXT_ARGS(inliner->function->home.global->name));
+  REMARK_DONE(pass, call->loc, "'%.*s' inlined into '%.*s': %s", TEXT_ARGS(global->name),
+              TEXT_ARGS(inliner->function->home.global->name), verdict.reason);
   inliner->size += callee->size;
   return true;
 }

@@ -25,7 +25,9 @@ static bool survey(Idiom *idiom) {
           (idiom->escapes[value] && !find_stride(idiom->loop, value, &stride)))
         return false;
       if (!touches_memory(inst->op) || inst->op == IR_LOAD) continue;
-      if (inst->op != IR_STORE || idiom->store || idiom->loop->count > 1) return false;
+      if (inst->op != IR_STORE || idiom->store || idiom->loop->count > 1 ||
+          ir_type(function, inst->b) == MT_F80)
+        return false;
       idiom->store = value;
     }
   }

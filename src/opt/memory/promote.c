@@ -6,6 +6,7 @@ typedef struct {
   IrValue last;
   MachineType type;
   bool stays;
+  bool is_read;
 } Variable;
 
 typedef struct {
@@ -31,6 +32,7 @@ static void note_use(const Promoter *promoter, IrValue user, uint32_t operand, c
       return;
     }
     variable->type = type;
+    variable->is_read |= inst->op == IR_LOAD;
   }
   *(variable->last ? &promoter->next_access[variable->last] : &variable->first) = user;
   variable->last = user;
@@ -87,6 +89,14 @@ static void promote(const Promoter *promoter, Ssa *ssa, const Variable *variable
       ir_add_first_note(function, ir_inst(function, value)->block, note_of(function, slot, value));
 }
 
+static void explain(const Pass *pass, const IrSlot *slot, const Variable *variable) {
+  if (!variable->is_read)
+    REMARK_DONE(pass, slot->loc, "'%s' removed: never read", slot->name);
+  else
+    REMARK_DONE(pass, slot->loc, "'%s' taken out of memory: %s", slot->name,
+                slot->is_address_taken ? "its address is no longer needed" : "address never taken");
+}
+
 bool promote_slots(Pass *pass) {
   IrFunction *function = pass->function;
   if (!function->slots.count) return false;
@@ -98,6 +108,7 @@ bool promote_slots(Pass *pass) {
     const Variable *variable = &promoter.variables[i];
     if (variable->stays) continue;
     IrSlot *slot = &function->slots.items[i];
+    if (slot->name && slot->size) explain(pass, slot, variable);
     slot->is_piece |= slot->size != mt_size(variable->type);
     slot->size = 0;
     if (!variable->first) continue;

@@ -215,7 +215,8 @@ static bool expand_move(IrFunction *function, IrValue move, IrValue guide, const
   uint32_t end = start + (uint32_t)ir_inst(function, inst.c)->bits;
   if (inst.op == IR_FILL && ir_op(function, inst.b) != IR_CONST) return false;
   uint32_t count = 0;
-  for (uint32_t at = start; at < end; at += mt_size(moved_type(bytes, at, end))) count++;
+  for (uint32_t at = start; at < end; at += mt_size(moved_type(bytes, at, end)), count++)
+    if (moved_type(bytes, at, end) == MT_F80) return false; // its padding may be another member
   if (count > MOST_MOVED_PIECES || (!bytes && end - start > LARGEST_BLIND_MOVE)) return false;
   IrBuilder builder = ir_builder_before(function, move);
   for (uint32_t at = start; at < end; at += mt_size(moved_type(bytes, at, end))) {
@@ -298,7 +299,10 @@ static void split(const Splitter *splitter, uint32_t slot) {
     else
       rewrite_access(function, aggregate->bytes, whole, access);
   }
-  if (whole.name) REMARK_DONE(splitter->pass, whole.loc, "'%s' split into scalars", whole.name);
+  function->slots.items[slot].size = 0;
+  if (whole.name)
+    REMARK_DONE(splitter->pass, whole.loc,
+                "'%s' split into scalars: it is reached only at constant offsets", whole.name);
 }
 
 bool split_slots(Pass *pass) {

@@ -56,6 +56,10 @@ bool remove_dead_code(Pass *pass) {
   for (IrValue value = 1; value < count; value++) {
     const IrInst *inst = ir_inst(function, value);
     if (is_live[value] || !inst->block || marks_used_slot(function, inst, is_slot_used)) continue;
+    const Global *callee = inst->op == IR_CALL ? called_global(function, inst) : NULL;
+    if (callee)
+      REMARK_DONE(pass, inst->loc, "'%.*s' removed: it has no effect, and its result is not used",
+                  TEXT_ARGS(callee->name));
     ir_remove(function, value);
     changed = true;
   }

@@ -165,7 +165,8 @@ static IrValue simplify_multiply(Simplifier *simplifier, IrInst inst) {
                         inner <= INT8_MAX ? combined_wrap_flag(inst, left, inner, factor) : 0);
   if (is_power_of_two(factor))
     return make_flagged(simplifier, IR_SHL, inst.a,
-                        constant(simplifier, inst.type, floor_log2(factor)), inst.flags);
+                        constant(simplifier, inst.type, floor_log2(factor)),
+                        (int64_t)factor > 0 ? inst.flags : 0);
   if (is_power_of_two(-factor) && inst.type == MT_I64)
     return make_unary(simplifier, IR_NEG,
                       make_with_constant(simplifier, IR_SHL, inst.a, floor_log2(-factor)));

@@ -235,6 +235,11 @@ bool simplify_call(Simplifier *simplifier, IrValue call) {
   for (uint32_t i = 0; i + 1 < inst.c; i++) arguments[i] = call_argument(function, &inst, i);
   IrValue result = do_without_call(simplifier, which, arguments);
   if (!result) return false;
+  const Global *callee = called_global(function, &inst);
+  if (callee)
+    REMARK_DONE(simplifier->pass, inst.loc, "'%.*s' folded: %s", TEXT_ARGS(callee->name),
+                op_of(simplifier, result) == IR_CONST ? "its result is known"
+                                                      : "the compiler knows what it does");
   if (op_of(simplifier, inst.next) == IR_RESULT) replace_value(simplifier, inst.next, result);
   ir_remove(function, call);
   return true;

@@ -10,12 +10,19 @@
 #include "opt/analysis/facts.h"
 
 typedef struct {
+  uint32_t hash;
+  IrValue value;
+} Numbered;
+
+typedef struct {
   Pass *pass;
   IrFunction *function;
   IrBuilder builder; // in front of the instruction being simplified
   Facts facts;
   IndexVector use_counts; // by value; a guide, and no rule may need it to be right
-  IrValueTable numbered;
+  Numbered *numbered;     // an open hash table
+  uint32_t numbered_count;
+  uint32_t numbered_mask;
   unsigned depth;
   bool changed;
 } Simplifier;

@@ -43,7 +43,7 @@ static uint32_t hash_inst(const IrFunction *function, const IrInst *inst) {
     for (uint32_t i = 0; i < inst->c; i++)
       hash = hash_mix(hash, function->lists.items[inst->b + i]);
   } else {
-    hash += (uint64_t)inst->a * inst->a + (uint64_t)inst->b * inst->b + ((uint64_t)inst->c << 20);
+    hash = hash_mix(hash + inst->c, (uint64_t)MIN(inst->a, inst->b) << 32 | MAX(inst->a, inst->b));
   }
   return (uint32_t)(hash_mix(0, hash) >> 32);
 }
@@ -61,23 +61,31 @@ static bool are_equal(const IrFunction *function, const IrInst *one, const IrIns
                                : ir_op_is(one->op, IR_COMMUTES);
 }
 
-static IrValue *find_entry(const Simplifier *simplifier, const IrInst *inst) {
-  const IrValueTable *table = &simplifier->numbered;
-  const IrFunction *function = simplifier->function;
-  uint32_t at = hash_inst(function, inst) & table->mask;
-  while (table->entries[at] && !are_equal(function, ir_inst(function, table->entries[at]), inst))
-    at = (at + 1) & table->mask;
-  return &table->entries[at];
+static void resize_table(Simplifier *simplifier, uint32_t least_size) {
+  const Numbered *old = simplifier->numbered;
+  uint32_t old_size = old ? simplifier->numbered_mask + 1 : 0;
+  uint32_t mask = simplifier->numbered_mask = (2U << floor_log2(least_size)) - 1;
+  Numbered *entries = simplifier->numbered =
+      ARENA_ARRAY(simplifier->pass->scratch, Numbered, mask + 1);
+  for (uint32_t i = 0; i < old_size; i++) {
+    uint32_t at = old[i].hash & mask;
+    while (old[i].value && entries[at].value) at = (at + 1) & mask;
+    if (old[i].value) entries[at] = old[i];
+  }
 }
 
-static void resize_table(Simplifier *simplifier, uint32_t least_size) {
-  IrValueTable old = simplifier->numbered;
-  uint32_t size = 2U << floor_log2(least_size);
-  simplifier->numbered.entries = ARENA_ARRAY(simplifier->pass->scratch, IrValue, size);
-  simplifier->numbered.mask = size - 1;
-  for (uint32_t i = 0; old.entries && i <= old.mask; i++)
-    if (ir_inst(simplifier->function, old.entries[i])->block)
-      *find_entry(simplifier, ir_inst(simplifier->function, old.entries[i])) = old.entries[i];
+static Numbered *find_entry(Simplifier *simplifier, const IrInst *inst) {
+  const IrFunction *function = simplifier->function;
+  if (simplifier->numbered_count > simplifier->numbered_mask / 4 * 3)
+    resize_table(simplifier, simplifier->numbered_mask + 1);
+  uint32_t hash = hash_inst(function, inst);
+  for (uint32_t at = hash;; at++) {
+    Numbered *entry = &simplifier->numbered[at & simplifier->numbered_mask];
+    if (!entry->value) entry->hash = hash;
+    if (!entry->value ||
+        (entry->hash == hash && are_equal(function, ir_inst(function, entry->value), inst)))
+      return entry;
+  }
 }
 
 // Returns a dominating value that equals `inst`. Failing that, `value` takes its place in the
@@ -85,14 +93,12 @@ static void resize_table(Simplifier *simplifier, uint32_t least_size) {
 static IrValue number(Simplifier *simplifier, const IrInst *inst, IrValue value) {
   // After a second return from setjmp, only memory can be trusted.
   if (simplifier->function->calls_returns_twice) return 0;
-  IrValueTable *table = &simplifier->numbered;
-  if (table->count > table->mask / 2) resize_table(simplifier, table->mask + 1);
-  IrValue *entry = find_entry(simplifier, inst);
-  if (*entry && ir_dominates(simplifier->facts.tree, ir_inst(simplifier->function, *entry)->block,
-                             simplifier->builder.block))
-    return *entry;
-  table->count += !*entry;
-  *entry = value;
+  Numbered *entry = find_entry(simplifier, inst);
+  IrBlockId home = ir_inst(simplifier->function, entry->value)->block;
+  if (home && ir_dominates(simplifier->facts.tree, home, simplifier->builder.block))
+    return entry->value;
+  simplifier->numbered_count += !entry->value;
+  entry->value = value;
   return 0;
 }
 
