@@ -13,6 +13,9 @@ enum {
 // Above any real weight, and small enough that adding a length still counts.
 #define UNSPILLABLE_WEIGHT 1e30F
 
+// An interval must be this much heavier to evict another, or near equals would take turns.
+#define EVICTION_MARGIN 1.05F
+
 // What a push and a pop cost, in moves. It is a little low, since spills take more code.
 #define SAVING_COST 1.6F
 
@@ -185,10 +188,10 @@ static bool find_victims(const GlobalAllocator *allocator, const Interval *inter
   const Occupancy *occupancy = &allocator->occupancy[reg];
   victims->count = 0;
   victims->heaviest = 0;
-  if (any_set(occupancy->fixed, &interval->life.spans)) return false;
   for (uint32_t i = 0; i < interval->life.spans.count; i++) {
     Span span = interval->life.spans.items[i];
     while ((span.from = first_set(occupancy->taken, span)) != NOWHERE) {
+      if (is_fixed(occupancy, span.from)) return false;
       uint32_t index = owner_at(occupancy, span.from);
       const Interval *victim = allocator->intervals.items[index];
       span.from = victim->life.spans.items[first_span_after(&victim->life.spans, span.from)].to;
@@ -207,7 +210,7 @@ static bool find_victims(const GlobalAllocator *allocator, const Interval *inter
 static unsigned make_room(GlobalAllocator *allocator, const Interval *interval,
                           const Wishes *wishes) {
   unsigned best = MC_NO_REGISTER;
-  Victims chosen = {.heaviest = interval->weight};
+  Victims chosen = {.heaviest = interval->weight / EVICTION_MARGIN};
   RegisterSet choices = candidates_for(allocator, interval);
   RegisterSet rounds[] = {choices & wishes->registers, choices & ~wishes->registers};
   for (unsigned round = 0; round < COUNT_OF(rounds); round++) {

@@ -67,6 +67,10 @@ static inline void vacate(Occupancy *occupancy, Span span) {
   }
 }
 
+static inline bool is_fixed(const Occupancy *occupancy, Position position) {
+  return occupancy->fixed[position / 64] >> position % 64 & 1;
+}
+
 // The position is taken, and not fixed.
 static inline uint32_t owner_at(const Occupancy *occupancy, Position position) {
   return occupancy->owners[last_set(occupancy->starts, (Span){position & ~63U, position + 1})];
