@@ -2,6 +2,7 @@
 
 import re
 import signal
+from pathlib import Path
 
 import support
 
@@ -80,6 +81,15 @@ class Kinds(support.TestCase):
             self.assertEqual(self.command(other, SHOP, "cost.o").stderr, "")
             self.assertEqual(self.command("./a.out").stdout, "due 790\n")
 
+    def test_an_object_from_the_cxx_compiler(self):
+        self.write("initial.cpp", '#include <stdexcept>\nextern "C" int initial() {\n'
+                   '  try { throw std::runtime_error("x"); }\n'
+                   '  catch (std::exception &error) { return *error.what(); }\n}')
+        self.command("g++", "-c", "initial.cpp")
+        source = "int initial(void), putchar(int);\nint main(void) { putchar(initial()); }"
+        for kind in ("-pie", "-static"):
+            self.assertEqual(self.output_of(source, kind, "initial.o", "-lstdc++"), "x")
+
 
 class Hardening(support.TestCase):
     def stops_with(self, message, source, *words):
@@ -137,9 +147,9 @@ class Repeatability(support.TestCase):
 
     def check_fixed_point(self, level):
         source = support.ROOT / "src"
-        others = ("programs", "disassemble", "inspect", "objdump", "view")
-        files = [path for path in sorted(source.rglob("*.c"))
-                 if path.relative_to(source).parts[0] not in others or path.name == "vitro-cc.c"]
+        members = self.command("ar", "t", support.BUILD / "libvitro.a").stdout.splitlines()
+        files = [source / Path(member).relative_to(support.BUILD / "obj").with_suffix(".c")
+                 for member in members] + [source / "programs" / "vitro-cc.c"]
         (self.dir / "lib").symlink_to(support.BUILD / "lib")
         (self.dir / "bin").mkdir()
         words = [level, "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-I", source, *files, "-o"]

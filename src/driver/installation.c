@@ -1,5 +1,6 @@
 #include "driver/installation.h"
 
+#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -115,6 +116,21 @@ StringVector installation_library_folders(const Installation *installation, Opti
   }
   VECTOR_PUSH_IN(arena, &folders, installation->runtime_folder);
   return folders;
+}
+
+const char *installation_gcc_folder(Options *options, const char *name) {
+  Arena *arena = &options->arena;
+  const char *pattern = arena_format(arena, "%s/usr/lib*/gcc/%s-*/*/lib%s.*", options->sysroot,
+                                     platforms[options->code.target->architecture].name, name);
+  glob_t found;
+  if (glob(pattern, GLOB_NOSORT, NULL, &found) != 0) return NULL;
+  const char *newest = found.gl_pathv[0];
+  for (size_t i = 1; i < found.gl_pathc; i++) {
+    if (strverscmp(found.gl_pathv[i], newest) > 0) newest = found.gl_pathv[i];
+  }
+  const char *folder = parent_of(arena, newest);
+  globfree(&found);
+  return folder;
 }
 
 const char *find_in_folders(Arena *arena, const StringVector *folders, const char *name) {

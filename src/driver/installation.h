@@ -23,6 +23,9 @@ void installation_add_header_folders(const Installation *installation, Options *
 // The folders that are searched for libraries and start files, after those of -L.
 StringVector installation_library_folders(const Installation *installation, Options *options);
 
+// Returns the folder of the newest gcc that has the library `name`, or NULL.
+const char *installation_gcc_folder(Options *options, const char *name);
+
 // Returns the path of `name` in the first of the folders that has it, or NULL.
 const char *find_in_folders(Arena *arena, const StringVector *folders, const char *name);
 

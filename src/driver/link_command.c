@@ -81,11 +81,23 @@ static bool user_has_library(Command *command, const char *name) {
          find_in_folders(arena, folders, arena_format(arena, "lib%s.so", name));
 }
 
+// Objects from gcc's other languages need libraries that only gcc's own folder holds.
+static void add_gcc_folder_for(Command *command, const char *name) {
+  static const char names[][10] = {"stdc++", "stdc++fs", "supc++", "gfortran",
+                                   "gomp",   "quadmath", "objc"};
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    if (strcmp(name, names[i]) != 0) continue;
+    const char *folder = installation_gcc_folder(command->options, name);
+    if (folder) add_joined(command, "-L", folder);
+  }
+}
+
 // Vitro's runtime stands in for gcc's own libraries, unless -L leads to them.
 static void add_library(Command *command, const char *name) {
   bool is_runtime = strcmp(name, "gcc") == 0 || strcmp(name, "atomic") == 0;
   bool is_unwinder = strcmp(name, "gcc_s") == 0 || strcmp(name, "gcc_eh") == 0;
   if (!(is_runtime || is_unwinder) || user_has_library(command, name)) {
+    add_gcc_folder_for(command, name);
     add_joined(command, "-l", name);
     return;
   }
