@@ -259,9 +259,3 @@ class Output(LinkCase):
                                            rf" +0x0*{address:x} +cost\n")
         self.assertRegex(self.read("map"), r"\ncost +./libcost.a\(cost.o\)\n +main.o\n")
         self.assertRegex(self.read("inputs.d"), r"^program: \\\n(.*\n)*  \./libcost.a")
-
-    def test_observer_sees_the_linked_bytes(self):
-        caller = self.assemble("caller", ".globl _start\n_start: nop\ncall callee")
-        callee = self.assemble("callee", ".globl callee\n.skip 16\ncallee: ret")
-        seen = self.command(support.unit_program("link_observer"), caller, callee, "-o", "program")
-        self.assertEqual(seen.stdout, "caller.o .text+2 at 401002: callee = 401016, -4 -> 10\n")

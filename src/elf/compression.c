@@ -28,7 +28,7 @@ static const char *missing_library(uint32_t format) {
                                      : "libzstd.so.1 (Debian's libzstd1) cannot be loaded";
 }
 
-const char *elf_decompress(uint32_t format, Text compressed, void *out, size_t size) {
+const char *elf_expand(uint32_t format, Text compressed, void *out, size_t size) {
   if (format != ELF_COMPRESS_ZLIB && format != ELF_COMPRESS_ZSTD) return "its format is unknown";
   void *function = load_function(format, "uncompress", "ZSTD_decompress");
   if (!function) return missing_library(format);
@@ -42,7 +42,7 @@ const char *elf_decompress(uint32_t format, Text compressed, void *out, size_t s
   return result == size ? NULL : "its data is damaged";
 }
 
-const char *elf_compress(uint32_t format, Text plain, Buffer *out) {
+const char *elf_shrink(uint32_t format, Text plain, Buffer *out) {
   void *function = load_function(format, "compress2", "ZSTD_compress");
   if (!function) return missing_library(format);
   size_t room = plain.length + plain.length / WORST_GROWTH_DIVISOR + WORST_GROWTH_BYTES;

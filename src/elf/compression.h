@@ -10,7 +10,7 @@
 enum { ELF_COMPRESS_ZLIB = 1, ELF_COMPRESS_ZSTD = 2 };
 
 // The data must expand to exactly `size` bytes.
-const char *elf_decompress(uint32_t format, Text compressed, void *out, size_t size);
-const char *elf_compress(uint32_t format, Text plain, Buffer *out);
+const char *elf_expand(uint32_t format, Text compressed, void *out, size_t size);
+const char *elf_shrink(uint32_t format, Text plain, Buffer *out);
 
 #endif

@@ -98,71 +98,69 @@ static inline bool apply_plain(const ObjectFile *object, const RelocationType *t
 
 // ---- Loaded sections
 
-static uint64_t call_target(const Link *link, const Symbol *symbol, uint64_t target) {
-  return symbol->needs & NEEDS_PLT ? plt_address(link, symbol) : target;
+const Terms formula_terms[] = {
+    [FORMULA_ABSOLUTE] = {TERM_SYMBOL, TERM_NONE},
+    [FORMULA_RELATIVE] = {TERM_SYMBOL, TERM_PLACE},
+    [FORMULA_CALL] = {TERM_CALL, TERM_PLACE},
+    [FORMULA_GOT_ENTRY] = {TERM_GOT_ENTRY, TERM_PLACE},
+    [FORMULA_GOT_LOAD] = {TERM_GOT_ENTRY, TERM_PLACE},
+    [FORMULA_GOT_ENTRY_INDEX] = {TERM_GOT_ENTRY, TERM_GOT_BASE},
+    [FORMULA_GOT_BASE] = {TERM_GOT_BASE, TERM_PLACE},
+    [FORMULA_FROM_GOT_BASE] = {TERM_SYMBOL, TERM_GOT_BASE},
+    [FORMULA_CALL_FROM_GOT_BASE] = {TERM_CALL, TERM_GOT_BASE},
+    [FORMULA_SIZE] = {TERM_SIZE, TERM_NONE},
+    [FORMULA_TLS_GENERAL] = {TERM_TLS_PAIR, TERM_PLACE},
+    [FORMULA_TLS_DESCRIPTOR] = {TERM_TLS_DESCRIPTOR, TERM_PLACE},
+    [FORMULA_TLS_MODULE] = {TERM_TLS_MODULE, TERM_PLACE},
+    [FORMULA_TLS_MODULE_OFFSET] = {TERM_SYMBOL, TERM_TLS_BASE},
+    [FORMULA_TLS_INITIAL] = {TERM_TLS_OFFSET, TERM_PLACE},
+    [FORMULA_TLS_LOCAL] = {TERM_SYMBOL, TERM_THREAD_POINTER},
+};
+
+Terms relaxed_terms(Formula formula, Relaxation relaxation) {
+  if (formula == FORMULA_TLS_DESCRIPTOR_CALL || formula == FORMULA_TLS_MODULE) return (Terms){0};
+  if (relaxation == RELAX_TO_ADDRESS) return (Terms){TERM_SYMBOL, TERM_NONE};
+  if (relaxation == RELAX_TO_TLS_LOCAL) return (Terms){TERM_SYMBOL, TERM_THREAD_POINTER};
+  return (Terms){TERM_TLS_OFFSET, TERM_NONE};
 }
 
-// The value but for the addend. `target` is S, and `place` is P.
-static inline uint64_t evaluate(const Link *link, Formula formula, const Symbol *symbol,
-                                uint64_t target, uint64_t place) {
-  switch (formula) {
-  case FORMULA_RELATIVE:
-    return target - place;
-  case FORMULA_CALL:
-    return call_target(link, symbol, target) - place;
-  case FORMULA_GOT_ENTRY:
-  case FORMULA_GOT_LOAD:
-    return got_address(link, symbol_slots(link, symbol)->got) - place;
-  case FORMULA_GOT_ENTRY_INDEX:
-    return got_address(link, symbol_slots(link, symbol)->got) - got_base(link);
-  case FORMULA_GOT_BASE:
-    return got_base(link) - place;
-  case FORMULA_FROM_GOT_BASE:
-    return target - got_base(link);
-  case FORMULA_CALL_FROM_GOT_BASE:
-    return call_target(link, symbol, target) - got_base(link);
-  case FORMULA_SIZE:
+uint64_t term_value(const Operands *operands, Term term) {
+  const Link *link = operands->link;
+  const Symbol *symbol = operands->symbol;
+  switch (term) {
+  case TERM_NONE:
+    break;
+  case TERM_SYMBOL:
+    return operands->target;
+  case TERM_PLACE:
+    return operands->place;
+  case TERM_CALL:
+    return symbol->needs & NEEDS_PLT ? plt_address(link, symbol) : operands->target;
+  case TERM_SIZE:
     return symbol_declared_size(symbol);
-  case FORMULA_TLS_GENERAL:
-    return got_address(link, symbol_slots(link, symbol)->tls_pair) - place;
-  case FORMULA_TLS_DESCRIPTOR:
-    return got_address(link, symbol_slots(link, symbol)->tls_descriptor) - place;
-  case FORMULA_TLS_MODULE:
-    return got_address(link, link->tls_module_slot) - place;
-  case FORMULA_TLS_MODULE_OFFSET:
+  case TERM_TLS_BASE:
     // In an executable, the sequence that found the module now yields the thread pointer.
-    return target - (link->is_shared ? link->tls_address : link->thread_pointer);
-  case FORMULA_TLS_INITIAL:
-    return got_address(link, symbol_slots(link, symbol)->tls_offset) - place;
-  case FORMULA_TLS_LOCAL:
-    return target - link->thread_pointer;
-  default:
-    return target;
+    return link->is_shared ? link->tls_address : link->thread_pointer;
+  case TERM_THREAD_POINTER:
+    return link->thread_pointer;
+  case TERM_GOT_BASE:
+    return got_base(link);
+  case TERM_GOT_ENTRY:
+    return got_address(link, symbol_slots(link, symbol)->got);
+  case TERM_TLS_PAIR:
+    return got_address(link, symbol_slots(link, symbol)->tls_pair);
+  case TERM_TLS_DESCRIPTOR:
+    return got_address(link, symbol_slots(link, symbol)->tls_descriptor);
+  case TERM_TLS_MODULE:
+    return got_address(link, link->tls_module_slot);
+  case TERM_TLS_OFFSET:
+    return got_address(link, symbol_slots(link, symbol)->tls_offset);
   }
+  return 0;
 }
 
-static uint64_t relaxed_target(const Link *link, Formula formula, Relaxation relaxation,
-                               const Symbol *symbol, uint64_t target) {
-  if (relaxation == RELAX_TO_ADDRESS || formula == FORMULA_TLS_DESCRIPTOR_CALL) return target;
-  if (relaxation == RELAX_TO_TLS_LOCAL) return target - link->thread_pointer;
-  return got_address(link, symbol_slots(link, symbol)->tls_offset);
-}
-
-static NOINLINE void observe(Worker *worker, Place place, Site site) {
-  const Link *link = worker->link;
-  Symbol scratch;
-  const Symbol *symbol = place_symbol(place, &scratch);
-  LinkRelocation relocation = {.file = place.section->object->name,
-                               .section = place.section->name,
-                               .offset = place.relocation->r_offset,
-                               .address = site.address,
-                               .type = ELF64_R_TYPE(place.relocation->r_info),
-                               .symbol = symbol_display_name(worker, symbol),
-                               .symbol_address =
-                                   call_target(link, symbol, relocation_target(place)),
-                               .addend = place.relocation->r_addend,
-                               .linked_bytes = site.bytes};
-  link->request->observe(link->request->observer_context, &relocation);
+static uint64_t evaluate(const Operands *operands, Terms terms) {
+  return term_value(operands, terms.plus) - term_value(operands, terms.minus);
 }
 
 // Returns whether the next relocation is used up too.
@@ -172,12 +170,12 @@ static NOINLINE bool apply_relocation(Worker *worker, Place place, Site site) {
   Formula formula = type->formula;
   Symbol scratch;
   const Symbol *symbol = place_symbol(place, &scratch);
-  uint64_t target = relocation_target(place);
+  Operands operands = {link, symbol, relocation_target(place), site.address};
   if (formula > FORMULA_CALL) {
     if (symbol_is_dropped(symbol)) return false;
     Relaxation relaxation = choose_relaxation(link, formula, place, symbol);
     if (relaxation != RELAX_NOT) {
-      target = relaxed_target(link, formula, relaxation, symbol, target);
+      uint64_t target = evaluate(&operands, relaxed_terms(formula, relaxation));
       if (!link->machine->relax(formula, relaxation, place, site, target)) {
         report_overflow(worker, place, type, target - site.address);
       }
@@ -186,11 +184,11 @@ static NOINLINE bool apply_relocation(Worker *worker, Place place, Site site) {
   }
   if (!type->size) return false;
   uint64_t value =
-      evaluate(link, formula, symbol, target, site.address) + (uint64_t)place.relocation->r_addend;
+      evaluate(&operands, formula_terms[formula]) + (uint64_t)place.relocation->r_addend;
   if (formula == FORMULA_ABSOLUTE && is_bound_by_loader(link, place.section, type, symbol))
     value = 0;
   // A call to a missing weak function is never made, however far away address zero is.
-  if (UNLIKELY(!is_in_range(type, value)) && (formula != FORMULA_CALL || target)) {
+  if (UNLIKELY(!is_in_range(type, value)) && (formula != FORMULA_CALL || operands.target)) {
     report_overflow(worker, place, type, value);
   }
   store_field(site.bytes, type->size, value);
@@ -201,7 +199,7 @@ void apply_relocations(Worker *worker, const InputSection *section, uint32_t fir
                        uint64_t offset, Site site) {
   const RelocationType *types = worker->link->machine->types;
   const ObjectFile *object = section->object;
-  bool is_observed = worker->link->request->observe;
+  bool is_observed = worker->link->request->observer;
   for (uint32_t i = first; i < first + count; i++) {
     Place place = {section, &section->relocations[i]};
     uint64_t distance = place.relocation->r_offset - offset;
@@ -209,7 +207,7 @@ void apply_relocations(Worker *worker, const InputSection *section, uint32_t fir
     const RelocationType *type = &types[ELF64_R_TYPE(place.relocation->r_info)];
     if (!apply_plain(object, type, place.relocation, field))
       i += apply_relocation(worker, place, field);
-    if (UNLIKELY(is_observed)) observe(worker, place, field);
+    if (UNLIKELY(is_observed)) observe_relocation(worker->link, place, field.address);
   }
 }
 

@@ -48,7 +48,7 @@ static void write_got(Worker *worker, const InputSection *section, uint8_t *out)
 
 // ---- The PLT
 
-static uint64_t plt_slot_address(const Link *link, uint32_t index) {
+uint64_t plt_slot_address(const Link *link, uint32_t index) {
   return got_base(link) + ((uint64_t)RESERVED_PLT_WORDS + index) * WORD_SIZE;
 }
 

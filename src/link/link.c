@@ -119,7 +119,8 @@ static void find_entry(Link *link) {
 // ---- The passes, in order. The first that fails ends the link.
 
 static Pass *const reading_passes[] = {
-    choose_machine, create_own_sections, open_inputs, load_inputs, settle_output_kind,
+    choose_machine, create_own_sections, open_inputs,
+    observe_inputs, load_inputs,         settle_output_kind,
 };
 
 static Pass *const relocatable_passes[] = {
@@ -159,6 +160,7 @@ static Pass *const final_passes[] = {
     number_sections,
     assign_symbol_addresses,
     find_entry,
+    observe_sections,
     // Bytes.
     write_map,
     compress_debug_sections,

@@ -104,6 +104,9 @@ typedef struct {
   // relocation after it, which is that of its call.
   bool (*relax)(Formula formula, Relaxation relaxation, Place place, Site site, uint64_t target);
 
+  // How many bytes, from the place on, `relax` may change.
+  uint32_t (*relaxed_size)(Formula formula, Place place);
+
   // The address that a thread pointer would have, were the TLS segment itself a thread's block.
   uint64_t (*thread_pointer)(const Elf64_Phdr *tls);
 

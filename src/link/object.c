@@ -93,7 +93,7 @@ static bool expand(Worker *worker, InputSection *section, uint32_t format, size_
   const char *problem = "its size is impossible";
   if (size / BEST_COMPRESSION_RATIO <= compressed.length) {
     uint8_t *bytes = arena_alloc(&worker->arena, size);
-    problem = elf_decompress(format, compressed, bytes, size);
+    problem = elf_expand(format, compressed, bytes, size);
     section->bytes = bytes;
     section->size = size;
   }

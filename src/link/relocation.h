@@ -69,6 +69,42 @@ static inline bool may_refer_to_discarded(const InputSection *section) {
 void scan_relocations(Link *link);
 void assign_symbol_addresses(Link *link);
 
+// Every value is one term, plus the addend, less another term.
+typedef enum {
+  TERM_NONE,
+  TERM_SYMBOL,
+  TERM_PLACE,
+  TERM_CALL, // the PLT entry if there is one, or else the symbol
+  TERM_SIZE,
+  TERM_TLS_BASE,
+  TERM_THREAD_POINTER,
+  TERM_GOT_BASE,
+  TERM_GOT_ENTRY, // this and the rest are addresses of entries in the GOT
+  TERM_TLS_PAIR,
+  TERM_TLS_DESCRIPTOR,
+  TERM_TLS_MODULE,
+  TERM_TLS_OFFSET
+} Term;
+
+typedef struct {
+  uint8_t plus;
+  uint8_t minus;
+} Terms;
+
+extern const Terms formula_terms[];
+
+// What the machine's `relax` is given.
+Terms relaxed_terms(Formula formula, Relaxation relaxation);
+
+typedef struct {
+  const Link *link;
+  const Symbol *symbol;
+  uint64_t target; // S
+  uint64_t place;  // P
+} Operands;
+
+uint64_t term_value(const Operands *operands, Term term);
+
 // What S stands for in a relocation.
 uint64_t relocation_target(Place place);
 
@@ -95,5 +131,13 @@ static inline uint64_t got_base(const Link *link) {
 }
 
 uint64_t plt_address(const Link *link, const Symbol *symbol);
+uint64_t plt_slot_address(const Link *link, uint32_t index);
+
+// ---- observer.c
+
+void observe_inputs(Link *link);
+void observe_sections(Link *link);
+void observe_open_relocations(Link *link);
+void observe_relocation(const Link *link, Place place, uint64_t address);
 
 #endif

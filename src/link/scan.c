@@ -299,6 +299,7 @@ void scan_relocations(Link *link) {
   for_each_symbol_block(link, find_plain_globals);
   for_each_object(link, scan_object);
   report_undefined(link);
+  observe_open_relocations(link);
   report_warned_uses(link);
   if (!link->has_failed) report_text_relocations(link);
 }

@@ -90,7 +90,7 @@ static void compress_section(Worker *worker, void *context, size_t index) {
   write_range(worker, output, 0, 0, output->size, (uint8_t *)plain);
   Buffer packed = {0};
   buffer_append(&packed, &header, sizeof header);
-  const char *problem = elf_compress(header.ch_type, (Text){plain, output->size}, &packed);
+  const char *problem = elf_shrink(header.ch_type, (Text){plain, output->size}, &packed);
   if (problem) {
     worker_error(worker, "cannot compress '%s': %s", output->name, problem);
   } else if (packed.length < output->size) {
@@ -223,7 +223,7 @@ static void write_chunks(Link *link, Writing *writing) {
   size_t count = writing->chunks.count;
   uint64_t id_offset = build_id_offset(link);
   if (id_offset) writing->digests = arena_alloc(link->arena, count * DIGEST_SIZE);
-  size_t work = link->request->observe ? 0 : link->file_size * WORK_PER_BYTE;
+  size_t work = link->request->observer ? 0 : link->file_size * WORK_PER_BYTE;
   link_parallel(link, count, work, write_chunk, writing);
   if (!id_offset) return;
   uint8_t id[DIGEST_SIZE];

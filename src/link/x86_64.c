@@ -256,6 +256,12 @@ static bool relax(Formula formula, Relaxation relaxation, Place place, Site site
   return put_displacement(&site, target);
 }
 
+static uint32_t relaxed_size(Formula formula, Place place) {
+  if (formula == FORMULA_TLS_GENERAL || formula == FORMULA_TLS_MODULE)
+    return (uint32_t)tls_call_extent(formula, place).after;
+  return formula == FORMULA_TLS_DESCRIPTOR_CALL ? strlen(CALL_THROUGH_RAX) : FIELD_SIZE;
+}
+
 // A thread's block ends where its thread pointer points.
 static uint64_t thread_pointer(const Elf64_Phdr *tls) {
   return align_up(tls->p_vaddr + tls->p_memsz, tls->p_align);
@@ -367,6 +373,7 @@ const Machine x86_64_link_machine = {
                 .tls_descriptor = R_X86_64_TLSDESC},
     .can_relax = can_relax,
     .relax = relax,
+    .relaxed_size = relaxed_size,
     .thread_pointer = thread_pointer,
     .plt_entry_size = PLT_ENTRY_SIZE,
     .plt_lazy_offset = sizeof JUMP_THROUGH_RIP - 1 + FIELD_SIZE,
