@@ -8,9 +8,10 @@ from pathlib import Path
 import assembler
 import compiler
 import linker
+import objdump
 from harness import HERE, WORKLOADS, Bench
 
-TABLES = compiler.TABLES | assembler.TABLES | linker.TABLES
+TABLES = compiler.TABLES | assembler.TABLES | linker.TABLES | objdump.TABLES
 
 
 def main() -> None:

@@ -83,13 +83,13 @@ static bool is_in(Sampler *sampler, McOperand operand, X86Class class) {
   return x86_signature(&inst).of[0] >> class & 1;
 }
 
-// Tries registers until one is in the class.
+// Tries registers until one is in the class. No processor can move to cs.
 static McOperand any_register(Sampler *sampler, X86Class class) {
   for (;;) {
     McOperand operand = {.kind = MC_REGISTER,
                          .size = 1 << below(sampler, 6),
                          .reg = below(sampler, X86_REGISTER_LIMIT)};
-    if (is_in(sampler, operand, class)) return operand;
+    if (operand.reg != X86_CS && is_in(sampler, operand, class)) return operand;
   }
 }
 
