@@ -128,11 +128,13 @@ class Options(DriverCase):
         self.cc("-c", "main.c", "-Werror", *"""-g -g3 -ggdb3 -gdwarf-4 -pipe -flto=auto -m64
             -funroll-loops -fno-tree-vectorize -fno-sanitize=all -mtune=generic -Wno-no-such-thing
             --param ssp-buffer-size=4 -fdiagnostics-color=never -fno-semantic-interposition
-            -ffile-prefix-map=/a=. -fexceptions -fno-strict-overflow -fno-builtin-memcpy""".split())
+            -ffile-prefix-map=/a=. -fexceptions -fno-strict-overflow -fno-builtin-memcpy
+            -mcmodel=small -fjump-tables""".split())
 
     def test_options_that_vitro_lacks_are_refused_by_name(self):
         for option in ("-fsanitize=address", "-fopenmp", "-ftrapv", "--coverage", "-pg", "-m32",
-                       "-mavx512f", "-mcmodel=large", "-ftrivial-auto-var-init=zero"):
+                       "-mavx512f", "-mcmodel=large", "-ftrivial-auto-var-init=zero",
+                       "-fno-jump-tables", "-I-"):
             self.refused(support.CC, "-c", "main.c", option, mention=f"not support.*'{option}'")
 
     def test_mistakes(self):

@@ -14,6 +14,7 @@ typedef enum __attribute__((packed)) {
 
 typedef enum __attribute__((packed)) {
   ACTION_NONE,
+  ACTION_REFUSE,
   ACTION_SET,         // the field becomes `on`, or `off` for a negated switch
   ACTION_STRING,      // the field becomes the value
   ACTION_APPEND,      // the value is added to the field's list
@@ -53,7 +54,8 @@ extern const size_t option_row_count;
 // "-f" or "-m" covers its "no-" form too.
 //
 // The first are options that cannot change what a program means, or that allow more than Vitro
-// does anyway. The second are real options of gcc that Vitro lacks: only their "no-" form is taken.
+// does anyway. The second are real options of gcc that Vitro lacks: their "no-" form is taken,
+// unless it is listed itself.
 extern const char harmless_options[];
 extern const char lacking_options[];
 

@@ -127,6 +127,10 @@ static void add_input(Options *options, InputKind kind, const char *text) {
   VECTOR_PUSH_IN(&options->arena, &options->inputs, (Input){kind, text});
 }
 
+static void refuse_lacking(Reader *reader, const char *word) {
+  diag_error(reader->diag, 0, "Vitro does not support the option '%s'", word);
+}
+
 static void take_level(Reader *reader, const char *name) {
   Options *options = reader->options;
   const Keyword *level = find_keyword(levels, *name ? name : "1");
@@ -169,6 +173,7 @@ static void take_dependencies(Reader *reader, const OptionRow *row) {
   if (row->off) {
     options->dependencies.replaces_output = true;
     options->stage = STAGE_PREPROCESS;
+    options->diag.warnings.is_silent = true;
   } else if (reader->is_for_preprocessor && reader->next < reader->end) {
     options->dependencies.path = *reader->next++;
   }
@@ -210,6 +215,9 @@ static void act(Reader *reader, const OptionRow *row, Match match) {
   const char *value = match.value;
   switch (row->action) {
   case ACTION_NONE:
+    break;
+  case ACTION_REFUSE:
+    refuse_lacking(reader, match.word);
     break;
   case ACTION_SET:
     store(options, row, match.is_negated ? row->off : row->on);
@@ -325,18 +333,17 @@ static bool is_listed(const char *list, const char *word) {
   return false;
 }
 
-static void refuse_lacking(Reader *reader, const char *word) {
-  diag_error(reader->diag, 0, "Vitro does not support the option '%s'", word);
-}
-
 static bool take_from_lists(Reader *reader, const char *word) {
   const char *negated = negated_name(word);
   const char *plain =
       negated ? arena_format(&reader->options->arena, "-%c%s", word[1], negated) : word;
-  if (is_listed(harmless_options, plain)) return true;
-  if (!is_listed(lacking_options, plain)) return false;
-  if (!negated) refuse_lacking(reader, word);
-  return true;
+  bool is_harmless = is_listed(harmless_options, plain);
+  // A "no-" form is listed by its own name; a pattern there does not outweigh a harmless value.
+  if (is_listed(lacking_options, word) && (negated || !is_harmless)) {
+    refuse_lacking(reader, word);
+    return true;
+  }
+  return is_harmless || is_listed(lacking_options, plain);
 }
 
 static bool take_feature(Reader *reader, const char *word) {
