@@ -83,13 +83,20 @@ static bool is_in(Sampler *sampler, McOperand operand, X86Class class) {
   return x86_signature(&inst).of[0] >> class & 1;
 }
 
-// Tries registers until one is in the class. No processor can move to cs.
+// Some numbers can be encoded, but no processor takes them.
+static bool is_usable(McRegister reg) {
+  if (reg >= X86_DR0) return reg < X86_DR0 + 8;
+  if (reg >= X86_CR0) return reg == X86_CR0 + 3 || reg == X86_CR0 + 8;
+  return reg != X86_CS;
+}
+
+// Tries registers until one is in the class.
 static McOperand any_register(Sampler *sampler, X86Class class) {
   for (;;) {
     McOperand operand = {.kind = MC_REGISTER,
                          .size = 1 << below(sampler, 6),
                          .reg = below(sampler, X86_REGISTER_LIMIT)};
-    if (operand.reg != X86_CS && is_in(sampler, operand, class)) return operand;
+    if (is_usable(operand.reg) && is_in(sampler, operand, class)) return operand;
   }
 }
 
