@@ -52,7 +52,9 @@ static void refuse_store(Parser *parser, const Expr *lvalue, const char *action,
     report_read_only(parser, lvalue, action, loc);
 }
 
-bool check_modifiable(Parser *parser, const Expr *lvalue, const char *action, SourceLoc loc) {
+// Checks and records that `lvalue` is stored to by `action`, such as "increment".
+static bool check_modifiable(Parser *parser, const Expr *lvalue, const char *action,
+                             SourceLoc loc) {
   const Expr *object = whole_object(lvalue);
   if (UNLIKELY(!expr_is_lvalue(object) || !is_modifiable_type(lvalue->type))) {
     refuse_store(parser, lvalue, action, loc);

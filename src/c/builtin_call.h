@@ -38,6 +38,7 @@ typedef enum __attribute__((packed)) {
   FORM_CPU_IS,
   FORM_INSTRUCTION, // the one that its name ends with
   FORM_TIME_STAMP,
+  FORM_THREAD_POINTER,
   FORM_SAVE_REGISTERS,
 
   // These take arguments of many types. Their signature has a '_' for each.

@@ -314,6 +314,7 @@ static const BuiltinInfo builtins[] = {
     {"tanh", "FF", FORM_CALL, 0, MATH},
     {"tgamma", "FF", FORM_CALL, 0, MATH},
     {"tgmath", "___.", FORM_TGMATH, 0, 0},
+    {"thread_pointer", "p", FORM_THREAD_POINTER, 0, 0},
     {"toascii", "ii", FORM_CALL, 0, IN_LIBRARY | WRITES_NOTHING},
     {"tolower", "ii", FORM_CALL, 0, IN_LIBRARY | WRITES_NOTHING},
     {"toupper", "ii", FORM_CALL, 0, IN_LIBRARY | WRITES_NOTHING},

@@ -40,10 +40,10 @@ static const Expr *test_feature(Parser *parser, unsigned number, SourceLoc loc) 
                           bit, loc);
 }
 
-// ({ asm volatile(...); result; })
+// ({ asm(...); result; })
 static const Expr *make_asm(Parser *parser, AsmStatement assembly, const Expr *result,
                             SourceLoc loc) {
-  assembly.is_volatile = true;
+
   Stmt *stmt = ARENA_NEW(parser->tree, Stmt);
   *stmt = (Stmt){.kind = STMT_ASM,
                  .loc = loc,
@@ -67,23 +67,36 @@ static const Expr *make_instruction(const BuiltinCall *call) {
   return make_asm(call->parser, assembly, NULL, call->loc);
 }
 
+static AsmOperand output_operand(Parser *parser, const char *constraint, const Type *type,
+                                 SourceLoc loc) {
+  Local *local = local_new(parser, NULL, type, loc);
+  local->is_modified = true;
+  return (AsmOperand){NULL, constraint, local_node(parser, local, loc), loc};
+}
+
 static const Expr *make_time_stamp(Parser *parser, SourceLoc loc) {
   AsmOperand *halves = ARENA_ARRAY(parser->tree, AsmOperand, 2);
-  for (int i = 0; i < 2; i++) {
-    Local *half = local_new(parser, NULL, basic_type(parser, TYPE_UNSIGNED_INT), loc);
-    half->is_modified = true;
-    halves[i] = (AsmOperand){NULL, i ? "=d" : "=a", local_node(parser, half, loc), loc};
-  }
+  halves[0] = output_operand(parser, "=a", basic_type(parser, TYPE_UNSIGNED_INT), loc);
+  halves[1] = output_operand(parser, "=d", basic_type(parser, TYPE_UNSIGNED_INT), loc);
   const Expr *high = convert(parser, halves[1].value, basic_type(parser, TYPE_UNSIGNED_LONG_LONG));
   high = binary_operation(parser, EXPR_SHIFT_LEFT, high, int_constant(parser, WORD_BITS, loc), loc);
-  return make_asm(parser, (AsmStatement){TEXT("rdtsc"), halves, .output_count = 2},
+  return make_asm(parser,
+                  (AsmStatement){TEXT("rdtsc"), halves, .output_count = 2, .is_volatile = true},
                   binary_operation(parser, EXPR_OR, high, halves[0].value, loc), loc);
+}
+
+static const Expr *make_thread_pointer(Parser *parser, SourceLoc loc) {
+  AsmOperand *pointer = ARENA_NEW(parser->tree, AsmOperand);
+  *pointer = output_operand(parser, "=r", parser->types.void_pointer, loc);
+  AsmStatement assembly = {TEXT("mov {%%fs:0, %0|%0, fs:[0]}"), pointer, .output_count = 1};
+  return make_asm(parser, assembly, pointer->value, loc);
 }
 
 const Expr *make_processor_builtin(const BuiltinCall *call) {
   Parser *parser = call->parser;
   SourceLoc loc = call->loc;
   BuiltinForm form = call->info->form;
+  if (form == FORM_THREAD_POINTER) return make_thread_pointer(parser, loc);
   if (form == FORM_TIME_STAMP) return make_time_stamp(parser, loc);
   if (form >= FORM_INSTRUCTION) return make_instruction(call);
   if (form == FORM_CPU_INIT)

@@ -241,7 +241,7 @@ static void declare_variable(Parser *parser, const Specifiers *specifiers, Decla
       report_error(parser, declarator->loc, "'constexpr' requires an initialized data declaration");
   }
   if (UNLIKELY(specifiers->has_alignas) &&
-      requested_alignment(&declarator->attributes) < type_alignment(declarator->type))
+      requested_alignment(&declarator->attributes) < standard_alignment(parser, declarator->type))
     report_error(parser, declarator->loc, "'_Alignas' specifiers cannot reduce alignment of '%s'",
                  name);
   if (UNLIKELY(specifiers->is_inline))

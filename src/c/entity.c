@@ -136,7 +136,7 @@ const Callee *callee_of(Parser *parser, Symbol *symbol) {
   return callee;
 }
 
-void want_body(Parser *parser, Symbol *entity) {
+static void want_body(Parser *parser, Symbol *entity) {
   DeferredBody *deferred = entity->function ? entity->function->deferred : NULL;
   if (!deferred || deferred->is_wanted) return;
   deferred->is_wanted = true;

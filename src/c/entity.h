@@ -80,6 +80,5 @@ Symbol *called_entity(Parser *parser, const Expr *function);
 
 // `symbol` is an entity or a builtin.
 const Callee *callee_of(Parser *parser, Symbol *symbol);
-void want_body(Parser *parser, Symbol *entity);
 
 #endif

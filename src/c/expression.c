@@ -70,6 +70,36 @@ static const Expr *refer_to_entity(Parser *parser, Symbol *entity, const Type *t
   return entity_node(parser, entity, type, loc);
 }
 
+static bool names_the_function(Text name) {
+  return text_is(name, "__func__") || text_is(name, "__FUNCTION__") ||
+         text_is(name, "__PRETTY_FUNCTION__");
+}
+
+static const Expr *function_name(Parser *parser, SourceLoc loc) {
+  const Function *function = parser->body.function;
+  Text name = text_of(function ? function->name : "");
+  const Type *character = qualified(parser, basic_type(parser, TYPE_CHAR), QUALIFIER_CONST);
+  name.length++;
+  return string_object(parser, string_node(parser, character, name, loc));
+}
+
+// An identifier that has no binding, which the parser has just stepped over.
+NOINLINE static const Expr *parse_unbound_name(Parser *parser, Identifier *name, SourceLoc loc) {
+  if (names_the_function(identifier_text(name))) return function_name(parser, loc);
+  if (bind_builtin(parser, name)) return parse_builtin(parser, symbol_of(name), loc);
+  if (peek(parser) == TOKEN_LEFT_PAREN) {
+    Symbol *entity = declare_implicitly(parser, name, loc);
+    return entity ? refer_to_entity(parser, entity, entity->type, loc) : error_node(parser);
+  }
+  bool is_inside = parser->body.function;
+  report_error(parser, loc, "'%s' undeclared %s%s", name->name,
+               is_inside ? "(first use in this function)" : "here (not in a function)",
+               suggest_name(parser, name, false));
+  suggest_header(parser, name, loc);
+  declare_symbol(parser, SYMBOL_UNDECLARED, name, error_type(parser), loc);
+  return error_node(parser);
+}
+
 NOINLINE static const Expr *parse_other_name(Parser *parser, Identifier *name, SourceLoc loc) {
   Symbol *symbol = symbol_of(name);
   if (!symbol) return parse_unbound_name(parser, name, loc);
@@ -108,35 +138,6 @@ static inline const Expr *parse_name(Parser *parser) {
     return parse_other_name(parser, name, token.loc);
   use_symbol(parser, symbol, token.loc);
   return local_node(parser, symbol->local, token.loc);
-}
-
-static bool names_the_function(Text name) {
-  return text_is(name, "__func__") || text_is(name, "__FUNCTION__") ||
-         text_is(name, "__PRETTY_FUNCTION__");
-}
-
-static const Expr *function_name(Parser *parser, SourceLoc loc) {
-  const Function *function = parser->body.function;
-  Text name = text_of(function ? function->name : "");
-  const Type *character = qualified(parser, basic_type(parser, TYPE_CHAR), QUALIFIER_CONST);
-  name.length++;
-  return string_object(parser, string_node(parser, character, name, loc));
-}
-
-const Expr *parse_unbound_name(Parser *parser, Identifier *name, SourceLoc loc) {
-  if (names_the_function(identifier_text(name))) return function_name(parser, loc);
-  if (bind_builtin(parser, name)) return parse_builtin(parser, symbol_of(name), loc);
-  if (peek(parser) == TOKEN_LEFT_PAREN) {
-    Symbol *entity = declare_implicitly(parser, name, loc);
-    return entity ? refer_to_entity(parser, entity, entity->type, loc) : error_node(parser);
-  }
-  bool is_inside = parser->body.function;
-  report_error(parser, loc, "'%s' undeclared %s%s", name->name,
-               is_inside ? "(first use in this function)" : "here (not in a function)",
-               suggest_name(parser, name, false));
-  suggest_header(parser, name, loc);
-  declare_symbol(parser, SYMBOL_UNDECLARED, name, error_type(parser), loc);
-  return error_node(parser);
 }
 
 // ---- Postfix and prefix operators

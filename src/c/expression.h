@@ -45,9 +45,6 @@ static inline const Expr **take_operands(Parser *parser, uint32_t count) {
   return count ? &parser->operands.items[parser->operands.count] : NULL;
 }
 
-// An identifier that has no binding, which the parser has just stepped over.
-const Expr *parse_unbound_name(Parser *parser, Identifier *name, SourceLoc loc);
-
 // ---- Nodes
 
 #define EXPR_SIZE_THROUGH(field) (offsetof(Expr, field) + sizeof(__typeof__(((Expr *)0)->field)))
@@ -216,9 +213,6 @@ bool expr_is_lvalue(const Expr *expr);
 // The variable or other root that `lvalue` is a member or a part of.
 const Expr *whole_object(const Expr *lvalue);
 
-// Checks and records that `lvalue` is stored to by `action`, such as "increment".
-bool check_modifiable(Parser *parser, const Expr *lvalue, const char *action, SourceLoc loc);
-
 // The address of `operand` as a pointer to `pointee`, with no checks.
 const Expr *address_as(Parser *parser, const Expr *operand, const Type *pointee, SourceLoc loc);
 const Expr *make_address(Parser *parser, const Expr *operand, SourceLoc loc);
@@ -254,6 +248,10 @@ const Expr *call_expression(Parser *parser, const Expr *function, const Expr **a
 // The size of a complete type, in bytes.
 const Expr *size_of(Parser *parser, const Type *type, SourceLoc loc);
 uint64_t alignment_of_expression(const Expr *expr);
+
+// What _Alignof says. Unlike __alignof__, it stops at the widest register unless more was asked
+// for.
+uint64_t standard_alignment(const Parser *parser, const Type *type);
 const char *operator_spelling(ExprKind kind);
 
 // ---- Constants

@@ -28,7 +28,8 @@ static void enter_names(Parser *parser, Map *names, const Member *member, const 
   }
 }
 
-void index_members(Parser *parser, Tag *tag) {
+// Reports duplicates, and prepares for find_member.
+static void index_members(Parser *parser, Tag *tag) {
   bool needs_map = tag->count > SHORT_MEMBER_LIST;
   for (uint32_t i = 0; i < tag->count; i++) needs_map |= is_anonymous(&tag->members[i]);
   if (needs_map) {

@@ -18,9 +18,6 @@ void set_underlying_type(Tag *tag, const Type *integer);
 // of a member is only what its attributes ask for.
 void lay_out_record(Parser *parser, Tag *tag, const Attributes *attributes);
 
-// Reports duplicates, and prepares for find_member.
-void index_members(Parser *parser, Tag *tag);
-
 const Member *search_members(const Tag *tag, Identifier *name);
 
 // Returns the member of that name, or the anonymous one that holds it, or NULL.

@@ -142,7 +142,7 @@ NOINLINE static void parse_alignas(Parser *parser, Specifiers *specifiers, Sourc
   expect(parser, TOKEN_LEFT_PAREN);
   enter_nesting(parser);
   if (at_type_name(parser)) {
-    value.number = type_alignment(parse_type_name(parser).type);
+    value.number = standard_alignment(parser, parse_type_name(parser).type);
   } else {
     const Expr *number =
         parse_integer_constant(parser, "requested alignment is not an integer constant");

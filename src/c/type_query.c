@@ -2,6 +2,7 @@
 #include "c/declaration.h"
 #include "c/expression.h"
 #include "c/initializer.h"
+#include "target/x86_features.h"
 
 // The operand of sizeof or _Alignof. `expr` is NULL for a type name.
 typedef struct {
@@ -51,6 +52,14 @@ static void warn_array_parameter(Parser *parser, const Expr *expr, SourceLoc loc
                  expr->local->name, quoted_type(parser, expr->type));
 }
 
+uint64_t standard_alignment(const Parser *parser, const Type *type) {
+  enum { AVX_ALIGNMENT = 32 };
+  bool has_avx = parser->target->architecture == ARCH_X86_64 &&
+                 (parser->pragmas.options.features & FEATURE_AVX);
+  uint64_t widest = has_avx ? AVX_ALIGNMENT : parser->target->max_alignment;
+  return type->has_user_alignment ? type_alignment(type) : MIN(type_alignment(type), widest);
+}
+
 static const Expr *fixed_size(Parser *parser, const Subject *subject, SourceLoc loc) {
   Expr *size = expr_new(parser, EXPR_INTEGER, parser->types.size, loc, EXPR_SIZE_THROUGH(measured));
   size->flags = EXPR_SIZEOF;
@@ -73,7 +82,9 @@ const Expr *parse_size_query(Parser *parser) {
     return error_node(parser);
   if (!is_size) {
     if (subject.expr) return size_constant(parser, alignment_of_expression(subject.expr), loc);
-    return size_constant(parser, type_alignment(type), loc);
+    bool is_standard = keyword.kind == KEYWORD_ALIGNOF;
+    return size_constant(
+        parser, is_standard ? standard_alignment(parser, type) : type_alignment(type), loc);
   }
   warn_array_parameter(parser, subject.expr, loc);
   if (!type->is_variable_size) return fixed_size(parser, &subject, loc);

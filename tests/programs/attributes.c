@@ -7,6 +7,7 @@ typedef int Byte __attribute__((mode(QI)));
 typedef unsigned Huge __attribute__((mode(TI)));
 typedef long Loose __attribute__((aligned(1)));
 typedef float Quad __attribute__((vector_size(16)));
+typedef float Octet __attribute__((vector_size(32)));
 
 struct __attribute__((packed)) Packed {
   char c;
@@ -33,6 +34,7 @@ static void types(void) {
   CHECK_EQUAL(sizeof(Byte), 1);
   CHECK((Huge)-1 > 0 && sizeof(Huge) == 16);
   CHECK_EQUAL(_Alignof(Quad), 16);
+  CHECK(_Alignof(Octet) == 16 && __alignof__(Octet) == 32);
   CHECK_EQUAL(offsetof(struct Packed, l), 6);
   CHECK_EQUAL(__alignof__(((struct Packed *)0)->i), 1);
   CHECK_EQUAL(sizeof(struct Limited), 10);
@@ -96,6 +98,7 @@ int main(void) {
   CHECK_EQUAL(first_byte(NULL), -1);
   CHECK(!grows(__INT_MAX__));
   __builtin_unwind_init();
+  CHECK(*(void **)__builtin_thread_pointer() == __builtin_thread_pointer());
   __builtin_ia32_lfence();
   CHECK(__builtin_ia32_rdtsc() > 0);
   __builtin_cpu_init();
