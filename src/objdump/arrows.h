@@ -26,7 +26,7 @@ typedef struct {
 void arrows_route(Arrows *arrows);
 
 // The margin beside a row, and beside any further lines that belong to it.
-void arrows_draw(Buffer *out, const Arrows *arrows, uint32_t row);
+void arrows_draw(Buffer *out, const Arrows *arrows, uint32_t index);
 void arrows_draw_below(Buffer *out, const Arrows *arrows, uint32_t row);
 
 #endif
