@@ -40,7 +40,4 @@ void note_dwarf_fault(Program *program);
 // Gives the items what DWARF says of them, and lists what was removed.
 void describe_items(Program *program);
 
-// `path` without `directory`, if it starts with that.
-const char *path_within(const char *directory, const char *path);
-
 #endif

@@ -155,7 +155,7 @@ static void join_cold_parts(Program *program) {
 static void add_holes(Program *program, const BinaryRelocations *relocations, uint64_t base) {
   for (uint32_t i = 0; i < relocations->count; i++) {
     const BinaryRelocation *relocation = &relocations->items[i];
-    Hole hole = {base + relocation->offset, relocation->addend, relocation->symbol};
+    Hole hole = {base + relocation->offset, relocation->addend, relocation->symbol, relocation->type};
     Text bytes = program_bytes_at(program, hole.address);
     if (program->binary.header.e_machine == EM_386 && bytes.length >= sizeof(int32_t)) {
       hole.addend = (int32_t)load32(bytes.bytes);
@@ -247,6 +247,19 @@ Text program_bytes_at(const Program *program, uint64_t address) {
   uint64_t offset = section ? address - program->section_addresses[section->index] : 0;
   if (!section || offset >= section->bytes.length) return TEXT("");
   return (Text){section->bytes.bytes + offset, section->bytes.length - offset};
+}
+
+bool program_pointer_at(const Program *program, uint64_t address, uint64_t *target,
+                        const BinarySymbol **outside) {
+  Text bytes = program_bytes_at(program, address);
+  const Hole *hole = program_hole_in(program, (AddressRange){address, address + 1});
+  *target = 0;
+  *outside = hole && hole->symbol && !hole->symbol->section ? hole->symbol : NULL;
+  if (bytes.length < program->binary.address_size) return false;
+  memcpy(target, bytes.bytes, program->binary.address_size);
+  if (hole) *target = (uint64_t)hole->addend;
+  if (hole && hole->symbol) *target += program_symbol_address(program, hole->symbol);
+  return true;
 }
 
 SourcePosition program_position_at(Program *program, const Item *function, uint64_t address) {

@@ -94,6 +94,7 @@ typedef struct {
   uint64_t address;
   int64_t addend;
   const BinarySymbol *symbol; // or NULL
+  uint32_t type;
 } Hole;
 
 typedef struct {
@@ -141,9 +142,17 @@ const Hole *program_hole_in(const Program *program, AddressRange range);
 // What the file holds from an address to the end of its section. It may be empty.
 Text program_bytes_at(const Program *program, uint64_t address);
 
+// Reads the pointer that is stored at an address, as it will be once any hole is filled. One into
+// another file has `*outside`, and the addend as its target. Returns false if there are no bytes.
+bool program_pointer_at(const Program *program, uint64_t address, uint64_t *target,
+                        const BinarySymbol **outside);
+
 // The line that made the code at an address in `function`; its path is NULL if that is unknown.
 // Paths are relative to the folder that the compiler ran in, where they can be.
 SourcePosition program_position_at(Program *program, const Item *function, uint64_t address);
+
+// `path` without `directory`, if it starts with that.
+const char *path_within(const char *directory, const char *path);
 
 // The variables of a function and of all its blocks, in the order of the debug information.
 FunctionScope program_read_scope(Program *program, const Item *function);

@@ -64,15 +64,14 @@ static void print_options(ViewRequest *request, const View *view) {
                 view->name, view->summary);
   Table table = table_new(request->arena, "  ", "ll");
   add_option_rows(&table, view->options, view->option_count);
-  add_option_rows(&table, common_options, COMMON_COUNT);
+  add_option_rows(&table, common_options + view->has_no_versus, COMMON_COUNT - view->has_no_versus);
   table_print(&table, request->out);
 }
 
 // ---- Options
 
-// Takes the next word, and its value, if it is one of these options.
-static bool take_option(Words *words, const ViewOption *options, size_t count,
-                        const char **values) {
+// Takes the next word, and its value, if it is one of these options. Returns which, or -1.
+static int take_option(Words *words, const ViewOption *options, size_t count, const char **values) {
   const char *word = *words->next;
   for (size_t i = 0; i < count; i++) {
     if (!text_starts_with(text_of(word), options[i].name)) continue;
@@ -80,16 +79,16 @@ static bool take_option(Words *words, const ViewOption *options, size_t count,
     if (*rest && (*rest != '=' || !options[i].value_name)) continue;
     words->next++;
     values[i] = *rest ? rest + 1 : "";
-    if (*rest || !options[i].value_name) return true;
+    if (*rest || !options[i].value_name) return (int)i;
     if (*words->next) {
       values[i] = *words->next++;
     } else {
       view_fail(words->request, VIEW_BAD_USAGE, "missing %s after '%s'", options[i].value_name,
                 word);
     }
-    return true;
+    return (int)i;
   }
-  return false;
+  return -1;
 }
 
 static void add_versus_words(ViewRequest *request) {
@@ -106,13 +105,16 @@ static void add_versus_words(ViewRequest *request) {
 static void take_words(Words *words, const View *view, const char **common) {
   ViewRequest *request = words->request;
   while (*words->next) {
-    if (take_option(words, view->options, view->option_count, request->values)) continue;
-    if (take_option(words, common_options, COMMON_COUNT, common)) continue;
+    int own = take_option(words, view->options, view->option_count, request->values);
+    if (own >= 0) VECTOR_PUSH_IN(request->arena, &request->all_values[own], request->values[own]);
+    if (own >= 0 || take_option(words, common_options, COMMON_COUNT, common) >= 0) continue;
     const char *word = *words->next++;
     if (strcmp(word, "-Mintel") == 0 || strcmp(word, "-Matt") == 0) {
       common[COMMON_SYNTAX] = word + strlen("-M");
+    } else if (strcmp(word, "--") == 0 && view->runs_program) {
+      while (*words->next) VECTOR_PUSH_IN(request->arena, &request->program_arguments, *words->next++);
     } else if (strcmp(word, "--run") == 0 || strcmp(word, "--at") == 0) {
-      view_fail(request, VIEW_BAD_USAGE, "'%s' is not supported: Vitro cannot run programs", word);
+      view_fail(request, VIEW_BAD_USAGE, "'vitro %s' does not support '%s'", view->name, word);
     } else {
       VECTOR_PUSH_IN(request->arena, &request->build.words, word);
     }
@@ -122,6 +124,7 @@ static void take_words(Words *words, const View *view, const char **common) {
 static ViewStatus run_view(ViewRequest *request, const View *view, char **arguments) {
   const char *common[COMMON_COUNT] = {[COMMON_SYNTAX] = "att"};
   request->values = ARENA_ARRAY(request->arena, const char *, view->option_count);
+  request->all_values = ARENA_ARRAY(request->arena, StringVector, view->option_count);
   take_words(&(Words){request, arguments}, view, common);
   if (request->diag->error_count) return VIEW_BAD_USAGE;
   if (common[COMMON_HELP]) {
@@ -136,6 +139,9 @@ static ViewStatus run_view(ViewRequest *request, const View *view, char **argume
   request->as_json = common[COMMON_JSON];
   request->shows_all = common[COMMON_ALL];
   request->versus = common[COMMON_VERSUS];
+  if (request->versus && view->has_no_versus) {
+    return view_fail(request, VIEW_BAD_USAGE, "'vitro %s' does not support '--vs'", view->name);
+  }
   if (request->versus) add_versus_words(request);
   return view->show(request);
 }

@@ -25,6 +25,8 @@ typedef struct {
   bool shows_all;
   AsmSyntax syntax;
   const char **values; // for each of the view's own options: its value, "" or NULL
+  StringVector *all_values; // for each: every value given, in order
+  StringVector program_arguments; // the words after "--"
 } ViewRequest;
 
 typedef struct {
@@ -33,6 +35,8 @@ typedef struct {
   const ViewOption *options;
   size_t option_count;
   ViewStatus (*show)(ViewRequest *request);
+  bool runs_program; // so it takes arguments after "--"
+  bool has_no_versus;
 } View;
 
 extern const View frames_view;
