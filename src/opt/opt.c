@@ -171,6 +171,8 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
   find_wanted(unit, globals, true);
   drop_unwanted(unit);
   unit_find_uses(unit, globals);
+  if (unit->options->level >= LEVEL_OS && unit_bind_arguments(unit, &optimiser->lasting))
+    unit_find_uses(unit, globals);
   optimiser->turns = unit_assign_turns(unit);
   run_turns(optimiser, STAGE_MAIN);
   for (uint32_t i = 0; i < thread_limit(); i++)

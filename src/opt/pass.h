@@ -104,6 +104,8 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(widen_phis, "widen-phis")                                                                      \
   X(tabulate_switches, "tables")                                                                   \
   X(vectorise_short_loops, "vectorise-short")                                                      \
+  X(carry_stored_values, "carry")                                                                  \
+  X(inline_recursion, "inline-self")                                                               \
   X(mark_tail_calls, "tail-calls")                                                                 \
   X(share_slots, "share-slots")                                                                    \
   X(lay_out_blocks, "layout")

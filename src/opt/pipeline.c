@@ -48,6 +48,7 @@ static const Step main_steps[] = {
   SCALARISE(O1),
   FROM(O1, forward_loads),
   TIDY(O1),
+  FROM(OS, inline_calls), // for calls that have become direct
   FROM(OS, loop_tail_recursion),
   FROM(O1, thread_jumps),
   SCALARISE(O1),
@@ -57,6 +58,7 @@ static const Step main_steps[] = {
 };
 
 static const Step late_steps[] = {
+  FROM(O2, inline_recursion),
   FROM(ALWAYS, answer_questions),
   FROM(O1, merge_tests),
   FROM(O1, rotate_loops),
@@ -64,10 +66,12 @@ static const Step late_steps[] = {
   FROM(O2, expand_square_roots),
   FROM(O1, hoist_invariants),
   FROM(OS, sink_loop_stores),
-  FROM(O2, unswitch_loops),
   FROM(O2, vectorise_short_loops),
   FROM(O2, remove_dead_code),
   FROM(OS, unroll_short_loops),
+  TIDY(OS),
+  FROM(OS, unroll_short_loops), // for the loops that were around those
+  FROM(O2, unswitch_loops),
   TIDY(OS),
   SCALARISE(O1),
   FROM(OS, forward_loads),
@@ -84,6 +88,7 @@ static const Step late_steps[] = {
   FROM(O1, widen_counters),
   TIDY(OG),
   SCALARISE(OS),
+  FROM(O2, carry_stored_values),
   FROM(O2, reduce_strength),
   TIDY(OS),
   FROM(O2, replace_exit_tests),

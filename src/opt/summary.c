@@ -161,7 +161,7 @@ static const char *obstacle_in(const IrInst *inst) {
   }
 }
 
-static const char *find_inlining_obstacle(const IrFunction *function) {
+const char *find_inlining_obstacle(const IrFunction *function) {
   Global *global = function->home.global;
   uint32_t attributes = function->signature.attributes;
   bool all_definitions_agree =

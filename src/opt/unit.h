@@ -67,6 +67,10 @@ Global *unit_spread_wanted(Unit *unit, bool follows_inline_bodies);
 // Sets the other facts from the wanted functions and data.
 void unit_find_uses(Unit *unit, const GlobalList *globals);
 
+// Replaces the parameters that are always the same constant, and returns whether there were any.
+// What the functions grow by goes in `arena`.
+bool unit_bind_arguments(Unit *unit, Arena *arena);
+
 // Gives each wanted function its turn, callees first, and returns their indices in that order.
 IndexVector unit_assign_turns(Unit *unit);
 
@@ -102,6 +106,9 @@ const UnitFunction *finished_callee(const Pass *pass, const IrInst *call);
 
 Effects call_effects(const Pass *pass, const IrInst *call);
 bool call_never_returns(const Pass *pass, const IrInst *call);
+
+// Returns why no call of the function can be inlined, or NULL.
+const char *find_inlining_obstacle(const IrFunction *function);
 
 // Records what callers will want to know, and wakes those that wait.
 void finish_function(Pass *pass, UnitFunction *record);

@@ -10,6 +10,7 @@ enum {
   LARGEST_GROWN_CALLER = 6000, // past this, only small callees go in
   LARGEST_CALLER = 40000,
   LARGEST_SPECIALISED = 600,
+  MOST_RECURSIVE_GROWTH = 60,
   HARMLESS_FRAME = 256,
   MOST_FRAME_GROWTH = 10,
   SLOT_ARGUMENT_BONUS = 8,
@@ -165,10 +166,11 @@ static Verdict weigh_call(Inliner *inliner, const IrInst *call, const UnitFuncti
   return (Verdict){false, "it is too large"};
 }
 
-static bool should_inline(Inliner *inliner, const IrInst *call) {
+static bool should_inline(Inliner *inliner, IrInst *call) {
   Pass *pass = inliner->pass;
   const Global *global = called_global(inliner->function, call);
-  if (!global || !unit_function(pass->unit, global)) return false;
+  if (!global || call->flags & IR_WEIGHED || !unit_function(pass->unit, global)) return false;
+  call->flags |= IR_WEIGHED;
   if (!inliner->size) inliner->size = function_size(inliner->function);
   const UnitFunction *callee = finished_callee(pass, call);
   Verdict verdict = weigh_call(inliner, call, callee);
@@ -216,10 +218,10 @@ static void mark_lifetimes(IrBuilder *before, IrBlockId after, uint32_t first_sl
 }
 
 // A compact copy's blocks are numbered in a forward order.
-static void inline_call(Pass *pass, IrValue call) {
+static void inline_call(Pass *pass, IrValue call, const IrFunction *callee) {
   IrFunction *function = pass->function;
   IrInst inst = *ir_inst(function, call);
-  const IrFunction *callee = finished_callee(pass, &inst)->body;
+
   ArenaMark mark = arena_mark(pass->scratch);
   IrBlockId after = ir_split_block(function, ir_builder_after(function, call).before);
   IrCopier copier = ir_copier_new(function, callee, pass->scratch);
@@ -246,12 +248,40 @@ bool inline_calls(Pass *pass) {
   const IrOrder *order = pass_order(pass);
   FOR_EACH_BLOCK(block, order) {
     IR_FOR_EACH_INST (value, function, block) {
-      const IrInst *inst = ir_inst(function, value);
+      IrInst *inst = ir_inst(function, value);
       if (inst->op == IR_CALL && should_inline(&inliner, inst))
         VECTOR_PUSH_IN(pass->scratch, &chosen, value);
     }
   }
   // Last first, so that each split moves only the instructions up to the next call.
-  for (uint32_t i = chosen.count; i-- > 0;) inline_call(pass, chosen.items[i]);
+  for (uint32_t i = chosen.count; i-- > 0;)
+    inline_call(pass, chosen.items[i],
+                finished_callee(pass, ir_inst(function, chosen.items[i]))->body);
   return chosen.count;
+}
+
+// A small recursive function spends much of its time on calls, most of them at the bottom, where
+// it does least. One level of itself inlined halves them.
+bool inline_recursion(Pass *pass) {
+  IrFunction *function = pass->function;
+  IndexVector calls = {0};
+  for (IrValue value = 1; value < function->insts.count; value++) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_CALL && called_global(function, inst) == function->home.global &&
+        signatures_match(&call_signature(function, inst)->abi, &function->signature.abi))
+      VECTOR_PUSH_IN(pass->scratch, &calls, value);
+  }
+  if (!calls.count || !pass->options->inlines ||
+      (uint64_t)function_size(function) * calls.count > MOST_RECURSIVE_GROWTH ||
+      frame_size(function) || find_inlining_obstacle(function))
+    return false;
+  const IrFunction *copy =
+      ir_compact_copy(function, pass_order(pass), pass->scratch, NULL, pass->scratch);
+  FOR_EACH_IN(call, calls.items, calls.count) {
+    REMARK_DONE(pass, ir_inst(function, call)->loc, "'%.*s' inlined into itself: it is small",
+                TEXT_ARGS(function->home.global->name));
+    inline_call(pass, call, copy);
+  }
+  function->restrict_parameters = 0;
+  return true;
 }

@@ -50,6 +50,32 @@ static void localise_address(Localiser *localiser, IrValue access) {
     repeat_operand(localiser, access);
 }
 
+static bool is_step(const IrFunction *function, const IrInst *inst) {
+  return (has_constant(function, inst, IR_ADD) || has_constant(function, inst, IR_OFFSET)) &&
+         ir_op(function, inst->a) == IR_PHI;
+}
+
+// In `*p++`, the step comes before the last use of the old value, so the two cannot share a
+// register. This moves a step down to just before its first user.
+static void delay_steps(IrFunction *function, IrBlockId block, IrValue *first_users) {
+  IrValue end = ir_block(function, block)->last;
+  IrValue test = ir_op(function, end) == IR_BRANCH ? ir_inst(function, end)->a : 0;
+  if (test && test == ir_inst(function, end)->previous && ir_op(function, test) == IR_COMPARE)
+    end = test;
+  for (IrValue value = ir_block(function, block)->last, previous = 0; value; value = previous) {
+    IrInst *inst = ir_inst(function, value);
+    previous = inst->previous;
+    if (inst->op == IR_PHI) break;
+    if (is_step(function, inst)) {
+      bool is_used_here = ir_inst(function, first_users[value])->block == block;
+      ir_move_before(function, value, is_used_here ? first_users[value] : end);
+      continue;
+    }
+    IrOperands operands = ir_operands(function, inst);
+    FOR_EACH_IN(operand, operands.items, operands.count) { first_users[operand] = value; }
+  }
+}
+
 bool localise_operands(Pass *pass) {
   IrFunction *function = pass->function;
   Localiser localiser = {function, count_uses(pass), function->insts.count, false};
@@ -58,5 +84,7 @@ bool localise_operands(Pass *pass) {
     if (op == IR_BRANCH || op == IR_SELECT) localise_condition(&localiser, value);
     if (op == IR_LOAD || op == IR_STORE) localise_address(&localiser, value);
   }
+  IrValue *first_users = NEW_BY_VALUE(pass, IrValue);
+  FOR_EACH_BLOCK(block, pass_order(pass)) { delay_steps(function, block, first_users); }
   return localiser.changed;
 }

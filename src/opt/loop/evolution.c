@@ -84,11 +84,25 @@ static bool add_strides(Stride *sum, Stride other, int sign) {
 
 static bool trace_stride(const Loop *loop, IrValue value, Stride *stride, int *budget);
 
-static bool trace_extension(const Loop *loop, IrInst inst, Stride *stride, int *budget) {
+static bool is_doubtful(const Loop *loop, IrValue extension) {
+  const IndexVector *doubtful = loop->doubtful_extensions;
+  for (uint32_t i = 0; doubtful && i < doubtful->count; i++)
+    if (doubtful->items[i] == extension) return true;
+  return false;
+}
+
+static bool trace_extension(const Loop *loop, IrValue value, Stride *stride, int *budget) {
+  IrInst inst = *ir_inst(loop->function, value);
   if (!trace_stride(loop, inst.a, stride, budget)) return false;
   if (stride->never_wraps && (inst.op == IR_SEXT || inst.flags & IR_NON_NEGATIVE)) return true;
   stride->never_wraps = true;
-  return inst.op == IR_ZEXT && counter_never_carries(loop, inst.a);
+  if ((inst.op == IR_ZEXT && counter_never_carries(loop, inst.a)) || is_doubtful(loop, value))
+    return true;
+  if (!loop->doubtful_extensions || stride->scale || stride->factor < 0 ||
+      ir_type(loop->function, inst.a) != MT_I32)
+    return false;
+  VECTOR_PUSH_IN(loop->function->arena, loop->doubtful_extensions, value);
+  return true;
 }
 
 static bool trace_stride(const Loop *loop, IrValue value, Stride *stride, int *budget) {
@@ -103,7 +117,7 @@ static bool trace_stride(const Loop *loop, IrValue value, Stride *stride, int *b
     return counter_stride(loop, value, stride);
   case IR_SEXT:
   case IR_ZEXT:
-    return trace_extension(loop, inst, stride, budget);
+    return trace_extension(loop, value, stride, budget);
   case IR_ADD ... IR_SUB:
     is_found = trace_stride(loop, inst.a, stride, budget) &&
                trace_stride(loop, inst.b, &other, budget) &&
@@ -144,8 +158,10 @@ IrValue first_value(const Loop *loop, IrBuilder *builder, IrValue value, Machine
   if (is_invariant(loop, value)) return ir_resize(builder, type, value, true);
   IrInst inst = *ir_inst(loop->function, value);
   if (inst.op == IR_PHI) return ir_resize(builder, type, *entry_operand(loop, value), true);
-  if (inst.op == IR_ZEXT && counter_never_carries(loop, inst.a))
-    return ir_resize(builder, type, *entry_operand(loop, inst.a), false);
+  if ((inst.op == IR_ZEXT && counter_never_carries(loop, inst.a)) || is_doubtful(loop, value)) {
+    IrValue narrow = first_value(loop, builder, inst.a, ir_type(loop->function, inst.a));
+    return ir_resize(builder, type, narrow, inst.op == IR_SEXT);
+  }
   IrValue a = first_value(loop, builder, inst.a, type);
   if (inst.op >= IR_TRUNC) return a;
   if (inst.op == IR_NEG || inst.op == IR_NOT) return ir_unary(builder, inst.op, a);
@@ -174,6 +190,22 @@ IrValue value_after(const Loop *loop, IrBuilder *builder, IrValue value, IrValue
   IrValue count = ir_resize(builder, type, rounds, false);
   IrValue distance = ir_binary(builder, IR_MUL, count, stride_value(builder, stride, type));
   return ir_binary(builder, is_pointer_step(loop, value) ? IR_OFFSET : IR_ADD, first, distance);
+}
+
+IrValue build_wrap_test(const Loop *loop, IrBuilder *builder, IrValue repeats) {
+  IrFunction *function = loop->function;
+  const IndexVector *doubtful = loop->doubtful_extensions;
+  if (!doubtful->count) return ir_const(function, MT_I32, 0);
+  IrValue wraps = ir_compare(builder, IR_UGT, repeats,
+                             ir_const(function, ir_type(function, repeats), INT32_MAX));
+  FOR_EACH_IN(extension, doubtful->items, doubtful->count) {
+    IrValue most =
+        ir_const(function, MT_I64, ir_op(function, extension) == IR_SEXT ? INT32_MAX : UINT32_MAX);
+    wraps = ir_binary(
+        builder, IR_OR, wraps,
+        ir_compare(builder, IR_SGT, value_after(loop, builder, extension, repeats), most));
+  }
+  return wraps;
 }
 
 static bool is_rising(IrCondition condition) {

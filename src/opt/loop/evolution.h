@@ -27,6 +27,9 @@ IrValue first_value(const Loop *loop, IrBuilder *builder, IrValue value, Machine
 IrValue stride_value(IrBuilder *builder, Stride stride, MachineType type);
 IrValue value_after(const Loop *loop, IrBuilder *builder, IrValue value, IrValue rounds);
 
+// A bool: whether any of the loop's doubtful extensions does wrap within `repeats` more rounds.
+IrValue build_wrap_test(const Loop *loop, IrBuilder *builder, IrValue repeats);
+
 // The latch goes back while `tested condition limit`.
 typedef struct {
   IrValue tested;

@@ -123,6 +123,15 @@ bool loop_can_be_cloned(const Loop *loop) {
   return true;
 }
 
+// The builder looks through offsets and extensions, so new code may come to use what is under them.
+static void mark_escaping(const IrFunction *function, bool *escapes, IrValue value) {
+  for (; !escapes[value]; value = ir_inst(function, value)->a) {
+    const IrInst *inst = ir_inst(function, value);
+    escapes[value] = true;
+    if (inst->op != IR_OFFSET && inst->op != IR_SEXT && inst->op != IR_ZEXT) return;
+  }
+}
+
 bool *find_escaping_values(Pass *pass) {
   const IrFunction *function = pass->function;
   const uint32_t *loop_of = pass_loops(pass)->loop_of;
@@ -132,7 +141,8 @@ bool *find_escaping_values(Pass *pass) {
     if (!inst->block) continue;
     IrOperands operands = ir_operands(function, inst);
     FOR_EACH_IN(operand, operands.items, operands.count) {
-      escapes[operand] |= loop_of[ir_inst(function, operand)->block] != loop_of[inst->block];
+      if (loop_of[ir_inst(function, operand)->block] != loop_of[inst->block])
+        mark_escaping(function, escapes, operand);
     }
   }
   return escapes;

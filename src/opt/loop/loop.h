@@ -16,6 +16,10 @@ typedef struct {
   IrBlockId header;
   IrBlockId preheader; // the one way in, which only jumps to the header
   IrBlockId latch;     // the one way back, or 0 if there are several
+
+  // If not NULL, an extension whose operand might wrap is taken not to, and is listed here for a
+  // test at run time.
+  IndexVector *doubtful_extensions;
 } Loop;
 
 typedef struct {

@@ -119,7 +119,7 @@ static uint32_t end_of_gap(const Byte *bytes, uint32_t offset, uint32_t end) {
 static bool can_be_reinterpreted(MachineType type) { return type != MT_F80 && type != MT_F128; }
 
 // Narrower accesses have had their say. Returns false if this one cannot be served from pieces.
-static bool fit_access(Byte *bytes, const Access *access) {
+static bool fit_access(Byte *bytes, const Access *access, bool prefers_scalars) {
   uint32_t end = access->offset + access->size;
   const Byte *first = &bytes[access->offset];
   if (first->type == access->type && first->piece_start == access->offset) return true;
@@ -138,7 +138,9 @@ static bool fit_access(Byte *bytes, const Access *access) {
     is_stored_inside |= bytes[at].is_stored;
     has_float_inside |= mt_is_float(type);
   }
-  if (mt_is_vector(access->type) || !inner_count) {
+  bool stays_whole =
+      mt_is_vector(access->type) && !(prefers_scalars && is_stored_inside && inner_count > 1);
+  if (stays_whole || !inner_count) {
     make_piece(bytes, access->offset, access->type);
   } else if (inner_count == 1 || !(is_stored_inside || has_float_inside)) {
     if (!mt_is_vector(first->type)) make_piece(bytes, access->offset, mt_integer(access->size));
@@ -151,12 +153,14 @@ static bool fit_access(Byte *bytes, const Access *access) {
 }
 
 static bool find_pieces(const Splitter *splitter, Aggregate *aggregate, uint32_t slot_size) {
+  // The vectors that are still in slots so late are the vectoriser's, on what is really an array.
+  bool prefers_scalars = splitter->pass->stage == STAGE_LATE;
   aggregate->bytes = ARENA_ARRAY(splitter->pass->scratch, Byte, slot_size);
   for (uint64_t sizes = aggregate->sizes; sizes; sizes &= sizes - 1) {
     for (uint32_t i = aggregate->first_access; i; i = splitter->accesses.items[i].next) {
       const Access *access = &splitter->accesses.items[i];
       if (access->type == MT_VOID || access->size != (sizes & -sizes)) continue;
-      if (!fit_access(aggregate->bytes, access)) return false;
+      if (!fit_access(aggregate->bytes, access, prefers_scalars)) return false;
       aggregate->bytes[access->offset].is_stored |= access->is_store;
     }
   }

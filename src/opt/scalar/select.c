@@ -275,7 +275,8 @@ bool convert_branches(Pass *pass) {
   Loops loops = pass->options->level >= LEVEL_O2 ? find_loops(pass) : (Loops){0};
   const IrOrder *order = pass_order(pass);
   bool *is_for_vectors = NEW_BY_BLOCK(pass, bool);
-  for (const Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+  for (Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+    loop->doubtful_extensions = ARENA_NEW(pass->scratch, IndexVector);
     if (!is_likely_to_vectorise(loop)) continue;
     FOR_EACH_BLOCK(block, loop) { is_for_vectors[block] = block != loop->latch; }
   }

@@ -357,10 +357,11 @@ static void join_up(VectorLoop *vector, Cloner *cloner, const bool *escapes) {
                               build_repeat_count(loop, &before, &plan->test), false);
   IrValue available = ir_binary_const(&before, IR_ADD, repeats, !plan->keeps_last_round);
   IrValue rounds = ir_binary_const(&before, IR_AND, available, -(int64_t)widener->width);
-  IrValue is_short = ir_compare(&before, IR_ULT, available,
-                                ir_const(function, ir_type(function, rounds), widener->width));
-  IrValue stays_scalar = ir_binary(&before, IR_OR, is_short,
-                                   build_overlap_test(plan, &before, repeats, widener->width));
+  IrValue stays_scalar = ir_compare(&before, IR_ULT, available,
+                                    ir_const(function, ir_type(function, rounds), widener->width));
+  stays_scalar = ir_binary(&before, IR_OR, stays_scalar, build_wrap_test(loop, &before, repeats));
+  stays_scalar = ir_binary(&before, IR_OR, stays_scalar,
+                           build_overlap_test(plan, &before, repeats, widener->width));
   close_body(vector, rounds);
   ir_void_notes_at_start(function, loop->header, setup);
 
@@ -417,13 +418,14 @@ static void choose_width(const VectorPlan *plan, Widener *widener) {
 }
 
 // Addresses and counters cost little in either loop.
-static uint32_t scalar_cost(const Loop *loop) {
+static uint32_t scalar_cost(Loop loop) {
+  loop.doubtful_extensions = NULL;
   uint32_t cost = LOOP_OVERHEAD;
-  IR_FOR_EACH_INST (value, loop->function, loop->header) {
-    IrOp op = ir_op(loop->function, value);
+  IR_FOR_EACH_INST (value, loop.function, loop.header) {
+    IrOp op = ir_op(loop.function, value);
     Stride stride;
     bool is_free = op == IR_PHI || op == IR_BRANCH || (op >= IR_TRUNC && op <= IR_ZEXT) ||
-                   find_stride(loop, value, &stride);
+                   find_stride(&loop, value, &stride);
     cost += !is_free + (op >= IR_SMIN && op <= IR_ABS);
   }
   return cost;
@@ -436,7 +438,7 @@ static const char *build_if_worthwhile(VectorLoop *vector) {
   build_body(vector);
   if (widener->has_failed) return "it does something that vectors cannot";
   // The vector loop must win by a third, to pay for starting and finishing.
-  return 4 * (widener->cost + LOOP_OVERHEAD) <= 3 * widener->width * scalar_cost(widener->loop)
+  return 4 * (widener->cost + LOOP_OVERHEAD) <= 3 * widener->width * scalar_cost(*widener->loop)
              ? NULL
              : "vectors would be no faster";
 }
@@ -463,13 +465,14 @@ static bool vectorise(Pass *pass, bool only_short) {
   Forms **forms = NEW_BY_VALUE(pass, Forms *);
   Cloner cloner = {.pass = pass};
   bool changed = false;
-  for (const Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+  for (Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
+    loop->doubtful_extensions = ARENA_NEW(pass->scratch, IndexVector);
     VectorPlan plan = {.pass = pass, .loop = loop};
     VectorLoop vector = {&plan,
                          .widener = {loop, pass->function, pass->scratch, &facts, .forms = forms}};
     const char *refusal = plan_vector_loop(&plan, &aliases, escapes);
-    if (only_short &&
-        (refusal || plan.checks.count || plan.keeps_last_round || plan.reduction_count))
+    if (only_short && (refusal || plan.checks.count || loop->doubtful_extensions->count ||
+                       plan.keeps_last_round || plan.reduction_count))
       continue;
     if (!refusal) refusal = build_if_worthwhile(&vector);
     if (only_short && refusal) continue;
