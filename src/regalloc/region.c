@@ -11,7 +11,13 @@
 
 #include "regalloc/global.h"
 
-enum { MOST_CHANGES = 6, WORK_PER_POSITION = 100, LEAST_WORK = 100000 };
+enum {
+  MOST_CHANGES = 6,
+  MOST_BLOCKS_OF_SMALL = 64,
+  PATIENCE = 2,
+  WORK_PER_POSITION = 60,
+  LEAST_WORK = 100000
+};
 
 typedef struct {
   uint32_t round; // the rest holds only in this one
@@ -314,6 +320,33 @@ static void divide(const Search *search, unsigned reg) {
     add_interval(allocator, interval->virtual, outside, STAGE_SPLIT)->region_splits = splits;
 }
 
+typedef struct {
+  Wishes wishes;
+  float budget;
+  float cost;
+  unsigned reg;
+} Candidate;
+
+// Registers of one kind mostly fare alike, and the high ones are the least used. So a large
+// interval tries those first, and gives up after a few that are no better.
+static void try_registers(Search *search, Candidate *choice, RegisterSet registers) {
+  unsigned patience =
+      search->regions->visits.count > MOST_BLOCKS_OF_SMALL ? PATIENCE : MC_MOST_REGISTERS;
+  for (unsigned failures = 0; registers && failures < patience;
+       registers ^= register_bit(floor_log2(registers))) {
+    unsigned reg = floor_log2(registers);
+    float cost = find_region(search, reg);
+    bool is_empty = cost < 0;
+    bool is_possible = !is_empty && cost < choice->budget;
+    cost -= wish_gain(&choice->wishes, reg) / 4;
+    failures += !is_empty;
+    if (!is_possible || cost >= choice->cost) continue;
+    choice->cost = cost;
+    choice->reg = reg;
+    failures = 0;
+  }
+}
+
 bool split_by_region(GlobalAllocator *allocator, Interval *interval, RegisterSet choices,
                      float budget) {
   if (!allocator->regions) allocator->regions = find_bundles(allocator);
@@ -328,20 +361,15 @@ bool split_by_region(GlobalAllocator *allocator, Interval *interval, RegisterSet
     unsplit +=
         (float)(visit->is_live[0] + visit->is_live[1]) * extent_of(&search, visit)->frequency;
   }
-  Wishes wishes = wishes_of(allocator, interval);
-  float best_cost = FLT_MAX;
-  unsigned best = MC_NO_REGISTER;
-  for (; choices; choices &= choices - 1) {
-    unsigned reg = lowest_bit(choices);
-    float cost = find_region(&search, reg);
-    if (cost < 0 || cost >= MIN(budget, unsplit)) continue;
-    cost -= wish_gain(&wishes, reg) / 4;
-    if (cost >= best_cost) continue;
-    best_cost = cost;
-    best = reg;
-  }
-  if (best == MC_NO_REGISTER) return false;
-  find_region(&search, best);
-  divide(&search, best);
+  Candidate choice = {wishes_of(allocator, interval), MIN(budget, unsplit), FLT_MAX,
+                      MC_NO_REGISTER};
+  RegisterSet wished = choices & choice.wishes.registers;
+  RegisterSet lasting = allocator->function->machine->callee_saved;
+  try_registers(&search, &choice, wished);
+  try_registers(&search, &choice, choices & ~wished & lasting);
+  try_registers(&search, &choice, choices & ~wished & ~lasting);
+  if (choice.reg == MC_NO_REGISTER) return false;
+  find_region(&search, choice.reg);
+  divide(&search, choice.reg);
   return true;
 }
