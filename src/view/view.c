@@ -6,7 +6,7 @@
 #include "driver/job.h"
 #include "view/table.h"
 
-static const View *const views[] = {&frames_view, &layout_view};
+static const View *const views[] = {&frames_view, &layout_view, &links_view};
 
 enum { COMMON_VERSUS, COMMON_JSON, COMMON_ALL, COMMON_SYNTAX, COMMON_HELP, COMMON_COUNT };
 

@@ -1,0 +1,48 @@
+// The command `vitro links`.
+#include "view/links.h"
+
+enum { OPTION_SYMBOL, OPTION_COUNT };
+
+static const ViewOption options[OPTION_COUNT] = {
+    [OPTION_SYMBOL] = {"-s", "SYMBOL", "only the holes that lead to this symbol"},
+};
+
+static void print_json(ViewRequest *request, const HoleReport *first, const HoleReport *second) {
+  Json json = json_start(request->out, "links");
+  write_holes(&json, request->arena, first);
+  if (request->versus) {
+    json_open_object(&json, "versus");
+    json_string(&json, "options", request->versus);
+    write_holes(&json, request->arena, second);
+    json_close_object(&json);
+  }
+  json_finish(&json);
+}
+
+static ViewStatus show(ViewRequest *request) {
+  const char *symbol = request->values[OPTION_SYMBOL];
+  HoleReport first;
+  HoleReport second = {0};
+  ViewStatus status = find_holes(request, false, symbol, &first);
+  if (status == VIEW_DONE && request->versus) status = find_holes(request, true, symbol, &second);
+  if (status != VIEW_DONE) return status;
+  bool has_failed = first.has_failed || second.has_failed;
+  if (symbol && !has_failed && !first.holes.count && !second.holes.count) {
+    return view_fail(request, VIEW_FAILED, "no hole%s leads to '%s'",
+                     request->shows_all ? "" : " in your own code", symbol);
+  }
+  if (request->as_json) {
+    print_json(request, &first, &second);
+  } else if (request->versus && !has_failed) {
+    print_hole_comparison(request, &first, &second);
+  } else {
+    print_holes(request, second.has_failed && !first.has_failed ? &second : &first);
+  }
+  return has_failed ? VIEW_FAILED : VIEW_DONE;
+}
+
+const View links_view = {.name = "links",
+                         .summary = "each hole in the objects, before and after the link",
+                         .options = options,
+                         .option_count = OPTION_COUNT,
+                         .show = show};
