@@ -15,21 +15,21 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 SANITIZER_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 BUILD_PACKAGES := gcc libc6-dev
-INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev
+INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
   g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
-  libc6-arm64-cross libc6-i386
+  libc6-arm64-cross libc6-i386 gdb
 FUZZ_PACKAGES := $(BUILD_PACKAGES) python3 csmith libcsmith-dev cvise
 LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
   shellcheck flake8
 BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc \
-  clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev
+  clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev gdb
 
 # The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
-INSPECTION_FOLDERS := disassemble inspect objdump view
-INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h
-INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf
+INSPECTION_FOLDERS := disassemble inspect objdump record view
+INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h unicorn/unicorn.h
+INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn
 CAN_INSPECT := $(shell $(CC) $(CPPFLAGS) $(INSPECTION_HEADERS:%=-include %) -E -xc /dev/null \
   > /dev/null 2>&1 && echo yes)
 
@@ -78,6 +78,10 @@ $(INSPECTION_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvi
 $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -o $@
+
+$(BUILD)/tests/record_%: tests/unit/record_%.c $(BUILD)/libvitro-inspect.a $(BUILD)/libvitro.a
+	@mkdir -p $(@D)
+	$(COMPILE) $(LDFLAGS) $< $(filter %.a,$^) $(INSPECTION_LIBRARIES) -o $@
 
 $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libvitro.a
 	@mkdir -p $(@D)

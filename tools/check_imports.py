@@ -32,7 +32,7 @@ IMPORTS: dict[str, list[str]] = {
     "driver": ["debug", "lower", "opt", "codegen", "link"],
     "disassemble": ["isa"],
     "inspect": ["driver", "disassemble"],
-    "record": [],
+    "record": ["inspect"],
     "objdump": ["inspect"],
     "view": ["inspect"],
     "programs": ["driver", "objdump", "view"],

@@ -11,17 +11,12 @@
 
 #include "base/buffer.h"
 #include "base/vector.h"
-#include "record/processor.h"
+#include "record/cpu.h"
 
 typedef struct Recording Recording;
 typedef uint64_t Time;
 
 #define END_OF_TIME UINT64_MAX
-
-typedef struct {
-  uint64_t start;
-  uint64_t end; // exclusive
-} AddressRange;
 
 typedef struct {
   Text executable;          // the ELF file, which is copied
@@ -48,8 +43,7 @@ Recording *recording_start(const RecordOptions *options, Buffer *error);
 
 // A machine with nothing but `code` at `address`, which runs until it leaves that. Any other page
 // reads as zeros once it is touched. There are no system calls.
-Recording *recording_start_blank(const Processor *processor, Text code, uint64_t address,
-                                 uint64_t step_limit);
+Recording *recording_start_blank(const Cpu *cpu, Text code, uint64_t address, uint64_t step_limit);
 
 void recording_free(Recording *recording);
 
@@ -65,7 +59,7 @@ void recording_finish(Recording *recording);
 Time recording_time(const Recording *recording);
 uint64_t recording_steps(const Recording *recording);
 
-const Processor *recording_processor(const Recording *recording);
+const Cpu *recording_cpu(const Recording *recording);
 StringVector recording_arguments(const Recording *recording);
 bool recording_is_own_code(const Recording *recording, uint64_t address);
 

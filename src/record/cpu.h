@@ -1,10 +1,10 @@
 // What the users of a recording need to know of its processor: the registers and their roles.
-#ifndef VITRO_RECORD_PROCESSOR_H
-#define VITRO_RECORD_PROCESSOR_H
+#ifndef VITRO_RECORD_CPU_H
+#define VITRO_RECORD_CPU_H
 
-#include "base/text.h"
+#include "inspect/program.h"
 
-enum { MAX_REGISTER_SIZE = 16, MAX_REGISTER_BYTES = 800, NO_REGISTER = -1 };
+enum { MAX_REGISTER_SIZE = 16, MAX_REGISTER_BYTES = 800 };
 
 typedef enum __attribute__((packed)) {
   REGISTER_GENERAL,
@@ -28,7 +28,7 @@ typedef struct {
   uint8_t bytes[MAX_REGISTER_BYTES];
 } Registers;
 
-// A register is known by its index in `registers`.
+// A register is known by its index in `registers`, which is not its DWARF number.
 typedef struct {
   uint16_t machine;  // EM_X86_64
   const char *model; // in words, for people
@@ -41,19 +41,18 @@ typedef struct {
   int flags;
   int result;
   const char *const *flag_names; // by bit, for 32 bits; NULL for a bit of no interest
-} Processor;
+} Cpu;
 
 // Returns NULL if programs for this ELF machine cannot be recorded.
-const Processor *processor_for(uint16_t machine);
+const Cpu *cpu_for(uint16_t machine);
 
 // Both return NO_REGISTER if there is none.
-int processor_register_named(const Processor *processor, Text name);
-int processor_register_for_dwarf(const Processor *processor, unsigned dwarf_number);
+int cpu_register_named(const Cpu *cpu, Text name);
+int cpu_register_for_dwarf(const Cpu *cpu, unsigned dwarf_number);
 
 // The low 8 bytes at most.
-static inline uint64_t register_value(const Processor *processor, const Registers *registers,
-                                      int index) {
-  const RegisterInfo *info = &processor->registers[index];
+static inline uint64_t register_value(const Cpu *cpu, const Registers *registers, int index) {
+  const RegisterInfo *info = &cpu->registers[index];
   uint64_t word = load64(registers->bytes + info->offset);
   return info->size < sizeof word ? zero_extend(word, info->size * 8U) : word;
 }

@@ -1,0 +1,335 @@
+// The logs of pages. Each entry is a header and its contents, a multiple of 8 bytes in all.
+#include "record/history.h"
+
+#include "inspect/search.h"
+
+typedef struct {
+  uint32_t checkpoint;
+  uint16_t first_word; // or one of the kinds below
+  uint16_t word_count; // of the contents
+} Entry;
+
+enum {
+  ENTRY_COPY = PAGE_WORDS, // the whole page, which was not all written
+  ENTRY_ZEROS,
+  ENTRY_MODULE // two words: a module, and an offset in its file
+};
+
+enum { WORD = sizeof(uint64_t), MAX_LOG_BETWEEN_BASELINES = 2 * GUEST_PAGE };
+
+static Entry entry_at(const Page *page, size_t offset) {
+  Entry entry;
+  memcpy(&entry, page->log.bytes + offset, sizeof entry);
+  return entry;
+}
+
+static size_t entry_size(Entry entry) { return sizeof entry + (size_t)entry.word_count * WORD; }
+
+static bool is_baseline(Entry entry) {
+  return entry.first_word >= ENTRY_COPY || entry.word_count == PAGE_WORDS;
+}
+
+static Text key_of(const uint64_t *address) {
+  return (Text){(const char *)address, sizeof *address};
+}
+
+static Page *find_page(const History *history, uint64_t address) {
+  return map_get(&history->by_address, key_of(&address));
+}
+
+bool history_has_page(const History *history, uint64_t address) {
+  return find_page(history, address);
+}
+
+static Page *history_page(History *history, uint64_t address) {
+  Page **recent = &history->recent[address / GUEST_PAGE % RECENT_PAGE_COUNT];
+  if (LIKELY(*recent && (*recent)->address == address)) return *recent;
+  *recent = find_page(history, address);
+  if (*recent) return *recent;
+  Page *page = ARENA_NEW(&history->arena, Page);
+  page->address = address;
+  page->index = history->pages.count;
+  VECTOR_PUSH(&history->pages, page);
+  map_put(&history->by_address, key_of(&page->address), page);
+  return *recent = page;
+}
+
+// Calls `visit` for each page of the range that has a log, whichever way is shorter.
+static void for_each_page(const History *history, AddressRange range,
+                          void (*visit)(Page *page, void *context), void *context) {
+  range.start = page_start(range.start);
+  if ((range.end - range.start) / GUEST_PAGE > history->pages.count) {
+    for (uint32_t i = 0; i < history->pages.count; i++) {
+      Page *page = history->pages.items[i];
+      if (page->address >= range.start && page->address < range.end) visit(page, context);
+    }
+    return;
+  }
+  for (uint64_t offset = 0; offset < range.end - range.start; offset += GUEST_PAGE) {
+    Page *page = find_page(history, range.start + offset);
+    if (page) visit(page, context);
+  }
+}
+
+// ---- Writing
+
+static void list_as_changed(IndexVector *list, Page *page, uint32_t checkpoint) {
+  if (LIKELY(page->changed_at == checkpoint + 1)) return;
+  page->changed_at = checkpoint + 1;
+  VECTOR_PUSH(list, page->index);
+}
+
+void history_note_write(History *history, uint64_t address, size_t size) {
+  Page *page = NULL;
+  for (uint64_t word = address / WORD; word <= (address + size - 1) / WORD; word++) {
+    unsigned index = word % PAGE_WORDS;
+    if (!page || index == 0) {
+      page = history_page(history, page_start(word * WORD));
+      list_as_changed(&history->changing, page, history->changed.count);
+    }
+    page->written[index / 64] |= (uint64_t)1 << index % 64;
+  }
+}
+
+static void add_entry(Page *page, Entry entry, const void *contents) {
+  if (is_baseline(entry)) {
+    VECTOR_PUSH(&page->baselines, (Baseline){entry.checkpoint, (uint32_t)page->log.length});
+  }
+  buffer_append(&page->log, &entry, sizeof entry);
+  buffer_append(&page->log, contents, (size_t)entry.word_count * WORD);
+}
+
+static void apply_entry(const History *history, Entry entry, const char *contents, uint8_t *bytes) {
+  if (entry.first_word <= ENTRY_COPY) {
+    memcpy(bytes + (size_t)(entry.first_word % PAGE_WORDS) * WORD, contents,
+           (size_t)entry.word_count * WORD);
+    return;
+  }
+  memset(bytes, 0, GUEST_PAGE);
+  if (entry.first_word == ENTRY_ZEROS) return;
+  Text file = history->modules->items[load64(contents)]->bytes;
+  uint64_t offset = load64(contents + WORD);
+  if (offset < file.length)
+    memcpy(bytes, file.bytes + offset, MIN(GUEST_PAGE, file.length - offset));
+}
+
+typedef struct {
+  History *history;
+  Memory *memory;
+} Writer;
+
+static void replace_page(Writer writer, Page *page, uint16_t kind, const uint64_t *words,
+                         uint16_t count) {
+  Entry entry = {writer.history->changed.count, kind, count};
+  list_as_changed(&writer.history->changing, page, entry.checkpoint);
+  add_entry(page, entry, words);
+  apply_entry(writer.history, entry, (const char *)words,
+              memory_bytes(writer.memory, page->address));
+}
+
+static void clear_page(Page *page, void *writer) {
+  replace_page(*(Writer *)writer, page, ENTRY_ZEROS, NULL, 0);
+}
+
+void history_clear(History *history, Memory *memory, AddressRange range) {
+  for_each_page(history, range, clear_page, &(Writer){history, memory});
+  memory_forget_code(memory, range.start, range.end);
+}
+
+void history_map_module(History *history, Memory *memory, AddressRange range, uint32_t module,
+                        uint64_t offset) {
+  for (uint64_t address = range.start; address < range.end; address += GUEST_PAGE) {
+    const uint64_t words[] = {module, offset + (address - range.start)};
+    replace_page((Writer){history, memory}, history_page(history, address), ENTRY_MODULE, words,
+                 COUNT_OF(words));
+  }
+  memory_forget_code(memory, range.start, range.end);
+}
+
+// The first word from `word` on that was written, or with `flip` all ones, that was not.
+static unsigned next_word(const Page *page, unsigned word, uint64_t flip) {
+  for (; word < PAGE_WORDS; word = (word | 63) + 1) {
+    uint64_t bits = (page->written[word / 64] ^ flip) >> word % 64;
+    if (bits) return word + lowest_bit(bits);
+  }
+  return PAGE_WORDS;
+}
+
+static void log_written_words(Page *page, uint32_t checkpoint, const uint8_t *bytes) {
+  for (unsigned start = next_word(page, 0, 0), end; start < PAGE_WORDS;
+       start = next_word(page, end, 0)) {
+    end = next_word(page, start, UINT64_MAX);
+    add_entry(page, (Entry){checkpoint, (uint16_t)start, (uint16_t)(end - start)},
+              bytes + (size_t)start * WORD);
+  }
+  memset(page->written, 0, sizeof page->written);
+  size_t baseline = page->baselines.count ? VECTOR_LAST(&page->baselines).offset + GUEST_PAGE : 0;
+  if (page->log.length > baseline + MAX_LOG_BETWEEN_BASELINES) {
+    add_entry(page, (Entry){checkpoint, ENTRY_COPY, PAGE_WORDS}, bytes);
+  }
+}
+
+void history_checkpoint(History *history, Memory *memory) {
+  for (uint32_t i = 0; i < history->changing.count; i++) {
+    Page *page = history->pages.items[history->changing.items[i]];
+    log_written_words(page, history->changed.count, memory_bytes(memory, page->address));
+  }
+  VECTOR_PUSH(&history->changed, history->changing);
+  history->changing = (IndexVector){0};
+}
+
+// ---- Reading
+
+static uint64_t baseline_checkpoint(const void *baseline) {
+  return ((const Baseline *)baseline)->checkpoint;
+}
+
+// How many of the page's baselines belong to this checkpoint or to earlier ones.
+static uint32_t baselines_by(const Page *page, uint32_t checkpoint) {
+  return COUNT_BELOW(&page->baselines, baseline_checkpoint, (uint64_t)checkpoint + 1);
+}
+
+// Where to start reading the log to learn what the page held at the checkpoint.
+static size_t baseline_offset(const Page *page, uint32_t checkpoint) {
+  uint32_t count = baselines_by(page, checkpoint);
+  return count ? page->baselines.items[count - 1].offset : 0;
+}
+
+static void restore_page(const History *history, Memory *memory, HistoryPlace *place,
+                         uint32_t index, uint32_t checkpoint) {
+  const Page *page = history->pages.items[index];
+  size_t offset = baseline_offset(page, checkpoint);
+  uint32_t *reached = &place->offsets.items[index];
+  uint8_t *bytes = memory_bytes(memory, page->address);
+  if (checkpoint >= place->checkpoint_count) {
+    offset = MAX(offset, *reached);
+  } else if (offset == 0 && *reached) {
+    memset(bytes, 0, GUEST_PAGE);
+  }
+  while (offset < page->log.length) {
+    Entry entry = entry_at(page, offset);
+    if (entry.checkpoint > checkpoint) break;
+    apply_entry(history, entry, page->log.bytes + offset + sizeof entry, bytes);
+    offset += entry_size(entry);
+  }
+  *reached = (uint32_t)offset;
+  if (memory_extent(memory, page->address, 1, MAY_EXECUTE)) {
+    memory_forget_code(memory, page->address, page->address + GUEST_PAGE);
+  }
+}
+
+void history_restore(const History *history, Memory *memory, HistoryPlace *place,
+                     uint32_t checkpoint) {
+  uint32_t page_count = history->pages.count;
+  while (place->offsets.count < page_count) VECTOR_PUSH(&place->offsets, 0);
+  bool *differs = heap_zeroed(page_count + 1, sizeof *differs);
+  uint32_t end = MAX(place->checkpoint_count, checkpoint + 1);
+  uint32_t differing = 0;
+  for (uint32_t at = MIN(place->checkpoint_count, checkpoint + 1);
+       at < end && differing < page_count; at++) {
+    const IndexVector *changed = &history->changed.items[at];
+    for (uint32_t i = 0; i < changed->count; i++) {
+      uint32_t index = changed->items[i];
+      if (differs[index]) continue;
+      differs[index] = true;
+      differing++;
+      restore_page(history, memory, place, index, checkpoint);
+    }
+  }
+  place->checkpoint_count = checkpoint + 1;
+  heap_free(differs);
+}
+
+typedef struct {
+  AddressRange range;
+  uint32_t checkpoint;
+  bool was_written;
+} WriteQuery;
+
+static void find_write_in(Page *page, void *context) {
+  WriteQuery *query = context;
+  size_t offset = baseline_offset(page, query->checkpoint - 1);
+  for (; offset < page->log.length; offset += entry_size(entry_at(page, offset))) {
+    Entry entry = entry_at(page, offset);
+    if (entry.checkpoint > query->checkpoint) return;
+    if (entry.checkpoint < query->checkpoint || entry.first_word >= ENTRY_COPY) continue;
+    uint64_t start = page->address + (uint64_t)entry.first_word * WORD;
+    uint64_t end = start + (uint64_t)entry.word_count * WORD;
+    query->was_written |= start < query->range.end && query->range.start < end;
+  }
+}
+
+bool history_was_written(const History *history, AddressRange range, uint32_t checkpoint) {
+  WriteQuery query = {range, checkpoint, false};
+  for_each_page(history, range, find_write_in, &query);
+  return query.was_written;
+}
+
+// ---- Cutting and loading
+
+void history_cut(History *history, uint32_t checkpoint_count) {
+  for (uint32_t i = 0; i < history->pages.count; i++) {
+    Page *page = history->pages.items[i];
+    page->baselines.count = baselines_by(page, checkpoint_count - 1);
+    size_t offset = baseline_offset(page, checkpoint_count - 1);
+    while (offset < page->log.length && entry_at(page, offset).checkpoint < checkpoint_count) {
+      offset += entry_size(entry_at(page, offset));
+    }
+    page->log.length = offset;
+    page->changed_at = 0;
+    memset(page->written, 0, sizeof page->written);
+  }
+  for (; history->changed.count > checkpoint_count; history->changed.count--) {
+    VECTOR_FREE(&VECTOR_LAST(&history->changed));
+  }
+  history->changing.count = 0;
+}
+
+void history_expect(History *history, uint32_t checkpoint_count) {
+  while (history->changed.count < checkpoint_count)
+    VECTOR_PUSH(&history->changed, (IndexVector){0});
+}
+
+static bool is_sound(const History *history, Entry entry, const char *contents) {
+  if (entry.checkpoint >= history->changed.count) return false;
+  switch (entry.first_word) {
+  case ENTRY_COPY:
+    return entry.word_count == PAGE_WORDS;
+  case ENTRY_ZEROS:
+    return entry.word_count == 0;
+  case ENTRY_MODULE:
+    return entry.word_count == 2 && load64(contents) < history->modules->count;
+  default:
+    return entry.first_word + entry.word_count <= PAGE_WORDS;
+  }
+}
+
+bool history_adopt(History *history, uint64_t address, Text log) {
+  if (address % GUEST_PAGE || find_page(history, address) || log.length > UINT32_MAX) return false;
+  Page *page = history_page(history, address);
+  for (size_t offset = 0; offset < log.length; offset = page->log.length) {
+    Entry entry;
+    if (log.length - offset < sizeof entry) return false;
+    memcpy(&entry, log.bytes + offset, sizeof entry);
+    const char *contents = log.bytes + offset + sizeof entry;
+    if (log.length - offset < entry_size(entry) || !is_sound(history, entry, contents))
+      return false;
+    if (entry.checkpoint + 1 < page->changed_at) return false;
+    list_as_changed(&history->changed.items[entry.checkpoint], page, entry.checkpoint);
+    add_entry(page, entry, contents);
+  }
+  return true;
+}
+
+void history_free(History *history) {
+  for (uint32_t i = 0; i < history->pages.count; i++) {
+    buffer_free(&history->pages.items[i]->log);
+    VECTOR_FREE(&history->pages.items[i]->baselines);
+  }
+  for (uint32_t i = 0; i < history->changed.count; i++) VECTOR_FREE(&history->changed.items[i]);
+  VECTOR_FREE(&history->changed);
+  VECTOR_FREE(&history->changing);
+  VECTOR_FREE(&history->pages);
+  map_free(&history->by_address);
+  arena_free(&history->arena);
+}

@@ -1,0 +1,133 @@
+// The part of Linux that a recorded program calls on.
+//
+// Memory, signals and the process's identity are imitated, so that the program cannot disturb Vitro
+// by accident and its addresses are the same in every run. Files and clocks are the host's.
+#ifndef VITRO_RECORD_KERNEL_H
+#define VITRO_RECORD_KERNEL_H
+
+#include "record/recorder.h"
+
+enum { STACK_SIZE = 8 << 20, MAX_DESCRIPTORS = 1024, SIGNAL_COUNT = 65, PROCESS_ID = 1000 };
+
+typedef struct {
+  int host;   // -1 once it is closed, or if it leads nowhere
+  int stream; // 0, 1 or 2, whose host descriptors are only borrowed; or else -1
+  bool closes_on_exec;
+  bool is_lost; // it was used in a future that has been dropped
+  Time used_at;
+  const char *path;
+  uint32_t module; // one more than the index, once it has been mapped as one
+} OpenFile;
+
+typedef struct {
+  uint64_t handler;
+  uint64_t flags;
+  uint64_t restorer;
+  uint64_t mask;
+} SignalAction;
+
+// All of this changes through kernel_set alone, so that it can be taken back.
+typedef struct {
+  uint64_t heap_end;
+  uint64_t folder;                 // as in `files`; zero for Vitro's own working folder
+  uint64_t files[MAX_DESCRIPTORS]; // one more than an index in Kernel.files, or zero
+  uint64_t blocked_signals;
+  SignalAction actions[SIGNAL_COUNT];
+  uint64_t has_given_allocator_key;
+} ProcessState;
+
+typedef struct {
+  Time time;
+  uint64_t *place;
+  uint64_t old_value;
+} Change;
+
+struct Kernel {
+  Recorder *recorder;
+  Recording *recording;
+  const char *program_path;
+  uint64_t heap_start;
+  uint64_t mapping_top;
+  ProcessState state;
+  VECTOR(Change) changes;
+  VECTOR(OpenFile) files;
+  Buffer unread; // input that a dropped future had read
+
+  // For the call in hand.
+  Arena arena;
+  Registers *registers;
+  const char *name;
+};
+
+Kernel *kernel_new(Recorder *recorder, const RecordOptions *options);
+void kernel_free(Kernel *kernel);
+
+// Serves the system call that `registers` ask for, and puts the result there. Returns false if it
+// did not take place: either the recording has ended, or the progress callback said to stop.
+bool kernel_call(Kernel *kernel, Registers *registers);
+
+// Goes back to `time`. To be called before the recording is cut.
+void kernel_rewind(Kernel *kernel, Time time);
+
+bool kernel_has_handler(const Kernel *kernel, int signal);
+const char *signal_name(int signal); // "SEGV"
+
+// ---- Between the kernel's own files
+
+// What a handler returns, in place of a result, when the call does not take place.
+#define NOT_SERVED INT64_MIN
+
+typedef int64_t (*CallHandler)(Kernel *kernel, const uint64_t *arguments);
+
+// `recipe` makes the arguments of `handler`, or of the host's call, from those of the program.
+// It has a letter for each:
+//   .  a number, passed on          0  zero, which takes no argument
+//   d  the host's descriptor        c  the same for the working folder; it takes no argument
+//   f  the OpenFile                 s  a path
+//   i  `size` bytes to read         w  bytes to read, as many as the next argument says
+//   o  `size` bytes to fill         b  bytes to fill, as many as that and then the result say
+typedef struct {
+  const char *name;
+  CallHandler handler; // or NULL
+  const char *recipe;  // NULL to pass all the numbers on
+  long host_number;
+  uint16_t size;
+} CallRule;
+
+#define SERVED(call, function)                                                                     \
+  { .name = #call, .handler = (function) }
+#define ADAPTED(call, function, letters)                                                           \
+  { .name = #call, .handler = (function), .recipe = (letters) }
+#define PASSED(call, letters, bytes)                                                               \
+  { #call, NULL, letters, SYS_##call, bytes }
+#define PASSED_AS(call, host_call, letters)                                                        \
+  { #call, NULL, letters, SYS_##host_call, 0 }
+
+// Each ends with a zeroed rule.
+extern const CallRule file_calls[];
+extern const CallRule memory_calls[];
+
+void kernel_set(Kernel *kernel, uint64_t *place, uint64_t value);
+Memory *kernel_memory(const Kernel *kernel);
+
+// These two return zero or -EFAULT.
+int64_t kernel_load(Kernel *kernel, uint64_t address, void *bytes, size_t size);
+int64_t kernel_store(Kernel *kernel, uint64_t address, const void *bytes, size_t size);
+
+// Ends the recording, and returns NOT_SERVED.
+int64_t kernel_refuse(Kernel *kernel, const char *what);
+
+// From the result of a call of the host's C library.
+int64_t result_or_errno(int64_t result);
+
+static inline OpenFile *file_in(uint64_t argument) { return (OpenFile *)argument; }
+
+// Returns zero, -EBADF or NOT_SERVED.
+int64_t kernel_find_file(Kernel *kernel, uint64_t descriptor, OpenFile **file);
+void kernel_open_streams(Kernel *kernel, const int *streams);
+void kernel_rewind_files(Kernel *kernel, Time time);
+
+// The highest free place below Kernel.mapping_top, or zero.
+uint64_t kernel_find_room(const Kernel *kernel, uint64_t size);
+
+#endif
