@@ -5,11 +5,13 @@
 #include "base/thread.h"
 #include "base/vector.h"
 
-enum { RING_SIZE = 256, BACKLOG_PER_HELPER = 4, IN_FLIGHT_PER_THREAD = 16 };
+enum { RING_SIZE = 128, CACHE_LINE_SIZE = 64, BACKLOG_PER_HELPER = 16, IN_FLIGHT_PER_THREAD = 16 };
 
 typedef struct {
   void *item;
+  Arena results;
   bool is_processed;
+  char apart[CACHE_LINE_SIZE]; // the arena changes all the time, while the next slot is filled
 } Slot;
 
 struct Pipeline {
@@ -23,6 +25,7 @@ struct Pipeline {
   uint32_t helper_count;
   bool is_committing;
   VECTOR(void *) spare_items;
+  VECTOR(Arena) spare_arenas;
   Slot ring[RING_SIZE];
 };
 
@@ -30,17 +33,15 @@ static Slot *slot_at(Pipeline *pipeline, uint32_t position) {
   return &pipeline->ring[position % RING_SIZE];
 }
 
-static void run_unlocked(Pipeline *pipeline, PipelineStep step, void *item) {
-  monitor_leave(&pipeline->monitor);
-  step(pipeline->setup.context, item);
-  monitor_enter(&pipeline->monitor);
-}
-
 static void commit_finished(Pipeline *pipeline) {
   if (pipeline->is_committing) return;
   pipeline->is_committing = true;
   for (Slot *slot; (slot = slot_at(pipeline, pipeline->committed))->is_processed;) {
-    run_unlocked(pipeline, pipeline->setup.commit, slot->item);
+    monitor_leave(&pipeline->monitor);
+    pipeline->setup.commit(pipeline->setup.context, slot->item);
+    monitor_enter(&pipeline->monitor);
+    arena_reset(&slot->results);
+    VECTOR_PUSH(&pipeline->spare_arenas, slot->results);
     VECTOR_PUSH(&pipeline->spare_items, slot->item);
     slot->is_processed = false;
     pipeline->committed++;
@@ -53,7 +54,10 @@ static void commit_finished(Pipeline *pipeline) {
 static bool process_next(Pipeline *pipeline) {
   if (pipeline->claimed == pipeline->submitted) return false;
   Slot *slot = slot_at(pipeline, pipeline->claimed++);
-  run_unlocked(pipeline, pipeline->setup.process, slot->item);
+  slot->results = pipeline->spare_arenas.count ? VECTOR_POP(&pipeline->spare_arenas) : (Arena){0};
+  monitor_leave(&pipeline->monitor);
+  pipeline->setup.process(pipeline->setup.context, slot->item, &slot->results);
+  monitor_enter(&pipeline->monitor);
   slot->is_processed = true;
   commit_finished(pipeline);
   return true;
@@ -115,9 +119,11 @@ void pipeline_free(Pipeline *pipeline) {
   if (pipeline->filling) VECTOR_PUSH(&pipeline->spare_items, pipeline->filling);
   while (pipeline->spare_items.count) {
     void *item = VECTOR_POP(&pipeline->spare_items);
-    pipeline->setup.destroy(pipeline->setup.context, item);
+    pipeline->setup.destroy(item);
     heap_free(item);
   }
+  while (pipeline->spare_arenas.count) arena_free(&VECTOR_POP(&pipeline->spare_arenas));
+  VECTOR_FREE(&pipeline->spare_arenas);
   VECTOR_FREE(&pipeline->spare_items);
   heap_free(pipeline);
 }

@@ -5,17 +5,18 @@
 #ifndef VITRO_BASE_PIPELINE_H
 #define VITRO_BASE_PIPELINE_H
 
-#include "base/base.h"
+#include "base/arena.h"
 
 typedef struct Pipeline Pipeline;
-typedef void (*PipelineStep)(void *context, void *item);
 
 typedef struct {
   void *context;
   size_t item_size; // a new item is zeroed
-  PipelineStep process;
-  PipelineStep commit;
-  PipelineStep destroy;
+  // `results` is empty, and lasts until the item has been committed. An item that waits for its
+  // turn has none, so a long queue costs little memory.
+  void (*process)(void *context, void *item, Arena *results);
+  void (*commit)(void *context, void *item);
+  void (*destroy)(void *item);
   uint32_t items_before_helpers; // so that a short run starts no thread
 } PipelineSetup;
 

@@ -14,7 +14,7 @@ enum {
   ADDRESS_SPACE_PER_THREAD = 1 << 30,
   MOST_THREADS = 64,
   LOCK_ATTEMPTS = 200,
-  POLLS_BEFORE_SLEEP = 500
+  POLLS_BEFORE_SLEEP = 1500
 };
 
 // Processors belong to the whole process, so this is the one piece of state that is global.

@@ -29,7 +29,6 @@ typedef struct {
 typedef struct {
   VECTOR(Piece) pieces;
   Arena trees;
-  Arena code;
   size_t outside_weight; // of the pieces whose trees are elsewhere
   Diagnostics diag;
   Buffer printed;
@@ -47,21 +46,21 @@ typedef struct {
 
 // ---- On any thread
 
-static void process_piece(const Unit *unit, Batch *batch, Piece *piece) {
+static void process_piece(const Unit *unit, Batch *batch, Piece *piece, Arena *arena) {
   if (piece->kind == PIECE_TREE) {
-    piece->ir = lower_function(piece->definition.function, unit->code, &batch->code, &batch->diag);
+    piece->ir = lower_function(piece->definition.function, unit->code, arena, &batch->diag);
     if (unit->optimiser) return;
   } else if (piece->kind == PIECE_OPTIMISED) {
-    piece->ir = optimiser_finish(unit->optimiser, piece->optimised_index, &batch->code,
-                                 &batch->diag, &batch->printed);
+    piece->ir = optimiser_finish(unit->optimiser, piece->optimised_index, arena, &batch->diag,
+                                 &batch->printed);
   }
   if (piece->ir) piece->code = codegen_function(piece->ir, &batch->diag);
 }
 
-static void process_batch(void *context, void *item) {
+static void process_batch(void *context, void *item, Arena *results) {
   Batch *batch = item;
   for (uint32_t i = 0; i < batch->pieces.count; i++) {
-    process_piece(context, batch, &batch->pieces.items[i]);
+    process_piece(context, batch, &batch->pieces.items[i], results);
   }
 }
 
@@ -91,15 +90,12 @@ static void commit_batch(void *context, void *item) {
   batch->outside_weight = 0;
   batch->printed.length = 0;
   arena_reset(&batch->trees);
-  arena_reset(&batch->code);
 }
 
-static void destroy_batch(void *context, void *item) {
-  (void)context;
+static void destroy_batch(void *item) {
   Batch *batch = item;
   VECTOR_FREE(&batch->pieces);
   arena_free(&batch->trees);
-  arena_free(&batch->code);
   diag_free(&batch->diag);
   buffer_free(&batch->printed);
 }

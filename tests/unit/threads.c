@@ -46,23 +46,24 @@ static void run_inner_loop(void *context, size_t index, uint32_t worker) {
 
 typedef struct {
   uint64_t number;
-  uint64_t square;
+  const uint64_t *square;
 } Item;
 
-static void square(void *context, void *item) {
+static void square(void *context, void *item, Arena *results) {
   (void)context;
   Item *numbers = item;
   for (uint64_t i = numbers->number % 7; i > 0; i--) note_running();
-  numbers->square = numbers->number * numbers->number;
+  uint64_t product = numbers->number * numbers->number;
+  numbers->square = arena_copy(results, &product, sizeof product);
 }
 
 static void check_order(void *context, void *item) {
   uint64_t *expected = context;
-  REQUIRE(((Item *)item)->square == *expected * *expected);
+  REQUIRE(*((Item *)item)->square == *expected * *expected);
   ++*expected;
 }
 
-static void forget(void *context, void *item) { (void)context, (void)item; }
+static void forget(void *item) { (void)item; }
 
 static void run_pipeline(void) {
   uint64_t committed = 0;
