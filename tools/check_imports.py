@@ -33,6 +33,7 @@ IMPORTS: dict[str, list[str]] = {
     "disassemble": ["isa"],
     "inspect": ["driver", "disassemble"],
     "record": ["inspect"],
+    "debugger": ["record", "inspect"],
     "objdump": ["inspect"],
     "view": ["inspect"],
     "programs": ["driver", "objdump", "view"],
