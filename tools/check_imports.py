@@ -35,7 +35,7 @@ IMPORTS: dict[str, list[str]] = {
     "record": ["inspect"],
     "debugger": ["record", "inspect"],
     "objdump": ["inspect"],
-    "view": ["inspect"],
+    "view": ["record"],
     "programs": ["driver", "objdump", "view"],
 }
 
