@@ -79,6 +79,7 @@ static bool is_too_deep(Program *program, unsigned depth) {
 typedef struct {
   Program *program;
   const char *directory;
+  const char *unit;
   const char *producer;
   Map by_name; // the items that DWARF gives no usable address: common and thread-local ones
 } Describer;
@@ -103,6 +104,7 @@ static void describe(const Describer *describer, Item *item, Dwarf_Die *entry) {
   item->type = entry_type(program, entry);
   item->declared = declared_at(entry);
   item->directory = describer->directory;
+  item->unit = describer->unit;
   item->producer = describer->producer;
   item->entry = arena_copy(&program->arena, entry, sizeof *entry);
 }
@@ -208,6 +210,7 @@ void describe_items(Program *program) {
   for (Dwarf_CU *cursor = NULL; next_unit(program, &cursor, &unit);) {
     describer.directory = entry_string(&unit, DW_AT_comp_dir);
     program->directory = describer.directory;
+    describer.unit = dwarf_diename(&unit);
     describer.producer = entry_string(&unit, DW_AT_producer);
     describe_children(&describer, &unit, NULL, 0);
   }

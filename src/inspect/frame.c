@@ -134,7 +134,7 @@ static bool lives_in_memory(const FrameVariable *variable) {
 
 // Each copy that inlining makes has remarks of its own, so the one that fits this copy is wanted.
 static const Remark *find_reason(const Frame *frame, const FrameVariable *variable) {
-  const CompilerNotes *notes = frame->program->notes;
+  const CompilerNotes *notes = frame->function->notes;
   SourcePosition declared = variable->source->declared;
   for (uint32_t i = notes ? notes_first_remark(notes, declared.line) : 0;
        notes && i < notes->remarks.count; i++) {
@@ -182,7 +182,7 @@ static void add_remark(Frame *frame, FrameRemark remark, Arena *arena) {
 }
 
 static void list_remarks(Frame *frame, const FunctionScope *scope, Arena *arena) {
-  const CompilerNotes *notes = frame->program->notes;
+  const CompilerNotes *notes = frame->function->notes;
   SourcePosition declared = frame->function->declared;
   for (uint32_t i = 0; !notes && i < scope->inlined_calls.count; i++) {
     const InlinedCall *call = &scope->inlined_calls.items[i];

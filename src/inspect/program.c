@@ -183,7 +183,7 @@ bool program_check(const Program *program, Diagnostics *diag) {
 }
 
 bool program_open(Program *program, const BuiltFile *file, Diagnostics *diag) {
-  *program = (Program){.name = file->name, .notes = file->notes};
+  *program = (Program){.name = file->name};
   Binary *binary = &program->binary;
   const char *fault = binary_open(binary, file->bytes);
   if (fault) {

@@ -71,12 +71,14 @@ typedef struct {
   AddressRange cold;  // a function's unlikely part, if gcc has moved that away
   bool is_function;
   bool is_own; // as against start-up and library code
+  const CompilerNotes *notes; // if it has just been compiled
 
   // From DWARF, if `type` is set.
   const DataType *type; // for a function, that of its result
   SourcePosition declared;
   const char *owner; // the function of a static local
   const char *directory;
+  const char *unit; // the name of its source file
   const char *producer;
   void *entry;
 } Item;
@@ -104,7 +106,6 @@ typedef struct {
 
 struct Program {
   const char *name;
-  const CompilerNotes *notes; // or NULL
   Arena arena;
   Binary binary;
   bool is_object;

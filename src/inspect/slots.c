@@ -115,6 +115,7 @@ static uint64_t cut_key(const void *cut) { return signed_key(*(const int64_t *)c
 static void make_pieces(Surveyor *surveyor) {
   Arena *arena = surveyor->arena;
   VECTOR_PUSH_IN(arena, &surveyor->cuts, -surveyor->frame->code.deepest);
+  VECTOR_PUSH_IN(arena, &surveyor->cuts, -surveyor->frame->code.body_depth);
   for (uint32_t i = 0; i < surveyor->claims.count; i++) {
     const Claim *each = &surveyor->claims.items[i];
     VECTOR_PUSH_IN(arena, &surveyor->cuts, each->offset);
@@ -157,7 +158,9 @@ static void grant(Surveyor *surveyor, const Claim *claim) {
   }
 }
 
-static bool continues(const FrameSlot *slot, const FrameSlot *piece) {
+// The stack pointer should point at the start of a slot.
+static bool continues(const Code *code, const FrameSlot *slot, const FrameSlot *piece) {
+  if (piece->offset == -code->deepest || piece->offset == -code->body_depth) return false;
   if (slot->use != piece->use || slot->names.count != piece->names.count) return false;
   return slot->start == piece->start || slot->use == USE_UNKNOWN;
 }
@@ -166,7 +169,7 @@ static void join_pieces(Surveyor *surveyor) {
   Frame *frame = surveyor->frame;
   for (const FrameSlot *piece = surveyor->pieces; piece->size; piece++) {
     if (piece->offset < 0) frame->totals[piece->use] += piece->size;
-    if (frame->slots.count && continues(&VECTOR_LAST(&frame->slots), piece)) {
+    if (frame->slots.count && continues(&frame->code, &VECTOR_LAST(&frame->slots), piece)) {
       VECTOR_LAST(&frame->slots).size += piece->size;
     } else {
       VECTOR_PUSH_IN(surveyor->arena, &frame->slots, *piece);
@@ -179,7 +182,7 @@ static void join_pieces(Surveyor *surveyor) {
 
 void frame_lay_out_slots(Frame *frame, Arena *arena) {
   Surveyor surveyor = {.frame = frame, .arena = arena};
-  const CompilerNotes *notes = frame->program->notes;
+  const CompilerNotes *notes = frame->function->notes;
   const NotedSlots *noted =
       notes ? map_get(&notes->frames, text_of(frame->function->symbol->name)) : NULL;
   claim_saved(&surveyor);

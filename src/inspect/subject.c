@@ -1,5 +1,18 @@
 #include "inspect/subject.h"
 
+// An item of a linked program leads back to its object by the name of its unit.
+static void attach_notes(const Build *build, Program *program, const BuiltFile *file) {
+  Map by_unit = {0};
+  for (uint32_t i = 0; !program->is_object && i < build->objects.count; i++) {
+    map_put(&by_unit, text_of(build->objects.items[i].name), (void *)build->objects.items[i].notes);
+  }
+  for (uint32_t i = 0; i < program->items.count; i++) {
+    Item *item = &program->items.items[i];
+    item->notes = file->notes || !item->unit ? file->notes : map_get(&by_unit, text_of(item->unit));
+  }
+  map_free(&by_unit);
+}
+
 bool subject_open(Subject *subject, Diagnostics *diag) {
   Build *build = &subject->build;
   const BuiltFile *files = build->linked.name ? &build->linked : build->objects.items;
@@ -7,6 +20,7 @@ bool subject_open(Subject *subject, Diagnostics *diag) {
   subject->programs = ARENA_ARRAY(&build->arena, Program, count);
   for (uint32_t i = 0; i < count; i++) {
     if (!program_open(&subject->programs[subject->program_count++], &files[i], diag)) return false;
+    attach_notes(build, &subject->programs[i], &files[i]);
   }
   return true;
 }

@@ -5,7 +5,7 @@
 #include "inspect/program.h"
 
 // A zeroed Subject may be freed.
-typedef struct {
+typedef struct Subject {
   Build build;
   Program *programs;
   uint32_t program_count;

@@ -102,6 +102,11 @@ void json_bool(Json *json, const char *key, bool value) {
 
 void json_null(Json *json, const char *key) { json_string(json, key, NULL); }
 
+void json_position(Json *json, SourcePosition position) {
+  json_string(json, "file", position.path);
+  json_if_known(json, "line", position.path && position.line, position.line);
+}
+
 void json_if_known(Json *json, const char *key, bool is_known, int64_t value) {
   if (is_known) {
     json_signed(json, key, value);

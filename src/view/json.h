@@ -3,6 +3,7 @@
 #define VITRO_VIEW_JSON_H
 
 #include "base/buffer.h"
+#include "base/source.h"
 
 // Rises when a member changes its meaning or goes. New members may appear without that.
 enum { JSON_SCHEMA_VERSION = 1 };
@@ -28,6 +29,9 @@ void json_signed(Json *json, const char *key, int64_t value);
 void json_unsigned(Json *json, const char *key, uint64_t value);
 void json_bool(Json *json, const char *key, bool value);
 void json_null(Json *json, const char *key);
+
+// Adds "file" and "line", which are null if the position is not known.
+void json_position(Json *json, SourcePosition position);
 
 // The number, or null.
 void json_if_known(Json *json, const char *key, bool is_known, int64_t value);

@@ -22,7 +22,7 @@ static void append_ascii(Buffer *out, Text text) {
   }
 }
 
-static const char *as_ascii(Arena *arena, const char *string) {
+const char *as_ascii(Arena *arena, const char *string) {
   const char *rest = string;
   while (is_plain(*rest)) rest++;
   if (!*rest) return string;
@@ -125,6 +125,19 @@ void table_print(const Table *table, Buffer *out) {
     memcpy(rests, table->cells.items + first, column_count * sizeof *rests);
     while (print_table_line(table, widths, rests, out)) continue;
   }
+}
+
+const char *position_text(Arena *arena, SourcePosition position) {
+  if (!position.path || !position.line) return NULL;
+  return arena_format(arena, "%s:%u", position.path, position.line);
+}
+
+const char *decimal_text(Arena *arena, uint64_t number) {
+  return arena_format(arena, "%llu", (unsigned long long)number);
+}
+
+const char *address_text(Arena *arena, uint64_t address) {
+  return arena_format(arena, "0x%llx", (unsigned long long)address);
 }
 
 const char *counted(Arena *arena, uint64_t count, const char *noun) {

@@ -6,6 +6,7 @@
 #define VITRO_VIEW_TABLE_H
 
 #include "base/buffer.h"
+#include "base/source.h"
 #include "base/vector.h"
 
 enum { PAGE_WIDTH = 100 };
@@ -28,8 +29,17 @@ void table_add_row(Table *table, const char *const *cells, size_t count);
 // A column with nothing in it takes no room.
 void table_print(const Table *table, Buffer *out);
 
+// The escaping that tables and prose apply. Applying it again changes nothing.
+const char *as_ascii(Arena *arena, const char *string);
+
 // One line of prose, with no newline in `format`.
 void print_prose(Buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// "cost.c:3", or NULL for a position that is not known.
+const char *position_text(Arena *arena, SourcePosition position);
+
+const char *decimal_text(Arena *arena, uint64_t number);
+const char *address_text(Arena *arena, uint64_t address);
 
 // "1 function", "2 functions".
 const char *counted(Arena *arena, uint64_t count, const char *noun);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "driver/job.h"
+#include "inspect/subject.h"
 #include "view/table.h"
 
 static const View *const views[] = {&frames_view, &layout_view, &links_view};
@@ -38,6 +39,11 @@ ViewStatus view_build(ViewRequest *request, bool is_versus, Build *build) {
   if (result != BUILD_DONE) return result == BUILD_BAD_USAGE ? VIEW_BAD_USAGE : VIEW_FAILED;
   if (!request->versus || !build->was_given_linked) return VIEW_DONE;
   return view_fail(request, VIEW_BAD_USAGE, "--vs builds the program again, so it needs sources");
+}
+
+ViewStatus view_open(ViewRequest *request, bool is_versus, Subject *subject) {
+  ViewStatus status = view_build(request, is_versus, &subject->build);
+  return status != VIEW_DONE || subject_open(subject, request->diag) ? status : VIEW_FAILED;
 }
 
 // ---- Help

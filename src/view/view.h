@@ -47,6 +47,10 @@ extern const View links_view;
 // The build is to be freed whatever the status.
 ViewStatus view_build(ViewRequest *request, bool is_versus, Build *build);
 
+// The same, and opens the result. The subject is to be freed whatever the status.
+struct Subject;
+ViewStatus view_open(ViewRequest *request, bool is_versus, struct Subject *subject);
+
 // Reports an error and returns the status.
 ViewStatus view_fail(ViewRequest *request, ViewStatus status, const char *format, ...)
     PRINTF_LIKE(3, 4);
