@@ -62,10 +62,12 @@ static Node *find_callee(Walker *walker, const Node *caller, const Instruction *
     callee = map_get(&walker->exported, text_of(*name));
   }
   bool is_chosen_late = callee && callee->function->symbol->type == STT_GNU_IFUNC;
-  return callee && !is_chosen_late && (callee->function->is_own || walker->follows_all) ? callee : NULL;
+  return callee && !is_chosen_late && (callee->function->is_own || walker->follows_all) ? callee
+                                                                                        : NULL;
 }
 
-// With the frame gone, an indirect jump may be a tail call. It is not if it adds to a table's entry.
+// With the frame gone, an indirect jump may be a tail call. It is not if it adds to a table's
+// entry.
 static bool may_leave(const Code *code, const Instruction *jump) {
   if (jump->before.stack_depth > code->program->processor->word) return false;
   if (jump > code->instructions.items && jump[-1].effect.is_sum) return false;
@@ -171,7 +173,8 @@ static const Node *deepest_root(Walker *walker, const char *name) {
   return best;
 }
 
-StackDepth stack_depth_of(const Subject *subject, const char *root, bool follows_all, Arena *arena) {
+StackDepth stack_depth_of(const Subject *subject, const char *root, bool follows_all,
+                          Arena *arena) {
   Walker walker = {subject, arena, .follows_all = follows_all};
   make_nodes(&walker);
   const Node *node = deepest_root(&walker, root ? root : "main");

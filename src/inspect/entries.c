@@ -12,27 +12,27 @@ static bool is_found(Program *program, int result) {
   return result == 0;
 }
 
-bool entry_first_child(Program *program, Dwarf_Die *parent, Dwarf_Die *child) {
+bool die_first_child(Program *program, Dwarf_Die *parent, Dwarf_Die *child) {
   return is_found(program, dwarf_child(parent, child));
 }
 
-bool entry_next_sibling(Program *program, Dwarf_Die *entry) {
+bool die_next_sibling(Program *program, Dwarf_Die *entry) {
   return is_found(program, dwarf_siblingof(entry, entry));
 }
 
-bool entry_number(Dwarf_Die *entry, unsigned attribute_name, uint64_t *number) {
+bool die_number(Dwarf_Die *entry, unsigned attribute_name, uint64_t *number) {
   Dwarf_Attribute attribute;
   return dwarf_formudata(dwarf_attr_integrate(entry, attribute_name, &attribute), number) == 0;
 }
 
-bool entry_flag(Dwarf_Die *entry, unsigned attribute_name) {
+bool die_flag(Dwarf_Die *entry, unsigned attribute_name) {
   Dwarf_Attribute attribute;
   bool flag = false;
   dwarf_formflag(dwarf_attr_integrate(entry, attribute_name, &attribute), &flag);
   return flag;
 }
 
-static const char *entry_string(Dwarf_Die *entry, unsigned attribute_name) {
+static const char *die_string(Dwarf_Die *entry, unsigned attribute_name) {
   Dwarf_Attribute attribute;
   return dwarf_formstring(dwarf_attr_integrate(entry, attribute_name, &attribute));
 }
@@ -58,10 +58,10 @@ static SourcePosition position_by(Dwarf_Die *entry, unsigned file_name, unsigned
       dwarf_getsrcfiles(&unit, &files, NULL)) {
     return (SourcePosition){0};
   }
-  entry_number(entry, line_name, &line);
-  entry_number(entry, column_name, &column);
+  die_number(entry, line_name, &line);
+  die_number(entry, column_name, &column);
   const char *path = dwarf_filesrc(files, index, NULL, NULL);
-  return (SourcePosition){path_within(entry_string(&unit, DW_AT_comp_dir), path), (uint32_t)line,
+  return (SourcePosition){path_within(die_string(&unit, DW_AT_comp_dir), path), (uint32_t)line,
                           (uint32_t)column};
 }
 
@@ -101,7 +101,7 @@ static void describe(const Describer *describer, Item *item, Dwarf_Die *entry) {
   Program *program = describer->program;
   item->name = dwarf_diename(entry);
   item->is_own = true;
-  item->type = entry_type(program, entry);
+  item->type = die_type(program, entry);
   item->declared = declared_at(entry);
   item->directory = describer->directory;
   item->unit = describer->unit;
@@ -112,7 +112,7 @@ static void describe(const Describer *describer, Item *item, Dwarf_Die *entry) {
 static void note_removed(Program *program, Dwarf_Die *entry, bool is_function) {
   if (dwarf_hasattr(entry, DW_AT_declaration)) return;
   uint64_t inlining = 0;
-  entry_number(entry, DW_AT_inline, &inlining);
+  die_number(entry, DW_AT_inline, &inlining);
   VECTOR_PUSH_IN(&program->arena, &program->removed,
                  (RemovedItem){dwarf_diename(entry), declared_at(entry), is_function,
                                inlining == DW_INL_inlined || inlining == DW_INL_declared_inlined});
@@ -208,10 +208,10 @@ void describe_items(Program *program) {
   }
   Dwarf_Die unit;
   for (Dwarf_CU *cursor = NULL; next_unit(program, &cursor, &unit);) {
-    describer.directory = entry_string(&unit, DW_AT_comp_dir);
+    describer.directory = die_string(&unit, DW_AT_comp_dir);
     program->directory = describer.directory;
     describer.unit = dwarf_diename(&unit);
-    describer.producer = entry_string(&unit, DW_AT_producer);
+    describer.producer = die_string(&unit, DW_AT_producer);
     describe_children(&describer, &unit, NULL, 0);
   }
   map_free(&describer.by_name);
@@ -229,13 +229,13 @@ typedef struct {
 static void read_variable(ScopeReader *reader, Dwarf_Die *entry, const char *owner) {
   Program *program = reader->program;
   ProgramVariable variable = {.name = dwarf_diename(entry),
-                              .type = entry_type(program, entry),
+                              .type = die_type(program, entry),
                               .declared = declared_at(entry),
                               .owner = owner,
                               .is_parameter = dwarf_tag(entry) == DW_TAG_formal_parameter,
-                              .places = entry_places(program, entry, reader->frame_base)};
+                              .places = die_places(program, entry, reader->frame_base)};
   if (!variable.name && variable.is_parameter) variable.name = "(unnamed)";
-  if (!variable.name || entry_flag(entry, DW_AT_declaration) || entry_flag(entry, DW_AT_artificial))
+  if (!variable.name || die_flag(entry, DW_AT_declaration) || die_flag(entry, DW_AT_artificial))
     return;
   VECTOR_PUSH_IN(&program->arena, &reader->scope.variables, variable);
 }
@@ -259,7 +259,7 @@ static void read_block(ScopeReader *reader, Dwarf_Die *block, const char *owner,
 
 FunctionScope program_read_scope(Program *program, const Item *function) {
   if (!function->entry) return (FunctionScope){0};
-  ScopeReader reader = {program, .frame_base = entry_frame_base(function->entry)};
+  ScopeReader reader = {program, .frame_base = die_frame_base(function->entry)};
   read_block(&reader, function->entry, NULL, 0);
   return reader.scope;
 }
@@ -284,9 +284,10 @@ static void find_types_in(TypeFinder *finder, Dwarf_Die *parent, unsigned depth)
   FOR_EACH_CHILD(entry, program, parent) {
     find_types_in(finder, &entry, depth + 1);
     if (!names_a_type(dwarf_tag(&entry)) || !dwarf_diename(&entry)) continue;
-    const DataType *type = entry_as_type(program, &entry);
+    const DataType *type = die_as_type(program, &entry);
     const char *spelling = data_type_spelling(program, type);
-    if (strcmp(spelling, finder->spelling) == 0 || strcmp(dwarf_diename(&entry), finder->spelling) == 0) {
+    if (strcmp(spelling, finder->spelling) == 0 ||
+        strcmp(dwarf_diename(&entry), finder->spelling) == 0) {
       VECTOR_PUSH_IN(&program->arena, &finder->found, type);
     } else {
       suggestion_offer(finder->near, text_of(spelling));
@@ -297,6 +298,7 @@ static void find_types_in(TypeFinder *finder, Dwarf_Die *parent, unsigned depth)
 DataTypes program_find_types(Program *program, const char *spelling, Suggestion *near) {
   TypeFinder finder = {program, spelling, .near = near};
   Dwarf_Die unit;
-  for (Dwarf_CU *cursor = NULL; next_unit(program, &cursor, &unit);) find_types_in(&finder, &unit, 0);
+  for (Dwarf_CU *cursor = NULL; next_unit(program, &cursor, &unit);)
+    find_types_in(&finder, &unit, 0);
   return finder.found;
 }

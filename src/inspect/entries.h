@@ -11,24 +11,24 @@
 enum { DEEPEST_ENTRY = 10000 };
 
 // Both return whether there is one. Damage is noted in the program.
-bool entry_first_child(Program *program, Dwarf_Die *parent, Dwarf_Die *child);
-bool entry_next_sibling(Program *program, Dwarf_Die *entry);
+bool die_first_child(Program *program, Dwarf_Die *parent, Dwarf_Die *child);
+bool die_next_sibling(Program *program, Dwarf_Die *entry);
 
 #define FOR_EACH_CHILD(child, program, parent)                                                     \
-  for (Dwarf_Die child, *child##_more = entry_first_child(program, parent, &child) ? &child : NULL; \
-       child##_more; child##_more = entry_next_sibling(program, &child) ? &child : NULL)
+  for (Dwarf_Die child, *child##_more = die_first_child(program, parent, &child) ? &child : NULL;  \
+       child##_more; child##_more = die_next_sibling(program, &child) ? &child : NULL)
 
 // These look through to the declaration or the abstract instance that the entry completes.
-bool entry_number(Dwarf_Die *entry, unsigned attribute_name, uint64_t *number);
-bool entry_flag(Dwarf_Die *entry, unsigned attribute_name);
-const DataType *entry_type(Program *program, Dwarf_Die *entry);
+bool die_number(Dwarf_Die *entry, unsigned attribute_name, uint64_t *number);
+bool die_flag(Dwarf_Die *entry, unsigned attribute_name);
+const DataType *die_type(Program *program, Dwarf_Die *entry);
 
 // The type that the entry itself describes.
-const DataType *entry_as_type(Program *program, Dwarf_Die *entry);
+const DataType *die_as_type(Program *program, Dwarf_Die *entry);
 
 // `frame_base` is what DW_OP_fbreg counts from, as a PLACE_ADDRESS.
-Places entry_places(Program *program, Dwarf_Die *entry, Place frame_base);
-Place entry_frame_base(Dwarf_Die *function);
+Places die_places(Program *program, Dwarf_Die *entry, Place frame_base);
+Place die_frame_base(Dwarf_Die *function);
 
 // One location expression with no pieces. `attribute` may be NULL.
 Place place_of_expression(Dwarf_Attribute *attribute, const Dwarf_Op *steps, size_t count,

@@ -51,7 +51,8 @@ static SavedRegisters read_rules(Follower *follower) {
         rule = (UnwindRule){{address, UINT64_MAX}, NO_REGISTER, .saved_count = 0};
       }
       code->has_rules |= rule.range.end != UINT64_MAX;
-      for (const SavedRegister *saved = rule.saved; saved < rule.saved + rule.saved_count; saved++) {
+      for (const SavedRegister *saved = rule.saved; saved < rule.saved + rule.saved_count;
+           saved++) {
         if (saved->place.reg != CFA_REGISTER) {
           VECTOR_PUSH_IN(follower->arena, &late, *saved);
         } else if (fits_int32(saved->place.number)) {
@@ -229,7 +230,8 @@ static bool builds_frame(const Code *code, const Instruction *instruction) {
   if (effect->is_push) return is_saved_at(code, effect->copies_from, -depth);
   return effect->stack == STACK_ALIGNED ||
          (effect->stack == STACK_GROWS && effect->amount > 0 && depth <= code->body_depth &&
-          !takes_frame_apart(&instruction[instruction != code->instructions.items ? -1 : 0].effect));
+          !takes_frame_apart(
+              &instruction[instruction != code->instructions.items ? -1 : 0].effect));
 }
 
 static void mark_parts(Code *code) {
@@ -238,8 +240,9 @@ static void mark_parts(Code *code) {
     Instruction *instruction = &code->instructions.items[i];
     const Effect *effect = &instruction->effect;
     if (effect->kind != DECODED_OTHER) {
-      is_leaving = effect->kind == DECODED_RETURN ||
-                   (effect->kind == DECODED_JUMP && (instruction->leaves || instruction->is_indirect));
+      is_leaving =
+          effect->kind == DECODED_RETURN ||
+          (effect->kind == DECODED_JUMP && (instruction->leaves || instruction->is_indirect));
       if (is_leaving && !instruction->is_indirect) instruction->part = PART_EPILOGUE;
     } else if (takes_frame_apart(effect)) {
       bool ends_frame = effect->stack == STACK_FROM_FRAME ||

@@ -69,7 +69,8 @@ static Arrivals find_arrivals(const Code *code, Arena *arena) {
         code_frame_offset(code, instruction, &offset)) {
       VECTOR_PUSH_IN(arena, &arrivals, (Arrival){offset, origin});
     }
-    for (uint64_t rest = effect->written; rest; rest &= rest - 1) origins[lowest_bit(rest)] = NO_REGISTER;
+    for (uint64_t rest = effect->written; rest; rest &= rest - 1)
+      origins[lowest_bit(rest)] = NO_REGISTER;
     if (effect->copies_to >= 0) origins[effect->copies_to] = origin;
   }
   return arrivals;
@@ -93,7 +94,8 @@ static void note_arrivals(const Frame *frame, FrameVariable *variable, const Arr
                          frame->program->processor->argument_registers >> place->reg & 1;
       if (is_argument) add_arrival(variable, place->reg, taken);
     } else if (place->kind == PLACE_MEMORY && place->reg == CFA_REGISTER && place->number < 0) {
-      for (const Arrival *each = arrivals->items; each < arrivals->items + arrivals->count; each++) {
+      for (const Arrival *each = arrivals->items; each < arrivals->items + arrivals->count;
+           each++) {
         if ((uint64_t)(each->offset - place->number) < variable->source->type->size) {
           add_arrival(variable, each->reg, taken);
         }
@@ -115,8 +117,10 @@ static int result_register(const Frame *frame) {
   case DATA_UNSIGNED:
   case DATA_CHARACTER:
   case DATA_ENUM:
-  case DATA_POINTER: return type->size <= processor->word ? processor->integer_result : NO_REGISTER;
-  default: return NO_REGISTER;
+  case DATA_POINTER:
+    return type->size <= processor->word ? processor->integer_result : NO_REGISTER;
+  default:
+    return NO_REGISTER;
   }
 }
 
@@ -220,7 +224,8 @@ static void list_variables(Frame *frame, const FunctionScope *scope, Arena *aren
     const ProgramVariable *source = &scope->variables.items[i];
     FrameVariable variable = {.source = source};
     for (uint32_t j = 0; j < source->places.count; j++) {
-      add_place(&frame->code, &variable.places, rebased(&frame->code, source->places.items[j]), arena);
+      add_place(&frame->code, &variable.places, rebased(&frame->code, source->places.items[j]),
+                arena);
     }
     if (source->is_parameter && !source->owner) note_arrivals(frame, &variable, &arrivals, &taken);
     variable.why = find_reason(frame, &variable);
@@ -237,7 +242,8 @@ static void survey_instructions(Frame *frame) {
     frame->is_leaf &= effect->kind != DECODED_CALL;
     if (effect->stack != STACK_SAME) continue;
     lead_of_frame_pointer += effect->access.base == processor->frame_pointer;
-    lead_of_frame_pointer -= effect->access.base == processor->stack_pointer && frame->code.gap_size;
+    lead_of_frame_pointer -=
+        effect->access.base == processor->stack_pointer && frame->code.gap_size;
   }
   bool prefers_frame_pointer = frame->code.frame_depth && lead_of_frame_pointer >= 0;
   frame->usual_base = prefers_frame_pointer ? processor->frame_pointer : processor->stack_pointer;
@@ -256,7 +262,9 @@ Frame frame_of(Program *program, const Item *function, Arena *arena) {
   return frame;
 }
 
-static uint64_t slot_start(const void *slot) { return signed_key(((const FrameSlot *)slot)->offset); }
+static uint64_t slot_start(const void *slot) {
+  return signed_key(((const FrameSlot *)slot)->offset);
+}
 
 const FrameSlot *frame_slot_at(const Frame *frame, int64_t offset) {
   uint32_t count = COUNT_BELOW(&frame->slots, slot_start, signed_key(offset) + 1);
@@ -272,7 +280,8 @@ int frame_rebase(const Frame *frame, int base, int64_t *offset) {
     int64_t depth = choices[i] == processor->frame_pointer   ? code->frame_depth
                     : choices[i] == processor->stack_pointer ? code->body_depth
                                                              : 0;
-    bool is_across_gap = code->gap_size && (depth > code->gap_depth) != (-*offset > code->gap_depth);
+    bool is_across_gap =
+        code->gap_size && (depth > code->gap_depth) != (-*offset > code->gap_depth);
     bool is_adrift = choices[i] == processor->stack_pointer && code->is_unbounded;
     if (is_across_gap || is_adrift || (!depth && choices[i] != CFA_REGISTER)) continue;
     *offset += depth;

@@ -120,7 +120,7 @@ Place place_of_expression(Dwarf_Attribute *attribute, const Dwarf_Op *steps, siz
   return rest.next == rest.end ? place : (Place){.kind = PLACE_COMPUTED};
 }
 
-Place entry_frame_base(Dwarf_Die *function) {
+Place die_frame_base(Dwarf_Die *function) {
   Place unknown = {.kind = PLACE_COMPUTED};
   Dwarf_Attribute attribute;
   Dwarf_Op *steps;
@@ -143,7 +143,8 @@ typedef struct {
 } PlaceReader;
 
 // A piece with no expression has been optimised away.
-static void add_pieces(PlaceReader *reader, const Dwarf_Op *steps, size_t count, AddressRange range) {
+static void add_pieces(PlaceReader *reader, const Dwarf_Op *steps, size_t count,
+                       AddressRange range) {
   uint32_t offset = 0;
   for (size_t start = 0, end; start < count; start = end + 1) {
     for (end = start; end < count && steps[end].atom != DW_OP_piece;) end++;
@@ -170,7 +171,7 @@ static Place constant_place(Dwarf_Attribute *attribute) {
   return place;
 }
 
-Places entry_places(Program *program, Dwarf_Die *entry, Place frame_base) {
+Places die_places(Program *program, Dwarf_Die *entry, Place frame_base) {
   PlaceReader reader = {program, .frame_base = frame_base};
   if (!dwarf_attr(entry, DW_AT_location, &reader.attribute)) {
     if (dwarf_attr_integrate(entry, DW_AT_const_value, &reader.attribute)) {

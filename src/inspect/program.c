@@ -6,10 +6,14 @@
 enum { FIRST_OBJECT_ADDRESS = 0x1000 };
 
 // What the C library's and gcc's start files add, besides names that start with an underscore.
-static const char *const start_up_names[] = {"data_start",           "frame_dummy",
-                                             "register_tm_clones",   "completed.0",
-                                             "deregister_tm_clones", "etext",
-                                             "edata",                "end"};
+static const char *const start_up_names[] = {"data_start",
+                                             "frame_dummy",
+                                             "register_tm_clones",
+                                             "completed.0",
+                                             "deregister_tm_clones",
+                                             "etext",
+                                             "edata",
+                                             "end"};
 
 static bool is_loaded(const BinarySection *section) { return section->header.sh_flags & SHF_ALLOC; }
 
@@ -85,7 +89,8 @@ static bool is_library_copy(const Program *program, const BinarySymbol *symbol) 
 
 static void list_items(Program *program) {
   const Binary *binary = &program->binary;
-  const BinarySymbols *symbols = binary->symbols.count ? &binary->symbols : &binary->dynamic_symbols;
+  const BinarySymbols *symbols =
+      binary->symbols.count ? &binary->symbols : &binary->dynamic_symbols;
   bool has_libc = false;
   bool has_start_files = false;
   for (uint32_t i = 0; i < symbols->count; i++) {
@@ -95,7 +100,9 @@ static void list_items(Program *program) {
     has_start_files |= starts_libc;
     if (!makes_an_item(symbol)) continue;
     uint64_t address = program_symbol_address(program, symbol);
-    Item item = {symbol->name, symbol, {address, address + symbol->size},
+    Item item = {symbol->name,
+                 symbol,
+                 {address, address + symbol->size},
                  .is_function = symbol->section && symbol->type != STT_OBJECT &&
                                 symbol->section->header.sh_flags & SHF_EXECINSTR};
     VECTOR_PUSH_IN(&program->arena, &program->items, item);
@@ -155,7 +162,8 @@ static void join_cold_parts(Program *program) {
 static void add_holes(Program *program, const BinaryRelocations *relocations, uint64_t base) {
   for (uint32_t i = 0; i < relocations->count; i++) {
     const BinaryRelocation *relocation = &relocations->items[i];
-    Hole hole = {base + relocation->offset, relocation->addend, relocation->symbol, relocation->type};
+    Hole hole = {base + relocation->offset, relocation->addend, relocation->symbol,
+                 relocation->type};
     Text bytes = program_bytes_at(program, hole.address);
     if (program->binary.header.e_machine == EM_386 && bytes.length >= sizeof(int32_t)) {
       hole.addend = (int32_t)load32(bytes.bytes);
@@ -169,7 +177,8 @@ static void list_holes(Program *program) {
   add_holes(program, &binary->dynamic_relocations, 0);
   for (uint32_t i = 0; program->is_object && i < binary->sections.count; i++) {
     const BinarySection *section = &binary->sections.items[i];
-    if (is_loaded(section)) add_holes(program, &section->relocations, program->section_addresses[i]);
+    if (is_loaded(section))
+      add_holes(program, &section->relocations, program->section_addresses[i]);
   }
   SORT_BY(&program->holes, hole_address);
 }
@@ -239,7 +248,8 @@ const Item *program_item_at(const Program *program, uint64_t address) {
 const Hole *program_hole_in(const Program *program, AddressRange range) {
   uint32_t index = COUNT_BELOW(&program->holes, hole_address, range.start);
   if (index == program->holes.count) return NULL;
-  return range_holds(range, program->holes.items[index].address) ? &program->holes.items[index] : NULL;
+  return range_holds(range, program->holes.items[index].address) ? &program->holes.items[index]
+                                                                 : NULL;
 }
 
 Text program_bytes_at(const Program *program, uint64_t address) {

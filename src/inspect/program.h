@@ -70,7 +70,7 @@ typedef struct {
   AddressRange range; // for a common symbol, this starts at zero
   AddressRange cold;  // a function's unlikely part, if gcc has moved that away
   bool is_function;
-  bool is_own; // as against start-up and library code
+  bool is_own;                // as against start-up and library code
   const CompilerNotes *notes; // if it has just been compiled
 
   // From DWARF, if `type` is set.
@@ -120,8 +120,8 @@ struct Program {
 
   // Private.
   VECTOR(PlacedSection) placed; // by address
-  const char *directory; // of the last unit
-  Map types; // by entry
+  const char *directory;        // of the last unit
+  Map types;                    // by entry
   struct Unwinder *unwinder;
 };
 

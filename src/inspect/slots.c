@@ -1,8 +1,8 @@
 // Gives every byte of a frame a use.
 //
 // Each source of facts makes claims, the surest first: the unwinding rules, the variables, the
-// compiler's notes, and for want of notes the instructions. The frame is cut wherever a claim starts
-// or ends, and a piece goes to the first claim on it. What nothing claims is padding.
+// compiler's notes, and for want of notes the instructions. The frame is cut wherever a claim
+// starts or ends, and a piece goes to the first claim on it. What nothing claims is padding.
 #include "inspect/frame.h"
 #include "inspect/search.h"
 
@@ -37,10 +37,12 @@ static void claim_saved(Surveyor *surveyor) {
   uint8_t word = code->program->processor->word;
   claim(surveyor, (Claim){-word, word, .use = USE_RETURN_ADDRESS});
   for (uint32_t i = 0; i < code->saved.count; i++) {
-    claim(surveyor, (Claim){code->saved.items[i].offset, word, USE_SAVED, .reg = code->saved.items[i].reg});
+    claim(surveyor,
+          (Claim){code->saved.items[i].offset, word, USE_SAVED, .reg = code->saved.items[i].reg});
   }
   if (code->gap_size) {
-    claim(surveyor, (Claim){-code->gap_depth - code->gap_size, (uint64_t)code->gap_size, .use = USE_ALIGNMENT});
+    claim(surveyor, (Claim){-code->gap_depth - code->gap_size, (uint64_t)code->gap_size,
+                            .use = USE_ALIGNMENT});
   }
 }
 
@@ -80,7 +82,8 @@ static void claim_canary(Surveyor *surveyor) {
     const Instruction *instruction = &code->instructions.items[i];
     const Effect *effect = &instruction->effect;
     int64_t offset;
-    if (holder >= 0 && effect->copies_from == holder && code_frame_offset(code, instruction, &offset)) {
+    if (holder >= 0 && effect->copies_from == holder &&
+        code_frame_offset(code, instruction, &offset)) {
       claim(surveyor, (Claim){offset, effect->access.size, .use = USE_CANARY});
       return;
     }
@@ -89,8 +92,8 @@ static void claim_canary(Surveyor *surveyor) {
   }
 }
 
-// With notes, only the caller's side is left to find. An address that is only taken may be anywhere,
-// as one for counting an array from 1 is, so it does not widen the frame.
+// With notes, only the caller's side is left to find. An address that is only taken may be
+// anywhere, as one for counting an array from 1 is, so it does not widen the frame.
 static void claim_accesses(Surveyor *surveyor, bool has_notes) {
   const Code *code = &surveyor->frame->code;
   for (uint32_t i = 0; i < code->instructions.count; i++) {
@@ -99,7 +102,8 @@ static void claim_accesses(Surveyor *surveyor, bool has_notes) {
     int64_t offset;
     if (!code_frame_offset(code, instruction, &offset) || instruction->effect.is_pop) continue;
     bool is_exact = access.size && !access.is_indexed;
-    int64_t lowest = -code->deepest - (surveyor->frame->is_leaf ? code->program->processor->red_zone : 0);
+    int64_t lowest =
+        -code->deepest - (surveyor->frame->is_leaf ? code->program->processor->red_zone : 0);
     if (offset >= 0 && is_exact && offset < FURTHEST_ARGUMENT) {
       claim(surveyor, (Claim){offset, access.size, .use = USE_INCOMING});
     } else if (offset < 0 && !has_notes && (is_exact || offset >= lowest)) {
@@ -130,7 +134,8 @@ static void make_pieces(Surveyor *surveyor) {
   surveyor->cuts.count = count;
   surveyor->pieces = ARENA_ARRAY(arena, FrameSlot, count);
   for (uint32_t i = 0; i + 1 < count; i++) {
-    surveyor->pieces[i] = (FrameSlot){cuts[i], (uint64_t)(cuts[i + 1] - cuts[i]), .use = USE_PADDING};
+    surveyor->pieces[i] =
+        (FrameSlot){cuts[i], (uint64_t)(cuts[i + 1] - cuts[i]), .use = USE_PADDING};
   }
 }
 
@@ -143,7 +148,8 @@ static void add_name(FrameSlot *piece, const char *name, Arena *arena) {
 }
 
 static void grant(Surveyor *surveyor, const Claim *claim) {
-  FrameSlot *first = surveyor->pieces + COUNT_BELOW(&surveyor->cuts, cut_key, signed_key(claim->offset));
+  FrameSlot *first =
+      surveyor->pieces + COUNT_BELOW(&surveyor->cuts, cut_key, signed_key(claim->offset));
   for (FrameSlot *piece = first; piece->size; piece++) {
     bool is_free = piece->use == USE_PADDING || (!claim->size && piece->use == USE_UNKNOWN);
     if (claim->size ? piece->offset >= claim->offset + (int64_t)claim->size : !is_free) return;

@@ -54,7 +54,8 @@ const char *subject_explain_missing(const Subject *subject, const char *name, Ar
     has_symbols |= program->binary.symbols.count;
     for (uint32_t i = 0; i < program->items.count; i++) {
       const Item *item = &program->items.items[i];
-      if (item_is_named(item, name)) return item->is_function ? "it is a function" : "it is a variable";
+      if (item_is_named(item, name))
+        return item->is_function ? "it is a function" : "it is a variable";
       suggestion_offer(&near, text_of(item->name));
     }
   }

@@ -46,7 +46,7 @@ static const DataType *read_target(Program *program, Dwarf_Die *entry, unsigned 
 
 static void read_encoding(DataType *type, Dwarf_Die *entry) {
   uint64_t encoding = 0;
-  entry_number(entry, DW_AT_encoding, &encoding);
+  die_number(entry, DW_AT_encoding, &encoding);
   type->is_negatable = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
   if (encoding == DW_ATE_signed_char || encoding == DW_ATE_unsigned_char) {
     type->kind = DATA_CHARACTER;
@@ -61,8 +61,8 @@ static void read_encoding(DataType *type, Dwarf_Die *entry) {
 
 static DataType array_of(const DataType *element, Dwarf_Die *range) {
   DataType array = {DATA_ARRAY, .target = element};
-  array.has_count = entry_number(range, DW_AT_count, &array.count);
-  if (!array.has_count && entry_number(range, DW_AT_upper_bound, &array.count)) {
+  array.has_count = die_number(range, DW_AT_count, &array.count);
+  if (!array.has_count && die_number(range, DW_AT_upper_bound, &array.count)) {
     array.has_count = true;
     array.count++;
   }
@@ -86,14 +86,14 @@ static void read_dimensions(Program *program, DataType *type, Dwarf_Die *entry) 
     *type = array_of(element, &VECTOR_POP(&ranges));
     if (ranges.count) element = arena_copy(&program->arena, type, sizeof *type);
   }
-  type->is_vector = entry_flag(entry, DW_AT_GNU_vector);
+  type->is_vector = die_flag(entry, DW_AT_GNU_vector);
   VECTOR_FREE(&ranges);
 }
 
 static void read_parts(Program *program, DataType *type, Dwarf_Die *entry, unsigned depth) {
   type->target = read_target(program, entry, depth);
-  type->has_size = entry_number(entry, DW_AT_byte_size, &type->size);
-  type->has_prototype = entry_flag(entry, DW_AT_prototyped);
+  type->has_size = die_number(entry, DW_AT_byte_size, &type->size);
+  type->has_prototype = die_flag(entry, DW_AT_prototyped);
   if (type->kind == DATA_SIGNED) {
     read_encoding(type, entry);
   } else if (type->kind == DATA_ARRAY) {
@@ -108,7 +108,7 @@ static void read_parts(Program *program, DataType *type, Dwarf_Die *entry, unsig
     type->has_size = type->target->has_size;
     type->is_variable = type->target->is_variable;
   }
-  entry_number(entry, DW_AT_alignment, &type->alignment);
+  die_number(entry, DW_AT_alignment, &type->alignment);
 }
 
 // While a type is being read it counts as unknown, which ends any cycle in a damaged file.
@@ -132,26 +132,27 @@ static const DataType *read_type(Program *program, Dwarf_Die *entry, unsigned de
   return type;
 }
 
-const DataType *entry_as_type(Program *program, Dwarf_Die *entry) {
+const DataType *die_as_type(Program *program, Dwarf_Die *entry) {
   return read_type(program, entry, 0);
 }
 
-const DataType *entry_type(Program *program, Dwarf_Die *entry) {
+const DataType *die_type(Program *program, Dwarf_Die *entry) {
   return read_target(program, entry, 0);
 }
 
-// Before DWARF 4, and in clang still, a bit-field is counted from the top of the unit that holds it.
+// Before DWARF 4, and in clang still, a bit-field is counted from the top of the unit that holds
+// it.
 static DataMember read_member(Program *program, Dwarf_Die *entry) {
-  DataMember member = {dwarf_diename(entry), .type = entry_type(program, entry)};
+  DataMember member = {dwarf_diename(entry), .type = die_type(program, entry)};
   uint64_t number;
-  entry_number(entry, DW_AT_alignment, &member.alignment);
-  entry_number(entry, DW_AT_const_value, (uint64_t *)&member.value);
-  entry_number(entry, DW_AT_bit_size, &member.bit_size);
-  entry_number(entry, DW_AT_data_bit_offset, &member.bit_offset);
-  if (entry_number(entry, DW_AT_data_member_location, &number)) member.bit_offset += number * 8;
-  if (entry_number(entry, DW_AT_bit_offset, &number)) {
+  die_number(entry, DW_AT_alignment, &member.alignment);
+  die_number(entry, DW_AT_const_value, (uint64_t *)&member.value);
+  die_number(entry, DW_AT_bit_size, &member.bit_size);
+  die_number(entry, DW_AT_data_bit_offset, &member.bit_offset);
+  if (die_number(entry, DW_AT_data_member_location, &number)) member.bit_offset += number * 8;
+  if (die_number(entry, DW_AT_bit_offset, &number)) {
     uint64_t unit_size = member.type->size;
-    entry_number(entry, DW_AT_byte_size, &unit_size);
+    die_number(entry, DW_AT_byte_size, &unit_size);
     member.bit_offset += unit_size * 8 - number - member.bit_size;
   }
   return member;
@@ -218,7 +219,8 @@ static const char *with_suffix(Speller *speller, const char *declarator, const D
   if (type->kind == DATA_FUNCTION) {
     return arena_format(arena, "%s(%s)", declarator, spell_parameters(speller, type));
   }
-  if (!type->has_count) return arena_format(arena, "%s[%s]", declarator, type->is_variable ? "*" : "");
+  if (!type->has_count)
+    return arena_format(arena, "%s[%s]", declarator, type->is_variable ? "*" : "");
   return arena_format(arena, type->is_vector ? "%svector(%llu)" : "%s[%llu]", declarator,
                       (unsigned long long)type->count);
 }

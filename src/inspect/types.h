@@ -30,7 +30,7 @@ typedef struct {
   const char *name; // or NULL
   const DataType *type;
   uint64_t bit_offset;
-  uint64_t bit_size; // zero unless it is a bit-field
+  uint64_t bit_size;  // zero unless it is a bit-field
   uint64_t alignment; // if it asks for one
   int64_t value;
 } DataMember;

@@ -32,19 +32,22 @@ static const char *integer_text(Program *program, const DataType *type, uint64_t
   const DataMembers *constants = type->kind == DATA_ENUM ? data_type_members(program, type) : NULL;
   for (uint32_t i = 0; constants && i < constants->count; i++) {
     const DataMember *constant = &constants->items[i];
-    if (constant->name && zero_extend((uint64_t)constant->value, width) == bits) return constant->name;
+    if (constant->name && zero_extend((uint64_t)constant->value, width) == bits)
+      return constant->name;
   }
   if (type->kind == DATA_CHARACTER && type->is_negatable && bits >= ' ' && bits <= '~') {
     return arena_format(arena, bits == '\'' || bits == '\\' ? "'\\%c'" : "'%c'", (int)bits);
   }
   if (type->is_negatable) return arena_format(arena, "%lld", (long long)sign_extend(bits, width));
-  bool is_plain = type->kind == DATA_UNSIGNED || type->kind == DATA_CHARACTER || type->kind == DATA_ENUM;
+  bool is_plain =
+      type->kind == DATA_UNSIGNED || type->kind == DATA_CHARACTER || type->kind == DATA_ENUM;
   return arena_format(arena, is_plain ? "%llu" : "%#llx", (unsigned long long)bits);
 }
 
 const char *scalar_text(Program *program, const DataType *type, uint64_t bits, Arena *arena) {
   type = data_type_plain(type);
-  if (type->kind == DATA_FLOATING && (type->size == sizeof(float) || type->size == sizeof(double))) {
+  if (type->kind == DATA_FLOATING &&
+      (type->size == sizeof(float) || type->size == sizeof(double))) {
     return floating_text(bits, type->size == sizeof(float), arena);
   }
   unsigned size = type->size && type->size < sizeof bits ? (unsigned)type->size : sizeof bits;
@@ -101,7 +104,8 @@ static const char *pointer_text(const Writer *writer, uint64_t address) {
   const BinarySymbol *outside;
   if (!program_pointer_at(writer->program, address, &target, &outside)) return "unknown";
   if (outside) {
-    return arena_format(writer->arena, target ? "&%s+%llu" : "&%s", outside->name, (unsigned long long)target);
+    return arena_format(writer->arena, target ? "&%s+%llu" : "&%s", outside->name,
+                        (unsigned long long)target);
   }
   bool is_number = writer->program->binary.header.e_type != ET_EXEC &&
                    !program_hole_in(writer->program, (AddressRange){address, address + 1});
@@ -119,7 +123,8 @@ static bool start_part(Writer *writer, uint64_t index) {
   return false;
 }
 
-static const char *bit_field_text(const Writer *writer, const DataMember *member, uint64_t address) {
+static const char *bit_field_text(const Writer *writer, const DataMember *member,
+                                  uint64_t address) {
   Text bytes = program_bytes_at(writer->program, address + member->bit_offset / 8);
   unsigned shift = member->bit_offset % 8;
   uint64_t bits = 0;
@@ -143,7 +148,8 @@ static void write_members(Writer *writer, const DataType *type, uint64_t address
   }
 }
 
-static bool holds_string(const Writer *writer, const DataType *array, uint64_t address, Text *string) {
+static bool holds_string(const Writer *writer, const DataType *array, uint64_t address,
+                         Text *string) {
   if (data_type_plain(array->target)->kind != DATA_CHARACTER ||
       !string_at(writer->program, address, string) || string->length >= array->size) {
     return false;
@@ -160,7 +166,8 @@ static void write_value(Writer *writer, const DataType *type, uint64_t address, 
   Text bytes = program_bytes_at(writer->program, address);
   Text string;
   const char *text = "unknown";
-  bool is_aggregate = type->kind == DATA_ARRAY || type->kind == DATA_STRUCT || type->kind == DATA_UNION;
+  bool is_aggregate =
+      type->kind == DATA_ARRAY || type->kind == DATA_STRUCT || type->kind == DATA_UNION;
   if (type->kind == DATA_ARRAY && holds_string(writer, type, address, &string)) {
     text = string_text(string, writer->arena);
   } else if (is_aggregate && depth < DEEPEST_VALUE) {

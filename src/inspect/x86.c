@@ -72,11 +72,16 @@ static int8_t number_of(const Reading *reading, ZydisRegister reg) {
 
 static DecodedKind kind_of(const ZydisDecodedInstruction *instruction) {
   switch (instruction->meta.category) {
-  case ZYDIS_CATEGORY_CALL: return DECODED_CALL;
-  case ZYDIS_CATEGORY_UNCOND_BR: return DECODED_JUMP;
-  case ZYDIS_CATEGORY_COND_BR: return DECODED_BRANCH;
-  case ZYDIS_CATEGORY_RET: return DECODED_RETURN;
-  default: return DECODED_OTHER;
+  case ZYDIS_CATEGORY_CALL:
+    return DECODED_CALL;
+  case ZYDIS_CATEGORY_UNCOND_BR:
+    return DECODED_JUMP;
+  case ZYDIS_CATEGORY_COND_BR:
+    return DECODED_BRANCH;
+  case ZYDIS_CATEGORY_RET:
+    return DECODED_RETURN;
+  default:
+    return DECODED_OTHER;
   }
 }
 
@@ -226,7 +231,9 @@ static Effect effect_on(const Processor *processor, Text code, uint64_t address)
   return *effect;
 }
 
-static Effect x86_64_effect(Text code, uint64_t address) { return effect_on(&x86_64, code, address); }
+static Effect x86_64_effect(Text code, uint64_t address) {
+  return effect_on(&x86_64, code, address);
+}
 
 static Effect i386_effect(Text code, uint64_t address) {
   return effect_on(&i386_processor, code, address);

@@ -21,14 +21,16 @@ static const char *path_in(const FrameView *view, const DataType *type, uint64_t
     const DataType *part = NULL;
     if (type->kind == DATA_ARRAY && type->target->size >= size) {
       part = type->target;
-      path = arena_format(view->arena, "%s[%s]", path, decimal_text(view->arena, offset / part->size));
+      path =
+          arena_format(view->arena, "%s[%s]", path, decimal_text(view->arena, offset / part->size));
       offset %= part->size;
     }
     const DataMembers *members = data_type_members(view->frame->program, type);
     for (uint32_t i = 0; type->kind == DATA_STRUCT && i < members->count && !part; i++) {
       const DataMember *member = &members->items[i];
       uint64_t within = offset - member->bit_offset / 8;
-      if (member->bit_size || within >= member->type->size || within + size > member->type->size) continue;
+      if (member->bit_size || within >= member->type->size || within + size > member->type->size)
+        continue;
       part = member->type;
       if (member->name) path = arena_format(view->arena, "%s.%s", path, member->name);
       offset = within;
@@ -36,7 +38,8 @@ static const char *path_in(const FrameView *view, const DataType *type, uint64_t
     if (!part) break;
     type = part;
   }
-  return offset ? arena_format(view->arena, "%s+%s", path, decimal_text(view->arena, offset)) : path;
+  return offset ? arena_format(view->arena, "%s+%s", path, decimal_text(view->arena, offset))
+                : path;
 }
 
 static const DataType *type_in(const Frame *frame, const FrameSlot *slot) {
@@ -64,7 +67,8 @@ static const char *slot_used_by(const FrameView *view, const Instruction *instru
   if (access->is_indexed) {
     path = "[...]";
   } else if (type) {
-    path = path_in(view, type, (uint64_t)(offset - slot->start), access->size ? access->size : type->size);
+    path = path_in(view, type, (uint64_t)(offset - slot->start),
+                   access->size ? access->size : type->size);
   }
   return arena_format(view->arena, "%s%s%s", access->size ? "" : "&", label, path);
 }
@@ -76,7 +80,8 @@ static const char *target_name(const FrameView *view, const Instruction *instruc
   if (instruction->outside) return instruction->outside->name;
   if (!instruction->effect.has_address) return NULL;
   if (range_holds(function->cold, address)) {
-    return joined(view->arena, "cold", " +", address_text(view->arena, address - function->cold.start));
+    return joined(view->arena, "cold", " +",
+                  address_text(view->arena, address - function->cold.start));
   }
   if (range_holds(function->range, address) && address != function->range.start) {
     return joined(view->arena, "", "+", address_text(view->arena, address - function->range.start));
@@ -114,11 +119,13 @@ static ListedInstruction list_instruction(const FrameView *view, Disassembler *d
 // A cold part is listed last, wherever it lies.
 Listing listing_of(const FrameView *view) {
   const Code *code = &view->frame->code;
-  Disassembler *disassembler = disassembler_new(code->program->binary.header.e_machine, view->syntax);
+  Disassembler *disassembler =
+      disassembler_new(code->program->binary.header.e_machine, view->syntax);
   Listing listing = {0};
   Buffer text = {0};
   for (uint32_t i = 0; i < code->instructions.count; i++) {
-    const Instruction *next = &code->instructions.items[(code->entry + i) % code->instructions.count];
+    const Instruction *next =
+        &code->instructions.items[(code->entry + i) % code->instructions.count];
     VECTOR_PUSH_IN(view->arena, &listing, list_instruction(view, disassembler, next, &text));
   }
   buffer_free(&text);
@@ -167,7 +174,8 @@ static void print_source_line(const Printer *printer, SourcePosition position) {
   Arena *arena = printer->view->arena;
   const char *directory = printer->view->frame->function->directory;
   if (!directory) directory = printer->view->frame->program->directory;
-  const char *path = position.path[0] == '/' ? position.path : joined(arena, directory, "/", position.path);
+  const char *path =
+      position.path[0] == '/' ? position.path : joined(arena, directory, "/", position.path);
   const StringVector *lines = lines_of_file(printer->quoter, path);
   const char *line = position.line <= lines->count ? lines->items[position.line - 1] : "";
   print_prose(printer->out, "    %s  %.*s%s", position_text(arena, position), LONGEST_QUOTE, line,
@@ -221,7 +229,8 @@ static void print_instruction(const Printer *printer, const ListedInstruction *l
   const FrameView *view = printer->view;
   const Item *function = view->frame->function;
   uint64_t address = listed->instruction->address;
-  uint64_t start = range_holds(function->range, address) ? function->range.start : function->cold.start;
+  uint64_t start =
+      range_holds(function->range, address) ? function->range.start : function->cold.start;
   if (address == function->cold.start) print_prose(printer->out, "  cold part");
   print_prose(printer->out, "      +%-6s %-*s %s%s", address_text(view->arena, address - start),
               WIDEST_INSTRUCTION, listed->text, listed->names ? "# " : "",
@@ -234,7 +243,8 @@ void print_listing(const FrameView *view, Quoter *quoter, Buffer *out) {
   find_silent_lines(&printer, &listing);
   print_prose(out, "  %s:", view->frame->function->symbol->name);
   SourcePosition shown = {0};
-  for (const ListedInstruction *listed = listing.items; listed < listing.items + listing.count; listed++) {
+  for (const ListedInstruction *listed = listing.items; listed < listing.items + listing.count;
+       listed++) {
     CodePart part = listed->instruction->part;
     SourcePosition position = listed->position;
     if (listed == listing.items || part != listed[-1].instruction->part) {

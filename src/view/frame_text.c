@@ -8,9 +8,12 @@ static void print_heading(const FrameView *view, Buffer *out) {
   Arena *arena = view->arena;
   const char *line = joined(arena, frame->function->symbol->name, "  ",
                             position_text(arena, frame->function->declared));
-  line = joined(arena, line, "  ", joined(arena, frame->program->processor->name, " ", frame->level));
+  line =
+      joined(arena, line, "  ", joined(arena, frame->program->processor->name, " ", frame->level));
   line = joined(arena, line, "  ", frame->is_leaf ? "leaf" : NULL);
-  const char *bound = frame->code.is_unbounded ? "at least " : frame->code.gap_size ? "at most " : "";
+  const char *bound = frame->code.is_unbounded ? "at least "
+                      : frame->code.gap_size   ? "at most "
+                                               : "";
   const char *stack = arena_format(arena, "stack %s%s", bound, decimal_text(arena, frame->size));
   stack = joined(arena, stack, " = ", frame_sum_text(view));
   if (strlen(line) + strlen("  ") + strlen(stack) <= PAGE_WIDTH) {
@@ -38,7 +41,8 @@ static const char *variable_note(const FrameView *view, const FrameVariable *var
   if (source->owner) note = arena_format(arena, "%s of inlined %s", note, source->owner);
   if (variable->arrival_count) {
     note = joined(arena, note, ", arrives in ", arrival_text(view, variable));
-  } else if (starts_in(variable, PLACE_MEMORY) && first->reg == CFA_REGISTER && first->number >= 0 && !source->owner) {
+  } else if (starts_in(variable, PLACE_MEMORY) && first->reg == CFA_REGISTER &&
+             first->number >= 0 && !source->owner) {
     note = joined(arena, note, ", ", "arrives on the stack");
   }
   if (source->type->is_variable) note = joined(arena, note, ", ", "run-time size");
@@ -75,16 +79,23 @@ static void print_variables(const FrameView *view, Buffer *out) {
 static const char *slot_note(const FrameView *view, const FrameSlot *slot) {
   if (slot->offset >= 0) return slot->use == USE_PADDING ? NULL : "in the caller's frame";
   switch (slot->use) {
-  case USE_RETURN_ADDRESS: return "pushed by the caller's call";
-  case USE_CANARY: return "checked before returning, to catch an overrun";
-  case USE_SPILL: return "no register was free";
-  case USE_TEMPORARY: return "a value with no name in the source";
-  case USE_ARGUMENTS: return "for the calls that this function makes";
-  case USE_UNKNOWN: return "the code uses it, but no debug information names it";
+  case USE_RETURN_ADDRESS:
+    return "pushed by the caller's call";
+  case USE_CANARY:
+    return "checked before returning, to catch an overrun";
+  case USE_SPILL:
+    return "no register was free";
+  case USE_TEMPORARY:
+    return "a value with no name in the source";
+  case USE_ARGUMENTS:
+    return "for the calls that this function makes";
+  case USE_UNKNOWN:
+    return "the code uses it, but no debug information names it";
   case USE_ALIGNMENT:
     return arena_format(view->arena, "up to %s, to align the stack",
                         counted(view->arena, slot->size, "byte"));
-  default: return slot->names.count > 1 ? "shared: they are not alive at once" : NULL;
+  default:
+    return slot->names.count > 1 ? "shared: they are not alive at once" : NULL;
   }
 }
 
@@ -125,7 +136,8 @@ static void print_picture(const FrameView *view, Buffer *out) {
     const char *note = joined(arena, pointers_at(view, slot->offset), "; ", slot_note(view, slot));
     if (slot->offset + (int64_t)slot->size == -frame->code.deepest && processor->red_zone) {
       note = joined(arena, note, "; ",
-                    arena_format(arena, "red zone: a leaf may use %d bytes below %s", processor->red_zone,
+                    arena_format(arena, "red zone: a leaf may use %d bytes below %s",
+                                 processor->red_zone,
                                  register_text(view, processor->stack_pointer, 0)));
     }
     TABLE_ROW(&table, row_offset(view, slot->offset),
@@ -186,22 +198,26 @@ static const char *reason_for_change(const FrameView sides[2], const FrameVariab
     return owner ? arena_format(sides->arena, "belongs to %s, which was inlined", owner) : NULL;
   }
   const Remark *why = pair[1]->why ? pair[1]->why : pair[0]->why;
-  if (why) return why->is_done ? why->reason : joined(sides->arena, "in memory as", " ", why->reason);
+  if (why)
+    return why->is_done ? why->reason : joined(sides->arena, "in memory as", " ", why->reason);
   if (!sides[0].frame->code.frame_depth != !sides[1].frame->code.frame_depth) {
     return "only one has a frame pointer";
   }
   return NULL;
 }
 
-static void add_pair_rows(Table *table, const FrameView sides[2], const FrameVariable *const pair[2]) {
+static void add_pair_rows(Table *table, const FrameView sides[2],
+                          const FrameVariable *const pair[2]) {
   StringVector lines[2] = {0};
   for (int side = 0; side < 2; side++) {
     if (pair[side]) lines[side] = location_lines(&sides[side], pair[side]);
     if (!pair[side]) VECTOR_PUSH_IN(table->arena, &lines[side], "-");
   }
   for (uint32_t i = 0; i < MAX(lines[0].count, lines[1].count); i++) {
-    TABLE_ROW(table, i ? NULL : pair[!pair[0]]->source->name, i < lines[0].count ? lines[0].items[i] : NULL,
-              i < lines[1].count ? lines[1].items[i] : NULL, i ? NULL : reason_for_change(sides, pair));
+    TABLE_ROW(table, i ? NULL : pair[!pair[0]]->source->name,
+              i < lines[0].count ? lines[0].items[i] : NULL,
+              i < lines[1].count ? lines[1].items[i] : NULL,
+              i ? NULL : reason_for_change(sides, pair));
   }
 }
 
@@ -217,10 +233,13 @@ void print_frame_pair(const FrameView sides[2], const char *const titles[2], con
   const Frame *left = sides[0].frame;
   const Frame *right = sides[1].frame;
   const Item *function = (left ? left : right)->function;
-  print_prose(out, "%s", joined(arena, function->symbol->name, "  ", position_text(arena, function->declared)));
+  print_prose(
+      out, "%s",
+      joined(arena, function->symbol->name, "  ", position_text(arena, function->declared)));
   if (!left || !right) {
     print_prose(out, "  stack %s with %s; absent with %s: %s",
-                decimal_text(arena, (left ? left : right)->size), titles[!left], titles[!right], absence);
+                decimal_text(arena, (left ? left : right)->size), titles[!left], titles[!right],
+                absence);
     return;
   }
   Table table = table_new(arena, "  ", "llll");
@@ -229,7 +248,8 @@ void print_frame_pair(const FrameView sides[2], const char *const titles[2], con
   uint32_t cursor = 0;
   for (uint32_t i = 0; i < left->variables.count; i++) {
     const FrameVariable *own = &left->variables.items[i];
-    add_pair_rows(&table, sides, (const FrameVariable *[]){own, take_match(right, own, is_taken, &cursor)});
+    add_pair_rows(&table, sides,
+                  (const FrameVariable *[]){own, take_match(right, own, is_taken, &cursor)});
   }
   for (uint32_t i = 0; i < right->variables.count; i++) {
     if (is_taken[i]) continue;
@@ -246,12 +266,15 @@ static const char *obstacle_text(const Obstacle *obstacle, Arena *arena) {
   const char *name = obstacle->function->name;
   const char *callee = obstacle->callee;
   switch (obstacle->kind) {
-  case OBSTACLE_RECURSION: return arena_format(arena, "recursion: %s calls %s again", name, callee);
-  case OBSTACLE_INDIRECT_CALL: return arena_format(arena, "indirect call: %s calls through a pointer", name);
+  case OBSTACLE_RECURSION:
+    return arena_format(arena, "recursion: %s calls %s again", name, callee);
+  case OBSTACLE_INDIRECT_CALL:
+    return arena_format(arena, "indirect call: %s calls through a pointer", name);
   case OBSTACLE_RUN_TIME_SIZE:
     return arena_format(arena, "run-time size: %s has alloca or a variable-length array", name);
   default:
-    return arena_format(arena, "library call: %s calls %s", name, callee ? callee : "code with no name");
+    return arena_format(arena, "library call: %s calls %s", name,
+                        callee ? callee : "code with no name");
   }
 }
 
@@ -269,7 +292,8 @@ void print_depth(const StackDepth *depth, Arena *arena, Buffer *out) {
       then = joined(arena, then, " at ", position_text(arena, step->at));
     }
     total += step->size;
-    TABLE_ROW(&table, step->function->name, decimal_text(arena, step->size), decimal_text(arena, total), then);
+    TABLE_ROW(&table, step->function->name, decimal_text(arena, step->size),
+              decimal_text(arena, total), then);
   }
   table_print(&table, out);
   if (depth->obstacles.count) print_prose(out, "not counted:");

@@ -70,7 +70,8 @@ static const char *static_text(const FrameView *view, uint64_t address) {
 }
 
 static const char *address_value_text(const FrameView *view, const Place *place) {
-  if (place->reg == CFA_REGISTER) return joined(view->arena, "address", " ", memory_text(view, place));
+  if (place->reg == CFA_REGISTER)
+    return joined(view->arena, "address", " ", memory_text(view, place));
   if (place->reg != NO_REGISTER) {
     return arena_format(view->arena, "%s%+lld", register_text(view, place->reg, 0),
                         (long long)place->number);
@@ -80,21 +81,29 @@ static const char *address_value_text(const FrameView *view, const Place *place)
   return arena_format(view->arena, *name == '"' ? "constant %s" : "constant &%s", name);
 }
 
-static const char *whole_place_text(const FrameView *view, const DataType *type, const Place *place) {
+static const char *whole_place_text(const FrameView *view, const DataType *type,
+                                    const Place *place) {
   Arena *arena = view->arena;
   uint64_t size = place->piece_size ? place->piece_size : type->size;
   uint64_t bits = (uint64_t)place->number;
   switch (place->kind) {
-  case PLACE_REGISTER: return register_text(view, place->reg, size);
-  case PLACE_MEMORY: return memory_text(view, place);
-  case PLACE_INDIRECT: return joined(arena, "at the address in", " ", memory_text(view, place));
-  case PLACE_ADDRESS: return address_value_text(view, place);
-  case PLACE_STATIC: return static_text(view, bits);
-  case PLACE_THREAD: return "one for each thread";
+  case PLACE_REGISTER:
+    return register_text(view, place->reg, size);
+  case PLACE_MEMORY:
+    return memory_text(view, place);
+  case PLACE_INDIRECT:
+    return joined(arena, "at the address in", " ", memory_text(view, place));
+  case PLACE_ADDRESS:
+    return address_value_text(view, place);
+  case PLACE_STATIC:
+    return static_text(view, bits);
+  case PLACE_THREAD:
+    return "one for each thread";
   case PLACE_CONSTANT:
     if (size < type->size) return joined(arena, "constant", " ", address_text(arena, bits));
     return joined(arena, "constant", " ", scalar_text(view->frame->program, type, bits, arena));
-  default: return "not stored: a debugger works it out";
+  default:
+    return "not stored: a debugger works it out";
   }
 }
 
@@ -196,7 +205,8 @@ const char *result_text(const FrameView *view) {
 const char *slot_use_name(SlotUse use) { return uses[use].name; }
 
 const char *slot_label(const FrameView *view, const FrameSlot *slot) {
-  if (slot->use == USE_SAVED) return joined(view->arena, "saved", " ", register_text(view, slot->reg, 0));
+  if (slot->use == USE_SAVED)
+    return joined(view->arena, "saved", " ", register_text(view, slot->reg, 0));
   const char *names = NULL;
   for (uint32_t i = 0; i < slot->names.count; i++) {
     names = joined(view->arena, names, ", ", slot->names.items[i]);
@@ -209,10 +219,12 @@ const char *frame_sum_text(const FrameView *view) {
   const char *sum = NULL;
   for (SlotUse use = 0; use < USE_RETURN_ADDRESS; use++) {
     if (!frame->totals[use]) continue;
-    const char *term = joined(view->arena, decimal_text(view->arena, frame->totals[use]), " ", uses[use].total);
+    const char *term =
+        joined(view->arena, decimal_text(view->arena, frame->totals[use]), " ", uses[use].total);
     sum = joined(view->arena, sum, " + ", term);
   }
   if (!frame->red_zone_size || !sum) return sum;
-  return arena_format(view->arena, "%s (%s %s)", sum, decimal_text(view->arena, frame->red_zone_size),
+  return arena_format(view->arena, "%s (%s %s)", sum,
+                      decimal_text(view->arena, frame->red_zone_size),
                       frame->program->processor->red_zone ? "in the red zone" : "below the stack");
 }

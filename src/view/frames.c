@@ -83,7 +83,8 @@ static ViewStatus open_side(Frames *frames, int index) {
   for (uint32_t i = 0; status == VIEW_DONE && i < side->subject.program_count; i++) {
     Program *program = &side->subject.programs[i];
     if (!program->processor) {
-      return view_fail(request, VIEW_FAILED, "%s: frames can be shown only for x86_64 and i386", program->name);
+      return view_fail(request, VIEW_FAILED, "%s: frames can be shown only for x86_64 and i386",
+                       program->name);
     }
     choose_functions(request, side, program);
   }
@@ -160,7 +161,8 @@ static void print_pair(Frames *frames, const Chosen *left, const Chosen *right) 
   ViewRequest *request = frames->request;
   FrameView views[2] = {view_of(frames, left), view_of(frames, right)};
   const char *level = left ? views[0].frame->level : NULL;
-  const char *titles[2] = {level && strstr(request->versus, "-O") ? level : "the first build", request->versus};
+  const char *titles[2] = {level && strstr(request->versus, "-O") ? level : "the first build",
+                           request->versus};
   const char *absence = NULL;
   if (!left || !right) {
     const char *name = (left ? left : right)->function->name;
@@ -231,7 +233,8 @@ static void print_frames(Frames *frames) {
 static ViewStatus find_depths(Frames *frames) {
   ViewRequest *request = frames->request;
   for (Side *side = frames->sides; side < frames->sides + frames->side_count; side++) {
-    side->depth = stack_depth_of(&side->subject, request->values[OPTION_FUNCTION], request->shows_all, request->arena);
+    side->depth = stack_depth_of(&side->subject, request->values[OPTION_FUNCTION],
+                                 request->shows_all, request->arena);
     if (side->depth.chain.count) continue;
     return view_fail(request, VIEW_FAILED, "there is no function to measure the depth from");
   }
@@ -264,7 +267,8 @@ static ViewStatus run_steps(Frames *frames) {
       request->out->length = 0;
       return VIEW_FAILED;
     }
-    if (status == VIEW_DONE && request->values[OPTION_MAX_STACK]) status = check_depth(frames, &side->depth);
+    if (status == VIEW_DONE && request->values[OPTION_MAX_STACK])
+      status = check_depth(frames, &side->depth);
   }
   return status;
 }
@@ -282,7 +286,8 @@ static ViewStatus show_frames(ViewRequest *request) {
 }
 
 const View frames_view = {.name = "frames",
-                          .summary = "where each variable lives: in a register, or in the stack frame",
+                          .summary =
+                              "where each variable lives: in a register, or in the stack frame",
                           .options = options,
                           .option_count = OPTION_COUNT,
                           .show = show_frames};

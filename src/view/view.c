@@ -7,7 +7,7 @@
 #include "inspect/subject.h"
 #include "view/table.h"
 
-static const View *const views[] = {&frames_view, &layout_view, &links_view};
+static const View *const views[] = {&frames_view, &links_view};
 
 enum { COMMON_VERSUS, COMMON_JSON, COMMON_ALL, COMMON_SYNTAX, COMMON_HELP, COMMON_COUNT };
 
@@ -118,7 +118,8 @@ static void take_words(Words *words, const View *view, const char **common) {
     if (strcmp(word, "-Mintel") == 0 || strcmp(word, "-Matt") == 0) {
       common[COMMON_SYNTAX] = word + strlen("-M");
     } else if (strcmp(word, "--") == 0 && view->runs_program) {
-      while (*words->next) VECTOR_PUSH_IN(request->arena, &request->program_arguments, *words->next++);
+      while (*words->next)
+        VECTOR_PUSH_IN(request->arena, &request->program_arguments, *words->next++);
     } else if (strcmp(word, "--run") == 0 || strcmp(word, "--at") == 0) {
       view_fail(request, VIEW_BAD_USAGE, "'vitro %s' does not support '%s'", view->name, word);
     } else {

@@ -24,8 +24,8 @@ typedef struct {
   bool as_json;
   bool shows_all;
   AsmSyntax syntax;
-  const char **values; // for each of the view's own options: its value, "" or NULL
-  StringVector *all_values; // for each: every value given, in order
+  const char **values;            // for each of the view's own options: its value, "" or NULL
+  StringVector *all_values;       // for each: every value given, in order
   StringVector program_arguments; // the words after "--"
 } ViewRequest;
 
@@ -40,7 +40,6 @@ typedef struct {
 } View;
 
 extern const View frames_view;
-extern const View layout_view;
 extern const View links_view;
 
 // Builds the inputs as `request->build` says, or with `is_versus` the other side of --vs.
