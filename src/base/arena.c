@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { FIRST_CHUNK_SIZE = 16 << 10, LARGEST_CHUNK_SIZE = 1 << 20 };
+enum { FIRST_CHUNK_SIZE = 16 << 10, LARGEST_CHUNK_SIZE = 1 << 20, MOST_PREFETCHED = 128 << 10 };
 
 struct ArenaChunk {
   ArenaChunk *next;
@@ -34,6 +34,31 @@ void *arena_alloc_from_next_chunk(Arena *arena, size_t size) {
   arena->next = chunk->bytes + size;
   arena->room = chunk->size - size;
   return chunk->bytes;
+}
+
+// The arena is not empty. The chunks in use run from the first to the current one.
+static ArenaChunk *next_in_use(const Arena *arena, const ArenaChunk *chunk) {
+  return chunk == arena->current ? NULL : chunk->next;
+}
+
+static size_t used_of(const Arena *arena, const ArenaChunk *chunk) {
+  return chunk->size - (chunk == arena->current ? arena->room : 0);
+}
+
+void arena_prefetch(const Arena *arena) {
+  if (!arena->current) return;
+  for (const ArenaChunk *chunk = arena->first; chunk; chunk = next_in_use(arena, chunk)) {
+    size_t size = MIN(used_of(arena, chunk), MOST_PREFETCHED);
+    for (size_t i = 0; i < size; i += CACHE_LINE_SIZE) __builtin_prefetch(chunk->bytes + i);
+  }
+}
+
+void arena_reclaim(Arena *arena) {
+  if (!arena->current) return;
+  for (ArenaChunk *chunk = arena->first; chunk; chunk = next_in_use(arena, chunk)) {
+    memset(chunk->bytes, 0, MIN(used_of(arena, chunk), MOST_PREFETCHED));
+  }
+  arena_reset(arena);
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {

@@ -7,7 +7,7 @@
 
 #include "base/base.h"
 
-enum { ARENA_ALIGNMENT = 8 };
+enum { ARENA_ALIGNMENT = 8, CACHE_LINE_SIZE = 64 };
 
 typedef struct ArenaChunk ArenaChunk;
 
@@ -65,6 +65,12 @@ static inline void arena_reset(Arena *arena) { arena_rewind(arena, (ArenaMark){0
 
 // The bytes in use, counting the unused ends of earlier chunks.
 size_t arena_used(const Arena *arena);
+
+// For an arena that changes threads. Its bytes are then in another processor's cache, from where
+// one sweep fetches them far sooner than a miss for each line. The first is for a thread that is
+// about to read them, and the second resets the arena for one that is about to fill it again.
+void arena_prefetch(const Arena *arena);
+void arena_reclaim(Arena *arena);
 
 void arena_free(Arena *arena);
 

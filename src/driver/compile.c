@@ -59,6 +59,7 @@ static void process_piece(const Unit *unit, Batch *batch, Piece *piece, Arena *a
 
 static void process_batch(void *context, void *item, Arena *results) {
   Batch *batch = item;
+  arena_prefetch(&batch->trees);
   for (uint32_t i = 0; i < batch->pieces.count; i++) {
     process_piece(context, batch, &batch->pieces.items[i], results);
   }
@@ -89,7 +90,6 @@ static void commit_batch(void *context, void *item) {
   batch->pieces.count = 0;
   batch->outside_weight = 0;
   batch->printed.length = 0;
-  arena_reset(&batch->trees);
 }
 
 static void destroy_batch(void *item) {
@@ -103,7 +103,9 @@ static void destroy_batch(void *item) {
 // ---- On the parser's thread
 
 static Batch *open_batch(Unit *unit) {
-  if (!unit->batch) unit->batch = pipeline_take(unit->pipeline);
+  if (unit->batch) return unit->batch;
+  unit->batch = pipeline_take(unit->pipeline);
+  arena_reclaim(&unit->batch->trees);
   return unit->batch;
 }
 
