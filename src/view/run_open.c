@@ -45,7 +45,8 @@ static bool show_progress(void *context, Time reached) {
 bool view_end_progress(void) {
   if (is_progress_shown) fputs("\r\033[K", stderr);
   bool was_interrupted = is_interrupted;
-  is_progress_shown = is_interrupted = false;
+  is_progress_shown = false;
+  is_interrupted = false;
   last_shown = 0;
   return was_interrupted;
 }
