@@ -122,7 +122,8 @@ lint:
 bench:
 	@tools/install-packages $(BENCH_PACKAGES)
 	@$(MAKE) -s all
-	@bench/run.py --build $(BUILD) $(ONLY) $(addprefix --source ,$(EXTRA))
+	@bench/run.py --build $(BUILD) $(ONLY) $(addprefix --source ,$(EXTRA)) \
+	  $(addprefix --projects ,$(PROJECTS))
 
 fuzz:
 	@tools/install-packages $(FUZZ_PACKAGES)

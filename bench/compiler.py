@@ -35,7 +35,8 @@ def everyday(bench: Bench) -> None:
         path.write_text((EXAMPLES / "shop.c").read_text())
     bench.table("Everyday commands at -O0", {
         "one small file": each_compiler(bench, "-O0", "-c", EXAMPLES / "shop.c"),
-        "two files to a program": each_compiler(bench, "-O0", *sorted(EXAMPLES.glob("*.c"))),
+        "two files to a program": each_compiler(bench, "-O0", EXAMPLES / "shop.c",
+                                                EXAMPLES / "cost.c"),
         f"{SMALL_FILE_COUNT} small files": each_compiler(bench, "-O0", "-c", *small),
         "all workloads at once": each_compiler(bench, "-O0", "-c", *bench.sources),
     }, "tcc")

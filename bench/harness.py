@@ -26,9 +26,10 @@ class Sample:
     seconds: list[float] = field(default_factory=list)
     kilobytes: int = 0
     has_failed: bool = False
+    fewest_runs: int = FEWEST_RUNS
 
     def wants_more(self, budget: float) -> bool:
-        enough = len(self.seconds) >= FEWEST_RUNS and sum(self.seconds) >= budget
+        enough = len(self.seconds) >= self.fewest_runs and sum(self.seconds) >= budget
         return not self.has_failed and not enough
 
 
@@ -38,6 +39,7 @@ class Bench:
     scratch: Path  # where commands run
     sources: list[Path]  # the workloads, and any that the user has added
     budget: float  # the seconds to spend on each command
+    projects: Path | None
 
     def program(self, name: str) -> Path:
         return self.build / "bin" / name
@@ -59,16 +61,16 @@ class Bench:
         sample.seconds.append(float(seconds))
         sample.kilobytes = max(sample.kilobytes, int(kilobytes))
 
-    def race(self, commands: Mapping[str, Command]) -> dict[str, Sample]:
+    def race(self, commands: Mapping[str, Command], fewest_runs: int) -> dict[str, Sample]:
         """The commands take turns, so that a change in the machine's pace hits all alike."""
-        samples = {name: Sample() for name in commands}
+        samples = {name: Sample(fewest_runs=fewest_runs) for name in commands}
         for _ in range(MOST_RUNS):
             for name, command in commands.items():
                 if samples[name].wants_more(self.budget):
                     self.measure(command, samples[name])
         return {name: sample for name, sample in samples.items() if not sample.has_failed}
 
-    def table(self, title: str, rows: Rows, baseline: str) -> None:
+    def table(self, title: str, rows: Rows, baseline: str, fewest_runs: int = FEWEST_RUNS) -> None:
         """Prints each median time over that of the `baseline` column, with the peak memory."""
         columns = list(dict.fromkeys(column for row in rows.values() for column in row))
         print(f"\n## {title}: time over {baseline}'s (peak MB)\n")
@@ -76,19 +78,24 @@ class Bench:
         print_line(["---"] * (len(columns) + 2))
         ratios: dict[str, list[float]] = {column: [] for column in columns}
         for name, commands in rows.items():
-            samples = self.race(commands)
+            samples = self.race(commands, fewest_runs)
             if baseline not in samples:
                 continue
             unit = statistics.median(samples[baseline].seconds)
             cells = {}
             for column, sample in samples.items():
                 ratios[column].append(statistics.median(sample.seconds) / unit)
-                cells[column] = f"{ratios[column][-1]:.2f} ({sample.kilobytes / 1024:.0f})"
+                megabytes = sample.kilobytes / 1024
+                cells[column] = f"{ratio_text(ratios[column][-1])} ({megabytes:.0f})"
             print_line([name, f"{unit * 1000:.1f}", *(cells.get(each, "-") for each in columns)])
         if len(rows) > 1:
             print_line(["geometric mean", "", *(
-                f"{statistics.geometric_mean(values):.2f}" if values else "-"
+                ratio_text(statistics.geometric_mean(values)) if values else "-"
                 for values in ratios.values())])
+
+
+def ratio_text(ratio: float) -> str:
+    return f"{ratio:.3f}" if ratio < 0.1 else f"{ratio:.2f}"
 
 
 def print_line(cells: list[str]) -> None:

@@ -9,9 +9,11 @@ import assembler
 import compiler
 import linker
 import objdump
+import projects
 from harness import HERE, WORKLOADS, Bench
 
-TABLES = compiler.TABLES | assembler.TABLES | linker.TABLES | objdump.TABLES
+TABLES = (compiler.TABLES | projects.TABLES
+          | assembler.TABLES | linker.TABLES | objdump.TABLES)
 
 
 def main() -> None:
@@ -20,6 +22,7 @@ def main() -> None:
     parser.add_argument("--build", type=Path, default=HERE.parent / "build")
     parser.add_argument("--source", type=Path, action="append", default=[],
                         help="a one-file C program to time besides the workloads")
+    parser.add_argument("--projects", type=Path, help="a JSON file of whole programs to time")
     parser.add_argument("--seconds", type=float, default=1, help="to spend on each command")
     arguments = parser.parse_args()
     if unknown := set(arguments.tables) - TABLES.keys():
@@ -27,7 +30,8 @@ def main() -> None:
 
     sources = sorted(WORKLOADS.glob("*.c")) + [path.resolve() for path in arguments.source]
     with tempfile.TemporaryDirectory(prefix="vitro-bench-") as scratch:
-        bench = Bench(arguments.build.resolve(), Path(scratch), sources, arguments.seconds)
+        bench = Bench(arguments.build.resolve(), Path(scratch), sources, arguments.seconds,
+                      arguments.projects)
         bench.run("gcc", "-O2", "-static", HERE / "measure.c", "-o", "measure")
         for name in arguments.tables or TABLES:
             TABLES[name](bench)
