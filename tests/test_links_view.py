@@ -188,6 +188,27 @@ class Routes(LinksCase):
         self.assertIn("that the linker dropped", text)
 
 
+class Running(LinksCase):
+    def test_a_slot_is_bound_at_its_first_call(self):
+        report = self.report(*SHOP, "--run", "-s", "printf")
+        hole, = report["holes"]
+        self.assertEqual(hole["at_start"]["value"], report["load_address"] + hole["terms"]["L"] + 6)
+        self.assertEqual(hole["at_end"]["module"], "libc.so.6")
+        self.assertIn("printf", hole["at_end"]["name"])
+        self.assertRegex(" ".join(self.text(*SHOP, "--run").split()),
+                         r"holds \w+ \(printf@plt.*; at the end it holds .*printf in libc")
+
+    def test_a_pointer_gets_the_load_address(self):
+        report = self.report(self.write("main.c", KINDS), "--run", "--aslr", "3", "--", "one")
+        hole, = (hole for hole in report["holes"] if hole["in"] == "third")
+        self.assertEqual(hole["at_start"]["value"], report["load_address"] + hole["value"])
+        self.assertEqual(report["ending"], "exit status 1")
+
+    def test_refusals(self):
+        self.command(VITRO, "links", *SHOP, "--aslr", "3", status=2)
+        self.refused(VITRO, "links", SHOP[1], "--run", mention="needs a whole program")
+
+
 class NoProgram(LinksCase):
     def test_a_failed_link(self):
         self.write("main.c", "int totl(void);\nint total(void) { return 0; }\n"

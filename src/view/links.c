@@ -1,11 +1,20 @@
 // The command `vitro links`.
 #include "view/links.h"
 
-enum { OPTION_SYMBOL, OPTION_COUNT };
+#include "view/run_open.h"
 
-static const ViewOption options[OPTION_COUNT] = {
-    [OPTION_SYMBOL] = {"-s", "SYMBOL", "only the holes that lead to this symbol"},
+static const ViewOption options[LINKS_RUN_OPTIONS + RUN_OPTION_COUNT] = {
+    [LINKS_SYMBOL] = {"-s", "SYMBOL", "only the holes that lead to this symbol"},
+    [LINKS_RUN] = {"--run", NULL, "run the program, and add what the loader filled in"},
+    [LINKS_RUN_OPTIONS] = RUN_OPTIONS,
 };
+
+static bool has_run_options(const ViewRequest *request) {
+  for (size_t i = LINKS_RUN_OPTIONS; i < COUNT_OF(options); i++) {
+    if (request->values[i]) return true;
+  }
+  return request->program_arguments.count;
+}
 
 static void print_json(ViewRequest *request, const HoleReport *first, const HoleReport *second) {
   Json json = json_start(request->out, "links");
@@ -20,7 +29,12 @@ static void print_json(ViewRequest *request, const HoleReport *first, const Hole
 }
 
 static ViewStatus show(ViewRequest *request) {
-  const char *symbol = request->values[OPTION_SYMBOL];
+  if (request->values[LINKS_RUN] ? request->versus != NULL : has_run_options(request)) {
+    return view_fail(request, VIEW_BAD_USAGE,
+                     request->values[LINKS_RUN] ? "--run and --vs do not go together"
+                                                : "the options for running the program need --run");
+  }
+  const char *symbol = request->values[LINKS_SYMBOL];
   HoleReport first;
   HoleReport second = {0};
   ViewStatus status = find_holes(request, false, symbol, &first);
@@ -44,5 +58,6 @@ static ViewStatus show(ViewRequest *request) {
 const View links_view = {.name = "links",
                          .summary = "each hole in the objects, before and after the link",
                          .options = options,
-                         .option_count = OPTION_COUNT,
-                         .show = show};
+                         .option_count = COUNT_OF(options),
+                         .show = show,
+                         .runs_program = true};

@@ -9,6 +9,8 @@
 #include "view/json.h"
 #include "view/view.h"
 
+enum { LINKS_SYMBOL, LINKS_RUN, LINKS_RUN_OPTIONS }; // the view's own options
+
 // How a hole comes to lead to its symbol.
 typedef enum {
   ROUTE_ASSEMBLER, // the target is in the same section, so the object has no relocation
@@ -49,6 +51,16 @@ typedef struct {
   uint64_t destination;
 } HoleForm;
 
+typedef enum { AT_START, AT_END, MOMENT_COUNT } Moment; // of the program's own code
+
+// What a running program has at the place that the loader fills.
+typedef struct {
+  bool is_known;
+  uint64_t value;
+  const char *module; // that it points into, or NULL
+  const char *name;   // of what it points at, or NULL
+} LoadedWord;
+
 typedef struct {
   const char *file;
   const char *section;
@@ -76,13 +88,14 @@ typedef struct {
   uint64_t slot;           // in the GOT, or zero
   const char *loader_type; // of the loader's relocation for the hole, its slot or its copy; or NULL
   uint64_t loader_place;
+  LoadedWord loaded[MOMENT_COUNT];
 
   HoleForm before;
   HoleForm after;
-} Hole;
+} LinkHole;
 
 typedef struct {
-  VECTOR(Hole) holes;
+  VECTOR(LinkHole) holes;
   bool is_linked;
   bool has_failed;
   bool binds_now;
@@ -90,17 +103,22 @@ typedef struct {
   StringVector messages;   // the linker's, if it failed
   uint64_t hidden_count;   // in start-up and library code, and in unwinding tables
   uint64_t unfilled_count; // in dropped sections, or not reached by a link that failed
+  const char *ending;      // of the run, or NULL without --run
+  uint64_t load_address;
 } HoleReport;
 
 // Builds one side, and lists its holes: those for `symbol` only, unless that is NULL. A link that
 // fails still gives a report. All of it lives in the request's arena.
 ViewStatus find_holes(ViewRequest *request, bool is_versus, const char *symbol, HoleReport *report);
 
+// Runs the program, and takes over the build.
+ViewStatus read_loaded_holes(ViewRequest *request, Build *build, HoleReport *report);
+
 // "S + A - P", or NULL.
-const char *hole_formula(Arena *arena, const Hole *hole);
+const char *hole_formula(Arena *arena, const LinkHole *hole);
 
 // Why it is filled as it is, as a sentence.
-const char *hole_reason(Arena *arena, const HoleReport *report, const Hole *hole);
+const char *hole_reason(Arena *arena, const HoleReport *report, const LinkHole *hole);
 
 void print_holes(ViewRequest *request, const HoleReport *report);
 void print_hole_comparison(ViewRequest *request, const HoleReport *first, const HoleReport *second);

@@ -94,7 +94,7 @@ static const char *name_place(Finder *finder, const BinarySection *section, uint
 // A relocation names a static variable or a string by its section, and an x86 instruction counts
 // from its own end, which the addend allows for.
 static const char *name_target(Finder *finder, const BinaryRelocation *relocation,
-                               const Hole *hole) {
+                               const LinkHole *hole) {
   const BinarySymbol *symbol = relocation->symbol;
   if (!symbol) return with_offset(finder->arena, "0", relocation->addend);
   uint64_t offset = (uint64_t)relocation->addend;
@@ -177,7 +177,7 @@ static uint64_t place_of(const void *relocation) {
 }
 
 // Notes what the loader is to do at an address, and tells whether its type's name has the suffix.
-static bool find_loader_work(const Finder *finder, Hole *hole, uint64_t address,
+static bool find_loader_work(const Finder *finder, LinkHole *hole, uint64_t address,
                              const char *suffix) {
   const BinaryRelocations *work = &finder->loader_work;
   uint32_t index = COUNT_BELOW(work, place_of, address);
@@ -189,7 +189,7 @@ static bool find_loader_work(const Finder *finder, Hole *hole, uint64_t address,
   return true;
 }
 
-static Route choose_route(const Finder *finder, Hole *hole, LinkOutcome outcome) {
+static Route choose_route(const Finder *finder, LinkHole *hole, LinkOutcome outcome) {
   if (hole->slot) find_loader_work(finder, hole, hole->slot, "");
   if (outcome == LINK_TO_ADDRESS) return ROUTE_TO_ADDRESS;
   if (outcome == LINK_TO_TLS_LOCAL) return ROUTE_TO_TLS_LOCAL;
@@ -204,7 +204,7 @@ static Route choose_route(const Finder *finder, Hole *hole, LinkOutcome outcome)
   return hole->home ? ROUTE_DIRECT : ROUTE_ABSENT;
 }
 
-static void add_outcome(Finder *finder, Hole *hole, const LinkRelocation *linked) {
+static void add_outcome(Finder *finder, LinkHole *hole, const LinkRelocation *linked) {
   hole->route = linked->outcome == LINK_OPEN ? ROUTE_OPEN : ROUTE_SWALLOWED;
   if (linked->outcome == LINK_OPEN || linked->outcome == LINK_SWALLOWED) return;
   hole->home = linked->home;
@@ -236,7 +236,7 @@ static bool is_wanted(const Finder *finder, const char *symbol, const char *targ
   return text_starts_with(text_of(target), wanted) && strchr("+-", target[strlen(wanted)]);
 }
 
-static void add_hole(Finder *finder, Hole *hole) {
+static void add_hole(Finder *finder, LinkHole *hole) {
   hole->file = finder->object->name;
   hole->section = keep(finder, finder->section->name);
   const BinarySymbol *owner = symbol_covering(finder, finder->section, hole->offset);
@@ -261,12 +261,12 @@ static void add_relocation(Finder *finder, const BinaryRelocation *relocation,
     return;
   }
   const char *type = binary_relocation_name(&finder->binary, relocation->type);
-  Hole hole = {.offset = relocation->offset,
-               .use = instruction ? use_of(&instruction->decoded) : "pointer to",
-               .symbol = relocation->symbol ? keep(finder, relocation->symbol->name) : NULL,
-               .type = type ? type : arena_format(finder->arena, "type %u", relocation->type),
-               .addend = relocation->addend,
-               .route = ROUTE_UNLINKED};
+  LinkHole hole = {.offset = relocation->offset,
+                   .use = instruction ? use_of(&instruction->decoded) : "pointer to",
+                   .symbol = relocation->symbol ? keep(finder, relocation->symbol->name) : NULL,
+                   .type = type ? type : arena_format(finder->arena, "type %u", relocation->type),
+                   .addend = relocation->addend,
+                   .route = ROUTE_UNLINKED};
   unsigned size = 0;
   hole.is_type_unknown =
       !link_describe_type(finder->binary.header.e_machine, relocation->type, &hole.formula, &size);
@@ -302,9 +302,9 @@ static void add_assembled(Finder *finder, const Instruction *instruction) {
   if (finder->report->has_failed || (finder->report->is_linked && !finder->watched.is_placed))
     return;
   const Decoded *decoded = &instruction->decoded;
-  Hole hole = {.use = use_of(decoded),
-               .target = name_place(finder, finder->section, decoded->address),
-               .route = ROUTE_ASSEMBLER};
+  LinkHole hole = {.use = use_of(decoded),
+                   .target = name_place(finder, finder->section, decoded->address),
+                   .route = ROUTE_ASSEMBLER};
   if (!is_wanted(finder, NULL, hole.target)) return;
   hole.before =
       code_form(finder, slice(finder->section->bytes, instruction->start, decoded->length),
@@ -447,6 +447,8 @@ ViewStatus find_holes(ViewRequest *request, bool is_versus, const char *symbol,
   } else if (status == VIEW_DONE || report->has_failed) {
     status = search_build(&finder, &watched);
     if (watched.build.linked.bytes.length) binary_close(&finder.linked);
+    if (status == VIEW_DONE && !report->has_failed && request->values[LINKS_RUN])
+      status = read_loaded_holes(request, &watched.build, report);
   }
   buffer_free(&finder.text);
   watched_link_free(&watched);

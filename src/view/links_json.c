@@ -33,7 +33,7 @@ static void write_form(Json *json, const char *key, const HoleForm *form) {
   buffer_free(&digits);
 }
 
-static void write_arithmetic(Json *json, Arena *arena, const Hole *hole) {
+static void write_arithmetic(Json *json, Arena *arena, const LinkHole *hole) {
   const LinkFormula *formula = &hole->formula;
   bool has_value = formula->plus && hole->has_address;
   json_string(json, "formula", hole_formula(arena, hole));
@@ -45,7 +45,19 @@ static void write_arithmetic(Json *json, Arena *arena, const Hole *hole) {
   json_if_known(json, "value", has_value, (int64_t)hole->value);
 }
 
-static void write_hole(Json *json, Arena *arena, const HoleReport *report, const Hole *hole) {
+static void write_word(Json *json, const char *key, const LoadedWord *word) {
+  if (!word->is_known) {
+    json_null(json, key);
+    return;
+  }
+  json_open_object(json, key);
+  json_unsigned(json, "value", word->value);
+  json_string(json, "module", word->module);
+  json_string(json, "name", word->name);
+  json_close_object(json);
+}
+
+static void write_hole(Json *json, Arena *arena, const HoleReport *report, const LinkHole *hole) {
   json_open_object(json, NULL);
   json_string(json, "file", hole->file);
   json_string(json, "section", hole->section);
@@ -66,6 +78,8 @@ static void write_hole(Json *json, Arena *arena, const HoleReport *report, const
   write_address(json, "slot", hole->slot, hole->slot);
   json_string(json, "loader_type", hole->loader_type);
   write_address(json, "loader_address", hole->loader_type, hole->loader_place);
+  write_word(json, "at_start", &hole->loaded[AT_START]);
+  write_word(json, "at_end", &hole->loaded[AT_END]);
   write_form(json, "before", &hole->before);
   write_form(json, "after", &hole->after);
   json_close_object(json);
@@ -81,6 +95,8 @@ void write_holes(Json *json, Arena *arena, const HoleReport *report) {
     arena_rewind(arena, mark);
   }
   json_close_array(json);
+  write_address(json, "load_address", report->ending, report->load_address);
+  json_string(json, "ending", report->ending);
   json_unsigned(json, "hidden", report->hidden_count);
   json_unsigned(json, "unfilled", report->unfilled_count);
   write_strings(json, "files", &report->files);

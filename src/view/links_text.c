@@ -50,20 +50,20 @@ static const char *added(Arena *arena, int64_t value) {
                       size);
 }
 
-const char *hole_formula(Arena *arena, const Hole *hole) {
+const char *hole_formula(Arena *arena, const LinkHole *hole) {
   const LinkFormula *formula = &hole->formula;
   if (!formula->plus) return NULL;
   return joined(arena, joined(arena, formula->plus, " + ", formula->has_addend ? "A" : NULL), " - ",
                 formula->minus);
 }
 
-static const char *home_clause(Arena *arena, const Hole *hole) {
+static const char *home_clause(Arena *arena, const LinkHole *hole) {
   if (!hole->home) return "no input defines it";
   if (strcmp(hole->home, "<linker>") == 0) return "the linker defines it";
   return arena_format(arena, "defined in %s", basename(hole->home));
 }
 
-static const char *slot_clause(Arena *arena, const HoleReport *report, const Hole *hole) {
+static const char *slot_clause(Arena *arena, const HoleReport *report, const LinkHole *hole) {
   const char *when =
       hole->route == ROUTE_PLT && !report->binds_now ? "at the first call" : "at the start";
   if (!hole->loader_type)
@@ -72,7 +72,7 @@ static const char *slot_clause(Arena *arena, const HoleReport *report, const Hol
                       hole->loader_type);
 }
 
-const char *hole_reason(Arena *arena, const HoleReport *report, const Hole *hole) {
+const char *hole_reason(Arena *arena, const HoleReport *report, const LinkHole *hole) {
   const char *home = home_clause(arena, hole);
   const char *slot = hole->slot ? slot_clause(arena, report, hole) : NULL;
   switch (hole->route) {
@@ -137,7 +137,7 @@ static const char *spell_bytes(Arena *arena, const HoleForm *form, uint32_t firs
   return text;
 }
 
-static const char *spell_arithmetic(Arena *arena, const Hole *hole) {
+static const char *spell_arithmetic(Arena *arena, const LinkHole *hole) {
   const char *formula = hole_formula(arena, hole);
   if (hole->is_type_unknown) return "formula unknown: the linker lacks this type";
   if (!formula) return NULL;
@@ -153,7 +153,7 @@ static const char *spell_arithmetic(Arena *arena, const Hole *hole) {
 }
 
 // The disassembler's reading of the bytes, which owes nothing to the linker's arithmetic.
-static const char *spell_check(Arena *arena, const Hole *hole, const HoleForm *form) {
+static const char *spell_check(Arena *arena, const LinkHole *hole, const HoleForm *form) {
   if (!form->has_destination || !form->hole_size) return NULL;
   const char *name = hole->target;
   if (hole->route == ROUTE_GOT) name = "the slot";
@@ -177,7 +177,7 @@ static void add_instructions(Table *table, const char *title, const HoleForm *fo
   }
 }
 
-static void print_forms(Arena *arena, const Hole *hole, Buffer *out) {
+static void print_forms(Arena *arena, const LinkHole *hole, Buffer *out) {
   const char *before = spell_bytes(arena, &hole->before, 0, SIZE_MAX);
   const char *after = spell_bytes(arena, &hole->after, 0, SIZE_MAX);
   const char *arithmetic = spell_arithmetic(arena, hole);
@@ -197,7 +197,27 @@ static void print_forms(Arena *arena, const Hole *hole, Buffer *out) {
   table_print(&table, out);
 }
 
-static void print_hole(Arena *arena, const HoleReport *report, const Hole *hole, Buffer *out) {
+static const char *spell_word(Arena *arena, const LoadedWord *word) {
+  if (!word->module) return signed_hex(arena, word->value);
+  return arena_format(arena, "0x%" PRIx64 " (%s)", word->value,
+                      joined(arena, word->name, " in ", word->module));
+}
+
+static void print_loaded(Arena *arena, const HoleReport *report, const LinkHole *hole,
+                         Buffer *out) {
+  const LoadedWord *start = &hole->loaded[AT_START];
+  const LoadedWord *end = &hole->loaded[AT_END];
+  uint64_t address = hole->loader_place + report->load_address;
+  const char *place = hole->route == ROUTE_COPY ? "copy" : hole->slot ? "slot" : "hole";
+  const char *text = arena_format(arena, "  running: the %s is at 0x%" PRIx64, place, address);
+  if (start->is_known) text = joined(arena, text, " and holds ", spell_word(arena, start));
+  if (end->is_known && (!start->is_known || end->value != start->value)) {
+    text = joined(arena, text, "; at the end it holds ", spell_word(arena, end));
+  }
+  print_prose(out, "%s", text);
+}
+
+static void print_hole(Arena *arena, const HoleReport *report, const LinkHole *hole, Buffer *out) {
   const char *where =
       hole->source ? arena_format(arena, "%s:%u", hole->source, hole->line) : hole->owner;
   const char *what = arena_format(arena, "%s %s", hole->use, hole->target);
@@ -209,6 +229,7 @@ static void print_hole(Arena *arena, const HoleReport *report, const Hole *hole,
   if (hole->route == ROUTE_OPEN) filler = "open";
   print_prose(out, "  %s", joined(arena, filler, ": ", hole_reason(arena, report, hole)));
   print_forms(arena, hole, out);
+  if (report->ending && hole->loader_type) print_loaded(arena, report, hole, out);
 }
 
 // ---- The whole
@@ -265,7 +286,7 @@ static void print_counts(ViewRequest *request, const HoleReport *report) {
 static void print_loader_share(ViewRequest *request, const HoleReport *report) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < report->holes.count; i++) {
-    const Hole *hole = &report->holes.items[i];
+    const LinkHole *hole = &report->holes.items[i];
     count += hole->loader_type && hole->loader_place != hole->address;
   }
   if (!count) return;
@@ -282,6 +303,9 @@ static void print_ending(ViewRequest *request, const HoleReport *report) {
       print_prose(request->out, "  %s", report->files.items[i]);
     return;
   }
+  if (report->ending)
+    print_prose(request->out, "The run had the load address 0x%" PRIx64 ", and ended: %s.",
+                report->load_address, report->ending);
   if (!report->is_linked)
     print_prose(request->out,
                 "Nothing was linked: that takes a 'main' or -shared, and no -c or -r.");
@@ -322,7 +346,7 @@ typedef struct {
 
 typedef VECTOR(Comparison *) Comparisons;
 
-static void tally(Arena *arena, Comparison *comparison, const Hole *hole, size_t side) {
+static void tally(Arena *arena, Comparison *comparison, const LinkHole *hole, size_t side) {
   const char *kind = joined(arena, hole->type, ", ", route_facts[hole->route].name);
   uint32_t i = 0;
   while (i < comparison->tallies.count && strcmp(comparison->tallies.items[i].kind, kind) != 0) i++;
@@ -336,7 +360,7 @@ static Comparisons compare(Arena *arena, const HoleReport *const reports[2]) {
   Map by_name = {0};
   for (size_t side = 0; side < 2; side++) {
     for (uint32_t i = 0; i < reports[side]->holes.count; i++) {
-      const Hole *hole = &reports[side]->holes.items[i];
+      const LinkHole *hole = &reports[side]->holes.items[i];
       // Offsets into a function differ between builds.
       const char *name = hole->target;
       if (*name != '"') name = arena_string(arena, name, strcspn(name, "+"));
