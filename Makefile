@@ -29,7 +29,8 @@ BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) 
 # The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
 INSPECTION_FOLDERS := disassemble inspect objdump record view
 INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h unicorn/unicorn.h
-INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn
+# No function of Vitro is exported: it would replace any of the same name in these libraries.
+INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -Wl,--exclude-libs,ALL
 CAN_INSPECT := $(shell $(CC) $(CPPFLAGS) $(INSPECTION_HEADERS:%=-include %) -E -xc /dev/null \
   > /dev/null 2>&1 && echo yes)
 
