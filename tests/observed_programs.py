@@ -5,7 +5,7 @@ import random
 TYPES = ["int", "int", "long", "long", "short", "signed char", "double", "__int128"]
 
 PRELUDE = """struct pair { int first; long second; };
-void observe(void);
+void observe(long);
 volatile int seed = 3;
 long cells[16];
 """
@@ -63,14 +63,16 @@ class Generator:
             elif choice < 3 and depth:
                 self.nest(names, places, depth)
             elif choice < 4:
-                self.lines.append("observe();")
+                self.lines.append(f"observe({self.value(names)});")
             elif choice < 5 and self.functions:
                 arguments = f"{self.value(names)}, {self.value(names)}"
-                self.lines.append(f"{self.pick(places)} = {self.pick(self.functions)}({arguments});")
+                call = f"{self.pick(self.functions)}({arguments})"
+                self.lines.append(f"{self.pick(places)} = {call};")
             elif choice < 6:
                 self.lines.append(f"cells[{self.value(names, 0)} & 15] = {self.value(names)};")
             else:
-                self.lines.append(f"{self.pick(places)} {self.pick(['=', '+='])} {self.value(names)};")
+                change = f"{self.pick(places)} {self.pick(['=', '+='])}"
+                self.lines.append(f"{change} {self.value(names)};")
         return names
 
     def function(self):
@@ -79,7 +81,7 @@ class Generator:
                                "inline __attribute__((always_inline))"])
         self.lines.append(f"static {attribute} long {name}(int a, long b) {{")
         names = self.block(["a", "b"], ["a"], 2)
-        self.lines += ["observe();", f"return {self.value(names)};", "}"]
+        self.lines += ["observe(a);", f"return {self.value(names)};", "}"]
         self.functions.append(name)
 
 

@@ -128,6 +128,9 @@ static void move_tail(IrFunction *function, IrValue first, IrBlockId to) {
 
 IrBlockId ir_split_block(IrFunction *function, IrValue value) {
   IrBlockId tail = ir_new_block_after(function, ir_inst(function, value)->block);
+  const IrInst *inst = ir_inst(function, value);
+  // The notes in front of it must stay behind whatever is then put between the two halves.
+  if (function->notes.count) ir_move_notes(function, inst->block, inst->previous, tail, 0);
   move_tail(function, value, tail);
   return tail;
 }

@@ -81,6 +81,9 @@ static IrValue hoist(const Hoister *hoister, IrValue value, bool is_sure) {
   do {
     IrValue next = ir_inst(function, value)->next;
     (is_sure ? ir_move_before : speculate_before)(function, value, end);
+    // A breakpoint on its line belongs inside the loop. A call keeps its line for backtraces.
+    if (ir_op(function, value) != IR_CALL)
+      ir_inst(function, value)->loc = ir_inst(function, end)->loc;
     value = next;
   } while (ir_op(function, value) == IR_RESULT);
   return value;

@@ -13,10 +13,12 @@ static inline bool can_speculate(const IrFunction *function, const IrInst *inst)
   return !ir_op_is(inst->op, IR_MAY_TRAP | IR_READS | IR_EFFECT | IR_PINNED);
 }
 
-// What an instruction's flags promise was promised only for the paths that ran it.
+// What an instruction's flags promise was promised only for the paths that ran it, and a breakpoint
+// on its line must not stop the others.
 static inline void speculate_before(IrFunction *function, IrValue value, IrValue before) {
   ir_move_before(function, value, before);
   ir_inst(function, value)->flags &= ~(IR_NO_SIGNED_WRAP | IR_EXACT | IR_NON_NEGATIVE);
+  ir_inst(function, value)->loc = ir_inst(function, before)->loc;
 }
 
 #endif
