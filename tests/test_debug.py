@@ -47,7 +47,7 @@ class SameAsGcc(DebugCase):
         "ptype struct local", "print INNER", "print (int)LONELY", "print last", "ptype/o Node",
         "ptype enum colour", "print bytes", "ptype bytes", "print precise", "print per_thread",
         "print counter", "whatis counter", "print wide", "print point", "print lanes",
-        "whatis handler", "ptype old_style", "ptype secret", "print flag", "print renamed",
+        "whatis handler", "ptype old_style", "ptype secret", "print flag", "print linked_name",
         "print *(struct only_in_a_cast *)anything", "print stdout->_fileno", "ptype main",
         "info macro EOF", "print INT8_MAX", "frame 0", "finish", "finish", "until 66",
         "print shadowed"]
