@@ -57,6 +57,15 @@ class Shapes(support.TestCase):
             steps = [int(n) for line in code for n in re.findall(r"subq \$(\d+), %rsp", line)]
             self.assertEqual(max(steps), 4096)
 
+    def test_a_spilled_variable_is_named_and_the_code_is_the_same(self):
+        names = [f"v{i}" for i in range(9)]
+        self.write("spill.c", "long g(void);\nlong f(void) {\n"
+                   + "".join(f"long {name} = g();\n" for name in names)
+                   + f"return {' * g() + '.join(names)};\n}}\n")
+        asked = self.cc("-O1", "-fopt-info-missed", "-S", "spill.c", "-o", "-")
+        self.assertRegex(asked.stderr, r"spill\.c:\d+:6: .*'v\d' spilled in 'f'")
+        self.assertEqual(asked.stdout, self.cc("-O1", "-S", "spill.c", "-o", "-").stdout)
+
     def test_a_frame_has_a_limit(self):
         self.write("big.c", "void g(char *, char *);\n"
                             "void f(void) { char a[1 << 30], b[1 << 30]; g(a, b); }\n")

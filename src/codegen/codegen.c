@@ -37,6 +37,7 @@ McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
   if (diag->error_count > errors) return NULL;
   allocate_registers(code);
   if (options->level != LEVEL_O0) improve(code, backend);
+  if (options->reports_spills) report_spills(code, diag);
   if (!backend->add_frame(code)) {
     diag_error(diag, function->loc, "the frame of '%.*s' is larger than the limit of 2 GB",
                TEXT_ARGS(function->home.global->name));

@@ -350,6 +350,24 @@ void locate_variables(McFunction *function, const McFlow *flow) {
   }
 }
 
+void report_spills(const McFunction *function, Diagnostics *diag) {
+  const IrFunction *source = function->source;
+  bool *is_spilled = ARENA_ARRAY(function->arena, bool, source->variables.count);
+  for (uint32_t i = 0; i < function->debug_states.count; i++) {
+    const McDebugState *state = function->debug_states.items[i];
+    for (uint32_t j = 0; j < state->count; j++)
+      is_spilled[state->items[j].piece.variable] |= state->items[j].where.kind == WHERE_FRAME;
+  }
+  for (uint32_t i = 0; i < source->variables.count; i++) {
+    const IrVariable *variable = &source->variables.items[i];
+    if (is_spilled[i] && variable->name)
+      diag_remark(diag, variable->loc,
+                  "missed: '%s' spilled in '%.*s': no register can hold it throughout%s",
+                  variable->name, TEXT_ARGS(source->home.global->name),
+                  function->makes_calls ? ", or across calls" : "");
+  }
+}
+
 // ---- From states to ranges
 
 static int by_variable_and_start(const void *left, const void *right) {

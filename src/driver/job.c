@@ -98,7 +98,7 @@ static Debug *start_debug_information(const Step *step) {
 static Object *compile(Step *step) {
   Buffer *text = step->stage == STAGE_COMPILE ? &step->text : NULL;
   step->emitter = emitter_new(&step->options->code, pp_main_path(step->pp), text, &step->back_diag);
-  if (step->options->code.describes) step->debug = start_debug_information(step);
+  if (step->options->writes_debug_information) step->debug = start_debug_information(step);
   compile_unit(&(Compilation){step->options, step->parser, step->emitter, &step->diag,
                               &step->back_diag, &step->job->messages, step->job->watcher});
   bool is_whole = !step->diag.error_count && !step->back_diag.error_count;

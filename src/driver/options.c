@@ -433,8 +433,16 @@ static void settle_front_end(Options *options) {
   }
 }
 
+// To name a spilled variable, the compiler follows variables as it does for -g.
+static void settle_descriptions(Options *options) {
+  options->writes_debug_information = options->code.describes;
+  options->code.reports_spills =
+      options->reporting.remarks_missed && options->code.level > LEVEL_O0;
+  options->code.describes |= options->code.reports_spills;
+}
+
 static void settle_assembler(Options *options, Diagnostics *diag) {
-  options->assembler.describes_source = options->code.describes;
+  options->assembler.describes_source = options->writes_debug_information;
   for (uint32_t i = 0; i < options->pp.user_folders.count; i++) {
     VECTOR_PUSH(&options->assembler.include_directories, options->pp.user_folders.items[i]);
   }
@@ -459,6 +467,7 @@ void options_parse(Options *options, int argc, char **argv, Diagnostics *diag) {
               options->preprocessor_words);
   settle_code(options);
   settle_front_end(options);
+  settle_descriptions(options);
   settle_assembler(options, diag);
   const char *pass = options->reporting.print_after;
   if (pass && !optimiser_has_pass(pass)) diag_error(diag, 0, "there is no pass named '%s'", pass);

@@ -107,6 +107,7 @@ typedef struct {
   bool is_verbose;
   bool is_dry_run; // -###
   bool has_threads;
+  bool writes_debug_information;
   bool describes_unused_types;
 
   const char *sysroot;

@@ -194,6 +194,8 @@ typedef struct {
 typedef struct {
   const void *declaration;
   uint32_t inline_scope; // plus one; 0 for the function's own
+  const char *name;
+  SourceLoc loc;
 } IrVariable;
 
 // See notes.h. `size` bytes at `offset` in a variable, or with 0 all of it, are now `value`.

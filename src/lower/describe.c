@@ -16,7 +16,8 @@ SourceLoc scoped_loc(Lowering *lower, SourceLoc loc) {
 }
 
 static uint32_t add_variable(Lowering *lower, const Declaration *declaration, uint32_t scope) {
-  VECTOR_PUSH_IN(lower->arena, &lower->function->variables, (IrVariable){declaration, scope});
+  VECTOR_PUSH_IN(lower->arena, &lower->function->variables,
+                 (IrVariable){declaration, scope, declaration->name, declaration->loc});
   return lower->function->variables.count;
 }
 

@@ -67,6 +67,7 @@ typedef struct {
   bool math_sets_errno;
   bool contracts_floats; // -ffp-contract=fast
   bool describes;        // -g
+  bool reports_spills;   // -fopt-info-missed; it needs `describes`
   bool verifies;         // check the IR and the allocation after each step
 } CodeOptions;
 
