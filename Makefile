@@ -80,9 +80,12 @@ $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -o $@
 
-$(BUILD)/tests/record_%: tests/unit/record_%.c $(BUILD)/libvitro-inspect.a $(BUILD)/libvitro.a
+RECORDER_TESTS := $(filter $(BUILD)/tests/record_%,$(UNIT_PROGRAMS))
+$(RECORDER_TESTS): $(BUILD)/tests/%: tests/unit/%.c
+$(BUILD)/bench/record_jumps: bench/record_jumps.c
+$(RECORDER_TESTS) $(BUILD)/bench/record_jumps: $(BUILD)/libvitro-inspect.a $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
-	$(COMPILE) $(LDFLAGS) $< $(filter %.a,$^) $(INSPECTION_LIBRARIES) -o $@
+	$(COMPILE) $(LDFLAGS) $(filter %.c,$^) $(filter %.a,$^) $(INSPECTION_LIBRARIES) -o $@
 
 $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
@@ -122,7 +125,7 @@ lint:
 
 bench:
 	@tools/install-packages $(BENCH_PACKAGES)
-	@$(MAKE) -s all
+	@$(MAKE) -s all $(BUILD)/bench/record_jumps
 	@bench/run.py --build $(BUILD) $(ONLY) $(addprefix --source ,$(EXTRA)) \
 	  $(addprefix --projects ,$(PROJECTS))
 

@@ -10,10 +10,11 @@ import compiler
 import linker
 import objdump
 import projects
+import recorder
 from harness import HERE, WORKLOADS, Bench
 
 TABLES = (compiler.TABLES | projects.TABLES
-          | assembler.TABLES | linker.TABLES | objdump.TABLES)
+          | assembler.TABLES | linker.TABLES | objdump.TABLES | recorder.TABLES)
 
 
 def main() -> None:
