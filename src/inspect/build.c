@@ -8,6 +8,7 @@
 #include "base/thread.h"
 #include "driver/link_command.h"
 #include "driver/plan.h"
+#include "elf/write.h"
 #include "inspect/binary.h"
 
 typedef struct {
@@ -35,7 +36,7 @@ static void parse_options(Builder *builder) {
   const BuildRequest *request = builder->request;
   StringVector words = {0};
   VECTOR_PUSH_IN(arena, &words, request->invoked_as);
-  VECTOR_PUSH_IN(arena, &words, "-g");
+  VECTOR_PUSH_IN(arena, &words, request->keeps_labels ? "-Wa,-L" : "-g");
   for (uint32_t i = 0; i < request->words.count; i++) {
     const char *word = request->words.items[i];
     if (!is_target_option(word, builder->diag)) VECTOR_PUSH_IN(arena, &words, word);
@@ -94,9 +95,33 @@ static void read_built_inputs(Builder *builder) {
   }
 }
 
+// A label gets its name only when it is printed, so keeping it means going by way of text.
+static void run_job_through_text(Job *job) {
+  job->stage = STAGE_COMPILE;
+  job_run(job);
+  if (job->has_failed) return;
+  SourceMap *map = source_map_new();
+  Diagnostics diag = {0};
+  diag_configure(&diag, &job->options->diag, map);
+  buffer_fill(&job->product, 0, FILE_PADDING);
+  AsmSource source = {job->input.text, {job->product.bytes, job->product.length - FILE_PADDING}};
+  Object *object = asm_assemble(&job->options->assembler, &source, 1, map, &diag);
+  job->has_failed = diag.error_count;
+  diag_render(&diag, map, &job->messages);
+  ElfParts file = job->has_failed ? (ElfParts){0} : elf_write_object(object);
+  job->product.length = 0;
+  for (size_t i = 0; i < file.part_count; i++) buffer_text(&job->product, file.parts[i]);
+  if (object) obj_free(object);
+  diag_free(&diag);
+  source_map_free(map);
+}
+
 static void run_job(void *context, size_t index, uint32_t worker) {
   (void)worker;
-  job_run((Job *)context + index);
+  const Builder *builder = context;
+  Job *job = &builder->plan.jobs.items[index];
+  bool is_c = job->input.kind == INPUT_C || job->input.kind == INPUT_PREPROCESSED;
+  (is_c && builder->request->keeps_labels ? run_job_through_text : job_run)(job);
 }
 
 static bool compile_sources(Builder *builder) {
@@ -109,7 +134,7 @@ static bool compile_sources(Builder *builder) {
     Watcher watcher = {notes, notes_see_function, notes_see_diagnostics};
     plan->jobs.items[i].watcher = arena_copy(&build->arena, &watcher, sizeof watcher);
   }
-  parallel_for(plan->jobs.count, plan->jobs.count, run_job, plan->jobs.items);
+  parallel_for(plan->jobs.count, plan->jobs.count, run_job, builder);
   bool has_failed = false;
   for (uint32_t i = 0; i < plan->jobs.count; i++) {
     const Job *job = &plan->jobs.items[i];
@@ -162,6 +187,7 @@ static bool link_to(Builder *builder, const char *path) {
   StringVector command =
       link_command(&builder->options, &builder->installation, path, plan->objects, builder->diag);
   if (builder->diag->error_count) return false;
+  if (builder->request->keeps_labels) VECTOR_PUSH_IN(&builder->options.arena, &command, "--discard-none");
   LinkImage *images = ARENA_ARRAY(&builder->options.arena, LinkImage, plan->jobs.count);
   LinkRequest request = {
       .arguments = command.items + 1, .argument_count = command.count - 1, .images = images};

@@ -19,6 +19,7 @@ typedef struct {
   StringVector words; // inputs and compiler options
   LinkWish link;
   bool wants_remarks;
+  bool keeps_labels; // the symbol tables have the ".L" names of -S, and -g is not implied
 
   // If set, may add observers to the request just before the link.
   void (*prepare_link)(void *context, LinkRequest *request);

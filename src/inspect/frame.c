@@ -45,32 +45,41 @@ static void add_place(const Code *code, Places *places, Place place, Arena *aren
 
 // ---- Arrivals
 
+// Where a value was on entry: in a register, or with CFA_REGISTER in the caller's frame.
+typedef struct {
+  int reg;
+  int64_t offset;
+} Origin;
+
 typedef struct {
   int64_t offset;
-  int reg;
+  Origin origin;
 } Arrival;
 
 typedef VECTOR(Arrival) Arrivals;
 
-// Follows the arguments' registers through the first moves, to where they are stored.
+// Follows the arguments through the first moves, to where they are stored.
 static Arrivals find_arrivals(const Code *code, Arena *arena) {
+  static const Origin none = {NO_REGISTER, 0};
   Arrivals arrivals = {0};
-  int origins[FOLLOWED_REGISTERS];
+  Origin origins[FOLLOWED_REGISTERS];
   for (int reg = 0; reg < FOLLOWED_REGISTERS; reg++) {
-    origins[reg] = code->program->processor->argument_registers >> reg & 1 ? reg : NO_REGISTER;
+    origins[reg] = code->program->processor->argument_registers >> reg & 1 ? (Origin){reg, 0} : none;
   }
   for (uint32_t i = code->entry; i < code->instructions.count; i++) {
     const Instruction *instruction = &code->instructions.items[i];
     const Effect *effect = &instruction->effect;
     if (effect->kind != DECODED_OTHER && effect->kind != DECODED_BRANCH) break;
-    int origin = effect->copies_from >= 0 ? origins[effect->copies_from] : NO_REGISTER;
     int64_t offset;
-    if (origin >= 0 && effect->copies_to == MEMORY_OPERAND &&
-        code_frame_offset(code, instruction, &offset)) {
+    bool is_in_frame = code_frame_offset(code, instruction, &offset) && !effect->access.is_indexed;
+    Origin origin = effect->copies_from >= 0 ? origins[effect->copies_from] : none;
+    if (is_in_frame && offset >= 0 && effect->copies_from == MEMORY_OPERAND) {
+      origin = (Origin){CFA_REGISTER, offset};
+    }
+    if (is_in_frame && origin.reg != NO_REGISTER && effect->copies_to == MEMORY_OPERAND) {
       VECTOR_PUSH_IN(arena, &arrivals, (Arrival){offset, origin});
     }
-    for (uint64_t rest = effect->written; rest; rest &= rest - 1)
-      origins[lowest_bit(rest)] = NO_REGISTER;
+    for (uint64_t rest = effect->written; rest; rest &= rest - 1) origins[lowest_bit(rest)] = none;
     if (effect->copies_to >= 0) origins[effect->copies_to] = origin;
   }
   return arrivals;
@@ -83,23 +92,36 @@ static void add_arrival(FrameVariable *variable, int reg, uint64_t *taken) {
   variable->arrives_in[variable->arrival_count++] = reg;
 }
 
+static void note_stores(FrameVariable *variable, int64_t start, const Arrivals *arrivals,
+                        uint64_t *taken) {
+  for (uint32_t i = 0; i < arrivals->count; i++) {
+    const Arrival *arrival = &arrivals->items[i];
+    if ((uint64_t)(arrival->offset - start) >= variable->source->type->size) continue;
+    if (arrival->origin.reg != CFA_REGISTER) {
+      add_arrival(variable, arrival->origin.reg, taken);
+    } else if (arrival->offset == start && !variable->arrives_on_stack) {
+      variable->arrives_on_stack = true;
+      variable->arrives_at = arrival->origin.offset;
+    }
+  }
+}
+
 // A register brings only one parameter, whatever else is copied from it later.
 static void note_arrivals(const Frame *frame, FrameVariable *variable, const Arrivals *arrivals,
                           uint64_t *taken) {
+  uint64_t argument_registers = frame->program->processor->argument_registers;
   for (uint32_t i = 0; i < variable->places.count; i++) {
     const Place *place = &variable->places.items[i];
     if (!place->is_lasting && place->range.start != frame->function->range.start) continue;
-    if (place->kind == PLACE_REGISTER) {
-      bool is_argument = place->reg < FOLLOWED_REGISTERS &&
-                         frame->program->processor->argument_registers >> place->reg & 1;
-      if (is_argument) add_arrival(variable, place->reg, taken);
-    } else if (place->kind == PLACE_MEMORY && place->reg == CFA_REGISTER && place->number < 0) {
-      for (const Arrival *each = arrivals->items; each < arrivals->items + arrivals->count;
-           each++) {
-        if ((uint64_t)(each->offset - place->number) < variable->source->type->size) {
-          add_arrival(variable, each->reg, taken);
-        }
-      }
+    bool is_in_frame = place->kind == PLACE_MEMORY && place->reg == CFA_REGISTER;
+    if (is_in_frame && place->number < 0) {
+      note_stores(variable, place->number, arrivals, taken);
+    } else if (is_in_frame && !place->piece_offset) {
+      variable->arrives_on_stack = true;
+      variable->arrives_at = place->number;
+    } else if (place->kind == PLACE_REGISTER && place->reg < FOLLOWED_REGISTERS &&
+               argument_registers >> place->reg & 1) {
+      add_arrival(variable, place->reg, taken);
     }
   }
 }

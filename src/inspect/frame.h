@@ -38,6 +38,8 @@ typedef struct {
   Places places; // those in the frame count from CFA_REGISTER
   int arrives_in[MOST_ARRIVALS];
   unsigned arrival_count;
+  bool arrives_on_stack;
+  int64_t arrives_at;
   const Remark *why; // or NULL
 } FrameVariable;
 

@@ -14,6 +14,7 @@ typedef struct {
   SlotUse use;
   int reg;
   const char *name;
+  bool is_second_best; // its name counts only where nothing has one
 } Claim;
 
 typedef struct {
@@ -60,6 +61,9 @@ static void claim_variable(Surveyor *surveyor, const FrameVariable *variable) {
     }
     if (place->reg == CFA_REGISTER && wanted.size && !place->rounding) claim(surveyor, wanted);
   }
+  if (variable->arrives_on_stack && source->type->size) {
+    claim(surveyor, (Claim){variable->arrives_at, source->type->size, USE_INCOMING, .name = source->name});
+  }
 }
 
 static void claim_noted(Surveyor *surveyor, const NotedSlots *noted, bool wants_spills) {
@@ -71,7 +75,7 @@ static void claim_noted(Surveyor *surveyor, const NotedSlots *noted, bool wants_
   for (const NotedSlot *slot = noted->items; slot < noted->items + noted->count; slot++) {
     if ((slot->kind == NOTED_SPILL) != wants_spills) continue;
     int64_t base = slot->kind == NOTED_ARGUMENTS ? -surveyor->frame->code.deepest : 0;
-    claim(surveyor, (Claim){base + slot->offset, slot->size, uses[slot->kind], .name = slot->name});
+    claim(surveyor, (Claim){base + slot->offset, slot->size, uses[slot->kind], .name = slot->name, true});
   }
 }
 
@@ -158,7 +162,8 @@ static void grant(Surveyor *surveyor, const Claim *claim) {
       piece->reg = claim->reg;
       piece->start = claim->offset;
     }
-    if (claim->name && (piece->use == USE_VARIABLE || piece->use == USE_SPILL)) {
+    bool takes_names = piece->use == USE_VARIABLE || piece->use == USE_SPILL || piece->use == USE_INCOMING;
+    if (claim->name && takes_names && !(claim->is_second_best && piece->names.count)) {
       add_name(piece, claim->name, surveyor->arena);
     }
   }

@@ -33,18 +33,12 @@ static bool starts_in(const FrameVariable *variable, PlaceKind kind) {
 static const char *variable_note(const FrameView *view, const FrameVariable *variable) {
   Arena *arena = view->arena;
   const ProgramVariable *source = variable->source;
-  const Place *first = variable->places.items;
   const char *note = source->is_parameter ? "parameter" : "local";
   if (starts_in(variable, PLACE_STATIC) || starts_in(variable, PLACE_THREAD)) {
     note = "static: not in the frame";
   }
   if (source->owner) note = arena_format(arena, "%s of inlined %s", note, source->owner);
-  if (variable->arrival_count) {
-    note = joined(arena, note, ", arrives in ", arrival_text(view, variable));
-  } else if (starts_in(variable, PLACE_MEMORY) && first->reg == CFA_REGISTER &&
-             first->number >= 0 && !source->owner) {
-    note = joined(arena, note, ", ", "arrives on the stack");
-  }
+  note = joined(arena, note, variable->arrives_on_stack ? ", arrives at " : ", arrives in ", arrival_text(view, variable));
   if (source->type->is_variable) note = joined(arena, note, ", ", "run-time size");
   bool is_kept = variable->why && !variable->why->is_done;
   return is_kept ? joined(arena, note, "; in memory as ", variable->why->reason) : note;
@@ -57,7 +51,11 @@ static const char *size_text(Arena *arena, const DataType *type) {
 static void print_variables(const FrameView *view, Buffer *out) {
   const Frame *frame = view->frame;
   Table table = table_new(view->arena, "  ", "llrll");
-  TABLE_ROW(&table, "NAME", "TYPE", "SIZE", "WHERE", "NOTE");
+  bool are_all_offsets = true;
+  for (uint32_t i = 0; i < frame->variables.count; i++) {
+    are_all_offsets &= starts_in(&frame->variables.items[i], PLACE_MEMORY);
+  }
+  TABLE_ROW(&table, "NAME", "TYPE", "SIZE", are_all_offsets ? "OFFSET" : "WHERE", "NOTE");
   for (uint32_t i = 0; i < frame->variables.count; i++) {
     const FrameVariable *variable = &frame->variables.items[i];
     const DataType *type = variable->source->type;
@@ -255,7 +253,7 @@ void print_frame_pair(const FrameView sides[2], const char *const titles[2], con
     if (is_taken[i]) continue;
     add_pair_rows(&table, sides, (const FrameVariable *[]){NULL, &right->variables.items[i]});
   }
-  TABLE_ROW(&table, "(stack)", decimal_text(arena, left->size), decimal_text(arena, right->size),
+  TABLE_ROW(&table, "stack", decimal_text(arena, left->size), decimal_text(arena, right->size),
             reason_for_size(sides));
   table_print(&table, out);
 }

@@ -186,6 +186,7 @@ const char *location_text(const FrameView *view, const FrameVariable *variable) 
 }
 
 const char *arrival_text(const FrameView *view, const FrameVariable *variable) {
+  if (variable->arrives_on_stack) return frame_offset_text(view, variable->arrives_at);
   const char *text = NULL;
   uint64_t size = variable->arrival_count == 1 ? variable->source->type->size : 0;
   for (unsigned i = 0; i < variable->arrival_count; i++) {

@@ -141,10 +141,6 @@ static void write_frames(Frames *frames) {
 
 // ---- Text
 
-static void part_from_last(Buffer *out) {
-  if (out->length) buffer_byte(out, '\n');
-}
-
 static void print_alone(Frames *frames, const Chosen *choice) {
   Buffer *out = frames->request->out;
   FrameView view = view_of(frames, choice);

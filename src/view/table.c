@@ -50,6 +50,10 @@ static void end_line(Buffer *out) {
   buffer_byte(out, '\n');
 }
 
+void part_from_last(Buffer *out) {
+  if (out->length) buffer_byte(out, '\n');
+}
+
 void print_prose(Buffer *out, const char *format, ...) {
   Buffer raw = {0};
   Buffer ascii = {0};

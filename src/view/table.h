@@ -32,6 +32,9 @@ void table_print(const Table *table, Buffer *out);
 // The escaping that tables and prose apply. Applying it again changes nothing.
 const char *as_ascii(Arena *arena, const char *string);
 
+// An empty line, unless nothing has been printed yet.
+void part_from_last(Buffer *out);
+
 // One line of prose, with no newline in `format`.
 void print_prose(Buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
 

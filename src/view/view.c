@@ -7,7 +7,7 @@
 #include "inspect/subject.h"
 #include "view/table.h"
 
-static const View *const views[] = {&frames_view, &links_view};
+static const View *const views[] = {&frames_view, &layout_view, &links_view};
 
 enum { COMMON_VERSUS, COMMON_JSON, COMMON_ALL, COMMON_SYNTAX, COMMON_HELP, COMMON_COUNT };
 
@@ -27,8 +27,11 @@ typedef struct {
 ViewStatus view_fail(ViewRequest *request, ViewStatus status, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  diag_report(request->diag, SEVERITY_ERROR, 0, 0, format, arguments);
+  Buffer message = {0};
+  buffer_vformat(&message, format, arguments);
   va_end(arguments);
+  diag_error(request->diag, 0, "%s", as_ascii(request->arena, buffer_terminated(&message)));
+  buffer_free(&message);
   return status;
 }
 

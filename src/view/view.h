@@ -40,6 +40,7 @@ typedef struct {
 } View;
 
 extern const View frames_view;
+extern const View layout_view;
 extern const View links_view;
 
 // Builds the inputs as `request->build` says, or with `is_versus` the other side of --vs.
