@@ -187,7 +187,8 @@ static bool link_to(Builder *builder, const char *path) {
   StringVector command =
       link_command(&builder->options, &builder->installation, path, plan->objects, builder->diag);
   if (builder->diag->error_count) return false;
-  if (builder->request->keeps_labels) VECTOR_PUSH_IN(&builder->options.arena, &command, "--discard-none");
+  if (builder->request->keeps_labels)
+    VECTOR_PUSH_IN(&builder->options.arena, &command, "--discard-none");
   LinkImage *images = ARENA_ARRAY(&builder->options.arena, LinkImage, plan->jobs.count);
   LinkRequest request = {
       .arguments = command.items + 1, .argument_count = command.count - 1, .images = images};

@@ -64,7 +64,8 @@ static Arrivals find_arrivals(const Code *code, Arena *arena) {
   Arrivals arrivals = {0};
   Origin origins[FOLLOWED_REGISTERS];
   for (int reg = 0; reg < FOLLOWED_REGISTERS; reg++) {
-    origins[reg] = code->program->processor->argument_registers >> reg & 1 ? (Origin){reg, 0} : none;
+    origins[reg] =
+        code->program->processor->argument_registers >> reg & 1 ? (Origin){reg, 0} : none;
   }
   for (uint32_t i = code->entry; i < code->instructions.count; i++) {
     const Instruction *instruction = &code->instructions.items[i];

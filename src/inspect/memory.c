@@ -38,7 +38,8 @@ static Region region_of(const Binary *binary, const BinarySection *section) {
     const GElf_Phdr *segment = &binary->segments.items[i];
     if (header->sh_addr - segment->p_vaddr >= segment->p_memsz) continue;
     region.becomes_read_only |= segment->p_type == PT_GNU_RELRO;
-    if (segment->p_type == PT_LOAD) set_permissions(&region, segment->p_flags & PF_W, segment->p_flags & PF_X);
+    if (segment->p_type == PT_LOAD)
+      set_permissions(&region, segment->p_flags & PF_W, segment->p_flags & PF_X);
   }
   return region;
 }
@@ -56,7 +57,8 @@ static void add_occupant(Mapper *mapper, const BinarySection *section, Occupant 
 static void add_literals(Mapper *mapper, const Item *user) {
   Program *program = mapper->program;
   References references = references_of(program, user, mapper->arena);
-  for (const Reference *each = references.items; each < references.items + references.count; each++) {
+  for (const Reference *each = references.items; each < references.items + references.count;
+       each++) {
     const BinarySection *section = each->outside ? NULL : program_section_at(program, each->target);
     if (!section || section->header.sh_flags & (SHF_WRITE | SHF_EXECINSTR) ||
         program_item_at(program, each->target)) {
@@ -64,10 +66,12 @@ static void add_literals(Mapper *mapper, const Item *user) {
     }
     Text string;
     if (each->size) {
-      add_occupant(mapper, section, (Occupant){HOLDS_CONSTANT, NULL, each->target, .size = each->size});
+      add_occupant(mapper, section,
+                   (Occupant){HOLDS_CONSTANT, NULL, each->target, .size = each->size});
     } else if (string_at(program, each->target, &string)) {
       add_occupant(mapper, section,
-                   (Occupant){HOLDS_STRING, string_text(string, mapper->arena), each->target, .size = string.length + 1});
+                   (Occupant){HOLDS_STRING, string_text(string, mapper->arena), each->target,
+                              .size = string.length + 1});
     }
   }
 }
@@ -81,20 +85,24 @@ static void add_item(Mapper *mapper, const Item *item) {
   Occupant occupant = {item->is_function ? HOLDS_FUNCTION : HOLDS_VARIABLE, item->name,
                        item->range.start, item->range.end - item->range.start, .item = item};
   if (!item->is_function && item->type && section && section->bytes.length) {
-    occupant.value = initial_value_text(mapper->program, item->type, item->range.start, mapper->arena);
+    occupant.value =
+        initial_value_text(mapper->program, item->type, item->range.start, mapper->arena);
   }
   add_occupant(mapper, section, occupant);
   add_literals(mapper, item);
 }
 
-static uint64_t occupant_address(const void *occupant) { return ((const Occupant *)occupant)->address; }
+static uint64_t occupant_address(const void *occupant) {
+  return ((const Occupant *)occupant)->address;
+}
 
 static void settle_occupants(Region *region) {
   SORT_BY(&region->occupants, occupant_address);
   Occupant *occupants = region->occupants.items;
   uint32_t count = 0;
   for (uint32_t i = 0; i < region->occupants.count; i++) {
-    bool is_repeat = count && !occupants[i].item && occupants[i].address == occupants[count - 1].address;
+    bool is_repeat =
+        count && !occupants[i].item && occupants[i].address == occupants[count - 1].address;
     if (!is_repeat) occupants[count++] = occupants[i];
   }
   region->occupants.count = count;
@@ -135,7 +143,9 @@ static void read_needs(Mapper *mapper) {
   Elf_Data *data = dynamic ? elf_getdata(elf_getscn(binary->elf, dynamic->index), NULL) : NULL;
   GElf_Dyn entry;
   for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
-    const char *name = entry.d_tag == DT_NEEDED ? binary_string(binary, dynamic->header.sh_link, entry.d_un.d_val) : NULL;
+    const char *name = entry.d_tag == DT_NEEDED
+                           ? binary_string(binary, dynamic->header.sh_link, entry.d_un.d_val)
+                           : NULL;
     if (name) VECTOR_PUSH_IN(mapper->arena, &mapper->map.libraries, name);
   }
   const BinarySection *loader = binary_section_named(binary, ".interp");
@@ -145,13 +155,17 @@ static void read_needs(Mapper *mapper) {
   mapper->map.stack_permissions = "rwx";
   for (uint32_t i = 0; i < binary->segments.count; i++) {
     const GElf_Phdr *segment = &binary->segments.items[i];
-    if (segment->p_type == PT_GNU_STACK && !(segment->p_flags & PF_X)) mapper->map.stack_permissions = "rw-";
+    if (segment->p_type == PT_GNU_STACK && !(segment->p_flags & PF_X))
+      mapper->map.stack_permissions = "rw-";
   }
 }
 
 MemoryMap memory_map_of(Program *program, bool has_all, Arena *arena) {
   const Binary *binary = &program->binary;
-  Mapper mapper = {program, arena, has_all, ARENA_ARRAY(arena, Region, binary->sections.count + 1),
+  Mapper mapper = {program,
+                   arena,
+                   has_all,
+                   ARENA_ARRAY(arena, Region, binary->sections.count + 1),
                    {.program = program}};
   mapper.regions[0] = (Region){"(common)", .permissions = "rw-"};
   for (uint32_t i = 1; i < binary->sections.count; i++) {

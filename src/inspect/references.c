@@ -17,7 +17,8 @@ static References references_of_code(Program *program, const Item *function, Are
   for (uint32_t i = 0; i < code.instructions.count; i++) {
     const Instruction *instruction = &code.instructions.items[i];
     const Effect *effect = &instruction->effect;
-    Reference reference = {instruction->address, effect->address, instruction->outside, effect->access.size};
+    Reference reference = {instruction->address, effect->address, instruction->outside,
+                           effect->access.size};
     if (!reference.outside) {
       if (!effect->has_address || range_holds(function->range, effect->address)) continue;
       if (is_global_offset_table(program_section_at(program, effect->address))) {
@@ -33,7 +34,8 @@ static References references_of_code(Program *program, const Item *function, Are
 
 static bool may_hold_pointers(const DataType *type) {
   if (!type) return true;
-  for (type = data_type_plain(type); type->kind == DATA_ARRAY;) type = data_type_plain(type->target);
+  for (type = data_type_plain(type); type->kind == DATA_ARRAY;)
+    type = data_type_plain(type->target);
   return type->kind == DATA_POINTER || type->kind == DATA_STRUCT || type->kind == DATA_UNION;
 }
 
@@ -41,8 +43,10 @@ static bool may_hold_pointers(const DataType *type) {
 static References references_of_data(Program *program, AddressRange range, Arena *arena) {
   References references = {0};
   unsigned word = program->binary.address_size;
-  range.end = range.start + MIN(range.end - range.start, program_bytes_at(program, range.start).length);
-  for (uint64_t at = align_up(range.start, word); at >= range.start && at + word <= range.end; at += word) {
+  range.end =
+      range.start + MIN(range.end - range.start, program_bytes_at(program, range.start).length);
+  for (uint64_t at = align_up(range.start, word); at >= range.start && at + word <= range.end;
+       at += word) {
     Reference reference = {.from = at};
     bool is_hole = program_hole_in(program, (AddressRange){at, at + 1});
     if ((is_hole || program->binary.header.e_type == ET_EXEC) &&
@@ -58,7 +62,8 @@ References references_of(Program *program, const Item *item, Arena *arena) {
   if (item->is_function) {
     return program->processor ? references_of_code(program, item, arena) : (References){0};
   }
-  return may_hold_pointers(item->type) ? references_of_data(program, item->range, arena) : (References){0};
+  return may_hold_pointers(item->type) ? references_of_data(program, item->range, arena)
+                                       : (References){0};
 }
 
 // ---- Chains, by a search that goes breadth first
@@ -122,7 +127,8 @@ static ReferenceChain chain_from(Search *search, Reached last, const char *name)
 }
 
 // Ways from the entry point come before ways from anywhere else.
-ReferenceChain reference_chain_to(Program *program, const Item *item, const char *name, Arena *arena) {
+ReferenceChain reference_chain_to(Program *program, const Item *item, const char *name,
+                                  Arena *arena) {
   Search search = {program, arena, .is_reached = ARENA_ARRAY(arena, bool, program->items.count)};
   reach(&search, program->binary.header.e_entry, (Reached){0});
   bool has_all_roots = false;
@@ -135,9 +141,11 @@ ReferenceChain reference_chain_to(Program *program, const Item *item, const char
     Reached next = search.reached.items[i];
     if (item && next.item->range.start == item->range.start) return chain_from(&search, next, name);
     References references = references_of(program, next.item, arena);
-    for (const Reference *each = references.items; each < references.items + references.count; each++) {
+    for (const Reference *each = references.items; each < references.items + references.count;
+         each++) {
       Reached how = {.parent = i + 1, .from = each->from};
-      if (each->outside && symbol_stands_for(each->outside, name)) return chain_from(&search, how, name);
+      if (each->outside && symbol_stands_for(each->outside, name))
+        return chain_from(&search, how, name);
       if (!each->outside) reach(&search, each->target, how);
     }
   }

@@ -24,7 +24,8 @@ typedef VECTOR(ChainStep) ReferenceChain;
 
 // A shortest way from where a linked program starts to an item, or else to the library symbol
 // `name`. It is empty if there is none.
-ReferenceChain reference_chain_to(Program *program, const Item *item, const char *name, Arena *arena);
+ReferenceChain reference_chain_to(Program *program, const Item *item, const char *name,
+                                  Arena *arena);
 
 // Whether a symbol, such as "printf@plt" or "printf@GLIBC_2.2.5", stands for `name`.
 bool symbol_stands_for(const BinarySymbol *symbol, const char *name);

@@ -62,7 +62,8 @@ static void claim_variable(Surveyor *surveyor, const FrameVariable *variable) {
     if (place->reg == CFA_REGISTER && wanted.size && !place->rounding) claim(surveyor, wanted);
   }
   if (variable->arrives_on_stack && source->type->size) {
-    claim(surveyor, (Claim){variable->arrives_at, source->type->size, USE_INCOMING, .name = source->name});
+    claim(surveyor,
+          (Claim){variable->arrives_at, source->type->size, USE_INCOMING, .name = source->name});
   }
 }
 
@@ -75,7 +76,8 @@ static void claim_noted(Surveyor *surveyor, const NotedSlots *noted, bool wants_
   for (const NotedSlot *slot = noted->items; slot < noted->items + noted->count; slot++) {
     if ((slot->kind == NOTED_SPILL) != wants_spills) continue;
     int64_t base = slot->kind == NOTED_ARGUMENTS ? -surveyor->frame->code.deepest : 0;
-    claim(surveyor, (Claim){base + slot->offset, slot->size, uses[slot->kind], .name = slot->name, true});
+    claim(surveyor,
+          (Claim){base + slot->offset, slot->size, uses[slot->kind], .name = slot->name, true});
   }
 }
 
@@ -162,7 +164,8 @@ static void grant(Surveyor *surveyor, const Claim *claim) {
       piece->reg = claim->reg;
       piece->start = claim->offset;
     }
-    bool takes_names = piece->use == USE_VARIABLE || piece->use == USE_SPILL || piece->use == USE_INCOMING;
+    bool takes_names =
+        piece->use == USE_VARIABLE || piece->use == USE_SPILL || piece->use == USE_INCOMING;
     if (claim->name && takes_names && !(claim->is_second_best && piece->names.count)) {
       add_name(piece, claim->name, surveyor->arena);
     }

@@ -9,7 +9,8 @@ typedef struct {
 
 static SymbolStory *add_story(Teller *teller, Fate fate, SourcePosition declared) {
   if (declared.path) declared.path = arena_format(teller->arena, "%s", declared.path);
-  VECTOR_PUSH_IN(teller->arena, &teller->stories, (SymbolStory){teller->name, fate, .declared = declared});
+  VECTOR_PUSH_IN(teller->arena, &teller->stories,
+                 (SymbolStory){teller->name, fate, .declared = declared});
   return &VECTOR_LAST(&teller->stories);
 }
 
@@ -33,7 +34,8 @@ static void tell_of_library(Teller *teller, Program *program) {
     story->program = program;
     story->chain = reference_chain_to(program, NULL, teller->name, teller->arena);
     for (uint32_t j = 0; j < binary->stubs.count; j++) {
-      if (symbol_stands_for(&binary->stubs.items[j], teller->name)) story->address = binary->stubs.items[j].value;
+      if (symbol_stands_for(&binary->stubs.items[j], teller->name))
+        story->address = binary->stubs.items[j].value;
     }
   }
 }
@@ -65,7 +67,8 @@ static void tell_of_object(Teller *teller, const Program *object, bool is_linked
     const Item *item = &object->items.items[i];
     if (!item_is_named(item, teller->name)) continue;
     SymbolStory *story = story_in_link(teller, item);
-    if (!story) story = add_story(teller, is_linked ? FATE_DROPPED : FATE_NOT_LINKED, item->declared);
+    if (!story)
+      story = add_story(teller, is_linked ? FATE_DROPPED : FATE_NOT_LINKED, item->declared);
     const BinarySection *section = item->symbol->section;
     story->object = object->name;
     story->object_section = arena_format(teller->arena, "%s", section ? section->name : "(common)");

@@ -38,7 +38,8 @@ static const char *variable_note(const FrameView *view, const FrameVariable *var
     note = "static: not in the frame";
   }
   if (source->owner) note = arena_format(arena, "%s of inlined %s", note, source->owner);
-  note = joined(arena, note, variable->arrives_on_stack ? ", arrives at " : ", arrives in ", arrival_text(view, variable));
+  note = joined(arena, note, variable->arrives_on_stack ? ", arrives at " : ", arrives in ",
+                arrival_text(view, variable));
   if (source->type->is_variable) note = joined(arena, note, ", ", "run-time size");
   bool is_kept = variable->why && !variable->why->is_done;
   return is_kept ? joined(arena, note, "; in memory as ", variable->why->reason) : note;

@@ -72,7 +72,8 @@ static bool print_sides(ViewRequest *request, Side sides[2]) {
 // A type is settled before the link, so a part of a program will do for it.
 static ViewStatus show_layout(ViewRequest *request) {
   const char **values = request->values;
-  bool is_type_alone = values[OPTION_TYPE] && !values[OPTION_SECTIONS] && !values[OPTION_SYMBOLS] && !values[OPTION_WHY];
+  bool is_type_alone = values[OPTION_TYPE] && !values[OPTION_SECTIONS] && !values[OPTION_SYMBOLS] &&
+                       !values[OPTION_WHY];
   request->build.link = is_type_alone ? LINK_NEVER : LINK_IF_WHOLE;
   Side sides[2] = {0};
   ViewStatus status = open_side(request, false, &sides[0]);
@@ -90,8 +91,9 @@ static ViewStatus show_layout(ViewRequest *request) {
   return status;
 }
 
-const View layout_view = {.name = "layout",
-                          .summary = "what is where in memory: sections, symbols, and the members of types",
-                          .options = options,
-                          .option_count = OPTION_COUNT,
-                          .show = show_layout};
+const View layout_view = {
+    .name = "layout",
+    .summary = "what is where in memory: sections, symbols, and the members of types",
+    .options = options,
+    .option_count = OPTION_COUNT,
+    .show = show_layout};

@@ -11,7 +11,9 @@ static bool is_position_independent(const Program *program) {
 }
 
 static const char *kind_of_file(const Program *program) {
-  return program->is_object ? "object" : is_position_independent(program) ? "position-independent" : "fixed";
+  return program->is_object                 ? "object"
+         : is_position_independent(program) ? "position-independent"
+                                            : "fixed";
 }
 
 static const char *occupant_name(const Occupant *occupant, Arena *arena) {
@@ -36,7 +38,8 @@ static const char *occupant_facts(const Region *region, const Occupant *occupant
 // A region's own line, and then one for each thing in it.
 static void add_region_rows(Table *table, const Program *program, const Region *region) {
   Arena *arena = table->arena;
-  const char *start = program->is_object ? NULL : address_text(arena, region->section->header.sh_addr);
+  const char *start =
+      program->is_object ? NULL : address_text(arena, region->section->header.sh_addr);
   const char *note = region->is_per_thread       ? "each thread gets a copy"
                      : region->becomes_read_only ? "read-only once the loader has filled it in"
                      : !region->section          ? "the linker will put these in .bss"
@@ -62,7 +65,8 @@ static void add_run_time_rows(Table *table, const MemoryMap *map) {
   if (!map->program->binary.header.e_entry && !libraries) return;
   TABLE_ROW(table, "stack", later, map->stack_permissions, "-", "-", "frames; grows down");
   if (libraries) {
-    TABLE_ROW(table, "libs", later, NULL, "-", "-", joined(table->arena, libraries, ", ", "large malloc blocks"));
+    TABLE_ROW(table, "libs", later, NULL, "-", "-",
+              joined(table->arena, libraries, ", ", "large malloc blocks"));
   }
   TABLE_ROW(table, "heap", later, "rw-", "-", "-", "malloc blocks; grows up");
 }
@@ -79,15 +83,19 @@ static void print_map(ViewRequest *request, const MemoryMap *map) {
   Table table = table_new(arena, "  ", "lrlrrl");
   TABLE_ROW(&table, "REGION", "START", "PERM", "IN FILE", "IN MEMORY", "HOLDS");
   if (!program->is_object) add_run_time_rows(&table, map);
-  for (uint32_t i = 0; i < map->regions.count; i++) add_region_rows(&table, program, &map->regions.items[i]);
+  for (uint32_t i = 0; i < map->regions.count; i++)
+    add_region_rows(&table, program, &map->regions.items[i]);
   table_print(&table, request->out);
   if (!program->lines) {
-    print_prose(request->out, "lines and values unknown: it has no debug information, which -g adds");
+    print_prose(request->out,
+                "lines and values unknown: it has no debug information, which -g adds");
   }
   if (!map->hidden_sections && !map->hidden_symbols) return;
   const char *symbols = map->hidden_symbols ? counted(arena, map->hidden_symbols, "symbol") : NULL;
-  const char *sections = map->hidden_sections ? counted(arena, map->hidden_sections, "section") : NULL;
-  print_prose(request->out, "%s hidden: %s; --all shows them", joined(arena, sections, " and ", symbols),
+  const char *sections =
+      map->hidden_sections ? counted(arena, map->hidden_sections, "section") : NULL;
+  print_prose(request->out, "%s hidden: %s; --all shows them",
+              joined(arena, sections, " and ", symbols),
               symbols ? "tables, start-up and library code" : "tables");
 }
 
@@ -118,7 +126,8 @@ static void write_region(const Region *region, Json *json) {
   json_unsigned(json, "file_size", region->file_size);
   json_unsigned(json, "memory_size", region->memory_size);
   json_open_array(json, "holds");
-  for (uint32_t i = 0; i < region->occupants.count; i++) write_occupant(region, &region->occupants.items[i], json);
+  for (uint32_t i = 0; i < region->occupants.count; i++)
+    write_occupant(region, &region->occupants.items[i], json);
   json_close_array(json);
   json_close_object(json);
 }
@@ -130,7 +139,8 @@ static void write_map(const MemoryMap *map, Json *json) {
   json_string(json, "loader", map->loader);
   json_string(json, "stack_permissions", map->program->is_object ? NULL : map->stack_permissions);
   json_open_array(json, "libraries");
-  for (uint32_t i = 0; i < map->libraries.count; i++) json_string(json, NULL, map->libraries.items[i]);
+  for (uint32_t i = 0; i < map->libraries.count; i++)
+    json_string(json, NULL, map->libraries.items[i]);
   json_close_array(json);
   json_open_array(json, "regions");
   for (uint32_t i = 0; i < map->regions.count; i++) write_region(&map->regions.items[i], json);
@@ -182,14 +192,17 @@ static void compare(Comparer *comparer, int side, const char *key, Comparison se
 static void compare_map(Comparer comparers[2], int side, const MemoryMap *map) {
   Arena *arena = comparers->arena;
   bool is_object = map->program->is_object;
-  for (const Region *region = map->regions.items; region < map->regions.items + map->regions.count; region++) {
+  for (const Region *region = map->regions.items; region < map->regions.items + map->regions.count;
+       region++) {
     const char *start = is_object ? "" : address_text(arena, region->section->header.sh_addr);
-    compare(&comparers[0], side, region->name, (Comparison){region->name, {start}, {region->memory_size}});
+    compare(&comparers[0], side, region->name,
+            (Comparison){region->name, {start}, {region->memory_size}});
     for (uint32_t i = region->occupants.count; i-- > 0;) {
       const Occupant *occupant = &region->occupants.items[i];
       if (!occupant->item) continue;
       const char *name = occupant_name(occupant, arena);
-      const char *where = joined(arena, region->name, is_object ? "+" : " ", address_text(arena, occupant->address));
+      const char *where = joined(arena, region->name, is_object ? "+" : " ",
+                                 address_text(arena, occupant->address));
       compare(&comparers[1], side, joined(arena, name, " ", occupant->item->unit),
               (Comparison){name, {where}, {occupant->size}});
     }
@@ -206,13 +219,15 @@ void print_memory_pair(ViewRequest *request, Subject subjects[2]) {
     }
   }
   Table table = table_new(arena, "  ", "llrlrr");
-  TABLE_ROW(&table, "NAME", "AS GIVEN", "SIZE", joined(arena, "WITH", " ", request->versus), "SIZE", "CHANGE");
+  TABLE_ROW(&table, "NAME", "AS GIVEN", "SIZE", joined(arena, "WITH", " ", request->versus), "SIZE",
+            "CHANGE");
   for (Comparer *comparer = comparers; comparer < comparers + 2; comparer++) {
     for (uint32_t i = 0; i < comparer->rows.count; i++) {
       const Comparison *row = comparer->rows.items[i];
       long long change = (long long)(row->sizes[1] - row->sizes[0]);
-      TABLE_ROW(&table, row->name, row->where[0] ? row->where[0] : "absent", decimal_text(arena, row->sizes[0]),
-                row->where[1] ? row->where[1] : "absent", decimal_text(arena, row->sizes[1]),
+      TABLE_ROW(&table, row->name, row->where[0] ? row->where[0] : "absent",
+                decimal_text(arena, row->sizes[0]), row->where[1] ? row->where[1] : "absent",
+                decimal_text(arena, row->sizes[1]),
                 change ? arena_format(arena, "%+lld", change) : NULL);
     }
     map_free(&comparer->by_key);
@@ -246,13 +261,16 @@ static const char *journey_text(const SymbolStory *story, Arena *arena) {
   const char *address = address_text(arena, story->address);
   switch (story->fate) {
   case FATE_PLACED:
-    return joined(arena, object, " -> ", arena_format(arena, "linked %s -> %s", address, running_text(story, arena)));
-  case FATE_NOT_LINKED: return joined(arena, object, " -> ", "not linked, so it has no address yet");
+    return joined(arena, object, " -> ",
+                  arena_format(arena, "linked %s -> %s", address, running_text(story, arena)));
+  case FATE_NOT_LINKED:
+    return joined(arena, object, " -> ", "not linked, so it has no address yet");
   case FATE_DROPPED:
-    return joined(arena, object, " -> ", "dropped by the linker: nothing that is kept refers to this definition");
+    return joined(arena, object, " -> ",
+                  "dropped by the linker: nothing that is kept refers to this definition");
   case FATE_IN_LIBRARY:
-    return joined(arena, "in a shared library, where the loader finds it", "; calls go to its stub at ",
-                  story->address ? address : NULL);
+    return joined(arena, "in a shared library, where the loader finds it",
+                  "; calls go to its stub at ", story->address ? address : NULL);
   default:
     return story->was_inlined ? "removed by the compiler: every call of it was inlined"
                               : "removed: no code that is kept needs it";
@@ -263,7 +281,8 @@ static void print_story(ViewRequest *request, const SymbolStory *story) {
   Arena *arena = request->arena;
   print_prose(request->out, "%s  %s", story->name, journey_text(story, arena));
   if (story->fate == FATE_PLACED && !story->object) {
-    print_prose(request->out, "  offset in its object unknown: no object among the inputs defines it");
+    print_prose(request->out,
+                "  offset in its object unknown: no object among the inputs defines it");
   }
   Buffer chain = {0};
   for (uint32_t i = 0; i < story->chain.count; i++) {
@@ -272,9 +291,11 @@ static void print_story(ViewRequest *request, const SymbolStory *story) {
     if (at) buffer_format(&chain, " (%s)", at);
   }
   if (chain.length) {
-    print_prose(request->out, "  %s: %s", story->fate == FATE_PLACED ? "kept" : "needed", buffer_terminated(&chain));
+    print_prose(request->out, "  %s: %s", story->fate == FATE_PLACED ? "kept" : "needed",
+                buffer_terminated(&chain));
   } else if (story->fate == FATE_PLACED) {
-    print_prose(request->out, "  kept with the rest of its section: no reference was found that leads to it");
+    print_prose(request->out,
+                "  kept with the rest of its section: no reference was found that leads to it");
   }
   buffer_free(&chain);
 }

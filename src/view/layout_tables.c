@@ -1,7 +1,8 @@
 // The full tables of sections and of symbols, as the file has them.
 #include "view/layout.h"
 
-typedef void (*RowMaker)(const LayoutPage *page, const Program *program, uint32_t index, Table *table);
+typedef void (*RowMaker)(const LayoutPage *page, const Program *program, uint32_t index,
+                         Table *table);
 
 typedef struct {
   const char *key;
@@ -19,7 +20,8 @@ static void show_listing(const LayoutPage *page, const Listing *listing) {
     const Program *program = &page->subject->programs[i];
     Table table = table_new(request->arena, "  ", listing->alignments);
     table_add_row(&table, listing->titles, COUNT_OF(listing->titles));
-    for (uint32_t j = 1; j < listing->count(&program->binary); j++) listing->add_row(page, program, j, &table);
+    for (uint32_t j = 1; j < listing->count(&program->binary); j++)
+      listing->add_row(page, program, j, &table);
     if (page->json) continue;
     part_from_last(request->out);
     print_prose(request->out, "%s of %s", listing->key, program->name);
@@ -35,12 +37,21 @@ static const char *name_in(const char *const *names, size_t count, uint64_t inde
 // ---- Sections
 
 static const char *section_type(uint32_t type, Arena *arena) {
-  static const char *const names[] = {
-      [SHT_PROGBITS] = "bytes",       [SHT_SYMTAB] = "symbols",       [SHT_STRTAB] = "names",
-      [SHT_RELA] = "relocations",     [SHT_REL] = "relocations",      [SHT_RELR] = "relocations",
-      [SHT_HASH] = "hash table",      [SHT_DYNAMIC] = "for the loader", [SHT_NOTE] = "note",
-      [SHT_NOBITS] = "zeroed",        [SHT_DYNSYM] = "symbols",       [SHT_INIT_ARRAY] = "constructors",
-      [SHT_FINI_ARRAY] = "destructors", [SHT_PREINIT_ARRAY] = "constructors", [SHT_GROUP] = "group"};
+  static const char *const names[] = {[SHT_PROGBITS] = "bytes",
+                                      [SHT_SYMTAB] = "symbols",
+                                      [SHT_STRTAB] = "names",
+                                      [SHT_RELA] = "relocations",
+                                      [SHT_REL] = "relocations",
+                                      [SHT_RELR] = "relocations",
+                                      [SHT_HASH] = "hash table",
+                                      [SHT_DYNAMIC] = "for the loader",
+                                      [SHT_NOTE] = "note",
+                                      [SHT_NOBITS] = "zeroed",
+                                      [SHT_DYNSYM] = "symbols",
+                                      [SHT_INIT_ARRAY] = "constructors",
+                                      [SHT_FINI_ARRAY] = "destructors",
+                                      [SHT_PREINIT_ARRAY] = "constructors",
+                                      [SHT_GROUP] = "group"};
   if (type == SHT_GNU_HASH) return names[SHT_HASH];
   if (type >= SHT_GNU_verdef && type <= SHT_GNU_versym) return "versions";
   return name_in(names, COUNT_OF(names), type == SHT_X86_64_UNWIND ? SHT_PROGBITS : type, arena);
@@ -59,7 +70,8 @@ static const char *section_flags(uint64_t flags, Arena *arena) {
   return text ? text : "";
 }
 
-static void add_section(const LayoutPage *page, const Program *program, uint32_t index, Table *table) {
+static void add_section(const LayoutPage *page, const Program *program, uint32_t index,
+                        Table *table) {
   Arena *arena = table->arena;
   Json *json = page->json;
   const BinarySection *section = &program->binary.sections.items[index];
@@ -69,8 +81,9 @@ static void add_section(const LayoutPage *page, const Program *program, uint32_t
   if (!json) {
     bool has_address = header->sh_flags & SHF_ALLOC && !program->is_object;
     TABLE_ROW(table, decimal_text(arena, index), section->name, type,
-              has_address ? address_text(arena, header->sh_addr) : "-", address_text(arena, header->sh_offset),
-              decimal_text(arena, header->sh_size), decimal_text(arena, header->sh_addralign), flags);
+              has_address ? address_text(arena, header->sh_addr) : "-",
+              address_text(arena, header->sh_offset), decimal_text(arena, header->sh_size),
+              decimal_text(arena, header->sh_addralign), flags);
     return;
   }
   json_open_object(json, NULL);
@@ -89,9 +102,12 @@ static void add_section(const LayoutPage *page, const Program *program, uint32_t
 static uint32_t section_count(const Binary *binary) { return binary->sections.count; }
 
 void show_sections(const LayoutPage *page) {
-  show_listing(page, &(Listing){"sections", "rllrrrrl",
-                                {"#", "NAME", "HOLDS", "ADDRESS", "OFFSET", "SIZE", "ALIGN", "FLAGS"},
-                                add_section, section_count});
+  show_listing(page,
+               &(Listing){"sections",
+                          "rllrrrrl",
+                          {"#", "NAME", "HOLDS", "ADDRESS", "OFFSET", "SIZE", "ALIGN", "FLAGS"},
+                          add_section,
+                          section_count});
 }
 
 // ---- Symbols
@@ -103,15 +119,21 @@ static const BinarySymbols *symbols_of(const Binary *binary) {
 
 static const char *symbol_section(const BinarySymbol *symbol) {
   if (symbol->section) return symbol->section->name;
-  return symbol->special == SHN_ABS ? "(absolute)" : symbol->special == SHN_COMMON ? "(common)" : "(undefined)";
+  return symbol->special == SHN_ABS      ? "(absolute)"
+         : symbol->special == SHN_COMMON ? "(common)"
+                                         : "(undefined)";
 }
 
-static void add_symbol(const LayoutPage *page, const Program *program, uint32_t index, Table *table) {
+static void add_symbol(const LayoutPage *page, const Program *program, uint32_t index,
+                       Table *table) {
   static const char *const types[] = {
-      [STT_NOTYPE] = "label", [STT_OBJECT] = "variable", [STT_FUNC] = "function", [STT_SECTION] = "section",
-      [STT_FILE] = "file", [STT_COMMON] = "variable", [STT_TLS] = "per thread", [STT_GNU_IFUNC] = "chooser"};
-  static const char *const bindings[] = {
-      [STB_LOCAL] = "local", [STB_GLOBAL] = "global", [STB_WEAK] = "weak", [STB_GNU_UNIQUE] = "unique"};
+      [STT_NOTYPE] = "label",    [STT_OBJECT] = "variable",  [STT_FUNC] = "function",
+      [STT_SECTION] = "section", [STT_FILE] = "file",        [STT_COMMON] = "variable",
+      [STT_TLS] = "per thread",  [STT_GNU_IFUNC] = "chooser"};
+  static const char *const bindings[] = {[STB_LOCAL] = "local",
+                                         [STB_GLOBAL] = "global",
+                                         [STB_WEAK] = "weak",
+                                         [STB_GNU_UNIQUE] = "unique"};
   Arena *arena = table->arena;
   Json *json = page->json;
   const BinarySymbol *symbol = &symbols_of(&program->binary)->items[index];
@@ -137,6 +159,9 @@ static void add_symbol(const LayoutPage *page, const Program *program, uint32_t 
 static uint32_t symbol_count(const Binary *binary) { return symbols_of(binary)->count; }
 
 void show_symbols(const LayoutPage *page) {
-  show_listing(page, &(Listing){"symbols", "rrllll", {"VALUE", "SIZE", "TYPE", "BINDING", "SECTION", "NAME"},
-                                add_symbol, symbol_count});
+  show_listing(page, &(Listing){"symbols",
+                                "rrllll",
+                                {"VALUE", "SIZE", "TYPE", "BINDING", "SECTION", "NAME"},
+                                add_symbol,
+                                symbol_count});
 }
