@@ -92,6 +92,10 @@ IrValue expand_call(Lowering *lower, const Expr *call, const Operand *arguments,
                        .result_address = result_address,
                        .pack = arguments + named,
                        .pack_count = count - named};
+  bool tells_aliases = lower->tells_aliases;
+  uint8_t signed_flags = lower->signed_flags;
+  if (!callee->strict_aliasing) lower->tells_aliases = false;
+  if (callee->wraps_signed) lower->signed_flags = 0;
   begin_body(lower, callee);
   Scope lives = open_scope(lower, NULL);
   for (uint32_t i = 0; i < named; i++)
@@ -102,6 +106,8 @@ IrValue expand_call(Lowering *lower, const Expr *call, const Operand *arguments,
   IrValue result = merge_finish(lower, &lower->body.returns, result_type);
   close_scope(lower, lives);
   describe_labels(lower);
+  lower->tells_aliases = tells_aliases;
+  lower->signed_flags = signed_flags;
   lower->body = caller;
   leave_inline_scope(lower, outer);
   return is_in_memory ? result_address : result;

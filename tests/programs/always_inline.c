@@ -37,7 +37,21 @@ again:
   return count;
 }
 
+// The body keeps its own options in its caller.
+static inline __attribute__((always_inline, optimize("-fno-strict-aliasing")))
+void clear(float *real) {
+  *real = 0;
+}
+
+__attribute__((noinline)) int cleared(int *whole, float *real) {
+  *whole = 1;
+  clear(real);
+  return *whole;
+}
+
 int main(void) {
+  int cell;
+  CHECK_EQUAL(cleared(&cell, (float *)&cell), 0);
   char text[64];
   CHECK_EQUAL(format(text, "%d %.1f %s", 1, 2.5, "x"), 73);
   CHECK_STRING(text, "1 2.5 x");
