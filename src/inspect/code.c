@@ -85,11 +85,16 @@ static uint64_t instruction_address(const void *item) {
   return ((const Instruction *)item)->address;
 }
 
+Instruction *code_around(const Code *code, uint64_t address) {
+  uint32_t count = COUNT_BELOW(&code->instructions, instruction_address, address + 1);
+  Instruction *instruction = count ? &code->instructions.items[count - 1] : NULL;
+  return instruction && address - instruction->address < instruction->effect.length ? instruction
+                                                                                    : NULL;
+}
+
 Instruction *code_at(const Code *code, uint64_t address) {
-  uint32_t index = COUNT_BELOW(&code->instructions, instruction_address, address);
-  if (index == code->instructions.count) return NULL;
-  Instruction *instruction = &code->instructions.items[index];
-  return instruction->address == address ? instruction : NULL;
+  Instruction *instruction = code_around(code, address);
+  return instruction && instruction->address == address ? instruction : NULL;
 }
 
 bool code_rebase(const Code *code, StackState state, int reg, int64_t *offset) {

@@ -57,7 +57,8 @@ typedef struct {
 Code code_decode(Program *program, const Item *function, Arena *arena);
 void code_follow(Code *code, Arena *arena);
 
-// The instruction that starts at an address, or NULL.
+// The instruction that holds an address, or that starts there; or NULL.
+Instruction *code_around(const Code *code, uint64_t address);
 Instruction *code_at(const Code *code, uint64_t address);
 
 // Turns `reg` plus `*offset` into an offset from the canonical frame address, if it can.

@@ -188,8 +188,11 @@ static void measure(Code *code) {
     code->deepest = MAX(code->deepest, depth);
     // Under a rule that names another register, the stack pointer may be on its way back.
     code->is_unbounded |= instruction->before.is_adrift && effect->kind != DECODED_RETURN;
-    bool is_use = effect->stack == STACK_SAME && code_frame_offset(code, instruction, &offset) &&
-                  offset < -word && (effect->access.size || depth > word);
+    bool is_use =
+        effect->stack == STACK_SAME && code_frame_offset(code, instruction, &offset) &&
+        offset < -word &&
+        (effect->access.size ||
+         (depth > word && effect->access.base == code->program->processor->stack_pointer));
     if (is_use && depth >= code->gap_depth + code->gap_size) least = MIN(least, depth);
   }
   code->body_depth = MIN(least, code->deepest);

@@ -16,9 +16,9 @@ static bool is_relative(const Place *place) {
 }
 
 static Place rebased(const Code *code, Place place) {
-  StackState state = {code->body_depth, code->frame_depth, false};
-  const Instruction *first = place.is_lasting ? NULL : code_at(code, place.range.start);
-  if (first && first->is_reached) state = first->before;
+  StackState state = {code->body_depth, code->frame_depth, code->is_unbounded};
+  const Instruction *first = place.is_lasting ? NULL : code_around(code, place.range.start);
+  if (first) state = first->is_reached ? first->before : (StackState){.is_adrift = true};
   if (is_relative(&place) && code_rebase(code, state, place.reg, &place.number)) {
     place.reg = CFA_REGISTER;
   }
@@ -41,6 +41,24 @@ static void add_place(const Code *code, Places *places, Place place, Arena *aren
     }
   }
   VECTOR_PUSH_IN(arena, places, place);
+}
+
+static uint64_t piece_key(const void *place) { return ((const Place *)place)->piece_offset; }
+
+// Whether it has one place, whose ranges leave out no more than prologues and epilogues.
+static bool stays_put(const Code *code, const Places *places) {
+  for (uint32_t i = 0; i < places->count; i++) {
+    if (!is_same_place(&places->items[i], places->items)) return false;
+  }
+  uint32_t next = 0;
+  for (uint32_t i = 0; i < code->instructions.count; i++) {
+    const Instruction *instruction = &code->instructions.items[i];
+    if (instruction->part != PART_BODY || !instruction->is_reached) continue;
+    while (next < places->count && places->items[next].range.end <= instruction->address) next++;
+    if (next == places->count || !range_holds(places->items[next].range, instruction->address))
+      return false;
+  }
+  return true;
 }
 
 // ---- Arrivals
@@ -107,13 +125,22 @@ static void note_stores(FrameVariable *variable, int64_t start, const Arrivals *
   }
 }
 
+// The prologue moves no argument, so a range may as well start just after it.
+static bool holds_on_entry(const Code *code, AddressRange range) {
+  for (uint32_t i = code->entry; i < code->instructions.count; i++) {
+    if (range_holds(range, code->instructions.items[i].address)) return true;
+    if (code->instructions.items[i].part != PART_PROLOGUE) break;
+  }
+  return false;
+}
+
 // A register brings only one parameter, whatever else is copied from it later.
 static void note_arrivals(const Frame *frame, FrameVariable *variable, const Arrivals *arrivals,
                           uint64_t *taken) {
   uint64_t argument_registers = frame->program->processor->argument_registers;
   for (uint32_t i = 0; i < variable->places.count; i++) {
     const Place *place = &variable->places.items[i];
-    if (!place->is_lasting && place->range.start != frame->function->range.start) continue;
+    if (!place->is_lasting && !holds_on_entry(&frame->code, place->range)) continue;
     bool is_in_frame = place->kind == PLACE_MEMORY && place->reg == CFA_REGISTER;
     if (is_in_frame && place->number < 0) {
       note_stores(variable, place->number, arrivals, taken);
@@ -250,6 +277,9 @@ static void list_variables(Frame *frame, const FunctionScope *scope, Arena *aren
       add_place(&frame->code, &variable.places, rebased(&frame->code, source->places.items[j]),
                 arena);
     }
+    SORT_BY(&variable.places, piece_key);
+    variable.stays_put = variable.places.count && !variable.places.items->is_lasting &&
+                         stays_put(&frame->code, &variable.places);
     if (source->is_parameter && !source->owner) note_arrivals(frame, &variable, &arrivals, &taken);
     variable.why = find_reason(frame, &variable);
     VECTOR_PUSH_IN(arena, &frame->variables, variable);

@@ -35,7 +35,8 @@ enum { MOST_ARRIVALS = 4 };
 
 typedef struct {
   const ProgramVariable *source;
-  Places places; // those in the frame count from CFA_REGISTER
+  Places places;  // those in the frame count from CFA_REGISTER
+  bool stays_put; // it has one place through the whole body, whatever the ranges say
   int arrives_in[MOST_ARRIVALS];
   unsigned arrival_count;
   bool arrives_on_stack;

@@ -70,14 +70,37 @@ static uint64_t placed_address(const void *placed) {
   return ((const PlacedSection *)placed)->address;
 }
 
-// In assembly written by hand a label may have no type. A local one in code is a jump's target.
-static bool makes_an_item(const BinarySymbol *symbol) {
+// For code with no symbol types, where a local label may be a function's or a loop's.
+static bool is_called(Program *program, const BinarySymbol *label, Map *targets) {
+  const BinarySection *section = label->section;
+  Text key = {(const char *)&section->index, sizeof section->index};
+  bool *is_target = map_get(targets, key);
+  if (!is_target) {
+    map_put(targets, key, is_target = ARENA_ARRAY(&program->arena, bool, section->bytes.length));
+    for (size_t at = 0; at < section->bytes.length;) {
+      Effect effect = program->processor->effect_of(
+          (Text){section->bytes.bytes + at, section->bytes.length - at}, at);
+      at += effect.length;
+      // An unfilled hole looks like a call of the next instruction.
+      if (effect.kind == DECODED_CALL && effect.is_relative && !effect.access.size &&
+          effect.address < section->bytes.length && effect.address != at) {
+        is_target[effect.address] = true;
+      }
+    }
+  }
+  uint64_t offset = label->value - section->header.sh_addr;
+  return offset < section->bytes.length && is_target[offset];
+}
+
+// In assembly written by hand a label may have no type.
+static bool makes_an_item(Program *program, const BinarySymbol *symbol, Map *call_targets) {
   if (symbol->special == SHN_COMMON) return true;
   if (!symbol->section || !is_loaded(symbol->section) || !*symbol->name) return false;
   if (symbol->type != STT_NOTYPE) return symbol->type != STT_SECTION;
   bool is_code = symbol->section->header.sh_flags & SHF_EXECINSTR;
   bool is_private = symbol->name[0] == '$' || text_starts_with(text_of(symbol->name), ".L");
-  return !is_private && (!is_code || symbol->binding != STB_LOCAL);
+  if (is_private || !is_code || symbol->binding != STB_LOCAL) return !is_private;
+  return program->processor && is_called(program, symbol, call_targets);
 }
 
 // A dynamic program that copies a library's variable has a symbol for the copy.
@@ -91,6 +114,7 @@ static void list_items(Program *program) {
   const Binary *binary = &program->binary;
   const BinarySymbols *symbols =
       binary->symbols.count ? &binary->symbols : &binary->dynamic_symbols;
+  Map call_targets = {0}; // by section: for each byte, whether a call goes there
   bool has_libc = false;
   bool has_start_files = false;
   for (uint32_t i = 0; i < symbols->count; i++) {
@@ -98,7 +122,7 @@ static void list_items(Program *program) {
     bool starts_libc = text_starts_with(text_of(symbol->name), "__libc_start_main");
     has_libc |= starts_libc && symbol->section;
     has_start_files |= starts_libc;
-    if (!makes_an_item(symbol)) continue;
+    if (!makes_an_item(program, symbol, &call_targets)) continue;
     uint64_t address = program_symbol_address(program, symbol);
     Item item = {symbol->name,
                  symbol,
@@ -107,6 +131,7 @@ static void list_items(Program *program) {
                                 symbol->section->header.sh_flags & SHF_EXECINSTR};
     VECTOR_PUSH_IN(&program->arena, &program->items, item);
   }
+  map_free(&call_targets);
   SORT_BY(&program->items, item_start);
   for (uint32_t i = 0; i < program->items.count; i++) {
     Item *item = &program->items.items[i];

@@ -42,7 +42,7 @@ static const char *variable_note(const FrameView *view, const FrameVariable *var
                 arrival_text(view, variable));
   if (source->type->is_variable) note = joined(arena, note, ", ", "run-time size");
   bool is_kept = variable->why && !variable->why->is_done;
-  return is_kept ? joined(arena, note, "; in memory as ", variable->why->reason) : note;
+  return is_kept ? joined(arena, note, "; in memory: ", variable->why->reason) : note;
 }
 
 static const char *size_text(Arena *arena, const DataType *type) {
@@ -68,7 +68,7 @@ static void print_variables(const FrameView *view, Buffer *out) {
   if (frame->variables.count) {
     table_print(&table, out);
   } else if (!frame->function->type) {
-    print_prose(out, "  variables unknown: it has no debug information, which -g adds to C");
+    print_prose(out, "  variables unknown: no debug information names any (for C, -g adds it)");
   }
   if (result_text(view)) print_prose(out, "  the result leaves in %s", result_text(view));
 }
@@ -197,9 +197,9 @@ static const char *reason_for_change(const FrameView sides[2], const FrameVariab
     return owner ? arena_format(sides->arena, "belongs to %s, which was inlined", owner) : NULL;
   }
   const Remark *why = pair[1]->why ? pair[1]->why : pair[0]->why;
-  if (why)
-    return why->is_done ? why->reason : joined(sides->arena, "in memory as", " ", why->reason);
-  if (!sides[0].frame->code.frame_depth != !sides[1].frame->code.frame_depth) {
+  if (why) return why->is_done ? why->reason : joined(sides->arena, "in memory", ": ", why->reason);
+  if (starts_in(pair[0], PLACE_MEMORY) && starts_in(pair[1], PLACE_MEMORY) &&
+      !sides[0].frame->code.frame_depth != !sides[1].frame->code.frame_depth) {
     return "only one has a frame pointer";
   }
   return NULL;

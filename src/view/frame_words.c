@@ -107,17 +107,19 @@ static const char *whole_place_text(const FrameView *view, const DataType *type,
   }
 }
 
-// ".qty" if the piece is exactly a member, and otherwise "bytes 4-7".
-static const char *piece_name(const FrameView *view, const DataType *type, const Place *place) {
-  type = data_type_plain(type);
-  if (type->kind == DATA_ARRAY && type->target->size == place->piece_size) {
+// ".qty" if the piece is exactly a member, whose type then replaces `*type`; otherwise "bytes 4-7".
+static const char *piece_name(const FrameView *view, const DataType **type, const Place *place) {
+  const DataType *whole = data_type_plain(*type);
+  if (whole->kind == DATA_ARRAY && whole->target->size == place->piece_size) {
+    *type = whole->target;
     return arena_format(view->arena, "[%u]", place->piece_offset / place->piece_size);
   }
-  const DataMembers *members = data_type_members(view->frame->program, type);
-  for (uint32_t i = 0; type->kind == DATA_STRUCT && i < members->count; i++) {
+  const DataMembers *members = data_type_members(view->frame->program, whole);
+  for (uint32_t i = 0; whole->kind == DATA_STRUCT && i < members->count; i++) {
     const DataMember *member = &members->items[i];
     if (member->name && !member->bit_size && member->type->size == place->piece_size &&
         member->bit_offset == place->piece_offset * 8ULL) {
+      *type = member->type;
       return arena_format(view->arena, ".%s", member->name);
     }
   }
@@ -127,9 +129,9 @@ static const char *piece_name(const FrameView *view, const DataType *type, const
 
 const char *place_text(const FrameView *view, const FrameVariable *variable, const Place *place) {
   const DataType *type = variable->source->type;
-  const char *text = whole_place_text(view, type, place);
-  if (!place->piece_size || place->piece_size == type->size) return text;
-  return arena_format(view->arena, "%s: %s", piece_name(view, type, place), text);
+  bool is_whole = !place->piece_size || place->piece_size == type->size;
+  const char *piece = is_whole ? NULL : piece_name(view, &type, place);
+  return joined(view->arena, piece, ": ", whole_place_text(view, type, place));
 }
 
 static const char *range_text(const FrameView *view, AddressRange range) {
@@ -168,7 +170,7 @@ StringVector location_lines(const FrameView *view, const FrameVariable *variable
       VECTOR_PUSH_IN(arena, &lines, text);
     }
     const char **line = &lines.items[**number];
-    if (place->is_lasting) continue;
+    if (place->is_lasting || variable->stays_put) continue;
     *line = joined(arena, *line, is_new ? ", from " : ", ", range_text(view, place->range));
   }
   map_free(&line_numbers);
