@@ -223,7 +223,13 @@ void ir_copy_blocks(IrCopier *copier, const IrOrder *order) {
   }
 }
 
-// Reserves just what the copy needs, but for the constants that turn out to be unused.
+// Room that is never touched costs a large array nothing, and saves moving it when it grows.
+static size_t with_headroom(size_t count) {
+  enum { LARGE = 2048 };
+  return count < LARGE ? count : count + count / 2;
+}
+
+// Reserves what the copy needs, and a little for the constants that turn out to be unused.
 static void reserve_room(IrFunction *copy, const IrFunction *function, const IrOrder *order) {
   size_t inst_count = 1;
   size_t list_length = 1;
@@ -232,9 +238,9 @@ static void reserve_room(IrFunction *copy, const IrFunction *function, const IrO
     inst_count += inst->op != IR_NONE;
     if (ir_op_is(inst->op, IR_LIST)) list_length += inst->c;
   }
-  VECTOR_RESERVE_IN(copy->arena, &copy->insts, inst_count);
-  VECTOR_RESERVE_IN(copy->arena, &copy->lists, list_length);
-  VECTOR_RESERVE_IN(copy->arena, &copy->blocks, order->count + 1);
+  VECTOR_RESERVE_IN(copy->arena, &copy->insts, with_headroom(inst_count));
+  VECTOR_RESERVE_IN(copy->arena, &copy->lists, with_headroom(list_length));
+  VECTOR_RESERVE_IN(copy->arena, &copy->blocks, with_headroom(order->count + 1));
   VECTOR_RESERVE_IN(copy->arena, &copy->order, order->count);
   VECTOR_RESERVE_IN(copy->arena, &copy->globals, function->globals.count);
   VECTOR_PUSH_IN(copy->arena, &copy->insts, (IrInst){0});

@@ -28,7 +28,7 @@ void ir_copier_inline_at(IrCopier *copier, SourceLoc call, Arena *scratch);
 // Copies the blocks of `order`, which are all that have edges, to those that `blocks` maps them to.
 void ir_copy_blocks(IrCopier *copier, const IrOrder *order);
 
-// A copy in `arena` with no removed instructions, unused constants or spare room. Its blocks are
+// A copy in `arena` with no removed instructions, or unused constants. Its blocks are
 // numbered and ordered as in `order`.
 IrFunction *ir_compact_copy(const IrFunction *function, const IrOrder *order, Arena *arena,
                             Arena *lasting, Arena *scratch);

@@ -1,6 +1,7 @@
 // Which passes run, and in what order.
 //
 // A pass is skipped if nothing has changed since it last ran, so the lists can tidy up freely.
+#include "ir/copy.h"
 #include "ir/text.h"
 #include "ir/verify.h"
 #include "opt/pass.h"
@@ -161,14 +162,36 @@ static bool run_pass(Pass *pass, PassId id) {
 
 void run_named_pass(Pass *pass, const char *name) { run_pass(pass, pass_named(name)); }
 
+// Side tables cover removed instructions too, so a large function that is mostly those is copied.
+static void compact_if_sparse(Pass *pass) {
+  enum { LARGE = 20000 };
+  IrFunction *function = pass->function;
+  if (function->insts.count < LARGE) return;
+  uint32_t removed = 0;
+  for (IrValue value = 0; value < function->insts.count; value++) removed += ir_op(function, value) == IR_NONE;
+  if (removed < function->insts.count / 2) return;
+  *function = *ir_compact_copy(function, pass_order(pass), function->arena, NULL, pass->scratch);
+  pass->graph = (GraphCache){.arena = pass->graph.arena};
+  arena_reset(pass->scratch);
+}
+
+// With one chunk that holds all of a pass's tables, each pass reuses the pages of the one before.
+static void reserve_scratch(const Pass *pass) {
+  enum { BYTES_PER_VALUE = 96, BYTES_PER_BLOCK = 96 };
+  arena_alloc(pass->scratch, (size_t)pass->function->insts.count * BYTES_PER_VALUE + (size_t)pass->function->blocks.count * BYTES_PER_BLOCK);
+  arena_reset(pass->scratch);
+}
+
 static void run_steps(Pass *pass, const Step *steps, size_t count) {
   OptLevel level = pass->function->calls_returns_twice ? LEVEL_O0 : pass->options->level;
+  reserve_scratch(pass);
   uint32_t version = 1;
   uint32_t version_after[PASS_COUNT] = {0};
   for (const Step *step = steps; step < steps + count; step++) {
     if (!(step->levels >> level & 1) || version_after[step->pass] == version) continue;
     version += run_pass(pass, step->pass);
     version_after[step->pass] = version;
+    if (step->pass == PASS_remove_dead_code && pass->stage != STAGE_LATE) compact_if_sparse(pass);
   }
 }
 

@@ -16,11 +16,11 @@ Facts facts_new(Pass *pass) {
 }
 
 static NOINLINE void cover_new_values(Facts *facts) {
-  size_t count = facts->function->insts.count;
-  VECTOR_RESERVE_IN(facts->arena, &facts->of, count + count / 4);
-  memset(facts->of.items + facts->of.count, 0,
-         (facts->of.capacity - facts->of.count) * sizeof(Fact));
-  facts->of.count = facts->of.capacity;
+  enum { SPARE = 64 };
+  size_t count = (size_t)facts->function->insts.count + SPARE;
+  if (count > facts->of.capacity) VECTOR_RESERVE_IN(facts->arena, &facts->of, count + count / 2);
+  memset(facts->of.items + facts->of.count, 0, (count - facts->of.count) * sizeof(Fact));
+  facts->of.count = (uint32_t)count;
 }
 
 static Fact *fact_of(Facts *facts, IrValue value) {

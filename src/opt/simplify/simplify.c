@@ -74,17 +74,31 @@ static void resize_table(Simplifier *simplifier, uint32_t least_size) {
   }
 }
 
-static Numbered *find_entry(Simplifier *simplifier, const IrInst *inst) {
+static IrValue newest_operand(const IrFunction *function, const IrInst *inst) {
+  IrOperands operands = ir_operands(function, (IrInst *)inst);
+  IrValue newest = 0;
+  FOR_EACH_IN(operand, operands.items, operands.count) { newest = MAX(newest, operand); }
+  return newest;
+}
+
+// Returns where an equal instruction is recorded, or else an empty place for it.
+static IrValue *find_entry(Simplifier *simplifier, const IrInst *inst) {
   const IrFunction *function = simplifier->function;
-  if (simplifier->numbered_count > simplifier->numbered_mask / 4 * 3)
-    resize_table(simplifier, simplifier->numbered_mask + 1);
+  IrValue newest = newest_operand(function, inst);
+  if (newest < simplifier->old_value_count) {
+    IrValue *first = &simplifier->first_numbered[newest];
+    if (!*first || are_equal(function, ir_inst(function, *first), inst)) return first;
+  }
+  if (simplifier->numbered_count >= simplifier->numbered_mask / 4 * 3) resize_table(simplifier, simplifier->numbered_mask + 1);
   uint32_t hash = hash_inst(function, inst);
   for (uint32_t at = hash;; at++) {
     Numbered *entry = &simplifier->numbered[at & simplifier->numbered_mask];
-    if (!entry->value) entry->hash = hash;
-    if (!entry->value ||
-        (entry->hash == hash && are_equal(function, ir_inst(function, entry->value), inst)))
-      return entry;
+    if (!entry->value) {
+      entry->hash = hash;
+      simplifier->numbered_count++;
+      return &entry->value;
+    }
+    if (entry->hash == hash && are_equal(function, ir_inst(function, entry->value), inst)) return &entry->value;
   }
 }
 
@@ -93,12 +107,10 @@ static Numbered *find_entry(Simplifier *simplifier, const IrInst *inst) {
 static IrValue number(Simplifier *simplifier, const IrInst *inst, IrValue value) {
   // After a second return from setjmp, only memory can be trusted.
   if (simplifier->function->calls_returns_twice) return 0;
-  Numbered *entry = find_entry(simplifier, inst);
-  IrBlockId home = ir_inst(simplifier->function, entry->value)->block;
-  if (home && ir_dominates(simplifier->facts.tree, home, simplifier->builder.block))
-    return entry->value;
-  simplifier->numbered_count += !entry->value;
-  entry->value = value;
+  IrValue *entry = find_entry(simplifier, inst);
+  IrBlockId home = ir_inst(simplifier->function, *entry)->block;
+  if (home && ir_dominates(simplifier->facts.tree, home, simplifier->builder.block)) return *entry;
+  *entry = value;
   return 0;
 }
 
@@ -349,7 +361,9 @@ bool simplify(Pass *pass) {
   uint32_t block_count = pass_order(pass)->count;
   simplifier.use_counts =
       (IndexVector){count_uses(pass), function->insts.count, function->insts.count};
-  resize_table(&simplifier, function->insts.count / 2 + 4);
+  simplifier.first_numbered = NEW_BY_VALUE(pass, IrValue);
+  simplifier.old_value_count = function->insts.count;
+  resize_table(&simplifier, function->insts.count / 8 + 4);
   for (uint32_t i = 0; i < block_count;) {
     IrBlockId block = tree->preorder[i];
     if (!is_still_reached(&simplifier, block)) {
