@@ -53,8 +53,11 @@ static IrValue emit_call(Lowering *lower, Call *call) {
 
   bool has_result = call->result && call->result->kind != TYPE_VOID;
   AbiPassing passing = has_result ? add_result(lower, abi, call->result) : (AbiPassing){0};
-  if (passing.way == ABI_BY_REFERENCE)
+  if (passing.way == ABI_BY_REFERENCE) {
     values[1] = call->destination ? call->destination : new_temporary(lower, call->result);
+    // Even a const function writes its result.
+    call->signature->attributes &= ~(IR_READS_NOTHING | IR_WRITES_NOTHING);
+  }
   pass_arguments(lower, call, values);
   if (is_few)
     abi->parameters = arena_copy(lower->arena, few_parts, abi->parameter_count * sizeof(AbiPart));
