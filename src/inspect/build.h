@@ -18,6 +18,7 @@ typedef struct {
   const char *invoked_as;
   StringVector words; // inputs and compiler options
   LinkWish link;
+  bool keeps_lone_object; // an object that is the only input is not linked
   bool wants_remarks;
   bool keeps_labels; // the symbol tables have the ".L" names of -S, and -g is not implied
 

@@ -140,6 +140,19 @@ const DataType *die_type(Program *program, Dwarf_Die *entry) {
   return read_target(program, entry, 0);
 }
 
+// A number, or in DWARF 2 an expression that adds one. 
+static uint64_t member_offset(Dwarf_Die *entry) {
+  Dwarf_Attribute attribute;
+  Dwarf_Op *steps;
+  size_t count;
+  uint64_t number;
+  if (die_number(entry, DW_AT_data_member_location, &number)) return number;
+  bool is_sum = dwarf_attr(entry, DW_AT_data_member_location, &attribute) &&
+                dwarf_getlocation(&attribute, &steps, &count) == 0 && count == 1 &&
+                steps->atom == DW_OP_plus_uconst;
+  return is_sum ? steps->number : 0;
+}
+
 // Before DWARF 4, and in clang still, a bit-field is counted from the top of the unit that holds
 // it.
 static DataMember read_member(Program *program, Dwarf_Die *entry) {
@@ -149,7 +162,7 @@ static DataMember read_member(Program *program, Dwarf_Die *entry) {
   die_number(entry, DW_AT_const_value, (uint64_t *)&member.value);
   die_number(entry, DW_AT_bit_size, &member.bit_size);
   die_number(entry, DW_AT_data_bit_offset, &member.bit_offset);
-  if (die_number(entry, DW_AT_data_member_location, &number)) member.bit_offset += number * 8;
+  member.bit_offset += member_offset(entry) * 8;
   if (die_number(entry, DW_AT_bit_offset, &number)) {
     uint64_t unit_size = member.type->size;
     die_number(entry, DW_AT_byte_size, &unit_size);

@@ -75,6 +75,7 @@ static ViewStatus show_layout(ViewRequest *request) {
   bool is_type_alone = values[OPTION_TYPE] && !values[OPTION_SECTIONS] && !values[OPTION_SYMBOLS] &&
                        !values[OPTION_WHY];
   request->build.link = is_type_alone ? LINK_NEVER : LINK_IF_WHOLE;
+  request->build.keeps_lone_object = true;
   Side sides[2] = {0};
   ViewStatus status = open_side(request, false, &sides[0]);
   if (status == VIEW_DONE && request->versus) status = open_side(request, true, &sides[1]);
