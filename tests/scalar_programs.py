@@ -156,7 +156,18 @@ class Function:
             lambda: f"switch ({pick(['a', 'v', 'b & 7'])}) {{"
                     + "".join(f"case {case}: {pick([self.statement(0), f'v = {pick(CONSTANTS)};'])}"
                               f"{pick(['break;', 'break;', ''])}" for case in cases) + "}",
+            self.machine,
         ])()
+
+    def machine(self):
+        def step():
+            return self.pick([f"state = {self.chance.randrange(6)};"] * 4 + ["", "state = v & 7;"])
+
+        cases = "".join(f"case {case}: {self.statement(0)} if ({self.test(0)}) {{ {step()} }} "
+                        f"else {{ {step()} }} {self.pick(['break;', 'break;', 'continue;', ''])}"
+                        for case in range(self.pick([2, 5])))
+        return (f"for (int state = 0, left = c & 15; left-- && state != 5; v ^= left) "
+                f"switch (state) {{ {cases} }}")
 
     def block(self, depth):
         statements = (self.statement(depth - 1) for _ in range(self.pick([1, 1, 2, 3])))

@@ -141,6 +141,20 @@ class Reports(support.TestCase):
         self.assertRegex(said, r"t.c:11:\d+: .*not vectorised: .*floating")
         self.assertRegex(self.said("-fopt-info", "-ffast-math"), r"t.c:11:\d+: .*loop vectorised")
 
+    def test_one_subject(self):
+        said = self.said("-fopt-info-vec-all")
+        self.assertEqual(re.findall(r"note: (\w+): (\w+)", said),
+                         [("optimized", "loop"), ("missed", "loop")])
+
+    def test_options_turn_passes_off(self):
+        self.write("t.c", "int g(int); int f(int *p) { for (int i = 0; i < 3; i++) p[i] = g(i);"
+                          "for (int i = 0; i < 4; i++) p[i] *= i; return g(1); }")
+        for flags, sign in [(["-fno-optimize-sibling-calls"], r"jmp\tg"),
+                            (["-fno-tree-vectorize"], "xmm"),
+                            (["-fno-tree-vectorize", "-fno-unroll-loops"], r"12\(%")]:
+            self.assertRegex(self.cc("t.c", "-O2", "-S", "-o", "-", *flags[:-1]).stdout, sign)
+            self.assertNotRegex(self.cc("t.c", "-O2", "-S", "-o", "-", *flags).stdout, sign)
+
     def test_reports_do_not_change_the_code(self):
         self.assertEqual(self.said(), "")
         quiet = self.read_bytes("t.o")

@@ -436,8 +436,8 @@ static void settle_front_end(Options *options) {
 // To name a spilled variable, the compiler follows variables as it does for -g.
 static void settle_descriptions(Options *options) {
   options->writes_debug_information = options->code.describes;
-  options->code.reports_spills =
-      options->reporting.remarks_missed && options->code.level > LEVEL_O0;
+  options->code.reports_spills = options->reporting.remarks_missed &&
+                                 !options->reporting.remarks_from && options->code.level > LEVEL_O0;
   options->code.describes |= options->code.reports_spills;
 }
 

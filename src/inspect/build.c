@@ -51,7 +51,8 @@ static void parse_options(Builder *builder) {
   options->output = NULL;
   options->temporaries = TEMPORARIES_NOWHERE;
   options->dependencies = (DependencyOptions){0};
-  options->reporting = (OptReporting){request->wants_remarks, request->wants_remarks, NULL};
+  options->reporting = (OptReporting){.remarks_done = request->wants_remarks,
+                                      .remarks_missed = request->wants_remarks};
 }
 
 static bool read_file(Builder *builder, const char *path, Text *bytes) {

@@ -17,9 +17,10 @@ typedef struct Optimiser Optimiser;
 
 // What the optimiser is to say about its work. Zeroed, it says nothing.
 typedef struct {
-  bool remarks_done;       // -fopt-info, -fopt-info-optimized
-  bool remarks_missed;     // -fopt-info-missed
-  const char *print_after; // a pass, "all", or NULL
+  bool remarks_done;        // -fopt-info, -fopt-info-optimized
+  bool remarks_missed;      // -fopt-info-missed
+  const char *remarks_from; // if not NULL, only the passes whose names start so
+  const char *print_after;  // a pass, "all", or NULL
 } OptReporting;
 
 // Whether `print_after` may have this value.

@@ -106,6 +106,7 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(vectorise_short_loops, "vectorise-short")                                                      \
   X(carry_stored_values, "carry")                                                                  \
   X(inline_recursion, "inline-self")                                                               \
+  X(unfold_state_machines, "states")                                                               \
   X(mark_tail_calls, "tail-calls")                                                                 \
   X(share_slots, "share-slots")                                                                    \
   X(lay_out_blocks, "layout")

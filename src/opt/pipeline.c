@@ -93,6 +93,8 @@ static const Step late_steps[] = {
   FROM(O2, reduce_strength),
   TIDY(OS),
   FROM(O2, replace_exit_tests),
+  FROM(O2, unfold_state_machines),
+  TIDY(O2),
   FROM(OS, merge_stores),
   FROM(O1, sink_code),
   FROM(OG, localise_operands),
@@ -151,7 +153,11 @@ static void report(Pass *pass, PassId id, bool changed) {
 }
 
 static bool run_pass(Pass *pass, PassId id) {
+  OptReporting reporting = pass->reporting;
+  if (reporting.remarks_from && !text_starts_with(text_of(pass_names[id]), reporting.remarks_from))
+    pass->reporting.remarks_done = pass->reporting.remarks_missed = false;
   bool changed = call_pass(pass, id);
+  pass->reporting = reporting;
   ir_apply_replacements(pass->function);
   // Every pass may count on all code being reachable.
   pass_order(pass);
@@ -168,7 +174,8 @@ static void compact_if_sparse(Pass *pass) {
   IrFunction *function = pass->function;
   if (function->insts.count < LARGE) return;
   uint32_t removed = 0;
-  for (IrValue value = 0; value < function->insts.count; value++) removed += ir_op(function, value) == IR_NONE;
+  for (IrValue value = 0; value < function->insts.count; value++)
+    removed += ir_op(function, value) == IR_NONE;
   if (removed < function->insts.count / 2) return;
   *function = *ir_compact_copy(function, pass_order(pass), function->arena, NULL, pass->scratch);
   pass->graph = (GraphCache){.arena = pass->graph.arena};
@@ -178,8 +185,25 @@ static void compact_if_sparse(Pass *pass) {
 // With one chunk that holds all of a pass's tables, each pass reuses the pages of the one before.
 static void reserve_scratch(const Pass *pass) {
   enum { BYTES_PER_VALUE = 96, BYTES_PER_BLOCK = 96 };
-  arena_alloc(pass->scratch, (size_t)pass->function->insts.count * BYTES_PER_VALUE + (size_t)pass->function->blocks.count * BYTES_PER_BLOCK);
+  arena_alloc(pass->scratch, (size_t)pass->function->insts.count * BYTES_PER_VALUE +
+                                 (size_t)pass->function->blocks.count * BYTES_PER_BLOCK);
   arena_reset(pass->scratch);
+}
+
+static bool is_turned_off(const CodeOptions *options, PassId id) {
+  switch (id) {
+  case PASS_loop_tail_recursion:
+  case PASS_mark_tail_calls:
+    return options->keeps_calls;
+  case PASS_vectorise_short_loops:
+  case PASS_vectorise_loops:
+    return options->avoids_vectors;
+  case PASS_unroll_short_loops:
+  case PASS_unroll_loops:
+    return options->avoids_unrolling;
+  default:
+    return false;
+  }
 }
 
 static void run_steps(Pass *pass, const Step *steps, size_t count) {
@@ -188,7 +212,9 @@ static void run_steps(Pass *pass, const Step *steps, size_t count) {
   uint32_t version = 1;
   uint32_t version_after[PASS_COUNT] = {0};
   for (const Step *step = steps; step < steps + count; step++) {
-    if (!(step->levels >> level & 1) || version_after[step->pass] == version) continue;
+    if (!(step->levels >> level & 1) || version_after[step->pass] == version ||
+        is_turned_off(pass->options, step->pass))
+      continue;
     version += run_pass(pass, step->pass);
     version_after[step->pass] = version;
     if (step->pass == PASS_remove_dead_code && pass->stage != STAGE_LATE) compact_if_sparse(pass);

@@ -62,6 +62,9 @@ typedef struct {
   bool strict_aliasing;
   bool keeps_null_checks; // -fno-delete-null-pointer-checks
   bool inlines;
+  bool keeps_calls;      // -fno-optimize-sibling-calls
+  bool avoids_vectors;   // -fno-tree-vectorize
+  bool avoids_unrolling; // -fno-unroll-loops
   bool uses_builtins;
   bool fast_math;
   bool math_sets_errno;

@@ -126,10 +126,14 @@ static void gather(Estimator *estimator, IrBlockId id) {
   IrBlock *block = ir_block(estimator->function, id);
   bool *is_cold = estimator->result.is_cold;
   float total = id == IR_ENTRY_BLOCK ? 1 : 0;
+  bool is_reentered = false;
   is_cold[id] = id != IR_ENTRY_BLOCK;
   for (uint32_t i = 0; i < block->predecessors.count; i++) {
     IrEdge from = block->predecessors.items[i];
-    if (forest->position[from.block] >= forest->position[id]) continue;
+    if (forest->position[from.block] >= forest->position[id]) {
+      is_reentered = true;
+      continue;
+    }
     total += *edge_entry(estimator, from);
     const IrInst *way =
         ir_inst(estimator->function, ir_block(estimator->function, from.block)->last);
@@ -138,6 +142,11 @@ static void gather(Estimator *estimator, IrBlockId id) {
   }
   block->frequency = MAX(total, LEAST_FREQUENCY);
   const IrLoop *loop = &forest->loops[forest->loop_of[id]];
+  // A cycle with several entries is no loop, but it runs like one.
+  float around = loop->header ? ir_block(estimator->function, loop->header)->frequency : 1;
+  if (is_reentered && loop->header != id)
+    block->frequency =
+        MAX(block->frequency, MIN(block->frequency * LOOP_RUNS, around * LOOP_RUNS / 2));
   if (loop->header != id || loop->height > TALLEST_WEIGHED_LOOP) return;
   VECTOR_PUSH_IN(estimator->pass->scratch, &estimator->open_loops,
                  (OpenLoop){forest->loop_of[id], estimator->exits.count, block->frequency});

@@ -272,7 +272,9 @@ static bool is_likely_to_vectorise(const Loop *loop) {
 
 // Backwards, so that inner regions go first.
 bool convert_branches(Pass *pass) {
-  Loops loops = pass->options->level >= LEVEL_O2 ? find_loops(pass) : (Loops){0};
+  Loops loops = pass->options->level >= LEVEL_O2 && !pass->options->avoids_vectors
+                    ? find_loops(pass)
+                    : (Loops){0};
   const IrOrder *order = pass_order(pass);
   bool *is_for_vectors = NEW_BY_BLOCK(pass, bool);
   for (Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {

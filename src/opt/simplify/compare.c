@@ -1,4 +1,5 @@
 // Rules for comparisons, and for pairs of them that make one.
+#include "ir/fold.h"
 #include "opt/analysis/span.h"
 #include "opt/simplify/simplifier.h"
 
@@ -188,6 +189,13 @@ static IrValue compare_values(Simplifier *simplifier, IrInst inst) {
 
 static IrValue compare_floats(Simplifier *simplifier, IrInst inst) {
   IrInst left = inst_of(simplifier, inst.a);
+  if (op_of(simplifier, inst.b) == IR_CONST) {
+    Real right = ir_real_of(simplifier->function, inst.b);
+    bool is_below_zero =
+        left.op == IR_FABS && real_is_zero(right) && (inst.condition & ~1) == IR_FLT;
+    if (real_is_nan(right) || is_below_zero)
+      return constant(simplifier, MT_I32, inst.condition & 1);
+  }
   if (left.op != IR_FCONVERT || type_of(simplifier, left.a) > left.type) return 0;
   IrValue right = exactly_as(simplifier, inst.b, type_of(simplifier, left.a));
   return right ? make_comparison(simplifier, inst.condition, left.a, right) : 0;
