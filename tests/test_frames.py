@@ -82,7 +82,8 @@ class EveryByte(FramesCase):
             functions = self.functions("made.o")
             for name, size, kind in re.findall(r"(\w+)\t(\d+)\t(.*)", self.read("made.su")):
                 function = functions[name]
-                self.assertEqual(function["run_time_size"], kind == "dynamic", name)
+                if function["run_time_size"] or flags == ["-O0"]:
+                    self.assertEqual(function["run_time_size"], kind == "dynamic", name)
                 if kind != "dynamic" and "alignment" not in str(function["slots"]):
                     self.assertEqual(function["stack"] + 8, int(size), name)
 

@@ -230,7 +230,8 @@ static BuildResult run_steps(Builder *builder) {
   if (builder->build->was_given_linked) return BUILD_DONE;
 
   bool is_lone_object = options->inputs.count == 1 && builder->given[0].length;
-  bool stops_at_objects = options->stage == STAGE_ASSEMBLE || (is_lone_object && builder->request->keeps_lone_object);
+  bool stops_at_objects =
+      options->stage == STAGE_ASSEMBLE || (is_lone_object && builder->request->keeps_lone_object);
   options->stage = STAGE_LINK; // which keeps the objects in memory
   options->output = "-";
   builder->installation = installation_find(options, builder->request->invoked_as);

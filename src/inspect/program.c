@@ -1,5 +1,6 @@
 // Opening a program: its sections get addresses, and its symbols become items.
 #include "inspect/entries.h"
+#include "inspect/labels.h"
 #include "inspect/search.h"
 #include "inspect/unwind.h"
 
@@ -96,10 +97,12 @@ static bool is_called(Program *program, const BinarySymbol *label, Map *targets)
 static bool makes_an_item(Program *program, const BinarySymbol *symbol, Map *call_targets) {
   if (symbol->special == SHN_COMMON) return true;
   if (!symbol->section || !is_loaded(symbol->section) || !*symbol->name) return false;
+  if (labels_is_mapping_symbol(&program->binary, symbol) ||
+      text_starts_with(text_of(symbol->name), ".L"))
+    return false;
   if (symbol->type != STT_NOTYPE) return symbol->type != STT_SECTION;
   bool is_code = symbol->section->header.sh_flags & SHF_EXECINSTR;
-  bool is_private = symbol->name[0] == '$' || text_starts_with(text_of(symbol->name), ".L");
-  if (is_private || !is_code || symbol->binding != STB_LOCAL) return !is_private;
+  if (!is_code || symbol->binding != STB_LOCAL) return true;
   return program->processor && is_called(program, symbol, call_targets);
 }
 

@@ -140,7 +140,7 @@ const DataType *die_type(Program *program, Dwarf_Die *entry) {
   return read_target(program, entry, 0);
 }
 
-// A number, or in DWARF 2 an expression that adds one. 
+// A number, or in DWARF 2 an expression that adds one.
 static uint64_t member_offset(Dwarf_Die *entry) {
   Dwarf_Attribute attribute;
   Dwarf_Op *steps;

@@ -40,8 +40,8 @@ ViewStatus view_build(ViewRequest *request, bool is_versus, Build *build) {
   if (is_versus) wanted.words = request->versus_words;
   BuildResult result = build_run(build, &wanted, request->diag);
   if (result == BUILD_LINK_FAILED && wanted.keeps_lone_object) {
- diag_note(request->diag, 0, "-c shows the objects without linking them");
- }
+    diag_note(request->diag, 0, "-c shows the objects without linking them");
+  }
   if (result != BUILD_DONE) return result == BUILD_BAD_USAGE ? VIEW_BAD_USAGE : VIEW_FAILED;
   if (!request->versus || !build->was_given_linked) return VIEW_DONE;
   return view_fail(request, VIEW_BAD_USAGE, "--vs builds the program again, so it needs sources");
