@@ -69,27 +69,13 @@ void image_write(ImageBuilder *builder, uint64_t offset, const Member *bit_field
                                          constant->target, constant->minus, number->type->size});
 }
 
-// The first address that ends after `offset`.
-static const DataAddress *first_address_after(const DataImage *image, uint64_t offset) {
-  uint32_t low = 0;
-  uint32_t high = image->address_count;
-  while (low < high) {
-    uint32_t middle = low + (high - low) / 2;
-    if (image->addresses[middle].offset + image->addresses[middle].size <= offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < image->address_count ? &image->addresses[low] : NULL;
-}
-
 void image_copy(ImageBuilder *builder, uint64_t offset, const DataImage *from, uint64_t from_offset,
                 uint64_t size) {
   image_clear(builder, offset, size);
   if (from_offset >= from->length) return;
   image_write_bytes(builder, offset, from->bytes + from_offset,
                     MIN(size, from->length - from_offset));
-  for (const DataAddress *address = first_address_after(from, from_offset);
+  for (const DataAddress *address = image_address_after(from, from_offset);
        address && address < from->addresses + from->address_count; address++) {
     if (address->offset >= from_offset + size) break;
     DataAddress moved = *address;
@@ -168,7 +154,7 @@ bool image_read(Parser *parser, const DataImage *image, uint64_t offset, const E
     *constant = (Constant){.number = integer_node(parser, type, wrap_to_type(bits, &shape), loc)};
     return true;
   }
-  const DataAddress *address = first_address_after(image, offset);
+  const DataAddress *address = image_address_after(image, offset);
   if (!address || address->offset >= offset + type->size) {
     *constant = (Constant){.number = read_number(parser, image, offset, type, loc)};
     return true;

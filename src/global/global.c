@@ -9,6 +9,18 @@ Global *global_new(Arena *arena, GlobalList *list, GlobalKind kind, Text name) {
   return global;
 }
 
+const DataAddress *image_address_after(const DataImage *image, uint64_t offset) {
+  uint32_t low = 0;
+  for (uint32_t high = image->address_count; low < high;) {
+    uint32_t middle = low + (high - low) / 2;
+    if (image->addresses[middle].offset + image->addresses[middle].size <= offset)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low < image->address_count ? &image->addresses[low] : NULL;
+}
+
 static bool is_defined_here(const Global *global) {
   return global->definition == DEFINITION_HERE || global->definition == DEFINITION_COMMON ||
          global->definition == DEFINITION_ALIAS;

@@ -69,6 +69,9 @@ typedef struct {
   uint32_t address_count;
 } DataImage;
 
+// The first address that ends after `offset`, or NULL.
+const DataAddress *image_address_after(const DataImage *image, uint64_t offset);
+
 enum { GLOBAL_DEFAULT_PRIORITY = 65536 };
 
 // Facts that few globals have.

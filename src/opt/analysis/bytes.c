@@ -67,26 +67,13 @@ static Global *constant_global(const Pass *pass, const IrInst *address) {
   return (uint64_t)address->bits < global->size ? global : NULL;
 }
 
-// The first address in the image that ends after `offset`, or NULL.
-static const DataAddress *address_from(const DataImage *image, uint64_t offset) {
-  uint32_t low = 0;
-  for (uint32_t high = image->address_count; low < high;) {
-    uint32_t middle = low + (high - low) / 2;
-    if (image->addresses[middle].offset + image->addresses[middle].size <= offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < image->address_count ? &image->addresses[low] : NULL;
-}
-
 IrValue constant_at(const Pass *pass, IrValue address, MachineType type) {
   IrFunction *function = pass->function;
   const Global *global = constant_global(pass, ir_inst(function, address));
   uint64_t offset = (uint64_t)ir_inst(function, address)->bits;
   if (!global || mt_size(type) > global->size - offset) return 0;
   const DataImage *image = &global->image;
-  const DataAddress *hole = address_from(image, offset);
+  const DataAddress *hole = image_address_after(image, offset);
   if (hole && hole->offset < offset + mt_size(type)) {
     if (hole->offset != offset || hole->minus || hole->size != mt_size(type) ||
         type != pass->options->target->pointer_type)
