@@ -27,7 +27,7 @@ BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) 
   clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev gdb
 
 # The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
-INSPECTION_FOLDERS := disassemble inspect objdump record view
+INSPECTION_FOLDERS := debugger disassemble inspect objdump record view
 INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h unicorn/unicorn.h
 # No function of Vitro is exported: it would replace any of the same name in these libraries.
 INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -Wl,--exclude-libs,ALL

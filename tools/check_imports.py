@@ -35,7 +35,7 @@ IMPORTS: dict[str, list[str]] = {
     "record": ["inspect"],
     "debugger": ["record", "inspect"],
     "objdump": ["inspect"],
-    "view": ["record"],
+    "view": ["debugger"],
     "programs": ["driver", "objdump", "view"],
 }
 

@@ -1,24 +1,20 @@
-// A recorded run together with what its files say: names, lines and instructions.
+// A run as a debugger sees it: symbols by name, the rows of the line table, and lines of source.
 //
 // Addresses here are running addresses. Only the executable's debug information is read; a library
 // gives its symbols.
 #ifndef VITRO_DEBUGGER_DEBUGGEE_H
 #define VITRO_DEBUGGER_DEBUGGEE_H
 
-#include "base/map.h"
-#include "inspect/program.h"
-#include "record/cursor.h"
+#include "record/run.h"
 
 typedef struct {
-  Recording *recording;
+  Run *run;
   Program *program; // the executable
   const Cpu *cpu;
   uint64_t bias; // of the executable: running address less linked address
   Arena arena;
 
   // Private.
-  VECTOR(Program *) libraries; // by module, each opened when it is first needed
-  Disassembler *disassembler;
   Cursor *scout;
   Map scopes;  // by function
   Map sources; // by path
@@ -27,8 +23,8 @@ typedef struct {
   Map constants;
 } Debuggee;
 
-// The recording and the program must outlive the debuggee.
-void debuggee_open(Debuggee *debuggee, Recording *recording, Program *program, AsmSyntax syntax);
+// The run has a program, and must outlive the debuggee.
+void debuggee_open(Debuggee *debuggee, Run *run);
 void debuggee_close(Debuggee *debuggee);
 
 // A second cursor, for looking at other times. It must be dropped before the past is changed.
@@ -55,6 +51,8 @@ const char *debuggee_label(Debuggee *debuggee, uint64_t address, Arena *arena);
 // The executable's function that holds the address, or NULL.
 const Item *debuggee_function_at(const Debuggee *debuggee, uint64_t address);
 
+bool debuggee_has_thread_locals(Debuggee *debuggee, int module);
+
 // ---- Lines
 
 typedef struct {
@@ -66,20 +64,18 @@ typedef struct {
 
 CodeLine debuggee_line_at(Debuggee *debuggee, uint64_t address);
 
+// The row's path as CodeLine would have it, or NULL.
+const char *debuggee_row_path(Debuggee *debuggee, const PlaceRow *row);
+
 // Where a breakpoint on a function goes: past the prologue if the variables are right only then.
 uint64_t debuggee_body_start(Debuggee *debuggee, const Item *function);
 
 typedef VECTOR(Text) TextLines;
 
-// The copy that the recording carries, or else the file. NULL if there is neither.
+// NULL if the file is not to be had.
 const TextLines *debuggee_source(Debuggee *debuggee, const char *path);
 
-// ---- Instructions
-
-// Appends the text of the instruction as it is at the cursor, with its target as
-// "0x401183 <cost>". The length is zero if there is no memory at the address.
-Decoded debuggee_disassemble(Debuggee *debuggee, const Cursor *cursor, uint64_t address,
-                             Buffer *out);
+// The instruction as it is at the cursor.
 Effect debuggee_effect_at(const Debuggee *debuggee, const Cursor *cursor, uint64_t address);
 
 #endif

@@ -95,8 +95,8 @@ Value symbol_value(Inquiry *inquiry, RunningSymbol symbol);
 Value register_in_frame(Inquiry *inquiry, int reg);
 
 // The smallest variable, member or element that holds all of a range, such as "pen.qty" or
-// "table[3]", among the globals and the live frames. An empty range asks for the largest that starts
-// there. The name is NULL if there is none.
+// "table[3]", among the globals and the live frames. An empty range asks for the largest that
+// starts there. The name is NULL if there is none.
 NamedValue holder_of(Inquiry *inquiry, AddressRange range);
 
 // Just after a function's return. The type is NULL if it returns nothing or that is unknown.
@@ -115,7 +115,8 @@ typedef enum {
   STYLE_BRIEF  // a pointer is "&pen" or a string if it can be, and long values are cut short
 } ValueStyle;
 
-// `format` is one of gdb's letters "xzdutocafs", or zero.
+// `format` is one of gdb's letters "xzdutocafs", or zero. What cannot be read is said in the text,
+// and is no failure.
 const char *value_text(Inquiry *inquiry, Value value, ValueStyle style, char format);
 
 // The characters at an address up to a NUL, between quotes. Returns how many bytes it took.

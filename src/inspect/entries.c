@@ -69,6 +69,10 @@ static SourcePosition declared_at(Dwarf_Die *entry) {
   return position_by(entry, DW_AT_decl_file, DW_AT_decl_line, DW_AT_decl_column);
 }
 
+SourcePosition die_call_position(Dwarf_Die *entry) {
+  return position_by(entry, DW_AT_call_file, DW_AT_call_line, DW_AT_call_column);
+}
+
 static bool is_too_deep(Program *program, unsigned depth) {
   if (depth > DEEPEST_ENTRY) program->fault = "its entries are nested too deeply";
   return program->fault;
@@ -249,8 +253,7 @@ static void read_block(ScopeReader *reader, Dwarf_Die *block, const char *owner,
     } else if (tag == DW_TAG_lexical_block) {
       read_block(reader, &entry, owner, depth + 1);
     } else if (tag == DW_TAG_inlined_subroutine && dwarf_diename(&entry)) {
-      InlinedCall call = {dwarf_diename(&entry),
-                          position_by(&entry, DW_AT_call_file, DW_AT_call_line, DW_AT_call_column)};
+      InlinedCall call = {dwarf_diename(&entry), die_call_position(&entry)};
       VECTOR_PUSH_IN(&reader->program->arena, &reader->scope.inlined_calls, call);
       read_block(reader, &entry, call.callee, depth + 1);
     }

@@ -23,6 +23,9 @@ bool die_number(Dwarf_Die *entry, unsigned attribute_name, uint64_t *number);
 bool die_flag(Dwarf_Die *entry, unsigned attribute_name);
 const DataType *die_type(Program *program, Dwarf_Die *entry);
 
+// Of an inlined call.
+SourcePosition die_call_position(Dwarf_Die *entry);
+
 // The type that the entry itself describes.
 const DataType *die_as_type(Program *program, Dwarf_Die *entry);
 

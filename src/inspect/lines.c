@@ -11,15 +11,6 @@
 
 enum { DEEPEST_SCOPE = 4096 };
 
-// Holds from its address up to the next one's. `order` keeps those at one address in order.
-typedef struct {
-  uint64_t address;
-  uint32_t order;
-  LinePlace place;
-} Mark;
-
-typedef VECTOR(Mark) Marks;
-
 typedef struct {
   uint64_t start;
   uint64_t end;
@@ -35,8 +26,8 @@ struct SourceLines {
   Elf *placed;
   Arena arena;
   bool is_read;
-  Marks rows;
-  Marks functions;
+  PlaceRows rows;
+  PlaceRows functions;
   VECTOR(Range) ranges;
 };
 
@@ -105,7 +96,7 @@ static void read_rows(SourceLines *lines, Dwarf_Die *unit) {
   Map paths = {0};
   for (size_t i = 0; i < count; i++) {
     Dwarf_Line *row = dwarf_onesrcline(table, i);
-    Mark mark = {0};
+    PlaceRow mark = {0};
     bool ends = false;
     dwarf_lineaddr(row, &mark.address);
     dwarf_lineendsequence(row, &ends);
@@ -115,6 +106,8 @@ static void read_rows(SourceLines *lines, Dwarf_Die *unit) {
       dwarf_lineno(row, (int *)&mark.place.line);
       dwarf_linecol(row, (int *)&mark.place.column);
       dwarf_linediscriminator(row, &mark.place.discriminator);
+      dwarf_linebeginstatement(row, &mark.place.is_statement);
+      dwarf_lineprologueend(row, &mark.place.ends_prologue);
     }
     VECTOR_PUSH(&lines->rows, mark);
   }
@@ -145,8 +138,8 @@ static void read_ranges(SourceLines *lines, Dwarf_Die *parent, unsigned depth) {
 }
 
 static int compare_marks(const void *a, const void *b) {
-  const Mark *left = a;
-  const Mark *right = b;
+  const PlaceRow *left = a;
+  const PlaceRow *right = b;
   if (left->address != right->address) return left->address < right->address ? -1 : 1;
   return (left->order > right->order) - (left->order < right->order);
 }
@@ -168,11 +161,11 @@ static void mark_functions(SourceLines *lines) {
       uint64_t end = MAX(VECTOR_LAST(&open)->end, VECTOR_LAST(&lines->functions).address);
       open.count--;
       VECTOR_PUSH(&lines->functions,
-                  (Mark){end, .place.function = open.count ? VECTOR_LAST(&open)->name : NULL});
+                  (PlaceRow){end, .place.function = open.count ? VECTOR_LAST(&open)->name : NULL});
     }
     if (!next) break;
     VECTOR_PUSH(&open, next);
-    VECTOR_PUSH(&lines->functions, (Mark){next->start, .place.function = next->name});
+    VECTOR_PUSH(&lines->functions, (PlaceRow){next->start, .place.function = next->name});
   }
   VECTOR_FREE(&open);
 }
@@ -186,17 +179,23 @@ static void read_all(SourceLines *lines) {
     read_rows(lines, &unit);
     read_ranges(lines, &unit, 0);
   }
-  if (lines->rows.count) qsort(lines->rows.items, lines->rows.count, sizeof(Mark), compare_marks);
+  if (lines->rows.count)
+    qsort(lines->rows.items, lines->rows.count, sizeof(PlaceRow), compare_marks);
   if (lines->ranges.count)
     qsort(lines->ranges.items, lines->ranges.count, sizeof(Range), compare_ranges);
   mark_functions(lines);
   lines->is_read = true;
 }
 
-static LinePlace place_at(const Marks *marks, uint64_t address) {
+static LinePlace place_at(const PlaceRows *marks, uint64_t address) {
   uint32_t index;
   FIND_FIRST(index, marks->count, marks->items[index].address > address);
   return index ? marks->items[index - 1].place : (LinePlace){0};
+}
+
+const PlaceRows *source_lines_rows(SourceLines *lines) {
+  if (!lines->is_read) read_all(lines);
+  return &lines->rows;
 }
 
 LinePlace source_lines_find(SourceLines *lines, const BinarySection *section, uint64_t address) {

@@ -12,7 +12,18 @@ typedef struct {
   uint32_t line;
   uint32_t column;
   uint32_t discriminator;
+  bool is_statement; // a debugger may stop here
+  bool ends_prologue;
 } LinePlace;
+
+// Holds from its address up to the next one's. `order` keeps those at one address in order.
+typedef struct {
+  uint64_t address;
+  uint32_t order;
+  LinePlace place;
+} PlaceRow;
+
+typedef VECTOR(PlaceRow) PlaceRows;
 
 // Returns NULL if the file has no debug information. Nothing but the file itself is read.
 SourceLines *source_lines_open(const Binary *binary);
@@ -20,6 +31,9 @@ void source_lines_close(SourceLines *lines);
 
 // The strings last until the lines are closed.
 LinePlace source_lines_find(SourceLines *lines, const BinarySection *section, uint64_t address);
+
+// The whole line table, by address. Its places have no function.
+const PlaceRows *source_lines_rows(SourceLines *lines);
 
 // libdw's handle, a `Dwarf *`, with an object's relocations applied. To keep an object's sections
 // apart, its addresses are the Binary's plus source_lines_shift.

@@ -49,6 +49,7 @@ typedef struct {
   int64_t amount;
   uint64_t address;
   uint64_t written;
+  uint64_t read; // the registers whose values go into the result, not those that only address it
 } Effect;
 
 typedef struct {

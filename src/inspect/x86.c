@@ -103,6 +103,31 @@ static void read_memory_operand(Reading *reading, const ZydisDecodedOperand *ope
   if (effect->is_relative) effect->address += reading->address + effect->length;
 }
 
+static uint64_t register_bit(const Reading *reading, ZydisRegister reg) {
+  int8_t number = number_of(reading, reg);
+  return number >= 0 ? 1ULL << number : 0;
+}
+
+// An exclusive or of a register with itself gives zero whatever it held.
+static uint64_t registers_read(const Reading *reading) {
+  const ZydisDecodedOperand *operands = reading->operands;
+  uint64_t read = 0;
+  for (unsigned i = 0; i < reading->instruction.operand_count; i++) {
+    const ZydisDecodedOperand *operand = &operands[i];
+    if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
+      if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
+        read |= register_bit(reading, operand->reg.value);
+    } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
+               operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN) {
+      read |= register_bit(reading, operand->mem.base) | register_bit(reading, operand->mem.index);
+    }
+  }
+  bool is_xor = strstr(ZydisMnemonicGetString(reading->instruction.mnemonic), "xor");
+  bool has_no_memory =
+      operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER && operands[1].type == operands[0].type;
+  return is_xor && has_no_memory && is_power_of_two(read) ? 0 : read;
+}
+
 static void read_operands(Reading *reading) {
   Effect *effect = &reading->effect;
   for (unsigned i = 0; i < reading->instruction.operand_count; i++) {
@@ -226,6 +251,7 @@ static Effect effect_on(const Processor *processor, Text code, uint64_t address)
   effect->is_filler = mnemonic == ZYDIS_MNEMONIC_NOP || mnemonic == ZYDIS_MNEMONIC_ENDBR64 ||
                       mnemonic == ZYDIS_MNEMONIC_ENDBR32;
   if (effect->is_filler) return *effect;
+  effect->read = registers_read(&reading);
   read_operands(&reading);
   read_meaning(&reading);
   return *effect;

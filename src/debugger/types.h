@@ -1,0 +1,38 @@
+// The types that expressions need and the program may not describe, and questions about any type.
+#ifndef VITRO_DEBUGGER_TYPES_H
+#define VITRO_DEBUGGER_TYPES_H
+
+#include "debugger/debuggee.h"
+
+extern const DataType debug_void, debug_bool, debug_char, debug_float, debug_double;
+extern const DataType debug_long_double, debug_flags, debug_unknown_function;
+
+// `size` is 1, 2, 4, 8 or 16.
+const DataType *integer_type(uint64_t size, bool is_signed);
+#define DEBUG_INT integer_type(4, true)
+#define DEBUG_LONG integer_type(8, true)
+#define DEBUG_SIZE integer_type(8, false)
+
+const DataType *pointer_to(Debuggee *debuggee, const DataType *target);
+const DataType *array_type(Debuggee *debuggee, const DataType *element, uint64_t count);
+
+// That of a variable with a symbol and no debug information.
+const DataType *undescribed_type(Debuggee *debuggee, uint64_t size);
+
+// A typedef or a tag with its keyword, or NULL.
+const DataType *type_named(Debuggee *debuggee, const char *spelling);
+
+// As data_type_plain, but a struct that is only declared gives way to its definition elsewhere.
+const DataType *type_defined(Debuggee *debuggee, const DataType *type);
+
+// These look through typedefs and qualifiers.
+static inline DataKind type_kind(const DataType *type) { return data_type_plain(type)->kind; }
+bool type_is_integral(const DataType *type);
+bool type_is_numeric(const DataType *type);
+bool type_is_boolean(const DataType *type);
+bool type_has_members(const DataType *type);
+
+// As gdb's `ptype` has it: the outermost struct, union or enumeration is written out.
+void print_type_in_full(Debuggee *debuggee, const DataType *type, Buffer *out);
+
+#endif
