@@ -87,7 +87,8 @@ static void read_built_inputs(Builder *builder) {
     } else if (options->inputs.count > 1) {
       continue;
     } else if (is_elf(bytes)) {
-      build->linked = (BuiltFile){arena_format(&build->arena, "%s", input->text), bytes, NULL};
+      build->linked =
+          (BuiltFile){arena_format(&build->arena, "%s", input->text), bytes, .notes = NULL};
       build->was_given_linked = true;
     } else {
       diag_error(builder->diag, 0, "%s: not C, assembly, or an ELF object, library or program",
@@ -139,10 +140,22 @@ static bool compile_sources(Builder *builder) {
   bool has_failed = false;
   for (uint32_t i = 0; i < plan->jobs.count; i++) {
     const Job *job = &plan->jobs.items[i];
-    if (job->messages.length) fwrite(job->messages.bytes, 1, job->messages.length, stderr);
+    bool is_heard = job->messages.length && (job->has_failed || !builder->request->hides_warnings);
+    if (is_heard) fwrite(job->messages.bytes, 1, job->messages.length, stderr);
     has_failed |= job->has_failed;
   }
   return !has_failed;
+}
+
+static Text text_at_stage(const Job *whole, Stage stage, Arena *arena) {
+  Job job = {whole->options, whole->old_outputs, whole->input, .stage = stage};
+  job_run(&job);
+  Text text = {0};
+  if (job.product.length) {
+    text = (Text){arena_copy(arena, job.product.bytes, job.product.length), job.product.length};
+  }
+  job_free(&job);
+  return text;
 }
 
 static void list_objects(Builder *builder) {
@@ -150,10 +163,15 @@ static void list_objects(Builder *builder) {
   const Job *job = builder->plan.jobs.items;
   for (uint32_t i = 0; i < builder->options.inputs.count; i++) {
     const Input *input = &builder->options.inputs.items[i];
-    BuiltFile file = {arena_format(&build->arena, "%s", input->text), builder->given[i], NULL};
+    BuiltFile file = {arena_format(&build->arena, "%s", input->text), builder->given[i],
+                      .notes = NULL};
     if (input_is_source(input->kind)) {
       size_t size = job->product.length;
       if (size) file.bytes = (Text){arena_copy(&build->arena, job->product.bytes, size), size};
+      if (builder->request->wants_texts && input->kind == INPUT_C) {
+        file.preprocessed = text_at_stage(job, STAGE_PREPROCESS, &build->arena);
+        file.assembly = text_at_stage(job, STAGE_COMPILE, &build->arena);
+      }
       file.notes = job++->watcher->context;
     }
     if (file.bytes.length) VECTOR_PUSH_IN(&build->arena, &build->objects, file);

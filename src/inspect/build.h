@@ -20,7 +20,9 @@ typedef struct {
   LinkWish link;
   bool keeps_lone_object; // an object that is the only input is not linked
   bool wants_remarks;
-  bool keeps_labels; // the symbol tables have the ".L" names of -S, and -g is not implied
+  bool wants_texts;    // what -E and -S would write, in each BuiltFile
+  bool hides_warnings; // as when the same sources have been built before
+  bool keeps_labels;   // the symbol tables have the ".L" names of -S, and -g is not implied
 
   // If set, may add observers to the request just before the link.
   void (*prepare_link)(void *context, LinkRequest *request);
@@ -31,6 +33,8 @@ typedef struct {
   const char *name; // as on the command line, which is also what the linker calls it
   Text bytes;
   const CompilerNotes *notes; // NULL unless it was compiled just now
+  Text preprocessed;          // both are empty unless they were asked for, and it is C
+  Text assembly;
 } BuiltFile;
 
 typedef enum {

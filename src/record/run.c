@@ -25,7 +25,7 @@ Program *run_module_program(Run *run, uint32_t index) {
   if (!module) {
     const Module *recorded = recording_module(run->recording, index);
     Diagnostics ignored = {0};
-    module = open_module(run, index, (BuiltFile){recorded->name, recorded->bytes, NULL}, &ignored);
+    module = open_module(run, index, (BuiltFile){recorded->name, recorded->bytes, .notes = NULL}, &ignored);
     diag_free(&ignored);
   }
   return module->is_sound ? &module->program : NULL;
