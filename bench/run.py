@@ -11,10 +11,12 @@ import linker
 import objdump
 import projects
 import recorder
+import views
 from harness import HERE, WORKLOADS, Bench
 
 TABLES = (compiler.TABLES | projects.TABLES
-          | assembler.TABLES | linker.TABLES | objdump.TABLES | recorder.TABLES)
+          | assembler.TABLES | linker.TABLES | objdump.TABLES | recorder.TABLES
+          | views.TABLES)
 
 
 def main() -> None:
