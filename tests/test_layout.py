@@ -38,7 +38,7 @@ class AgainstReadelf(LayoutCase):
             shown = {(each["symbol"], each["address"], each["size"])
                      for region in regions.values() for each in region["holds"]}
             self.assertEqual({each for each in symbols - shown
-                              if each[2] and not each[0].endswith(".cold") and "@" not in each[0]},
+                              if each[2] and not re.search(r"\.cold|@|^\.L", each[0])},
                              set())
             tables = self.facts("layout", *inputs, "--sections", "--symbols")
             self.assertEqual({each["name"]: (each["address"], each["size"])

@@ -31,7 +31,9 @@ static void fill_hole(const Program *program, Instruction *instruction, const Ho
 static const BinarySymbol *library_symbol_at(const Program *program, uint64_t address) {
   const Hole *slot = program_hole_in(program, (AddressRange){address, address + 1});
   if (slot && slot->symbol && hole_is(program, slot, "GLOB_DAT")) return slot->symbol;
-  if (program_item_at(program, address)) return NULL;
+  const BinarySection *section = program_section_at(program, address);
+  if (!section || !(section->header.sh_flags & SHF_EXECINSTR) || program_item_at(program, address))
+    return NULL;
   const BinarySymbols *stubs = &program->binary.stubs;
   for (uint32_t i = 0; i < stubs->count; i++) {
     if (stubs->items[i].value == address) return &stubs->items[i];

@@ -113,25 +113,28 @@ static void describe(const Describer *describer, Item *item, Dwarf_Die *entry) {
   item->entry = arena_copy(&program->arena, entry, sizeof *entry);
 }
 
-static void note_removed(Program *program, Dwarf_Die *entry, bool is_function) {
+static void note_removed(Program *program, Dwarf_Die *entry) {
   if (dwarf_hasattr(entry, DW_AT_declaration)) return;
   uint64_t inlining = 0;
   die_number(entry, DW_AT_inline, &inlining);
   VECTOR_PUSH_IN(&program->arena, &program->removed,
-                 (RemovedItem){dwarf_diename(entry), declared_at(entry), is_function,
+                 (RemovedItem){dwarf_diename(entry), declared_at(entry),
                                inlining == DW_INL_inlined || inlining == DW_INL_declared_inlined});
 }
 
 static void describe_function(const Describer *describer, Dwarf_Die *entry) {
+  Program *program = describer->program;
+  if (dwarf_hasattr(entry, DW_AT_declaration)) return;
+  VECTOR_PUSH_IN(&program->arena, &program->function_starts, declared_at(entry));
   Dwarf_Addr base;
   AddressRange range;
   for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &range.start, &range.end)) > 0;) {
-    Item *item = item_starting_at(describer->program, range.start, dwarf_diename(entry));
+    Item *item = item_starting_at(program, range.start, dwarf_diename(entry));
     if (!item || !item->is_function) continue;
     describe(describer, item, entry);
     return;
   }
-  note_removed(describer->program, entry, true);
+  note_removed(program, entry);
 }
 
 static void describe_variable(const Describer *describer, Dwarf_Die *entry, const char *owner) {
@@ -156,7 +159,7 @@ static void describe_variable(const Describer *describer, Dwarf_Die *entry, cons
     describe(describer, item, entry);
     item->owner = owner;
   } else if (!owner) {
-    note_removed(program, entry, false);
+    note_removed(program, entry);
   }
 }
 
@@ -202,6 +205,8 @@ static bool next_unit(Program *program, Dwarf_CU **cursor, Dwarf_Die *unit) {
   return !program->fault;
 }
 
+static uint64_t line_key(const void *position) { return ((const SourcePosition *)position)->line; }
+
 void describe_items(Program *program) {
   Describer describer = {.program = program};
   for (uint32_t i = 0; i < program->items.count; i++) {
@@ -220,6 +225,16 @@ void describe_items(Program *program) {
   }
   map_free(&describer.by_name);
   drop_survivors(program);
+  SORT_BY(&program->function_starts, line_key);
+}
+
+uint32_t program_last_line_of(const Program *program, SourcePosition function) {
+  for (uint32_t i = COUNT_BELOW(&program->function_starts, line_key, function.line + 1ULL);
+       i < program->function_starts.count; i++) {
+    SourcePosition next = program->function_starts.items[i];
+    if (next.path && strcmp(next.path, function.path) == 0) return next.line - 1;
+  }
+  return UINT32_MAX;
 }
 
 // ---- Inside a function

@@ -197,29 +197,12 @@ static const Remark *find_reason(const Frame *frame, const FrameVariable *variab
     if (remark->subject && strcmp(remark->subject, variable->source->name) == 0 &&
         (!declared.column || remark->position.column == declared.column) &&
         remark->is_done != lives_in_memory(variable) &&
+        (!remark->host || strcmp(remark->host, frame->function->symbol->name) == 0) &&
         is_same_file(frame, remark->position.path, declared.path)) {
       return remark;
     }
   }
   return NULL;
-}
-
-// The function's text ends with the last line that made code, or where the next function starts.
-static uint32_t last_line_of(const Frame *frame) {
-  SourcePosition declared = frame->function->declared;
-  uint32_t next = UINT32_MAX;
-  const Program *program = frame->program;
-  for (uint32_t i = 0; i < program->items.count + program->removed.count; i++) {
-    bool is_item = i < program->items.count;
-    const RemovedItem *removed = is_item ? NULL : &program->removed.items[i - program->items.count];
-    SourcePosition other = is_item ? program->items.items[i].declared : removed->declared;
-    bool is_function = is_item ? program->items.items[i].is_function : removed->is_function;
-    if (is_function && other.line > declared.line && other.line < next &&
-        is_same_file(frame, other.path, declared.path)) {
-      next = other.line;
-    }
-  }
-  return next - 1;
 }
 
 static bool is_about_variable(const Remark *remark) {
@@ -244,14 +227,23 @@ static void list_remarks(Frame *frame, const FunctionScope *scope, Arena *arena)
     add_remark(frame, (FrameRemark){call->position, text}, arena);
   }
   if (!notes || !notes->remarks.count || !declared.path) return;
-  uint32_t last_line = last_line_of(frame);
+  uint32_t last_line = program_last_line_of(frame->program, declared);
   for (uint32_t i = notes_first_remark(notes, declared.line); i < notes->remarks.count; i++) {
     const Remark *remark = &notes->remarks.items[i];
     if (remark->position.line > last_line) break;
-    if (is_about_variable(remark) || !is_same_file(frame, remark->position.path, declared.path))
+    if (remark->host || is_about_variable(remark) ||
+        !is_same_file(frame, remark->position.path, declared.path))
       continue;
     SourcePosition position = {declared.path, remark->position.line, remark->position.column};
     add_remark(frame, (FrameRemark){position, remark->text}, arena);
+  }
+  const Remarks *hosted = map_get(&notes->inlined_remarks, text_of(frame->function->symbol->name));
+  for (uint32_t i = 0; hosted && i < hosted->count; i++) {
+    SourcePosition position = hosted->items[i].position;
+    position.path = path_within(frame->function->directory, position.path);
+    const char *text = arena_format(arena, "once inlined: %s", hosted->items[i].text);
+    if (!is_about_variable(&hosted->items[i]))
+      add_remark(frame, (FrameRemark){position, text}, arena);
   }
 }
 

@@ -26,9 +26,10 @@ typedef struct {
   int64_t offset;
   uint64_t size;
   SlotUse use;
-  int reg;            // that is saved
-  StringVector names; // of the variables that are ever here
-  int64_t start;      // of the whole object, of which this may be a part
+  int reg;              // that is saved
+  StringVector names;   // of the variables that are ever here
+  int64_t start;        // of the whole object, of which this may be a part
+  const DataType *type; // of that object, if it is a whole variable
 } FrameSlot;
 
 enum { MOST_ARRIVALS = 4 };

@@ -41,18 +41,32 @@ void notes_see_function(void *context, const McFunction *function) {
   map_put(&notes->frames, (Text){arena_string(arena, name.bytes, name.length), name.length}, slots);
 }
 
-// The message is "optimized: TEXT" or "missed: TEXT".
+// The message is "optimized: TEXT" or "missed: TEXT", and may end by naming a host.
 static Remark note_remark(Arena *arena, const char *message, SourcePosition position) {
-  const char *text = strchr(message, ' ') + 1;
+  static const char before_host[] = " (in code inlined into '";
+  char *text = arena_format(arena, "%s", strchr(message, ' ') + 1);
   position.path = arena_format(arena, "%s", position.path);
-  Remark remark = {position, text_starts_with(text_of(message), "optimized"),
-                   .text = arena_format(arena, "%s", text)};
+  Remark remark = {position, text_starts_with(text_of(message), "optimized"), .text = text};
+  char *ending = strstr(text, before_host);
+  if (ending) {
+    const char *host = ending + strlen(before_host);
+    remark.host = arena_string(arena, host, strcspn(host, "'"));
+    *ending = '\0';
+  }
   const char *quote = remark.text[0] == '\'' ? strstr(remark.text, "' ") : NULL;
   if (quote)
     remark.subject = arena_string(arena, remark.text + 1, (size_t)(quote - remark.text) - 1);
   const char *colon = strstr(remark.text, ": ");
   remark.reason = colon ? colon + 2 : quote ? quote + 2 : remark.text;
   return remark;
+}
+
+static void keep_remark(CompilerNotes *notes, Remark remark) {
+  VECTOR_PUSH_IN(&notes->arena, &notes->remarks, remark);
+  if (!remark.host) return;
+  Remarks **hosted = (Remarks **)map_slot(&notes->inlined_remarks, text_of(remark.host));
+  if (!*hosted) *hosted = ARENA_NEW(&notes->arena, Remarks);
+  VECTOR_PUSH_IN(&notes->arena, *hosted, remark);
 }
 
 static uint64_t line_of_remark(const void *remark) {
@@ -69,10 +83,7 @@ void notes_see_diagnostics(void *context, Diagnostics *diag, SourceMap *map) {
       continue;
     }
     SourcePosition position = source_position(map, record.loc);
-    if (position.path) {
-      VECTOR_PUSH_IN(&notes->arena, &notes->remarks,
-                     note_remark(&notes->arena, record.message, position));
-    }
+    if (position.path) keep_remark(notes, note_remark(&notes->arena, record.message, position));
     heap_free(record.message);
   }
   diag->records.count = kept_count;
@@ -85,5 +96,6 @@ uint32_t notes_first_remark(const CompilerNotes *notes, uint32_t line) {
 
 void notes_free(CompilerNotes *notes) {
   map_free(&notes->frames);
+  map_free(&notes->inlined_remarks);
   arena_free(&notes->arena);
 }

@@ -30,13 +30,17 @@ typedef struct {
   const char *text;
   const char *subject; // or NULL
   const char *reason;  // or else the text after the subject
+  const char *host;    // the function into which the code had been inlined, or NULL
 } Remark;
+
+typedef VECTOR(Remark) Remarks;
 
 // Of one unit. A zeroed CompilerNotes is empty and ready.
 typedef struct {
   Arena arena;
-  Map frames;             // NotedSlots by the function's symbol
-  VECTOR(Remark) remarks; // by line, and then in the order of their making
+  Map frames;          // NotedSlots by the function's symbol
+  Map inlined_remarks; // Remarks by their host
+  Remarks remarks;     // by line, and then in the order of their making
 } CompilerNotes;
 
 // The two halves of a driver's Watcher, whose context is a CompilerNotes.

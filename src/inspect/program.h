@@ -87,7 +87,6 @@ typedef struct {
 typedef struct {
   const char *name;
   SourcePosition declared;
-  bool is_function;
   bool was_inlined;
 } RemovedItem;
 
@@ -119,9 +118,10 @@ struct Program {
   VECTOR(Hole) holes; // by address
 
   // Private.
-  VECTOR(PlacedSection) placed; // by address
-  const char *directory;        // of the last unit
-  Map types;                    // by entry
+  VECTOR(PlacedSection) placed;           // by address
+  const char *directory;                  // of the last unit
+  VECTOR(SourcePosition) function_starts; // by line
+  Map types;                              // by entry
   struct Unwinder *unwinder;
 };
 
@@ -154,6 +154,9 @@ SourcePosition program_position_at(Program *program, const Item *function, uint6
 
 // `path` without `directory`, if it starts with that.
 const char *path_within(const char *directory, const char *path);
+
+// The last line before the next function in the same file is defined.
+uint32_t program_last_line_of(const Program *program, SourcePosition function);
 
 // The variables of a function and of all its blocks, in the order of the debug information.
 FunctionScope program_read_scope(Program *program, const Item *function);

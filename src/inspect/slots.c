@@ -15,6 +15,7 @@ typedef struct {
   int reg;
   const char *name;
   bool is_second_best; // its name counts only where nothing has one
+  const DataType *type;
 } Claim;
 
 typedef struct {
@@ -58,6 +59,8 @@ static void claim_variable(Surveyor *surveyor, const FrameVariable *variable) {
       wanted.name = arena_format(surveyor->arena, "address of %s", source->name);
     } else if (place->kind != PLACE_MEMORY) {
       continue;
+    } else if (!place->piece_size) {
+      wanted.type = source->type;
     }
     if (place->reg == CFA_REGISTER && wanted.size && !place->rounding) claim(surveyor, wanted);
   }
@@ -163,6 +166,7 @@ static void grant(Surveyor *surveyor, const Claim *claim) {
       piece->use = claim->use;
       piece->reg = claim->reg;
       piece->start = claim->offset;
+      piece->type = claim->type;
     }
     bool takes_names =
         piece->use == USE_VARIABLE || piece->use == USE_SPILL || piece->use == USE_INCOMING;

@@ -38,6 +38,9 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   va_start(arguments, format);
   buffer_vformat(&message, format, arguments);
   va_end(arguments);
+  if (loc & IR_INLINED_LOC)
+    buffer_format(&message, " (in code inlined into '%.*s')",
+                  TEXT_ARGS(pass->function->home.global->name));
   loc = ir_source_loc(pass->function, loc);
   diag_remark(pass->diag, loc ? loc : pass->function->loc, "%s: %s", kind,
               buffer_terminated(&message));

@@ -42,18 +42,6 @@ static const char *path_in(const FrameView *view, const DataType *type, uint64_t
                 : path;
 }
 
-static const DataType *type_in(const Frame *frame, const FrameSlot *slot) {
-  for (uint32_t i = 0; slot->names.count == 1 && i < frame->variables.count; i++) {
-    const FrameVariable *variable = &frame->variables.items[i];
-    const Place *place = variable->places.items;
-    if (variable->source->name == slot->names.items[0] && variable->places.count == 1 &&
-        !place->piece_size && place->number == slot->start) {
-      return variable->source->type;
-    }
-  }
-  return NULL;
-}
-
 static const char *slot_used_by(const FrameView *view, const Instruction *instruction) {
   const Access *access = &instruction->effect.access;
   int64_t offset;
@@ -62,7 +50,7 @@ static const char *slot_used_by(const FrameView *view, const Instruction *instru
   if (!slot || slot->use == USE_PADDING) return NULL;
   const char *label = slot_label(view, slot);
   if (slot->use != USE_VARIABLE) return label;
-  const DataType *type = type_in(view->frame, slot);
+  const DataType *type = slot->names.count == 1 ? slot->type : NULL;
   const char *path = "";
   if (access->is_indexed) {
     path = "[...]";

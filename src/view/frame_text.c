@@ -83,7 +83,7 @@ static const char *slot_note(const FrameView *view, const FrameSlot *slot) {
   case USE_CANARY:
     return "checked before returning, to catch an overrun";
   case USE_SPILL:
-    return "no register was free";
+    return "did not get a register";
   case USE_TEMPORARY:
     return "a value with no name in the source";
   case USE_ARGUMENTS:

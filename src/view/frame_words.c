@@ -154,37 +154,35 @@ static const char *absence_text(const FrameView *view, const FrameVariable *vari
 StringVector location_lines(const FrameView *view, const FrameVariable *variable) {
   Arena *arena = view->arena;
   StringVector lines = {0};
-  Map line_numbers = {0};
-  const Place *computed = NULL;
+  Map ranges_by_line = {0};
+  const char *fallback = absence_text(view, variable);
   for (uint32_t i = 0; i < variable->places.count; i++) {
     const Place *place = &variable->places.items[i];
+    const char *text = place_text(view, variable, place);
     if (place->kind == PLACE_COMPUTED) {
-      computed = place;
+      fallback = text;
       continue;
     }
-    const char *text = place_text(view, variable, place);
-    uint32_t **number = (uint32_t **)map_slot(&line_numbers, text_of(text));
-    bool is_new = !*number;
-    if (is_new) {
-      *number = arena_copy(arena, &lines.count, sizeof lines.count);
+    StringVector **ranges = (StringVector **)map_slot(&ranges_by_line, text_of(text));
+    if (!*ranges) {
+      *ranges = ARENA_NEW(arena, StringVector);
       VECTOR_PUSH_IN(arena, &lines, text);
     }
-    const char **line = &lines.items[**number];
     if (place->is_lasting || variable->stays_put) continue;
-    *line = joined(arena, *line, is_new ? ", from " : ", ", range_text(view, place->range));
+    VECTOR_PUSH_IN(arena, *ranges, range_text(view, place->range));
   }
-  map_free(&line_numbers);
-  if (lines.count) return lines;
-  VECTOR_PUSH_IN(arena, &lines,
-                 computed ? place_text(view, variable, computed) : absence_text(view, variable));
+  for (const char **line = lines.items; line < lines.items + lines.count; line++) {
+    const StringVector *ranges = map_get(&ranges_by_line, text_of(*line));
+    *line = joined(arena, *line, ", from ", all_joined(arena, ranges, ", "));
+  }
+  map_free(&ranges_by_line);
+  if (!lines.count) VECTOR_PUSH_IN(arena, &lines, fallback);
   return lines;
 }
 
 const char *location_text(const FrameView *view, const FrameVariable *variable) {
   StringVector lines = location_lines(view, variable);
-  const char *text = NULL;
-  for (uint32_t i = 0; i < lines.count; i++) text = joined(view->arena, text, "; ", lines.items[i]);
-  return text;
+  return all_joined(view->arena, &lines, "; ");
 }
 
 const char *arrival_text(const FrameView *view, const FrameVariable *variable) {
@@ -210,10 +208,7 @@ const char *slot_use_name(SlotUse use) { return uses[use].name; }
 const char *slot_label(const FrameView *view, const FrameSlot *slot) {
   if (slot->use == USE_SAVED)
     return joined(view->arena, "saved", " ", register_text(view, slot->reg, 0));
-  const char *names = NULL;
-  for (uint32_t i = 0; i < slot->names.count; i++) {
-    names = joined(view->arena, names, ", ", slot->names.items[i]);
-  }
+  const char *names = all_joined(view->arena, &slot->names, ", ");
   return joined(view->arena, names, " ", uses[slot->use].label);
 }
 

@@ -57,10 +57,7 @@ static void add_region_rows(Table *table, const Program *program, const Region *
 
 static void add_run_time_rows(Table *table, const MemoryMap *map) {
   static const char later[] = "at run time";
-  const char *libraries = NULL;
-  for (uint32_t i = 0; i < map->libraries.count; i++) {
-    libraries = joined(table->arena, libraries, ", ", map->libraries.items[i]);
-  }
+  const char *libraries = all_joined(table->arena, &map->libraries, ", ");
   libraries = joined(table->arena, libraries, ", ", map->loader ? "the loader" : NULL);
   if (!map->program->binary.header.e_entry && !libraries) return;
   TABLE_ROW(table, "stack", later, map->stack_permissions, "-", "-", "frames; grows down");

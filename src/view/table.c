@@ -152,3 +152,13 @@ const char *joined(Arena *arena, const char *list, const char *separator, const 
   if (!list || !item) return list ? list : item;
   return arena_format(arena, "%s%s%s", list, separator, item);
 }
+
+const char *all_joined(Arena *arena, const StringVector *items, const char *separator) {
+  if (!items->count) return NULL;
+  Buffer text = {0};
+  for (uint32_t i = 0; i < items->count; i++)
+    buffer_format(&text, "%s%s", i ? separator : "", items->items[i]);
+  const char *whole = arena_format(arena, "%s", buffer_terminated(&text));
+  buffer_free(&text);
+  return whole;
+}

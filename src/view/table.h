@@ -50,4 +50,6 @@ const char *counted(Arena *arena, uint64_t count, const char *noun);
 // Returns `list` with `item` added after the separator. Either may be NULL.
 const char *joined(Arena *arena, const char *list, const char *separator, const char *item);
 
+const char *all_joined(Arena *arena, const StringVector *items, const char *separator);
+
 #endif
