@@ -22,9 +22,12 @@ SANITIZED = bool(os.environ.get("VITRO_SANITIZED"))
 LEVELS = os.environ.get("VITRO_LEVELS", "-O0 -O2").split()
 TIMEOUT = 300
 
+# make passes these on, but the projects that tests build must not see them.
+OF_OUR_OWN_BUILD = ("MAKEFLAGS", "MAKELEVEL", "BUILD", "CC", "CFLAGS", "CPPFLAGS", "LDFLAGS")
+
 # A sanitizer's report must not pass for the exit status 1 of a refusal.
 ENVIRONMENT = {
-    **{name: value for name, value in os.environ.items() if name not in ("MAKEFLAGS", "MAKELEVEL")},
+    **{name: value for name, value in os.environ.items() if name not in OF_OUR_OWN_BUILD},
     "LC_ALL": "C",
     "ASAN_OPTIONS": "exitcode=99",
     "UBSAN_OPTIONS": "exitcode=99:halt_on_error=1:print_stacktrace=1",
