@@ -88,6 +88,14 @@ class Stepping(DebugCase):
         self.assertIn("Value returned is 3", answers[3])
         self.assertEqual(self.lines_of(answers[4:]), [51])
 
+    def test_arguments_show_from_the_first_byte(self):
+        source = """void observe(void);
+            __attribute__((noinline)) int sum(int a, int b) { observe(); return a + b; }
+            int main(int count, char **words) { return sum(count, count + 4) - 6 + !words; }"""
+        for level in OPTIMISING:
+            self.cc("-g", level, self.write("sum.c", source), self.observer())
+            self.assertIn("sum (a=1, b=5)", self.gdb("a.out", "break *sum", "run")[1])
+
     def test_inlined_calls_are_frames(self):
         source = self.write("inlined.c", INLINED)
         for level in support.LEVELS:
@@ -156,6 +164,10 @@ class Sections(DebugCase):
         self.cc("-g3", "-c", source, f"-ffile-prefix-map={self.dir}=/elsewhere")
         self.assertNotIn(str(self.dir).encode(), self.read_bytes("main.o"))
         self.assertIn(b"/elsewhere/main.c", self.read_bytes("main.o"))
+
+    def test_packed_struct_tells_its_alignment(self):
+        self.cc("-g", "-c", self.write("main.c", "struct __attribute__((packed)) { int a; } v;"))
+        self.assertRegex(self.command("readelf", "-wi", "main.o").stdout, r"DW_AT_alignment *: 1\n")
 
     def test_options(self):
         self.write("main.c", "#define WORD 1\nstruct unused { int member; };\nint used;")

@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 
+#include "ir/notes.h"
 #include "mc/machine.h"
 #include "mc/physical.h"
 
@@ -296,10 +297,15 @@ static void link_events(Tracer *tracer, const McFlow *flow) {
   }
 }
 
-// Even a parameter that nothing uses arrives in its register.
+// Even a parameter that nothing uses arrives in its register, and has its name from the first byte.
 static void receive_parameters(Tracer *tracer) {
   const IrFunction *source = tracer->source;
   IR_FOR_EACH_INST (value, source, IR_ENTRY_BLOCK) {
+    IR_FOR_EACH_NOTE (index, source, value) {
+      const IrNote *note = ir_note(source, index);
+      McPiece piece = {note->variable, note->offset, note->size};
+      if (ir_op(source, note->value) == IR_PARAM) assign(tracer, piece, note->value);
+    }
     if (ir_op(source, value) != IR_PARAM) break;
     AbiPart part = source->signature.abi.parameters[ir_inst(source, value)->a];
     if (part.place == ABI_REGISTER) hold(tracer, part.reg, value);
@@ -331,6 +337,7 @@ void locate_variables(McFunction *function, const McFlow *flow) {
   bool *is_stale = ARENA_ARRAY(arena, bool, flow->count);
   receive_parameters(&tracer);
   is_stale[0] = meet(arena, &tracer.now.holdings, &on_entry[0].holdings);
+  meet(arena, &tracer.now.assignments, &on_entry[0].assignments);
   for (bool is_settled = false, is_last_run = false; !is_last_run;) {
     is_last_run = is_settled;
     is_settled = true;

@@ -65,8 +65,16 @@ const Anchor *type_anchor(Debug *debug, const Type *type) {
   return anchor_of(entry_for(debug, type, outer_qualifiers(type), 0));
 }
 
+static bool is_packed(const Type *type) {
+  for (uint32_t i = 0; type_is_record(type) && !type->typedef_name && i < type->tag->count; i++)
+    if (type->tag->members[i].type->alignment_log2 > type->alignment_log2) return true;
+  return false;
+}
+
+// Only where it cannot be told from the parts.
 static void add_alignment(Debug *debug, const Type *type) {
-  if (type->has_user_alignment) entry_unsigned(debug, DW_AT_alignment, type_alignment(type));
+  if (type->has_user_alignment || is_packed(type))
+    entry_unsigned(debug, DW_AT_alignment, type_alignment(type));
 }
 
 static void write_qualified(Debug *debug, TypeEntry *entry) {
