@@ -15,7 +15,8 @@ VIEWS = ["frames", "frames --asm", "frames --depth", "layout", "links"]
 def viewing(bench: Bench) -> None:
     bench.table("Views", {
         title: {"vitro-cc -g": [*SILENTLY, bench.program("vitro-cc"), "-g", *words],
-                **{view: [*SILENTLY, bench.program("vitro"), *view.split(), *words] for view in VIEWS}}
+                **{view: [*SILENTLY, bench.program("vitro"), *view.split(), *words]
+                   for view in VIEWS}}
         for title, words in INPUTS.items()}, "frames")
 
 

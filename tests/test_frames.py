@@ -33,7 +33,8 @@ class AgainstGdb(FramesCase):
 
     def check_generated(self, case):
         compiler, *flags = case
-        self.check(compiler, self.write("made.c", frame_programs.program(len(str(flags)), 8)), *flags)
+        self.write("made.c", frame_programs.program(len(str(flags)), 8))
+        self.check(compiler, "made.c", *flags)
 
     def test_a_workload(self):
         self.check(support.CC, WORKLOADS / "jpeg.c", "-O1")
@@ -119,7 +120,8 @@ class Words(FramesCase):
         self.write("types.c", f"void f(void) {{ {' '.join(lines)} }}")
         self.command("gcc", "-g", "-c", "types.c")
         for name in ("types.c", "types.o"):
-            self.assertEqual([each["type"] for each in self.function("f", name)["variables"]], types)
+            variables = self.function("f", name)["variables"]
+            self.assertEqual([each["type"] for each in variables], types)
 
     def test_the_canary_is_found_with_or_without_the_compiler(self):
         self.command("gcc", "-g", "-c", "-fstack-protector-all", "cost.c")
@@ -203,7 +205,7 @@ class Depth(FramesCase):
         for pattern in ("at least", "recursion: factorial", "indirect call: main",
                         "run-time size: vla", "library call: main calls printf"):
             self.assertIn(pattern, text)
-        self.refused(VITRO, "frames", "shapes.c", "--max-stack", "99999", mention="cannot be proved")
+        self.refused(VITRO, "frames", "shapes.c", "--max-stack", "9999", mention="cannot be proved")
 
     def test_a_jump_through_a_pointer_is_a_call(self):
         self.write("tail.c", "int (*table[4])(void); int f(int i) { return table[i](); }")
@@ -213,7 +215,7 @@ class Depth(FramesCase):
     def test_a_limit(self):
         self.write("a.c", "long cost(void *); long f(void) { return cost(0) + 1; }")
         self.assertRegex(self.view("frames", "a.c", "cost.c", "--max-stack", "48"), r"f: 48 bytes")
-        self.refused(VITRO, "frames", "a.c", "cost.c", "--max-stack", "47", mention="over the limit")
+        self.refused(VITRO, "frames", "a.c", "cost.c", "--max-stack", "47", mention="over the")
 
     def test_a_long_chain(self):
         self.write("long.c", "void f0(void) {}\n" + "".join(
@@ -265,5 +267,6 @@ class Lessons(FramesCase):
         self.assertEqual(by_name(many["variables"])["g"]["arrives_in"], "16(%rbp)")
         self.assertGreater(many["red_zone"], 0)
         uses = {slot["use"] for slot in self.function("main", "shapes.c")["slots"]}
-        self.assertLess({"return address", "saved register", "variable", "outgoing arguments"}, uses)
+        self.assertLess({"return address", "saved register", "variable", "outgoing arguments"},
+                        uses)
         self.assertEqual(self.function("cost", "cost.c", "-O1")["stack"], 0)

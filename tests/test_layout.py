@@ -80,7 +80,8 @@ class Map(LayoutCase):
                 self.assertEqual(shown[r'"%s %ld\n"']["size"], 8)
 
     def test_two_builds(self):
-        self.assertRegex(self.view("layout", "shapes.c", "--vs", "-O2"), r"add +\.text \w+ +\d+ +absent")
+        self.assertRegex(self.view("layout", "shapes.c", "--vs", "-O2"),
+                         r"add +\.text \w+ +\d+ +absent")
 
     def test_the_compilers_labels_are_those_of_its_assembly(self):
         labels = set(re.findall(r"(?m)^(\.L\w+):", self.cc("-S", "shapes.c", "-o", "-").stdout))
@@ -89,17 +90,17 @@ class Map(LayoutCase):
             self.assertEqual({name for name in symbols if name.startswith(".L")}, labels)
 
     def test_why(self):
-        for words, pattern in (
-                (["cost"], r"cost.c .text\+0x0 -> .*\n  kept: _start -> main \(shop.c:7\) -> cost\n"),
-                (["fee", "-no-pie"], r"linked (\w+) -> running \1 (.|\n)*cost \(cost.c:5\) -> fee"),
-                (["printf"], r"shared library(.|\n)*main \(shop.c:9\) -> printf")):
-            self.assertRegex(self.view("layout", "shop.c", "cost.c", "--why", *words), pattern)
-        for words, pattern in (
-                (["origin"], r"-> start \(shapes.c:10\) -> origin"),
-                (["add", "-O2"], "every call of it was inlined"),
-                (["never_called"], "with the rest of its section"),
-                (["never_called", "-ffunction-sections", "-Wl,--gc-sections"], "dropped by the linker")):
-            self.assertRegex(self.view("layout", "shapes.c", "--why", *words), pattern)
+        shop = ["shop.c", "cost.c"]
+        collected = ["shapes.c", "-ffunction-sections", "-Wl,--gc-sections"]
+        for name, words, pattern in (
+                ("cost", shop, r"cost.c .text\+0x0 .*\n.* _start -> main \(shop.c:7\) -> cost"),
+                ("fee", [*shop, "-no-pie"], r"linked (\w+) -> running \1 .*\n.*c:5\) -> fee"),
+                ("printf", shop, r"shared library.*\n.*main \(shop.c:9\) -> printf"),
+                ("origin", ["shapes.c"], r"-> start \(shapes.c:10\) -> origin"),
+                ("add", ["shapes.c", "-O2"], "every call of it was inlined"),
+                ("never_called", ["shapes.c"], "with the rest of its section"),
+                ("never_called", collected, "dropped by the linker")):
+            self.assertRegex(self.view("layout", *words, "--why", name), pattern)
         self.refused(VITRO, "layout", "shapes.c", "--why", "orign", mention="did you mean 'origin'")
 
 

@@ -13,14 +13,19 @@ LOOKS = [["frames", "--asm"], ["frames", "--depth"], ["layout", "--all"],
 class Usage(ViewCase):
     def test_bad_usage_is_status_2(self):
         self.cc("shop.c", "cost.c", "-o", "shop")
-        for words, mention in (
-                (["frame"], "did you mean 'frames'"), (["frames"], "no input files"),
-                (["frames", "cost.c", "--bogus"], "--bogus"), (["frames", "cost.c", "-f"], "missing"),
-                (["frames", "cost.c", "--base", "x"], "--base"), (["layout", "cost.c", "-M", "x"], "-M"),
-                (["frames", "cost.c", "--max-stack", "-1"], "number"), (["frames", "cost.c", "-E"], "stop"),
-                (["frames", "cost.c", "--run"], "--run"), (["layout", "shop", "--vs", "-O1"], "sources"),
-                (["frames", "cost.c", "--target=sparc"], "sparc")):
-            result = self.command(VITRO, *words, status=2)
+        for line, mention in {
+                "frame": "did you mean 'frames'",
+                "frames": "no input files",
+                "frames cost.c --bogus": "--bogus",
+                "frames cost.c -f": "missing",
+                "frames cost.c --base x": "--base",
+                "layout cost.c -M x": "-M",
+                "frames cost.c --max-stack -1": "number",
+                "frames cost.c -E": "stop",
+                "frames cost.c --run": "--run",
+                "layout shop --vs -O1": "sources",
+                "frames cost.c --target=sparc": "sparc"}.items():
+            result = self.command(VITRO, *line.split(), status=2)
             self.assertIn(mention, result.stderr)
             self.assertEqual(result.stdout, "")
 
@@ -28,7 +33,8 @@ class Usage(ViewCase):
         self.write("bad.c", "int f(void) { return missing; }")
         self.write("notes.txt", "hello")
         for words, mention in ((["frames", "bad.c"], "bad.c:1:.*missing"),
-                               (["frames", "absent.c"], "absent.c"), (["layout", "absent"], "absent"),
+                               (["frames", "absent.c"], "absent.c"),
+                               (["layout", "absent"], "absent"),
                                (["layout", "notes.txt"], "not C, assembly, or an ELF"),
                                (["layout", "shop.c"], "undefined.*cost"),
                                (["frames", "cost.c", "-f", "cots"], "did you mean 'cost'"),
@@ -44,7 +50,7 @@ class Usage(ViewCase):
         before = sorted(self.dir.rglob("*"))
         for look in LOOKS:
             words = [*look, "shapes.c", "-O2", "-o", "shop.c", "-MD", "-save-temps"]
-            texts = {self.view(*words, env={"TMPDIR": str(self.dir / "scratch"), "VITRO_THREADS": threads})
+            texts = {self.view(*words, env={"TMPDIR": "scratch", "VITRO_THREADS": threads})
                      for threads in "14"}
             self.assertEqual(len(texts), 1)
         self.assertEqual(sorted(self.dir.rglob("*")), before)
@@ -78,7 +84,8 @@ class Untrusted(ViewCase):
         start = by_offset(self, "cost.o")[".debug_abbrev"][0]
         data = bytearray(self.read_bytes("cost.o"))
         data[start:start + 40] = bytes(40)
-        self.refused(VITRO, "frames", self.write("cost.o", data), mention="damaged debug information")
+        self.write("cost.o", data)
+        self.refused(VITRO, "frames", "cost.o", mention="damaged debug information")
 
     def check_damage(self, command):
         """Random bytes go into one section at a time. Any answer will do, but no crash."""
@@ -90,8 +97,10 @@ class Untrusted(ViewCase):
             start, size = chance.choice(spans + [(0, len(whole))] * 3)
             data = bytearray(whole)
             for _ in range(chance.choice([1, 4, 20])):
-                data[start + chance.randrange(size)] = chance.choice([0, 255, chance.randrange(256)])
-            result = self.command(VITRO, *LOOKS[round % 4], self.write("damaged", data), status=None)
+                byte = chance.choice([0, 255, chance.randrange(256)])
+                data[start + chance.randrange(size)] = byte
+            self.write("damaged", data)
+            result = self.command(VITRO, *LOOKS[round % len(LOOKS)], "damaged", status=None)
             self.assertIn(result.returncode, (0, 1), (round, result.stderr))
             self.assertEqual(bool(result.returncode), "error" in result.stderr, round)
             self.assertNotRegex(result.stdout + result.stderr, r"[^ -~\n]")

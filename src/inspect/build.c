@@ -90,6 +90,9 @@ static void read_built_inputs(Builder *builder) {
       build->linked =
           (BuiltFile){arena_format(&build->arena, "%s", input->text), bytes, .notes = NULL};
       build->was_given_linked = true;
+    } else if (text_starts_with(bytes, "!<")) {
+      diag_error(builder->diag, 0,
+                 "%s: an archive alone cannot be shown; 'ar x' extracts its objects", input->text);
     } else {
       diag_error(builder->diag, 0, "%s: not C, assembly, or an ELF object, library or program",
                  input->text);

@@ -86,7 +86,7 @@ static void claim_noted(Surveyor *surveyor, const NotedSlots *noted, bool wants_
 
 static void claim_canary(Surveyor *surveyor) {
   const Code *code = &surveyor->frame->code;
-  int holder = NO_REGISTER;
+  int8_t holder = NO_REGISTER;
   for (uint32_t i = code->entry; i < code->instructions.count; i++) {
     const Instruction *instruction = &code->instructions.items[i];
     const Effect *effect = &instruction->effect;

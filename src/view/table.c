@@ -2,7 +2,13 @@
 
 #include "base/utf8.h"
 
-enum { GAP = 2, MOST_COLUMNS = 12, CONTINUATION_INDENT = 4 };
+enum {
+  GAP = 2,
+  MOST_COLUMNS = 12,
+  NARROWEST_PROSE = 16,
+  LONGEST_KEPT_WORD = 40,
+  CONTINUATION_INDENT = 4
+};
 
 static bool is_plain(char character) { return character >= ' ' && character <= '~'; }
 
@@ -87,18 +93,37 @@ void table_add_row(Table *table, const char *const *cells, size_t count) {
   }
 }
 
-// The widest column gives way until all fit.
+// With any indent that comes before it.
+static size_t longest_word(const char *cell) {
+  size_t longest = 0;
+  for (size_t indent = strspn(cell, " "); *cell; indent = 0) {
+    size_t length = indent + strcspn(cell + indent, " ");
+    longest = MAX(longest, length);
+    cell += length + strspn(cell + length, " ");
+  }
+  return longest;
+}
+
+// The widest column gives way until all fit, and words of a usual length are broken last.
 static void choose_widths(const Table *table, size_t column_count, size_t *widths) {
+  size_t least[MOST_COLUMNS] = {0};
   for (uint32_t i = 0; i < table->cells.count; i++) {
-    size_t width = strnlen(table->cells.items[i], PAGE_WIDTH);
-    widths[i % column_count] = MAX(widths[i % column_count], width);
+    const char *cell = table->cells.items[i];
+    widths[i % column_count] = MAX(widths[i % column_count], strnlen(cell, PAGE_WIDTH));
+    least[i % column_count] = MAX(least[i % column_count], longest_word(cell));
   }
   size_t total = strlen(table->indent);
   for (size_t i = 0; i < column_count; i++) total += widths[i] ? widths[i] + GAP : 0;
   for (; total > PAGE_WIDTH + GAP; total--) {
-    size_t widest = 0;
-    for (size_t i = 0; i < column_count; i++) widest = widths[i] >= widths[widest] ? i : widest;
-    widths[widest]--;
+    size_t chosen = 0;
+    size_t best = 0;
+    for (size_t i = 0; i < column_count; i++) {
+      bool has_slack = widths[i] > MIN(MAX(least[i], NARROWEST_PROSE), LONGEST_KEPT_WORD);
+      size_t score = widths[i] + (has_slack ? PAGE_WIDTH : 0);
+      if (score >= best) chosen = i;
+      best = MAX(best, score);
+    }
+    widths[chosen]--;
   }
 }
 
