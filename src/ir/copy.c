@@ -24,6 +24,7 @@ static uint32_t add_scope(IrFunction *function, IrInlineScope scope) {
 void ir_copier_inline_at(IrCopier *copier, SourceLoc call, Arena *scratch) {
   copier->is_inlining = true;
   copier->to->inlined_call_count += 1 + copier->from->inlined_call_count;
+  copier->to->inlining_depth = MAX(copier->to->inlining_depth, copier->from->inlining_depth + 1);
   copier->scope = add_scope(
       copier->to, (IrInlineScope){copier->from->home.global, call, copier->from->description});
   copier->scopes = ARENA_ARRAY(scratch, uint32_t, copier->from->inline_scopes.count);
@@ -195,7 +196,7 @@ static void copy_notes(IrCopier *copier, IrBlockId block) {
   const IrFunction *from = copier->from;
   IrValue after = 0;
   IR_FOR_EACH_INST (value, from, block) {
-    IR_FOR_EACH_NOTE(note, from, value) {
+    IR_FOR_EACH_NOTE (note, from, value) {
       IrNote copy = *ir_note(from, note);
       copy.variable = copied_variable(copier, copy.variable);
       copy.value = noted_value(copier, copy.value);
@@ -262,6 +263,7 @@ IrFunction *ir_compact_copy(const IrFunction *function, const IrOrder *order, Ar
   copy->features = function->features;
   copy->loc = function->loc;
   copy->inlined_call_count = function->inlined_call_count;
+  copy->inlining_depth = function->inlining_depth;
   copy->end_loc = function->end_loc;
   copy->description = function->description;
   copy->calls_returns_twice = function->calls_returns_twice;

@@ -252,6 +252,7 @@ typedef struct {
   VECTOR(IrInlinedPlace) inlined_places;
   VECTOR(IrInlineScope) inline_scopes;
   uint32_t inlined_call_count; // by the optimiser, at any depth
+  uint32_t inlining_depth;
 
   // For debug information; empty without it. The pointers are lowering's, and last for the unit.
   const void *description;

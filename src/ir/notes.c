@@ -43,7 +43,7 @@ void ir_move_notes(IrFunction *function, IrBlockId from, IrValue after, IrBlockI
 static IrNoteList voided_notes(IrFunction *function, IrBlockId passed) {
   IrNoteList voided = {0};
   IR_FOR_EACH_INST (value, function, passed) {
-    IR_FOR_EACH_NOTE(note, function, value) {
+    IR_FOR_EACH_NOTE (note, function, value) {
       IrNote unknown = *ir_note(function, note);
       unknown.value = 0;
       voided = joined(function, voided, new_note(function, unknown));

@@ -96,7 +96,7 @@ static uint8_t read_alignment(Reader *reader) {
 }
 
 static MachineType accept_type(Reader *reader) {
-  for (MachineType type = MT_I8; type < MT_COUNT; type++)
+  for (unsigned type = MT_I8; type < MT_COUNT; type++)
     if (accept(reader, mt_name(type))) return type;
   return MT_VOID;
 }

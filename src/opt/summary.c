@@ -2,7 +2,7 @@
 #include "opt/analysis/alias.h"
 #include "opt/unit.h"
 
-enum { MOST_INLINED_CALLS = 2000 };
+enum { MOST_INLINED_CALLS = 2000, DEEPEST_INLINING = 32 };
 
 uint32_t inst_size(const IrFunction *function, const IrInst *inst) {
   enum { CALL_SIZE = 3, BLOCK_MOVE_SIZE = 4 };
@@ -172,6 +172,7 @@ const char *find_inlining_obstacle(const IrFunction *function) {
     return "another definition may replace it when the program is linked or loaded";
   // Every inlined call leaves a scope to be copied, even one that leaves no code.
   if (function->inlined_call_count > MOST_INLINED_CALLS) return "it holds too many inlined calls";
+  if (function->inlining_depth >= DEEPEST_INLINING) return "its inlined calls nest too deeply";
   if (function->calls_returns_twice) return "it calls setjmp";
   for (IrBlockId block = IR_ENTRY_BLOCK; block < function->blocks.count; block++) {
     if (ir_block(function, block)->label) return "it takes the address of a label";

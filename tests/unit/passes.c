@@ -8,7 +8,8 @@
 #include "opt/unit.h"
 
 static void describe_unit(Unit *unit, const IrModule *module) {
-  for (uint32_t i = 0; i < module->globals.count; i++) VECTOR_PUSH(&unit->facts, (GlobalFacts){.is_wanted = true});
+  for (uint32_t i = 0; i < module->globals.count; i++)
+    VECTOR_PUSH(&unit->facts, (GlobalFacts){.is_wanted = true});
   for (uint32_t i = 0; i < module->functions.count; i++) {
     VECTOR_PUSH(&unit->functions, (UnitFunction){.body = module->functions.items[i], .turn = i});
     unit_facts(unit, module->functions.items[i]->home.global)->function = i + 1;
@@ -22,7 +23,8 @@ static void run(Pass *pass, UnitFunction *record, char **names) {
     run_named_pass(pass, *names);
     is_laid_out = strcmp(*names, "layout") == 0;
   }
-  record->body = ir_compact_copy(pass->function, pass_order(pass), pass->lasting, NULL, pass->scratch);
+  record->body =
+      ir_compact_copy(pass->function, pass_order(pass), pass->lasting, NULL, pass->scratch);
   finish_function(pass, record);
   ir_print(pass->printed, is_laid_out ? pass->function : record->body);
 }
@@ -39,9 +41,14 @@ static const char *check(const IrModule *module, char **names, Arena *arena) {
 
 int main(int count, char **words) {
   if (count < 2) return 2;
-  const CodeOptions options = {.target = &target_x86_64, .features = target_x86_64.baseline_features, .level = LEVEL_O2,
-                               .position = POSITION_EXECUTABLE, .inlines = true, .uses_builtins = true,
-                               .math_sets_errno = true, .verifies = true};
+  const CodeOptions options = {.target = &target_x86_64,
+                               .features = target_x86_64.baseline_features,
+                               .level = LEVEL_O2,
+                               .position = POSITION_EXECUTABLE,
+                               .inlines = true,
+                               .uses_builtins = true,
+                               .math_sets_errno = true,
+                               .verifies = true};
   Arena arenas[3] = {0};
   Buffer text = {0};
   Buffer printed = {0};
@@ -53,8 +60,14 @@ int main(int count, char **words) {
   if (!fault) fault = check(&module, words + 2, &arenas[0]);
   if (!fault) describe_unit(&unit, &module);
   for (uint32_t i = 0; i < unit.functions.count; i++) {
-    Pass pass = {.function = module.functions.items[i], .options = &options, .unit = &unit, .stage = stage,
-                 .scratch = &arenas[1], .lasting = &arenas[0], .graph = {.arena = &arenas[2]}, .printed = &printed};
+    Pass pass = {.function = module.functions.items[i],
+                 .options = &options,
+                 .unit = &unit,
+                 .stage = stage,
+                 .scratch = &arenas[1],
+                 .lasting = &arenas[0],
+                 .graph = {.arena = &arenas[2]},
+                 .printed = &printed};
     run(&pass, &unit.functions.items[i], words + 2);
   }
   fputs(buffer_terminated(&printed), stdout);

@@ -81,7 +81,7 @@ static void copy_notes(const Cloner *cloner, IrBlockId block) {
   IrFunction *function = cloner->pass->function;
   IR_FOR_EACH_INST (value, function, block) {
     IrValue previous = ir_inst(function, value)->previous;
-    IR_FOR_EACH_NOTE(note, function, value) {
+    IR_FOR_EACH_NOTE (note, function, value) {
       IrNote copy = *ir_note(function, note);
       copy.value = cloned_value(cloner, copy.value);
       ir_add_note(function, cloned_block(cloner, block), cloned_value(cloner, previous), copy);

@@ -2,11 +2,13 @@
 // iterated dominance frontier. Its value at a block then comes from the nearest such site or
 // assignment that dominates the block. Each site's subtree is a range of the dominator tree's
 // preorder, so a binary search finds the nearest, and no step costs as much as the whole graph.
+//
+// A frontier can stretch far past a variable's last use, so a short walk back is tried first.
 #include "opt/analysis/ssa.h"
 
 #include <stdlib.h>
 
-enum { LONGEST_INSERTION_SORT = 24 };
+enum { LONGEST_INSERTION_SORT = 24, NEARBY_BUDGET = 40, MOST_NEARBY_WAYS = 8 };
 
 // A block that assigns the current variable, or that may need a phi for it.
 typedef struct {
@@ -15,6 +17,12 @@ typedef struct {
   IrValue phi;
   bool merges;
 } Site;
+
+// What the short walk found at the start of a block.
+typedef struct {
+  uint32_t variable;
+  IrValue value;
+} Nearby;
 
 // From preorder position `start` on, `block` is the nearest dominating site.
 typedef struct {
@@ -29,6 +37,7 @@ struct Ssa {
   const IrDominators *tree;
   IndexVector *frontiers; // by block; found when first needed
   Site *sites;            // by block
+  Nearby *nearby;         // by block
   uint32_t variable;
   MachineType type;
   IndexVector site_blocks;
@@ -44,6 +53,7 @@ Ssa *ssa_new(Pass *pass) {
   ssa->tree = pass_dominators(pass);
   ssa->order = pass_order(pass);
   ssa->sites = NEW_BY_BLOCK(pass, Site);
+  ssa->nearby = NEW_BY_BLOCK(pass, Nearby);
   return ssa;
 }
 
@@ -129,6 +139,7 @@ static void find_stretches(Ssa *ssa) {
 
 static IrValue phi_at(Ssa *ssa, IrBlockId block) {
   Site *site = &ssa->sites[block];
+  if (ssa->nearby[block].variable == ssa->variable) return ssa->nearby[block].value;
   if (!site->phi) {
     site->phi = ir_new_phi(ssa->function, block, ssa->type);
     VECTOR_PUSH_IN(ssa->arena, &ssa->unfilled_phis, site->phi);
@@ -160,25 +171,54 @@ static void fill_phis(Ssa *ssa) {
   }
 }
 
-IrValue ssa_value_at_end(Ssa *ssa, IrBlockId block) {
-  if (!ssa->stretches.count) find_stretches(ssa);
+static IrValue assigned_in(const Ssa *ssa, IrBlockId block) {
+  return ssa->sites[block].variable == ssa->variable ? ssa->sites[block].assigned : 0;
+}
+
+// Returns 0 unless every way back meets an assignment soon, without going round a loop.
+static IrValue find_nearby(Ssa *ssa, IrBlockId block, int *budget) {
+  IrFunction *function = ssa->function;
+  if (ssa->nearby[block].variable == ssa->variable) return ssa->nearby[block].value;
+  uint32_t count = ir_block(function, block)->predecessors.count;
+  if (--*budget < 0 || !count || count > MOST_NEARBY_WAYS) return 0;
+  IrValue operands[MOST_NEARBY_WAYS];
+  for (uint32_t i = 0; i < count; i++)
+    if (ssa->order->rank[ir_predecessor(function, block, i)] >= ssa->order->rank[block]) return 0;
+  for (uint32_t i = 0; i < count; i++) {
+    IrBlockId from = ir_predecessor(function, block, i);
+    operands[i] = assigned_in(ssa, from) ? assigned_in(ssa, from) : find_nearby(ssa, from, budget);
+    if (!operands[i]) return 0;
+  }
+  IrBuilder builder = ir_builder_before(function, ir_block(function, block)->first);
+  ssa->nearby[block] = (Nearby){ssa->variable, ir_phi(&builder, ssa->type, operands)};
+  return ssa->nearby[block].value;
+}
+
+static IrValue far_value_at_end(Ssa *ssa, IrBlockId block) {
   IrValue value = look_up_at_end(ssa, block);
   fill_phis(ssa);
   return value;
 }
 
+IrValue ssa_value_at_end(Ssa *ssa, IrBlockId block) {
+  return assigned_in(ssa, block) ? assigned_in(ssa, block) : ssa_value_at_start(ssa, block);
+}
+
 IrValue ssa_value_at_start(Ssa *ssa, IrBlockId block) {
   if (block == IR_ENTRY_BLOCK) return ir_undef(ssa->function, ssa->type);
   if (!ssa->stretches.count) {
-    // The commonest case by far needs no frontier: one assignment, above every use.
+    // The commonest case by far: one assignment, above every use.
     IrBlockId only = ssa->site_blocks.count == 1 ? ssa->site_blocks.items[0] : 0;
     if (only && only != block && ir_dominates(ssa->tree, only, block))
       return ssa->sites[only].assigned;
+    int budget = NEARBY_BUDGET;
+    IrValue nearby = find_nearby(ssa, block, &budget);
+    if (nearby) return nearby;
     find_stretches(ssa);
   }
   const Site *site = &ssa->sites[block];
   if (site->variable != ssa->variable || !site->merges)
-    return ssa_value_at_end(ssa, ssa->tree->nodes[block].parent);
+    return far_value_at_end(ssa, ssa->tree->nodes[block].parent);
   IrValue phi = phi_at(ssa, block);
   fill_phis(ssa);
   return phi;

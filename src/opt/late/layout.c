@@ -100,7 +100,7 @@ static void settle_notes(Pass *pass) {
       is_made[phi] = true;
     }
     IR_FOR_EACH_INST (value, function, block) {
-      IR_FOR_EACH_NOTE(index, function, value) {
+      IR_FOR_EACH_NOTE (index, function, value) {
         IrNote *note = ir_note(function, index);
         note->value = ir_resolved(function, note->value);
         const IrInst *inst = ir_inst(function, note->value);

@@ -10,6 +10,7 @@ typedef struct {
   const IrDominators *tree;
   const IrLoopForest *forest;
   IrBlockId *needed_in; // by value: a block that dominates all its uses so far
+  IrValue *starts; // by block: its first instruction after the phis, once something has sunk there
 } Sinker;
 
 static void note_use(const Sinker *sinker, IrValue value, IrBlockId block) {
@@ -67,7 +68,10 @@ static bool sink_from(const Sinker *sinker, IrBlockId home) {
                           : better_block(sinker, home, sinker->needed_in[value]);
     if (block &&
         (inst->op != IR_LOAD || (is_memory_final && is_only_way_in(function, home, block)))) {
-      ir_move_before(function, value, ir_first_movable(function, block));
+      ir_move_before(function, value,
+                     sinker->starts[block] ? sinker->starts[block]
+                                           : ir_first_movable(function, block));
+      sinker->starts[block] = value;
       changed = true;
     }
     IrOperands operands = ir_operands(function, inst);
@@ -82,7 +86,7 @@ bool sink_code(Pass *pass) {
   if (order->count == 1) return false;
   estimate_frequencies(pass);
   Sinker sinker = {pass->function, pass_dominators(pass), pass_loops(pass),
-                   NEW_BY_VALUE(pass, IrBlockId)};
+                   NEW_BY_VALUE(pass, IrBlockId), NEW_BY_BLOCK(pass, IrValue)};
   FOR_EACH_BLOCK(block, order) { note_phi_uses(&sinker, block); }
   bool changed = false;
   for (uint32_t i = order->count; i-- > 0;) changed |= sink_from(&sinker, order->blocks[i]);

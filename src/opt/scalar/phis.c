@@ -17,19 +17,28 @@ static bool is_accumulated(const IrFunction *function, const IrOrder *order, IrV
   return false;
 }
 
-static void widen(IrFunction *function, IrValue phi, IrOp extension) {
+// `starts` remembers each block's first instruction after its phis, which may be many.
+static IrBuilder builder_behind(IrFunction *function, IrValue value, IrValue *starts) {
+  const IrInst *inst = ir_inst(function, value);
+  if (!inst->block) return (IrBuilder){.function = function};
+  if (inst->op != IR_PHI) return ir_builder_after(function, value);
+  if (!starts[inst->block]) starts[inst->block] = ir_first_movable(function, inst->block);
+  return ir_builder_before(function, starts[inst->block]);
+}
+
+static void widen(IrFunction *function, IrValue phi, IrOp extension, IrValue *starts) {
   IrInst narrow = *ir_inst(function, phi);
   IrValue wide = ir_new_phi(function, narrow.block, MT_I32);
   for (uint32_t i = 0; i < narrow.c; i++) {
     IrValue operand = ir_resolved(function, ir_phi_operands(function, phi)[i]);
-    bool is_placed = ir_inst(function, operand)->block;
-    IrBuilder builder =
-        is_placed ? ir_builder_after(function, operand) : (IrBuilder){.function = function};
+    IrBuilder builder = builder_behind(function, operand, starts);
     IrValue extended = ir_convert(&builder, extension, MT_I32, operand);
+    if (ir_op(function, operand) == IR_PHI) starts[builder.block] = extended;
     ir_phi_operands(function, wide)[i] = extended;
   }
-  IrBuilder builder = ir_builder_after(function, phi);
-  ir_replace(function, phi, ir_convert(&builder, IR_TRUNC, narrow.type, wide));
+  IrBuilder builder = builder_behind(function, phi, starts);
+  starts[narrow.block] = ir_convert(&builder, IR_TRUNC, narrow.type, wide);
+  ir_replace(function, phi, starts[narrow.block]);
 }
 
 static bool is_narrow_phi(const IrInst *inst) { return inst->op == IR_PHI && inst->type < MT_I32; }
@@ -40,6 +49,7 @@ bool widen_phis(Pass *pass) {
   const IrOrder *order = pass_order(pass);
   uint32_t count = function->insts.count;
   IrOp *extensions = NEW_BY_VALUE(pass, IrOp);
+  IrValue *starts = NEW_BY_BLOCK(pass, IrValue);
   IndexVector pending = {0};
   for (IrValue value = 1; value < count; value++) {
     const IrInst *inst = ir_inst(function, value);
@@ -58,7 +68,7 @@ bool widen_phis(Pass *pass) {
       extensions[operand] = extensions[phi];
       VECTOR_PUSH_IN(pass->scratch, &pending, operand);
     }
-    widen(function, phi, extensions[phi]);
+    widen(function, phi, extensions[phi], starts);
     changed = true;
   }
   return changed;

@@ -89,7 +89,8 @@ static IrValue *find_entry(Simplifier *simplifier, const IrInst *inst) {
     IrValue *first = &simplifier->first_numbered[newest];
     if (!*first || are_equal(function, ir_inst(function, *first), inst)) return first;
   }
-  if (simplifier->numbered_count >= simplifier->numbered_mask / 4 * 3) resize_table(simplifier, simplifier->numbered_mask + 1);
+  if (simplifier->numbered_count >= simplifier->numbered_mask / 4 * 3)
+    resize_table(simplifier, simplifier->numbered_mask + 1);
   uint32_t hash = hash_inst(function, inst);
   for (uint32_t at = hash;; at++) {
     Numbered *entry = &simplifier->numbered[at & simplifier->numbered_mask];
@@ -98,7 +99,8 @@ static IrValue *find_entry(Simplifier *simplifier, const IrInst *inst) {
       simplifier->numbered_count++;
       return &entry->value;
     }
-    if (entry->hash == hash && are_equal(function, ir_inst(function, entry->value), inst)) return &entry->value;
+    if (entry->hash == hash && are_equal(function, ir_inst(function, entry->value), inst))
+      return &entry->value;
   }
 }
 
