@@ -19,7 +19,7 @@ INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunic
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
   g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
-  libc6-arm64-cross libc6-i386 gdb llvm valgrind
+  libc6-arm64-cross libc6-i386 gdb llvm clang-19 valgrind
 FUZZ_PACKAGES := $(BUILD_PACKAGES) python3 csmith libcsmith-dev cvise
 LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
   shellcheck flake8

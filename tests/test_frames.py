@@ -46,7 +46,7 @@ support.add_cases(AgainstGdb, AgainstGdb.check_generated, {
     "vitro_O2": [support.CC, "-O2"],
     "gcc_O0": ["gcc", "-O0"],
     "gcc_O2": ["gcc", "-O2", "-fstack-protector-strong"],
-    "clang_O1": ["clang", "-O1"],
+    "clang_O1": ["clang-19", "-O1"],
 })
 
 
@@ -208,9 +208,10 @@ class Depth(FramesCase):
         self.refused(VITRO, "frames", "shapes.c", "--max-stack", "9999", mention="cannot be proved")
 
     def test_a_jump_through_a_pointer_is_a_call(self):
-        self.write("tail.c", "int (*table[4])(void); int f(int i) { return table[i](); }")
-        for flags in ([], ["-fno-pie"]):
-            self.assertIn("indirect call", self.view("frames", "tail.c", "-O2", "--depth", *flags))
+        self.write("table.c", "int (*table[4])(void); int f(int i) { return table[i](); }")
+        self.write("sum.s", ".globl f\nf: add %esi, %edi\njmp *%rdx\n")
+        for words in (["table.c"], ["table.c", "-fno-pie"], ["sum.s"]):
+            self.assertIn("indirect call", self.view("frames", *words, "-O2", "--depth"))
 
     def test_a_limit(self):
         self.write("a.c", "long cost(void *); long f(void) { return cost(0) + 1; }")

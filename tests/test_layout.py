@@ -53,7 +53,7 @@ support.add_cases(AgainstReadelf, AgainstReadelf.check, {
     "vitro_object": [support.CC, "made.c", "-c", "-ffunction-sections", "-O1"],
     "vitro_library": [support.CC, "made.c", "-shared", "-fPIC"],
     "gcc": ["gcc", "made.c", "-O2"],
-    "clang_object": ["clang", "made.c", "-c"],
+    "clang_object": ["clang-19", "made.c", "-c"],
     "workload": [support.CC, WORKLOADS / "jpeg.c", "-lm"],
 })
 
@@ -72,12 +72,19 @@ class Map(LayoutCase):
                              (int(address, 16), int(size)))
 
     def test_initial_values(self):
-        for compiler in (support.CC, "gcc", "clang"):
+        for compiler in (support.CC, "gcc", "clang-19"):
             for flags in ([], ["-c"], ["-fno-pie", "-no-pie"]):
                 self.command(compiler, "-g", *flags, "shapes.c", "-o", "built")
                 shown = self.occupants("built")
                 self.assertEqual({name: shown[name]["value"] for name in VALUES}, VALUES)
                 self.assertEqual(shown[r'"%s %ld\n"']["size"], 8)
+
+    def test_variables_of_each_thread(self):
+        self.write("a.c", "static __thread int n = 1; int f(void) { return n++; }")
+        self.write("b.c", "int main(void) { static __thread int n = 2; return n++; }")
+        held = self.regions("a.c", "b.c")[".tdata"]["holds"]
+        self.assertEqual([(each["name"], each["file"], each["value"]) for each in held],
+                         [("n", "a.c", "1"), ("n", "b.c", "2")])
 
     def test_two_builds(self):
         self.assertRegex(self.view("layout", "shapes.c", "--vs", "-O2"),
@@ -134,7 +141,7 @@ def random_structs(seed, count):
 class Types(LayoutCase):
     def test_members_are_where_the_program_finds_them(self):
         self.write("types.c", random_structs(2, 12))
-        for compiler in ([support.CC], ["gcc"], ["clang"], ["gcc", "-gdwarf-2"]):
+        for compiler in ([support.CC], ["gcc"], ["clang-19"], ["gcc", "-gdwarf-2"]):
             self.command(*compiler, "-g", "types.c", "-o", "types")
             for i, line in enumerate(self.command("./types").stdout.splitlines()):
                 shape, = self.facts("layout", "types", "--type", f"s{i}")["types"]
@@ -155,6 +162,7 @@ class Types(LayoutCase):
         self.write("packed.c", "struct __attribute__((packed)) s { char c; int i; } v;")
         self.command("gcc", "-g", "-c", "packed.c")
         self.assertIn("size 5, align unknown", self.view("layout", "packed.o", "--type", "s"))
+        self.assertIn("size 5, align 1", self.view("layout", "packed.c", "--type", "s"))
 
 
 class Lessons(LayoutCase):

@@ -70,7 +70,8 @@ static Node *find_callee(Walker *walker, const Node *caller, const Instruction *
 // entry.
 static bool may_leave(const Code *code, const Instruction *jump) {
   if (jump->before.stack_depth > code->program->processor->word) return false;
-  if (jump > code->instructions.items && jump[-1].effect.is_sum) return false;
+  const Effect *before = jump > code->instructions.items ? &jump[-1].effect : NULL;
+  if (before && before->is_sum && before->written & jump->effect.read) return false;
   uint64_t first_case;
   const BinarySymbol *outside;
   return !jump->effect.access.is_indexed || !jump->effect.has_address ||

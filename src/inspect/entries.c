@@ -85,7 +85,8 @@ typedef struct {
   const char *directory;
   const char *unit;
   const char *producer;
-  Map by_name; // the items that DWARF gives no usable address: common and thread-local ones
+  Map by_name;   // an object's common and thread-local items, which have no address yet
+  Map by_offset; // a linked program's thread-local items
 } Describer;
 
 static uint64_t item_start(const void *item) { return ((const Item *)item)->range.start; }
@@ -150,6 +151,9 @@ static void describe_variable(const Describer *describer, Dwarf_Die *entry, cons
   const char *name = dwarf_diename(entry);
   Item *item = NULL;
   if (place.kind == PLACE_STATIC) item = item_starting_at(program, (uint64_t)place.number, name);
+  if (place.kind == PLACE_THREAD) {
+    item = map_get(&describer->by_offset, (Text){(char *)&place.number, sizeof place.number});
+  }
   bool is_static = place.kind == PLACE_STATIC || place.kind == PLACE_THREAD;
   if (is_static && !owner && (!item || strcmp(item->symbol->name, name) != 0)) {
     Item *named = map_get(&describer->by_name, text_of(name));
@@ -211,7 +215,10 @@ void describe_items(Program *program) {
   Describer describer = {.program = program};
   for (uint32_t i = 0; i < program->items.count; i++) {
     Item *item = &program->items.items[i];
-    if (item->symbol->type == STT_TLS || !item->symbol->section) {
+    const BinarySymbol *symbol = item->symbol;
+    if (symbol->type == STT_TLS && !program->is_object) {
+      map_put(&describer.by_offset, (Text){(char *)&symbol->value, sizeof symbol->value}, item);
+    } else if (symbol->type == STT_TLS || !symbol->section) {
       map_put(&describer.by_name, text_of(item->name), item);
     }
   }
@@ -224,6 +231,7 @@ void describe_items(Program *program) {
     describe_children(&describer, &unit, NULL, 0);
   }
   map_free(&describer.by_name);
+  map_free(&describer.by_offset);
   drop_survivors(program);
   SORT_BY(&program->function_starts, line_key);
 }

@@ -61,6 +61,7 @@ static Place take_relative(Steps *steps, Place frame_base) {
   if (take(steps, DW_OP_plus_uconst)) {
     place.number = wrapping_sum(place.number, steps->next[-1].number);
   }
+  if (!fits_int32(place.number)) return (Place){.kind = PLACE_COMPUTED};
   if (take_operation(steps, DW_OP_and, &operand)) place.rounding = -(uint64_t)operand;
   if (take(steps, DW_OP_stack_value)) return place;
   place.kind = take(steps, DW_OP_deref) ? PLACE_INDIRECT : PLACE_MEMORY;

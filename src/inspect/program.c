@@ -95,7 +95,7 @@ static bool is_called(Program *program, const BinarySymbol *label, Map *targets)
 
 // In assembly written by hand a label may have no type.
 static bool makes_an_item(Program *program, const BinarySymbol *symbol, Map *call_targets) {
-  if (symbol->special == SHN_COMMON) return true;
+  if (symbol->special == SHN_COMMON) return program->is_object;
   if (!symbol->section || !is_loaded(symbol->section) || !*symbol->name) return false;
   if (labels_is_mapping_symbol(&program->binary, symbol) ||
       text_starts_with(text_of(symbol->name), ".L"))

@@ -1,6 +1,7 @@
 // --type: the members of a type, and the padding between them. Places are counted in bits.
 #include "view/layout.h"
 
+// Past either of these, a member's own members are not listed.
 enum { DEEPEST_MEMBER = 8, MOST_ROWS = 1 << 16 };
 
 typedef struct {
@@ -37,7 +38,7 @@ static void add_padding(Shape *shape, uint64_t from, uint64_t to, unsigned depth
 static void add_members(Shape *shape, const DataType *record, uint64_t start, unsigned depth) {
   const DataMembers *members = data_type_members(shape->program, record);
   uint64_t end = start;
-  for (uint32_t i = 0; i < members->count && shape->rows.count < MOST_ROWS; i++) {
+  for (uint32_t i = 0; i < members->count; i++) {
     const DataMember *member = &members->items[i];
     MemberRow row = {member->name ? member->name : "(unnamed)",
                      data_type_spelling(shape->program, member->type),
@@ -48,8 +49,9 @@ static void add_members(Shape *shape, const DataType *record, uint64_t start, un
     add_padding(shape, end, row.offset, depth);
     VECTOR_PUSH_IN(shape->arena, &shape->rows, row);
     const DataType *inner = data_type_plain(member->type);
-    if (is_record(inner) && depth < DEEPEST_MEMBER)
+    if (is_record(inner) && depth < DEEPEST_MEMBER && shape->rows.count < MOST_ROWS) {
       add_members(shape, inner, row.offset, depth + 1);
+    }
     end = MAX(end, row.offset + row.size);
   }
   add_padding(shape, end, start + record->size * 8, depth);
