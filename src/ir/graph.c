@@ -60,6 +60,25 @@ static uint32_t least_semidominator(const SemiForest *forest, uint32_t block, ui
   return forest->least[block];
 }
 
+// Turns semidominators into dominators. Each block also gets a leap up the tree, with lengths as in
+// skew-binary counting, so that a climb takes logarithmic time.
+static void climb_to_dominators(const IrOrder *order, uint32_t *dominator, Arena *arena) {
+  uint32_t *depth = NEW_INDICES(arena, order->count + 1);
+  uint32_t *leap = NEW_INDICES(arena, order->count + 1);
+  depth[1] = 0;
+  leap[1] = 1;
+  for (uint32_t i = 2; i <= order->count; i++) {
+    uint32_t semi = dominator[i];
+    uint32_t above = order->met_from[i];
+    while (above > semi) above = leap[above] > semi ? leap[above] : dominator[above];
+    uint32_t landing = leap[above];
+    dominator[i] = above;
+    depth[i] = depth[above] + 1;
+    bool are_equal = depth[above] - depth[landing] == depth[landing] - depth[leap[landing]];
+    leap[i] = are_equal ? leap[landing] : above;
+  }
+}
+
 static void find_parents(const IrFunction *function, const IrOrder *order, IrDominatorNode *nodes,
                          Arena *arena) {
   uint32_t limit = order->count + 1;
@@ -79,12 +98,8 @@ static void find_parents(const IrFunction *function, const IrOrder *order, IrDom
     dominator[i] = forest.least[i] = semi;
     forest.ancestor[i] = order->met_from[i];
   }
-  for (uint32_t i = 2; i < limit; i++) {
-    uint32_t candidate = order->met_from[i];
-    while (candidate > dominator[i]) candidate = dominator[candidate];
-    dominator[i] = candidate;
-    nodes[order->met[i]].parent = order->met[candidate];
-  }
+  climb_to_dominators(order, dominator, arena);
+  for (uint32_t i = 2; i < limit; i++) nodes[order->met[i]].parent = order->met[dominator[i]];
 }
 
 IrDominators ir_find_dominators(const IrFunction *function, const IrOrder *order, Arena *arena) {
