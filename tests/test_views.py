@@ -23,7 +23,9 @@ class Usage(ViewCase):
                 "frames cost.c --max-stack -1": "number",
                 "frames cost.c -E": "stop",
                 "frames cost.c --run": "--run",
-                "layout shop --vs -O1": "sources",
+                "layout shop --vs -O1": "source files",
+                "frames -xc - --vs -O1": "source files",
+                "layout -xc - --symbols": "standard input",
                 "frames cost.c --target=sparc": "sparc"}.items():
             result = self.command(VITRO, *line.split(), status=2)
             self.assertIn(mention, result.stderr)

@@ -80,6 +80,7 @@ static void read_built_inputs(Builder *builder) {
   builder->given = ARENA_ARRAY(&build->arena, Text, options->inputs.count);
   for (uint32_t i = 0; i < options->inputs.count; i++) {
     const Input *input = &options->inputs.items[i];
+    build->used_standard_input |= input_is_file(input->kind) && strcmp(input->text, "-") == 0;
     Text bytes;
     if (input->kind != INPUT_LINKER_FILE || !read_file(builder, input->text, &bytes)) continue;
     if (is_elf_object(bytes)) {

@@ -49,6 +49,7 @@ typedef struct {
   VECTOR(BuiltFile) objects; // those compiled and those given, in the command line's order
   BuiltFile linked;          // the link's output, or the finished file that was given; or zeroed
   bool was_given_linked;
+  bool used_standard_input; // so it cannot be made again
 
   // Private.
   VECTOR(FileContents) files;

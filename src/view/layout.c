@@ -26,6 +26,9 @@ static bool wants_map(const ViewRequest *request) {
 static ViewStatus open_side(ViewRequest *request, bool is_versus, Side *side) {
   ViewStatus status = view_open(request, is_versus, &side->plain);
   if (status != VIEW_DONE || !request->values[OPTION_SYMBOLS]) return status;
+  if (side->plain.build.used_standard_input) {
+    return view_fail(request, VIEW_BAD_USAGE, "--symbols cannot take standard input");
+  }
   ViewRequest again = *request;
   StringVector *words = is_versus ? &again.versus_words : &again.build.words;
   words->capacity = words->count;

@@ -43,8 +43,10 @@ ViewStatus view_build(ViewRequest *request, bool is_versus, Build *build) {
     diag_note(request->diag, 0, "-c shows the objects without linking them");
   }
   if (result != BUILD_DONE) return result == BUILD_BAD_USAGE ? VIEW_BAD_USAGE : VIEW_FAILED;
-  if (!request->versus || !build->was_given_linked) return VIEW_DONE;
-  return view_fail(request, VIEW_BAD_USAGE, "--vs builds the program again, so it needs sources");
+  if (!request->versus || !(build->was_given_linked || build->used_standard_input))
+    return VIEW_DONE;
+  return view_fail(request, VIEW_BAD_USAGE,
+                   "--vs builds the program again, so it needs source files");
 }
 
 ViewStatus view_open(ViewRequest *request, bool is_versus, Subject *subject) {
