@@ -92,8 +92,8 @@ Value returned_value(Inquiry *inquiry, const Item *function) {
   AbiSignature signature = {.parameters = hidden};
   AbiPassing passing = add_result(inquiry->debuggee->program, &signature, function);
   if (passing.way == ABI_BY_REFERENCE) {
-    return value_at(function->type,
-                    cursor_register(inquiry->cursor, inquiry->debuggee->cpu->result));
+    return value_in_memory(function->type,
+                           cursor_register(inquiry->cursor, inquiry->debuggee->cpu->result));
   }
   return gather(inquiry, function->type, passing, signature.results,
                 cursor_registers(inquiry->cursor));

@@ -172,7 +172,7 @@ uint64_t debuggee_body_start(Debuggee *debuggee, const Item *function) {
 
 static TextLines *split_lines(Arena *arena, Text text) {
   TextLines *lines = ARENA_NEW(arena, TextLines);
-  if (text_starts_with(text, "\xef\xbb\xbf")) text = (Text){text.bytes + 3, text.length - 3};
+  text = without_byte_order_mark(text);
   const char *at = arena_string(arena, text.bytes, text.length);
   for (const char *end = at + text.length; at < end;) {
     const char *newline = memchr(at, '\n', (size_t)(end - at));

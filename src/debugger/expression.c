@@ -389,7 +389,7 @@ static Value prefixed(Reader *reader) {
     const DataType *type = type_name(reader);
     expect(reader, '}');
     Value address = value_converted(reader->inquiry, unary(reader), DEBUG_SIZE);
-    return value_at(type, (uint64_t)value_integer(reader->inquiry, address));
+    return value_in_memory(type, (uint64_t)value_integer(reader->inquiry, address));
   }
   const DataType *type = parenthesised_type(reader);
   return type ? value_converted(reader->inquiry, unary(reader), type) : postfix(reader);
@@ -454,7 +454,7 @@ static Value choice(Reader *reader, Value condition) {
   Value second = operand_if(reader, !truth, assignment);
   Value chosen = truth ? first : second;
   return type_is_numeric(chosen.type)
-             ? value_converted(inquiry, chosen, common_type(inquiry, first, second))
+             ? value_converted(inquiry, chosen, type_in_common(inquiry, first, second))
              : chosen;
 }
 
@@ -510,7 +510,7 @@ const DataType *evaluate_type(Inquiry *inquiry, const char *text, bool *is_type_
   return type;
 }
 
-bool evaluate_condition(Inquiry *inquiry, const char *text) {
+bool evaluate_truth(Inquiry *inquiry, const char *text) {
   return value_is_true(inquiry, evaluate(inquiry, text));
 }
 

@@ -25,7 +25,7 @@ Value evaluate(Inquiry *inquiry, const char *text);
 // The type that the text names, or that it has as an expression. Nothing is read or changed.
 const DataType *evaluate_type(Inquiry *inquiry, const char *text, bool *is_type_name);
 
-bool evaluate_condition(Inquiry *inquiry, const char *text);
+bool evaluate_truth(Inquiry *inquiry, const char *text);
 
 // Arrays and functions give their addresses.
 uint64_t evaluate_integer(Inquiry *inquiry, const char *text);

@@ -60,7 +60,7 @@ static uint64_t read_register(StackMachine *machine, uint64_t dwarf_number) {
 }
 
 static uint64_t read_word(Inquiry *inquiry, uint64_t address, uint64_t size) {
-  return (uint64_t)value_integer(inquiry, value_at(integer_type(size, false), address));
+  return (uint64_t)value_integer(inquiry, value_in_memory(integer_type(size, false), address));
 }
 
 static bool steps_here(const Inquiry *inquiry, Dwarf_Attribute *attribute, Dwarf_Op **steps,
@@ -325,7 +325,7 @@ static Value value_in_register(Inquiry *inquiry, const DataType *type, uint64_t 
 }
 
 static Value value_at_spot(Inquiry *inquiry, const DataType *type, Spot spot) {
-  if (spot.kind == SPOT_MEMORY) return value_at(type, spot.number);
+  if (spot.kind == SPOT_MEMORY) return value_in_memory(type, spot.number);
   inquiry->used_registers = true;
   if (spot.kind == SPOT_REGISTER) return value_in_register(inquiry, type, spot.number);
   if (spot.kind == SPOT_WORD && type->size <= sizeof spot.number)

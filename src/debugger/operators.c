@@ -63,7 +63,7 @@ static Value reinterpreted(Inquiry *inquiry, Value value, const DataType *type) 
 
 Value value_converted(Inquiry *inquiry, Value value, const DataType *type) {
   if (type_kind(value.type) == DATA_UNKNOWN && value.home == HOME_MEMORY)
-    return value_at(type, value.address);
+    return value_in_memory(type, value.address);
   if (type_kind(type) == DATA_VOID) return value_of_integer(inquiry, type, 0);
   if (!is_scalar(type)) return reinterpreted(inquiry, value, type);
   value = value_decayed(inquiry, value);
@@ -84,7 +84,7 @@ static const DataType *promoted(Value value) {
   return is_narrow ? DEBUG_INT : integer_type(type->size, type->is_negatable);
 }
 
-const DataType *common_type(Inquiry *inquiry, Value left, Value right) {
+const DataType *type_in_common(Inquiry *inquiry, Value left, Value right) {
   if (!type_is_numeric(left.type) || !type_is_numeric(right.type)) {
     Value other = type_is_numeric(left.type) ? right : left;
     return other.home == HOME_MEMORY ? value_decayed(inquiry, other).type : other.type;
@@ -227,7 +227,8 @@ static Value repeat(Inquiry *inquiry, Value first, Value count) {
   int64_t number = (int64_t)value_integer(inquiry, count);
   if (number <= 0 && !inquiry->is_dry)
     return inquiry_fail(inquiry, "Invalid number %lld of repetitions.", (long long)number);
-  return value_at(array_type(inquiry->debuggee, first.type, (uint64_t)number), first.address);
+  return value_in_memory(array_type(inquiry->debuggee, first.type, (uint64_t)number),
+                         first.address);
 }
 
 Value apply_binary(Inquiry *inquiry, int operation, Value left, Value right) {
@@ -240,7 +241,7 @@ Value apply_binary(Inquiry *inquiry, int operation, Value left, Value right) {
   if (!type_is_numeric(right.type)) return not_a_number(inquiry, right);
   if (operation == PAIR('<', '<') || operation == PAIR('>', '>'))
     return shift(inquiry, operation == PAIR('<', '<'), left, right);
-  const DataType *type = common_type(inquiry, left, right);
+  const DataType *type = type_in_common(inquiry, left, right);
   left = value_converted(inquiry, left, type);
   right = value_converted(inquiry, right, type);
   if (type->kind == DATA_FLOATING) {
@@ -258,14 +259,14 @@ static Value dereferenced(Inquiry *inquiry, Value pointer) {
   if (type_kind(pointer.type) == DATA_ARRAY) return value_element(inquiry, pointer, 0);
   if (type_kind(pointer.type) == DATA_FUNCTION) return pointer;
   if (type_is_integral(pointer.type))
-    return value_at(DEBUG_INT, (uint64_t)value_integer(inquiry, pointer));
+    return value_in_memory(DEBUG_INT, (uint64_t)value_integer(inquiry, pointer));
   const DataType *target =
       is_pointer(pointer) ? data_type_plain(pointer.type)->target : &debug_void;
   if (type_kind(target) == DATA_VOID)
     return inquiry_fail(inquiry, "Attempt to take contents of a non-pointer value.");
   if (!target->has_size && type_has_members(target))
     target = type_defined(inquiry->debuggee, target);
-  return value_at(target, (uint64_t)value_integer(inquiry, pointer));
+  return value_in_memory(target, (uint64_t)value_integer(inquiry, pointer));
 }
 
 Value apply_unary(Inquiry *inquiry, int operation, Value operand) {

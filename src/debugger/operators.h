@@ -26,6 +26,6 @@ Value apply_subscript(Inquiry *inquiry, Value base, Value index);
 Value apply_member(Inquiry *inquiry, Value whole, Text name);
 
 // The type of `?:` with these arms.
-const DataType *common_type(Inquiry *inquiry, Value left, Value right);
+const DataType *type_in_common(Inquiry *inquiry, Value left, Value right);
 
 #endif

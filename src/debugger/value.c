@@ -28,7 +28,7 @@ Value inquiry_fail(Inquiry *inquiry, const char *format, ...) {
 
 // ---- Making values
 
-Value value_at(const DataType *type, uint64_t address) {
+Value value_in_memory(const DataType *type, uint64_t address) {
   return (Value){type, HOME_MEMORY, .address = address};
 }
 

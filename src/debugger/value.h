@@ -55,7 +55,7 @@ Value inquiry_fail(Inquiry *inquiry, const char *format, ...) PRINTF_LIKE(2, 3);
 
 // ---- Making and reading values
 
-Value value_at(const DataType *type, uint64_t address);
+Value value_in_memory(const DataType *type, uint64_t address);
 Value value_of_bytes(Inquiry *inquiry, const DataType *type, const void *bytes);
 Value value_of_integer(Inquiry *inquiry, const DataType *type, unsigned __int128 bits);
 Value value_of_floating(Inquiry *inquiry, const DataType *type, long double number);

@@ -67,7 +67,7 @@ Value variable_value(Inquiry *inquiry, const ScopeVariable *variable) {
     Inquiry real = *inquiry;
     real.is_dry = false;
     bool is_live = inquiry->frame.called_at != END_OF_TIME;
-    return value_at(is_live ? sized_type(&real, variable->type) : variable->type, 0);
+    return value_in_memory(is_live ? sized_type(&real, variable->type) : variable->type, 0);
   }
   Value value = variable->is_parameter ? unstored_parameter(inquiry, variable) : (Value){0};
   inquiry->used_registers |= value.type != NULL;
@@ -101,13 +101,13 @@ Value symbol_value(Inquiry *inquiry, RunningSymbol symbol) {
   Debuggee *debuggee = inquiry->debuggee;
   const Item *item = symbol.item;
   if (!item || item->is_function)
-    return value_at(type_of_function(debuggee, item), symbol.range.start);
+    return value_in_memory(type_of_function(debuggee, item), symbol.range.start);
   const DataType *type = item->type;
   if (!type)
     type = strcmp(item->name, "errno") == 0 ? DEBUG_INT
                                             : undescribed_type(debuggee, item->symbol->size);
-  if (item->symbol->type != STT_TLS) return value_at(type, symbol.range.start);
-  return value_at(type, locate_thread_local(inquiry, symbol.module, item->symbol->value));
+  if (item->symbol->type != STT_TLS) return value_in_memory(type, symbol.range.start);
+  return value_in_memory(type, locate_thread_local(inquiry, symbol.module, item->symbol->value));
 }
 
 // ---- Registers
@@ -209,8 +209,13 @@ static NamedValue narrowed(Inquiry *inquiry, NamedValue holder, AddressRange ran
   return holder;
 }
 
+// In a prologue, a parameter already owns the place where it is about to be stored.
 static NamedValue holder_in_call(Inquiry inquiry, uint32_t level, AddressRange range) {
   inquiry.frame = frame_at_level(inquiry.debuggee, inquiry.cursor, level);
+  const Item *function = inquiry.frame.function;
+  if (function && range_holds(function->range, inquiry.frame.site - inquiry.debuggee->bias)) {
+    inquiry.frame.site = MAX(inquiry.frame.site, debuggee_body_start(inquiry.debuggee, function));
+  }
   do {
     NamedValues variables = frame_variables(&inquiry);
     for (uint32_t i = 0; i < variables.count; i++) {
