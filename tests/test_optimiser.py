@@ -124,6 +124,28 @@ class Lessons(support.TestCase):
         self.command("./p", status=42)
 
 
+class Library(support.TestCase):
+    PRINTS = r"""
+        #include <stdio.h>
+        int main(int count, char **words) {
+          printf("line\n"), printf("a"), printf(""), printf("%c", count + '0'), printf("100%%\n");
+          printf("%s\n", count ? "b" : *words), printf("%s", "c\n"), printf("open");
+          fprintf(stdout, "d"), fprintf(stdout, "ef"), fprintf(stdout, "%s", count ? "g" : *words);
+          return printf("counted\n") - 8;
+        }"""
+    PRINTED = "line\na1100%\nb\nc\nopendefgcounted\n"
+
+    def test_plain_output_needs_no_formatting(self):
+        self.assertEqual(self.output_of(self.PRINTS, "-O2", "-fverify-ir"), self.PRINTED)
+        calls = re.findall(r"call\t(\w+)", self.cc("main.c", "-O2", "-S", "-o", "-").stdout)
+        self.assertEqual(calls, "puts putchar putchar printf puts puts printf fputc fputs fputs "
+                                "printf".split())
+
+    def test_a_function_of_the_same_name_is_not_called(self):
+        own = "int puts(const char *text) { return *text; }"
+        self.assertEqual(self.output_of(self.PRINTS + own, "-O2"), self.PRINTED)
+
+
 class Reports(support.TestCase):
     def said(self, *flags):
         return self.cc(self.write("t.c", REMARKED), "-O2", "-c", *flags).stderr

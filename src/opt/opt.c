@@ -6,6 +6,7 @@
 
 #include "ir/copy.h"
 #include "ir/verify.h"
+#include "opt/simplify/library.h"
 #include "opt/unit.h"
 
 enum { INSTRUCTIONS_PER_THREAD = 1000 };
@@ -78,7 +79,13 @@ void optimiser_add(Optimiser *optimiser, IrFunction *function) {
 
 static void learn_globals(Unit *unit, const GlobalList *globals) {
   if (unit->facts.count) return;
-  for (uint32_t i = 0; i < globals->count; i++) VECTOR_PUSH(&unit->facts, (GlobalFacts){0});
+  for (uint32_t i = 0; i < globals->count; i++) {
+    const Global *global = globals->items[i];
+    bool is_own =
+        global->definition != DEFINITION_NONE && global->definition != DEFINITION_INLINE_ONLY;
+    unit->defines_stand_in |= is_own && !global->is_weak && is_stand_in(global->name);
+    VECTOR_PUSH(&unit->facts, (GlobalFacts){0});
+  }
   for (uint32_t i = 0; i < unit->functions.count; i++)
     unit_facts(unit, unit->functions.items[i].body->home.global)->function = i + 1;
   unit_want_roots(unit, globals);

@@ -43,6 +43,7 @@ struct Unit {
   VECTOR(UnitFunction) functions;
   VECTOR(GlobalFacts) facts; // by id
   VECTOR(Global *) pending;  // wanted, but what they refer to may not be yet
+  bool defines_stand_in;     // a function of its own with such a name as puts, unless it is weak
   Monitor monitor;
 };
 

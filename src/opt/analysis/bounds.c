@@ -88,7 +88,7 @@ static Bounds of_shift(const IrInst *inst, Bounds a, Bounds count) {
 static Bounds of_division(const IrInst *inst, Bounds a, Bounds b) {
   Bounds any = bounds_of_type(inst->type);
   if (b.low < 0 || b.high <= 0) {
-    bool shrinks = inst->op != IR_SDIV && a.low >= 0;
+    bool shrinks = inst->op != IR_SDIV && a.low >= 0 && b.low < 0;
     return shrinks ? between(0, a.high) : any;
   }
   int64_t least = MAX(b.low, 1);

@@ -54,8 +54,20 @@ LibraryFunction library_function(const IrFunction *function, const IrInst *call)
   return LIBRARY_NONE;
 }
 
-void call_library(Pass *pass, IrBuilder *builder, const char *name, const IrValue *arguments,
-                  uint32_t count) {
+bool is_stand_in(Text name) {
+  static const char names[][8] = {"puts",   "putchar", "fputs",  "fputc",
+                                  "floorf", "ceilf",   "truncf", "roundf"};
+  for (size_t i = 0; i < COUNT_OF(names) && name.length < sizeof *names; i++)
+    if (text_is(name, names[i])) return true;
+  return false;
+}
+
+bool may_add_library_calls(const Pass *pass) {
+  return !pass->unit->defines_stand_in && !is_stand_in(pass->function->home.global->name);
+}
+
+IrValue call_library(Pass *pass, IrBuilder *builder, const char *name, MachineType result,
+                     const IrValue *arguments, uint32_t count) {
   IrValue values[MOST_ARGUMENTS + 1] = {ir_support_function(pass->function, name)};
   MachineType types[MOST_ARGUMENTS];
   for (uint32_t i = 0; i < count; i++) {
@@ -64,9 +76,9 @@ void call_library(Pass *pass, IrBuilder *builder, const char *name, const IrValu
   }
   const Target *target = pass->options->target;
   IrSignature *signature = ARENA_NEW(pass->lasting, IrSignature);
-  abi_scalar_signature(&signature->abi, pass->lasting, target, target->pointer_type, types, count);
-  signature->attributes = IR_LIBRARY;
-  ir_call(builder, signature, values);
+  abi_scalar_signature(&signature->abi, pass->lasting, target, result, types, count);
+  signature->attributes = IR_LIBRARY | (mt_is_float(result) ? IR_READS_NOTHING : 0);
+  return ir_result(builder, result, ir_call(builder, signature, values), 0);
 }
 
 // A short move that may overlap loads its first and last bytes before it stores either.
@@ -103,7 +115,8 @@ static IrValue move_checked(Simplifier *simplifier, LibraryFunction which,
                             const IrValue *arguments) {
   if (facts_decide(&simplifier->facts, IR_ULE, arguments[2], arguments[3]) != ANSWER_YES) return 0;
   if (!move_memory(simplifier, which, arguments))
-    call_library(simplifier->pass, &simplifier->builder, "memmove", arguments, 3);
+    call_library(simplifier->pass, &simplifier->builder, "memmove",
+                 type_of(simplifier, arguments[0]), arguments, 3);
   if (which != LIBRARY_MEMPCPY) return arguments[0];
   return make_binary(simplifier, IR_OFFSET, arguments[0], arguments[2]);
 }
@@ -183,6 +196,17 @@ static IrValue power(Simplifier *simplifier, const IrValue *arguments) {
   return arguments[1] == two ? make_binary(simplifier, IR_FMUL, arguments[0], arguments[0]) : 0;
 }
 
+// A float rounded to a whole number is still a float.
+static IrValue round_as_float(Simplifier *simplifier, LibraryFunction which, IrValue argument) {
+  static const char names[][8] = {"floorf", "ceilf", "truncf", "roundf"};
+  IrValue narrow =
+      op_of(simplifier, argument) == IR_FCONVERT ? exactly_as(simplifier, argument, MT_F32) : 0;
+  if (!narrow || !may_add_library_calls(simplifier->pass)) return 0;
+  IrValue whole = call_library(simplifier->pass, &simplifier->builder, names[which - LIBRARY_FLOOR],
+                               MT_F32, &narrow, 1);
+  return make_conversion(simplifier, IR_FCONVERT, MT_F64, whole);
+}
+
 // Returns the call's result if it has been done some other way.
 static IrValue do_without_call(Simplifier *simplifier, LibraryFunction which,
                                const IrValue *arguments) {
@@ -208,6 +232,8 @@ static IrValue do_without_call(Simplifier *simplifier, LibraryFunction which,
   case LIBRARY_SQRT:
   case LIBRARY_SQRTF:
     return square_root(simplifier, arguments[0]);
+  case LIBRARY_FLOOR ... LIBRARY_ROUND:
+    return round_as_float(simplifier, which, arguments[0]);
   case LIBRARY_POW:
     return power(simplifier, arguments);
   default:
@@ -230,7 +256,7 @@ bool simplify_call(Simplifier *simplifier, IrValue call) {
   IrInst inst = inst_of(simplifier, call);
   if (call_never_returns(simplifier->pass, &inst)) return end_block_at(function, call);
   LibraryFunction which = library_function(function, &inst);
-  if (which == LIBRARY_NONE) return false;
+  if (which == LIBRARY_NONE) return simplify_output(simplifier, call);
   IrValue arguments[MOST_ARGUMENTS] = {0};
   for (uint32_t i = 0; i + 1 < inst.c; i++) arguments[i] = call_argument(function, &inst, i);
   IrValue result = do_without_call(simplifier, which, arguments);

@@ -30,6 +30,10 @@
   X(FABSF, "fabsf", "ff")                                                                          \
   X(SQRT, "sqrt", "dd")                                                                            \
   X(SQRTF, "sqrtf", "ff")                                                                          \
+  X(FLOOR, "floor", "dd")                                                                          \
+  X(CEIL, "ceil", "dd")                                                                            \
+  X(TRUNC, "trunc", "dd")                                                                          \
+  X(ROUND, "round", "dd")                                                                          \
   X(POW, "pow", "ddd")
 
 typedef enum {
@@ -47,8 +51,14 @@ static inline IrValue call_argument(const IrFunction *function, const IrInst *ca
   return ir_resolved(function, function->lists.items[call->b + 1 + index]);
 }
 
-// Calls a function of the C library with pointer-sized arguments, ignoring its result.
-void call_library(Pass *pass, IrBuilder *builder, const char *name, const IrValue *arguments,
-                  uint32_t count);
+// Whether a name is that of a function which a rule may call in place of another.
+bool is_stand_in(Text name);
+
+// False where such a call could reach the wrong function, or the one that it is in.
+bool may_add_library_calls(const Pass *pass);
+
+// Calls a function of the C library that takes scalars, and returns its result.
+IrValue call_library(Pass *pass, IrBuilder *builder, const char *name, MachineType result,
+                     const IrValue *arguments, uint32_t count);
 
 #endif

@@ -44,6 +44,7 @@ Rule answer_if_known;
 
 // These work on an instruction in place, and return whether they changed anything.
 bool simplify_call(Simplifier *simplifier, IrValue call);
+bool simplify_output(Simplifier *simplifier, IrValue call);
 bool simplify_access(Simplifier *simplifier, IrValue access);
 bool simplify_terminator(Simplifier *simplifier, IrValue terminator);
 
