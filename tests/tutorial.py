@@ -33,9 +33,11 @@ def refreshed(page):
 
 def without_addresses(text):
     """Linked addresses and the amount of start-up code depend on the system's C library."""
+    text = re.sub(r"\d+(?= library instructions)", "N", text)
     text = re.sub(r"(?m)^(  after .*\[).*(\])", r"\1\2", text)
     text = re.sub(r"(?m)^(\d.* hidden|Hidden|  \.\w).*", lambda line: re.sub(r"\d+", "N", line[0]),
                   text)
+    text = re.sub(r"\.\.[0-9a-f]{4}\b", "ADDRESS", text)
     return re.sub(r" +", " ", re.sub(r"\b(0x[0-9a-f]{3,}|[0-9][0-9a-f]{3,})\b", "ADDRESS", text))
 
 

@@ -4,7 +4,7 @@
 
 #include "inspect/program.h"
 
-enum { MAX_REGISTER_SIZE = 16, MAX_REGISTER_BYTES = 800 };
+enum { MAX_REGISTER_SIZE = 16, MAX_REGISTER_BYTES = 800, REGISTER_ARGUMENT_COUNT = 6 };
 
 typedef enum __attribute__((packed)) {
   REGISTER_GENERAL,
@@ -40,6 +40,11 @@ typedef struct {
   int frame_pointer;
   int flags;
   int result;
+  int floating_result;
+  int integer_arguments[REGISTER_ARGUMENT_COUNT];
+  int first_floating_argument; // the others follow it
+  int floating_argument_count;
+  unsigned pushed_by_call;       // bytes
   const char *const *flag_names; // by bit, for 32 bits; NULL for a bit of no interest
 } Cpu;
 

@@ -117,6 +117,9 @@ bool cursor_take_instruction(Cursor *cursor, Effects *effects);
 bool cursor_take_step(Cursor *cursor, Effects *effects);
 void effects_free(Effects *effects);
 
+// The second half of cursor_take_step, for those who want to look in between.
+void cursor_finish_step(Cursor *cursor, Effects *effects);
+
 // ---- Searching
 
 typedef enum { FORWARDS, BACKWARDS } Direction;

@@ -121,9 +121,12 @@ static void add_runs(NetWrites *net) {
   buffer_free(&before);
 }
 
-bool cursor_take_step(Cursor *cursor, Effects *effects) {
-  NetWrites net = {.cursor = cursor, .effects = effects, .lowest_live_stack = cursor_sp(cursor)};
-  if (!cursor_take_instruction(cursor, effects)) return false;
+void cursor_finish_step(Cursor *cursor, Effects *effects) {
+  if (recording_is_own_code(cursor->recording, cursor_pc(cursor))) return;
+  const Cpu *cpu = recording_cpu(cursor->recording);
+  NetWrites net = {.cursor = cursor,
+                   .effects = effects,
+                   .lowest_live_stack = register_value(cpu, &effects->before, cpu->stack_pointer)};
   while (!recording_is_own_code(cursor->recording, cursor_pc(cursor))) {
     const Notes *notes = cursor_next_notes(cursor);
     if (!notes) break;
@@ -135,5 +138,10 @@ bool cursor_take_step(Cursor *cursor, Effects *effects) {
   map_free(&net.by_address);
   VECTOR_FREE(&net.blocks);
   finish(effects, cursor);
+}
+
+bool cursor_take_step(Cursor *cursor, Effects *effects) {
+  if (!cursor_take_instruction(cursor, effects)) return false;
+  cursor_finish_step(cursor, effects);
   return true;
 }

@@ -52,7 +52,8 @@ void machine_forget_instructions(Machine *machine) {
 static void follow_calls(Machine *machine, uint64_t next) {
   const Classified *instruction = &machine->current;
   const Platform *platform = machine->platform;
-  uint64_t frame = engine_register(machine, platform->cpu.stack_pointer) + platform->pushed_by_call;
+  uint64_t frame =
+      engine_register(machine, platform->cpu.stack_pointer) + platform->cpu.pushed_by_call;
   CallVector *calls = &machine->calls;
   if (instruction->kind == INSTRUCTION_CALL) {
     VECTOR_PUSH(calls, (Call){.time = machine->time,
@@ -92,12 +93,22 @@ static NOINLINE void classify(Machine *machine, uint64_t address, uint32_t lengt
 
 static NOINLINE Stop obstacle_to(Machine *machine, const Classified *instruction) {
   if (instruction->handling == HANDLING_REPEATED) return STOP_NONE;
-  if (instruction->handling != HANDLING_ALIGNED) return STOP_NOT_EMULATED;
+  if (instruction->handling >= HANDLING_PERFORMED) return STOP_NOT_EMULATED;
+  const Platform *platform = machine->platform;
+  Memory *memory = &machine->memory;
   uint8_t code[MAX_INSTRUCTION_LENGTH + sizeof(uint64_t)] = {0};
-  memory_get(&machine->memory, instruction->address, code, instruction->length);
-  machine->bad_address = machine->platform->misaligned_operand(
-      machine->engine, code, instruction->address + instruction->length);
-  return machine->bad_address ? STOP_MISALIGNED : STOP_NONE;
+  memory_get(memory, instruction->address, code, instruction->length);
+  uint64_t address =
+      platform->operand_address(machine->engine, code, instruction->address + instruction->length);
+  if (instruction->handling == HANDLING_ALIGNED) {
+    machine->bad_address = address;
+    return address % VECTOR_ALIGNMENT ? STOP_MISALIGNED : STOP_NONE;
+  }
+  uint64_t operand = 0;
+  memory_get(memory, address, &operand, memory_extent(memory, address, sizeof operand, 0));
+  machine->correction =
+      platform->correction_for(machine->engine, code, instruction->length, operand);
+  return STOP_NONE;
 }
 
 static Stop begin(Machine *machine, uint64_t address, uint32_t length) {
@@ -122,6 +133,10 @@ static void on_instruction(uc_engine *engine, uint64_t address, uint32_t length,
     // The engine comes back once more to find the count at zero, which a processor does not.
     if (UNLIKELY(machine->current.handling == HANDLING_REPEATED) &&
         address == machine->current.address && machine->platform->has_finished_repeating(engine)) {
+      return;
+    }
+    if (UNLIKELY(machine->current.handling == HANDLING_CORRECTED)) {
+      stop(machine, STOP_TO_CORRECT); // translated code would not notice new flags
       return;
     }
     machine_complete(machine, address);
@@ -151,15 +166,24 @@ static void on_interrupt(uc_engine *engine, uint32_t number, void *context) {
   stop(machine, STOP_INTERRUPT);
 }
 
+static void correct_flags(Machine *machine) {
+  int index = machine->platform->cpu.flags;
+  uint64_t flags =
+      (engine_register(machine, index) & ~machine->correction.mask) | machine->correction.flags;
+  uc_reg_write(machine->engine, machine->platform->engine_registers[index], &flags);
+}
+
 Stop machine_run(Machine *machine, Time time_limit) {
   machine->time_limit = time_limit;
-  machine->stop = STOP_NONE;
-  machine->is_in_flight = false;
-  uc_emu_start(machine->engine, machine_pc(machine), 0, 0, 0);
-  if (machine->stop == STOP_BAD_ACCESS && machine->bad_access == MAY_EXECUTE &&
-      machine->is_in_flight) {
-    machine_complete(machine, machine_pc(machine));
-  }
+  do {
+    machine->stop = STOP_NONE;
+    machine->is_in_flight = false;
+    uc_emu_start(machine->engine, machine_pc(machine), 0, 0, 0);
+    bool cannot_fetch = machine->stop == STOP_BAD_ACCESS && machine->bad_access == MAY_EXECUTE;
+    if (machine->stop == STOP_TO_CORRECT) correct_flags(machine);
+    if (machine->stop == STOP_TO_CORRECT || (cannot_fetch && machine->is_in_flight))
+      machine_complete(machine, machine_pc(machine));
+  } while (machine->stop == STOP_TO_CORRECT);
   if (machine->time >= machine->time_limit) return STOP_AT_TIME_LIMIT;
   return machine->stop ? machine->stop : STOP_UNKNOWN_INSTRUCTION;
 }

@@ -22,6 +22,7 @@ typedef enum {
   STOP_AT_TIME_LIMIT,
   STOP_AT_STEP_LIMIT,
   STOP_NOT_EMULATED, // see the handling of Machine.current
+  STOP_TO_CORRECT,   // machine_run goes on by itself
   STOP_MISALIGNED,
   STOP_BAD_ACCESS,
   STOP_INTERRUPT,
@@ -45,6 +46,8 @@ typedef struct {
 
   Classified current;
   bool is_in_flight; // `current` has begun
+
+  Correction correction;
 
   Stop stop;
   uint64_t bad_address;

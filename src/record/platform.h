@@ -7,12 +7,13 @@
 
 #include "record/cursor.h"
 
-enum { MAX_INSTRUCTION_LENGTH = 15 };
+enum { MAX_INSTRUCTION_LENGTH = 15, VECTOR_ALIGNMENT = 16 };
 
 typedef enum __attribute__((packed)) {
   HANDLING_EMULATED,
   HANDLING_REPEATED,  // it runs several times over, and each time counts
   HANDLING_ALIGNED,   // it faults on a misaligned operand, which the emulator does not check
+  HANDLING_CORRECTED, // the emulator gets some of its flags wrong
   HANDLING_PERFORMED, // by the kernel or by Platform.perform; its effects are kept for replay
   HANDLING_ILLEGAL,
   HANDLING_PRIVILEGED,
@@ -29,6 +30,12 @@ typedef struct {
   bool is_own;
 } Classified;
 
+// What some of the flags are to be after an instruction.
+typedef struct {
+  uint64_t mask;
+  uint64_t flags;
+} Correction;
+
 typedef struct {
   Cpu cpu;
   const char *name; // as uname gives it
@@ -37,7 +44,6 @@ typedef struct {
   uc_mode mode;
   const int *engine_registers; // the emulator's number for each register
   int common_register_count;   // the first so many are read after every instruction
-  unsigned pushed_by_call;     // bytes
 
   // Puts a new engine, and zeroed registers, in the state that a process starts in.
   void (*prepare_engine)(uc_engine *engine);
@@ -46,7 +52,9 @@ typedef struct {
   // `code` has MAX_INSTRUCTION_LENGTH bytes. Sets the kind, the handling and uses_floating.
   void (*classify)(const uint8_t *code, Classified *instruction);
   bool (*has_finished_repeating)(uc_engine *engine);
-  uint64_t (*misaligned_operand)(uc_engine *engine, const uint8_t *code, uint64_t next); // or zero
+  uint64_t (*operand_address)(uc_engine *engine, const uint8_t *code, uint64_t next);
+  Correction (*correction_for)(uc_engine *engine, const uint8_t *code, uint8_t length,
+                               uint64_t operand);
   int (*signal_for_interrupt)(uint32_t number);
 
   // Does to the registers what the instruction does, but for the counter, which is already past it.

@@ -25,7 +25,8 @@ Program *run_module_program(Run *run, uint32_t index) {
   if (!module) {
     const Module *recorded = recording_module(run->recording, index);
     Diagnostics ignored = {0};
-    module = open_module(run, index, (BuiltFile){recorded->name, recorded->bytes, .notes = NULL}, &ignored);
+    module = open_module(run, index, (BuiltFile){recorded->name, recorded->bytes, .notes = NULL},
+                         &ignored);
     diag_free(&ignored);
   }
   return module->is_sound ? &module->program : NULL;
@@ -51,12 +52,27 @@ static void list_own_code(Run *run, RecordOptions *options) {
   options->own_code_count = ranges.count;
 }
 
+// The emulator does not raise SSE's sticky flags, and nothing would show that they are missing.
+static void warn_of_floating_flags(const Binary *binary, Diagnostics *diag) {
+  const BinarySymbols *symbols =
+      binary->dynamic_symbols.count ? &binary->dynamic_symbols : &binary->symbols;
+  for (uint32_t i = 0; i < symbols->count; i++) {
+    const char *name = symbols->items[i].name;
+    if (strcmp(name, "fetestexcept") != 0 && strcmp(name, "fegetexceptflag") != 0) continue;
+    diag_warning(diag, 0,
+                 "%s may give other answers here: float and double arithmetic raises no flags "
+                 "while it is recorded",
+                 name);
+  }
+}
+
 bool run_start(Run *run, RecordOptions *options, Diagnostics *diag) {
   RunModule *module = open_module(run, 0, run->build.linked, diag);
   if (!module->is_sound) return false;
   run->program = &module->program;
   options->executable = module->file.bytes;
   list_own_code(run, options);
+  warn_of_floating_flags(&run->program->binary, diag);
   Buffer error = {0};
   run->recording = recording_start(options, &error);
   if (run->recording) {
@@ -94,11 +110,24 @@ void run_close(Run *run) {
 
 // ---- Names and lines
 
+// A library has several names for one function, such as printf and _IO_printf.
+static const char *plainest_name(const Program *program, const Item *item) {
+  const char *best = item->name;
+  const Item *alias = item;
+  while (alias > program->items.items && alias[-1].range.start == item->range.start) alias--;
+  for (; !item->is_own || !item->type; alias++) {
+    if (alias == program->items.items + program->items.count ||
+        alias->range.start != item->range.start)
+      break;
+    if (strspn(alias->name, "_") < strspn(best, "_")) best = alias->name;
+  }
+  return best;
+}
+
 static void describe(Site *site, uint64_t linked) {
   site->item = program_item_at(site->program, linked);
   if (site->item) {
-    bool is_cold = range_holds(site->item->cold, linked);
-    site->name = is_cold ? NULL : site->item->name;
+    site->name = plainest_name(site->program, site->item);
     site->offset = linked - site->item->range.start;
     if (site->item->is_function)
       site->position = program_position_at(site->program, site->item, linked);

@@ -34,7 +34,7 @@ void run_close(Run *run);
 bool run_save(Run *run, const char *path);
 
 // Opened when first asked for. NULL if the file is damaged.
-Program *run_module_program(Run *run, uint32_t module);
+Program *run_module_program(Run *run, uint32_t index);
 
 // What is at an address. Any of it may be unknown, and is then NULL.
 typedef struct {

@@ -129,6 +129,8 @@ static const int engine_registers[] = {REGISTER_LIST(AS_ENGINE_NUMBER)};
 static const char *const flag_names[32] = {[0] = "CF", [2] = "PF", [4] = "AF",  [6] = "ZF",
                                            [7] = "SF", [9] = "IF", [10] = "DF", [11] = "OF"};
 
+enum { CARRY_FLAG = 0x01, ZERO_FLAG = 0x40, OVERFLOW_FLAG = 0x800 };
+
 static uint64_t get(const Registers *registers, int index) {
   return register_value(&x86_64_platform.cpu, registers, index);
 }
@@ -146,7 +148,6 @@ static uint64_t engine_value(uc_engine *engine, int index) {
 // Without the first bit, fxsave leaves out the vector registers, and lazy binding destroys them.
 static void prepare_engine(uc_engine *engine) {
   enum { CR4_OSFXSR = 1 << 9, CR4_OSXMMEXCPT = 1 << 10 };
-  uc_ctl_set_cpu_model(engine, UC_CPU_X86_HASWELL);
   uint64_t control = CR4_OSFXSR | CR4_OSXMMEXCPT;
   uc_reg_write(engine, UC_X86_REG_CR4, &control);
 }
@@ -160,7 +161,14 @@ static void prepare_registers(Registers *registers) {
 
 // ---- Instructions
 
-enum { ESCAPE = 0x0f, X87_ARITHMETIC = 0xd9, SYSCALL = 0x05, RDTSC = 0x31, CPUID = 0xa2 };
+enum {
+  ESCAPE = 0x0f,
+  X87_ARITHMETIC = 0xd9,
+  X87_AND_POP = 0xdf,
+  SYSCALL = 0x05,
+  RDTSC = 0x31,
+  CPUID = 0xa2
+};
 
 typedef struct {
   bool has_operand_size;
@@ -177,7 +185,7 @@ static bool is_between(unsigned byte, unsigned low, unsigned high) {
 static bool is_among(unsigned byte, const char *bytes) { return byte && strchr(bytes, (int)byte); }
 
 static Prefixes read_prefixes(const uint8_t *code) {
-  enum { MAX_PREFIXES = MAX_INSTRUCTION_LENGTH - 3 };
+  enum { MAX_PREFIXES = MAX_INSTRUCTION_LENGTH - 4 };
   Prefixes prefixes = {.opcode = code};
   for (; prefixes.opcode < code + MAX_PREFIXES; prefixes.opcode++) {
     uint8_t byte = *prefixes.opcode;
@@ -199,9 +207,17 @@ static Prefixes read_prefixes(const uint8_t *code) {
 static bool names_memory(uint8_t modrm) { return modrm >> 6 != 3; }
 static unsigned opcode_extension(uint8_t modrm) { return modrm >> 3 & 7; }
 
+static bool is_one_register(uint8_t modrm) {
+  return !names_memory(modrm) && opcode_extension(modrm) == modrm % 8U;
+}
+
+static bool is_plain_memory(const Prefixes *prefixes, uint8_t modrm) {
+  return names_memory(modrm) && !prefixes->has_other_address;
+}
+
 // Whether the operand of this two-byte opcode is a whole vector, and is not allowed to be anywhere.
 static bool needs_alignment(const Prefixes *prefixes, uint8_t opcode) {
-  if (prefixes->has_repeat || prefixes->has_other_address) return false;
+  if (prefixes->has_repeat) return false;
   if (is_among(opcode, "\x14\x15\x28\x29\x2b\x5b\xc2\xc6")) return true;
   if (is_between(opcode, 0x51, 0x5f) && opcode != 0x5a) return true;
   if (!prefixes->has_operand_size) return false;
@@ -224,7 +240,13 @@ static void classify_escaped(const Prefixes *prefixes, Classified *instruction) 
     instruction->handling = HANDLING_PRIVILEGED; // control registers, caches and the like
   } else if (opcode <= 0x03 || opcode == 0x34 || (opcode == 0xc7 && !names_memory(modrm))) {
     instruction->handling = HANDLING_UNSUPPORTED; // descriptor tables, sysenter, rdrand
-  } else if (needs_alignment(prefixes, opcode) && names_memory(modrm)) {
+  } else if (opcode == 0x38 && is_between(modrm, 0x01, 0x07) && modrm != 0x04 &&
+             is_one_register(prefixes->opcode[3])) {
+    instruction->handling =
+        HANDLING_UNSUPPORTED; // the emulator adds a vector across itself wrongly
+  } else if (is_among(opcode, "\xa4\xa5\xac\xad") && is_plain_memory(prefixes, modrm)) {
+    instruction->handling = HANDLING_CORRECTED; // shld and shrd
+  } else if (needs_alignment(prefixes, opcode) && is_plain_memory(prefixes, modrm)) {
     instruction->handling = HANDLING_ALIGNED;
   }
 }
@@ -258,6 +280,11 @@ static bool is_inexact_x87(uint8_t operation) {
   return memchr(operations, operation, sizeof operations);
 }
 
+// fcomi and its kin, which the emulator lets keep three flags that they should clear.
+static bool is_x87_comparison(const uint8_t *opcode) {
+  return (opcode[0] == 0xdb || opcode[0] == X87_AND_POP) && is_between(opcode[1], 0xe8, 0xf7);
+}
+
 static void classify(const uint8_t *code, Classified *instruction) {
   Prefixes prefixes = read_prefixes(code);
   uint8_t opcode = prefixes.opcode[0];
@@ -275,6 +302,11 @@ static void classify(const uint8_t *code, Classified *instruction) {
     instruction->handling = HANDLING_REPEATED;
   } else if (opcode == X87_ARITHMETIC && is_inexact_x87(prefixes.opcode[1])) {
     instruction->handling = INEXACT_X87_HANDLING;
+  } else if (is_among(opcode, "\xd2\xd3") && extension >= 4 &&
+             is_plain_memory(&prefixes, prefixes.opcode[1])) {
+    instruction->handling = HANDLING_CORRECTED; // a shift by %cl
+  } else if (is_x87_comparison(prefixes.opcode)) {
+    instruction->handling = HANDLING_PERFORMED;
   } else if (is_among(opcode, "\x6c\x6d\x6e\x6f\xe4\xe5\xe6\xe7\xec\xed\xee\xef\xf4\xfa\xfb")) {
     instruction->handling = HANDLING_PRIVILEGED; // ports, hlt, cli, sti
   } else if (opcode == 0xcc) {
@@ -292,10 +324,10 @@ static uint64_t encoded_register(uc_engine *engine, unsigned number, unsigned re
   return engine_value(engine, rex_bit ? R8 + (int)number : first_eight[number]);
 }
 
-static uint64_t misaligned_operand(uc_engine *engine, const uint8_t *code, uint64_t next) {
-  enum { REX_BASE = 1, REX_INDEX = 2, USES_SIB = 4, NO_INDEX = 4, NO_BASE = 5, VECTOR_SIZE = 16 };
+static uint64_t operand_address(uc_engine *engine, const uint8_t *code, uint64_t next) {
+  enum { REX_BASE = 1, REX_INDEX = 2, USES_SIB = 4, NO_INDEX = 4, NO_BASE = 5 };
   Prefixes prefixes = read_prefixes(code);
-  const uint8_t *byte = prefixes.opcode + 2;
+  const uint8_t *byte = prefixes.opcode + (*prefixes.opcode == ESCAPE ? 2 : 1);
   unsigned mode = *byte >> 6;
   unsigned base = *byte++ & 7;
   uint64_t address = mode == 0 && base == NO_BASE ? next : 0;
@@ -310,7 +342,33 @@ static uint64_t misaligned_operand(uc_engine *engine, const uint8_t *code, uint6
   if (has_base) address += encoded_register(engine, base, prefixes.rex & REX_BASE);
   if (mode == 1) address += (uint64_t)(int8_t)*byte;
   if (mode == 2 || !has_base) address += (uint64_t)(int32_t)load32(byte);
-  return address % VECTOR_SIZE ? address : 0;
+  return address;
+}
+
+// The carry is the last bit that leaves the operand, and a count of zero changes no flag.
+static Correction correction_for(uc_engine *engine, const uint8_t *code, uint8_t length,
+                                 uint64_t operand) {
+  enum { REX_WIDE = 8, LEFT_DOUBLE = 0xa5, LEFT = 4, RIGHT = 5, RIGHT_SIGNED = 7 };
+  Prefixes prefixes = read_prefixes(code);
+  bool is_double = *prefixes.opcode == ESCAPE;
+  uint8_t opcode = prefixes.opcode[is_double];
+  unsigned way = !is_double              ? opcode_extension(prefixes.opcode[1])
+                 : opcode <= LEFT_DOUBLE ? LEFT
+                                         : RIGHT;
+  unsigned bits = opcode == 0xd2              ? 8
+                  : prefixes.rex & REX_WIDE   ? 64
+                  : prefixes.has_operand_size ? 16
+                                              : 32;
+  uint64_t count = is_double && opcode % 2 == 0 ? code[length - 1] : engine_value(engine, RCX);
+  count %= MAX(bits, 32);
+  if (count == 0) return (Correction){0};
+  uint64_t top = operand >> (bits - 1) & 1;
+  uint64_t extended =
+      way == RIGHT_SIGNED ? (uint64_t)sign_extend(operand, bits) : zero_extend(operand, bits);
+  bool is_right = way == RIGHT || way == RIGHT_SIGNED;
+  uint64_t carry = (is_right ? extended >> (count - 1) : extended << (count - 1) >> (bits - 1)) & 1;
+  uint64_t overflow = way == RIGHT ? top : is_right ? 0 : top ^ (operand >> (bits - 2) & 1);
+  return (Correction){CARRY_FLAG | OVERFLOW_FLAG, carry * CARRY_FLAG | overflow * OVERFLOW_FLAG};
 }
 
 static int signal_for_interrupt(uint32_t number) {
@@ -339,8 +397,10 @@ static void perform_cpuid(Registers *registers) {
   for (int i = RAX; i <= RDX; i++) set(registers, i, answer[1 + i - RAX]);
 }
 
+enum { X87_SIZE = 10 };
+
 static void perform_x87(uint8_t operation, Registers *registers) {
-  enum { X87_SIZE = 10, MASK_ALL_TRAPS = 0x3f };
+  enum { MASK_ALL_TRAPS = 0x3f };
   struct {
     uint32_t control, status, tags, last_instruction[4];
     uint8_t stack[8][X87_SIZE];
@@ -356,10 +416,45 @@ static void perform_x87(uint8_t operation, Registers *registers) {
   set(registers, FPTAG, image.tags);
 }
 
+// Makes an integer that is ordered as the x87 numbers are. Returns false for a NaN.
+static bool x87_rank(const Registers *registers, int index, __int128 *rank) {
+  enum { SIGN = 0x8000, EXPONENT = 0x7fff };
+  uint64_t significand = load64(registers->bytes + SLOT(index));
+  unsigned top = load16(registers->bytes + SLOT(index) + sizeof significand);
+  *rank = (__int128)(top & EXPONENT) << 64 | significand;
+  if (top & SIGN) *rank = -*rank;
+  return (top & EXPONENT) != EXPONENT || significand << 1 == 0;
+}
+
+static void pop_x87(Registers *registers) {
+  enum { TOP_SHIFT = 11, EMPTY_TAG = 3 };
+  uint64_t status = get(registers, FPSW);
+  uint64_t top = status >> TOP_SHIFT & 7;
+  set(registers, FPTAG, get(registers, FPTAG) | (uint64_t)EMPTY_TAG << 2 * top);
+  set(registers, FPSW, status ^ (top ^ (top + 1) % 8) << TOP_SHIFT);
+  Registers old = *registers;
+  for (int i = 0; i < 8; i++)
+    memcpy(registers->bytes + SLOT(ST0 + i), old.bytes + SLOT(ST0 + (i + 1) % 8), X87_SIZE);
+}
+
+static void compare_x87(const uint8_t *opcode, Registers *registers) {
+  enum { UNORDERED = 0x45, ALL_SIX = 0x8d5 };
+  __int128 left;
+  __int128 right;
+  uint64_t flags = UNORDERED;
+  if (x87_rank(registers, ST0, &left) && x87_rank(registers, ST0 + opcode[1] % 8, &right)) {
+    flags = left < right ? CARRY_FLAG : left == right ? ZERO_FLAG : 0;
+  }
+  set(registers, EFLAGS, (get(registers, EFLAGS) & ~(uint64_t)ALL_SIX) | flags);
+  if (opcode[0] == X87_AND_POP) pop_x87(registers);
+}
+
 static void perform(const uint8_t *code, Registers *registers, Time time) {
   const uint8_t *opcode = read_prefixes(code).opcode;
   if (opcode[0] == X87_ARITHMETIC) {
     perform_x87(opcode[1], registers);
+  } else if (is_x87_comparison(opcode)) {
+    compare_x87(opcode, registers);
   } else if (opcode[1] == CPUID) {
     perform_cpuid(registers);
   } else if (opcode[1] == RDTSC) { // a cycle an instruction, so that runs agree
@@ -411,18 +506,23 @@ const Platform x86_64_platform = {
             .frame_pointer = RBP,
             .flags = EFLAGS,
             .result = RAX,
+            .floating_result = XMM0,
+            .integer_arguments = {RDI, RSI, RDX, RCX, R8, R9},
+            .first_floating_argument = XMM0,
+            .floating_argument_count = 8,
+            .pushed_by_call = 8,
             .flag_names = flag_names},
     .name = "x86_64",
     .architecture = UC_ARCH_X86,
     .mode = UC_MODE_64,
     .engine_registers = engine_registers,
     .common_register_count = EFLAGS + 1,
-    .pushed_by_call = 8,
     .prepare_engine = prepare_engine,
     .prepare_registers = prepare_registers,
     .classify = classify,
     .has_finished_repeating = has_finished_repeating,
-    .misaligned_operand = misaligned_operand,
+    .operand_address = operand_address,
+    .correction_for = correction_for,
     .signal_for_interrupt = signal_for_interrupt,
     .perform = perform,
     .stack_top = 0x7ffffffff000,

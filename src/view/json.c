@@ -85,6 +85,11 @@ void json_string(Json *json, const char *key, const char *value) {
   }
 }
 
+void json_text(Json *json, const char *key, Text value) {
+  start_value(json, key);
+  append_string(json->out, value);
+}
+
 void json_signed(Json *json, const char *key, int64_t value) {
   start_value(json, key);
   buffer_signed(json->out, value);

@@ -25,6 +25,7 @@ void json_close_array(Json *json);
 
 // A NULL `value` is null. A byte that is not part of UTF-8 becomes U+FFFD.
 void json_string(Json *json, const char *key, const char *value);
+void json_text(Json *json, const char *key, Text value);
 void json_signed(Json *json, const char *key, int64_t value);
 void json_unsigned(Json *json, const char *key, uint64_t value);
 void json_bool(Json *json, const char *key, bool value);

@@ -1,23 +1,38 @@
 // `vitro layout`: what is where in memory.
 #include "view/layout.h"
 
-enum { OPTION_SECTIONS, OPTION_SYMBOLS, OPTION_TYPE, OPTION_WHY, OPTION_COUNT };
+#include "view/run_open.h"
+
+enum {
+  OPTION_SECTIONS,
+  OPTION_SYMBOLS,
+  OPTION_TYPE,
+  OPTION_WHY,
+  OPTION_RUN,
+  OPTION_AT,
+  OPTION_HOW_TO_RUN,
+  OPTION_COUNT = OPTION_HOW_TO_RUN + RUN_OPTION_COUNT
+};
 
 static const ViewOption options[OPTION_COUNT] = {
     [OPTION_SECTIONS] = {"--sections", NULL, "the full table of sections"},
     [OPTION_SYMBOLS] = {"--symbols", NULL, "the full table of symbols, with the compiler's labels"},
     [OPTION_TYPE] = {"--type", "T", "the members and padding of a type, such as 'struct item'"},
     [OPTION_WHY] = {"--why", "SYMBOL", "how a symbol got its address, and what refers to it"},
+    [OPTION_RUN] = {"--run", NULL, "run the program up to main, and show its memory there"},
+    [OPTION_AT] = {"--at", "LOCATION", "run up to this function, FILE:LINE or *ADDRESS instead"},
+    [OPTION_HOW_TO_RUN] = RUN_OPTIONS,
 };
 
 // Keeping the labels takes a build of its own. Its warnings would only repeat the other's.
 typedef struct {
   Subject plain;
   Subject labelled;
+  RunningLayout running;
 } Side;
 
 static bool wants_map(const ViewRequest *request) {
-  for (int i = 0; i < OPTION_COUNT; i++) {
+  for (int i = 0; i < OPTION_RUN; i++) {
     if (request->values[i]) return false;
   }
   return true;
@@ -25,6 +40,10 @@ static bool wants_map(const ViewRequest *request) {
 
 static ViewStatus open_side(ViewRequest *request, bool is_versus, Side *side) {
   ViewStatus status = view_open(request, is_versus, &side->plain);
+  if (status == VIEW_DONE && request->values[OPTION_RUN]) {
+    return running_layout_open(request, &side->plain, OPTION_HOW_TO_RUN, request->values[OPTION_AT],
+                               &side->running);
+  }
   if (status != VIEW_DONE || !request->values[OPTION_SYMBOLS]) return status;
   if (side->plain.build.used_standard_input) {
     return view_fail(request, VIEW_BAD_USAGE, "--symbols cannot take standard input");
@@ -39,10 +58,11 @@ static ViewStatus open_side(ViewRequest *request, bool is_versus, Side *side) {
 
 static bool show_side(ViewRequest *request, Side *side, Json *json) {
   const char **values = request->values;
-  LayoutPage page = {request, &side->plain, json};
+  LayoutPage page = {request, &side->plain, json, values[OPTION_RUN] ? &side->running : NULL};
+  if (json && page.running) write_running(json, page.running, request->arena);
   if (wants_map(request)) show_memory(&page);
   if (values[OPTION_SECTIONS]) show_sections(&page);
-  if (values[OPTION_SYMBOLS]) show_symbols(&(LayoutPage){request, &side->labelled, json});
+  if (values[OPTION_SYMBOLS]) show_symbols(&(LayoutPage){request, &side->labelled, json, NULL});
   return (!values[OPTION_TYPE] || show_type(&page, values[OPTION_TYPE])) &&
          (!values[OPTION_WHY] || show_story(&page, values[OPTION_WHY]));
 }
@@ -72,9 +92,24 @@ static bool print_sides(ViewRequest *request, Side sides[2]) {
   return show_side(request, &sides[1], NULL);
 }
 
+static const char *misuse_of_run(const ViewRequest *request) {
+  const char **values = request->values;
+  if (values[OPTION_RUN]) {
+    bool is_of_the_file =
+        request->versus || values[OPTION_SECTIONS] || values[OPTION_SYMBOLS] || values[OPTION_TYPE];
+    return is_of_the_file ? "--run does not go with --vs, --sections, --symbols or --type" : NULL;
+  }
+  for (int i = OPTION_AT; i < OPTION_COUNT; i++) {
+    if (values[i]) return arena_format(request->arena, "%s needs --run", options[i].name);
+  }
+  return request->program_arguments.count ? "arguments for the program need --run" : NULL;
+}
+
 // A type is settled before the link, so a part of a program will do for it.
 static ViewStatus show_layout(ViewRequest *request) {
   const char **values = request->values;
+  if (misuse_of_run(request))
+    return view_fail(request, VIEW_BAD_USAGE, "%s", misuse_of_run(request));
   bool is_type_alone = values[OPTION_TYPE] && !values[OPTION_SECTIONS] && !values[OPTION_SYMBOLS] &&
                        !values[OPTION_WHY];
   request->build.link = is_type_alone ? LINK_NEVER : LINK_IF_WHOLE;
@@ -89,6 +124,7 @@ static ViewStatus show_layout(ViewRequest *request) {
     status = VIEW_FAILED;
   }
   for (Side *side = sides; side < sides + COUNT_OF(sides); side++) {
+    running_layout_close(&side->running);
     subject_free(&side->plain);
     subject_free(&side->labelled);
   }
@@ -100,4 +136,5 @@ const View layout_view = {
     .summary = "what is where in memory: sections, symbols, and the members of types",
     .options = options,
     .option_count = OPTION_COUNT,
-    .show = show_layout};
+    .show = show_layout,
+    .runs_program = true};

@@ -2,15 +2,36 @@
 #ifndef VITRO_VIEW_LAYOUT_H
 #define VITRO_VIEW_LAYOUT_H
 
+#include "debugger/debuggee.h"
 #include "inspect/memory.h"
+#include "record/run.h"
 #include "view/json.h"
 #include "view/table.h"
 #include "view/view.h"
+
+// The program, stopped where --run and --at say. A zeroed one may be closed.
+typedef struct {
+  Run run;
+  Debuggee debuggee;
+  Cursor *cursor;
+} RunningLayout;
+
+// With no `location`, it stops at the first of the user's own code. The subject must outlive it.
+ViewStatus running_layout_open(ViewRequest *request, const Subject *subject, size_t first_option,
+                               const char *location, RunningLayout *running);
+void running_layout_close(RunningLayout *running);
+
+// "after 13 steps, in cost at cost.c:4".
+const char *running_moment(RunningLayout *running, Arena *arena);
+void running_update_values(RunningLayout *running, MemoryMap *map, Arena *arena);
+void add_running_rows(Table *table, RunningLayout *running);
+void write_running(Json *json, RunningLayout *running, Arena *arena);
 
 typedef struct {
   ViewRequest *request;
   Subject *subject;
   Json *json;
+  RunningLayout *running; // or NULL
 } LayoutPage;
 
 void show_memory(const LayoutPage *page);

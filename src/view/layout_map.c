@@ -36,10 +36,11 @@ static const char *occupant_facts(const Region *region, const Occupant *occupant
 }
 
 // A region's own line, and then one for each thing in it.
-static void add_region_rows(Table *table, const Program *program, const Region *region) {
+static void add_region_rows(Table *table, const Program *program, const Region *region,
+                            uint64_t base) {
   Arena *arena = table->arena;
   const char *start =
-      program->is_object ? NULL : address_text(arena, region->section->header.sh_addr);
+      program->is_object ? NULL : address_text(arena, base + region->section->header.sh_addr);
   const char *note = region->is_per_thread       ? "each thread gets a copy"
                      : region->becomes_read_only ? "read-only once the loader has filled it in"
                      : !region->section          ? "the linker will put these in .bss"
@@ -48,7 +49,8 @@ static void add_region_rows(Table *table, const Program *program, const Region *
             decimal_text(arena, region->memory_size), note);
   for (uint32_t i = region->occupants.count; i-- > 0;) {
     const Occupant *occupant = &region->occupants.items[i];
-    const char *address = address_text(arena, occupant->address);
+    const char *address =
+        address_text(arena, (region->is_per_thread ? 0 : base) + occupant->address);
     if (program->is_object) address = region->section ? joined(arena, "+", "", address) : NULL;
     TABLE_ROW(table, joined(arena, "  ", "", occupant_name(occupant, arena)), address, NULL, NULL,
               decimal_text(arena, occupant->size), occupant_facts(region, occupant, arena));
@@ -68,20 +70,31 @@ static void add_run_time_rows(Table *table, const MemoryMap *map) {
   TABLE_ROW(table, "heap", later, "rw-", "-", "-", "malloc blocks; grows up");
 }
 
-static void print_map(ViewRequest *request, const MemoryMap *map) {
+static const char *addresses_text(const Program *program, RunningLayout *running, Arena *arena) {
+  if (running) {
+    return arena_format(arena, "%s; load base %s", running_moment(running, arena),
+                        address_text(arena, running->run.bias));
+  }
+  return program->is_object ? "an object, not yet linked, so addresses count from each section"
+         : is_position_independent(program)
+             ? "position-independent, so the loader adds one base to all these addresses"
+             : "fixed addresses, the same in every run";
+}
+
+static void print_map(ViewRequest *request, const MemoryMap *map, RunningLayout *running) {
   const Program *program = map->program;
   Arena *arena = request->arena;
   part_from_last(request->out);
-  print_prose(request->out, "%s: %s", program->name,
-              program->is_object ? "an object, not yet linked, so addresses count from each section"
-              : is_position_independent(program)
-                  ? "position-independent, so the loader adds one base to all these addresses"
-                  : "fixed addresses, the same in every run");
+  print_prose(request->out, "%s: %s", program->name, addresses_text(program, running, arena));
   Table table = table_new(arena, "  ", "lrlrrl");
   TABLE_ROW(&table, "REGION", "START", "PERM", "IN FILE", "IN MEMORY", "HOLDS");
-  if (!program->is_object) add_run_time_rows(&table, map);
+  if (running) {
+    add_running_rows(&table, running);
+  } else if (!program->is_object) {
+    add_run_time_rows(&table, map);
+  }
   for (uint32_t i = 0; i < map->regions.count; i++)
-    add_region_rows(&table, program, &map->regions.items[i]);
+    add_region_rows(&table, program, &map->regions.items[i], running ? running->run.bias : 0);
   table_print(&table, request->out);
   if (!program->lines) {
     print_prose(request->out,
@@ -152,10 +165,11 @@ void show_memory(const LayoutPage *page) {
   if (page->json) json_open_array(page->json, "files");
   for (uint32_t i = 0; i < page->subject->program_count; i++) {
     MemoryMap map = memory_map_of(&page->subject->programs[i], request->shows_all, request->arena);
+    if (page->running) running_update_values(page->running, &map, request->arena);
     if (page->json) {
       write_map(&map, page->json);
     } else {
-      print_map(request, &map);
+      print_map(request, &map, page->running);
     }
   }
   if (page->json) json_close_array(page->json);
@@ -240,16 +254,23 @@ static const char *const fates[] = {[FATE_PLACED] = "placed",
                                     [FATE_IN_LIBRARY] = "in a library",
                                     [FATE_REMOVED] = "removed by the compiler"};
 
-static const char *running_text(const SymbolStory *story, Arena *arena) {
+static const char *running_text(const SymbolStory *story, const RunningLayout *running,
+                                Arena *arena) {
   const char *address = address_text(arena, story->address);
   if (story->item->symbol->type == STT_TLS) return "one copy in each thread";
   if (!is_position_independent(story->program)) {
     return arena_format(arena, "running %s (fixed address: load base 0)", address);
   }
+  if (running) {
+    uint64_t base = running->run.bias;
+    return arena_format(arena, "running %s (load base %s)",
+                        address_text(arena, base + story->address), address_text(arena, base));
+  }
   return arena_format(arena, "running base + %s (the loader picks the base)", address);
 }
 
-static const char *journey_text(const SymbolStory *story, Arena *arena) {
+static const char *journey_text(const SymbolStory *story, const RunningLayout *running,
+                                Arena *arena) {
   const char *object = NULL;
   if (story->object) {
     object = arena_format(arena, "%s %s+%s", story->object, story->object_section,
@@ -258,8 +279,9 @@ static const char *journey_text(const SymbolStory *story, Arena *arena) {
   const char *address = address_text(arena, story->address);
   switch (story->fate) {
   case FATE_PLACED:
-    return joined(arena, object, " -> ",
-                  arena_format(arena, "linked %s -> %s", address, running_text(story, arena)));
+    return joined(
+        arena, object, " -> ",
+        arena_format(arena, "linked %s -> %s", address, running_text(story, running, arena)));
   case FATE_NOT_LINKED:
     return joined(arena, object, " -> ", "not linked, so it has no address yet");
   case FATE_DROPPED:
@@ -274,9 +296,10 @@ static const char *journey_text(const SymbolStory *story, Arena *arena) {
   }
 }
 
-static void print_story(ViewRequest *request, const SymbolStory *story) {
+static void print_story(ViewRequest *request, const SymbolStory *story,
+                        const RunningLayout *running) {
   Arena *arena = request->arena;
-  print_prose(request->out, "%s  %s", story->name, journey_text(story, arena));
+  print_prose(request->out, "%s  %s", story->name, journey_text(story, running, arena));
   if (story->fate == FATE_PLACED && !story->object) {
     print_prose(request->out,
                 "  offset in its object unknown: no object among the inputs defines it");
@@ -331,7 +354,7 @@ bool show_story(const LayoutPage *page, const char *name) {
     if (page->json) {
       write_story(&stories.items[i], page->json);
     } else {
-      print_story(request, &stories.items[i]);
+      print_story(request, &stories.items[i], page->running);
     }
   }
   if (page->json) json_close_array(page->json);

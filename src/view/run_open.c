@@ -29,9 +29,8 @@ static void on_interrupt(int number) {
   is_interrupted = true;
 }
 
-static bool show_progress(void *context, Time reached) {
+bool view_may_continue(Time reached) {
   enum { MILLION = 1000 * 1000, LEAST_WORTH_SHOWING = 20 * MILLION };
-  (void)context;
   if (reached < LEAST_WORTH_SHOWING || time(NULL) == last_shown) return !is_interrupted;
   if (last_shown && isatty(STDERR_FILENO)) {
     fprintf(stderr, "\r%" PRIu64 " million instructions; Ctrl-C stops here\033[K",
@@ -40,6 +39,11 @@ static bool show_progress(void *context, Time reached) {
   }
   last_shown = time(NULL);
   return !is_interrupted;
+}
+
+static bool show_progress(void *context, Time reached) {
+  (void)context;
+  return view_may_continue(reached);
 }
 
 bool view_end_progress(void) {
@@ -52,7 +56,7 @@ bool view_end_progress(void) {
 }
 
 // Without SA_RESTART, so that a program that waits for input can be stopped too.
-static void watch_progress(Recording *recording) {
+void view_watch_progress(Recording *recording) {
   sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
   recording_set_progress(recording, show_progress, NULL);
 }
@@ -103,8 +107,8 @@ ViewStatus view_start_run(ViewRequest *request, RunWishes wishes, Run *run) {
       .streams = {wishes.input ? descriptor_holding(*wishes.input) : STDIN_FILENO, -1, -1}};
   ViewStatus status = take_options(request, wishes, &options);
   if (status) return status;
-  if (wishes.shows_output) {
-    options.streams[STDOUT_FILENO] = STDOUT_FILENO;
+  if (wishes.shows_output || wishes.shows_prompts) {
+    options.streams[STDOUT_FILENO] = wishes.shows_output ? STDOUT_FILENO : STDERR_FILENO;
     options.streams[STDERR_FILENO] = STDERR_FILENO;
   }
   // With no folder in its name, the stack is the same wherever the program is kept.
@@ -119,7 +123,7 @@ ViewStatus view_start_run(ViewRequest *request, RunWishes wishes, Run *run) {
   bool has_started = run_start(run, &options, request->diag);
   free(path);
   if (!has_started) return VIEW_FAILED;
-  watch_progress(run->recording);
+  view_watch_progress(run->recording);
   return VIEW_DONE;
 }
 
@@ -133,7 +137,7 @@ static ViewStatus open_saved(ViewRequest *request, RunWishes wishes, Text bytes,
   }
   run->syntax = request->syntax;
   if (!run_load(run, name, bytes, request->diag)) return VIEW_FAILED;
-  watch_progress(run->recording);
+  view_watch_progress(run->recording);
   return VIEW_DONE;
 }
 

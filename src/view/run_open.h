@@ -19,9 +19,10 @@ enum { RUN_OPTION_LIMIT, RUN_OPTION_ASLR, RUN_OPTION_ENVIRONMENT, RUN_OPTION_COU
 typedef struct {
   size_t first_option; // where RUN_OPTIONS are in the view's table
   uint64_t default_limit;
-  bool is_versus;    // run the other side of --vs
-  bool shows_output; // the program writes to Vitro's own streams as it runs
-  const Text *input; // what it reads; NULL for Vitro's own input
+  bool is_versus;     // run the other side of --vs
+  bool shows_output;  // the program writes to Vitro's own streams as it runs
+  bool shows_prompts; // the same, but all to standard error
+  const Text *input;  // what it reads; NULL for Vitro's own input
 } RunWishes;
 
 // Builds the inputs and loads the program, or loads a recording. Nothing is executed yet. The run
@@ -36,6 +37,11 @@ ViewStatus view_start_run(ViewRequest *request, RunWishes wishes, Run *run);
 
 // The value of --limit, or the default.
 ViewStatus view_step_limit(ViewRequest *request, RunWishes wishes, uint64_t *limit);
+
+// Both are for work that the functions above know nothing of. The second shows progress, and
+// returns false after a Ctrl-C.
+void view_watch_progress(Recording *recording);
+bool view_may_continue(Time reached);
 
 // To be called after long work, and before printing: removes the line that shows progress, and
 // forgets a Ctrl-C. Returns whether there was one.

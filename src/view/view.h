@@ -42,6 +42,7 @@ typedef struct {
 extern const View frames_view;
 extern const View layout_view;
 extern const View links_view;
+extern const View trace_view;
 
 // Builds the inputs as `request->build` says, or with `is_versus` the other side of --vs.
 // The build is to be freed whatever the status.

@@ -209,7 +209,8 @@ static void compare_registers(Twin *twin) {
   bool needs_flags = (twin->general.eflags ^ recorded_flags) & ARITHMETIC_FLAGS;
   twin->general.eflags = (twin->general.eflags & defined) | (recorded_flags & ~defined);
   if (needs_flags) ptrace(PTRACE_SETREGS, twin->process, 0, &twin->general);
-  ptrace(PTRACE_GETFPREGS, twin->process, 0, &twin->floating);
+  if (twin->instruction.meta.isa_ext != ZYDIS_ISA_EXT_BASE)
+    ptrace(PTRACE_GETFPREGS, twin->process, 0, &twin->floating);
   for (int i = 0; i < twin->cpu->register_count; i++) {
     const RegisterInfo *info = &twin->cpu->registers[i];
     const uint8_t *real = real_register(twin, info);

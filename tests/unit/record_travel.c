@@ -1,7 +1,8 @@
 // Usage: record_travel SAVED PROGRAM [ARGUMENT...]
 //
 // Walks a recording from start to end, and then checks that every other way of getting somewhere
-// (backwards, by jumps, by searching, in a saved copy) finds the same state. Prints the output.
+// (backwards, by jumps, by searching, in a saved copy) finds the same state. Then it drops most of
+// the recording, records that again, and prints the output.
 #include "record_start.h"
 
 enum { PAGE = 4096, SAMPLE_COUNT = 16, STACK_COMPARED = 16 * PAGE };
@@ -145,6 +146,21 @@ static void check_saved_copy(const Recording *recording, const char *path) {
   recording_free(copy);
 }
 
+// The change is to the same value, so the new future must print what the old one did.
+static void record_again_from_first_transfer(Cursor *cursor) {
+  Recording *recording = cursor_recording(cursor);
+  Time time = recording_transfer(recording, 0).time;
+  char byte;
+  cursor_go_to(cursor, time);
+  cursor_read(cursor, cursor_sp(cursor), &byte, 1);
+  if (cursor_set_memory(cursor, cursor_sp(cursor), (Text){&byte, 1}))
+    FAIL("cannot change the past");
+  if (recording_time(recording) != time || recording_transfer_count(recording))
+    FAIL("the future is still there");
+  check_state(cursor, "after a change");
+  recording_finish(recording);
+}
+
 int main(int argc, char **argv) {
   if (argc < 3) FAIL("usage: record_travel SAVED PROGRAM [ARGUMENT...]");
   Recording *recording = start_recording(argv + 2);
@@ -155,6 +171,7 @@ int main(int argc, char **argv) {
   jump_about(cursor, "jumping");
   check_searches(cursor);
   check_saved_copy(recording, argv[1]);
+  record_again_from_first_transfer(cursor);
   Buffer output = {0};
   recording_output(recording, END_OF_TIME, &output);
   printf("%s%s\n", buffer_terminated(&output), recording_ending(recording)->text);

@@ -1,0 +1,8 @@
+void tick(void) {}
+
+int main(void) {
+  void (*pointer)(void) = tick;
+  tick();
+  pointer();
+  return 0;
+}

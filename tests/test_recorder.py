@@ -1,0 +1,201 @@
+"""The recorder is exact, can be walked in any order, ends by name, and saves what it has."""
+
+import json
+import os
+import platform
+import signal
+import subprocess
+import unittest
+
+import support
+
+VITRO = support.BUILD / "bin" / "vitro"
+SOURCES = support.TESTS / "record"
+LIBRARY_INPUT = "2.5\n"
+
+
+class RecorderCase(support.TestCase):
+    def build(self, source, *flags):
+        self.cc(source, *flags, "-g", "-lm", "-o", "program")
+        return "./program"
+
+    def trace(self, *words, **options):
+        return json.loads(self.command(VITRO, "trace", "--json", *words, **options).stdout)
+
+
+@unittest.skipUnless(platform.machine() == "x86_64", "needs the real processor")
+class Lockstep(RecorderCase):
+    def agrees(self, program, ending):
+        report = self.command(support.unit_program("record_lockstep"), program, input=LIBRARY_INPUT)
+        self.assertRegex(report.stdout, rf"^\d{{4,}} instructions agree; {ending}")
+
+    def test_the_loader_and_the_library(self):
+        self.agrees(self.build(SOURCES / "library.c"), "exit status 3")
+
+    def test_awkward_arithmetic(self):
+        self.agrees(self.build(SOURCES / "arithmetic.c", "-static", "-O2"), "exit status 0")
+
+    def test_a_misaligned_vector_faults_as_it_really_does(self):
+        source = 'int main(void) { __asm__("movaps 4(%rsp), %xmm0"); }'
+        self.agrees(self.build(self.write("main.c", source), "-static", "-O2"),
+                    "killed by SIGSEGV: vector operand")
+
+
+class Travel(RecorderCase):
+    def check(self, flags):
+        program = self.build(SOURCES / "library.c", *flags)
+        native = self.command(program, "two words", "x", input=LIBRARY_INPUT, status=3).stdout
+        travel = support.unit_program("record_travel")
+        recorded = self.command(travel, "saved", program, "two words", "x", input=LIBRARY_INPUT)
+        self.assertEqual(recorded.stdout, native + "exit status 3\n")
+
+
+support.add_cases(Travel, Travel.check, {"dynamic": [], "static": ["-static", "-O2"]})
+
+
+class Programs(RecorderCase):
+    def check(self, path):
+        source = path.read_text()
+        flags = support.directive(source, "levels")[:1] + support.directive(source, "flags")
+        ending = self.trace(self.build(path, *flags), "--limit", "0", "-o", "saved")["ending"]
+        self.assertEqual(ending["text"], "exit status 0")
+
+
+# Those that start threads, handle signals or read floating flags are beyond the recorder.
+support.add_cases(Programs, Programs.check, {
+    name: path for name, path in support.files_in("programs").items()
+    if not any(word in path.read_text() for word in ("pthread", "signal.h", "EXCEPT"))})
+
+
+class Endings(RecorderCase):
+    def check(self, case):
+        body, kind, pattern = case
+        headers = "".join(f"#include <{name}.h>\n" for name in (
+            "assert", "pthread", "signal", "stdio", "stdlib", "unistd", "fcntl"))
+        source = f"""{headers}
+            static int sink(volatile int n) {{ volatile char a[4000]; return sink(n) + a[n]; }}
+            static void *nothing(void *x) {{ return x; }}
+            int main(int argc, char **argv) {{ puts("before"); {body} }}"""
+        report = self.trace(self.write("main.c", source), "-w", "--limit", "50000")
+        self.assertEqual(report["ending"]["kind"], kind)
+        self.assertRegex(report["ending"]["text"], pattern)
+        self.assertRegex(report["ending"]["place"], r"(main|sink) at main\.c:\d+")
+        self.assertEqual(report["calls"][1]["result"], "7")
+        self.assertTrue(report["output"].startswith("before\n"))
+
+
+support.add_cases(Endings, Endings.check, {
+    "null": ("*(int *)8 = 1;", "signal", "SIGSEGV: write to 0x8, which is not mapped"),
+    "literal": ('*"text" = 1;', "signal", "SIGSEGV: write to .*read-only"),
+    "in_the_library": ("puts((char *)16);", "signal", "SIGSEGV: read from 0x10"),
+    "bad_jump": ("((void (*)(void))argv)();", "signal", "SIGSEGV: jump to .*not executable"),
+    "overflow": ("sink(0);", "signal", "SIGSEGV: .*stack overflow"),
+    "division": ("return 7 / (argc - 1);", "signal", "SIGFPE: division by zero"),
+    "trap": ("__builtin_trap();", "signal", "SIGILL"),
+    "assertion": ("assert(argc == 2);", "signal", "SIGABRT"),
+    "privileged": ('__asm__("hlt");', "signal", "SIGSEGV: .*only the kernel"),
+    "endless": ("for (;;) argc = 1;", "endless loop", "endless loop"),
+    "limit": ("for (;;) argc++;", "limit", "limit of 50000 steps"),
+    "avx": ('__asm__("vaddps %xmm0, %xmm1, %xmm2");', "unsupported", "instruction vaddps"),
+    "system_call": ("alarm(9);", "unsupported", r"system call 37 \(alarm\)"),
+    "thread": ("pthread_t t; pthread_create(&t, 0, nothing, 0);", "unsupported", "second thread"),
+    "process": ("fork();", "unsupported", "second process"),
+    "handler": ("signal(SIGUSR1, exit); raise(SIGUSR1);", "unsupported", "handler for SIGUSR1"),
+    "own_maps": ('open("/proc/self/maps", O_RDONLY);', "unsupported", "/proc/self/maps"),
+})
+
+
+class World(RecorderCase):
+    ADDRESSES = """#include <stdio.h>
+        #include <stdlib.h>
+        int main(int n) { printf("%p %p %p %p", &n, malloc(1), main, stdout); }"""
+
+    def test_addresses_are_fixed_unless_they_are_moved(self):
+        program = self.build(self.write("main.c", self.ADDRESSES), "-w")
+        plain, again, moved, other = (
+            self.trace(program, *words, env={"PADDING": "x" * 100 * i})["output"].split()
+            for i, words in enumerate([[], [], ["--aslr", "1"], ["--aslr", "2"]]))
+        self.assertEqual(plain, again)
+        for addresses in zip(plain, moved, other, strict=True):
+            self.assertEqual(len(set(addresses)), 3)
+
+    def test_only_the_named_environment_is_seen_or_saved(self):
+        source = """#include <stdio.h>
+            extern char **environ;
+            int main(void) { for (char **each = environ; *each; each++) puts(*each); }"""
+        report = self.trace(self.write("main.c", source), "--env", "A=1", "-o", "saved",
+                            env={"PRIVATE": "keep-this-out"})
+        self.assertEqual(report["output"], "A=1\n")
+        self.assertNotIn(b"keep-this-out", self.read_bytes("saved"))
+
+    def test_changing_folder_leaves_vitro_where_it_is(self):
+        source = """#include <stdio.h>
+            #include <unistd.h>
+            int main(void) { chdir("inner"); puts(getcwd(0, 0)); fopen("made", "w"); }"""
+        (self.dir / "inner").mkdir()
+        report = self.trace(self.write("main.c", source), "-o", "saved")
+        self.assertEqual(report["output"], f"{self.dir.resolve()}/inner\n")
+        self.assertTrue((self.dir / "inner/made").exists() and (self.dir / "saved").exists())
+
+    def test_a_library_beside_the_program(self):
+        self.cc(self.write("two.c", "int two(void) { return 2; }"), "-shared", "-o", "libtwo.so")
+        self.write("main.c", "int two(void); int main(void) { return two(); }")
+        program = self.build("main.c", "-L.", "-ltwo", "-Wl,-rpath,$ORIGIN")
+        self.assertEqual(self.trace(program)["ending"]["status"], 2)
+
+    def test_floating_flags_are_warned_of(self):
+        source = "#include <fenv.h>\nint main(void) { return fetestexcept(FE_INEXACT); }"
+        result = self.command(VITRO, "trace", self.write("main.c", source), "-lm")
+        self.assertIn("warning: fetestexcept", result.stderr)
+
+    def check_interruption(self, rest):
+        source = f"""#include <stdio.h>
+            int main(int n) {{ fclose(fopen("ready", "w")); {rest} }}"""
+        os.mkfifo(self.dir / "ready")
+        words = [VITRO, "trace", self.write("main.c", source), "-w", "--limit", "0", "-o", "saved"]
+        with subprocess.Popen(words, cwd=self.dir, stdin=subprocess.PIPE, text=True,
+                              stdout=subprocess.PIPE, env=support.ENVIRONMENT) as process:
+            self.read("ready")
+            process.send_signal(signal.SIGINT)
+            self.assertEqual(process.wait(support.TIMEOUT), 0)
+            self.assertIn("interrupted", process.stdout.read())
+        self.assertEqual(self.trace("saved")["calls"][1]["function"], "fopen")
+
+    def test_control_c_keeps_what_there_is(self):
+        self.check_interruption("for (;;) n++;")
+
+    def test_control_c_while_waiting_for_input(self):
+        self.check_interruption("getchar();")
+
+
+class Saved(RecorderCase):
+    def setUp(self):
+        super().setUp()
+        self.write("main.c", """#include <stdio.h>
+            int main(void) {
+              fputc(getchar(), fopen("log", "a"));
+            }""")
+        self.live = self.trace("main.c", "--by", "line", "-o", "saved", input="x")
+        self.saved = self.read_bytes("saved")
+
+    def test_it_needs_nothing_else_and_repeats_no_system_call(self):
+        self.assertEqual(self.read("log"), "x")
+        (self.dir / "main.c").unlink()
+        (self.dir / "log").unlink()
+        self.assertEqual(self.trace("saved", "--by", "line", input="y"), self.live)
+        self.assertFalse((self.dir / "log").exists())
+
+    def refuses(self, contents, mention):
+        self.refused(VITRO, "trace", self.write("bad", contents), mention=f"bad: .*{mention}")
+
+    def test_damage_is_named(self):
+        saved, middle = self.saved, len(self.saved) // 2
+        self.refuses(saved[:20], "cut short")
+        self.refuses(saved[:-5], "cut short: 5 bytes")
+        self.refuses(saved + b"\0", "damaged")
+        self.refuses(saved[:middle] + bytes([saved[middle] ^ 1]) + saved[middle + 1:], "checksum")
+        self.refuses(saved[:8] + b"\x09" + saved[9:], "format version 9")
+
+    def test_it_cannot_be_run_differently_or_overwritten(self):
+        self.command(VITRO, "trace", "saved", "--", "argument", status=2)
+        self.refused(VITRO, "trace", "main.c", "-o", "main.c", mention="also an input")
