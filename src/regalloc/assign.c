@@ -7,6 +7,8 @@
 enum {
   SPAN_OVERHEAD = 40, // added to a length, so that weights of short intervals depend on their uses
   MOST_EVICTED = 12,
+  MOST_TRIED_PER_POSITION = 400,
+  LONGEST_GAP_TRIED = 1024,
   MOST_REGION_SPLITS = 3
 };
 
@@ -246,8 +248,21 @@ static bool avoids_saving(GlobalAllocator *allocator, Interval *interval) {
          split_by_region(allocator, interval, choices, saving);
 }
 
+// Placing an interval takes time for its length. When far more has been tried than all registers
+// could hold, a function has too many long ones, and those with few uses go straight to memory.
+static bool is_worth_placing(GlobalAllocator *allocator, const Interval *interval) {
+  uint64_t length = length_of(interval);
+  allocator->length_tried += length;
+  return length <= (uint64_t)LONGEST_GAP_TRIED * (interval->life.use_count + 1) ||
+         allocator->length_tried <= (uint64_t)MOST_TRIED_PER_POSITION * allocator->liveness.end;
+}
+
 static void place(GlobalAllocator *allocator, uint32_t index) {
   Interval *interval = allocator->intervals.items[index];
+  if (!is_worth_placing(allocator, interval)) {
+    split_around_uses(allocator, interval);
+    return;
+  }
   Wishes wishes = wishes_of(allocator, interval);
   unsigned reg = best_free(allocator, interval, &wishes);
   if (reg == MC_NO_REGISTER) {

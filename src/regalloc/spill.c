@@ -1,8 +1,8 @@
 // Splitting an interval around its uses. Between them the value is in its slot.
 #include "regalloc/global.h"
 
-// Uses this close stay together even if that takes an eviction.
-enum { CLOSE_USES = 8 };
+// Close uses stay together even if that takes an eviction, and distant ones never do.
+enum { CLOSE_USES = 8, DISTANT_USES = 4096 };
 
 // Of `choices`, those that are free throughout the span.
 static RegisterSet free_during(const GlobalAllocator *allocator, RegisterSet choices, Span span,
@@ -25,6 +25,7 @@ static uint32_t group_size(const GlobalAllocator *allocator, const Interval *int
   uint32_t size = 1;
   for (; size < count && uses[size].position < end; size++) {
     Span stretch = {use_span(uses[size - 1]).from, use_span(uses[size]).to};
+    if (stretch.to - stretch.from > DISTANT_USES) break;
     RegisterSet left = free_during(allocator, choices, stretch, false);
     if (!left && stretch.to - stretch.from <= CLOSE_USES)
       left = free_during(allocator, choices, stretch, true);
