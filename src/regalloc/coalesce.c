@@ -53,7 +53,7 @@ static bool merge(Arena *arena, SpanVector *large, const SpanVector *small, Span
 
 static void rename_registers(const Liveness *liveness, McRegister *leaders) {
   for (Position position = 0; position < liveness->end; position += 2) {
-    McInst *inst = inst_at(liveness, position);
+    McInst *inst = next_inst_at(liveness, position);
     if (!inst) continue;
     for (unsigned i = 0; i < mc_all_operands(inst); i++)
       inst->operands[i].reg = leader_of(leaders, inst->operands[i].reg);
@@ -69,7 +69,7 @@ void coalesce(const Liveness *liveness) {
   McFunction *function = liveness->function;
   VECTOR(Copy) copies = {0};
   for (Position position = 0; position < liveness->end; position += 2) {
-    const McInst *inst = inst_at(liveness, position);
+    const McInst *inst = next_inst_at(liveness, position);
     if (inst && inst->traits & MC_COPY && mc_is_virtual(inst->operands[0].reg) &&
         mc_is_virtual(inst->operands[1].reg))
       VECTOR_PUSH_IN(function->arena, &copies,

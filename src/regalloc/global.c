@@ -70,7 +70,7 @@ static void reserve_physical_registers(GlobalAllocator *allocator) {
   }
   Position written_at[MC_MOST_REGISTERS] = {0};
   for (Position position = 0; position < liveness->end; position += 2) {
-    const McInst *inst = inst_at(liveness, position);
+    const McInst *inst = next_inst_at(liveness, position);
     InstState *state = &allocator->insts[position / 2];
     *state = (InstState){{MC_NO_REGISTER, MC_NO_REGISTER}, false};
     if (!inst || !(inst->traits & (MC_COPY | MC_CONSTRAINED | MC_CALL))) continue;

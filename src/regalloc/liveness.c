@@ -49,7 +49,7 @@ static inline void note_use(const Liveness *liveness, McRegister reg, Position p
 
 static void note_uses(const Liveness *liveness) {
   for (Position position = 0; position < liveness->end; position += 2) {
-    const McInst *inst = inst_at(liveness, position);
+    const McInst *inst = next_inst_at(liveness, position);
     if (!inst) continue;
     for (unsigned i = 0; i < mc_all_operands(inst); i++)
       note_use(liveness, inst->operands[i].reg, position, inst->operands[i].role);

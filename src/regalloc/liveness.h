@@ -55,6 +55,18 @@ static inline McInst *inst_at(const Liveness *liveness, Position position) {
   return liveness->insts[position / 2];
 }
 
+// For a walk over all positions, which in a giant function would wait for memory at each step.
+static inline McInst *next_inst_at(const Liveness *liveness, Position position) {
+  enum { AHEAD = 32 };
+  const McInst *later =
+      position + AHEAD < liveness->end ? inst_at(liveness, position + AHEAD) : NULL;
+  if (later) {
+    __builtin_prefetch(later);
+    __builtin_prefetch(later + 1);
+  }
+  return inst_at(liveness, position);
+}
+
 static inline const BlockExtent *block_at(const Liveness *liveness, Position position) {
   return &liveness->blocks[liveness->block_at[position / 2]];
 }

@@ -246,7 +246,7 @@ void rewrite_code(GlobalAllocator *allocator) {
   apply_intervals(&rewriter);
   insert_placed_moves(&rewriter);
   for (Position position = 0; position < allocator->liveness.end; position += 2) {
-    McInst *inst = inst_at(&allocator->liveness, position);
+    McInst *inst = next_inst_at(&allocator->liveness, position);
     if (allocator->insts[position / 2].uses_slot)
       reach_slot(&rewriter, block_holding(&rewriter, position), inst);
     else if (inst && inst->traits & MC_COPY && inst->operands[0].reg == inst->operands[1].reg)
