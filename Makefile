@@ -27,7 +27,7 @@ BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) 
   clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev gdb
 
 # The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
-INSPECTION_FOLDERS := debugger disassemble inspect objdump record view
+INSPECTION_FOLDERS := debugger disassemble inspect objdump page record view
 INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h unicorn/unicorn.h
 # No function of Vitro is exported: it would replace any of the same name in these libraries.
 INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -Wl,--exclude-libs,ALL
@@ -64,6 +64,8 @@ $(BUILD)/flags: FORCE
 $(BUILD)/obj/%.o: src/%.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(COMPILE) -c $< -o $@
+
+$(BUILD)/obj/page/document.o: $(wildcard src/page/web/*)
 
 $(BUILD)/libvitro.a: $(OBJECTS)
 $(BUILD)/libvitro-inspect.a: $(INSPECTION_OBJECTS)
@@ -106,6 +108,12 @@ $(RUNTIME):
 	@rm -f $@
 	@$(AR) rcsD $@ $^
 
+# Only the checks of the page use Node.
+node_modules/.package-lock.json: package-lock.json
+	@command -v npm > /dev/null || tools/install-packages nodejs npm
+	@echo "Installing with npm: the packages of package.json, into node_modules"
+	@npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+
 demo:
 	@tools/install-packages $(BUILD_PACKAGES) $(INSPECTION_PACKAGES)
 	@$(MAKE) -s all
@@ -113,6 +121,8 @@ demo:
 
 test:
 	@tools/install-packages $(TEST_PACKAGES)
+	@command -v chromium > /dev/null || tools/install-packages chromium
+	@$(MAKE) -s node_modules/.package-lock.json
 	@$(MAKE) -s all unit-programs
 	@VITRO_BUILD=$(BUILD) tests/run.py $(ONLY)
 
@@ -121,6 +131,7 @@ test-sanitized:
 
 lint:
 	@tools/install-packages $(LINT_PACKAGES)
+	@$(MAKE) -s node_modules/.package-lock.json
 	@tools/lint $(PROJECT_FLAGS)
 
 bench:

@@ -36,6 +36,7 @@ IMPORTS: dict[str, list[str]] = {
     "debugger": ["record", "inspect"],
     "objdump": ["inspect"],
     "view": ["debugger"],
+    "page": ["view", "debugger"],
     "programs": ["driver", "objdump", "view"],
 }
 

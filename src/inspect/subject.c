@@ -1,7 +1,7 @@
 #include "inspect/subject.h"
 
 // An item of a linked program leads back to its object by the name of its unit.
-static void attach_notes(const Build *build, Program *program, const BuiltFile *file) {
+void attach_notes(const Build *build, Program *program, const BuiltFile *file) {
   Map by_unit = {0};
   for (uint32_t i = 0; !program->is_object && i < build->objects.count; i++) {
     map_put(&by_unit, text_of(build->objects.items[i].name), (void *)build->objects.items[i].notes);

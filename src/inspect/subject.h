@@ -14,6 +14,9 @@ typedef struct Subject {
 // Opens the files of `subject->build`. Returns false after reporting a damaged one.
 bool subject_open(Subject *subject, Diagnostics *diag);
 
+// Gives the items of a program, which is one of the build's files, the compiler's notes on them.
+void attach_notes(const Build *build, Program *program, const BuiltFile *file);
+
 // Reports any damage that has been met since, and returns whether all is well.
 bool subject_check(const Subject *subject, Diagnostics *diag);
 

@@ -7,7 +7,8 @@
 #include "inspect/subject.h"
 #include "view/table.h"
 
-static const View *const views[] = {&frames_view, &layout_view, &links_view, &trace_view};
+static const View *const views[] = {&frames_view, &layout_view, &links_view, &trace_view,
+                                    &explain_view};
 
 enum { COMMON_VERSUS, COMMON_JSON, COMMON_ALL, COMMON_SYNTAX, COMMON_HELP, COMMON_COUNT };
 

@@ -39,6 +39,7 @@ typedef struct {
   bool has_no_versus;
 } View;
 
+extern const View explain_view;
 extern const View frames_view;
 extern const View layout_view;
 extern const View links_view;

@@ -1,0 +1,307 @@
+// A built file for the page: its functions with their frames and code, its variables and its types.
+#include <Zydis/Zydis.h>
+
+#include "inspect/values.h"
+#include "page/page.h"
+#include "view/frames.h"
+
+typedef struct {
+  Page *page;
+  Json *json;
+  Program *program;
+  Arena arena;
+  DataTypes types;
+  Map type_numbers; // by the address of the type: where its index is kept
+  uint64_t shift;   // of the function in hand: an object's addresses are shown as offsets
+} Lister;
+
+// ---- Types
+
+static void write_type_index(Lister *lister, const char *key, const DataType *type) {
+  uint32_t *index =
+      type ? map_get(&lister->type_numbers, (Text){(char *)&type, sizeof(void *)}) : NULL;
+  if (type && !index) {
+    index = arena_copy(&lister->arena, &lister->types.count, sizeof *index);
+    Text name = {arena_copy(&lister->arena, &type, sizeof(void *)), sizeof(void *)};
+    map_put(&lister->type_numbers, name, index);
+    VECTOR_PUSH_IN(&lister->arena, &lister->types, type);
+  }
+  json_signed(lister->json, key, index ? (int64_t)*index : -1);
+}
+
+static const char *kind_name(DataKind kind) {
+  switch (kind) {
+  case DATA_SIGNED:
+  case DATA_UNSIGNED:
+    return "integer";
+  case DATA_CHARACTER:
+    return "character";
+  case DATA_FLOATING:
+    return "floating";
+  case DATA_POINTER:
+    return "pointer";
+  case DATA_ARRAY:
+    return "array";
+  case DATA_STRUCT:
+  case DATA_UNION:
+    return "record";
+  case DATA_ENUM:
+    return "enum";
+  default:
+    return "other";
+  }
+}
+
+static void write_members(Lister *lister, const DataType *type) {
+  Json *json = lister->json;
+  const DataMembers *members = data_type_members(lister->program, type);
+  json_open_array(json, "members");
+  for (uint32_t i = 0; type->kind != DATA_FUNCTION && i < members->count; i++) {
+    const DataMember *member = &members->items[i];
+    json_open_object(json, NULL);
+    json_string(json, "name", member->name);
+    write_type_index(lister, "type", member->type);
+    json_unsigned(json, "bitOffset", member->bit_offset);
+    json_unsigned(json, "bitSize", member->bit_size);
+    json_signed(json, "value", member->value);
+    json_close_object(json);
+  }
+  json_close_array(json);
+}
+
+// Writing a type may add more to the list.
+static void write_types(Lister *lister) {
+  Json *json = lister->json;
+  json_open_array(json, "types");
+  for (uint32_t i = 0; i < lister->types.count; i++) {
+    const DataType *plain = data_type_plain(lister->types.items[i]);
+    json_open_object(json, NULL);
+    json_string(json, "kind", kind_name(plain->kind));
+    json_string(json, "name", data_type_spelling(lister->program, lister->types.items[i]));
+    json_unsigned(json, "size", plain->size);
+    json_bool(json, "isSigned", plain->is_negatable);
+    write_type_index(lister, "target", plain->target);
+    write_members(lister, plain);
+    json_close_object(json);
+  }
+  json_close_array(json);
+}
+
+// ---- Instructions
+
+// A letter for each byte, which says what part of the encoding it is.
+static const char *byte_roles(Text bytes, Arena *arena) {
+  static const char letters[ZYDIS_INSTR_SEGMENT_MAX_VALUE + 1] = {
+      [ZYDIS_INSTR_SEGMENT_NONE] = '?',         [ZYDIS_INSTR_SEGMENT_PREFIXES] = 'p',
+      [ZYDIS_INSTR_SEGMENT_REX] = 'r',          [ZYDIS_INSTR_SEGMENT_XOP] = 'v',
+      [ZYDIS_INSTR_SEGMENT_VEX] = 'v',          [ZYDIS_INSTR_SEGMENT_EVEX] = 'v',
+      [ZYDIS_INSTR_SEGMENT_MVEX] = 'v',         [ZYDIS_INSTR_SEGMENT_OPCODE] = 'o',
+      [ZYDIS_INSTR_SEGMENT_MODRM] = 'm',        [ZYDIS_INSTR_SEGMENT_SIB] = 's',
+      [ZYDIS_INSTR_SEGMENT_DISPLACEMENT] = 'd', [ZYDIS_INSTR_SEGMENT_IMMEDIATE] = 'i'};
+  char *roles = memset(arena_zeroed(arena, bytes.length + 1), '?', bytes.length);
+  ZydisDecoder decoder;
+  ZydisDecodedInstruction decoded;
+  ZydisInstructionSegments parts;
+  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+  if (ZYAN_FAILED(
+          ZydisDecoderDecodeInstruction(&decoder, NULL, bytes.bytes, bytes.length, &decoded)) ||
+      ZYAN_FAILED(ZydisGetInstructionSegments(&decoded, &parts))) {
+    return roles;
+  }
+  for (unsigned i = 0; i < parts.count; i++) {
+    memset(roles + parts.segments[i].offset, letters[parts.segments[i].type],
+           parts.segments[i].size);
+  }
+  return roles;
+}
+
+static void write_encoding(Lister *lister, Disassembler *disassembler,
+                           const Instruction *instruction) {
+  Json *json = lister->json;
+  Text bytes = program_bytes_at(lister->program, instruction->address);
+  bytes.length = MIN(bytes.length, instruction->effect.length);
+  page_write_bytes(json, "bytes", bytes);
+  json_string(json, "roles", byte_roles(bytes, &lister->arena));
+  Buffer text = {0};
+  DecodedMemory memory = disassemble(disassembler, bytes, instruction->address, &text).memory;
+  buffer_free(&text);
+  json_string(json, "base", memory.base);
+  json_string(json, "index", memory.index);
+  json_signed(json, "displacement", memory.displacement);
+  json_unsigned(json, "size", memory.size);
+}
+
+static const char *symbol_used_by(Lister *lister, const Instruction *instruction) {
+  if (instruction->outside) return instruction->outside->name;
+  if (!instruction->effect.has_address) return NULL;
+  const Item *item = program_item_at(lister->program, instruction->effect.address);
+  return item ? item->name
+              : address_name(lister->program, instruction->effect.address, &lister->arena);
+}
+
+static void write_effect(Lister *lister, const Frame *frame, const Instruction *instruction) {
+  static const char *const kinds[] = {
+      [DECODED_OTHER] = "other",   [DECODED_CALL] = "call",     [DECODED_JUMP] = "jump",
+      [DECODED_BRANCH] = "branch", [DECODED_RETURN] = "return", [DECODED_INVALID] = "other"};
+  Json *json = lister->json;
+  const Effect *effect = &instruction->effect;
+  int64_t offset = 0;
+  bool uses_frame = code_frame_offset(&frame->code, instruction, &offset);
+  json_string(json, "kind", kinds[effect->kind]);
+  json_string(json, "part", code_part_name(instruction->part));
+  json_if_known(json, "slot", uses_frame, offset);
+  json_if_known(json, "target", effect->has_address, (int64_t)effect->address);
+  json_string(json, "symbol", symbol_used_by(lister, instruction));
+  json_signed(json, "from", effect->copies_from);
+  json_signed(json, "to", effect->copies_to);
+  json_bool(json, "isSum", effect->is_sum);
+  json_bool(json, "isFiller", effect->is_filler);
+}
+
+static void write_instructions(Lister *lister, const Frame *frame) {
+  Json *json = lister->json;
+  Listing att = listing_of(&(FrameView){frame, &lister->arena, SYNTAX_ATT, BASE_USUAL});
+  Listing intel = listing_of(&(FrameView){frame, &lister->arena, SYNTAX_INTEL, BASE_USUAL});
+  Disassembler *disassembler =
+      disassembler_new(lister->program->binary.header.e_machine, SYNTAX_ATT);
+  json_open_array(json, "instructions");
+  for (uint32_t i = 0; i < att.count; i++) {
+    const ListedInstruction *listed = &att.items[i];
+    json_open_object(json, NULL);
+    json_unsigned(json, "address", listed->instruction->address - lister->shift);
+    page_write_position(lister->page, lister->program, frame->function, listed->position);
+    json_string(json, "att", listed->text);
+    json_string(json, "intel", intel.items[i].text);
+    json_string(json, "names", listed->names);
+    write_encoding(lister, disassembler, listed->instruction);
+    write_effect(lister, frame, listed->instruction);
+    json_close_object(json);
+  }
+  json_close_array(json);
+  disassembler_free(disassembler);
+}
+
+// ---- Frames
+
+static void write_place(Json *json, const Place *place, const char *text) {
+  static const char *const kinds[PLACE_COMPUTED + 1] = {[PLACE_REGISTER] = "register",
+                                                        [PLACE_MEMORY] = "memory",
+                                                        [PLACE_STATIC] = "static",
+                                                        [PLACE_CONSTANT] = "constant"};
+  json_open_object(json, NULL);
+  json_string(json, "kind", kinds[place->kind] && !place->rounding ? kinds[place->kind] : "other");
+  json_signed(json, "register", place->reg);
+  json_signed(json, "number", place->number);
+  json_unsigned(json, "start", place->is_lasting ? 0 : place->range.start);
+  json_unsigned(json, "end", place->is_lasting ? 0 : place->range.end);
+  json_bool(json, "isPiece", place->piece_size);
+  json_string(json, "text", text);
+  json_close_object(json);
+}
+
+static void write_variables(Lister *lister, const FrameView *view) {
+  Json *json = lister->json;
+  const Frame *frame = view->frame;
+  json_open_array(json, "variables");
+  for (uint32_t i = 0; i < frame->variables.count; i++) {
+    const FrameVariable *variable = &frame->variables.items[i];
+    json_open_object(json, NULL);
+    json_string(json, "name", variable->source->name ? variable->source->name : "(unnamed)");
+    page_write_position(lister->page, lister->program, frame->function, variable->source->declared);
+    write_type_index(lister, "type", variable->source->type);
+    json_string(json, "location", location_text(view, variable));
+    json_string(json, "why", variable->why ? variable->why->reason : NULL);
+    json_open_array(json, "places");
+    for (uint32_t j = 0; j < variable->places.count; j++) {
+      const Place *place = &variable->places.items[j];
+      write_place(json, place, place_text(view, variable, place));
+    }
+    json_close_array(json);
+    json_close_object(json);
+  }
+  json_close_array(json);
+}
+
+static void write_slots(Json *json, const FrameView *view) {
+  json_open_array(json, "slots");
+  for (uint32_t i = 0; i < view->frame->slots.count; i++) {
+    const FrameSlot *slot = &view->frame->slots.items[i];
+    json_open_object(json, NULL);
+    json_signed(json, "offset", slot->offset);
+    json_unsigned(json, "size", slot->size);
+    json_string(json, "use", slot->use == USE_VARIABLE ? "part" : slot_use_name(slot->use));
+    json_string(json, "label", slot_label(view, slot));
+    json_close_object(json);
+  }
+  json_close_array(json);
+}
+
+static void write_remarks(Lister *lister, const Frame *frame) {
+  Json *json = lister->json;
+  json_open_array(json, "remarks");
+  for (uint32_t i = 0; i < frame->remarks.count; i++) {
+    json_open_object(json, NULL);
+    page_write_position(lister->page, lister->program, frame->function,
+                        frame->remarks.items[i].position);
+    json_string(json, "text", frame->remarks.items[i].text);
+    json_close_object(json);
+  }
+  json_close_array(json);
+}
+
+static void write_function(Lister *lister, const Item *function) {
+  Json *json = lister->json;
+
+  Frame frame = frame_of(lister->program, function, &lister->arena);
+  FrameView view = {&frame, &lister->arena, lister->page->request->syntax, BASE_USUAL};
+  json_string(json, "level", frame.level);
+  json_unsigned(json, "frameSize", frame.size);
+  json_signed(json, "frameDepth", frame.code.frame_depth);
+  write_variables(lister, &view);
+  write_slots(json, &view);
+  write_remarks(lister, &frame);
+  write_instructions(lister, &frame);
+}
+
+// ---- Items
+
+static void write_items(Lister *lister, const char *key, bool are_functions) {
+  Json *json = lister->json;
+  Program *program = lister->program;
+  json_open_array(json, key);
+  for (uint32_t i = 0; i < program->items.count; i++) {
+    const Item *item = &program->items.items[i];
+    const BinarySection *section = item->symbol->section;
+    if (!item->is_own || item->is_function != are_functions || !section) continue;
+    if (section->header.sh_flags & SHF_TLS) continue;
+    lister->shift = program->is_object ? program->section_addresses[section->index] : 0;
+    json_open_object(json, NULL);
+    json_string(json, "name", item->name);
+    page_write_position(lister->page, program, item, item->declared);
+    json_string(json, "section", section->name);
+    json_unsigned(json, "address", item->range.start - lister->shift);
+    json_unsigned(json, "size", item->range.end - item->range.start);
+    write_type_index(lister, "type", item->type);
+    if (are_functions) write_function(lister, item);
+    json_close_object(json);
+  }
+  json_close_array(json);
+}
+
+void page_write_bytes(Json *json, const char *key, Text bytes) {
+  Buffer digits = {0};
+  for (size_t i = 0; i < bytes.length; i++) buffer_hexadecimal(&digits, (uint8_t)bytes.bytes[i], 2);
+  json_string(json, key, buffer_terminated(&digits));
+  buffer_free(&digits);
+}
+
+void page_write_listing(Page *page, const char *key, Program *program) {
+  Lister lister = {.page = page, .json = &page->json, .program = program};
+  json_open_object(lister.json, key);
+  write_items(&lister, "functions", true);
+  write_items(&lister, "globals", false);
+  write_types(&lister);
+  json_close_object(lister.json);
+  map_free(&lister.type_numbers);
+  arena_free(&lister.arena);
+}

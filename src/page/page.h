@@ -1,0 +1,62 @@
+// `vitro explain`: gathers what the other views know into one HTML file.
+//
+// The facts are JSON, whose shape is declared in web/facts.js. The scripts in web/ draw them.
+#ifndef VITRO_PAGE_PAGE_H
+#define VITRO_PAGE_PAGE_H
+
+#include "record/run.h"
+#include "view/json.h"
+#include "view/view.h"
+
+enum { NO_FILE = -1, USUAL_STEP_LIMIT = 100 * 1000 };
+
+typedef struct {
+  const char *path;
+  Text text; // NULL bytes if it cannot be had
+} PageSource;
+
+typedef struct {
+  ViewRequest *request;
+  Arena *arena;
+  Run run;
+  Json json;
+  VECTOR(PageSource) sources;
+  const char *summary; // how many steps there are, and how they end
+} Page;
+
+// ---- sources.c
+
+// The index of a source that some code came from, or NO_FILE.
+int page_find_source(const Page *page, const char *path);
+
+// Writes the members "file" and "line", and takes the file into the page if it is new.
+void page_write_position(Page *page, Program *program, const Item *item, SourcePosition position);
+
+void page_write_sources(Page *page);
+
+// The text with each absolute path in it cut down to its last part.
+const char *without_folders(Arena *arena, const char *text);
+
+// ---- listing.c
+
+// A program's own functions, variables and types, as an object.
+void page_write_listing(Page *page, const char *key, Program *program);
+
+// As a string of hexadecimal digits.
+void page_write_bytes(Json *json, const char *key, Text bytes);
+
+// ---- stages.c
+
+// Each input's preprocessed text, assembly and object, and the holes in those.
+ViewStatus page_write_stages(Page *page);
+
+// ---- steps.c
+
+// Runs the program, and writes at most `limit` steps, which follow step `first`.
+void page_write_steps(Page *page, uint64_t first, uint64_t limit);
+
+// ---- document.c
+
+void page_assemble(Text facts, Buffer *out);
+
+#endif

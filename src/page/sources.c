@@ -1,0 +1,56 @@
+// The source files that a page holds, under names that say nothing of the machine that made it.
+#include "page/page.h"
+
+const char *without_folders(Arena *arena, const char *text) {
+  char *kept = arena_format(arena, "%s", text);
+  char *out = kept;
+  for (const char *at = text; *at;) {
+    bool starts_word = at == text || strchr(" '\"(=", at[-1]) || (at - text >= 2 && at[-2] == '-');
+    if (*at == '/' && starts_word) {
+      const char *last_slash = memrchr(at, '/', strcspn(at, "'\"(),"));
+      at = last_slash + 1;
+    } else {
+      *out++ = *at++;
+    }
+  }
+  *out = '\0';
+  return kept;
+}
+
+int page_find_source(const Page *page, const char *path) {
+  for (uint32_t i = 0; path && i < page->sources.count; i++) {
+    if (strcmp(path_within(".", page->sources.items[i].path), path_within(".", path)) == 0) {
+      return (int)i;
+    }
+  }
+  return NO_FILE;
+}
+
+void page_write_position(Page *page, Program *program, const Item *item, SourcePosition position) {
+  if (position.path && item->directory) position.path = path_within(item->directory, position.path);
+  int file = page_find_source(page, position.path);
+  if (file == NO_FILE && position.path) {
+    Site site = {.program = program, .item = item, .position = position};
+    PageSource source = {arena_format(page->arena, "%s", position.path),
+                         run_source(&page->run, &site)};
+    file = (int)page->sources.count;
+    VECTOR_PUSH_IN(page->arena, &page->sources, source);
+  }
+  json_signed(&page->json, "file", file);
+  json_unsigned(&page->json, "line", position.line);
+}
+
+void page_write_sources(Page *page) {
+  Json *json = &page->json;
+  json_open_array(json, "sources");
+  for (uint32_t i = 0; i < page->sources.count; i++) {
+    const PageSource *source = &page->sources.items[i];
+    Text text = source->text;
+    json_open_object(json, NULL);
+    json_string(json, "name", *source->path == '/' ? basename(source->path) : source->path);
+    json_string(json, "text",
+                text.bytes ? arena_string(page->arena, text.bytes, text.length) : NULL);
+    json_close_object(json);
+  }
+  json_close_array(json);
+}

@@ -1,0 +1,351 @@
+// Runs the program and chooses what a page keeps of each step.
+//
+// A page holds only the memory that it shows: the user's data, frames and heap blocks. The stack
+// above the first frame, where the environment is, and the library's own data stay out.
+#include <inttypes.h>
+
+#include "page/encoder.h"
+#include "page/heap.h"
+#include "page/page.h"
+#include "view/story.h"
+#include "view/table.h"
+
+enum {
+  LANE = sizeof(uint32_t),
+  SCRATCH_DEPTH = 1024, // as in web/objects.js
+  SHOWN_OF_OBJECT = 4096,
+  BYTES_A_STEP = 32 // on average, at most; this keeps the usual page under 5 MB
+};
+
+typedef struct {
+  Time called_at;
+  uint32_t depth; // the cursor's, which counts the library's calls too
+  uint64_t address;
+  uint64_t code;
+} OwnCall;
+
+typedef struct {
+  Page *page;
+  Run *run;
+  const Cpu *cpu;
+  Cursor *cursor;
+  Storyteller *teller;
+  Encoder encoder;
+  Effects effects;
+  Arena scratch;
+  Heap heap;
+  VECTOR(OwnCall) calls;
+  Registers shown;
+  uint64_t lowest_written; // on the stack, by the user's own code
+  uint32_t transfer_count;
+  uint8_t below[SCRATCH_DEPTH]; // what lay under the stack pointer before the step
+} Stepper;
+
+// ---- Registers
+
+static bool is_shown(const RegisterInfo *info) {
+  return info->kind == REGISTER_GENERAL || info->kind == REGISTER_COUNTER ||
+         info->kind == REGISTER_FLAGS || info->kind == REGISTER_VECTOR;
+}
+
+static void write_registers(Json *json, const Cpu *cpu) {
+  static const char *const kinds[] = {[REGISTER_GENERAL] = "general",
+                                      [REGISTER_COUNTER] = "counter",
+                                      [REGISTER_FLAGS] = "flags",
+                                      [REGISTER_VECTOR] = "vector"};
+  enum { FLAG_COUNT = 32 };
+  json_open_array(json, "registers");
+  for (const RegisterInfo *info = cpu->registers; info < cpu->registers + cpu->register_count;
+       info++) {
+    if (!is_shown(info)) continue;
+    json_open_object(json, NULL);
+    json_string(json, "name", info->name);
+    json_string(json, "kind", kinds[info->kind]);
+    json_unsigned(json, "lane", info->offset / LANE);
+    json_unsigned(json, "lanes", info->size / LANE);
+    json_signed(json, "dwarf", info->dwarf_number);
+    json_close_object(json);
+  }
+  json_close_array(json);
+  json_open_array(json, "flagNames");
+  for (int i = 0; i < FLAG_COUNT; i++) json_string(json, NULL, cpu->flag_names[i]);
+  json_close_array(json);
+}
+
+// The loader leaves pieces of paths in vector registers, so one is kept only once it has changed.
+static void encode_registers(Stepper *stepper, const Registers *before) {
+  const Cpu *cpu = stepper->cpu;
+  const uint8_t *now = cursor_registers(stepper->cursor)->bytes;
+  uint16_t changed[MAX_REGISTER_BYTES / LANE];
+  unsigned count = 0;
+  for (const RegisterInfo *info = cpu->registers; info < cpu->registers + cpu->register_count;
+       info++) {
+    bool is_same = memcmp(now + info->offset, before->bytes + info->offset, info->size) == 0;
+    if (!is_shown(info) || (info->kind == REGISTER_VECTOR && is_same)) continue;
+    for (uint16_t at = info->offset; at < info->offset + info->size; at += LANE) {
+      if (load32(now + at) != load32(stepper->shown.bytes + at)) changed[count++] = at;
+    }
+  }
+  encode_unsigned(&stepper->encoder, count);
+  for (unsigned i = 0; i < count; i++) {
+    uint8_t *shown = stepper->shown.bytes + changed[i];
+    encode_unsigned(&stepper->encoder, changed[i] / LANE);
+    encode_signed(&stepper->encoder, (int32_t)(load32(now + changed[i]) - load32(shown)));
+    memcpy(shown, now + changed[i], LANE);
+  }
+}
+
+// ---- Calls
+
+static bool is_live(const Cursor *cursor, const OwnCall *call) {
+  uint32_t depth = cursor_depth(cursor);
+  return call->depth <= depth && cursor_call(cursor, depth - call->depth)->time == call->called_at;
+}
+
+// Returns how many calls have ended. At most one has begun.
+static uint32_t follow_calls(Stepper *stepper, bool *has_begun) {
+  const Cursor *cursor = stepper->cursor;
+  uint32_t before = stepper->calls.count;
+  while (stepper->calls.count && !is_live(cursor, &VECTOR_LAST(&stepper->calls)))
+    stepper->calls.count--;
+  uint32_t ended = before - stepper->calls.count;
+  uint32_t depth = cursor_depth(cursor);
+  uint32_t known = stepper->calls.count ? VECTOR_LAST(&stepper->calls).depth : 0;
+  *has_begun = depth > known && recording_is_own_code(stepper->run->recording, cursor_pc(cursor));
+  if (*has_begun) {
+    const Call *call = cursor_call(cursor, 0);
+    VECTOR_PUSH(&stepper->calls,
+                (OwnCall){call->time, depth, call->frame_address, cursor_pc(cursor)});
+  }
+  return ended;
+}
+
+// A tail call hands the frame to another function, so for the page one call ends and one begins.
+static bool has_changed_function(Stepper *stepper) {
+  uint64_t counter = cursor_pc(stepper->cursor);
+  if (!stepper->calls.count || !recording_is_own_code(stepper->run->recording, counter))
+    return false;
+  OwnCall *call = &VECTOR_LAST(&stepper->calls);
+  Time time = cursor_time(stepper->cursor);
+  if (run_site(stepper->run, time, call->code)->item ==
+      run_site(stepper->run, time, counter)->item) {
+    return false;
+  }
+  call->code = counter;
+  return true;
+}
+
+static void encode_call(Stepper *stepper, const OwnCall *call) {
+  encode_event_at(&stepper->encoder, EVENT_ENTER, call->address);
+  encode_signed(&stepper->encoder, (int64_t)(call->code - stepper->run->bias));
+}
+
+static void encode_calls(Stepper *stepper) {
+  bool has_begun;
+  uint32_t ended = follow_calls(stepper, &has_begun);
+  bool is_replaced = has_changed_function(stepper);
+  for (uint32_t i = 0; i < ended + is_replaced; i++)
+    encode_unsigned(&stepper->encoder, EVENT_LEAVE);
+  if (has_begun || is_replaced) encode_call(stepper, &VECTOR_LAST(&stepper->calls));
+}
+
+// ---- Memory
+
+static void encode_contents(Stepper *stepper, StepEvent event, uint64_t address, uint64_t size) {
+  uint8_t *bytes = arena_alloc(&stepper->scratch, size);
+  size = cursor_read(stepper->cursor, address, bytes, size);
+  encode_write(&stepper->encoder, event, address, bytes, size);
+}
+
+static void encode_block(Stepper *stepper, AddressRange block, bool is_filled) {
+  uint64_t size = block.end - block.start;
+  encode_event_at(&stepper->encoder, EVENT_ALLOCATE, block.start);
+  encode_unsigned(&stepper->encoder, size);
+  encode_unsigned(&stepper->encoder, is_filled);
+  if (is_filled) encode_contents(stepper, EVENT_SCRATCH, block.start, MIN(size, SHOWN_OF_OBJECT));
+}
+
+static bool is_on_stack(const Stepper *stepper, uint64_t address) {
+  const Mapping *mapping = cursor_mapping_at(stepper->cursor, address);
+  return mapping && mapping->kind == MAPPING_STACK;
+}
+
+static bool is_users_memory(Stepper *stepper, const MemoryWrite *write) {
+  if (is_on_stack(stepper, write->address)) {
+    return stepper->calls.count && write->address < stepper->calls.items[0].address;
+  }
+  const Item *item = program_item_at(stepper->run->program, write->address - stepper->run->bias);
+  return (item && item->is_own) ||
+         heap_overlaps(&stepper->heap,
+                       (AddressRange){write->address, write->address + write->size});
+}
+
+static void encode_writes(Stepper *stepper) {
+  const Effects *effects = &stepper->effects;
+  for (uint32_t i = 0; i < effects->writes.count; i++) {
+    const MemoryWrite *write = &effects->writes.items[i];
+    bool is_own = i < effects->own_write_count;
+    if (!is_own && !is_users_memory(stepper, write)) continue;
+    if (is_own && is_on_stack(stepper, write->address)) {
+      stepper->lowest_written = MIN(stepper->lowest_written, write->address);
+    }
+    encode_write(&stepper->encoder, is_own ? EVENT_WRITE : EVENT_LIBRARY_WRITE, write->address,
+                 write->after, write->size);
+  }
+}
+
+// Popped values stay visible, so the page must know when a library call has run over them.
+static void encode_scratch(Stepper *stepper) {
+  const Cpu *cpu = stepper->cpu;
+  uint64_t start =
+      register_value(cpu, &stepper->effects.before, cpu->stack_pointer) - SCRATCH_DEPTH;
+  uint8_t now[SCRATCH_DEPTH];
+  if (cursor_read(stepper->cursor, start, now, sizeof now) != sizeof now) return;
+  uint64_t first = MAX(start, stepper->lowest_written) - start;
+  for (uint64_t at = first; at < sizeof now; at++) {
+    uint64_t from = at;
+    while (at < sizeof now && now[at] != stepper->below[at]) at++;
+    encode_write(&stepper->encoder, EVENT_SCRATCH, start + from, now + from, at - from);
+  }
+}
+
+static void encode_transfers(Stepper *stepper) {
+  const Recording *recording = stepper->run->recording;
+  for (; stepper->transfer_count < recording_transfer_count(recording); stepper->transfer_count++) {
+    Transfer transfer = recording_transfer(recording, stepper->transfer_count);
+    if (transfer.time >= cursor_time(stepper->cursor)) return;
+    encode_unsigned(&stepper->encoder, EVENT_TRANSFER);
+    encode_unsigned(&stepper->encoder, (uint64_t)transfer.stream);
+    encode_unsigned(&stepper->encoder, transfer.bytes.length);
+    buffer_text(&stepper->encoder.bytes, transfer.bytes);
+  }
+}
+
+// ---- Steps
+
+static void encode_data(Stepper *stepper) {
+  enum { SHOWN_OF_STRINGS = 64 * 1024 };
+  const Program *program = stepper->run->program;
+  uint64_t bias = stepper->run->bias;
+  const BinarySection *strings = binary_section_named(&program->binary, ".rodata");
+  if (strings) {
+    encode_contents(stepper, EVENT_SCRATCH, strings->header.sh_addr + bias,
+                    MIN(strings->header.sh_size, SHOWN_OF_STRINGS));
+  }
+  for (uint32_t i = 0; i < program->items.count; i++) {
+    const Item *item = &program->items.items[i];
+    if (!item->is_own || item->is_function) continue;
+    encode_contents(stepper, EVENT_SCRATCH, item->range.start + bias,
+                    MIN(item->range.end - item->range.start, SHOWN_OF_OBJECT));
+  }
+}
+
+// The state in which the page starts, as a step from nothing.
+static void encode_start(Stepper *stepper, bool is_midway) {
+  encode_sentence(&stepper->encoder, "");
+  encode_registers(stepper, cursor_registers(stepper->cursor));
+  encode_data(stepper);
+  for (uint32_t i = 0; i < stepper->calls.count; i++)
+    encode_call(stepper, &stepper->calls.items[i]);
+  for (uint32_t i = 0; i < stepper->heap.count; i++)
+    encode_block(stepper, stepper->heap.items[i], true);
+  uint64_t low =
+      cursor_sp(stepper->cursor) - (is_midway ? stepper->run->program->processor->red_zone : 0);
+  uint64_t high = stepper->calls.count ? stepper->calls.items[0].address : low;
+  if (low < high && is_on_stack(stepper, low))
+    encode_contents(stepper, EVENT_SCRATCH, low, high - low);
+  encode_transfers(stepper);
+  encode_unsigned(&stepper->encoder, EVENT_END);
+}
+
+static void encode_step(Stepper *stepper, const char *sentence, HeapChange change) {
+  Encoder *encoder = &stepper->encoder;
+  encode_sentence(encoder, sentence);
+  encode_registers(stepper, &stepper->effects.before);
+  encode_writes(stepper);
+  if (stepper->effects.end - stepper->effects.start > 1) {
+    encode_unsigned(encoder, EVENT_LIBRARY);
+    encode_scratch(stepper);
+    encode_transfers(stepper);
+  }
+  if (change.freed) encode_event_at(encoder, EVENT_FREE, change.freed);
+  if (change.block.start) encode_block(stepper, change.block, change.is_filled);
+  encode_calls(stepper);
+  encode_unsigned(encoder, EVENT_END);
+}
+
+static bool take_step(Stepper *stepper, bool is_kept) {
+  arena_reset(&stepper->scratch);
+  Cursor *cursor = stepper->cursor;
+  if (is_kept)
+    cursor_read(cursor, cursor_sp(cursor) - SCRATCH_DEPTH, stepper->below, SCRATCH_DEPTH);
+  Story story;
+  if (!story_take_step(stepper->teller, cursor, false, &stepper->effects, is_kept ? &story : NULL,
+                       &stepper->scratch)) {
+    return false;
+  }
+  HeapChange change =
+      heap_follow(&stepper->heap, stepper->run, cursor, &stepper->effects, &stepper->scratch);
+  if (is_kept) {
+    encode_step(stepper, story.sentence, change);
+  } else {
+    bool has_begun;
+    follow_calls(stepper, &has_begun);
+    has_changed_function(stepper);
+  }
+  return true;
+}
+
+static void write_ending(Stepper *stepper, uint64_t count, uint64_t limit) {
+  const Recording *recording = stepper->run->recording;
+  const Ending *ending = recording_ending(recording);
+  bool is_at_end =
+      ending->kind != ENDING_NONE && cursor_time(stepper->cursor) == recording_time(recording);
+  bool is_whole = is_at_end && (ending->kind == ENDING_EXIT || ending->kind == ENDING_SIGNAL);
+  const char *text = ending->text;
+  if (count == limit && !is_whole) {
+    text = arena_format(&stepper->scratch, "the limit of %" PRIu64 " steps was reached", limit);
+  } else if (!is_at_end) {
+    text = "the page is full, or the run was interrupted";
+  }
+  json_bool(&stepper->page->json, "isCut", !is_whole);
+  json_string(&stepper->page->json, "ending", text);
+  stepper->page->summary =
+      arena_format(stepper->page->arena, "%s; %s", counted(&stepper->scratch, count, "step"), text);
+}
+
+void page_write_steps(Page *page, uint64_t first, uint64_t limit) {
+  Run *run = &page->run;
+  Stepper stepper = {page,
+                     run,
+                     recording_cpu(run->recording),
+                     cursor_new(run->recording),
+                     storyteller_new(run),
+                     .lowest_written = UINT64_MAX};
+  bool has_begun;
+  cursor_go_to_step(stepper.cursor, 0);
+  follow_calls(&stepper, &has_begun);
+  for (uint64_t skipped = 0; skipped < first && take_step(&stepper, false);) skipped++;
+  encode_start(&stepper, first > 0);
+
+  const Encoder *encoder = &stepper.encoder;
+  uint64_t count = 0;
+  while (count < limit &&
+         (encoder->bytes.length + encoder->pattern_size) / BYTES_A_STEP <
+             MAX(limit, USUAL_STEP_LIMIT) &&
+         take_step(&stepper, true)) {
+    count++;
+  }
+  json_unsigned(&page->json, "firstStep", first);
+  json_unsigned(&page->json, "stepCount", count);
+  write_ending(&stepper, count, limit);
+  write_registers(&page->json, stepper.cpu);
+  encoder_finish(&stepper.encoder, &page->json);
+
+  storyteller_free(stepper.teller);
+  cursor_free(stepper.cursor);
+  effects_free(&stepper.effects);
+  arena_free(&stepper.scratch);
+  VECTOR_FREE(&stepper.heap);
+  VECTOR_FREE(&stepper.calls);
+}

@@ -1,0 +1,340 @@
+// The stages before the run, and the comparison of two builds.
+
+const NOT_BUILT =
+  "Unknown: this page was made from a finished program. Give vitro explain the C sources to see this stage.";
+
+/** @type {Record<string, string>} */
+const TERM_MEANINGS = {
+  S: "the symbol's address",
+  A: "the addend",
+  P: "the hole's address",
+  L: "the PLT entry",
+};
+
+/** @param {Hole} hole @returns {Child[]} */
+function explainHole(hole) {
+  const { terms, formula, value } = hole;
+  const numbers = formula?.replace(/\w+/g, (name) => {
+    const term = terms.find((each) => each.name === name);
+    return !term ? name : name === "A" ? `(${term.value})` : hex(term.value);
+  });
+  const sum = formula && (value === null ? formula : `${formula} = ${numbers} = ${hex(value)}`);
+  const legend = terms
+    .filter(({ name }) => TERM_MEANINGS[name])
+    .map(({ name }) => `${name} is ${TERM_MEANINGS[name]}`);
+  const filler = hole.filler ? `filled by the ${hole.filler}` : "not filled";
+  const change =
+    hole.before !== hole.after &&
+    hole.after &&
+    `${spaced(hole.before)} \u2192 ${spaced(hole.after)}`;
+  return [
+    make("p", "", make("b", "", `${hole.use} ${hole.target}`), `, ${filler}: ${hole.reason}`),
+    make("p", "", make("code", "", [sum, change].filter(Boolean).join(", so "))),
+    note([hole.type, ...legend].filter(Boolean).join("; ")),
+  ];
+}
+
+/** @param {Hole} hole @param {string} text */
+function holeButton(hole, text) {
+  const key = `hole:${facts.holes.indexOf(hole)}`;
+  const tip = () => `A hole for ${hole.target}. Choose it to see the arithmetic.`;
+  return item(make("span", "hole", text), { keys: [key], tip });
+}
+
+/** @param {Instruction} instruction @param {Map<number | null, Hole>} holes By their place. */
+function bytesColumn(instruction, holes) {
+  const { bytes, address } = instruction;
+  const column = make("span", "bytes");
+  meanings.set(column, { tip: () => explainEncoding(instruction) });
+  for (let at = 0; at * 2 < bytes.length;) {
+    const hole = holes.get(address + at);
+    const size = hole?.size || 1;
+    const digits = spaced(bytes.slice(at * 2, (at + size) * 2));
+    column.append(hole ? holeButton(hole, digits) : digits, " ");
+    at += size;
+  }
+  return column;
+}
+
+/**
+ * @param {Listing} listing
+ * @param {(section: string) => Map<number | null, Hole>} holesIn
+ */
+function fileLines(listing, holesIn) {
+  const code = listing.functions.flatMap((routine) => {
+    const holes = holesIn(routine.section);
+    const columns = (/** @type {Instruction} */ each) => [
+      make("span", "gutter", each.address.toString(16).padStart(4)),
+      bytesColumn(each, holes),
+    ];
+    const heading = symbolHeading(routine, `${routine.section}, ${counted(routine.size, "byte")}`);
+    return [heading, ...routineLines(listing, routine, columns)];
+  });
+  const data = listing.globals.map((global) => {
+    const heading = symbolHeading(
+      global,
+      `${global.section} at ${hex(global.address)}, ${counted(global.size, "byte")}`,
+    );
+    for (const [place, hole] of holesIn(global.section)) {
+      if (place !== null && overlaps(global, place, 1))
+        heading.append(" ", holeButton(hole, hole.target));
+    }
+    return heading;
+  });
+  return [...code, ...data];
+}
+
+/** @param {Unit} unit */
+function objectLines(unit) {
+  const own = facts.holes.filter((hole) => hole.unit === unit.name);
+  return fileLines(
+    unit.object,
+    (section) =>
+      new Map(own.filter((hole) => hole.section === section).map((hole) => [hole.offset, hole])),
+  );
+}
+
+function linkedLines() {
+  const holes = new Map(facts.holes.map((hole) => [hole.address, hole]));
+  return fileLines(facts.linked, () => holes);
+}
+
+/** @param {Unit} unit */
+function preprocessedLines(unit) {
+  return unit.preprocessed.map((line) =>
+    line.isNote ? note(line.text) : lineOfC(line, colourC(line.text, line)[0]),
+  );
+}
+
+/**
+ * Pairs each instruction of the text with the object's. A function in which they do not match one
+ * for one, as with inline assembly, is linked by source line alone.
+ * @param {Unit} unit
+ */
+function matchAssembly(unit) {
+  /** @type {Map<Routine, TextLine[]>} */
+  const linesOf = new Map();
+  const routines = new Map(unit.object.functions.map((each) => [`${each.name}:`, each]));
+  let routine;
+  for (const line of unit.assembly) {
+    routine = routines.get(line.text) ?? routine;
+    if (routine && line.file >= 0) addTo(linesOf, routine, line);
+  }
+  /** @type {Map<TextLine, {routine: Routine, instruction: Instruction}>} */
+  const matches = new Map();
+  for (const [owner, lines] of linesOf) {
+    const instructions = owner.instructions.filter((each) => !each.isFiller);
+    if (instructions.length !== lines.length) continue;
+    lines.forEach((line, index) =>
+      matches.set(line, { routine: owner, instruction: instructions[index] }),
+    );
+  }
+  return matches;
+}
+
+/** @param {Unit} unit */
+function assemblyLines(unit) {
+  const matches = matchAssembly(unit);
+  return unit.assembly.map((line) => {
+    if (line.isNote) return note(line.text);
+    const match = matches.get(line);
+    const number = make("span", "gutter", line.file < 0 ? "" : String(line.line));
+    const element = make("div", "line", number, colourInstruction(line.text, match?.instruction));
+    if (match)
+      return item(element, instructionMeaning(unit.object, match.routine, match.instruction));
+    return line.file < 0 ? element : item(element, { keys: [lineKey(line)] });
+  });
+}
+
+/** @param {(unit: Unit) => HTMLElement[]} linesOf */
+function eachUnit(linesOf) {
+  return facts.units.flatMap((unit) => {
+    const lines = linesOf(unit);
+    return [
+      make("h3", "directive", unit.name),
+      ...(lines.length ? lines : [note("This input does not pass through this stage.")]),
+    ];
+  });
+}
+
+/** What the sources define. */
+function outlineLines() {
+  const { functions, globals } = facts.linked;
+  /**
+   * @param {Position & {name: string, type: number}} named
+   * @param {string} key
+   * @param {string} name
+   * @param {string} where
+   */
+  const line = (named, key, name, where) =>
+    item(
+      make(
+        "div",
+        "line",
+        make("span", "text", `${typeAt(named.type)?.name ?? "unknown"} `, make("b", "", name)),
+        make("span", "aside", where),
+      ),
+      { keys: [key, lineKey(named)] },
+    );
+  return [
+    ...functions.flatMap((routine) => [
+      symbolHeading(
+        routine,
+        `${counted(routine.instructions.length, "instruction")}, ${counted(routine.frameSize, "byte")} of stack`,
+      ),
+      ...routine.variables.map((each) =>
+        line(each, variableKey(routine, each), each.name, each.location),
+      ),
+    ]),
+    ...(globals.length ? [make("h3", "", "Globals")] : []),
+    ...globals.map((each) => line(each, symbolKey(each.name), each.name, each.section)),
+  ];
+}
+
+// ---- Two builds
+
+/** @param {Child[][]} cells */
+function tableRow(...cells) {
+  return make("tr", "", ...cells.map((cell) => make("td", "", ...cell)));
+}
+
+/** @param {(string | null | undefined)[]} texts */
+function reasons(texts) {
+  return [...new Set(texts)].map((text) => text && make("p", "reason", text));
+}
+
+/** @param {(Routine | undefined)[]} sides */
+function variableRows(sides) {
+  const named = new Map(
+    sides.flatMap(
+      (routine) =>
+        routine?.variables.map(
+          (each) => /** @type {const} */ ([variableKey(routine, each), each.name]),
+        ) ?? [],
+    ),
+  );
+  return [...named].map(([key, name]) => {
+    const cells = sides.map((routine) => {
+      const variable = routine?.variables.find((each) => variableKey(routine, each) === key);
+      return [make("div", "line", variable?.location ?? "not there"), ...reasons([variable?.why])];
+    });
+    return tableRow([item(make("div", "line", `variable ${name}`), { keys: [key] })], ...cells);
+  });
+}
+
+/**
+ * @param {Listing[]} listings
+ * @param {(Routine | undefined)[]} sides
+ * @param {Child[][][]} sources
+ */
+function lineRows(listings, sides, sources) {
+  const placed = sides.flatMap((routine) =>
+    routine ? [...routine.instructions, ...routine.remarks] : [],
+  );
+  const positions = [...new Map(placed.map((each) => [lineKey(each), each])).values()];
+  return positions
+    .sort((a, b) => a.file - b.file || a.line - b.line)
+    .map((position) => {
+      const isHere = (/** @type {Position} */ each) => lineKey(each) === lineKey(position);
+      const cells = sides.map((routine, side) => {
+        const code = routine?.instructions
+          .filter(isHere)
+          .map((each) => instructionLine(listings[side], routine, each));
+        const why = reasons(routine?.remarks.filter(isHere).map((remark) => remark.text) ?? []);
+        return [...(code?.length ? code : [note("no code")]), ...why];
+      });
+      const text = sources[position.file]?.[position.line - 1]?.join("").trim() ?? "";
+      return tableRow([lineOfC(position, colourC(text, position)[0])], ...cells);
+    });
+}
+
+function comparisonLines() {
+  if (!facts.versus) return [];
+  const listings = [facts.linked, facts.versus.listing];
+  const titles = [facts.options || "-O0", `with ${facts.versus.options}`];
+  const sources = facts.sources.map(
+    (_, file) =>
+      sourceText(file)
+        ?.split("\n")
+        .map((line) => [line]) ?? [],
+  );
+  const all = new Map(
+    listings
+      .flatMap((listing) => listing.functions)
+      .map((each) => [`${each.file}:${each.name}`, each]),
+  );
+  return [...all.values()].map(({ name, file }) => {
+    const sides = listings.map((listing) =>
+      listing.functions.find((each) => each.name === name && each.file === file),
+    );
+    const sizes = sides.map((routine) =>
+      routine
+        ? `${counted(routine.instructions.length, "instruction")}, ${counted(routine.frameSize, "byte")} of stack`
+        : "not emitted",
+    );
+    const heads = titles.map((title, side) =>
+      make("th", "", `${title} `, make("span", "note", sizes[side])),
+    );
+    const heading = make(
+      "tr",
+      "",
+      make("th", "", item(make("span", "", name), { keys: [symbolKey(name)] })),
+      ...heads,
+    );
+    return make(
+      "table",
+      "",
+      heading,
+      ...variableRows(sides),
+      ...lineRows(listings, sides, sources),
+    );
+  });
+}
+
+/** @type {{name: string, title: string, about: string, lines: () => HTMLElement[]}[]} */
+const STAGES = [
+  {
+    name: "source",
+    title: "Source",
+    lines: outlineLines,
+    about:
+      "What you wrote, and where each variable will live. Choose a line or a name, and follow it through the stages.",
+  },
+  {
+    name: "preprocessed",
+    title: "Preprocessed",
+    lines: () => eachUnit(preprocessedLines),
+    about:
+      "The preprocessor has pasted in the headers, expanded the macros and dropped the comments.",
+  },
+  {
+    name: "assembly",
+    title: "Assembly",
+    lines: () => eachUnit(assemblyLines),
+    about:
+      "The compiler has turned each statement into instructions. Names are still names; nothing has an address yet.",
+  },
+  {
+    name: "object",
+    title: "Object",
+    lines: () => eachUnit(objectLines),
+    about:
+      "The assembler has turned instructions into bytes. The boxed bytes are holes for addresses: choose one to see how it is filled.",
+  },
+  {
+    name: "linked",
+    title: "Linked",
+    lines: linkedLines,
+    about:
+      "The linker has given everything an address and filled the holes. Choose a boxed one to see its arithmetic.",
+  },
+  { name: "running", title: "Running", lines: () => [], about: "" },
+];
+if (facts.versus) {
+  STAGES.push({
+    name: "compare",
+    title: "Compare",
+    lines: comparisonLines,
+    about: `The same source built twice, the second time with ${facts.versus.options}, and the compiler's reasons.`,
+  });
+}

@@ -1,0 +1,26 @@
+// Writes that look like overruns and are not, and values of many kinds.
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum colour { RED, GREEN };
+struct odd { unsigned low : 3; int high : 5; enum colour colour; float ratio; };
+int table[4], after_table[4];
+
+static int compare(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
+
+int main(void) {
+  int first[4], second[4], a, b;
+  struct odd odd = {5, -3, GREEN, 0.1f};
+  for (int *end = &first[4]; end > first;) *--end = 1;
+  for (int i = 1; i <= 4; i++) second[i - 1] = table[i - 1] = 9 - i;
+  memcpy(after_table, second, sizeof second);
+  qsort(second, 4, sizeof *second, compare);
+  sscanf("1 2", "%d %d", &a, &b);
+  for (int round = 0; round < 2; round++) {
+    char *text = realloc(strdup("ab"), 40);
+    strcat(text, "cd");
+    free(text);
+  }
+  return odd.low - 5;
+}

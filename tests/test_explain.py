@@ -1,0 +1,101 @@
+"""vitro explain: the command, and its pages in a browser. page/browser.js has the latter checks."""
+
+import base64
+import fcntl
+import json
+import re
+import shutil
+import tempfile
+import unittest
+from pathlib import Path
+
+from support import BUILD, ROOT, SANITIZED, TESTS, TestCase, add_cases
+
+VITRO = BUILD / "bin" / "vitro"
+SCRIPT = TESTS / "page" / "browser.js"
+SHOP = ["shop.c", "cost.c"]
+PAGES = {
+    **{name: [f"{name}.c"] for name in
+       "recursion list by_value overrun dangling spill sound text long".split()},
+    "shop": SHOP,
+    "quiz": [*SHOP, "--quiz"],
+    "midway": [*SHOP, "--from", "cost", "--limit", "5"],
+    "saved": ["shop.recording"],
+    "optimise": ["optimise.c", "--vs", "-O1"],
+    "sound_optimised": ["sound.c", "-O2"],
+}
+
+# Made before the runner forks, so that all its processes share one start of the browser.
+SHARED = tempfile.TemporaryDirectory(prefix="vitro-pages-")
+
+
+class ExplainCase(TestCase):
+    def setUp(self):
+        super().setUp()
+        for source in [*ROOT.glob("examples/*.c"), *TESTS.glob("page/*.c")]:
+            shutil.copy(source, self.dir)
+
+    def explain(self, *words, **options):
+        return self.command(VITRO, "explain", *words, **options)
+
+    def write_pages(self):
+        self.command(VITRO, "trace", *SHOP, "-o", "shop.recording")
+        for name, words in PAGES.items():
+            self.explain(*words, "-o", f"{name}.html", input="<i>\n")
+
+
+class Command(ExplainCase):
+    def test_pages_are_small_and_hold_no_paths(self):
+        self.write_pages()
+        for name in PAGES:
+            page = self.read(f"{name}.html")
+            self.assertLess(len(page), 5_000_000, name)
+            self.assertEqual(page.count("</script>"), 2, name)
+            self.assertNotRegex(page, rf"/usr/|/lib/|{re.escape(str(self.dir))}", name)
+
+    def test_same_input_gives_same_bytes(self):
+        self.assertEqual(self.explain("list.c").stdout[:20], "Wrote explain.html: ")
+        self.write("else where/list.c", self.read("list.c"))
+        other = self.explain("list.c", "-o", "-", cwd=self.dir / "else where", env={"A": "b" * 99})
+        self.assertEqual(other.stdout, self.read("explain.html"))
+
+    def test_environment_and_folders_stay_out(self):
+        page = self.explain(self.dir / "list.c", f"-I{self.dir}/sub", "--env", "GIVEN=swordfish",
+                            "--from", "prepend", "-o", "-", env={"KEPT": "swordfish"}).stdout
+        steps = base64.b64decode(re.search(r'"steps": "(.*?)"', page)[1] + "==")
+        for secret in ["swordfish", self.dir.name]:
+            self.assertNotIn(secret, page)
+            self.assertNotIn(secret.encode(), steps)
+
+    def test_a_warning_is_given_once(self):
+        self.write("idle.c", "int main(void) { int idle; }\n")
+        self.assertEqual(self.explain("idle.c", "-Wall").stderr.count("warning:"), 1)
+
+    def test_refusals_write_nothing(self):
+        self.refused(VITRO, "explain", "list.c", "-o", "list.c", mention="same as output")
+        self.refused(VITRO, "explain", "list.c", "--from", "nowhere", mention="nowhere")
+        self.refused(VITRO, "explain", "shop.c", mention="cost")
+        self.explain("list.c", "--limit", "many", status=2)
+        self.explain("list.c", "--json", status=2)
+        self.assertIn("prepend", self.read("list.c"))
+        self.assertFalse((self.dir / "explain.html").exists())
+
+
+@unittest.skipIf(SANITIZED, "the pages are the same in every build")
+class Browser(ExplainCase):
+    def check(self, name):
+        with open(Path(SHARED.name) / "results.json", "a+") as results:
+            fcntl.flock(results, fcntl.LOCK_EX)
+            results.seek(0)
+            text = results.read()
+            if not text:
+                self.write_pages()
+                text = self.command("node", SCRIPT, shutil.which("chromium"), self.dir).stdout
+                results.write(text)
+        failure = json.loads(text)[name]
+        if failure:
+            self.fail(failure)
+
+
+add_cases(Browser, Browser.check,
+          {name: name for name in re.findall(r'(?m)^check\("(.*)",', SCRIPT.read_text())})
