@@ -1,5 +1,6 @@
 // Localising: the instruction selector sees one block at a time, so what it can fold into a user
 // for nothing, such as a comparison or an address's constant, is repeated next to that user.
+// A counter's step also moves down to where it is needed.
 #include "opt/analysis/uses.h"
 
 typedef struct {

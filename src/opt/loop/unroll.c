@@ -1,6 +1,5 @@
 // Unrolling. A short loop with a constant number of rounds becomes straight code, in which its
-// counters are constants and its local arrays can become variables. A tiny loop gets a second one
-// in front that does several rounds for each test.
+// counters are constants and its local arrays can become variables.
 #include "opt/analysis/clone.h"
 #include "opt/loop/evolution.h"
 
