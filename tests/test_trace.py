@@ -111,6 +111,10 @@ class Steps(TraceCase):
                          [("int n = 1;", "n * 10: unset -> 10"), ("++*p;", "n * 10: 10 -> 20")])
         self.refused(VITRO, "trace", "main.c", "--watch", "m", mention="'m' never has a value")
 
+    def test_without_debug_information(self):
+        self.cc(*SHOP, "-o", "shop")
+        self.assertRegex(self.text("shop", "--by", "insn"), r"main\+\d+ .* \[sold\] = 790")
+
     def test_the_limit(self):
         report = self.facts(*SHOP, "--by", "insn", "--limit", "5")
         self.assertEqual([step["step"] for step in report["steps"]], [1, 2, 3, 4, 5])

@@ -337,7 +337,7 @@ static int64_t name_folder(Kernel *kernel, const uint64_t *arguments) {
   return length + 1;
 }
 
-enum { FILE_TIMES_SIZE = 32, FILE_SYSTEM_SIZE = 120 };
+enum { FILE_TIMES_SIZE = 32, FILE_SYSTEM_SIZE = 120, EXTENDED_STATUS_SIZE = 256 };
 
 const CallRule file_calls[] = {ADAPTED(read, read_file, "fb."),
                                ADAPTED(write, write_file, "fw."),
@@ -378,6 +378,8 @@ const CallRule file_calls[] = {ADAPTED(read, read_file, "fb."),
                                PASSED(mkdirat, "ds.", 0),
                                PASSED(renameat, "dsds", 0),
                                PASSED(utimensat, "dsi.", FILE_TIMES_SIZE),
+                               PASSED(statx, "ds..o", EXTENDED_STATUS_SIZE),
+                               PASSED(statfs, "so", FILE_SYSTEM_SIZE),
                                PASSED(fstatfs, "do", FILE_SYSTEM_SIZE),
                                PASSED_AS(access, faccessat, "cs."),
                                PASSED_AS(chmod, fchmodat, "cs."),

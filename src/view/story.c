@@ -291,6 +291,7 @@ static void add_write(Telling *telling, Inquiry *inquiry, const MemoryWrite *wri
     facts->untold_write_count++;
     return;
   }
+  if (holder.name && holder.value.type->kind == DATA_UNKNOWN) holder.name = NULL;
   WriteFact fact = {.is_variable = holder.name};
   if (holder.name) {
     fact.change = variable_change(telling, inquiry, holder, write);

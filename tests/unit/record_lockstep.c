@@ -8,6 +8,7 @@
 #ifdef __x86_64__
 #include <Zydis/Zydis.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
@@ -63,7 +64,15 @@ static void call_kernel(Twin *twin, uint64_t number, AddressRange range, uint64_
   if ((int64_t)twin->general.rax < 0) FAIL("cannot map at %" PRIx64, range.start);
 }
 
+// The two processes take turns, which costs far less on one processor.
+static void keep_to_one_processor(void) {
+  cpu_set_t one = {0};
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+}
+
 static void start_process(Twin *twin, char **words) {
+  keep_to_one_processor();
   twin->process = fork();
   if (twin->process == 0) {
     ptrace(PTRACE_TRACEME, 0, 0, 0);
