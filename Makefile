@@ -15,7 +15,7 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 SANITIZER_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 
 BUILD_PACKAGES := gcc libc6-dev
-INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev
+INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev libedit-dev
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
   g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
@@ -28,9 +28,10 @@ BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) 
 
 # The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
 INSPECTION_FOLDERS := debugger disassemble inspect objdump page record view
-INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h unicorn/unicorn.h
+INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h unicorn/unicorn.h \
+  histedit.h
 # No function of Vitro is exported: it would replace any of the same name in these libraries.
-INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -Wl,--exclude-libs,ALL
+INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -ledit -Wl,--exclude-libs,ALL
 CAN_INSPECT := $(shell $(CC) $(CPPFLAGS) $(INSPECTION_HEADERS:%=-include %) -E -xc /dev/null \
   > /dev/null 2>&1 && echo yes)
 

@@ -101,8 +101,9 @@ Value symbol_value(Inquiry *inquiry, RunningSymbol symbol) {
   Debuggee *debuggee = inquiry->debuggee;
   const Item *item = symbol.item;
   if (!item || item->is_function)
-    return value_in_memory(type_of_function(debuggee, item), symbol.range.start);
-  const DataType *type = item->type;
+    return value_in_memory(type_of_function(debuggee, symbol.module ? NULL : item),
+                           symbol.range.start);
+  const DataType *type = symbol.module ? NULL : item->type;
   if (!type)
     type = strcmp(item->name, "errno") == 0 ? DEBUG_INT
                                             : undescribed_type(debuggee, item->symbol->size);

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "record/model.h"
+
 struct RunModule {
   BuiltFile file;
   Program program;
@@ -66,6 +68,15 @@ static void warn_of_floating_flags(const Binary *binary, Diagnostics *diag) {
   }
 }
 
+static Recording *start_recording(const Run *run, const RecordOptions *options, Diagnostics *diag) {
+  Buffer error = {0};
+  Recording *recording = recording_start(options, &error);
+  if (!recording)
+    diag_error(diag, 0, "cannot run %s: %s", run->build.linked.name, buffer_terminated(&error));
+  buffer_free(&error);
+  return recording;
+}
+
 bool run_start(Run *run, RecordOptions *options, Diagnostics *diag) {
   RunModule *module = open_module(run, 0, run->build.linked, diag);
   if (!module->is_sound) return false;
@@ -73,15 +84,38 @@ bool run_start(Run *run, RecordOptions *options, Diagnostics *diag) {
   options->executable = module->file.bytes;
   list_own_code(run, options);
   warn_of_floating_flags(&run->program->binary, diag);
-  Buffer error = {0};
-  run->recording = recording_start(options, &error);
-  if (run->recording) {
-    run->bias = recording_module(run->recording, 0)->bias;
-  } else {
-    diag_error(diag, 0, "cannot run %s: %s", module->file.name, buffer_terminated(&error));
-  }
-  buffer_free(&error);
+  run->options = *options;
+  if (options->path) run->options.path = arena_format(&run->arena, "%s", options->path);
+  run->recording = start_recording(run, options, diag);
+  if (run->recording) run->bias = recording_module(run->recording, 0)->bias;
   return run->recording;
+}
+
+static void close_modules(Run *run, uint32_t first) {
+  while (run->modules.count > first) {
+    RunModule *module = VECTOR_POP(&run->modules);
+    if (module) program_close(&module->program);
+  }
+  map_free(&run->sites);
+  run->sites = (Map){0};
+}
+
+bool run_restart(Run *run, const StringVector *arguments, Diagnostics *diag) {
+  RecordOptions options = run->options;
+  if (arguments) {
+    options.arguments = (StringVector){0};
+    VECTOR_PUSH_IN(&run->arena, &options.arguments, run->options.arguments.items[0]);
+    for (uint32_t i = 0; i < arguments->count; i++)
+      VECTOR_PUSH_IN(&run->arena, &options.arguments, arguments->items[i]);
+  }
+  Recording *fresh = start_recording(run, &options, diag);
+  if (!fresh) return false;
+  recording_set_progress(fresh, run->recording->progress, run->recording->progress_context);
+  close_modules(run, 1);
+  recording_free(run->recording);
+  run->recording = fresh;
+  run->options = options;
+  return true;
 }
 
 bool run_load(Run *run, const char *name, Text bytes, Diagnostics *diag) {
@@ -98,13 +132,10 @@ bool run_load(Run *run, const char *name, Text bytes, Diagnostics *diag) {
 }
 
 void run_close(Run *run) {
-  for (uint32_t i = 0; i < run->modules.count; i++) {
-    if (run->modules.items[i]) program_close(&run->modules.items[i]->program);
-  }
+  close_modules(run, 0);
   if (run->disassembler) disassembler_free(run->disassembler);
   recording_free(run->recording);
   build_free(&run->build);
-  map_free(&run->sites);
   arena_free(&run->arena);
 }
 

@@ -19,6 +19,7 @@ typedef struct {
   Arena arena;
 
   // Private.
+  RecordOptions options;
   VECTOR(RunModule *) modules;
   Disassembler *disassembler;
   Map sites;
@@ -29,6 +30,10 @@ typedef struct {
 bool run_start(Run *run, RecordOptions *options, Diagnostics *diag);
 bool run_load(Run *run, const char *name, Text bytes, Diagnostics *diag);
 void run_close(Run *run);
+
+// Replaces the recording of a run that was started, and has no cursor left, by a fresh one.
+// `arguments` follow the program's name; NULL keeps those that it had. A failure changes nothing.
+bool run_restart(Run *run, const StringVector *arguments, Diagnostics *diag);
 
 // With the sources of the user's own functions. Returns false with the cause in errno.
 bool run_save(Run *run, const char *path);

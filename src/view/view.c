@@ -7,8 +7,8 @@
 #include "inspect/subject.h"
 #include "view/table.h"
 
-static const View *const views[] = {&frames_view, &layout_view, &links_view, &trace_view,
-                                    &explain_view};
+static const View *const views[] = {&frames_view, &layout_view, &links_view,
+                                    &trace_view,  &debug_view,  &explain_view};
 
 enum { COMMON_VERSUS, COMMON_JSON, COMMON_ALL, COMMON_SYNTAX, COMMON_HELP, COMMON_COUNT };
 
@@ -122,6 +122,7 @@ static void take_words(Words *words, const View *view, const char **common) {
   while (*words->next) {
     int own = take_option(words, view->options, view->option_count, request->values);
     if (own >= 0) VECTOR_PUSH_IN(request->arena, &request->all_values[own], request->values[own]);
+    if (own >= 0) VECTOR_PUSH_IN(request->arena, &request->option_order, (uint32_t)own);
     if (own >= 0 || take_option(words, common_options, COMMON_COUNT, common) >= 0) continue;
     const char *word = *words->next++;
     if (strcmp(word, "-Mintel") == 0 || strcmp(word, "-Matt") == 0) {

@@ -26,6 +26,7 @@ typedef struct {
   AsmSyntax syntax;
   const char **values;            // for each of the view's own options: its value, "" or NULL
   StringVector *all_values;       // for each: every value given, in order
+  IndexVector option_order;       // which of them each of those values was for
   StringVector program_arguments; // the words after "--"
 } ViewRequest;
 
@@ -40,6 +41,7 @@ typedef struct {
 } View;
 
 extern const View explain_view;
+extern const View debug_view;
 extern const View frames_view;
 extern const View layout_view;
 extern const View links_view;
