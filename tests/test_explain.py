@@ -16,7 +16,7 @@ SCRIPT = TESTS / "page" / "browser.js"
 SHOP = ["shop.c", "cost.c"]
 PAGES = {
     **{name: [f"{name}.c"] for name in
-       "recursion list by_value overrun dangling spill sound text long".split()},
+       "recursion list by_value overrun dangling spill sound text long straight".split()},
     "shop": SHOP,
     "quiz": [*SHOP, "--quiz"],
     "midway": [*SHOP, "--from", "cost", "--limit", "5"],
@@ -40,6 +40,8 @@ class ExplainCase(TestCase):
 
     def write_pages(self):
         self.command(VITRO, "trace", *SHOP, "-o", "shop.recording")
+        stores = "".join(f"n = {value};\n" for value in range(1, 500))
+        self.write("straight.c", f"int main(void) {{ int n; {stores} }}")
         for name, words in PAGES.items():
             self.explain(*words, "-o", f"{name}.html", input="<i>\n")
 
@@ -66,6 +68,11 @@ class Command(ExplainCase):
         for secret in ["swordfish", self.dir.name]:
             self.assertNotIn(secret, page)
             self.assertNotIn(secret.encode(), steps)
+
+    def test_heavy_steps_fill_a_page_early(self):
+        self.write("wipe.c", "#include <string.h>\nchar all[60000];\n"
+                             "int main(void) { for (int i = 1;; i++) memset(all, i, 60000); }")
+        self.assertIn("the page is full", self.explain("wipe.c").stdout)
 
     def test_a_warning_is_given_once(self):
         self.write("idle.c", "int main(void) { int idle; }\n")

@@ -74,6 +74,7 @@ void encode_event_at(Encoder *encoder, StepEvent event, uint64_t address) {
 void encode_write(Encoder *encoder, StepEvent event, uint64_t address, const uint8_t *bytes,
                   size_t size) {
   if (!size) return;
+  encoder->written_size += size;
   bool is_even = memcmp(bytes, bytes + 1, size - 1) == 0;
   encode_event_at(encoder, event, address);
   encode_unsigned(encoder, size * 2 + is_even);

@@ -32,6 +32,8 @@ typedef struct {
   Buffer bytes;
   size_t pattern_size; // of all the patterns together
 
+  size_t written_size; // of all the writes together
+
   // Private.
   Arena arena;
   Map patterns;

@@ -10,6 +10,8 @@ typedef struct {
   Json *json;
   Program *program;
   Arena arena;
+  StringVector columns;
+  bool has_columns;
   DataTypes types;
   Map type_numbers; // by the address of the type: where its index is kept
   uint64_t shift;   // of the function in hand: an object's addresses are shown as offsets
@@ -115,20 +117,27 @@ static const char *byte_roles(Text bytes, Arena *arena) {
   return roles;
 }
 
+// Instructions are most of a page, so each is an array, and the names of its items are given once.
+// Returns the key to write an item under.
+static const char *column(Lister *lister, const char *name) {
+  if (!lister->has_columns) VECTOR_PUSH_IN(&lister->arena, &lister->columns, name);
+  return NULL;
+}
+
 static void write_encoding(Lister *lister, Disassembler *disassembler,
                            const Instruction *instruction) {
   Json *json = lister->json;
   Text bytes = program_bytes_at(lister->program, instruction->address);
   bytes.length = MIN(bytes.length, instruction->effect.length);
-  page_write_bytes(json, "bytes", bytes);
-  json_string(json, "roles", byte_roles(bytes, &lister->arena));
+  page_write_bytes(json, column(lister, "bytes"), bytes);
+  json_string(json, column(lister, "roles"), byte_roles(bytes, &lister->arena));
   Buffer text = {0};
   DecodedMemory memory = disassemble(disassembler, bytes, instruction->address, &text).memory;
   buffer_free(&text);
-  json_string(json, "base", memory.base);
-  json_string(json, "index", memory.index);
-  json_signed(json, "displacement", memory.displacement);
-  json_unsigned(json, "size", memory.size);
+  json_string(json, column(lister, "base"), memory.base);
+  json_string(json, column(lister, "index"), memory.index);
+  json_signed(json, column(lister, "displacement"), memory.displacement);
+  json_unsigned(json, column(lister, "size"), memory.size);
 }
 
 static const char *symbol_used_by(Lister *lister, const Instruction *instruction) {
@@ -147,15 +156,15 @@ static void write_effect(Lister *lister, const Frame *frame, const Instruction *
   const Effect *effect = &instruction->effect;
   int64_t offset = 0;
   bool uses_frame = code_frame_offset(&frame->code, instruction, &offset);
-  json_string(json, "kind", kinds[effect->kind]);
-  json_string(json, "part", code_part_name(instruction->part));
-  json_if_known(json, "slot", uses_frame, offset);
-  json_if_known(json, "target", effect->has_address, (int64_t)effect->address);
-  json_string(json, "symbol", symbol_used_by(lister, instruction));
-  json_signed(json, "from", effect->copies_from);
-  json_signed(json, "to", effect->copies_to);
-  json_bool(json, "isSum", effect->is_sum);
-  json_bool(json, "isFiller", effect->is_filler);
+  json_string(json, column(lister, "kind"), kinds[effect->kind]);
+  json_string(json, column(lister, "part"), code_part_name(instruction->part));
+  json_if_known(json, column(lister, "slot"), uses_frame, offset);
+  json_if_known(json, column(lister, "target"), effect->has_address, (int64_t)effect->address);
+  json_string(json, column(lister, "symbol"), symbol_used_by(lister, instruction));
+  json_signed(json, column(lister, "from"), effect->copies_from);
+  json_signed(json, column(lister, "to"), effect->copies_to);
+  json_bool(json, column(lister, "isSum"), effect->is_sum);
+  json_bool(json, column(lister, "isFiller"), effect->is_filler);
 }
 
 static void write_instructions(Lister *lister, const Frame *frame) {
@@ -167,15 +176,18 @@ static void write_instructions(Lister *lister, const Frame *frame) {
   json_open_array(json, "instructions");
   for (uint32_t i = 0; i < att.count; i++) {
     const ListedInstruction *listed = &att.items[i];
-    json_open_object(json, NULL);
-    json_unsigned(json, "address", listed->instruction->address - lister->shift);
-    page_write_position(lister->page, lister->program, frame->function, listed->position);
-    json_string(json, "att", listed->text);
-    json_string(json, "intel", intel.items[i].text);
-    json_string(json, "names", listed->names);
+    json_open_array(json, NULL);
+    json_unsigned(json, column(lister, "address"), listed->instruction->address - lister->shift);
+    json_signed(json, column(lister, "file"),
+                page_add_source(lister->page, lister->program, frame->function, listed->position));
+    json_unsigned(json, column(lister, "line"), listed->position.line);
+    json_string(json, column(lister, "att"), listed->text);
+    json_string(json, column(lister, "intel"), intel.items[i].text);
+    json_string(json, column(lister, "names"), listed->names);
     write_encoding(lister, disassembler, listed->instruction);
     write_effect(lister, frame, listed->instruction);
-    json_close_object(json);
+    json_close_array(json);
+    lister->has_columns = true;
   }
   json_close_array(json);
   disassembler_free(disassembler);
@@ -301,6 +313,10 @@ void page_write_listing(Page *page, const char *key, Program *program) {
   write_items(&lister, "functions", true);
   write_items(&lister, "globals", false);
   write_types(&lister);
+  json_open_array(lister.json, "columns");
+  for (uint32_t i = 0; i < lister.columns.count; i++)
+    json_string(lister.json, NULL, lister.columns.items[i]);
+  json_close_array(lister.json);
   json_close_object(lister.json);
   map_free(&lister.type_numbers);
   arena_free(&lister.arena);

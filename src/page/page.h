@@ -29,7 +29,10 @@ typedef struct {
 // The index of a source that some code came from, or NO_FILE.
 int page_find_source(const Page *page, const char *path);
 
-// Writes the members "file" and "line", and takes the file into the page if it is new.
+// The same, but takes the file into the page if it is new.
+int page_add_source(Page *page, Program *program, const Item *item, SourcePosition position);
+
+// Writes the members "file" and "line".
 void page_write_position(Page *page, Program *program, const Item *item, SourcePosition position);
 
 void page_write_sources(Page *page);

@@ -26,7 +26,7 @@ int page_find_source(const Page *page, const char *path) {
   return NO_FILE;
 }
 
-void page_write_position(Page *page, Program *program, const Item *item, SourcePosition position) {
+int page_add_source(Page *page, Program *program, const Item *item, SourcePosition position) {
   if (position.path && item->directory) position.path = path_within(item->directory, position.path);
   int file = page_find_source(page, position.path);
   if (file == NO_FILE && position.path) {
@@ -36,7 +36,11 @@ void page_write_position(Page *page, Program *program, const Item *item, SourceP
     file = (int)page->sources.count;
     VECTOR_PUSH_IN(page->arena, &page->sources, source);
   }
-  json_signed(&page->json, "file", file);
+  return file;
+}
+
+void page_write_position(Page *page, Program *program, const Item *item, SourcePosition position) {
+  json_signed(&page->json, "file", page_add_source(page, program, item, position));
   json_unsigned(&page->json, "line", position.line);
 }
 

@@ -12,9 +12,10 @@
 
 enum {
   LANE = sizeof(uint32_t),
-  SCRATCH_DEPTH = 1024, // as in web/objects.js
-  SHOWN_OF_OBJECT = 4096,
-  BYTES_A_STEP = 32 // on average, at most; this keeps the usual page under 5 MB
+  SCRATCH_DEPTH = 1024,        // as in web/objects.js
+  SHOWN_OF_OBJECT = 64 * 1024, // as in web/values.js
+  WRITTEN_A_STEP = 256, // on average, at most; the browser keeps each byte and what it replaced
+  BYTES_A_STEP = 32     // on average, at most; this keeps the usual page under 5 MB
 };
 
 typedef struct {
@@ -189,8 +190,13 @@ static void encode_writes(Stepper *stepper) {
     if (is_own && is_on_stack(stepper, write->address)) {
       stepper->lowest_written = MIN(stepper->lowest_written, write->address);
     }
-    encode_write(&stepper->encoder, is_own ? EVENT_WRITE : EVENT_LIBRARY_WRITE, write->address,
-                 write->after, write->size);
+    // The middle of a long write is never shown, but its end may have left the object.
+    StepEvent event = is_own ? EVENT_WRITE : EVENT_LIBRARY_WRITE;
+    uint32_t head = write->size > 2 * SHOWN_OF_OBJECT ? SHOWN_OF_OBJECT : 0;
+    uint32_t tail = head ? write->size - SHOWN_OF_OBJECT : 0;
+    encode_write(&stepper->encoder, event, write->address, write->after, head);
+    encode_write(&stepper->encoder, event, write->address + tail, write->after + tail,
+                 write->size - tail);
   }
 }
 
@@ -224,13 +230,13 @@ static void encode_transfers(Stepper *stepper) {
 // ---- Steps
 
 static void encode_data(Stepper *stepper) {
-  enum { SHOWN_OF_STRINGS = 64 * 1024 };
+
   const Program *program = stepper->run->program;
   uint64_t bias = stepper->run->bias;
   const BinarySection *strings = binary_section_named(&program->binary, ".rodata");
   if (strings) {
     encode_contents(stepper, EVENT_SCRATCH, strings->header.sh_addr + bias,
-                    MIN(strings->header.sh_size, SHOWN_OF_STRINGS));
+                    MIN(strings->header.sh_size, SHOWN_OF_OBJECT));
   }
   for (uint32_t i = 0; i < program->items.count; i++) {
     const Item *item = &program->items.items[i];
@@ -296,6 +302,12 @@ static bool take_step(Stepper *stepper, bool is_kept) {
   return true;
 }
 
+static bool has_room(const Encoder *encoder, uint64_t limit) {
+  limit = MAX(limit, USUAL_STEP_LIMIT);
+  return (encoder->bytes.length + encoder->pattern_size) / BYTES_A_STEP < limit &&
+         encoder->written_size / WRITTEN_A_STEP < limit;
+}
+
 static void write_ending(Stepper *stepper, uint64_t count, uint64_t limit) {
   const Recording *recording = stepper->run->recording;
   const Ending *ending = recording_ending(recording);
@@ -306,7 +318,7 @@ static void write_ending(Stepper *stepper, uint64_t count, uint64_t limit) {
   if (count == limit && !is_whole) {
     text = arena_format(&stepper->scratch, "the limit of %" PRIu64 " steps was reached", limit);
   } else if (!is_at_end) {
-    text = "the page is full, or the run was interrupted";
+    text = has_room(&stepper->encoder, limit) ? "it was interrupted" : "the page is full";
   }
   json_bool(&stepper->page->json, "isCut", !is_whole);
   json_string(&stepper->page->json, "ending", text);
@@ -328,14 +340,8 @@ void page_write_steps(Page *page, uint64_t first, uint64_t limit) {
   for (uint64_t skipped = 0; skipped < first && take_step(&stepper, false);) skipped++;
   encode_start(&stepper, first > 0);
 
-  const Encoder *encoder = &stepper.encoder;
   uint64_t count = 0;
-  while (count < limit &&
-         (encoder->bytes.length + encoder->pattern_size) / BYTES_A_STEP <
-             MAX(limit, USUAL_STEP_LIMIT) &&
-         take_step(&stepper, true)) {
-    count++;
-  }
+  while (count < limit && has_room(&stepper.encoder, limit) && take_step(&stepper, true)) count++;
   json_unsigned(&page->json, "firstStep", first);
   json_unsigned(&page->json, "stepCount", count);
   write_ending(&stepper, count, limit);

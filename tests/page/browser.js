@@ -241,6 +241,12 @@ check("the user's text stays text", async () => {
   assert.equal(await page.locator("img, main b, main i").count(), 0);
 });
 
+check("a long function is followed to its end", async () => {
+  await open("straight", "step=450");
+  await shows("#code .ran", /\$448,/);
+  assert.ok((await page.locator("#code .line").count()) < 200);
+});
+
 check("a full page is cut, and fits a small screen", async () => {
   await open("long", "step=60000");
   const there = await text("main");

@@ -9,6 +9,12 @@ int table[4], after_table[4];
 
 static int compare(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 
+// Optimised code uses rbp like any other register.
+void set_second(int *first, int *second);
+__asm__(".text\n.type set_second, @function\nset_second:\n"
+        "push %rbp; mov %rdi, %rbp; lea (%rsi), %rbp; movl $1, (%rbp); pop %rbp; ret\n"
+        ".size set_second, .-set_second");
+
 int main(void) {
   int first[4], second[4], a, b;
   struct odd odd = {5, -3, GREEN, 0.1f};
@@ -17,6 +23,7 @@ int main(void) {
   memcpy(after_table, second, sizeof second);
   qsort(second, 4, sizeof *second, compare);
   sscanf("1 2", "%d %d", &a, &b);
+  set_second(&a, &b);
   for (int round = 0; round < 2; round++) {
     char *text = realloc(strdup("ab"), 40);
     strcat(text, "cd");

@@ -24,7 +24,7 @@
  * @typedef {Position & {name: string, address: number, size: number, section: string,
  *   level: string | null, frameSize: number, frameDepth: number, variables: Variable[],
  *   slots: Slot[], remarks: (Position & {text: string})[], instructions: Instruction[]}} Routine
- * @typedef {{types: Type[], functions: Routine[], globals: Global[]}} Listing
+ * @typedef {{types: Type[], functions: Routine[], globals: Global[], columns: string[]}} Listing
  * @typedef {Position & {text: string, isNote?: boolean}} TextLine
  * @typedef {{name: string, preprocessed: TextLine[], assembly: TextLine[], object: Listing}} Unit
  * @typedef {{unit: string, section: string, offset: number, address: number | null, size: number,
@@ -41,6 +41,22 @@
 
 /** @type {Facts} */
 const facts = JSON.parse(document.getElementById("facts")?.textContent ?? "");
+
+// An instruction comes as an array, whose items the listing's columns name.
+for (const listing of [
+  facts.linked,
+  facts.versus?.listing,
+  ...facts.units.map((unit) => unit.object),
+]) {
+  for (const routine of listing?.functions ?? []) {
+    routine.instructions = routine.instructions.map((/** @type {any} */ row) => {
+      /** @type {any} */
+      const instruction = {};
+      listing?.columns.forEach((name, index) => (instruction[name] = row[index]));
+      return instruction;
+    });
+  }
+}
 
 // Register numbers that are not registers, as in inspect/processor.h.
 const FRAME_ADDRESS = -2;

@@ -184,7 +184,7 @@ function moveOrigins(instruction, operand, copied) {
   const isArithmetic = !run.usesLibrary[step] && /^(add|sub|inc|dec)/.test(instruction.att);
   for (let i = run.changeStarts[step]; i < run.changeStarts[step + 1]; i += 2) {
     const register = registersByLane.get(run.changes[i]);
-    if (!register || register === STACK_POINTER || register === FRAME_POINTER) continue;
+    if (!register) continue;
     const added = run.changes[i + 1];
     const isLow = run.changes[i] === register.lane;
     if (takesAddress) inRegisters[register.lane] = operand;
@@ -195,6 +195,7 @@ function moveOrigins(instruction, operand, copied) {
   }
   const destination = registersByDwarf.get(instruction.to);
   if (destination) inRegisters[destination.lane] = copied ?? (takesAddress || undefined);
+  inRegisters[STACK_POINTER.lane] = undefined;
   const block = run.blocks.at(-1);
   if (block?.born === step) inRegisters[RESULT.lane] = thingOfBlock(block);
 }

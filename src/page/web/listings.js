@@ -44,7 +44,8 @@ function keyOfName(name, position) {
     (each) => each.name === name && each.line <= position.line,
   );
   const variable = declared?.sort((a, b) => a.line - b.line).at(-1);
-  if (routine && variable) return variableKey(routine, variable);
+  if (routine && variable && variable.places[0]?.kind !== "static")
+    return variableKey(routine, variable);
   return symbolNames.has(name) ? symbolKey(name) : undefined;
 }
 
@@ -161,9 +162,9 @@ function instructionText(routine, instruction) {
     / \+(0x\w+)$/,
     (_, offset) => ` ${routine.name}+${Number(offset)}`,
   );
-  return notation.isHex || instruction.base === "rip"
-    ? text
-    : text.replace(/\b0x[\da-f]{1,5}\b/g, (number) => String(Number(number)));
+  // A distance from rip stays as its hole has it.
+  const small = /(?<!rip.)\b0x[\da-f]{1,5}\b(?!\(%rip)/g;
+  return notation.isHex ? text : text.replace(small, (number) => String(Number(number)));
 }
 
 /**

@@ -2,7 +2,8 @@
 //
 // The step, the stage and the selection are kept in the URL's fragment, so a link leads to them.
 
-const WHOLE_LISTING = 400; // a program with more instructions shows a function at a time
+const WHOLE_LISTING = 400; // in instructions
+const STRETCH = 60;
 const ADDRESS_DELAY = 150; // browsers limit how often the address may change, in milliseconds
 
 const state = { stage: "running", selection: "", file: 0, stride: STRIDES[0] };
@@ -80,13 +81,24 @@ function drawStory() {
   byId("story").replaceChildren(make("div", "", ...parts));
 }
 
-/** @param {Routine | undefined} routine */
-function drawRunning(routine) {
-  const all = facts.linked.functions;
-  const routines = codeAt.size <= WHOLE_LISTING ? all : [routine ?? all[0]];
-  showListing("code-body", routines.length === 1 ? String(routines[0].address) : "", () =>
-    runningListing(routines),
+/**
+ * A large program is shown a function at a time, and a long function a stretch at a time.
+ * @param {Routine} routine @param {Position | undefined} position
+ */
+function drawCode(routine, position) {
+  if (codeAt.size <= WHOLE_LISTING) {
+    showListing("code-body", "", () => runningListing(facts.linked.functions));
+    return;
+  }
+  const index = routine.instructions.findIndex((each) => each === position);
+  const first = Math.max(0, (Math.floor(index / STRETCH) - 1) * STRETCH);
+  const instructions = routine.instructions.slice(first, first + 3 * STRETCH);
+  showListing("code-body", `${routine.address} ${first}`, () =>
+    runningListing([{ ...routine, instructions }]),
   );
+}
+
+function drawRunning() {
   drawMachine();
   const [step, last] = [run.step, run.last].map((each) =>
     (facts.firstStep + each).toLocaleString("en"),
@@ -129,8 +141,13 @@ function draw(followed) {
   showListing("source-body", String(state.file), () => sourceListing(state.file));
   drawStory();
   drawQuiz();
-  if (state.stage === "running") drawRunning(selected?.routine ?? code?.routine);
-  else drawStage();
+  if (state.stage === "running") {
+    const routine = selected?.routine ?? code?.routine ?? facts.linked.functions[0];
+    drawCode(routine, selected?.routine ? selected.position : code?.instruction);
+    drawRunning();
+  } else {
+    drawStage();
+  }
 
   const ran = linesOfStep(run.step);
   const next = linesOfStep(run.step + 1);

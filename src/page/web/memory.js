@@ -158,7 +158,7 @@ function registerText(register) {
   if (register.kind === "flags") {
     return (
       facts.flagNames
-        .filter((name, bit) => name && name !== "IF" && (bits >> BigInt(bit)) & 1n)
+        .filter((name, bit) => name && /^[CZSO]F$/.test(name) && (bits >> BigInt(bit)) & 1n)
         .join(" ") || "none"
     );
   }
@@ -221,13 +221,14 @@ function cellElement(row, cell, before) {
   const isChanged = run.step > 0 && cell.writer === run.step && !cell.isUnset;
   const old = isChanged ? (before.get(cellIdentity(row, cell)) ?? "unset") : undefined;
   const isOneOfMany = row.cells.length > 1;
-  const text = cell.isUnset && isOneOfMany ? "?" : cell.text;
+  const brief = (/** @type {string} */ text) =>
+    isOneOfMany ? text.replace(/^unset$/, "?").replace(/^'(\S+)'$/, "$1") : text;
   const where = cell.size ? ` at ${hex(cell.address)}` : "";
   const about =
     `${row.type} ${row.name}${where}: ${cell.pointsAt ? hex(cell.pointsAt) : cell.text}`.trim();
   const element = valueElement(
-    text,
-    old === "unset" && isOneOfMany ? "?" : old,
+    brief(cell.text),
+    old && brief(old),
     () => (cell.isUnset ? NEVER : cell.writer),
     about,
   );
@@ -268,7 +269,7 @@ function rowElement(row, box, before) {
     "span",
     row.cells.length > 1 ? "cells many" : "cells",
     ...row.cells.map((cell) => cellElement(row, cell, before)),
-    row.more > 0 && make("span", "note", `${row.more} more`),
+    row.more > 0 && make("span", "note", row.cells.length ? `${row.more} more` : "not kept"),
   );
   const badges =
     box.state === "stale"

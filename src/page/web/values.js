@@ -10,6 +10,7 @@
 const NEAR = 1 << 23;
 const MOST_CELLS = 48;
 const MOST_ROWS = 24;
+const SHOWN_OF_OBJECT = 64 * 1024; // as in steps.c
 const LONGEST_STRING = 24;
 /** @type {Record<number, string>} */
 const ESCAPES = { 0: "\\0", 9: "\\t", 10: "\\n", 13: "\\r", 92: "\\\\" };
@@ -195,7 +196,8 @@ function addRows(rows, thing, name, type, address, size, field) {
   } else {
     const stride = Math.min(element?.size || WORD, size || 1);
     const count = thing.use === "padding" ? 0 : Math.ceil(size / stride);
-    const cells = Array.from({ length: Math.min(count, MOST_CELLS) }, (_, i) =>
+    const kept = Math.max(0, Math.floor((thing.address + SHOWN_OF_OBJECT - address) / stride));
+    const cells = Array.from({ length: Math.min(count, kept, MOST_CELLS) }, (_, i) =>
       cellAt(thing, element, address + i * stride, Math.min(stride, size - i * stride), field),
     );
     const { use, keys, owner } = thing;
