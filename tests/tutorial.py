@@ -8,7 +8,7 @@ import tempfile
 
 import support
 
-PAGES = [support.ROOT / "docs" / name for name in ("tutorial.md", "views.md")]
+PAGES = [support.ROOT / "docs" / name for name in ("tutorial.md", "views.md", "debugger.md")]
 
 # In a console block, a command and the lines up to the next one.
 BLOCK = re.compile(r"(?ms)(?<=^```console\n).*?(?=^```$)")

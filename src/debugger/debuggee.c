@@ -134,6 +134,13 @@ static uint32_t first_row_after(const PlaceRows *rows, uint64_t address) {
   return index;
 }
 
+// gcc numbers the blocks within a line. A new block is not a new start of that line.
+static bool continues_line(const PlaceRow *previous, const PlaceRow *row) {
+  return row->place.discriminator && row->place.line == previous->place.line &&
+         row->place.path == previous->place.path &&
+         row->place.is_statement == previous->place.is_statement;
+}
+
 // Of the rows at one address, the last that is a statement speaks for it.
 CodeLine debuggee_line_at(Debuggee *debuggee, uint64_t address) {
   if (!debuggee->program->lines) return (CodeLine){0};
@@ -144,6 +151,8 @@ CodeLine debuggee_line_at(Debuggee *debuggee, uint64_t address) {
   const PlaceRow *row = last;
   while (!row->place.is_statement && row > rows->items && row[-1].address == row->address) row--;
   if (!row->place.is_statement || !last->place.path) row = last;
+  while (row > rows->items && continues_line(row - 1, row)) row--;
+  while (next + 1 < rows->count && continues_line(row, &rows->items[next])) next++;
   return (CodeLine){debuggee_row_path(debuggee, row),
                     row->place.line,
                     row->place.is_statement,

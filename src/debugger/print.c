@@ -114,8 +114,9 @@ static void print_decimal(Buffer *out, Wide number, bool is_signed) {
 
 static void print_floating(const Printer *printer, Value value) {
   long double number = value_floating(printer->inquiry, value);
-  int digits = value.type->size <= sizeof(float) ? 9 : value.type->size == sizeof(double) ? 17 : 18;
-  if (printer->style == STYLE_BRIEF && digits < 18 && value.type->size >= sizeof(float)) {
+  int digits = value.type->size <= sizeof(float) ? 9 : value.type->size == sizeof(double) ? 17 : 21;
+  if (printer->style == STYLE_BRIEF && value.type->size <= sizeof(double) &&
+      value.type->size >= sizeof(float)) {
     uint64_t bits = 0;
     memcpy(&bits, value.bytes, value.type->size);
     buffer_string(printer->out, scalar_text(printer->inquiry->debuggee->program, value.type, bits,

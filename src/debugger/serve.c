@@ -49,15 +49,42 @@ static const struct {
     {NULL, "rbp rsp", 8, "data_ptr"},
     {NULL, "r8 r9 r10 r11 r12 r13 r14 r15", 8, "int64"},
     {NULL, "rip", 8, "code_ptr"},
-    {NULL, "eflags cs ss ds es fs gs", 4, "int32"},
+    {NULL, "eflags", 4, "flags"},
+    {NULL, "cs ss ds es fs gs", 4, "int32"},
     {NULL, "st0 st1 st2 st3 st4 st5 st6 st7", 10, "i387_ext"},
     {NULL, "fctrl fstat ftag fiseg fioff foseg fooff fop", 4, "int32"},
     {"sse", "xmm0 xmm1 xmm2 xmm3 xmm4 xmm5 xmm6 xmm7 xmm8 xmm9 xmm10 xmm11 xmm12 xmm13 xmm14 xmm15",
-     16, "uint128"},
+     16, "lanes"},
     {NULL, "mxcsr", 4, "int32"},
     {"linux", "orig_rax", 8, "int64"},
     {"segments", "fs_base gs_base", 8, "int64"},
 };
+
+// Each feature must define the types that it uses, so all are given both.
+static void describe_types(const Cpu *cpu, Buffer *out) {
+  static const struct {
+    const char *name;
+    const char *type;
+    unsigned count;
+  } lanes[] = {{"v4_float", "ieee_single", 4}, {"v2_double", "ieee_double", 2},
+               {"v16_int8", "int8", 16},       {"v8_int16", "int16", 8},
+               {"v4_int32", "int32", 4},       {"v2_int64", "int64", 2}};
+  buffer_string(out, "<flags id=\"flags\" size=\"4\">");
+  for (int bit = 0; bit < 32; bit++) {
+    if (cpu->flag_names[bit])
+      buffer_format(out, "<field name=\"%s\" start=\"%d\" end=\"%d\"/>", cpu->flag_names[bit], bit,
+                    bit);
+  }
+  buffer_string(out, "</flags>");
+  for (size_t i = 0; i < COUNT_OF(lanes); i++) {
+    buffer_format(out, "<vector id=\"%s\" type=\"%s\" count=\"%u\"/>", lanes[i].name, lanes[i].type,
+                  lanes[i].count);
+  }
+  buffer_string(out, "<union id=\"lanes\">");
+  for (size_t i = 0; i < COUNT_OF(lanes); i++)
+    buffer_format(out, "<field name=\"%s\" type=\"%s\"/>", lanes[i].name, lanes[i].name);
+  buffer_string(out, "</union>");
+}
 
 static void describe_target(Server *server) {
   Session *session = server->session;
@@ -68,6 +95,7 @@ static void describe_target(Server *server) {
     if (feature)
       buffer_format(out, "%s<feature name=\"org.gnu.gdb.i386.%s\">", i ? "</feature>" : "",
                     feature);
+    if (feature) describe_types(session->debuggee.cpu, out);
     for (const char *names = x86_64_registers[i].names; *names;) {
       const char *name = take_word(session, &names);
       RemoteRegister remote = {cpu_register_named(session->debuggee.cpu, text_of(name)),
@@ -133,7 +161,7 @@ static void read_registers(Server *server, const char *rest) {
   }
 }
 
-// gdb cannot be asked to confirm, so only the latest state may be changed.
+// gdb cannot be asked to confirm, so the past may be changed only after `set confirm off` here.
 static bool may_change(const Server *server) {
   return !server->session->confirms || !cursor_is_in_the_past(server->cursor);
 }

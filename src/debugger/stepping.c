@@ -7,12 +7,13 @@ typedef struct {
   const Scope *function;
   const char *path; // NULL in code without lines
   uint32_t line;
+  AddressRange row; // of the line table, that the step is passing through
 } Footing;
 
 static Footing footing_of(Session *session, const StackFrame *frame) {
   CodeLine line = frame_line(&session->debuggee, frame);
   return (Footing){cursor_depth(session->cursor) - frame->level, scope_function(frame->scope),
-                   line.path, line.line};
+                   line.path, line.line, line.range};
 }
 
 static Footing footing_now(Session *session) {
@@ -96,7 +97,9 @@ static bool ends_step(Session *session, Footing *from, Stride stride) {
   }
   if (now.depth == from->depth && is_inlined_in(now.function, from->function))
     return stride == INTO_CALLS;
+  if (is_same_call && range_holds(from->row, pc)) return false;
   CodeLine line = line_now(session);
+  from->row = line.range;
   if (pc == line.range.start && is_new_line && (line.is_statement || is_same_call))
     return line.is_statement;
   *from = now;
@@ -136,21 +139,22 @@ static Stop step_forwards(Session *session, Stride stride) {
 
 // ---- Lines, backwards
 
-// Whether the program has just come to this line from another, a whole call counting as one
-// instruction.
-static bool has_entered_line(Session *session) {
+// Whether the program has just come to this line from another. A call that would be stepped over
+// counts as one instruction.
+static bool has_entered_line(Session *session, Stride stride) {
   Cursor *cursor = session->cursor;
   CodeLine line = line_now(session);
   uint32_t depth = cursor_depth(cursor);
   if (!line.path || !line.is_statement || line.range.start != cursor_pc(cursor)) return false;
   if (!cursor_backward(cursor)) return true;
   uint32_t before = cursor_depth(cursor);
-  uint64_t address =
-      before > depth ? cursor_call(cursor, before - depth - 1)->site : cursor_pc(cursor);
+  bool skips_call = before > depth && !(stride == INTO_CALLS && line_now(session).path);
+  uint64_t address = skips_call ? cursor_call(cursor, before - depth - 1)->site : cursor_pc(cursor);
   cursor_forward(cursor);
   CodeLine previous = debuggee_line_at(&session->debuggee, address);
-  return before < depth || !is_same_line((Footing){.path = line.path, .line = line.line},
-                                         previous.path, previous.line);
+  return (before != depth && !skips_call) ||
+         !is_same_line((Footing){.path = line.path, .line = line.line}, previous.path,
+                       previous.line);
 }
 
 static Stop step_backwards(Session *session, Stride stride) {
@@ -167,7 +171,7 @@ static Stop step_backwards(Session *session, Stride stride) {
     Footing now = footing_now(session);
     bool is_within = stride != INTO_CALLS && now.depth == from.depth &&
                      is_inlined_in(now.function, from.function);
-    if (!is_within && has_entered_line(session)) return STOP_AT_GOAL;
+    if (!is_within && has_entered_line(session, stride)) return STOP_AT_GOAL;
   }
 }
 

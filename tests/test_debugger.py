@@ -1,0 +1,296 @@
+"""vitro debug. gdb on the native run is the oracle for stepping and for values."""
+
+import os
+import pty
+import random
+import re
+import select
+import shutil
+import signal
+import socket
+import subprocess
+
+import support
+from view_support import VITRO, ViewCase
+
+SHOP = ["shop.c", "cost.c", "-fno-pie", "-no-pie"]
+GDB = ["gdb", "-q", "-nx", "-batch", "-iex", "set debug-file-directory none",
+       "-iex", "set debuginfod enabled off"]
+BUILDS = {f"{name} {level}": (compiler, level) for level in ("-O0", "-O2")
+          for name, compiler in (("vitro", support.CC), ("gcc", "gcc"))}
+
+# Run at the last statement of `inspect` in values.c.
+QUESTIONS = r"""info locals; p head; p *head.next; p zeros; p grid; p padded; p per_thread; p huge
+p &grid[1]; p grid[1][2] * 2 + 1; p *grid[0]@4; p/x grid; p/c 65; p/t 10; p/o 8; p/x negative
+p/d byte; p sizeof lengths; p sizeof(struct mixed); p (char)byte; p 7 / 2.0; p -7 / 2; p -7 % 2
+p 1u - 2; p 1L << 40; p colour == BLUE; p (enum colour)5; p (enum rights)9; p GREEN; p word[1]
+p word + 1; p *word@2; p &head; p head.next->next; p flag || 1 / 0; p mixed.signed_bits
+p mixed.bytes; p inspect; p &inspect; p main::pair; p inspect::calls; p &zeros[5] - &zeros[1]
+p "abc"; p 'a' + 1; p 0x10; p 1e3; p third * 3; p wide + 1; p $; p $$3; p *(node *)&tail
+p ~byte; p {int}&grid[1]; p -1 < 1u; p (unsigned char)-1; p 1 ? 2 : 3; p (1, 2)
+whatis head; whatis node; whatis &grid; whatis mixed.compare; whatis 1 + 1L; ptype node
+ptype struct mixed; ptype enum colour; ptype head.next; ptype inspect; x/6dw grid; x/3xb grid
+x/2s padded; x/2c padded; x/2fg mixed.weights; list 50,52; p $i = 4; p $i * 2
+printf "%5d|%s|%.2f|%c|%lx\n", count, word, third, 65, -1L
+p mixed.signed_bits = -9; p mixed.low; p count += 2"""
+
+
+def lines_visited(text):
+    return [int(number) for number in re.findall(r"(?m)^(\d+)\t", text)]
+
+
+def comparable(text):
+    return re.sub(r"0x7ff[0-9a-f]+", "ADDRESS", text).split("\n")
+
+
+class DebuggerCase(ViewCase):
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(support.TESTS / "debugger", self.dir, dirs_exist_ok=True)
+
+    def session(self, inputs, commands, program=(VITRO, "debug", "-batch"), **options):
+        """Runs commands that are parted by "; " or newlines. Gives both streams as one text."""
+        words = [word for each in re.split(r"; |\n", commands) for word in ("-ex", each)]
+        return self.command(*program, *words, *inputs, stderr=subprocess.STDOUT, **options).stdout
+
+    def line_of(self, name, comment):
+        return self.read(name).split(comment)[0].count("\n") + 1
+
+    def assert_in_order(self, text, *patterns):
+        self.assertRegex(text, "(?s)" + ".*".join(patterns))
+
+
+class LikeGdb(DebuggerCase):
+    def both(self, commands):
+        ours = self.session(["./program"], commands, status=None)
+        return ours, self.session(["./program"], commands, GDB, status=None)
+
+    def check_stepping(self, build):
+        self.command(*build, "-g", "walk.c", "-o", "program")
+        last = self.line_of("walk.c", "// last")
+        for command in ("step", "next"):
+            ours, theirs = map(lines_visited, self.both("start" + f"; {command}" * 50))
+            self.assertEqual(ours[:ours.index(last)], theirs[:theirs.index(last)], command)
+
+    def check_variables(self, build):
+        self.command(*build, "-g", "walk.c", "-o", "program")
+        ours, theirs = (re.findall(r"(?m)^(?:n|rest|product|total|\$\d+) = .*|^#\d ", text)
+                        for text in self.both("break factorial if n == 1; run; bt; info args; up; "
+                                              "info args; p total; finish; p n; p main::numbers"))
+        self.assertEqual(ours, theirs)
+        self.assertIn("n = 2", ours)
+
+    def check_values(self, compiler):
+        self.command(compiler, "-g", "-fno-pie", "-no-pie", "values.c", "-o", "program")
+        ours, theirs = self.both("break make_pair; break make_large; break make_long; "
+                                 f"break {self.line_of('values.c', '// inside')}; run; "
+                                 + "finish; continue; " * 3 + "echo START\\n; " + QUESTIONS)
+        results = re.findall("Value returned.*", ours)
+        self.assertEqual(len(results), 3)
+        self.assertEqual(results, re.findall("Value returned.*", theirs))
+        self.assertEqual(comparable(ours.split("START")[1]), comparable(theirs.split("START")[1]))
+
+
+support.add_cases(LikeGdb, LikeGdb.check_stepping, {f"stepping {k}": v for k, v in BUILDS.items()})
+support.add_cases(LikeGdb, LikeGdb.check_variables, {f"frames {k}": v for k, v in BUILDS.items()})
+support.add_cases(LikeGdb, LikeGdb.check_values, {"values vitro": support.CC, "values gcc": "gcc"})
+
+
+class Commands(DebuggerCase):
+    def test_lesson_21_the_return_address_is_on_top_of_the_stack(self):
+        text = self.session(SHOP, "break *cost; run; p $rsp; x $rsp; x /i *(void **)$rsp; "
+                                  "disassemble main")
+        self.assertRegex(text, r"Breakpoint 1, cost \(it=&pen\) at cost.c:3   \[step \d+\]")
+        match = re.search(r"\(void \*\) (\w+)\n\1:\t0x0+(\w+) <main(\+\d+)>   return address\n"
+                          r"   0x\2 <main\3>:\tmov .*# due\n", text)
+        self.assertRegex(text, rf"call .*<cost>\n   0x0+{match[2]} <\{match[3]}>")
+
+    def test_why_and_watching_backwards(self):
+        text = self.session(SHOP, "break cost; run; until shop.c:9; why sold; watch sold; rc")
+        match = re.search(r"sold = 790  written at step (\d+), shop.c:8  <- due = 790, step \d+"
+                          r"  <- returned by cost, step \d+\n", text)
+        self.assertIn("Watchpoint 2: sold 790 -> 0, main () at shop.c:8   "
+                      f"[step {int(match[1]) - 1}]\n", text)
+
+    def test_why_knows_what_was_never_set(self):
+        self.assert_in_order(self.session(SHOP, "start; why due; why fee; b cost.c:5; c; why sum"),
+                             "unset", "fee = 40  never written", r"sum = 750 .*<- pen\.\w+ = ")
+
+    def test_back_from_a_crash(self):
+        self.assert_in_order(
+            self.session(["crash.c"], "run; bt; why box->contents; watch -l box->contents; rc; bt"),
+            "SIGSEGV, Segmentation fault: read", r"#0 .*open_box \(box=&box\).*\n#1 .* main ",
+            r"box->contents = 0x0  written at step \d+( by memset)?, crash.c:8",
+            "Watchpoint 1: box->contents 0x0 -> 0x7f", "forget ")
+
+    def test_reverse_stepping_visits_the_same_lines(self):
+        for command, count in (("step", 30), ("next", 11)):
+            text = self.session(["walk.c"], f"start; {command} {count}; echo BACK; "
+                                            f"reverse-{command} {count}")
+            forwards, backwards = map(lines_visited, text.replace("BACK", "BACK\n").split("BACK"))
+            openings = {7, 12}
+            expected = forwards[-2::-1]
+            visited = [line for line in backwards if line not in openings]
+            self.assertEqual(visited, expected[:len(visited)], command)
+            self.assertGreater(len(visited), count * 2 // 3)
+
+    def test_going_back_restores_the_registers(self):
+        text = self.session(["walk.c"], "start; info registers all; echo ==; nexti 70; "
+                                        "reverse-nexti 70; echo ==; info registers all")
+        before, _, after = text.split("==")
+        self.assertTrue(before.endswith(after))
+        self.assertIn("xmm15", after)
+
+    def test_until_leaves_a_loop(self):
+        self.assertEqual(lines_visited(self.session(["walk.c"], "start" + "; until" * 4)),
+                         [24, 25, 26, 25, 28])
+
+    def test_breakpoints(self):
+        self.assert_in_order(
+            self.session(["walk.c"], "b square if side == 2; tbreak compare; b factorial; "
+                                     "ignore 3 1; b printf; dis 4; r; c; bt; c; enable; d 2-3; c; "
+                                     "up; i b; rc; reverse-finish; rc"),
+            r"Breakpoint 1, square \(side=2\)", r"Temporary breakpoint 2, compare \(left=&?numbers",
+            "from libc.so.6", r"in main \(", r"Breakpoint 3, factorial \(n=2\)",
+            r"Breakpoint 4, .*printf", "stop only if side == 2", "Breakpoint 1, ", "Run back",
+            "No more reverse-execution history")
+
+    def test_a_watched_local_ends_with_its_call(self):
+        for level in ("-O0", "-Og"):
+            self.assert_in_order(self.session(["walk.c", level], "b 26; r; d; watch i; c; c; c; c"),
+                                 "i 0 -> 1", "i 1 -> 2", "Watchpoint 2 deleted")
+
+    def test_stack_shows_an_overwritten_return_address(self):
+        text = self.session(SHOP, "b cost.c:5; r; stack; set {long}($rbp + 8) = 7; stack; bt")
+        self.assert_in_order(text, r"main  shop.c:7", r"\| due +\| unset", r"\{'p', 3, 250\}",
+                             r"return address +\| \w+ <main\+\d+>\ncost  cost.c:5\n",
+                             r"saved rbp.*<- rbp", r"sum +\| 750", "0x7, OVERWRITTEN", "in main ")
+
+    def test_changing_the_past_asks_first(self):
+        lines = "b cost\nrun\nset var fee = 1\nc\nrc\nset var fee = 2\nn\nc\nrc\n" \
+                "set var fee = 3\ny\nc\nd\nrun\n"
+        text = self.command(VITRO, "debug", *SHOP, input=lines).stdout
+        self.assertEqual(re.findall(r"(?m)^due \d+|y or n\) .", text),
+                         ["due 751", "y or n) n", "y or n) y", "due 753", "due 790"])
+
+    def test_arguments(self):
+        text = self.session(["walk.c", "--", "first"], "b 31; run; p argv[1]; run 'a b'; p argv[1]")
+        self.assert_in_order(text, '"first"', '"a b"')
+
+    def test_saved_recording(self):
+        self.session(SHOP, "run; save shop.run")
+        self.assertIn("is not a recording", self.session(SHOP, "save cost.c", status=1))
+        (self.dir / "cost.c").unlink()
+        text = self.session(["shop.run"], "goto end; b cost; rc; p *it; info output; set var fee=1",
+                            status=1)
+        self.assert_in_order(text, "exited normally", r"long sum = it->qty", "qty = 3", "cannot be")
+        self.assertNotIn("due 790", text)
+
+    def test_scripts_and_their_order(self):
+        self.write("steps.gdb", "\ufeff# totals\r\nbreak square\r\ncommands\r\n p side\r\n c\r\n"
+                                "end\r\ndisplay total\r\n")
+        text = self.command(VITRO, "debug", "walk.c", "-batch", "-ex", "echo first\\n",
+                            "-x", "steps.gdb", "-ex", "run").stdout
+        self.assert_in_order(text, "^first", r"1: total = 0\n\$1 = 3", r"\$2 = 1", r"\$3 = 2",
+                             "exited normally")
+        self.write("self.gdb", "source self.gdb\n")
+        self.refused(VITRO, "debug", "walk.c", "-batch", "-x", "self.gdb", mention="too deeply")
+
+    def test_mistakes(self):
+        cases = {"step": "not being run", "brake main": 'Did you mean "break"', "re": "Ambiguous",
+                 "b cots": 'Did you mean "cost"', "b none.c:1": "No source file named none.c",
+                 "b cost.c:99": "No line 99", "b cost if due": 'No symbol "due"',
+                 "start; p 1 +": "syntax error", "p 1 / 0": "Division by zero",
+                 "p *(int *)0": "Cannot access memory at address 0x0", "p pen.nope": "no member",
+                 "p cost(0)": "not supported", "p 'ab": "Unmatched", "p 1 = 2": "not an lvalue",
+                 "p " + "(" * 9000 + "1": "too deeply", "p " + "-" * 9000 + " 1": "too deeply",
+                 "p " + "1 ? 1 : " * 4000 + "1": "too deeply", "p fee@999999999": "the limit",
+                 "p " + "1+" * 40000 + "1": "longer than", "x/99999999 &fee": "limit",
+                 "p fee = 1 )": "syntax error", "set print pretty": "neither", "up": "go up"}
+        results = self.session(SHOP, "; echo ==; ".join(cases) + "; p fee").split("==")
+        for expected, result in zip(cases.values(), results, strict=True):
+            self.assertIn(expected, result)
+        self.assertTrue(results[-1].endswith(" = 40\n"))
+
+    def test_random_commands_never_crash(self):
+        generator = random.Random(7)
+        words = ("mixed head grid word lengths wide turn zeros inspect $rax $xmm0 $ $v 0 1 -1 2.5 "
+                 "'a' \"s\" ( ) [ ] * & . -> next bytes @ + - / % << = += ++ ? : , && ! ~ sizeof "
+                 "(int) (node*) (char[4]) (float) (void) {node} :: struct 9999999999").split()
+        commands = "p p p p p/x p/c x/2 x/i ptype whatis why watch display list b output".split()
+        lines = [f"{generator.choice(commands)} "
+                 + " ".join(generator.choices(words, k=generator.randint(1, 5)))
+                 for _ in range(4000)]
+        script = "\n".join(["b 55", "r", *lines, "undisplay", "rs", "stack", "p 6 * 7"])
+        self.assertTrue(self.command(VITRO, "debug", "values.c", input=script).stdout
+                        .endswith(" = 42\n"))
+
+
+class Interactive(DebuggerCase):
+    def wait_for(self, descriptor, text):
+        seen = b""
+        while text.encode() not in seen:
+            self.assertTrue(select.select([descriptor], [], [], support.TIMEOUT)[0], seen)
+            seen += os.read(descriptor, 1)
+
+    def start(self, *words, **options):
+        process = subprocess.Popen([VITRO, "debug", *words], cwd=self.dir, **options,
+                                   env=support.ENVIRONMENT | {"TERM": "xterm"})
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def test_completion_history_and_interruption(self):
+        self.write("spin.c", "#include <unistd.h>\nstruct { long rounds; } counter;\nint main() {\n"
+                             'write(1, "going", 5);\nfor (;;) counter.rounds++;\n}\n')
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        process = self.start("spin.c", stdin=theirs, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        for keys, answer in (("prin\t cou\t.r\t\n", "$1 = 0"), ("\x10\n", "$2 = 0"),
+                             ("run\n", "going"), (None, "stopped by Ctrl-C"), ("quit\n", "quit")):
+            if keys:
+                self.wait_for(ours, "(vitro) ")
+                os.write(ours, keys.encode())
+            else:
+                process.send_signal(signal.SIGINT)
+            self.wait_for(ours, answer)
+        self.assertEqual(process.wait(support.TIMEOUT), 0)
+
+    def serve(self, *inputs):
+        server = self.start(*inputs, "--serve", "socket", stdout=subprocess.PIPE)
+        self.assertIn(b"target remote", server.stdout.readline())
+        return server
+
+    def test_gdb_steps_both_ways(self):
+        server = self.serve("shop.c", "cost.c")
+        text = self.session([], "target remote ./socket; b cost; c; finish; watch sold; c; c; "
+                                "reverse-continue; reverse-step; reverse-step; p sum; "
+                                "set var sum = 1; reverse-stepi; p $eflags; p $xmm0.v2_double", GDB)
+        self.assert_in_order(text, r"Value returned is \$1 = 790", "New value = 790",
+                             "exit status 0", "Old value = 790\nNew value = 0", "cost.c:6",
+                             r"return sum \+ fee", "= 750", "Cannot access memory", r"IF \]", "{0, ")
+        self.assertEqual(server.wait(support.TIMEOUT), 0)
+        self.assertFalse((self.dir / "socket").exists())
+
+    def test_gdb_goes_back_from_a_crash(self):
+        self.serve("crash.c")
+        self.assert_in_order(
+            self.session([], "target remote ./socket; c; watch -l box->contents; rc; bt", GDB),
+            "received signal SIGSEGV", r"Old value = \(int \*\) 0x0", " forget ")
+
+    def test_malformed_packets(self):
+        server = self.serve(*SHOP)
+        with socket.socket(socket.AF_UNIX) as client:
+            client.connect(str(self.dir / "socket"))
+            for packet in ("", "b", "m", "m0,ffffffffffff", "Pffff=", "P0=", "M0,8:z", "z0,", "z2,",
+                           "qXfer:auxv:read::ffffffffffff,1", "vFile:pread:99,9,9", "vFile:open:"):
+                client.sendall(f"${packet}#{sum(packet.encode()) % 256:02x}".encode())
+                self.wait_for(client.fileno(), "#")
+            client.sendall(b"$g#00")
+            self.wait_for(client.fileno(), "-")
+        self.assertEqual(server.wait(support.TIMEOUT), 0)
+
+    def test_the_socket_replaces_no_file(self):
+        self.refused(VITRO, "debug", *SHOP, "--serve", "cost.c", mention="Cannot listen on cost.c")
+        self.assertIn("long cost", self.read("cost.c"))
