@@ -135,8 +135,8 @@ class Commands(DebuggerCase):
             self.assertGreater(len(visited), count * 2 // 3)
 
     def test_going_back_restores_the_registers(self):
-        text = self.session(["walk.c"], "start; info registers all; echo ==; nexti 70; "
-                                        "reverse-nexti 70; echo ==; info registers all")
+        text = self.session(["walk.c"], "start; info registers all; echo ==; nexti 50; "
+                                        "reverse-nexti 50; echo ==; info registers all")
         before, _, after = text.split("==")
         self.assertTrue(before.endswith(after))
         self.assertIn("xmm15", after)

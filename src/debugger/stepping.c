@@ -99,11 +99,10 @@ static bool ends_step(Session *session, Footing *from, Stride stride) {
     return stride == INTO_CALLS;
   if (is_same_call && range_holds(from->row, pc)) return false;
   CodeLine line = line_now(session);
-  from->row = line.range;
-  if (pc == line.range.start && is_new_line && (line.is_statement || is_same_call))
-    return line.is_statement;
-  *from = now;
-  return false;
+  bool starts_new_line = pc == line.range.start && is_new_line;
+  *from =
+      starts_new_line ? (Footing){now.depth, now.function, from->path, from->line, now.row} : now;
+  return starts_new_line && line.is_statement;
 }
 
 // A jump to the start of another function is a tail call. Once the step has returned into a
