@@ -246,8 +246,22 @@ static void encode_data(Stepper *stepper) {
   }
 }
 
+// Unset bytes stay out: they hold what the loader left there.
+static void encode_stack(Stepper *stepper) {
+  const Processor *processor = stepper->run->program->processor;
+  uint64_t low = cursor_sp(stepper->cursor) - processor->red_zone;
+  if (!stepper->calls.count || !is_on_stack(stepper, low)) return;
+  uint64_t high = stepper->calls.items[0].address - processor->word;
+  encode_contents(stepper, EVENT_SCRATCH, high, processor->word);
+  for (uint64_t at = low; at < high; at++) {
+    uint64_t from = at;
+    while (at < high && !story_is_unset(stepper->teller, (AddressRange){at, at + 1})) at++;
+    if (at > from) encode_contents(stepper, EVENT_SCRATCH, from, at - from);
+  }
+}
+
 // The state in which the page starts, as a step from nothing.
-static void encode_start(Stepper *stepper, bool is_midway) {
+static void encode_start(Stepper *stepper) {
   encode_sentence(&stepper->encoder, "");
   encode_registers(stepper, cursor_registers(stepper->cursor));
   encode_data(stepper);
@@ -255,11 +269,7 @@ static void encode_start(Stepper *stepper, bool is_midway) {
     encode_call(stepper, &stepper->calls.items[i]);
   for (uint32_t i = 0; i < stepper->heap.count; i++)
     encode_block(stepper, stepper->heap.items[i], true);
-  uint64_t low =
-      cursor_sp(stepper->cursor) - (is_midway ? stepper->run->program->processor->red_zone : 0);
-  uint64_t high = stepper->calls.count ? stepper->calls.items[0].address : low;
-  if (low < high && is_on_stack(stepper, low))
-    encode_contents(stepper, EVENT_SCRATCH, low, high - low);
+  encode_stack(stepper);
   encode_transfers(stepper);
   encode_unsigned(&stepper->encoder, EVENT_END);
 }
@@ -338,7 +348,7 @@ void page_write_steps(Page *page, uint64_t first, uint64_t limit) {
   cursor_go_to_step(stepper.cursor, 0);
   follow_calls(&stepper, &has_begun);
   for (uint64_t skipped = 0; skipped < first && take_step(&stepper, false);) skipped++;
-  encode_start(&stepper, first > 0);
+  encode_start(&stepper);
 
   uint64_t count = 0;
   while (count < limit && has_room(&stepper.encoder, limit) && take_step(&stepper, true)) count++;

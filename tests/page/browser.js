@@ -223,7 +223,7 @@ check("the quiz hides a step until it is predicted", async () => {
 
 check("a page may start midway, or come from a recording", async () => {
   await open("midway");
-  await shows("#stack", /pen.qty 3 .*cost.*it . main's pen/);
+  await shows("#stack", /due unset .*pen.qty 3 .*return address main.*cost.*it . main's pen/);
   await press("End");
   await shows("#story", /cut here: the limit of 5 steps/);
   await open("saved", "step=999");
