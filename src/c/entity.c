@@ -124,7 +124,9 @@ const Callee *callee_of(Parser *parser, Symbol *symbol) {
   state->callee = callee;
   state->library = library_entry(parser, symbol);
   callee->traits = function_traits(symbol);
-  if (state->library && !symbol->is_defined) callee->traits |= library_traits(state->library);
+  // A program's own strlen is called as written, but a reserved name can only mean the library's.
+  bool means_library = !symbol->is_defined || strncmp(symbol->name->name, "__", 2) == 0;
+  if (state->library && means_library) callee->traits |= library_traits(state->library);
   if (symbol->linkage == LINKAGE_EXTERNAL && returns_twice(symbol->name))
     callee->traits |= FUNCTION_RETURNS_TWICE;
   if (callee->traits & FUNCTION_ALWAYS_INLINE) callee->body = state->body;
