@@ -32,7 +32,8 @@ whatis head; whatis node; whatis &grid; whatis mixed.compare; whatis 1 + 1L; pty
 ptype struct mixed; ptype enum colour; ptype head.next; ptype inspect; x/6dw grid; x/3xb grid
 x/2s padded; x/2c padded; x/2fg mixed.weights; list 50,52; p $i = 4; p $i * 2
 printf "%5d|%s|%.2f|%c|%lx\n", count, word, third, 65, -1L
-p mixed.signed_bits = -9; p mixed.low; p count += 2"""
+p mixed.signed_bits = -9; p mixed.low; p count += 2; set print pretty on; p mixed
+set disassembly-flavor intel; x/2i main"""
 
 
 def lines_visited(text):
@@ -177,6 +178,17 @@ class Commands(DebuggerCase):
         text = self.session(["walk.c", "--", "first"], "b 31; run; p argv[1]; run 'a b'; p argv[1]")
         self.assert_in_order(text, '"first"', '"a b"')
 
+    def test_input_from_a_file(self):
+        self.write("read.c", '#include <stdio.h>\nint n;\nint main() { scanf("%d", &n); }\n')
+        self.write("an input", "42")
+        text = self.session(["read.c"], "run < 'an input'; why n; set var n = 1; run; p n")
+        self.assert_in_order(text, r"n = 42  written at step \d+ by \w*scanf, read.c:3", "= 42")
+
+    def test_assembly_written_by_hand(self):
+        self.write("push.s", ".globl _start\n_start:\npush $7\nlater:\npush $8\nud2\n")
+        text = self.session(["push.s", "-nostdlib", "-static"], "b later; r; n; stack")
+        self.assert_in_order(text, "push.s:5", r"\| 0x7\n.*\| 0x8  <- rsp")
+
     def test_saved_recording(self):
         self.session(SHOP, "run; save shop.run")
         self.assertIn("is not a recording", self.session(SHOP, "save cost.c", status=1))
@@ -206,7 +218,7 @@ class Commands(DebuggerCase):
                  "p " + "(" * 9000 + "1": "too deeply", "p " + "-" * 9000 + " 1": "too deeply",
                  "p " + "1 ? 1 : " * 4000 + "1": "too deeply", "p fee@999999999": "the limit",
                  "p " + "1+" * 40000 + "1": "longer than", "x/99999999 &fee": "limit",
-                 "p fee = 1 )": "syntax error", "set print pretty": "neither", "up": "go up"}
+                 "p fee = 1 )": "syntax error", "set logging on": "neither", "up": "go up"}
         results = self.session(SHOP, "; echo ==; ".join(cases) + "; p fee").split("==")
         for expected, result in zip(cases.values(), results, strict=True):
             self.assertIn(expected, result)
@@ -269,7 +281,8 @@ class Interactive(DebuggerCase):
                                 "set var sum = 1; reverse-stepi; p $eflags; p $xmm0.v2_double", GDB)
         self.assert_in_order(text, r"Value returned is \$1 = 790", "New value = 790",
                              "exit status 0", "Old value = 790\nNew value = 0", "cost.c:6",
-                             r"return sum \+ fee", "= 750", "Cannot access memory", r"IF \]", "{0, ")
+                             r"return sum \+ fee", "= 750", "Cannot access memory", r"IF \]",
+                             "{0, ")
         self.assertEqual(server.wait(support.TIMEOUT), 0)
         self.assertFalse((self.dir / "socket").exists())
 

@@ -25,7 +25,7 @@ static Command help_command, info_command, quit_command, source_command, complet
 
 static const CommandRow commands[] = {
     HEADING("Running"),
-    {"run r", run_command, ONCE, "[ARGS]", "go from the start"},
+    {"run r", run_command, ONCE, "[ARGS] [< FILE]", "go from the start"},
     {"start", start_command, ONCE, "[ARGS]", "go from the start to main"},
     {"starti", starti_command, ONCE, "[ARGS]", "go to the loader's first instruction"},
     {"continue c cont fg", continue_command, REPEATS, "[N]", "go on to the Nth stop"},
@@ -49,6 +49,7 @@ static const CommandRow commands[] = {
     {"goto", goto_command, ONCE, "STEP|start|end", "jump to a step, past any breakpoint"},
     {"why", why_command, ONCE, "EXPR", "say what wrote a value, and where that came from"},
     {"save", save_command, ONCE, "FILE", "save what has been recorded"},
+    {"record", record_command, ONCE, "", "does nothing: recording is always on"},
     HEADING("Stopping"),
     {"break b br", break_command, ONCE, "[LOCATION] [if EXPR]",
      "stop at FUNCTION, LINE, FILE:LINE or *ADDRESS"},
@@ -63,7 +64,7 @@ static const CommandRow commands[] = {
     {"disable dis", disable_command, ONCE, "[N...]", "turn breakpoints off"},
     {"enable en", enable_command, ONCE, "[N...]", "turn them on again"},
     HEADING("Data"),
-    {"print p inspect", print_command, REPEATS, "[/F] EXPR",
+    {"print p inspect call", print_command, REPEATS, "[/F] EXPR",
      "show a C expression; F is one of x z d u t o c a f s"},
     {"output", output_command, REPEATS, "[/F] EXPR", "the same, with no number and no newline"},
     {"printf", printf_command, REPEATS, "\"FORMAT\", EXPR...", "as in C"},

@@ -133,8 +133,15 @@ static bool takes_setting(Session *session, const char *name, const char *value)
     session->confirms = strcmp(value, "off") != 0;
     return true;
   }
+  if ((strcmp(name, "print") == 0 || strcmp(name, "p") == 0) &&
+      text_starts_with(text_of(value), "pretty")) {
+    session->debuggee.prints_pretty = !text_ends_with(text_of(value), "off");
+    return true;
+  }
   if (strcmp(name, "disassembly-flavor") == 0) {
-    FAIL(session, "The syntax is chosen at the start, with -M att or -M intel.");
+    bool is_intel = strcmp(value, "intel") == 0;
+    if (!is_intel && strcmp(value, "att") != 0) return false;
+    run_set_syntax(session->debuggee.run, is_intel ? SYNTAX_INTEL : SYNTAX_ATT);
     return true;
   }
   bool is_paging =

@@ -13,6 +13,7 @@ typedef struct {
   const Cpu *cpu;
   uint64_t bias; // of the executable: running address less linked address
   Arena arena;
+  bool prints_pretty; // a line for each member of a struct
 
   // Private.
   Cursor *scout;

@@ -1,5 +1,7 @@
 // The commands that move through the recording, and what they say when they stop.
 #include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "debugger/session.h"
 
@@ -78,38 +80,50 @@ static Stop travel_plainly(Session *session, Direction direction, Goal goal) {
 
 // ---- Starting
 
-static StringVector split_arguments(Session *session, const char *text) {
-  StringVector words = {0};
-  while (*text) {
-    char *word = arena_zeroed(&session->lasting, strlen(text) + 1);
-    VECTOR_PUSH_IN(&session->lasting, &words, word);
-    char quote = 0;
-    for (; *text && (quote || !strchr(" \t", *text)); text++) {
-      if (*text == quote || (!quote && strchr("'\"", *text))) {
-        quote = quote ? 0 : *text;
-      } else if (!quote && strchr("<>|", *text)) {
-        FAIL(session,
-             "Redirection is not supported here; redirect the streams of `vitro debug` itself.");
-      } else {
-        text += *text == '\\' && quote != '\'' && text[1];
-        *word++ = *text;
-      }
+// Quotes and backslashes work as in a shell, but nothing is expanded.
+static const char *take_argument(Session *session, const char **text) {
+  const char *at = *text + strspn(*text, " \t");
+  char *word = arena_zeroed(&session->lasting, strlen(at) + 1);
+  char quote = 0;
+  for (size_t length = 0; *at && (quote || !strchr(" \t<", *at)); at++) {
+    if (*at == quote || (!quote && strchr("'\"", *at))) {
+      quote = quote ? 0 : *at;
+    } else if (!quote && strchr(">|", *at)) {
+      FAIL(session, "Only the program's input can be redirected.");
+    } else {
+      at += *at == '\\' && quote != '\'' && at[1];
+      word[length++] = *at;
     }
-    if (quote) FAIL(session, "Unmatched quote.");
-    text += strspn(text, " \t");
   }
-  return words;
+  if (quote) FAIL(session, "Unmatched quote.");
+  *text = at + strspn(at, " \t");
+  return word;
 }
 
 static void record_afresh(Session *session, const char *arguments) {
   Run *run = session->debuggee.run;
-  StringVector words = split_arguments(session, arguments);
+  StringVector words = {0};
+  const char *path = *arguments ? NULL : session->input_path;
+  for (const char *rest = arguments; *rest;) {
+    bool is_input = *rest == '<';
+    rest += is_input;
+    const char *word = take_argument(session, &rest);
+    if (is_input)
+      path = word;
+    else
+      VECTOR_PUSH_IN(&session->lasting, &words, word);
+  }
   DEMAND(session, !run->was_loaded, "The arguments of a saved recording cannot be changed.");
+  int input = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+  DEMAND(session, !path || input >= 0, "%s: %s.", path, strerror(errno));
   debuggee_drop_scout(&session->debuggee);
   cursor_free(session->cursor);
   Diagnostics diag = {0};
-  if (!run_restart(run, *arguments ? &words : NULL, &diag))
+  if (!run_restart(run, *arguments ? &words : NULL, input, &diag))
     FAIL(session, "The program could not be started again.");
+  if (session->input >= 0) close(session->input);
+  session->input = input;
+  session->input_path = path;
   diag_print(&diag, NULL);
   diag_free(&diag);
   session->cursor = cursor_new(run->recording);
@@ -276,6 +290,11 @@ void save_command(Session *session, const char *arguments) {
   }
   DEMAND(session, run_save(run, arguments), "Cannot write %s: %s.", arguments, strerror(errno));
   PRINT(session, "Saved %" PRIu64 " steps in %s.\n", recording_steps(run->recording), arguments);
+}
+
+void record_command(Session *session, const char *arguments) {
+  DEMAND(session, !*arguments || strcmp(arguments, "full") == 0,
+         "Recording is always on. See \"goto\" and \"save\".");
 }
 
 void info_record(Session *session, const char *arguments) {

@@ -277,14 +277,17 @@ static void print_complex(const Printer *printer, Value value) {
 static void print_members(const Printer *printer, Value value, unsigned depth) {
   const DataMembers *members =
       data_type_members(printer->inquiry->debuggee->program, data_type_plain(value.type));
+  bool is_pretty = printer->inquiry->debuggee->prints_pretty && printer->style != STYLE_BRIEF;
   buffer_string(printer->out, members->count ? "{" : "{<No data fields>");
   for (uint32_t i = 0; i < members->count; i++) {
     const DataMember *member = &members->items[i];
-    if (i) buffer_string(printer->out, ", ");
+    if (i) buffer_string(printer->out, is_pretty ? "," : ", ");
+    if (is_pretty) buffer_format(printer->out, "\n%*s", (int)(depth + 1) * 2, "");
     if (member->name && printer->style != STYLE_BRIEF)
       buffer_format(printer->out, "%s = ", member->name);
     print_value(printer, value_member(printer->inquiry, value, member), depth + 1);
   }
+  if (is_pretty) buffer_format(printer->out, "\n%*s", (int)depth * 2, "");
   buffer_byte(printer->out, '}');
 }
 

@@ -2,6 +2,7 @@
 #include "debugger/session.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "debugger/types.h"
 
@@ -164,6 +165,7 @@ static void converse(Session *session) {
 
 static void close_session(Session *session) {
   terminal_free(session->terminal);
+  if (session->input >= 0) close(session->input);
   breakpoints_free(session);
   convenience_free(&session->convenience);
   cursor_free(session->cursor);
@@ -175,7 +177,7 @@ static void close_session(Session *session) {
 }
 
 bool debugger_main(Run *run, const DebuggerOptions *options) {
-  Session session = {options, .cursor = cursor_new(run->recording), .confirms = true};
+  Session session = {options, .cursor = cursor_new(run->recording), .input = -1, .confirms = true};
   debuggee_open(&session.debuggee, run);
   session.terminal = terminal_new(&session);
   cursor_go_to_step(session.cursor, 0);

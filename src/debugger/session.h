@@ -62,6 +62,8 @@ typedef struct {
   Cursor *cursor;
   Time origin; // of step 0
   bool is_running;
+  const char *input_path;  // as in `run < FILE`, or NULL
+  int input;               // its descriptor, or -1
   bool was_changed;        // so that `run` must record afresh
   uint32_t selected;       // the frame's number
   uint32_t hidden_inlines; // inlined calls that begin here, and have not been stepped into
@@ -219,7 +221,7 @@ Command run_command, start_command, starti_command, continue_command, step_comma
 Command stepi_command, nexti_command, finish_command, until_command, goto_command, kill_command;
 Command reverse_continue_command, reverse_step_command, reverse_next_command;
 Command reverse_stepi_command, reverse_nexti_command, reverse_finish_command;
-Command save_command, info_record, info_output;
+Command record_command, save_command, info_record, info_output;
 
 Command print_command, output_command, printf_command, echo_command, set_command;
 Command display_command, undisplay_command, whatis_command, ptype_command;

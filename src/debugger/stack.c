@@ -6,7 +6,7 @@
 #include "debugger/types.h"
 #include "inspect/search.h"
 
-enum { USUAL_FRAME_COUNT = 20, NAME_WIDTH = 18, VALUE_WIDTH = 44 };
+enum { USUAL_FRAME_COUNT = 20, MOST_UNNAMED_WORDS = 32, NAME_WIDTH = 18, VALUE_WIDTH = 44 };
 
 typedef struct {
   AddressRange range;
@@ -86,6 +86,23 @@ static void add_slots(Picture *picture, const Frame *layout) {
   }
 }
 
+// What nothing names, such as the pushes of code written by hand, is drawn word by word.
+static void add_other_words(Picture *picture, uint64_t bottom) {
+  uint64_t size = picture->inquiry.debuggee->cpu->address_size;
+  uint64_t top = MIN(picture->extent.end, bottom + MOST_UNNAMED_WORDS * size);
+  for (uint64_t address = bottom; address + size <= top; address += size) {
+    add_row(picture, (AddressRange){address, address + size}, "", word_text(picture, address));
+  }
+}
+
+// The code that nothing called owns all that is below the first stack pointer.
+static uint64_t top_of_frame(Debuggee *debuggee, const StackFrame *frame) {
+  if (frame->called_at != END_OF_TIME) return frame->frame_address - debuggee->cpu->address_size;
+  Cursor *scout = debuggee_scout(debuggee);
+  cursor_go_to(scout, 0);
+  return cursor_sp(scout);
+}
+
 static void add_return_address(Picture *picture, const Call *call) {
   uint64_t size = picture->inquiry.debuggee->cpu->address_size;
   AddressRange range = {call->frame_address - size, call->frame_address};
@@ -119,9 +136,8 @@ static void draw_frame(Session *session, const StackFrame *frame) {
   picture.inquiry.frame = *frame;
   const Call *inner = frame->level ? cursor_call(session->cursor, frame->level - 1) : NULL;
   uint64_t bottom = inner ? inner->frame_address : cursor_sp(session->cursor);
-  picture.extent =
-      (AddressRange){bottom, frame->called_at == END_OF_TIME ? bottom : frame->frame_address};
-  const Frame *layout = frame->function && picture.extent.end > bottom
+  picture.extent = (AddressRange){bottom, top_of_frame(debuggee, frame)};
+  const Frame *layout = frame->function && frame->called_at != END_OF_TIME
                             ? session_layout(session, frame->function)
                             : NULL;
   const Instruction *next = layout ? code_at(&layout->code, frame->pc - debuggee->bias) : NULL;
@@ -131,6 +147,7 @@ static void draw_frame(Session *session, const StackFrame *frame) {
   } while (frame_is_inlined(&picture.inquiry.frame) &&
            frame_go_out(debuggee, session->cursor, &picture.inquiry.frame));
   if (layout) add_slots(&picture, layout);
+  if (frame->function && frame->function->is_own) add_other_words(&picture, bottom);
   if (inner) add_return_address(&picture, inner);
   CodeLine line = frame_line(debuggee, &picture.inquiry.frame);
   PRINT(session, "%s", frame_name(debuggee, &picture.inquiry.frame));

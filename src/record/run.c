@@ -100,8 +100,9 @@ static void close_modules(Run *run, uint32_t first) {
   run->sites = (Map){0};
 }
 
-bool run_restart(Run *run, const StringVector *arguments, Diagnostics *diag) {
+bool run_restart(Run *run, const StringVector *arguments, int input, Diagnostics *diag) {
   RecordOptions options = run->options;
+  if (input >= 0) options.streams[0] = input;
   if (arguments) {
     options.arguments = (StringVector){0};
     VECTOR_PUSH_IN(&run->arena, &options.arguments, run->options.arguments.items[0]);
@@ -114,7 +115,7 @@ bool run_restart(Run *run, const StringVector *arguments, Diagnostics *diag) {
   close_modules(run, 1);
   recording_free(run->recording);
   run->recording = fresh;
-  run->options = options;
+  run->options.arguments = options.arguments;
   return true;
 }
 
@@ -273,6 +274,12 @@ static void abbreviate(Buffer *text, const Decoded *decoded, const char *name, A
     if (!is_spare) text->bytes[kept++] = text->bytes[i];
   }
   text->length = kept;
+}
+
+void run_set_syntax(Run *run, AsmSyntax syntax) {
+  if (run->disassembler) disassembler_free(run->disassembler);
+  run->disassembler = NULL;
+  run->syntax = syntax;
 }
 
 const char *run_instruction_text(Run *run, const Cursor *cursor, uint64_t address,

@@ -32,8 +32,9 @@ bool run_load(Run *run, const char *name, Text bytes, Diagnostics *diag);
 void run_close(Run *run);
 
 // Replaces the recording of a run that was started, and has no cursor left, by a fresh one.
-// `arguments` follow the program's name; NULL keeps those that it had. A failure changes nothing.
-bool run_restart(Run *run, const StringVector *arguments, Diagnostics *diag);
+// `arguments` follow the program's name; NULL keeps those that it had. `input` is a descriptor to
+// read from, or -1 for the stream that it first had. A failure changes nothing.
+bool run_restart(Run *run, const StringVector *arguments, int input, Diagnostics *diag);
 
 // With the sources of the user's own functions. Returns false with the cause in errno.
 bool run_save(Run *run, const char *path);
@@ -64,6 +65,8 @@ typedef enum {
   SPELT_AS_GDB, // "call   0x401183 <cost>", "mov    0x2e6d(%rip),%eax        # 0x404018 <fee>"
   SPELT_BRIEFLY // "call cost", "mov fee(%rip),%eax", "mov %rax,-8(%rbp)"
 } Spelling;
+
+void run_set_syntax(Run *run, AsmSyntax syntax);
 
 // The instruction that is at an address at the cursor's time; NULL if nothing is mapped there.
 const char *run_instruction_text(Run *run, const Cursor *cursor, uint64_t address,

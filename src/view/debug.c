@@ -12,6 +12,9 @@ enum {
   OPTION_COUNT = OPTION_RUN + RUN_OPTION_COUNT
 };
 
+// A recording takes memory, so a program that never ends must not be followed for ever.
+enum { USUAL_STEP_LIMIT = 1000 * 1000 * 1000 };
+
 static const ViewOption options[OPTION_COUNT] = {
     [OPTION_COMMAND] = {"-ex", "COMMAND", "run this command first; 'help' lists them"},
     [OPTION_SCRIPT] = {"-x", "FILE", "run the commands in this file first"},
@@ -41,7 +44,8 @@ static ViewStatus show(ViewRequest *request) {
   if (request->as_json)
     return view_fail(request, VIEW_BAD_USAGE, "'vitro debug' does not support '--json'");
   Run run;
-  ViewStatus status = view_open_run(request, (RunWishes){OPTION_RUN, .shows_output = true}, &run);
+  ViewStatus status =
+      view_open_run(request, (RunWishes){OPTION_RUN, USUAL_STEP_LIMIT, .shows_output = true}, &run);
   if (!status && !run.program)
     status = view_fail(request, VIEW_FAILED, "the recording has no program to debug");
   DebuggerOptions wanted = {first_commands(request), request->values[OPTION_BATCH],
