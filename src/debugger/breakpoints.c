@@ -151,6 +151,12 @@ static bool hits_watchpoint(Session *session, bool was_written) {
   return is_hit || has_left;
 }
 
+// A breakpoint counts its hit even where a watchpoint stops the program too.
+static bool hits_anything(Session *session, bool was_written) {
+  bool is_watch_hit = hits_watchpoint(session, was_written);
+  return hits_breakpoint(session) || is_watch_hit;
+}
+
 static Search search_for(Session *session, Goal goal) {
   VECTOR(uint64_t) addresses = {0};
   VECTOR(AddressRange) ranges = {0};
@@ -182,7 +188,7 @@ static bool travel_once(Session *session, Direction direction, Goal goal, Stop *
   }
   if (found == FOUND_NOTHING || found == FOUND_INTERRUPTED) {
     *stop = found == FOUND_NOTHING ? STOP_AT_END : STOP_INTERRUPTED;
-  } else if (hits_watchpoint(session, found == FOUND_WRITE) | hits_breakpoint(session)) {
+  } else if (hits_anything(session, found == FOUND_WRITE)) {
     *stop = STOP_AT_BREAKPOINT;
   } else if (++session->search_count % SEARCHES_BETWEEN_POLLS == 0 &&
              session->options->end_progress()) {

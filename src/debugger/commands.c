@@ -193,6 +193,7 @@ bool session_execute(Session *session, const char *line, Buffer *again) {
     Time time = cursor_time(session->cursor);
     session->due_commands = (StringVector){0};
     for (uint32_t i = 0; i < due.count && succeeded && cursor_time(session->cursor) == time; i++) {
+      if (session->options->end_progress()) return false;
       if (strcmp(due.items[i], "silent") != 0)
         succeeded = execute_alone(session, due.items[i], NULL);
     }

@@ -35,7 +35,7 @@ static bool print_ending(Session *session, const Ending *ending) {
 
 // The frame is named only if it is not `former`, which may be NULL.
 static void report(Session *session, Stop stop, const StackFrame *former) {
-  session->options->end_progress();
+  if (session->options->end_progress()) session->due_commands = (StringVector){0};
   session->selected = 0;
   session_refocus(session);
   const StackFrame *frame = &session->inquiry.frame;
