@@ -73,7 +73,7 @@ Terminal *terminal_new(Session *session) {
   el_set(editor, EL_EDITOR, "emacs");
   el_set(editor, EL_SIGNAL, 1);
   el_set(editor, EL_HIST, history, terminal->history);
-  el_set(editor, EL_ADDFN, "complete", "Complete the word", complete);
+  el_wset(editor, EL_ADDFN, L"complete", L"Complete the word", complete); // el_set would leak
   el_set(editor, EL_BIND, "^I", "complete", NULL);
   el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
   return terminal;
