@@ -6,15 +6,18 @@
 #include "ir/verify.h"
 #include "regalloc/regalloc.h"
 
-static void allocate_registers(McFunction *code) {
+// Allocation adds no block and no edge, so one graph serves it and the steps after it.
+static void allocate_and_improve(McFunction *code, const Backend *backend) {
   const CodeOptions *options = code->source->options;
   AllocationRecord *record = options->verifies ? record_before_allocation(code) : NULL;
-  (options->level == LEVEL_O0 ? allocate_locally : allocate_globally)(code);
-  if (record) check_allocation(record);
-}
-
-static void improve(McFunction *code, const Backend *backend) {
+  if (options->level == LEVEL_O0) {
+    allocate_locally(code);
+    check_allocation(record);
+    return;
+  }
   McFlow flow = mc_find_flow(code);
+  allocate_globally(code, flow);
+  check_allocation(record);
   backend->polish(code, &flow);
   sink_saving_copies(code, &flow);
   locate_variables(code, &flow);
@@ -35,8 +38,7 @@ McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
 
   McFunction *code = select_instructions(function, backend->rules, backend->machine, diag);
   if (diag->error_count > errors) return NULL;
-  allocate_registers(code);
-  if (options->level != LEVEL_O0) improve(code, backend);
+  allocate_and_improve(code, backend);
   if (options->reports_spills) report_spills(code, diag);
   if (!backend->add_frame(code)) {
     diag_error(diag, function->loc, "the frame of '%.*s' is larger than the limit of 2 GB",

@@ -160,7 +160,7 @@ static bool start_wrapping(Wrapping *wrapping, McFunction *function, const McFlo
 
 void sink_saving_copies(McFunction *function, const McFlow *flow) {
   Wrapping wrapping;
-  if (!start_wrapping(&wrapping, function, flow)) return;
+  if (!start_wrapping(&wrapping, function, flow) || !block_needs_frame(&wrapping, 0)) return;
   wrapping.live_on_entry = mc_find_live_registers(function, flow);
   sink_copies(&wrapping, 0);
 }

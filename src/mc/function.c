@@ -15,7 +15,8 @@ static void copy_slots(McFunction *function) {
 
 static void copy_blocks(McFunction *function) {
   const IrFunction *source = function->source;
-  size_t expected = source->blocks.count + source->blocks.count / 4 + 4;
+  size_t edge_blocks = source->blocks.count / (source->options->level == LEVEL_O0 ? 4 : 1);
+  size_t expected = source->blocks.count + edge_blocks + 4;
   VECTOR_RESERVE_IN(function->arena, &function->blocks, expected);
   VECTOR_RESERVE_IN(function->arena, &function->sequence, expected);
   for (IrBlockId id = 0; id < source->blocks.count; id++) {

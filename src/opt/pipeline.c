@@ -206,8 +206,22 @@ static bool is_turned_off(const CodeOptions *options, PassId id) {
   }
 }
 
+// Every pass is linear, but a function that is far larger than the processor's caches costs several
+// times more for each instruction. Only generated code is that large.
+static OptLevel level_for(const Pass *pass) {
+  enum { MOST_BLOCKS_FOR_ALL_PASSES = 1 << 16 };
+  const IrFunction *function = pass->function;
+  if (function->calls_returns_twice) return LEVEL_O0;
+  if (function->blocks.count <= MOST_BLOCKS_FOR_ALL_PASSES) return pass->options->level;
+  if (pass->stage == STAGE_LATE)
+    REMARK_MISSED(pass, function->loc,
+                  "only the passes of -Og run: the function has more than %d blocks",
+                  MOST_BLOCKS_FOR_ALL_PASSES);
+  return LEVEL_OG;
+}
+
 static void run_steps(Pass *pass, const Step *steps, size_t count) {
-  OptLevel level = pass->function->calls_returns_twice ? LEVEL_O0 : pass->options->level;
+  OptLevel level = level_for(pass);
   reserve_scratch(pass);
   uint32_t version = 1;
   uint32_t version_after[PASS_COUNT] = {0};

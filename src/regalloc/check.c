@@ -195,6 +195,7 @@ static bool meet(const Run *run, uint32_t node, Facts *on_entry) {
 }
 
 void check_allocation(const AllocationRecord *record) {
+  if (!record) return;
   const McFlow *flow = &record->liveness.flow;
   Arena *arena = record->liveness.function->arena;
   Facts *on_entry = ARENA_ARRAY(arena, Facts, flow->count);

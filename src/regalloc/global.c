@@ -91,8 +91,7 @@ static const McInst *repeatable_definition(const Liveness *liveness, const Lifet
   return found && found->traits & MC_REPEATABLE ? mc_clone(liveness->function, found) : NULL;
 }
 
-void allocate_globally(McFunction *function) {
-  McFlow flow = mc_find_flow(function);
+void allocate_globally(McFunction *function, McFlow flow) {
   for (uint32_t i = 0; i < flow.count; i++) {
     McBlock *block = mc_block(function, flow.nodes[i].id);
     for (McInst *inst = block->first; inst; inst = inst->next)
