@@ -2,6 +2,7 @@
 
 import re
 import signal
+from collections import Counter
 from pathlib import Path
 
 import support
@@ -162,3 +163,12 @@ for check in (Repeatability.check_assembly_text, Repeatability.check_thread_coun
               Repeatability.check_fixed_point):
     support.add_cases(Repeatability, check, {
         check.__name__.removeprefix("check_") + level: level for level in support.LEVELS})
+
+
+class Libraries(support.TestCase):
+    def test_no_name_is_defined_twice(self):
+        """From archives, the linker would take the first of the two and say nothing."""
+        listing = self.command("nm", "-gPA", "--defined-only", *support.BUILD.glob("libvitro*.a"))
+        names = [line.split()[1] for line in listing.stdout.splitlines()]
+        self.assertIn("codegen_function", names)
+        self.assertEqual([name for name, count in Counter(names).items() if count > 1], [])
