@@ -5,7 +5,7 @@
 #include "base/thread.h"
 #include "base/vector.h"
 
-enum { RING_SIZE = 128, BACKLOG_PER_HELPER = 16, IN_FLIGHT_PER_THREAD = 16 };
+enum { RING_SIZE = 128, BACKLOG_PER_HELPER = 6, IN_FLIGHT_PER_THREAD = 4 };
 
 typedef struct {
   void *item;
