@@ -224,8 +224,8 @@ McRegister extend_lanes(Selector *selector, MachineType type, Operand source, bo
 
 // Keeps the lower or the upper `width` bytes, 1 or 2, of each lane of twice that, from both
 // sources.
-McRegister pack_halves(Selector *selector, MachineType type, const IrValue sources[2],
-                       unsigned width, bool takes_upper);
+McRegister pack_halves(Selector *selector, MachineType type, const IrValue *sources, unsigned width,
+                       bool takes_upper);
 
 McRegister select_widths(Selector *selector, IrValue value);
 McRegister select_float(Selector *selector, IrValue value);

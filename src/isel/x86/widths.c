@@ -68,8 +68,8 @@ static McRegister narrow_doubles(Selector *selector, const IrInst *inst) {
                     : join_halves(selector, inst->type, low, high);
 }
 
-McRegister pack_halves(Selector *selector, MachineType type, const IrValue sources[2],
-                       unsigned width, bool takes_upper) {
+McRegister pack_halves(Selector *selector, MachineType type, const IrValue *sources, unsigned width,
+                       bool takes_upper) {
   McRegister parts[2];
   for (unsigned i = 0; i < 2; i++) {
     parts[i] = sse_first(selector, sources[i]);
@@ -98,7 +98,7 @@ static McRegister narrow(Selector *selector, const IrInst *inst) {
     reg = sse_binary(selector, X86_SHUFPS, inst->type, sse_first(selector, inst->a), second,
                      EVEN_LANES);
   } else if (inst->detail == IR_TRUNCATING) {
-    reg = pack_halves(selector, inst->type, inst->values, width, false);
+    reg = pack_halves(selector, inst->type, (IrValue[]){inst->a, inst->b}, width, false);
   } else {
     reg = sse_on_values(selector, packs[inst->detail][width - 1], inst);
   }
