@@ -1,6 +1,7 @@
 #include "base/thread.h"
 
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -218,6 +219,11 @@ void thread_call_with_deep_stack(ThreadWork work, void *context) {
   Crew call = {.work = work, .context = context};
   pthread_t thread;
   if (!deepen_own_stack() && start_thread(&thread, call_work, &call)) {
+    // Ctrl-C must interrupt the thread that does the work.
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &interrupt, NULL);
     pthread_join(thread, NULL);
   } else {
     work(context);

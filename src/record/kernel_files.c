@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
@@ -185,6 +186,14 @@ static void note_transfer(Kernel *kernel, int stream, const void *bytes, int64_t
   buffer_append(&recording->transferred, bytes, (size_t)size);
 }
 
+// A Ctrl-C that comes just before a read would not end it. So the wait for input goes in short
+// turns, between which the call is tried again as if it had been interrupted.
+static bool would_wait_long(int descriptor) {
+  enum { TURN_IN_MILLISECONDS = 200 };
+  if (fcntl(descriptor, F_GETFL) & O_NONBLOCK) return false;
+  return poll(&(struct pollfd){.fd = descriptor, .events = POLLIN}, 1, TURN_IN_MILLISECONDS) <= 0;
+}
+
 static int64_t read_file(Kernel *kernel, const uint64_t *arguments) {
   const OpenFile *file = file_in(arguments[0]);
   char *bytes = (char *)arguments[1];
@@ -197,7 +206,8 @@ static int64_t read_file(Kernel *kernel, const uint64_t *arguments) {
     unread->length -= (size_t)size;
     memmove(unread->bytes, unread->bytes + size, unread->length);
   } else if (file->host >= 0) {
-    size = result_or_errno(read(file->host, bytes, arguments[2]));
+    size = would_wait_long(file->host) ? -EINTR
+                                       : result_or_errno(read(file->host, bytes, arguments[2]));
   }
   note_transfer(kernel, file->stream, bytes, size);
   return size;
