@@ -90,6 +90,16 @@ $(RECORDER_TESTS) $(BUILD)/bench/record_jumps: $(BUILD)/libvitro-inspect.a $(BUI
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) $(filter %.c,$^) $(filter %.a,$^) $(INSPECTION_LIBRARIES) -o $@
 
+# The fuzzers' one program holds all five, each with its main function under another name.
+$(BUILD)/obj/mains/%.o: src/programs/%.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE) -Dmain=$(subst -,_,$*)_main -c $< -o $@
+
+$(BUILD)/bin/harness: tests/fuzz/harness.c $(BUILD)/libvitro-inspect.a $(BUILD)/libvitro.a \
+  $(patsubst src/programs/%.c,$(BUILD)/obj/mains/%.o,$(wildcard src/programs/*.c)) | $(HEADERS)
+	@mkdir -p $(@D)
+	$(COMPILE) -fsanitize=fuzzer $(filter %.c %.o,$^) $(filter %.a,$^) $(INSPECTION_LIBRARIES) -o $@
+
 $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) $< $(BUILD)/libvitro.a -lm -o $@
@@ -146,10 +156,18 @@ fuzz:
 	@$(MAKE) -s all
 	@tools/fuzz --cc $(BUILD)/bin/vitro-cc --keep $(BUILD)/fuzz $(FUZZ)
 
+fuzz-readers:
+	@tools/install-packages $(FUZZ_PACKAGES) $(INSPECTION_PACKAGES) clang-19 libclang-rt-19-dev
+	@$(MAKE) -s all
+	@$(MAKE) -s BUILD=$(BUILD)/fuzzing CC=clang-19 $(BUILD)/fuzzing/bin/harness \
+	  CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -DVITRO_CHECK_LEAKS'
+	@tools/fuzz-readers --build $(BUILD) $(FUZZ)
+
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all toolchain programs unit-programs demo test test-sanitized lint bench fuzz clean FORCE
+.PHONY: all toolchain programs unit-programs demo test test-sanitized lint bench fuzz \
+  fuzz-readers clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/tests/*.d)
