@@ -13,6 +13,9 @@ endif
 PROJECT_FLAGS := -std=gnu17 -D_GNU_SOURCE -Isrc -Wall -Wextra -pthread
 COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 SANITIZER_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+# clang's check of pointers objects to NULL + 0, which is how an empty vector ends.
+FUZZER_FLAGS := $(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow \
+  -DVITRO_CHECK_LEAKS
 
 BUILD_PACKAGES := gcc libc6-dev
 INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev libedit-dev
@@ -31,7 +34,8 @@ INSPECTION_FOLDERS := debugger disassemble inspect objdump page record view
 INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h unicorn/unicorn.h \
   histedit.h
 # No function of Vitro is exported: it would replace any of the same name in these libraries.
-INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -ledit -Wl,--exclude-libs,ALL
+INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -ledit \
+  -Wl,--exclude-libs,libvitro.a:libvitro-inspect.a
 CAN_INSPECT := $(shell $(CC) $(CPPFLAGS) $(INSPECTION_HEADERS:%=-include %) -E -xc /dev/null \
   > /dev/null 2>&1 && echo yes)
 
@@ -160,7 +164,7 @@ fuzz-readers:
 	@tools/install-packages $(FUZZ_PACKAGES) $(INSPECTION_PACKAGES) clang-19 libclang-rt-19-dev
 	@$(MAKE) -s all
 	@$(MAKE) -s BUILD=$(BUILD)/fuzzing CC=clang-19 $(BUILD)/fuzzing/bin/harness \
-	  CFLAGS='$(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -DVITRO_CHECK_LEAKS'
+	  CFLAGS='$(FUZZER_FLAGS)'
 	@tools/fuzz-readers --build $(BUILD) $(FUZZ)
 
 clean:
