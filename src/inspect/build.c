@@ -21,15 +21,6 @@ typedef struct {
   Text *given; // by input: the bytes of an ELF object
 } Builder;
 
-static bool is_target_option(const char *word, Diagnostics *diag) {
-  static const char prefix[] = "--target=";
-  if (!text_starts_with(text_of(word), prefix)) return false;
-  if (!text_starts_with(text_of(word + strlen(prefix)), "x86_64")) {
-    diag_error(diag, 0, "'%s' is not supported: Vitro compiles only for x86_64", word);
-  }
-  return true;
-}
-
 // A view writes no file, so the options that name or add outputs have nothing to act on.
 static void parse_options(Builder *builder) {
   Arena *arena = &builder->build->arena;
@@ -37,10 +28,8 @@ static void parse_options(Builder *builder) {
   StringVector words = {0};
   VECTOR_PUSH_IN(arena, &words, request->invoked_as);
   VECTOR_PUSH_IN(arena, &words, request->keeps_labels ? "-Wa,-L" : "-g");
-  for (uint32_t i = 0; i < request->words.count; i++) {
-    const char *word = request->words.items[i];
-    if (!is_target_option(word, builder->diag)) VECTOR_PUSH_IN(arena, &words, word);
-  }
+  for (uint32_t i = 0; i < request->words.count; i++)
+    VECTOR_PUSH_IN(arena, &words, request->words.items[i]);
   Options *options = &builder->options;
   options_parse(options, (int)words.count, (char **)words.items, builder->diag);
   if (options->stage < STAGE_ASSEMBLE || options->probe || options->is_dry_run) {

@@ -14,14 +14,16 @@ static bool hole_is(const Program *program, const Hole *hole, const char *part_o
   return name && strstr(name, part_of_name);
 }
 
-// The addend of a relative hole makes up for the distance to the instruction's end.
+// On x86, the addend of a relative hole makes up for the distance to the instruction's end.
 static void fill_hole(const Program *program, Instruction *instruction, const Hole *hole) {
   Effect *effect = &instruction->effect;
   effect->has_address = hole->symbol && hole->symbol->section;
   effect->has_immediate = false;
+  effect->sum.to = NO_REGISTER;
   if (!hole->symbol) return;
   effect->address = program_symbol_address(program, hole->symbol) + (uint64_t)hole->addend;
-  if (effect->is_relative) effect->address += instruction->address + effect->length - hole->address;
+  if (effect->is_relative && hole->address != instruction->address)
+    effect->address += instruction->address + effect->length - hole->address;
   if (!hole->symbol->section) instruction->outside = hole->symbol;
   if (hole_is(program, hole, "GOTPCREL") || hole_is(program, hole, "GOT32")) {
     instruction->is_indirect = false;
@@ -55,8 +57,12 @@ static void resolve(const Code *code, Instruction *instruction) {
   // Only code at a fixed address can hold an address as a number.
   effect->has_address |= effect->has_immediate && program->binary.header.e_type == ET_EXEC &&
                          program_section_at(program, effect->address);
+}
+
+static void find_library_symbol(const Code *code, Instruction *instruction) {
+  const Effect *effect = &instruction->effect;
   if (!effect->has_address || range_holds(code->function->range, effect->address)) return;
-  instruction->outside = library_symbol_at(program, effect->address);
+  instruction->outside = library_symbol_at(code->program, effect->address);
   if (instruction->outside) instruction->is_indirect = false;
 }
 
@@ -80,6 +86,9 @@ Code code_decode(Program *program, const Item *function, Arena *arena) {
   decode_range(&code, function->range, arena);
   if (code.entry == code.instructions.count) code.instructions.count = code.entry = 0;
   if (function->cold.start >= function->range.end) decode_range(&code, function->cold, arena);
+  if (program->processor->builds_addresses) code_join_addresses(&code);
+  for (uint32_t i = 0; !program->is_object && i < code.instructions.count; i++)
+    find_library_symbol(&code, &code.instructions.items[i]);
   return code;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
   Effect effect;               // its address has any hole filled in, if that can be done
   const BinarySymbol *outside; // what it names in another file
   bool is_indirect;            // a call or a jump whose target is known only at run time
+  bool finds_itself; // a call that only tells position-independent i386 code its own address
 
   // Set by code_follow.
   bool is_reached;
@@ -56,6 +57,9 @@ typedef struct {
 // The program has a processor.
 Code code_decode(Program *program, const Item *function, Arena *arena);
 void code_follow(Code *code, Arena *arena);
+
+// Part of code_decode.
+void code_join_addresses(Code *code);
 
 // The instruction that holds an address, or that starts there; or NULL.
 Instruction *code_around(const Code *code, uint64_t address);

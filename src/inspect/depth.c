@@ -69,7 +69,7 @@ static Node *find_callee(Walker *walker, const Node *caller, const Instruction *
 // With the frame gone, an indirect jump may be a tail call. It is not if it adds to a table's
 // entry.
 static bool may_leave(const Code *code, const Instruction *jump) {
-  if (jump->before.stack_depth > code->program->processor->word) return false;
+  if (jump->before.stack_depth > code->program->processor->pushed_by_call) return false;
   const Effect *before = jump > code->instructions.items ? &jump[-1].effect : NULL;
   if (before && before->is_sum && before->written & jump->effect.read) return false;
   uint64_t first_case;
@@ -82,7 +82,7 @@ static bool may_leave(const Code *code, const Instruction *jump) {
 static void note_call(Walker *walker, Node *node, const Code *code, const Instruction *call) {
   bool is_call = call->effect.kind == DECODED_CALL;
   uint64_t size = (uint64_t)MAX(call->before.stack_depth, 0);
-  if (!is_call) size -= MIN(size, node->program->processor->word);
+  if (!is_call) size -= MIN(size, node->program->processor->pushed_by_call);
   if (call->is_indirect) {
     if (!is_call && !may_leave(code, call)) return;
     note_obstacle(walker, node, (Obstacle){.kind = OBSTACLE_INDIRECT_CALL}, call->address);

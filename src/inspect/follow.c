@@ -24,6 +24,7 @@ typedef struct {
   Visits waiting;
   Visits after_calls;
   StackState at_dispatch; // of the deepest indirect jump
+  bool has_dispatch;
   int64_t frame_pointer_saved_at;
 } Follower;
 
@@ -83,20 +84,27 @@ static void move_stack_pointer(Follower *follower, const Effect *effect, StackSt
   }
 }
 
+// AArch64 pushes only the first of the registers that it saves, and stores the rest.
+static bool may_save(const Processor *processor, const Effect *effect) {
+  return effect->is_push || (!processor->pushed_by_call && effect->copies_to == MEMORY_OPERAND);
+}
+
 // Pointing the register anywhere but at its own saved value makes no frame pointer of it.
 static StackState state_after(Follower *follower, Instruction *instruction) {
   const Processor *processor = follower->processor;
   Effect *effect = &instruction->effect;
   StackState state = instruction->before;
   move_stack_pointer(follower, effect, &state);
-  if (effect->is_push && effect->copies_from == processor->frame_pointer && !state.frame_depth) {
-    follower->frame_pointer_saved_at = state.stack_depth;
+  bool uses_stack = effect->access.base == processor->stack_pointer && !effect->access.is_indexed;
+  int64_t depth = instruction->before.stack_depth - effect->access.displacement;
+  if (may_save(processor, effect) && effect->copies_from == processor->frame_pointer &&
+      uses_stack && !state.frame_depth) {
+    follower->frame_pointer_saved_at = depth;
   }
   if (effect->written >> processor->frame_pointer & 1) state.frame_depth = 0;
-  if (effect->copies_to == processor->frame_pointer &&
-      effect->copies_from == processor->stack_pointer &&
-      state.stack_depth == follower->frame_pointer_saved_at) {
-    state.frame_depth = follower->code->frame_depth = state.stack_depth;
+  if (effect->written >> processor->frame_pointer & 1 && uses_stack && !effect->access.size &&
+      depth && depth == follower->frame_pointer_saved_at) {
+    state.frame_depth = follower->code->frame_depth = depth;
     effect->access.base = NO_REGISTER;
     instruction->part = PART_PROLOGUE;
   }
@@ -139,7 +147,8 @@ static void pass_on(Follower *follower, Instruction *instruction) {
     Instruction *target = is_direct ? code_at(code, effect->address) : NULL;
     if (target) VECTOR_PUSH_IN(follower->arena, &follower->waiting, (Visit){target, state});
     instruction->leaves = !target && !instruction->is_indirect;
-    if (instruction->is_indirect && state.stack_depth > follower->at_dispatch.stack_depth) {
+    if (instruction->is_indirect && state.stack_depth >= follower->at_dispatch.stack_depth) {
+      follower->has_dispatch = true;
       follower->at_dispatch = state;
     }
   }
@@ -165,7 +174,7 @@ static void follow_from(Follower *follower, Visit first) {
 // What no path has reached is a case of a jump table, or else dead, or run by an unwinder.
 static void follow_the_rest(Follower *follower) {
   Code *code = follower->code;
-  for (uint32_t i = 0; follower->at_dispatch.stack_depth && i < code->instructions.count; i++) {
+  for (uint32_t i = 0; follower->has_dispatch && i < code->instructions.count; i++) {
     Instruction *instruction = &code->instructions.items[i];
     if (instruction->is_reached || instruction->effect.is_filler) continue;
     follow_from(follower, (Visit){instruction, follower->at_dispatch});
@@ -174,9 +183,9 @@ static void follow_the_rest(Follower *follower) {
 
 // ---- The whole
 
-// The body is the least depth at which the frame is used, since arguments may be pushed on top.
+// The body is the least depth at which the frame is used, since x86 may push arguments on top.
 static void measure(Code *code) {
-  int64_t word = code->program->processor->word;
+  int64_t word = code->program->processor->pushed_by_call;
   int64_t least = INT64_MAX;
   code->deepest = word;
   for (uint32_t i = 0; i < code->instructions.count; i++) {
@@ -193,7 +202,7 @@ static void measure(Code *code) {
         offset < -word &&
         (effect->access.size ||
          (depth > word && effect->access.base == code->program->processor->stack_pointer));
-    if (is_use && depth >= code->gap_depth + code->gap_size) least = MIN(least, depth);
+    if (word && is_use && depth >= code->gap_depth + code->gap_size) least = MIN(least, depth);
   }
   code->body_depth = MIN(least, code->deepest);
 }
@@ -208,15 +217,18 @@ static bool is_saved_at(const Code *code, int reg, int64_t offset) {
 // With no rules to say so, a register is saved if it must be kept and is pushed before any branch.
 static void find_saves(Follower *follower) {
   Code *code = follower->code;
-  uint64_t untouched = follower->processor->callee_saved;
+  const Processor *processor = follower->processor;
+  uint64_t untouched = processor->callee_saved | followed_bit(processor->return_address);
   for (uint32_t i = code->entry; i < code->instructions.count; i++) {
     const Instruction *instruction = &code->instructions.items[i];
     const Effect *effect = &instruction->effect;
     int64_t offset;
     if (effect->kind != DECODED_OTHER) return;
-    if (effect->is_push && effect->copies_from >= 0 && untouched >> effect->copies_from & 1 &&
+    if (may_save(processor, effect) && untouched & followed_bit(effect->copies_from) &&
         code_frame_offset(code, instruction, &offset)) {
       note_saved(follower, effect->copies_from, offset);
+      if (untouched & followed_bit(effect->paired))
+        note_saved(follower, effect->paired, offset + effect->access.size / 2);
     }
     untouched &= ~effect->written;
   }
@@ -226,11 +238,17 @@ static bool takes_frame_apart(const Effect *effect) {
   return effect->stack == STACK_FROM_FRAME || (effect->stack == STACK_GROWS && effect->amount < 0);
 }
 
+static bool moves_saved(const Code *code, const Instruction *instruction, int reg) {
+  int64_t offset;
+  return code_frame_offset(code, instruction, &offset) && is_saved_at(code, reg, offset);
+}
+
 static bool builds_frame(const Code *code, const Instruction *instruction) {
   const Effect *effect = &instruction->effect;
   int64_t depth = instruction->before.stack_depth + effect->amount;
   if (instruction->before.is_adrift) return false;
-  if (effect->is_push) return is_saved_at(code, effect->copies_from, -depth);
+  if (may_save(code->program->processor, effect))
+    return moves_saved(code, instruction, effect->copies_from);
   return effect->stack == STACK_ALIGNED ||
          (effect->stack == STACK_GROWS && effect->amount > 0 && depth <= code->body_depth &&
           !takes_frame_apart(
@@ -251,6 +269,8 @@ static void mark_parts(Code *code) {
       bool ends_frame = effect->stack == STACK_FROM_FRAME ||
                         instruction->before.stack_depth + effect->amount < code->body_depth;
       if (is_leaving && ends_frame) instruction->part = PART_EPILOGUE;
+    } else if (is_leaving && moves_saved(code, instruction, effect->copies_to)) {
+      instruction->part = PART_EPILOGUE;
     } else if (builds_frame(code, instruction) || (i == code->entry && effect->is_filler)) {
       instruction->part = PART_PROLOGUE;
     }
@@ -264,7 +284,7 @@ void code_follow(Code *code, Arena *arena) {
   SavedRegisters late = read_rules(&follower);
   if (code->instructions.count) {
     Instruction *entry = &code->instructions.items[code->entry];
-    follow_from(&follower, (Visit){entry, {.stack_depth = processor->word}});
+    follow_from(&follower, (Visit){entry, {.stack_depth = processor->pushed_by_call}});
   }
   follow_the_rest(&follower);
   measure(code);

@@ -76,38 +76,52 @@ typedef struct {
 
 typedef VECTOR(Arrival) Arrivals;
 
+// Where a register's value was on entry.
+static Origin origin_in(const Origin *origins, int reg) {
+  return followed_bit(reg) ? origins[followed_index(reg)] : (Origin){NO_REGISTER, 0};
+}
+
+static void follow_move(const Code *code, const Instruction *instruction, Origin *origins,
+                        Arrivals *arrivals, Arena *arena) {
+  const Effect *effect = &instruction->effect;
+  int64_t offset;
+  bool is_in_frame = code_frame_offset(code, instruction, &offset) && !effect->access.is_indexed;
+  bool is_argument = is_in_frame && offset >= 0 && effect->copies_from == MEMORY_OPERAND;
+  Origin moved[] = {origin_in(origins, effect->copies_from), origin_in(origins, effect->paired)};
+  const int8_t destinations[] = {effect->copies_to, effect->paired};
+  for (uint64_t rest = effect->written; rest; rest &= rest - 1)
+    origins[lowest_bit(rest)].reg = NO_REGISTER;
+  for (int i = 0; i <= (effect->paired >= 0); i++, offset += effect->access.size / 2) {
+    if (effect->copies_from == MEMORY_OPERAND)
+      moved[i] = (Origin){is_argument ? CFA_REGISTER : NO_REGISTER, offset};
+    if (effect->copies_to >= 0) {
+      origins[followed_index(destinations[i])] = moved[i];
+    } else if (is_in_frame && moved[i].reg != NO_REGISTER && effect->copies_to == MEMORY_OPERAND) {
+      VECTOR_PUSH_IN(arena, arrivals, (Arrival){offset, moved[i]});
+    }
+  }
+}
+
 // Follows the arguments through the first moves, to where they are stored.
 static Arrivals find_arrivals(const Code *code, Arena *arena) {
-  static const Origin none = {NO_REGISTER, 0};
   Arrivals arrivals = {0};
   Origin origins[FOLLOWED_REGISTERS];
-  for (int reg = 0; reg < FOLLOWED_REGISTERS; reg++) {
-    origins[reg] =
-        code->program->processor->argument_registers >> reg & 1 ? (Origin){reg, 0} : none;
+  for (int reg = 0; followed_bit(reg); reg++) {
+    bool is_argument = code->program->processor->argument_registers & followed_bit(reg);
+    origins[followed_index(reg)] = (Origin){is_argument ? reg : NO_REGISTER, 0};
   }
   for (uint32_t i = code->entry; i < code->instructions.count; i++) {
     const Instruction *instruction = &code->instructions.items[i];
-    const Effect *effect = &instruction->effect;
-    if (effect->kind != DECODED_OTHER && effect->kind != DECODED_BRANCH) break;
-    int64_t offset;
-    bool is_in_frame = code_frame_offset(code, instruction, &offset) && !effect->access.is_indexed;
-    Origin origin = effect->copies_from >= 0 ? origins[effect->copies_from] : none;
-    if (is_in_frame && offset >= 0 && effect->copies_from == MEMORY_OPERAND) {
-      origin = (Origin){CFA_REGISTER, offset};
-    }
-    if (is_in_frame && origin.reg != NO_REGISTER && effect->copies_to == MEMORY_OPERAND) {
-      VECTOR_PUSH_IN(arena, &arrivals, (Arrival){offset, origin});
-    }
-    for (uint64_t rest = effect->written; rest; rest &= rest - 1) origins[lowest_bit(rest)] = none;
-    if (effect->copies_to >= 0) origins[effect->copies_to] = origin;
+    DecodedKind kind = instruction->effect.kind;
+    if (kind != DECODED_OTHER && kind != DECODED_BRANCH && !instruction->finds_itself) break;
+    follow_move(code, instruction, origins, &arrivals, arena);
   }
   return arrivals;
 }
 
 static void add_arrival(FrameVariable *variable, int reg, uint64_t *taken) {
-  if (reg >= FOLLOWED_REGISTERS || *taken >> reg & 1 || variable->arrival_count == MOST_ARRIVALS)
-    return;
-  *taken |= 1ULL << reg;
+  if (*taken & followed_bit(reg) || variable->arrival_count == MOST_ARRIVALS) return;
+  *taken |= followed_bit(reg);
   variable->arrives_in[variable->arrival_count++] = reg;
 }
 
@@ -147,8 +161,7 @@ static void note_arrivals(const Frame *frame, FrameVariable *variable, const Arr
     } else if (is_in_frame && !place->piece_offset) {
       variable->arrives_on_stack = true;
       variable->arrives_at = place->number;
-    } else if (place->kind == PLACE_REGISTER && place->reg < FOLLOWED_REGISTERS &&
-               argument_registers >> place->reg & 1) {
+    } else if (place->kind == PLACE_REGISTER && argument_registers & followed_bit(place->reg)) {
       add_arrival(variable, place->reg, taken);
     }
   }
@@ -285,10 +298,11 @@ static void survey_instructions(Frame *frame) {
   for (uint32_t i = 0; i < frame->code.instructions.count; i++) {
     const Effect *effect = &frame->code.instructions.items[i].effect;
     frame->is_leaf &= effect->kind != DECODED_CALL;
-    if (effect->stack != STACK_SAME) continue;
+    if (effect->stack != STACK_SAME || frame->code.instructions.items[i].part != PART_BODY)
+      continue;
     lead_of_frame_pointer += effect->access.base == processor->frame_pointer;
-    lead_of_frame_pointer -=
-        effect->access.base == processor->stack_pointer && frame->code.gap_size;
+    lead_of_frame_pointer -= effect->access.base == processor->stack_pointer &&
+                             (frame->code.gap_size || !processor->pushed_by_call);
   }
   bool prefers_frame_pointer = frame->code.frame_depth && lead_of_frame_pointer >= 0;
   frame->usual_base = prefers_frame_pointer ? processor->frame_pointer : processor->stack_pointer;
@@ -325,10 +339,11 @@ int frame_rebase(const Frame *frame, int base, int64_t *offset) {
     int64_t depth = choices[i] == processor->frame_pointer   ? code->frame_depth
                     : choices[i] == processor->stack_pointer ? code->body_depth
                                                              : 0;
+    bool is_missing = choices[i] == processor->frame_pointer && !depth;
     bool is_across_gap =
         code->gap_size && (depth > code->gap_depth) != (-*offset > code->gap_depth);
     bool is_adrift = choices[i] == processor->stack_pointer && code->is_unbounded;
-    if (is_across_gap || is_adrift || (!depth && choices[i] != CFA_REGISTER)) continue;
+    if (is_across_gap || is_adrift || is_missing) continue;
     *offset += depth;
     return choices[i];
   }

@@ -1,6 +1,7 @@
 // A function's frame: where each variable is, and what each byte of the stack is for.
 //
-// Offsets count from the canonical frame address, so the return address is at minus one word.
+// Offsets count from the canonical frame address, so x86's return address is at minus one word.
+// AArch64's arrives in a register, and is saved like any other.
 #ifndef VITRO_INSPECT_FRAME_H
 #define VITRO_INSPECT_FRAME_H
 
@@ -73,6 +74,11 @@ Frame frame_of(Program *program, const Item *function, Arena *arena);
 
 // The slot that holds the byte at an offset, or NULL.
 const FrameSlot *frame_slot_at(const Frame *frame, int64_t offset);
+
+static inline bool slot_has_return_address(const Frame *frame, const FrameSlot *slot) {
+  return slot->use == USE_RETURN_ADDRESS ||
+         (slot->use == USE_SAVED && slot->reg == frame->program->processor->return_address);
+}
 
 // Turns `*offset` into one from `base`, and returns that. If the distance from `base` is not fixed,
 // or there is no such pointer, it uses and returns another.

@@ -12,8 +12,21 @@ enum {
   // as one more register.
   CFA_REGISTER = -2,
   MEMORY_OPERAND = -3,
+  FILE_ADDRESS = -4,      // so is the place where the file is loaded
   FOLLOWED_REGISTERS = 64 // those that Effect.written has room for
 };
+
+// AArch64's vector registers are numbered from 64, and in a set they follow its 32 general ones.
+// Returns a negative number for a register that is not followed.
+static inline int followed_index(int reg) {
+  enum { FIRST_VECTOR = 64, BANK = 32 };
+  return reg < FIRST_VECTOR ? reg : reg < FIRST_VECTOR + BANK ? reg - BANK : NO_REGISTER;
+}
+
+// The set of just this register, or the empty set.
+static inline uint64_t followed_bit(int reg) {
+  return followed_index(reg) < 0 ? 0 : 1ULL << followed_index(reg);
+}
 
 typedef enum __attribute__((packed)) {
   STACK_SAME,
@@ -31,6 +44,14 @@ typedef struct {
   bool is_indexed;
 } Access;
 
+// `to` becomes `from` plus `addend`, or plus `addend` times `factor`. A term may be NO_REGISTER.
+typedef struct {
+  int64_t addend;
+  int8_t to;
+  int8_t from;
+  int8_t factor;
+} Sum;
+
 typedef struct {
   uint8_t length;
   DecodedKind kind;
@@ -43,9 +64,13 @@ typedef struct {
   bool has_address : 1;   // a direct branch, or an operand at a fixed or rip-relative address
   bool has_immediate : 1; // which, with no other address, is in `address` and may be one
   bool is_relative : 1;
+  bool is_index_scaled : 1;
   int8_t copies_from; // of a plain move: a register or MEMORY_OPERAND; otherwise NO_REGISTER
   int8_t copies_to;
+  int8_t paired; // the second register of ldp or stp, which has the upper half of the access
+  int8_t index;
   Access access;
+  Sum sum; // only where Processor.builds_addresses; otherwise `to` is NO_REGISTER
   int64_t amount;
   uint64_t address;
   uint64_t written;
@@ -56,6 +81,9 @@ typedef struct {
   const char *name;
   uint8_t word;
   uint8_t red_zone;
+  uint8_t pushed_by_call; // zero if the return address is left in its register
+  bool has_sigil;         // AT&T syntax is its own, with "%" before each register
+  bool builds_addresses;  // in registers, with several instructions
   int8_t stack_pointer;
   int8_t frame_pointer;
   int8_t return_address;

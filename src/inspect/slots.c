@@ -37,7 +37,8 @@ static void claim(Surveyor *surveyor, Claim claim) {
 static void claim_saved(Surveyor *surveyor) {
   const Code *code = &surveyor->frame->code;
   uint8_t word = code->program->processor->word;
-  claim(surveyor, (Claim){-word, word, .use = USE_RETURN_ADDRESS});
+  if (code->program->processor->pushed_by_call)
+    claim(surveyor, (Claim){-word, word, .use = USE_RETURN_ADDRESS});
   for (uint32_t i = 0; i < code->saved.count; i++) {
     claim(surveyor,
           (Claim){code->saved.items[i].offset, word, USE_SAVED, .reg = code->saved.items[i].reg});
@@ -127,6 +128,7 @@ static uint64_t cut_key(const void *cut) { return signed_key(*(const int64_t *)c
 
 static void make_pieces(Surveyor *surveyor) {
   Arena *arena = surveyor->arena;
+  VECTOR_PUSH_IN(arena, &surveyor->cuts, 0);
   VECTOR_PUSH_IN(arena, &surveyor->cuts, -surveyor->frame->code.deepest);
   VECTOR_PUSH_IN(arena, &surveyor->cuts, -surveyor->frame->code.body_depth);
   for (uint32_t i = 0; i < surveyor->claims.count; i++) {
@@ -194,7 +196,7 @@ static void join_pieces(Surveyor *surveyor) {
     }
   }
   int64_t lowest = surveyor->cuts.items[0];
-  frame->size = (uint64_t)(-lowest - frame->program->processor->word);
+  frame->size = (uint64_t)(-lowest - frame->program->processor->pushed_by_call);
   frame->red_zone_size = (uint64_t)(-lowest - frame->code.deepest);
 }
 

@@ -80,8 +80,11 @@ bool unwind_rule_at(Program *program, uint64_t address, UnwindRule *rule) {
   rule->frame_offset = base.number;
   rule->saved_count = 0;
   const Processor *processor = program->processor;
-  for (int reg = 0; reg < processor->return_address; reg++) {
-    if (reg != processor->stack_pointer) read_saved_register(frame, reg, rule);
+  for (int reg = 0; followed_bit(reg); reg++) {
+    bool is_general = reg < processor->return_address + !processor->pushed_by_call;
+    bool is_vector = reg >= FOLLOWED_REGISTERS && processor->callee_saved & followed_bit(reg);
+    if ((is_general || is_vector) && reg != processor->stack_pointer)
+      read_saved_register(frame, reg, rule);
   }
   free(frame);
   return true;

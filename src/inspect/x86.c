@@ -2,7 +2,7 @@
 #include <Zydis/Zydis.h>
 #include <elf.h>
 
-#include "inspect/processor.h"
+#include "inspect/processors.h"
 
 enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R12 = 12, RIP = 16, XMM0, ST0 = 33 };
 enum { XMM16 = 67 };
@@ -96,6 +96,8 @@ static void read_memory_operand(Reading *reading, const ZydisDecodedOperand *ope
   bool is_touched = memory->type != ZYDIS_MEMOP_TYPE_AGEN;
   effect->access = (Access){memory->disp.value, is_touched ? operand->size / 8 : 0,
                             number_of(reading, memory->base), memory->index != 0};
+  effect->index = number_of(reading, memory->index);
+  effect->is_index_scaled = memory->scale > 1;
   effect->is_relative = memory->base == ZYDIS_REGISTER_RIP;
   if (memory->base && !effect->is_relative) return;
   effect->has_address = true;
@@ -104,8 +106,7 @@ static void read_memory_operand(Reading *reading, const ZydisDecodedOperand *ope
 }
 
 static uint64_t register_bit(const Reading *reading, ZydisRegister reg) {
-  int8_t number = number_of(reading, reg);
-  return number >= 0 ? 1ULL << number : 0;
+  return followed_bit(number_of(reading, reg));
 }
 
 // An exclusive or of a register with itself gives zero whatever it held.
@@ -210,6 +211,20 @@ static void read_stack_change(Reading *reading) {
   effect->has_immediate = false;
 }
 
+// Only the register that points at the GOT needs following.
+static void read_sum(Reading *reading) {
+  Effect *effect = &reading->effect;
+  const Processor *processor = reading->processor;
+  bool adds = reading->instruction.mnemonic == ZYDIS_MNEMONIC_ADD && effect->has_immediate;
+  int8_t to = end_of_copy(reading, 0);
+  int8_t from = (int8_t)(adds ? to : effect->copies_from);
+  if (to < 0 || to >= EIP || from < 0 || from == processor->stack_pointer ||
+      from == processor->frame_pointer || reading->operands[0].size != 8 * processor->word) {
+    return;
+  }
+  effect->sum = (Sum){adds ? reading->operands[1].imm.value.s : 0, to, from, NO_REGISTER};
+}
+
 static void read_meaning(Reading *reading) {
   Effect *effect = &reading->effect;
   const ZydisDecodedInstruction *instruction = &reading->instruction;
@@ -222,6 +237,8 @@ static void read_meaning(Reading *reading) {
       instruction->mnemonic != ZYDIS_MNEMONIC_XCHG) {
     read_copy(reading);
   }
+  if (reading->processor->builds_addresses && reading->instruction.operand_count_visible == 2)
+    read_sum(reading);
   effect->is_sum = instruction->mnemonic == ZYDIS_MNEMONIC_ADD && !effect->has_immediate;
   effect->has_immediate &= category == ZYDIS_CATEGORY_DATAXFER ||
                            effect->written >> reading->processor->stack_pointer & 1;
@@ -239,8 +256,7 @@ static Effect effect_on(const Processor *processor, Text code, uint64_t address)
   reading.processor = processor;
   reading.address = address;
   Effect *effect = &reading.effect;
-  *effect = (Effect){1, DECODED_INVALID, .copies_from = NO_REGISTER, .copies_to = NO_REGISTER,
-                     .access.base = NO_REGISTER};
+  *effect = no_effect();
   if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code.bytes, code.length, &reading.instruction,
                                            reading.operands))) {
     return *effect;
@@ -269,6 +285,8 @@ static const Processor x86_64 = {
     .name = "x86_64",
     .word = 8,
     .red_zone = 128,
+    .pushed_by_call = 8,
+    .has_sigil = true,
     .stack_pointer = RSP,
     .frame_pointer = RBP,
     .return_address = RIP,
@@ -284,6 +302,9 @@ static const Processor x86_64 = {
 static const Processor i386_processor = {
     .name = "i386",
     .word = 4,
+    .pushed_by_call = 4,
+    .has_sigil = true,
+    .builds_addresses = true,
     .stack_pointer = ESP,
     .frame_pointer = EBP,
     .return_address = EIP,
@@ -297,5 +318,6 @@ static const Processor i386_processor = {
 };
 
 const Processor *processor_for(uint16_t elf_machine) {
+  if (elf_machine == EM_AARCH64) return &aarch64_processor;
   return elf_machine == EM_X86_64 ? &x86_64 : elf_machine == EM_386 ? &i386_processor : NULL;
 }

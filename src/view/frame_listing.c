@@ -42,10 +42,7 @@ static const char *path_in(const FrameView *view, const DataType *type, uint64_t
                 : path;
 }
 
-static const char *slot_used_by(const FrameView *view, const Instruction *instruction) {
-  const Access *access = &instruction->effect.access;
-  int64_t offset;
-  if (!code_frame_offset(&view->frame->code, instruction, &offset)) return NULL;
+static const char *slot_name(const FrameView *view, const Access *access, int64_t offset) {
   const FrameSlot *slot = frame_slot_at(view->frame, offset);
   if (!slot || slot->use == USE_PADDING) return NULL;
   const char *label = slot_label(view, slot);
@@ -59,6 +56,16 @@ static const char *slot_used_by(const FrameView *view, const Instruction *instru
                    access->size ? access->size : type->size);
   }
   return arena_format(view->arena, "%s%s%s", access->size ? "" : "&", label, path);
+}
+
+static const char *slot_used_by(const FrameView *view, const Instruction *instruction) {
+  Access access = instruction->effect.access;
+  int64_t offset;
+  if (!code_frame_offset(&view->frame->code, instruction, &offset)) return NULL;
+  if (instruction->effect.paired < 0) return slot_name(view, &access, offset);
+  access.size /= 2;
+  return joined(view->arena, slot_name(view, &access, offset), ", ",
+                slot_name(view, &access, offset + access.size));
 }
 
 static const char *target_name(const FrameView *view, const Instruction *instruction) {
@@ -83,6 +90,15 @@ static const char *target_name(const FrameView *view, const Instruction *instruc
 
 // ---- Instructions
 
+// AArch64's text has a tab after the mnemonic, and may end in a comment.
+static const char *without_tabs(Arena *arena, const char *text, int name_end) {
+  const char *operands = text + name_end + 1;
+  const char *comment = strstr(operands, "//");
+  size_t length = comment ? (size_t)(comment - operands) : strlen(operands);
+  while (length && strchr(" \t", operands[length - 1])) length--;
+  return arena_format(arena, "%-6.*s %.*s", name_end, text, (int)length, operands);
+}
+
 static ListedInstruction list_instruction(const FrameView *view, Disassembler *disassembler,
                                           const Instruction *instruction, Buffer *text) {
   const Frame *frame = view->frame;
@@ -99,7 +115,9 @@ static ListedInstruction list_instruction(const FrameView *view, Disassembler *d
     listed.names = NULL;
   }
   while (text->length && strchr(" #", text->bytes[text->length - 1])) text->length--;
-  listed.text = arena_format(view->arena, "%s", buffer_terminated(text));
+  const char *spelt = buffer_terminated(text);
+  listed.text = spelt[decoded.name_end] == '\t' ? without_tabs(view->arena, spelt, decoded.name_end)
+                                                : arena_format(view->arena, "%s", spelt);
   if (!listed.names) listed.names = slot_used_by(view, instruction);
   return listed;
 }

@@ -80,6 +80,11 @@ static const char *slot_note(const FrameView *view, const FrameSlot *slot) {
   switch (slot->use) {
   case USE_RETURN_ADDRESS:
     return "pushed by the caller's call";
+  case USE_SAVED:
+    return slot_has_return_address(view->frame, slot)
+               ? arena_format(view->arena, "saved from %s, where the caller's call left it",
+                              register_text(view, slot->reg, 0))
+               : NULL;
   case USE_CANARY:
     return "checked before returning, to catch an overrun";
   case USE_SPILL:
@@ -119,6 +124,13 @@ static const char *row_offset(const FrameView *view, int64_t offset) {
   return arena_format(view->arena, rebased ? "%+lld" : "0", (long long)rebased);
 }
 
+static bool saves_return_address(const Frame *frame) {
+  for (uint32_t i = 0; i < frame->slots.count; i++) {
+    if (slot_has_return_address(frame, &frame->slots.items[i])) return true;
+  }
+  return false;
+}
+
 static void print_picture(const FrameView *view, Buffer *out) {
   const Frame *frame = view->frame;
   const Processor *processor = frame->program->processor;
@@ -147,6 +159,10 @@ static void print_picture(const FrameView *view, Buffer *out) {
               "run-time size: the stack pointer moves on down");
   }
   table_print(&table, out);
+  if (!processor->pushed_by_call && !saves_return_address(frame)) {
+    print_prose(out, "  the return address stays in %s",
+                register_text(view, processor->return_address, 0));
+  }
 }
 
 void print_frame_remarks(const FrameView *view, Buffer *out) {
@@ -195,6 +211,12 @@ static const char *reason_for_change(const FrameView sides[2], const FrameVariab
   if (only) {
     const char *owner = only->source->owner;
     return owner ? arena_format(sides->arena, "belongs to %s, which was inlined", owner) : NULL;
+  }
+  uint64_t sizes[] = {pair[0]->source->type->size, pair[1]->source->type->size};
+  if (sizes[0] != sizes[1]) {
+    return arena_format(sides->arena, "takes %s, against %s",
+                        counted(sides->arena, sizes[1], "byte"),
+                        decimal_text(sides->arena, sizes[0]));
   }
   const Remark *why = pair[1]->why ? pair[1]->why : pair[0]->why;
   if (why) return why->is_done ? why->reason : joined(sides->arena, "in memory", ": ", why->reason);

@@ -23,12 +23,17 @@ static const struct {
 
 const char *register_text(const FrameView *view, int reg, uint64_t size) {
   if (reg == CFA_REGISTER) return "cfa";
-  const char *name = view->frame->program->processor->register_name(view->arena, reg, size);
-  return view->syntax == SYNTAX_ATT ? arena_format(view->arena, "%%%s", name) : name;
+  const Processor *processor = view->frame->program->processor;
+  const char *name = processor->register_name(view->arena, reg, size);
+  return view->syntax == SYNTAX_ATT && processor->has_sigil
+             ? arena_format(view->arena, "%%%s", name)
+             : name;
 }
 
 static const char *operand_text(const FrameView *view, int reg, long long offset) {
   const char *name = register_text(view, reg, 0);
+  if (!view->frame->program->processor->has_sigil)
+    return arena_format(view->arena, offset ? "[%s, #%lld]" : "[%s]", name, offset);
   if (view->syntax == SYNTAX_ATT) return arena_format(view->arena, "%lld(%s)", offset, name);
   return arena_format(view->arena, offset ? "[%s%+lld]" : "[%s]", name, offset);
 }
@@ -206,8 +211,11 @@ const char *result_text(const FrameView *view) {
 const char *slot_use_name(SlotUse use) { return uses[use].name; }
 
 const char *slot_label(const FrameView *view, const FrameSlot *slot) {
-  if (slot->use == USE_SAVED)
-    return joined(view->arena, "saved", " ", register_text(view, slot->reg, 0));
+  if (slot_has_return_address(view->frame, slot)) return uses[USE_RETURN_ADDRESS].label;
+  if (slot->use == USE_SAVED) {
+    uint8_t word = view->frame->program->processor->word;
+    return joined(view->arena, "saved", " ", register_text(view, slot->reg, word));
+  }
   const char *names = all_joined(view->arena, &slot->names, ", ");
   return joined(view->arena, names, " ", uses[slot->use].label);
 }

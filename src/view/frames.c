@@ -83,8 +83,8 @@ static ViewStatus open_side(Frames *frames, int index) {
   for (uint32_t i = 0; status == VIEW_DONE && i < side->subject.program_count; i++) {
     Program *program = &side->subject.programs[i];
     if (!program->processor) {
-      return view_fail(request, VIEW_FAILED, "%s: frames can be shown only for x86_64 and i386",
-                       program->name);
+      return view_fail(request, VIEW_FAILED,
+                       "%s: frames can be shown only for x86_64, AArch64 and i386", program->name);
     }
     choose_functions(request, side, program);
   }
@@ -159,6 +159,8 @@ static void print_pair(Frames *frames, const Chosen *left, const Chosen *right) 
   const char *level = left ? views[0].frame->level : NULL;
   const char *titles[2] = {level && strstr(request->versus, "-O") ? level : "the first build",
                            request->versus};
+  if (left && right && left->program->processor != right->program->processor)
+    titles[0] = left->program->processor->name;
   const char *absence = NULL;
   if (!left || !right) {
     const char *name = (left ? left : right)->function->name;
