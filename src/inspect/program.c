@@ -7,14 +7,10 @@
 enum { FIRST_OBJECT_ADDRESS = 0x1000 };
 
 // What the C library's and gcc's start files add, besides names that start with an underscore.
-static const char *const start_up_names[] = {"data_start",
-                                             "frame_dummy",
-                                             "register_tm_clones",
-                                             "completed.0",
-                                             "deregister_tm_clones",
-                                             "etext",
-                                             "edata",
-                                             "end"};
+static const char *const start_up_names[] = {
+    "data_start",  "frame_dummy",          "call_weak_fn", "register_tm_clones",
+    "completed.0", "deregister_tm_clones", "etext",        "edata",
+    "end"};
 
 static bool is_loaded(const BinarySection *section) { return section->header.sh_flags & SHF_ALLOC; }
 
