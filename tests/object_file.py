@@ -8,7 +8,7 @@ Header = namedtuple("Header", "name type flags address offset size link info ali
 Section = namedtuple("Section", "type flags alignment entry_size size contents relocations")
 Symbol = namedtuple("Symbol", "name binding type visibility section value size")
 
-SYMTAB, STRTAB, RELA, NOBITS, GROUP, SYMTAB_SHNDX = 2, 3, 4, 8, 17, 18
+SYMTAB, STRTAB, RELA, NOBITS, REL, GROUP, SYMTAB_SHNDX = 2, 3, 4, 8, 9, 17, 18
 STT_SECTION = 3
 SHN_XINDEX = 0xFFFF
 SPECIAL_SECTIONS = {0: "undefined", 0xFFF1: "absolute", 0xFFF2: "common"}
@@ -23,22 +23,23 @@ class ObjectFile:
 
     def __init__(self, path):
         self.data = Path(path).read_bytes()
-        start, = struct.unpack_from("<Q", self.data, 40)
-        count, names = struct.unpack_from("<HH", self.data, 60)
+        self.is_narrow = self.data[4] == 1
+        start, step, count, names = struct.unpack_from(
+            "<32xI10xHHH" if self.is_narrow else "<40xQ10xHHH", self.data)
         first = self.header_at(start)
-        self.headers = [self.header_at(start + 64 * i) for i in range(count or first.size)]
+        self.headers = [self.header_at(start + step * i) for i in range(count or first.size)]
         table = self.contents(self.headers[first.link if names == SHN_XINDEX else names])
         self.names = self.distinct([string_at(table, header.name) for header in self.headers])
         entries = self.read_symbols()
         self.symbols = sorted(entry for entry in entries[1:] if entry.type != STT_SECTION)
         self.groups = sorted(self.read_group(header, entries) for header in self.of_type(GROUP))
         relocations = {header.info: self.read_relocations(header, entries)
-                       for header in self.of_type(RELA)}
+                       for header in self.of_type(RELA) + self.of_type(REL)}
         self.sections = {
             self.names[i]: Section(header.type, header.flags, header.alignment, header.entry_size,
                                    header.size, self.contents(header), relocations.get(i, []))
             for i, header in enumerate(self.headers)
-            if i and header.type not in (SYMTAB, STRTAB, RELA, GROUP, SYMTAB_SHNDX)}
+            if i and header.type not in (SYMTAB, STRTAB, RELA, REL, GROUP, SYMTAB_SHNDX)}
 
     @staticmethod
     def distinct(names):
@@ -50,7 +51,8 @@ class ObjectFile:
         return names
 
     def header_at(self, offset):
-        return Header(*struct.unpack_from("<IIQQQQIIQQ", self.data, offset))
+        layout = "<10I" if self.is_narrow else "<IIQQQQIIQQ"
+        return Header(*struct.unpack_from(layout, self.data, offset))
 
     def of_type(self, kind):
         return [header for header in self.headers if header.type == kind]
@@ -59,13 +61,18 @@ class ObjectFile:
         size = 0 if header.type == NOBITS else header.size
         return self.data[header.offset:header.offset + size]
 
+    def symbol_entries(self, table):
+        if not self.is_narrow:
+            return struct.iter_unpack("<IBBHQQ", self.contents(table))
+        return ((name, *rest, value, size)
+                for name, value, size, *rest in struct.iter_unpack("<IIIBBH", self.contents(table)))
+
     def read_symbols(self):
         symbols = []
         extended = b"".join(map(self.contents, self.of_type(SYMTAB_SHNDX)))
         for table in self.of_type(SYMTAB):
             strings = self.contents(self.headers[table.link])
-            for name, info, other, index, value, size in struct.iter_unpack(
-                    "<IBBHQQ", self.contents(table)):
+            for name, info, other, index, value, size in self.symbol_entries(table):
                 if index == SHN_XINDEX:
                     section = self.names[struct.unpack_from("<I", extended, 4 * len(symbols))[0]]
                 else:
@@ -75,6 +82,9 @@ class ObjectFile:
         return symbols
 
     def read_relocations(self, header, symbols):
+        if header.type == REL:  # its addends are among the section's contents
+            return sorted((offset, info & 255, symbols[info >> 8].name, 0)
+                          for offset, info in struct.iter_unpack("<II", self.contents(header)))
         return sorted((offset, kind, symbols[index].name, addend) for offset, kind, index, addend
                       in struct.iter_unpack("<QIIq", self.contents(header)))
 

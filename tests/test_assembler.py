@@ -30,6 +30,11 @@ main:
 """
 
 
+def mode_of(words):
+    """The assembler's option for a file's name or a compiler's options."""
+    return "--32" if "i386" in words or "-m32" in words else "--64"
+
+
 class AssemblerCase(support.TestCase):
     def assemble(self, source, *flags):
         self.command(AS, self.write("in.s", source), *flags, "-o", "out.o")
@@ -56,9 +61,9 @@ class AssemblerCase(support.TestCase):
         self.assertTrue(rows)
         return rows
 
-    def check_like_gnu(self, path, unlike=frozenset()):
-        self.command("as", "-W", path, "-o", "gnu.o")
-        self.assertEqual(self.command(AS, path, "-o", "out.o").stderr, "")
+    def check_like_gnu(self, path, unlike=frozenset(), mode="--64"):
+        self.command("as", mode, "-W", path, "-o", "gnu.o")
+        self.assertEqual(self.command(AS, mode, path, "-o", "out.o").stderr, "")
         theirs, ours = ObjectFile(self.dir / "gnu.o"), ObjectFile(self.dir / "out.o")
         skipped = FRAME_SECTIONS | LINE_SECTIONS | unlike | {".note.gnu.property"}
         self.assertEqual(ours.sections.keys() - skipped, theirs.sections.keys() - skipped)
@@ -76,16 +81,17 @@ class AssemblerCase(support.TestCase):
 
 
 class Table(AssemblerCase):
-    def check(self, syntax):
+    def check(self, way):
         """Samples of every row: GNU as and the parser both read the printed text as encoded."""
-        text = self.command(support.unit_program("x86_rows"), syntax, "encoded.o").stdout
-        self.check_like_gnu(self.write("rows.s", text))
+        syntax, mode = way.split()
+        text = self.command(support.unit_program("x86_rows"), syntax, "encoded.o", mode).stdout
+        self.check_like_gnu(self.write("rows.s", text), mode=mode)
         self.assertTrue(self.read_bytes("out.o") == self.read_bytes("encoded.o"))
 
 
 class ByHand(AssemblerCase):
     def check(self, path):
-        self.check_like_gnu(path, UNIT_SECTIONS)
+        self.check_like_gnu(path, UNIT_SECTIONS, mode_of(path.name))
 
     def test_forms_that_only_clang_takes(self):
         self.assertEqual(self.code_of(".intel_syntax\nmov al, 0ffh // a comment\n.addrsig\n"),
@@ -118,7 +124,7 @@ class FromCompilers(AssemblerCase):
         if not shutil.which(compiler):
             self.skipTest(f"needs {compiler}")
         self.command(compiler, "-w", "-S", WORKLOADS / name, *flags, "-o", "in.s")
-        self.check_like_gnu("in.s")
+        self.check_like_gnu("in.s", mode=mode_of(command))
 
     def test_as_the_assembler_of_gxx(self):
         (self.dir / "as").symlink_to(AS)
@@ -140,7 +146,7 @@ class FromVitro(AssemblerCase):
         source = WORKLOADS / "format.c"
         self.cc("-S", source, *flags.split(), "-o", "in.s")
         self.cc("-c", source, *flags.split(), "-o", "direct.o")
-        self.check_like_gnu("in.s")
+        self.check_like_gnu("in.s", mode=mode_of(flags))
         direct, by_text = (ObjectFile(self.dir / name) for name in ("direct.o", "out.o"))
         for name in (".text", ".eh_frame"):
             self.assertTrue(direct.sections[name].contents == by_text.sections[name].contents, name)
@@ -156,7 +162,8 @@ class Errors(AssemblerCase):
         lines = path.read_text().expandtabs().split("\n")
         expected = {number: found.groups("") for number, line in enumerate(lines, 1)
                     if (found := EXPECTATION.search(line))}
-        result = self.command(AS, path.name, "-o", self.dir / "out.o", cwd=path.parent, status=1)
+        result = self.command(AS, mode_of(path.name), path.name, "-o", self.dir / "out.o",
+                              cwd=path.parent, status=1)
         problems = []
         for line, column, severity, text in MESSAGE.findall(result.stderr):
             kind, word, part = expected.pop(int(line), (None, "", ""))
@@ -230,7 +237,7 @@ class Options(AssemblerCase):
 
     def test_refusals(self):
         self.refuses(SUM, "unrecognized option '-mwhatever'", "-mwhatever")
-        self.refuses(SUM, "only x86-64", "--32")
+        self.refuses(SUM, "no x32 target", "--x32")
         self.refuses(SUM, "NAME=VALUE", "--defsym", "x")
         self.refuses(SUM, "missing.s: No such file", "missing.s")
         self.refused(AS, "in.s", "-o", mention="needs a value")
@@ -306,7 +313,8 @@ class Limits(AssemblerCase):
         self.assertEqual(result.stderr.count("cannot subtract"), 100)
 
 
-support.add_cases(Table, Table.check, {"att": "att", "intel": "intel"})
+support.add_cases(Table, Table.check, {
+    way: way for way in ("att --64", "intel --64", "att --32", "intel --32")})
 support.add_cases(ByHand, ByHand.check, support.files_in("assembler", "*.s"))
 support.add_cases(FromVitro, FromVitro.check, {
     flags: flags for level in support.LEVELS for flags in (level, f"{level} -masm=intel -fno-pie")})
@@ -316,5 +324,7 @@ support.add_cases(FromCompilers, FromCompilers.check, {command: command for comm
     "gcc format.c -O2 -g -fPIC",
     "gcc arrays.c -O3 -march=haswell -masm=intel -fno-pie",
     "gcc search.c -Os -masm=intel -fPIC -fno-plt -mcmodel=large",
+    "gcc format.c -m32 -O2 -g -fPIC -idirafter /usr/include/x86_64-linux-gnu",
+    "gcc arrays.c -m32 -O1 -masm=intel -fno-pie -idirafter /usr/include/x86_64-linux-gnu",
     "clang-19 arrays.c -O2 -march=haswell -fno-addrsig",
     "clang-19 search.c -O1 -masm=intel -fno-addrsig -ffunction-sections -g")})

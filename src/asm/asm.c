@@ -9,7 +9,8 @@ Assembler *asm_new(Object *object, Dwarf *dwarf, const AsmOptions *options) {
   as->object = object;
   as->dwarf = dwarf;
   as->diag = object->diag;
-  as->machine = &x86_syntax;
+  as->machine = object->machine == &i386_machine ? &i386_syntax : &x86_syntax;
+  as->code_bits = 8 * object->machine->address_size;
   as->options = options;
   as->syntax = options->syntax;
   as->allows_bare_registers = options->syntax == SYNTAX_INTEL;
@@ -63,7 +64,7 @@ static void mark_stack(Object *object, bool is_executable) {
 
 Object *asm_assemble(const AsmOptions *options, const AsmSource *sources, size_t source_count,
                      SourceMap *map, Diagnostics *diag) {
-  Object *object = obj_new(&x86_64_machine, diag);
+  Object *object = obj_new(options->machine ? options->machine : &x86_64_machine, diag);
   object->keeps_temporaries = options->keeps_temporaries;
   Dwarf *dwarf = dwarf_new(object);
   dwarf_set_version(dwarf, options->dwarf_version);

@@ -105,6 +105,7 @@ struct Assembler {
   Buffer scratch; // holds a string, until the next is read
   Buffer piece;
   AsmSyntax syntax;
+  uint8_t code_bits; // the size of an address in the code, as .code32 can set it
   bool allows_bare_registers;
   uint32_t expression_depth;
   uint32_t error_count;

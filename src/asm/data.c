@@ -12,7 +12,9 @@ enum {
   LARGEST_SECTION_FOR_WRITTEN_FILL = 1 << 28
 };
 
+// A size of 0 is that of an address.
 void asm_do_integers(Assembler *as, int size) {
+  if (!size) size = as->object->machine->address_size;
   if (asm_at_end(as)) return;
   do {
     const char *start = as->at;

@@ -29,7 +29,7 @@ static const struct {
     {".dc.l", DO(integers), 4},
     {".8byte", DO(integers), 8},
     {".quad", DO(integers), 8},
-    {".dc.a", DO(integers), 8},
+    {".dc.a", DO(integers), 0},
     {".octa", DO(wide_integers), 0},
     {".uleb128", DO(leb128s), false},
     {".sleb128", DO(leb128s), true},
@@ -134,6 +134,8 @@ static const struct {
 
     {".att_syntax", DO(syntax), SYNTAX_ATT},
     {".intel_syntax", DO(syntax), SYNTAX_INTEL},
+    {".code32", DO(code_bits), 32},
+    {".code64", DO(code_bits), 64},
     {".err", DO(message), MESSAGE_ERROR},
     {".error", DO(message), MESSAGE_ERROR},
     {".warning", DO(message), MESSAGE_WARNING},
@@ -146,7 +148,6 @@ static const struct {
     {".cg_profile", DO(ignore), 0},
     {".extern", DO(ignore), 0},
     {".arch", DO(ignore), 0},
-    {".code64", DO(ignore), 0},
     {".noaltmacro", DO(ignore), 0},
     {".list", DO(ignore), 0},
     {".nolist", DO(ignore), 0},
@@ -156,7 +157,6 @@ static const struct {
     {".eject", DO(ignore), 0},
 
     {".code16", DO(refuse), 0},
-    {".code32", DO(refuse), 0},
     {".altmacro", DO(refuse), 0},
     {".eqv", DO(refuse), 0},
     {".struct", DO(refuse), 0},
@@ -195,6 +195,13 @@ void asm_run_directive(Assembler *as, const AsmWord *word) {
     ASM_EACH_HANDLER(HANDLER)
 #undef HANDLER
   }
+}
+
+// The padding of a 32-bit object would change a register in 64-bit code.
+void asm_do_code_bits(Assembler *as, int bits) {
+  if (bits > 8 * as->object->machine->address_size)
+    asm_fail(as, as->statement, "Vitro does not support '.code64' in a 32-bit object");
+  as->code_bits = (uint8_t)bits;
 }
 
 void asm_do_syntax(Assembler *as, int syntax) {

@@ -24,7 +24,7 @@
   X(file) X(location) X(cfi_start) X(cfi_end) X(cfi_record) X(cfi_escape) X(cfi_sections)          \
   X(cfi_pointer) X(cfi_return_column) X(cfi_signal_frame)                                          \
   /* directive.c */                                                                                \
-  X(syntax) X(message) X(end) X(ignore) X(refuse)
+  X(syntax) X(code_bits) X(message) X(end) X(ignore) X(refuse)
 // clang-format on
 
 typedef enum {

@@ -1,9 +1,9 @@
 // GNU as's options, for vitro-as and for what vitro-cc passes on with -Wa.
 #include "asm/asm.h"
+#include "isa/x86/x86.h"
 
 // These ask for what Vitro does anyway, or change nothing that a program or a linker could notice.
-static const char needless_options[][36] = {"--64",
-                                            "-f",
+static const char needless_options[][36] = {"-f",
                                             "-D",
                                             "-k",
                                             "-Qy",
@@ -25,6 +25,8 @@ static bool take_flag(AsmOptions *options, Text word) {
     options->stack_is_executable = text_is(word, "--execstack");
   } else if (text_is(word, "-g") || text_is(word, "--gen-debug") || text_is(word, "--gdwarf2")) {
     options->describes_source = true;
+  } else if (text_is(word, "--32") || text_is(word, "--64")) {
+    options->machine = text_is(word, "--32") ? &i386_machine : &x86_64_machine;
   } else if (text_is(word, "-L") || text_is(word, "--keep-locals")) {
     options->keeps_temporaries = true;
   } else if (text_is(word, "-W") || text_is(word, "--no-warn")) {
@@ -83,8 +85,8 @@ size_t asm_take_option(AsmOptions *options, const char *const *arguments, size_t
   }
   if (text_starts_with(word, "-mtune=") || text_starts_with(word, "-march=")) return 1;
   if (take_flag(options, word) || take_dwarf_version(options, word)) return 1;
-  if (text_is(word, "--32") || text_is(word, "--x32")) {
-    diag_error(diag, 0, "'%s' is not supported: the assembler makes only x86-64 code", word.bytes);
+  if (text_is(word, "--x32")) {
+    diag_error(diag, 0, "'%s' is not supported: Vitro has no x32 target", word.bytes);
     return 1;
   }
   size_t taken =

@@ -162,7 +162,8 @@ static bool reduce(Object *object, const ObjSection *section, ObjFixup *fixup) {
 // The linker moves the entries of a merged section apart, so it must know which one is meant.
 static bool needs_own_symbol(const ObjSection *home, const ObjFixup *fixup) {
   if (home->flags & SHF_TLS) return true;
-  return home->flags & SHF_MERGE && (fixup->addend || fixup->field >= OBJ_FIELD_RELATIVE);
+  return home->flags & SHF_MERGE &&
+         (fixup->addend || fixup->field >= OBJ_FIELD_RELATIVE || fixup->modifier == OBJ_GOTOFF);
 }
 
 // Returns whether the fixup got filled. If not, it may now be relative to the label's section.
@@ -170,7 +171,9 @@ static bool bind_locally(Object *object, ObjSection *section, ObjFixup *fixup) {
   const ObjSymbol *label = obj_symbol(object, fixup->symbol);
   const ObjSection *home = object->sections.items[label->section];
   bool is_relative = fixup->field >= OBJ_FIELD_RELATIVE;
-  if (fixup->modifier > OBJ_PLT || label->type == STT_GNU_IFUNC) return false;
+  bool is_from_got = fixup->modifier == OBJ_GOTOFF && fixup->size == sizeof(uint32_t) &&
+                     section->flags & SHF_EXECINSTR;
+  if ((fixup->modifier > OBJ_PLT && !is_from_got) || label->type == STT_GNU_IFUNC) return false;
   if (fixup->modifier == OBJ_PLT && !is_relative) return false;
   if (is_relative && home == section) {
     add_to_addend(fixup, (int64_t)label->offset - fixup->offset);
@@ -180,7 +183,7 @@ static bool bind_locally(Object *object, ObjSection *section, ObjFixup *fixup) {
   if (needs_own_symbol(home, fixup)) return false;
   add_to_addend(fixup, label->offset);
   fixup->symbol = home->start;
-  fixup->modifier = OBJ_PLAIN;
+  if (!is_from_got) fixup->modifier = OBJ_PLAIN;
   if (is_relative) fixup->field = OBJ_FIELD_RELATIVE;
   return false;
 }

@@ -33,6 +33,10 @@ typedef enum __attribute__((packed)) {
   OBJ_DTPOFF,
   OBJ_TLSDESC,
   OBJ_TLSCALL,
+  OBJ_NTPOFF, // these four are i386's own
+  OBJ_GOTNTPOFF,
+  OBJ_INDNTPOFF,
+  OBJ_TLSLDM,
   OBJ_MODIFIER_COUNT
 } ObjModifier;
 
@@ -91,7 +95,7 @@ typedef enum __attribute__((packed)) {
   OBJ_FIELD_SIGNED,   // it gets sign-extended
   OBJ_FIELD_RELATIVE, // from the field's own address, as are the rest
   OBJ_FIELD_BRANCH,
-  OBJ_FIELD_RELAXABLE, // the linker may rewrite the instruction to avoid the GOT
+  OBJ_FIELD_RELAXABLE, // a GOT entry's, in an instruction that the linker may rewrite
   OBJ_FIELD_RELAXABLE_PREFIXED,
   OBJ_FIELD_EXPLICIT // the relocation's type is given, and `minus` is a label at its place
 } ObjField;
@@ -113,9 +117,10 @@ typedef enum __attribute__((packed)) {
   OBJ_SHORT_JUMP, // a jump's `operand` is its target
   OBJ_PLT_JUMP,   // short only if the target cannot be preempted
   OBJ_LONG_JUMP,
-  OBJ_FAR_JUMP, // needs a fixup
-  OBJ_ZEROS,    // `operand` is the count
-  OBJ_ALIGN,    // for this and the rest, `operand` is the index of an ObjStretch
+  OBJ_FAR_PLT_JUMP, // this and the next need a fixup
+  OBJ_FAR_JUMP,
+  OBJ_ZEROS, // `operand` is the count
+  OBJ_ALIGN, // for this and the rest, `operand` is the index of an ObjStretch
   OBJ_SPACE,
   OBJ_ORIGIN,
   OBJ_ULEB,

@@ -18,12 +18,24 @@ bool obj_same_word(Text a, Text b) {
 }
 
 const char *obj_modifier_name(ObjModifier modifier) {
-  static const char names[OBJ_MODIFIER_COUNT][sizeof "GOTPCREL"] = {
-      [OBJ_PLT] = "PLT",         [OBJ_GOTPCREL] = "GOTPCREL", [OBJ_GOT] = "GOT",
-      [OBJ_GOTOFF] = "GOTOFF",   [OBJ_GOTPLT] = "GOTPLT",     [OBJ_PLTOFF] = "PLTOFF",
-      [OBJ_SIZE] = "SIZE",       [OBJ_TPOFF] = "tpoff",       [OBJ_GOTTPOFF] = "gottpoff",
-      [OBJ_TLSGD] = "tlsgd",     [OBJ_TLSLD] = "tlsld",       [OBJ_DTPOFF] = "dtpoff",
-      [OBJ_TLSDESC] = "TLSDESC", [OBJ_TLSCALL] = "TLSCALL"};
+  static const char names[OBJ_MODIFIER_COUNT][sizeof "gotntpoff"] = {[OBJ_PLT] = "PLT",
+                                                                     [OBJ_GOTPCREL] = "GOTPCREL",
+                                                                     [OBJ_GOT] = "GOT",
+                                                                     [OBJ_GOTOFF] = "GOTOFF",
+                                                                     [OBJ_GOTPLT] = "GOTPLT",
+                                                                     [OBJ_PLTOFF] = "PLTOFF",
+                                                                     [OBJ_SIZE] = "SIZE",
+                                                                     [OBJ_TPOFF] = "tpoff",
+                                                                     [OBJ_GOTTPOFF] = "gottpoff",
+                                                                     [OBJ_TLSGD] = "tlsgd",
+                                                                     [OBJ_TLSLD] = "tlsld",
+                                                                     [OBJ_DTPOFF] = "dtpoff",
+                                                                     [OBJ_TLSDESC] = "TLSDESC",
+                                                                     [OBJ_TLSCALL] = "TLSCALL",
+                                                                     [OBJ_NTPOFF] = "ntpoff",
+                                                                     [OBJ_GOTNTPOFF] = "gotntpoff",
+                                                                     [OBJ_INDNTPOFF] = "indntpoff",
+                                                                     [OBJ_TLSLDM] = "tlsldm"};
   return names[modifier];
 }
 

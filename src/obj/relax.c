@@ -47,7 +47,7 @@ static ObjSymbolId label_for_equated(Object *object, const ObjFragment *jump) {
 // Makes the jump short if its target is the assembler's to bind, and far if not.
 static uint32_t first_jump_size(Object *object, const ObjSection *section, ObjFragment *jump) {
   ObjSymbolId id = jump->operand;
-  if (jump->kind != OBJ_FAR_JUMP && !can_be_preempted(obj_symbol(object, id), jump)) {
+  if (jump->kind < OBJ_FAR_PLT_JUMP && !can_be_preempted(obj_symbol(object, id), jump)) {
     if (obj_symbol(object, id)->kind == OBJ_EQUATED) id = label_for_equated(object, jump);
     const ObjSymbol *target = obj_symbol(object, id);
     if (target->kind == OBJ_LABEL && target->section == section->index) {
@@ -56,7 +56,8 @@ static uint32_t first_jump_size(Object *object, const ObjSection *section, ObjFr
       return object->machine->short_jump_size;
     }
   }
-  jump->kind = OBJ_FAR_JUMP;
+  if (jump->kind < OBJ_FAR_PLT_JUMP)
+    jump->kind = jump->kind == OBJ_PLT_JUMP ? OBJ_FAR_PLT_JUMP : OBJ_FAR_JUMP;
   return object->machine->long_jump_size(jump->form);
 }
 
@@ -213,13 +214,15 @@ static void write_jump(Object *object, ObjSection *section, const ObjFragment *j
                        uint32_t size) {
   uint32_t end = jump->offset + jump->shift + size;
   uint32_t distance = obj_symbol(object, jump->operand)->offset - end;
-  if (jump->kind == OBJ_FAR_JUMP) {
+  if (jump->kind >= OBJ_FAR_PLT_JUMP) {
     distance = 0;
-    *VECTOR_ADD(&section->fixups) = (ObjFixup){.addend = -(int64_t)sizeof(int32_t),
-                                               .symbol = jump->operand,
-                                               .offset = end - (uint32_t)sizeof(int32_t),
-                                               .size = sizeof(int32_t),
-                                               .field = OBJ_FIELD_BRANCH};
+    *VECTOR_ADD(&section->fixups) =
+        (ObjFixup){.addend = -(int64_t)sizeof(int32_t),
+                   .symbol = jump->operand,
+                   .modifier = jump->kind == OBJ_FAR_PLT_JUMP ? OBJ_PLT : OBJ_PLAIN,
+                   .offset = end - (uint32_t)sizeof(int32_t),
+                   .size = sizeof(int32_t),
+                   .field = OBJ_FIELD_BRANCH};
   }
   object->machine->write_jump(to, jump->form, size, (int32_t)distance);
 }

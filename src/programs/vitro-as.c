@@ -27,7 +27,7 @@ static const char help[] =
     "  -L, --keep-locals     keep the symbols whose names start with .L\n"
     "  -W, --no-warn         print no warnings\n"
     "  --fatal-warnings      treat warnings as errors\n"
-    "  --64                  assemble for x86-64, which is the default\n"
+    "  --64, --32            assemble for x86-64, which is the default, or for i386\n"
     "  @FILE                 read more options from FILE\n"
     "  -v                    print the version, and go on\n"
     "  --version, --help\n"

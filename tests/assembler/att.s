@@ -141,3 +141,9 @@ total = %r8
 	movq	8(rsp), rax
 	.att_syntax prefix
 	movq	rax, %rax
+
+	.text
+	.code32
+	pushl	%ebp; incl %eax; movl (%eax), %ecx; movl 16, %eax; movl far_away_32, %ecx
+	.code64
+	incl	%eax

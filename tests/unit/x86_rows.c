@@ -1,5 +1,6 @@
 // Makes sample instructions for every row of the x86 table. It prints them in the syntax that its
 // first argument names, and encodes the same ones straight into the object that its second names.
+// A third argument, --32, asks for 32-bit mode.
 #include <stdio.h>
 
 #include "base/file.h"
@@ -12,6 +13,7 @@ typedef struct {
   Object *object;
   Object *scratch;
   ObjSymbolId symbol;
+  X86Mode mode;
   uint64_t random;
   McInst inst;
   McOperand operands[X86_MOST_OPERANDS];
@@ -52,6 +54,10 @@ static McValue any_value(Sampler *sampler, unsigned size) {
   }
 }
 
+static unsigned register_count(const Sampler *sampler) {
+  return sampler->mode == X86_MODE_32 ? 8 : 16;
+}
+
 static McOperand any_memory(Sampler *sampler, X86Class class) {
   McInst *inst = &sampler->inst;
   McOperand operand = {.kind = MC_MEMORY, .size = x86_class_sizes[class], .reg = MC_NO_REGISTER};
@@ -64,10 +70,16 @@ static McOperand any_memory(Sampler *sampler, X86Class class) {
   bool has_vector_index = class == X86_CLASS_XMM_INDEXED || class == X86_CLASS_YMM_INDEXED;
   if (class == X86_CLASS_YMM_INDEXED) inst->prefixes |= X86_PREFIX_YMM_INDEX;
   if (has_vector_index || below(sampler, 2)) {
-    inst->index = (has_vector_index ? X86_XMM0 : X86_RAX) + below(sampler, 16);
+    inst->index = (has_vector_index ? X86_XMM0 : X86_RAX) + below(sampler, register_count(sampler));
     inst->scale = inst->index == X86_RSP ? 0 : 1 << below(sampler, 4);
   }
-  if (below(sampler, 8)) operand.reg = below(sampler, 16);
+  if (below(sampler, 8)) operand.reg = below(sampler, register_count(sampler));
+  if (sampler->mode == X86_MODE_32) {
+    static const ObjModifier modifiers[] = {OBJ_PLAIN, OBJ_GOT, OBJ_GOTOFF};
+    if (inst->displacement.id && inst->opcode <= X86_CALL)
+      inst->displacement.modifier = modifiers[below(sampler, COUNT_OF(modifiers))];
+    return operand;
+  }
   if (!inst->scale && !below(sampler, 4)) operand.reg = X86_RIP;
   if (operand.reg == X86_RIP && inst->displacement.id && below(sampler, 2))
     inst->displacement = (McValue){0, sampler->symbol, MC_SYMBOL, OBJ_GOTPCREL};
@@ -80,14 +92,17 @@ static bool is_in(Sampler *sampler, McOperand operand, X86Class class) {
   McInst inst = sampler->inst;
   inst.operands = &operand;
   inst.operand_count = 1;
-  return x86_signature(&inst).of[0] >> class & 1;
+  return x86_signature(&inst, sampler->mode).of[0] >> class & 1;
 }
 
 // Some numbers can be encoded, but no processor takes them.
-static bool is_usable(McRegister reg) {
+static bool is_usable(const Sampler *sampler, McOperand operand, X86Class class) {
+  McRegister reg = operand.reg;
+  bool needs_rex = reg & 8 || (operand.size == 1 && reg >= X86_RSP && reg <= X86_RDI);
+  if (needs_rex && sampler->mode == X86_MODE_32) return false;
   if (reg >= X86_DR0) return reg < X86_DR0 + 8;
   if (reg >= X86_CR0) return reg == X86_CR0 + 3 || reg == X86_CR0 + 8;
-  return reg != X86_CS;
+  return reg != X86_CS || class == X86_CLASS_CS;
 }
 
 // Tries registers until one is in the class.
@@ -96,7 +111,7 @@ static McOperand any_register(Sampler *sampler, X86Class class) {
     McOperand operand = {.kind = MC_REGISTER,
                          .size = 1 << below(sampler, 6),
                          .reg = below(sampler, X86_REGISTER_LIMIT)};
-    if (is_usable(operand.reg) && is_in(sampler, operand, class)) return operand;
+    if (is_usable(sampler, operand, class) && is_in(sampler, operand, class)) return operand;
   }
 }
 
@@ -136,9 +151,9 @@ static bool try_sample(Sampler *sampler, X86Mnemonic mnemonic, const X86Row *row
   }
   if (mnemonic == X86_LEA) inst->prefixes &= ~X86_PREFIX_SEGMENT;
   if (inst->scale && inst->index >= X86_XMM0 && !is_valid_gather(inst)) return false;
-  const X86Row *found = x86_find_row(inst);
+  const X86Row *found = x86_find_row(inst, sampler->mode);
   bool may_turn = found && found->encoding & X86_TURNS && found + 1 == row;
-  X86Signature signature = x86_signature(inst);
+  X86Signature signature = x86_signature(inst, sampler->mode);
   return (found == row || may_turn) && x86_encode_row(sampler->scratch, inst, found, &signature);
 }
 
@@ -155,6 +170,7 @@ static void add_sample(Sampler *sampler, Buffer *text, AsmSyntax syntax) {
 
 static bool add_row(Sampler *sampler, X86Mnemonic mnemonic, const X86Row *row, Buffer *text,
                     AsmSyntax syntax) {
+  if (!x86_mode_has_row(sampler->mode, row)) return true;
   unsigned wanted = row->operands[0] == X86_CLASS_NONE ? 1 : SAMPLES_A_ROW;
   unsigned count = 0;
   for (unsigned tries = 0; tries < MOST_TRIES && count < wanted; tries++) {
@@ -171,11 +187,13 @@ static bool add_row(Sampler *sampler, X86Mnemonic mnemonic, const X86Row *row, B
 }
 
 int main(int argc, char **argv) {
-  REQUIRE(argc == 3);
+  REQUIRE(argc >= 3);
+  const ObjMachine *machine =
+      argc > 3 && strcmp(argv[3], "--32") == 0 ? &i386_machine : &x86_64_machine;
   AsmSyntax syntax = strcmp(argv[1], "intel") == 0 ? SYNTAX_INTEL : SYNTAX_ATT;
   Diagnostics diag = {0};
-  Sampler sampler = {obj_new(&x86_64_machine, &diag), obj_new(&x86_64_machine, &diag),
-                     .random = syntax};
+  Sampler sampler = {obj_new(machine, &diag), obj_new(machine, &diag), .random = syntax};
+  sampler.mode = x86_mode_of(sampler.object);
   sampler.symbol = obj_named(sampler.object, TEXT("far_away"));
   Buffer text = {0};
   if (syntax == SYNTAX_INTEL) buffer_string(&text, "\t.intel_syntax noprefix\n");

@@ -17,10 +17,10 @@ static unsigned operand_count(const X86Row *row) {
   return count;
 }
 
-static void survey_reading(Survey *survey, const McInst *inst, X86Reading reading) {
-  X86Signature signature = x86_signature(inst);
+static void survey_reading(Survey *survey, const McInst *inst, X86Reading reading, X86Mode mode) {
+  X86Signature signature = x86_signature(inst, mode);
   for (const X86Row *row = x86_first_row(inst->opcode); row < x86_end_row(inst->opcode); row++) {
-    if (!x86_row_suits(row, reading)) continue;
+    if (!x86_row_suits(row, reading) || !x86_mode_has_row(mode, row)) continue;
     unsigned count = operand_count(row);
     survey->counts |= 1U << (count - (reading.immediate != 0));
     if (count != inst->operand_count) continue;
@@ -66,7 +66,7 @@ static X86Classes broadest(X86Classes classes) {
       [X86_CLASS_I32] = X86_IN(S8_OF_32),
       [X86_CLASS_S32] = X86_IN(S8),
       [X86_CLASS_I64] = X86_IN(S32)};
-  const X86Classes exotic = X86_IN(SEGMENT) | X86_IN(FS) | X86_IN(GS) | X86_IN(CR) | X86_IN(DR);
+  const X86Classes exotic = 2 * X86_IN(DR) - X86_IN(SEGMENT); // those two, and all between
   X86Classes kept = classes & ~exotic ? classes & ~exotic : classes;
   for (X86Classes rest = classes; rest; rest &= rest - 1) kept &= ~covers[lowest_bit(rest)];
   return kept;
@@ -113,7 +113,9 @@ static void explain_instruction_pointer(Assembler *as, const X86Statement *state
     const char *advice = mnemonic == X86_POP    ? "'ret' pops into it"
                          : mnemonic == X86_PUSH ? "'call' pushes it"
                          : i == 0               ? "'jmp' changes it"
-                                                : "'lea' with an address relative to rip reads it";
+                         : x86_mode(as) == X86_MODE_32
+                             ? "'call' and then 'pop' reads it"
+                             : "'lea' with an address relative to rip reads it";
     asm_fail(as, statement->starts[i], "the instruction pointer cannot be an operand; %s", advice);
   }
 }
@@ -122,7 +124,9 @@ static void explain_instruction_pointer(Assembler *as, const X86Statement *state
 static void explain_narrow_stack(Assembler *as, const X86Statement *statement,
                                  X86Mnemonic mnemonic) {
   McOperand operand = statement->operands[0];
-  if ((mnemonic != X86_PUSH && mnemonic != X86_POP) || statement->inst.operand_count != 1) return;
+  if ((mnemonic != X86_PUSH && mnemonic != X86_POP) || statement->inst.operand_count != 1 ||
+      x86_mode(as) == X86_MODE_32)
+    return;
   bool is_register = operand.kind == MC_REGISTER && operand.reg < X86_XMM0;
   bool has_suffix = (statement->name.bytes[statement->name.length - 1] | ' ') == 'l';
   if (!has_suffix && !(is_register && operand.size == sizeof(int32_t))) return;
@@ -151,8 +155,11 @@ void x86_explain_mismatch(Assembler *as, X86Statement *statement, const X86Name 
   Survey survey = {.fewest_misfits = X86_MOST_OPERANDS};
   for (unsigned i = 0; i < name->count; i++) {
     McInst inst = x86_apply_reading(as, statement, name->readings[i]);
-    survey_reading(&survey, &inst, name->readings[i]);
+    survey_reading(&survey, &inst, name->readings[i], x86_mode(as));
   }
+  if (!survey.counts)
+    asm_fail(as, statement->name.bytes, "'%.*s' exists only in %d-bit code",
+             TEXT_ARGS(statement->name), x86_mode(as) == X86_MODE_32 ? 64 : 32);
   unsigned count = statement->inst.operand_count;
   for (unsigned i = 0; i < count; i++) {
     unsigned position = as->syntax == SYNTAX_ATT ? i : count - 1 - i;

@@ -85,10 +85,10 @@ static void check_displacement(Assembler *as, const X86Statement *statement, McI
   if (inst->opcode == X86_MOV && memory->reg == MC_NO_REGISTER && !inst->scale) {
     McInst wide = *inst;
     wide.opcode = X86_MOVABS;
-    if (x86_has_row(&wide)) *inst = wide;
+    if (x86_has_row(&wide, x86_mode(as))) *inst = wide;
     if (inst->opcode == X86_MOVABS) return;
   }
-  bool wraps = inst->prefixes & X86_PREFIX_ADDRESS32 ||
+  bool wraps = x86_mode(as) == X86_MODE_32 || inst->prefixes & X86_PREFIX_ADDRESS32 ||
                (inst->opcode == X86_LEA && inst->operands[0].size < sizeof(int64_t));
   if (!wraps || !obj_fits(*number, sizeof(int32_t)))
     asm_fail(as, statement->starts[memory - inst->operands],
@@ -165,7 +165,7 @@ static bool try_reading(Assembler *as, X86Statement *statement, X86Reading readi
   McInst inst = x86_apply_reading(as, statement, reading);
   if (inst.displacement.referent == MC_NUMBER && !fits_int32(inst.displacement.addend))
     check_displacement(as, statement, &inst);
-  X86Signature signature = x86_signature(&inst);
+  X86Signature signature = x86_signature(&inst, x86_mode(as));
   const X86Row *end = x86_end_row(inst.opcode);
   for (const X86Row *row = x86_first_row(inst.opcode); row < end; row++) {
     if (!x86_row_fits(row, &signature) || !x86_row_suits(row, reading)) continue;
@@ -183,6 +183,9 @@ static const X86Name *read_prefixes(Assembler *as, X86Statement *statement, cons
     uint16_t *prefixes = &statement->inst.prefixes;
     if (*prefixes & (name->prefix & X86_PREFIX_SEGMENT ? X86_PREFIX_SEGMENT : name->prefix))
       asm_fail(as, statement->name.bytes, "the instruction has such a prefix already");
+    if (name->prefix & (X86_PREFIX_REX64 | X86_PREFIX_ADDRESS32) && x86_mode(as) == X86_MODE_32)
+      asm_fail(as, statement->name.bytes, "'%.*s' exists only in 64-bit code",
+               TEXT_ARGS(statement->name));
     *prefixes |= name->prefix;
     if (asm_at_end(as)) return NULL;
     statement->name = asm_first_word(as);
@@ -230,37 +233,72 @@ static int dwarf_register(uintptr_t reg) {
   return x86_dwarf_register(x86_unpack_register(reg).number);
 }
 
-static int find_relocation(Text name) {
-#define RELOCATION(name)                                                                           \
-  { "R_X86_64_" #name, R_X86_64_##name }
-  static const struct {
-    char name[31];
-    uint8_t type;
-  } relocations[] = {{"BFD_RELOC_NONE", R_X86_64_NONE},
-                     {"BFD_RELOC_32", R_X86_64_32},
-                     {"BFD_RELOC_64", R_X86_64_64},
-                     RELOCATION(NONE),
-                     RELOCATION(8),
-                     RELOCATION(16),
-                     RELOCATION(32),
-                     RELOCATION(32S),
-                     RELOCATION(64),
-                     RELOCATION(PC8),
-                     RELOCATION(PC16),
-                     RELOCATION(PC32),
-                     RELOCATION(PC64),
-                     RELOCATION(PLT32),
-                     RELOCATION(GOTPCREL),
-                     RELOCATION(GOTPCRELX),
-                     RELOCATION(REX_GOTPCRELX),
-                     RELOCATION(SIZE32),
-                     RELOCATION(SIZE64)};
-#undef RELOCATION
-  for (size_t i = 0; i < COUNT_OF(relocations); i++) {
+static int dwarf_register_32(uintptr_t reg) {
+  return i386_dwarf_register(x86_unpack_register(reg).number);
+}
+
+typedef struct {
+  char name[31];
+  uint8_t type;
+} RelocationName;
+
+static int search_relocations(Text name, const RelocationName *relocations, size_t count) {
+  for (size_t i = 0; i < count; i++) {
     if (text_is(name, relocations[i].name)) return relocations[i].type;
   }
   return -1;
 }
 
+static int find_relocation_32(Text name) {
+#define RELOCATION(name)                                                                           \
+  { "R_386_" #name, R_386_##name }
+  static const RelocationName relocations[] = {{"BFD_RELOC_NONE", R_386_NONE},
+                                               {"BFD_RELOC_32", R_386_32},
+                                               RELOCATION(NONE),
+                                               RELOCATION(8),
+                                               RELOCATION(16),
+                                               RELOCATION(32),
+                                               RELOCATION(PC8),
+                                               RELOCATION(PC16),
+                                               RELOCATION(PC32),
+                                               RELOCATION(PLT32),
+                                               RELOCATION(GOT32),
+                                               RELOCATION(GOT32X),
+                                               RELOCATION(GOTOFF),
+                                               RELOCATION(GOTPC),
+                                               RELOCATION(SIZE32)};
+#undef RELOCATION
+  return search_relocations(name, relocations, COUNT_OF(relocations));
+}
+
+static int find_relocation(Text name) {
+#define RELOCATION(name)                                                                           \
+  { "R_X86_64_" #name, R_X86_64_##name }
+  static const RelocationName relocations[] = {{"BFD_RELOC_NONE", R_X86_64_NONE},
+                                               {"BFD_RELOC_32", R_X86_64_32},
+                                               {"BFD_RELOC_64", R_X86_64_64},
+                                               RELOCATION(NONE),
+                                               RELOCATION(8),
+                                               RELOCATION(16),
+                                               RELOCATION(32),
+                                               RELOCATION(32S),
+                                               RELOCATION(64),
+                                               RELOCATION(PC8),
+                                               RELOCATION(PC16),
+                                               RELOCATION(PC32),
+                                               RELOCATION(PC64),
+                                               RELOCATION(PLT32),
+                                               RELOCATION(GOTPCREL),
+                                               RELOCATION(GOTPCRELX),
+                                               RELOCATION(REX_GOTPCRELX),
+                                               RELOCATION(SIZE32),
+                                               RELOCATION(SIZE64)};
+#undef RELOCATION
+  return search_relocations(name, relocations, COUNT_OF(relocations));
+}
+
 const AsmMachine x86_syntax = {x86_find_name,   assemble,       x86_offer_names,
                                accept_register, dwarf_register, find_relocation};
+
+const AsmMachine i386_syntax = {x86_find_name,   assemble,          x86_offer_names,
+                                accept_register, dwarf_register_32, find_relocation_32};

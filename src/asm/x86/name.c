@@ -7,13 +7,14 @@ enum { NO_MNEMONIC = X86_MNEMONIC_COUNT };
 static const struct {
   char name[10];
   uint16_t mnemonic;
-} synonyms[] = {{"sal", X86_SHL},         {"loopz", X86_LOOPE},      {"loopnz", X86_LOOPNE},
-                {"pushf", X86_PUSHFQ},    {"popf", X86_POPFQ},       {"wait", X86_FWAIT},
-                {"xlat", X86_XLATB},      {"ud2a", X86_UD2},         {"fcompi", X86_FCOMIP},
-                {"fucompi", X86_FUCOMIP}, {"fcmovnae", X86_FCMOVB},  {"fcmovna", X86_FCMOVBE},
-                {"fcmovae", X86_FCMOVNB}, {"fcmova", X86_FCMOVNBE},  {"lretl", X86_RETF},
-                {"ud2b", X86_UD1},        {"fxsaveq", X86_FXSAVE64}, {"fxrstorq", X86_FXRSTOR64},
-                {"xsaveq", X86_XSAVE64},  {"xrstorq", X86_XRSTOR64}};
+} synonyms[] = {{"sal", X86_SHL},          {"loopz", X86_LOOPE},        {"loopnz", X86_LOOPNE},
+                {"pushfd", X86_PUSHF},     {"popfd", X86_POPF},         {"pushad", X86_PUSHA},
+                {"popad", X86_POPA},       {"wait", X86_FWAIT},         {"xlat", X86_XLATB},
+                {"ud2a", X86_UD2},         {"fcompi", X86_FCOMIP},      {"fucompi", X86_FUCOMIP},
+                {"fcmovnae", X86_FCMOVB},  {"fcmovna", X86_FCMOVBE},    {"fcmovae", X86_FCMOVNB},
+                {"fcmova", X86_FCMOVNBE},  {"lretl", X86_RETF},         {"ud2b", X86_UD1},
+                {"fxsaveq", X86_FXSAVE64}, {"fxrstorq", X86_FXRSTOR64}, {"xsaveq", X86_XSAVE64},
+                {"xrstorq", X86_XRSTOR64}};
 
 static const struct {
   char name[4];
@@ -104,12 +105,7 @@ static void add_suffixed(X86Name *name, Text text) {
   X86Suffix suffix = is_long_long ? X86_SUFFIX_Q : suffix_of(text.bytes[text.length - 1]);
   if (!suffix) return;
   uint16_t mnemonic = (uint16_t)find_mnemonic(without(text, 0, is_long_long ? 2 : 1));
-  X86Reading reading = {.mnemonic = mnemonic, .suffix = suffix};
-  if ((mnemonic == X86_PUSH || mnemonic == X86_POP) && suffix == X86_SUFFIX_L) {
-    name->readings[name->count++] = reading; // it has no row, but deserves a better error
-  } else {
-    add_reading(name, reading);
-  }
+  add_reading(name, (X86Reading){.mnemonic = mnemonic, .suffix = suffix});
 }
 
 // Returns -1 if there is no such predicate. Those that the table names with no "_" have one too.

@@ -26,11 +26,20 @@ static _Noreturn void fail_unknown_register(Assembler *as, const char *start, Te
   asm_fail(as, start, "'%.*s' is not a register", length, start);
 }
 
+static bool is_in_mode(const Assembler *as, X86Register reg) {
+  if (x86_mode(as) == X86_MODE_64) return true;
+  if (reg.number == X86_RIP) return reg.size == 4;
+  if (reg.number < X86_R8) return reg.size != 8 && (reg.size != 1 || reg.number < X86_RSP);
+  return !(reg.number & 8); // which only a REX prefix can say
+}
+
+// In 32-bit code, a bare "rax" is a symbol like any other.
 static X86Register register_named(Assembler *as, Text name, bool may_be_bare) {
   uintptr_t alias =
       as->register_aliases.count ? (uintptr_t)map_get(&as->register_aliases, name) : 0;
   if (alias) return x86_unpack_register(alias);
-  return may_be_bare ? x86_find_register(name) : (X86Register){0};
+  X86Register reg = may_be_bare ? x86_find_register(name) : (X86Register){0};
+  return is_in_mode(as, reg) ? reg : (X86Register){0};
 }
 
 X86Register x86_accept_register(Assembler *as, bool may_be_bare) {
@@ -41,6 +50,8 @@ X86Register x86_accept_register(Assembler *as, bool may_be_bare) {
     name = asm_peek_word(as);
     reg = x86_find_register(name);
     if (!reg.size) fail_unknown_register(as, start, name);
+    if (UNLIKELY(!is_in_mode(as, reg)))
+      asm_fail(as, start, "'%%%.*s' exists only in 64-bit code", TEXT_ARGS(name));
   } else {
     if (!obj_starts_name(*start) || (!may_be_bare && !as->register_aliases.count))
       return (X86Register){0};
@@ -100,6 +111,13 @@ static McOperand immediate_operand(Assembler *as, X86Statement *statement, McOpe
 static void check_address_registers(Assembler *as, const Address *address, const char *start) {
   X86Register base = address->base;
   X86Register index = address->index;
+  if (UNLIKELY(x86_mode(as) == X86_MODE_32)) {
+    if (base.size && (base.size != 4 || base.number >= X86_XMM0))
+      asm_fail(as, start, "an address's base must be a 32-bit general register");
+    if (index.size && !is_vector(index) &&
+        (index.size != 4 || index.number >= X86_XMM0 || index.number == X86_RSP))
+      asm_fail(as, start, "an index must be a 32-bit general register other than esp");
+  }
   if (base.size && (base.size < 4 || (base.number >= X86_XMM0 && base.number != X86_RIP)))
     asm_fail(as, start, "an address's base must be a 64-bit or 32-bit general register");
   if (!index.size) return;
@@ -135,7 +153,8 @@ static McOperand memory_operand(Assembler *as, X86Statement *statement, const Ad
     asm_fail(as, start,
              "an instruction can have only one operand in memory; go through a register");
   if (address->segment.size) add_segment(as, statement, address, start);
-  if (address->base.size == 4 || address->index.size == 4) inst->prefixes |= X86_PREFIX_ADDRESS32;
+  if ((address->base.size == 4 || address->index.size == 4) && x86_mode(as) == X86_MODE_64)
+    inst->prefixes |= X86_PREFIX_ADDRESS32;
   if (address->index.size == WIDEST_VECTOR) inst->prefixes |= X86_PREFIX_YMM_INDEX;
   inst->displacement = machine_value(as, address->value, start);
   inst->index = address->index.number;

@@ -8,8 +8,13 @@
 #include "isa/x86/table.h"
 
 extern const AsmMachine x86_syntax;
+extern const AsmMachine i386_syntax;
 
 enum { X86_MOST_READINGS = 3 };
+
+static inline X86Mode x86_mode(const Assembler *as) {
+  return as->code_bits == 32 ? X86_MODE_32 : X86_MODE_64;
+}
 
 // One thing that a name may mean: "movq" is mov with a suffix, or else the vector instruction.
 typedef struct {

@@ -24,7 +24,7 @@ enum {
   RM_SIB = 4,
   NO_INDEX = 4 << 3,
   HAS_INDEX = 1 << 8, // beyond the SIB byte, to tell r12 from no index
-  RM_NO_BASE = 5,     // with no displacement bits in MOD: relative to rip, or in a SIB, absolute
+  RM_NO_BASE = 5, // with no displacement bits in MOD: from rip, or absolute in a SIB or in 32 bits
   NOWHERE = X86_MOST_OPERANDS
 };
 
@@ -125,15 +125,20 @@ HOT char *write_opcode(char *at, const McInst *inst, const X86Row *row, unsigned
 }
 
 static NOINLINE void add_displacement_fixup(ObjSection *section, const char *at, const McInst *inst,
-                                            const X86Row *row, McRegister base, unsigned rex) {
+                                            const X86Row *row, McRegister base, unsigned rex,
+                                            X86Mode mode) {
   ObjFixup fixup = {.size = sizeof(int32_t), .field = OBJ_FIELD_SIGNED};
+  bool relaxes = row->encoding & X86_RELAXES && x86_row_suffix(row) >= X86_SUFFIX_L;
   bool is_narrow_lea = (uint16_t)row->encoding == OPCODE_LEA && !(rex & REX_W);
   if (base == X86_RIP) {
     // The processor counts from the end of the instruction.
     fixup.addend = -(int64_t)sizeof(int32_t) - row->immediate_size - (row->form == X86_FORM_RVMR);
     fixup.field = OBJ_FIELD_RELATIVE;
-    if (row->encoding & X86_RELAXES && x86_row_suffix(row) >= X86_SUFFIX_L && !inst->prefixes)
+    if (relaxes && !inst->prefixes)
       fixup.field = rex ? OBJ_FIELD_RELAXABLE_PREFIXED : OBJ_FIELD_RELAXABLE;
+  } else if (mode == X86_MODE_32) {
+    relaxes &= inst->displacement.modifier == OBJ_GOT && (base != MC_NO_REGISTER || !inst->scale);
+    fixup.field = relaxes ? OBJ_FIELD_RELAXABLE : OBJ_FIELD_DATA;
   } else if (is_narrow_lea || inst->prefixes & X86_PREFIX_ADDRESS32) {
     fixup.field = OBJ_FIELD_DATA;
   }
@@ -169,19 +174,20 @@ HOT char *write_based_address(char *at, unsigned modrm, McRegister base, unsigne
 }
 
 HOT char *write_address(ObjSection *section, char *at, const McInst *inst, const X86Row *row,
-                        McRegister base, unsigned modrm, unsigned rex) {
+                        McRegister base, unsigned modrm, unsigned rex, X86Mode mode) {
   bool is_number = inst->displacement.referent == MC_NUMBER;
   int64_t displacement = is_number ? inst->displacement.addend : 0;
   if (base < X86_XMM0) {
     at = write_based_address(at, modrm, base, index_bits(inst), displacement,
                              is_number ? inst->prefixes : X86_PREFIX_DISP32);
   } else {
-    *at++ = (char)(modrm | (base == X86_RIP ? RM_NO_BASE : RM_SIB));
-    if (base != X86_RIP) *at++ = (char)(index_bits(inst) | RM_NO_BASE);
+    bool has_sib = mode == X86_MODE_32 ? inst->scale : base != X86_RIP;
+    *at++ = (char)(modrm | (has_sib ? RM_SIB : RM_NO_BASE));
+    if (has_sib) *at++ = (char)(index_bits(inst) | RM_NO_BASE);
     store32(at, (uint32_t)displacement);
     at += sizeof(int32_t);
   }
-  if (!is_number) add_displacement_fixup(section, at - sizeof(int32_t), inst, row, base, rex);
+  if (!is_number) add_displacement_fixup(section, at - sizeof(int32_t), inst, row, base, rex, mode);
   return at;
 }
 
@@ -220,12 +226,13 @@ HOT void add_jump(Object *object, const McInst *inst, const X86Row *row) {
 }
 
 // Writes what follows the opcode in a form with no ModRM byte, but for the immediate.
-HOT char *write_plain_operands(ObjSection *section, char *at, const McInst *inst,
-                               const X86Row *row) {
+HOT char *write_plain_operands(ObjSection *section, char *at, const McInst *inst, const X86Row *row,
+                               X86Mode mode) {
   uint8_t then = (uint8_t)(row->encoding >> X86_THEN_SHIFT);
   if (then) *at++ = (char)then;
   if (row->form == X86_FORM_FD) {
-    uint8_t width = inst->prefixes & X86_PREFIX_ADDRESS32 ? sizeof(int32_t) : sizeof(int64_t);
+    bool is_narrow = mode == X86_MODE_32 || inst->prefixes & X86_PREFIX_ADDRESS32;
+    uint8_t width = is_narrow ? sizeof(int32_t) : sizeof(int64_t);
     return write_value(section, at, inst, &inst->displacement, width, false);
   }
   if (row->form < X86_FORM_D8) return at;
@@ -244,7 +251,8 @@ static bool is_shorter_as_store(const McInst *inst) {
          !(inst->prefixes & X86_PREFIX_VEX3);
 }
 
-HOT bool encode(Object *object, const McInst *inst, const X86Row *row, X86Classes classes) {
+HOT bool encode(Object *object, const McInst *inst, const X86Row *row, X86Classes classes,
+                X86Mode mode) {
   if (row->form == X86_FORM_JUMP) {
     add_jump(object, inst, row);
     return true;
@@ -267,7 +275,7 @@ HOT bool encode(Object *object, const McInst *inst, const X86Row *row, X86Classe
       if (base >= X86_R8 && base <= X86_R15) rex |= REX_B;
       if (inst->scale && inst->index & 8) rex |= REX_X;
       at = write_opcode(at, inst, row, rex);
-      at = write_address(section, at, inst, row, base, (reg & 7) << 3, rex);
+      at = write_address(section, at, inst, row, base, (reg & 7) << 3, rex, mode);
     }
     if (UNLIKELY(row->form == X86_FORM_RVMR)) *at++ = (char)(inst->operands[3].reg << 4);
   } else if (row->form < X86_FORM_ZO) {
@@ -276,7 +284,7 @@ HOT bool encode(Object *object, const McInst *inst, const X86Row *row, X86Classe
     at = write_opcode(at, inst, row, rex);
     at[-1] = (char)(at[-1] | (reg & 7));
   } else {
-    at = write_plain_operands(section, write_opcode(at, inst, row, rex), inst, row);
+    at = write_plain_operands(section, write_opcode(at, inst, row, rex), inst, row, mode);
   }
   if (UNLIKELY(classes & FORBIDS_REX) && rex) return false;
   if (row->immediate_size) {
@@ -288,20 +296,54 @@ HOT bool encode(Object *object, const McInst *inst, const X86Row *row, X86Classe
   return true;
 }
 
+// The accumulator moves to and from a bare address with no ModRM byte. A load from the GOT keeps
+// that byte, so that the linker can rewrite it.
+static const X86Row *shortest_move(const McInst *inst, const X86Row *row,
+                                   const X86Signature *signature) {
+  if (inst->opcode != X86_MOV || inst->displacement.modifier == OBJ_GOT ||
+      !((signature->of[0] | signature->of[1]) & X86_IN(ABSOLUTE)))
+    return row;
+  const X86Row *shorter = first_fitting_row(X86_MOVABS, signature, false);
+  return shorter ? shorter : row;
+}
+
+// In an operand, the GOT's name means its distance from the start of the instruction.
+static NOINLINE bool encode_32(Object *object, const McInst *inst, const X86Row *row,
+                               const X86Signature *signature) {
+  ObjSection *section = object->current;
+  size_t start = section->bytes.length;
+  uint32_t first_fixup = section->fixups.count;
+  bool is_encoded = encode(object, inst, shortest_move(inst, row, signature),
+                           signature->of[0] | signature->of[1], X86_MODE_32);
+  for (uint32_t i = first_fixup; i < section->fixups.count; i++) {
+    ObjFixup *fixup = &section->fixups.items[i];
+    if (fixup->field == OBJ_FIELD_DATA && x86_is_got(object, fixup->symbol))
+      fixup->addend += (int64_t)(fixup->offset - start);
+  }
+  return is_encoded;
+}
+
+HOT bool encode_row(Object *object, const McInst *inst, const X86Row *row,
+                    const X86Signature *signature) {
+  if (signature->mode == X86_MODE_32) return encode_32(object, inst, row, signature);
+  return encode(object, inst, row, signature->of[0] | signature->of[1], X86_MODE_64);
+}
+
 bool x86_encode_row(Object *object, const McInst *inst, const X86Row *row,
                     const X86Signature *signature) {
-  return encode(object, inst, row, signature->of[0] | signature->of[1]);
+  return encode_row(object, inst, row, signature);
 }
 
 static NOINLINE void encode_any(Object *object, const McInst *inst) {
-  X86Signature signature = signature_of(inst);
-  const X86Row *row = first_fitting_row(inst->opcode, &signature);
-  if (UNLIKELY(!row || !encode(object, inst, row, signature.of[0] | signature.of[1])))
+  X86Signature signature = signature_of(inst, x86_mode_of(object));
+  const X86Row *row = first_fitting_row(inst->opcode, &signature, true);
+  if (UNLIKELY(!row || !encode_row(object, inst, row, &signature)))
     INTERNAL_ERROR("no form of %s takes these operands", x86_names[inst->opcode]);
 }
 
 // Most instructions have two operands and no prefix, and their address is a register plus a number.
 // The kinds are constants, so each pair of them gets code with few tests and no calls.
+// Both modes encode these alike.
 // Returns false, having added nothing, for an instruction that needs more.
 HOT bool encode_common(Object *object, const McInst *inst, McOperandKind first,
                        McOperandKind second) {
@@ -316,11 +358,13 @@ HOT bool encode_common(Object *object, const McInst *inst, McOperandKind first,
        second == MC_MEMORY      ? classes_of_memory(&operands[1])
        : second == MC_IMMEDIATE ? classes_of_value(&inst->immediate)
                                 : classes_of_register(&operands[1]),
-       X86_IN(NONE), X86_IN(NONE)}};
+       X86_IN(NONE), X86_IN(NONE)},
+      X86_MODE_64};
   if ((signature.of[0] | signature.of[1]) & (NEEDS_REX | FORBIDS_REX)) return false;
-  const X86Row *row = first_fitting_row(inst->opcode, &signature);
+  const X86Row *row = first_fitting_row(inst->opcode, &signature, false);
   Buffer *bytes = &object->current->bytes;
-  if (!row || row->encoding & PREFIXED || bytes->capacity - bytes->length <= ROOM) return false;
+  if (!row || row->encoding & (PREFIXED | X86_ONLY_32) || bytes->capacity - bytes->length <= ROOM)
+    return false;
 
   uint64_t encoding = row->encoding;
   bool is_load = second == MC_MEMORY ||

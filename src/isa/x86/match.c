@@ -12,7 +12,7 @@
 #define MMX (X86_IN(MM) | X86_IN(MM32) | X86_IN(MM64))
 #define OF_ANY_SIZE                                                                                \
   (NARROW_VECTOR | X86_IN(XMM0) | MMX | X86_IN(ST) | X86_IN(ST0) | X86_IN(SEGMENT) | X86_IN(FS) |  \
-   X86_IN(GS) | X86_IN(CR) | X86_IN(DR))
+   X86_IN(GS) | X86_IN(ES) | X86_IN(CS) | X86_IN(SS) | X86_IN(DS) | X86_IN(CR) | X86_IN(DR))
 
 const X86Classes x86_classes_by_number[X86_REGISTER_LIMIT] = {
     [X86_RAX] = GENERAL | X86_IN(AL) | X86_IN(AX) | X86_IN(EAX) | X86_IN(RAX),
@@ -27,7 +27,10 @@ const X86Classes x86_classes_by_number[X86_REGISTER_LIMIT] = {
     [X86_ST0 + 1 ... X86_ST0 + 7] = X86_IN(ST),
     [X86_AH... X86_AH + 3] = SIZED_1 | FORBIDS_REX,
     [X86_MM0... X86_MM0 + 7] = MMX,
-    [X86_ES... X86_DS] = X86_IN(SEGMENT),
+    [X86_ES] = X86_IN(SEGMENT) | X86_IN(ES),
+    [X86_CS] = X86_IN(SEGMENT) | X86_IN(CS),
+    [X86_SS] = X86_IN(SEGMENT) | X86_IN(SS),
+    [X86_DS] = X86_IN(SEGMENT) | X86_IN(DS),
     [X86_FS] = X86_IN(SEGMENT) | X86_IN(FS),
     [X86_GS] = X86_IN(SEGMENT) | X86_IN(GS),
     [X86_CR0... X86_CR0 + 15] = X86_IN(CR),
@@ -67,11 +70,11 @@ X86Classes x86_classes_of_later_operand(const McInst *inst, unsigned i) {
   return is_second_immediate ? classes_of_value(&inst->displacement) : classes_of(inst, operand);
 }
 
-X86Signature x86_signature(const McInst *inst) { return signature_of(inst); }
+X86Signature x86_signature(const McInst *inst, X86Mode mode) { return signature_of(inst, mode); }
 
-const X86Row *x86_find_row(const McInst *inst) {
-  X86Signature signature = x86_signature(inst);
-  return first_fitting_row(inst->opcode, &signature);
+const X86Row *x86_find_row(const McInst *inst, X86Mode mode) {
+  X86Signature signature = x86_signature(inst, mode);
+  return first_fitting_row(inst->opcode, &signature, true);
 }
 
-bool x86_has_row(const McInst *inst) { return x86_find_row(inst); }
+bool x86_has_row(const McInst *inst, X86Mode mode) { return x86_find_row(inst, mode); }

@@ -61,8 +61,8 @@ HOT X86Classes classes_of(const McInst *inst, const McOperand *operand) {
 // For the rare instructions with more than two operands, or two immediates.
 X86Classes x86_classes_of_later_operand(const McInst *inst, unsigned i);
 
-HOT X86Signature signature_of(const McInst *inst) {
-  X86Signature signature = {{X86_IN(NONE), X86_IN(NONE), X86_IN(NONE), X86_IN(NONE)}};
+HOT X86Signature signature_of(const McInst *inst, X86Mode mode) {
+  X86Signature signature = {{X86_IN(NONE), X86_IN(NONE), X86_IN(NONE), X86_IN(NONE)}, mode};
   if (inst->operand_count > 0) signature.of[0] = classes_of(inst, &inst->operands[0]);
   if (inst->operand_count > 1) signature.of[1] = classes_of(inst, &inst->operands[1]);
   if (UNLIKELY(inst->operand_count > 2 || inst->opcode == X86_ENTER)) {
@@ -73,10 +73,12 @@ HOT X86Signature signature_of(const McInst *inst) {
   return signature;
 }
 
-HOT const X86Row *first_fitting_row(X86Mnemonic mnemonic, const X86Signature *signature) {
+// Unless it `heeds_mode`, the row may be one of the other mode's.
+HOT const X86Row *first_fitting_row(X86Mnemonic mnemonic, const X86Signature *signature,
+                                    bool heeds_mode) {
   const X86Row *end = x86_end_row(mnemonic);
   for (const X86Row *row = x86_first_row(mnemonic); row != end; row++) {
-    if (x86_row_fits(row, signature)) return row;
+    if (heeds_mode ? x86_row_fits(row, signature) : x86_operands_fit(row, signature)) return row;
   }
   return NULL;
 }

@@ -29,7 +29,7 @@ static void print_value(const Printer *printer, const McValue *value) {
 
 static void print_address_register(const Printer *printer, McRegister reg) {
   unsigned prefixes = printer->inst->prefixes;
-  unsigned size = prefixes & X86_PREFIX_ADDRESS32 ? 4 : 8;
+  unsigned size = prefixes & X86_PREFIX_ADDRESS32 ? 4 : printer->object->machine->address_size;
   if (reg >= X86_XMM0 && reg < X86_ST0 && prefixes & X86_PREFIX_YMM_INDEX) size = 32;
   x86_print_register(printer->out, reg, size, printer->syntax);
 }
@@ -150,7 +150,9 @@ static const char *named_predicate(const McInst *inst, const X86Row *row) {
   return (uint64_t)inst->immediate.addend < count ? x86_predicates[inst->immediate.addend] : NULL;
 }
 
-static const char *own_name(X86Mnemonic mnemonic, AsmSyntax syntax) {
+static const char *own_name(const Printer *printer, X86Mnemonic mnemonic) {
+  AsmSyntax syntax = printer->syntax;
+  if (mnemonic == X86_SYSEXIT && x86_mode_of(printer->object) == X86_MODE_32) return NULL;
   if (syntax == SYNTAX_INTEL && mnemonic == X86_LCALL) return "call";
   if (syntax == SYNTAX_INTEL && mnemonic == X86_LJMP) return "jmp";
   for (size_t i = 0; i < X86_OWN_NAME_COUNT; i++) {
@@ -167,7 +169,7 @@ static void print_name(const Printer *printer, const X86Row *row) {
   X86Mnemonic mnemonic = is_att ? x86_across_syntaxes(inst) : inst->opcode;
   if (row->operands[1] == X86_CLASS_I64) mnemonic = X86_MOVABS;
   const char *name = x86_names[mnemonic];
-  const char *own = inst->operand_count < 2 ? own_name(mnemonic, printer->syntax) : NULL;
+  const char *own = inst->operand_count < 2 ? own_name(printer, mnemonic) : NULL;
   const char *predicate = named_predicate(inst, row);
   size_t length = strlen(name);
   if (own) {
@@ -207,7 +209,7 @@ static void print_row_operand(const Printer *printer, const X86Row *row, unsigne
 
 void x86_print(Buffer *out, const Object *object, const McInst *inst, AsmSyntax syntax) {
   Printer printer = {out, object, inst, syntax};
-  const X86Row *row = x86_find_row(inst);
+  const X86Row *row = x86_find_row(inst, x86_mode_of(object));
   if (!row) INTERNAL_ERROR("no form of %s takes these operands", x86_names[inst->opcode]);
   buffer_byte(out, '\t');
   if (inst->prefixes) print_prefixes(&printer);

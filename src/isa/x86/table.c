@@ -65,20 +65,28 @@ const X86Instruction x86_instructions[X86_MNEMONIC_COUNT] = {
 #define TURNS X86_TURNS
 #define RELAXES X86_RELAXES
 #define USUAL X86_USUAL
+#define ONLY_32 X86_ONLY_32
+#define ONLY_64 X86_ONLY_64
 
 enum {
 #define CLASS(name, size, text)                                                                    \
   IMMEDIATE_##name = X86_CLASS_##name >= X86_CLASS_ONE ? (size) : 0,                               \
-  EXTENDS_##name = X86_CLASS_##name == X86_CLASS_S32,
+  EXTENDS_##name = X86_CLASS_##name == X86_CLASS_S32,                                              \
+  QUAD_##name = X86_CLASS_##name == X86_CLASS_R64 || X86_CLASS_##name == X86_CLASS_RM64 ||         \
+                X86_CLASS_##name == X86_CLASS_RAX,
   X86_EACH_CLASS(CLASS)
 #undef CLASS
 };
+
+// A row with a 64-bit register or a REX prefix need not say that it is only for 64-bit mode.
+#define IMPLIED_MODE(encoding, a, b, c)                                                            \
+  (QUAD_##a || QUAD_##b || QUAD_##c || ((encoding) & (REX_W | VEX)) == REX_W ? ONLY_64 : 0)
 
 // A row passes through other macros as an argument, so its commas stay in parentheses until the
 // end, when two macros that call each other open the rows one by one.
 #define ROW(...) (__VA_ARGS__, NONE, NONE, NONE, NONE)
 #define OPEN(form, encoding, a, b, c, d, ...)                                                      \
-  {encoding,                                                                                       \
+  {(encoding) | IMPLIED_MODE(encoding, a, b, c),                                                   \
    {X86_CLASS_##a, X86_CLASS_##b, X86_CLASS_##c, X86_CLASS_##d},                                   \
    X86_FORM_##form,                                                                                \
    IMMEDIATE_##a + IMMEDIATE_##b + IMMEDIATE_##c + IMMEDIATE_##d,                                  \

@@ -29,6 +29,10 @@ enum { X86_MOST_OPERANDS = 4, X86_LONGEST_NAME = 16, X86_FAR_POINTER_SIZE = 6 };
   X(ST, 0, "an x87 register")                                                                      \
   X(ST0, 0, "st(0)")                                                                               \
   X(SEGMENT, 0, "a segment register")                                                              \
+  X(ES, 0, "es")                                                                                   \
+  X(CS, 0, "cs")                                                                                   \
+  X(SS, 0, "ss")                                                                                   \
+  X(DS, 0, "ds")                                                                                   \
   X(FS, 0, "fs")                                                                                   \
   X(GS, 0, "gs")                                                                                   \
   X(CR, 0, "a control register")                                                                   \
@@ -100,7 +104,7 @@ typedef enum __attribute__((packed)) {
   X86_FORM_SECOND_O,
   X86_FORM_ZO, // no operand needs a field
   X86_FORM_II, // two immediates, of which McInst.displacement holds the second
-  X86_FORM_FD, // a 64-bit address
+  X86_FORM_FD, // a whole address
   X86_FORM_D8, // a distance of that many bits
   X86_FORM_D32,
   X86_FORM_JUMP // a distance of either size, as relaxation finds
@@ -140,6 +144,8 @@ typedef enum {
 #define X86_TURNS X86_FLAG(9)    // the next row, a store, may do with a shorter VEX prefix
 #define X86_RELAXES X86_FLAG(10) // the linker can rewrite it to avoid the GOT
 #define X86_USUAL X86_FLAG(11)   // the size to assume when nothing gives one
+#define X86_ONLY_32 X86_FLAG(12) // the other mode has no such row
+#define X86_ONLY_64 X86_FLAG(13)
 
 typedef struct {
   uint64_t encoding;
@@ -186,22 +192,31 @@ static inline const X86Row *x86_end_row(X86Mnemonic mnemonic) {
 
 typedef struct {
   X86Classes of[X86_MOST_OPERANDS];
+  X86Mode mode;
 } X86Signature;
 
-X86Signature x86_signature(const McInst *inst);
+X86Signature x86_signature(const McInst *inst, X86Mode mode);
+
+static inline bool x86_mode_has_row(X86Mode mode, const X86Row *row) {
+  return !(row->encoding & (mode == X86_MODE_64 ? X86_ONLY_32 : X86_ONLY_64));
+}
 
 static inline bool x86_operand_fits(const X86Row *row, const X86Signature *signature, unsigned i) {
   return signature->of[i] >> row->operands[i] & 1;
 }
 
-static inline bool x86_row_fits(const X86Row *row, const X86Signature *signature) {
+static inline bool x86_operands_fit(const X86Row *row, const X86Signature *signature) {
   if (!x86_operand_fits(row, signature, 0) || !x86_operand_fits(row, signature, 1)) return false;
   if (signature->of[2] == X86_IN(NONE)) return row->operands[2] == X86_CLASS_NONE;
   return x86_operand_fits(row, signature, 2) && x86_operand_fits(row, signature, 3);
 }
 
+static inline bool x86_row_fits(const X86Row *row, const X86Signature *signature) {
+  return x86_operands_fit(row, signature) && x86_mode_has_row(signature->mode, row);
+}
+
 // The first row that fits, or NULL.
-const X86Row *x86_find_row(const McInst *inst);
+const X86Row *x86_find_row(const McInst *inst, X86Mode mode);
 
 // Returns false if ah, bh, ch or dh meets something that needs a REX prefix.
 bool x86_encode_row(Object *object, const McInst *inst, const X86Row *row,

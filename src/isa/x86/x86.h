@@ -62,7 +62,7 @@ enum {
   X86_PREFIX_NOTRACK = 1 << 6,
   X86_PREFIX_DATA16 = 1 << 7,
   X86_PREFIX_REX64 = 1 << 8,
-  X86_PREFIX_ADDRESS32 = 1 << 9,  // the base and index are 32-bit registers
+  X86_PREFIX_ADDRESS32 = 1 << 9,  // in 64-bit mode, the base and index have 32 bits
   X86_PREFIX_YMM_INDEX = 1 << 10, // a gather's index is a ymm register
   X86_PREFIX_DISP32 = 1 << 11,    // the long displacement, even where a short one would do
   X86_PREFIX_DISP8 = 1 << 12,     // a displacement, even of zero
@@ -82,9 +82,26 @@ typedef enum {
 static inline X86Mnemonic x86_vex_twin(X86Mnemonic sse) { return sse + 1; }
 
 extern const ObjMachine x86_64_machine;
+extern const ObjMachine i386_machine;
+
+// The processor reads the same bytes in two ways. In 32-bit mode an address's registers have 32
+// bits with no prefix, and there is no REX prefix, so no register that needs one.
+typedef enum __attribute__((packed)) { X86_MODE_64, X86_MODE_32 } X86Mode;
+
+// The mode of an object's code, unless its assembly text says otherwise.
+static inline X86Mode x86_mode_of(const Object *object) {
+  return object->machine->address_size == sizeof(uint64_t) ? X86_MODE_64 : X86_MODE_32;
+}
+
+#define X86_GOT_NAME "_GLOBAL_OFFSET_TABLE_"
+
+static inline bool x86_is_got(const Object *object, ObjSymbolId symbol) {
+  const char *name = obj_name(object, symbol);
+  return name[0] == '_' && text_is(text_of(name), X86_GOT_NAME);
+}
 
 // Whether the table has a row for the mnemonic and operands. A virtual register fits no row.
-bool x86_has_row(const McInst *inst);
+bool x86_has_row(const McInst *inst, X86Mode mode);
 
 // Adds an instruction, which must have a row, to the current section. A value's modifier is an
 // ObjModifier. As in GNU as, a jump to a global symbol of its own section is bound at once, unless
@@ -112,5 +129,6 @@ X86Register x86_find_register(Text name);
 
 // Returns -1 for a register that DWARF has no number for.
 int x86_dwarf_register(McRegister reg);
+int i386_dwarf_register(McRegister reg);
 
 #endif

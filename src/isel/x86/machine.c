@@ -59,7 +59,7 @@ static bool use_slot(McFunction *function, McInst *inst, unsigned operand, McSlo
   }
   operands[operand] = slot_operand(function, &trial, slot, target.size);
   trial.displacement = (McValue){0};
-  if (!x86_has_row(&trial)) return false;
+  if (!x86_has_row(&trial, X86_MODE_64)) return false;
   if (!only_ask) inst->operands[operand] = slot_operand(function, inst, slot, target.size);
   return true;
 }

@@ -29,7 +29,7 @@ twice:	# error at twice: 'twice' is already defined
 	.incbin	"directives.s", 1000000	# error at .incbin: has only
 	.loc	9 1	# error at 9: no .file has this number
 	.cfi_offset 6, -16	# error at .cfi_offset: needs a .cfi_startproc
-	.code32	# error at .code32: does not support '.code32'
+	.code16	# error at .code16: does not support '.code16'
 	.error	"my words"	# error at .error: my words
 	.warning "my hint"	# warning at .warning: my hint
 	.else	# error at .else: needs an .if

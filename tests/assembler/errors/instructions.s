@@ -47,3 +47,4 @@
 	mov	eax, rbx+1	# error at rbx+1: inside [ ]
 	mov	eax, [rax	# error: expected ']'
 	vmovdqa	ymm20, ymm0	# error at ymm20: AVX-512
+	pusha	# error at pusha: only in 32-bit code
