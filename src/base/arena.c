@@ -3,7 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { FIRST_CHUNK_SIZE = 16 << 10, LARGEST_CHUNK_SIZE = 1 << 20, MOST_PREFETCHED = 128 << 10 };
+// In a huge page the unused end of a chunk takes memory too, so chunks stay small.
+enum { FIRST_CHUNK_SIZE = 16 << 10, LARGEST_CHUNK_SIZE = 64 << 10, TRIMMED_SIZE = 128 << 10 };
 
 struct ArenaChunk {
   ArenaChunk *next;
@@ -36,29 +37,43 @@ void *arena_alloc_from_next_chunk(Arena *arena, size_t size) {
   return chunk->bytes;
 }
 
-// The arena is not empty. The chunks in use run from the first to the current one.
-static ArenaChunk *next_in_use(const Arena *arena, const ArenaChunk *chunk) {
-  return chunk == arena->current ? NULL : chunk->next;
-}
-
-static size_t used_of(const Arena *arena, const ArenaChunk *chunk) {
-  return chunk->size - (chunk == arena->current ? arena->room : 0);
-}
-
-void arena_prefetch(const Arena *arena) {
-  if (!arena->current) return;
-  for (const ArenaChunk *chunk = arena->first; chunk; chunk = next_in_use(arena, chunk)) {
-    size_t size = MIN(used_of(arena, chunk), MOST_PREFETCHED);
-    for (size_t i = 0; i < size; i += CACHE_LINE_SIZE) __builtin_prefetch(chunk->bytes + i);
+static void free_chunks(ArenaChunk *chunk) {
+  for (ArenaChunk *next; chunk; chunk = next) {
+    next = chunk->next;
+    heap_free(chunk);
   }
 }
+
+void arena_trim(Arena *arena) {
+  ArenaChunk **link = &arena->first;
+  for (size_t size = 0; *link && (size += (*link)->size) <= TRIMMED_SIZE;) link = &(*link)->next;
+  free_chunks(*link);
+  *link = NULL;
+  arena_reset(arena);
+}
+
+// Calls `sweep` on the bytes in use, or on as many of the first as the cache would hold.
+static ALWAYS_INLINE void sweep_start(const Arena *arena, void (*sweep)(char *bytes, size_t size)) {
+  size_t left = arena->current ? TRIMMED_SIZE : 0;
+  for (ArenaChunk *chunk = arena->first; left; chunk = chunk->next) {
+    bool is_last = chunk == arena->current;
+    size_t size = MIN(chunk->size - (is_last ? arena->room : 0), left);
+    sweep(chunk->bytes, size);
+    left = is_last ? 0 : left - size;
+  }
+}
+
+static void prefetch(char *bytes, size_t size) {
+  for (size_t i = 0; i < size; i += CACHE_LINE_SIZE) __builtin_prefetch(bytes + i);
+}
+
+static void clear(char *bytes, size_t size) { memset(bytes, 0, size); }
+
+void arena_prefetch(const Arena *arena) { sweep_start(arena, prefetch); }
 
 void arena_reclaim(Arena *arena) {
-  if (!arena->current) return;
-  for (ArenaChunk *chunk = arena->first; chunk; chunk = next_in_use(arena, chunk)) {
-    memset(chunk->bytes, 0, MIN(used_of(arena, chunk), MOST_PREFETCHED));
-  }
-  arena_reset(arena);
+  sweep_start(arena, clear);
+  arena_trim(arena);
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size) {
@@ -94,9 +109,6 @@ size_t arena_used(const Arena *arena) {
 }
 
 void arena_free(Arena *arena) {
-  for (ArenaChunk *chunk = arena->first, *next; chunk; chunk = next) {
-    next = chunk->next;
-    heap_free(chunk);
-  }
+  free_chunks(arena->first);
   *arena = (Arena){0};
 }

@@ -1,6 +1,6 @@
 // Arenas: memory that is handed out piece by piece and given back all at once.
 //
-// A fresh page costs far more than the work done in it, so a reset arena keeps its chunks.
+// Memory that is in the cache costs far less than fresh memory, so a reset arena keeps its chunks.
 // A zeroed Arena is empty and ready. One thread uses an arena at a time.
 #ifndef VITRO_BASE_ARENA_H
 #define VITRO_BASE_ARENA_H
@@ -63,12 +63,15 @@ static inline void arena_rewind(Arena *arena, ArenaMark mark) {
 
 static inline void arena_reset(Arena *arena) { arena_rewind(arena, (ArenaMark){0}); }
 
+// Resets it, and gives back what an unusually large use has added, for others to fill.
+void arena_trim(Arena *arena);
+
 // The bytes in use, counting the unused ends of earlier chunks.
 size_t arena_used(const Arena *arena);
 
 // For an arena that changes threads. Its bytes are then in another processor's cache, from where
 // one sweep fetches them far sooner than a miss for each line. The first is for a thread that is
-// about to read them, and the second resets the arena for one that is about to fill it again.
+// about to read them, and the second trims the arena for one that is about to fill it again.
 void arena_prefetch(const Arena *arena);
 void arena_reclaim(Arena *arena);
 

@@ -23,13 +23,3 @@ void out_of_memory(void) {
   fprintf(stderr, "%s: error: out of memory\n", program_name());
   exit(EXIT_FAILURE);
 }
-
-static void *checked(void *block) {
-  if (!block) out_of_memory();
-  return block;
-}
-
-void *heap_alloc(size_t size) { return checked(malloc(MAX(size, 1))); }
-void *heap_zeroed(size_t count, size_t size) { return checked(calloc(MAX(count, 1), size)); }
-void *heap_resize(void *block, size_t size) { return checked(realloc(block, MAX(size, 1))); }
-void heap_free(void *block) { free(block); }

@@ -33,6 +33,11 @@ void *heap_resize(void *block, size_t size);
 void heap_free(void *block);
 _Noreturn void out_of_memory(void);
 
+// These only make the heap faster. The first comes before any allocation, and the second before
+// any thread is started.
+void heap_prepare(void);
+void heap_share_among(uint32_t thread_count);
+
 // The name that messages without a source location start with.
 const char *program_name(void);
 

@@ -10,8 +10,8 @@
 #include "base/buffer.h"
 
 enum {
-  // A copy needs fresh pages, which cost more than a mapping from about this size on.
-  SMALLEST_MAPPED_SIZE = 16 << 10,
+  // Below this size, making a mapping and faulting it in costs more than a copy.
+  SMALLEST_MAPPED_SIZE = 128 << 10,
   STREAM_CHUNK_SIZE = 64 << 10
 };
 

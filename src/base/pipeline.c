@@ -39,8 +39,8 @@ static void commit_finished(Pipeline *pipeline) {
   for (Slot *slot; (slot = slot_at(pipeline, pipeline->committed))->is_processed;) {
     monitor_leave(&pipeline->monitor);
     pipeline->setup.commit(pipeline->setup.context, slot->item);
+    arena_trim(&slot->results);
     monitor_enter(&pipeline->monitor);
-    arena_reset(&slot->results);
     VECTOR_PUSH(&pipeline->spare_arenas, slot->results);
     VECTOR_PUSH(&pipeline->spare_items, slot->item);
     slot->is_processed = false;

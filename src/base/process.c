@@ -1,7 +1,6 @@
 #include "base/process.h"
 
 #include <ctype.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,11 +9,7 @@
 #include "base/thread.h"
 #include "base/vector.h"
 
-enum {
-  HEAP_STEP = 8 << 20,
-  SMALLEST_MAPPED_BLOCK = 2 << 20,
-  MOST_RESPONSE_FILES = 2000 // ends a file that names itself
-};
+enum { MOST_RESPONSE_FILES = 2000 }; // ends a file that names itself
 
 typedef struct {
   ProgramBody body;
@@ -23,15 +18,6 @@ typedef struct {
   unsigned response_file_count;
   int status;
 } Invocation;
-
-// Memory that goes back to the kernel has to be faulted in again, so the heap only ever grows.
-static void tune_heap(void) {
-#ifdef M_TOP_PAD
-  mallopt(M_TOP_PAD, HEAP_STEP);
-  mallopt(M_TRIM_THRESHOLD, INT32_MAX);
-  mallopt(M_MMAP_THRESHOLD, SMALLEST_MAPPED_BLOCK);
-#endif
-}
 
 // Takes the next word off `*cursor` and removes its quotes and backslashes in place.
 static char *take_word(char **cursor) {
@@ -84,7 +70,7 @@ static void run_body(void *context) {
 }
 
 int process_run(ProgramBody body, int argc, char **argv) {
-  tune_heap();
+  heap_prepare();
   signal(SIGXFSZ, SIG_IGN);
   Invocation invocation = {.body = body, .status = EXIT_FAILURE};
   VECTOR_PUSH_IN(&invocation.arena, &invocation.words, argv[0]);

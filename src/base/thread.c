@@ -82,6 +82,7 @@ static void set_up_pool(void) {
     limit = 1;
   }
   pool.limit = (uint32_t)MIN(limit, MOST_THREADS);
+  heap_share_among(pool.limit);
 }
 
 uint32_t thread_limit(void) {
