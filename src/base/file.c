@@ -103,3 +103,14 @@ const char *path_mapped(Arena *arena, const StringVector *maps, const char *path
   }
   return path;
 }
+
+const char *working_directory(Arena *arena, const StringVector *maps) {
+  char *path = getcwd(NULL, 0);
+  const char *lasting = arena_format(arena, "%s", path ? path : ".");
+  heap_free(path);
+  return path_mapped(arena, maps, lasting);
+}
+
+const char *path_from(Arena *arena, const char *folder, const char *path) {
+  return path[0] == '/' ? path : arena_format(arena, "%s/%s", folder, path);
+}

@@ -41,6 +41,12 @@ void file_remove_output(const char *path);
 // Rewrites the start of `path` by the last of the OLD=NEW maps that fits, if any does.
 const char *path_mapped(Arena *arena, const StringVector *maps, const char *path);
 
+// The same for the working directory, or "." if that has no path.
+const char *working_directory(Arena *arena, const StringVector *maps);
+
+// The path as it is if it is absolute, and otherwise within `folder`.
+const char *path_from(Arena *arena, const char *folder, const char *path);
+
 // A file in the making, for those who write it piece by piece through `descriptor`.
 typedef enum {
   OUTPUT_IN_PLACE, // a device or a pipe, which can be neither mapped nor written out of order

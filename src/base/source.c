@@ -1,5 +1,6 @@
 #include "base/source.h"
 
+#include "base/file.h"
 #include "base/simd.h"
 #include "base/vector.h"
 
@@ -150,6 +151,14 @@ void source_add_mark(SourceMap *map, SourceMark mark) {
   }
   mark.line -= line_index(file, mark.loc);
   VECTOR_PUSH(&file->later_marks, mark);
+}
+
+void source_root_last_file(SourceMap *map, const char *folder) {
+  const SourceFile *file = &VECTOR_LAST(&map->files);
+  for (uint32_t i = 0; i < file->later_marks.count; i++) {
+    SourceMark *mark = &file->later_marks.items[i];
+    mark->path = path_from(&map->arena, folder, mark->path);
+  }
 }
 
 SourceMark source_mark_at(SourceMap *map, SourceLoc loc) {

@@ -48,6 +48,9 @@ typedef struct {
 // The marks of one file are added in order.
 void source_add_mark(SourceMap *map, SourceMark mark);
 
+// Makes the relative paths in the marks of the last file start from `folder`.
+void source_root_last_file(SourceMap *map, const char *folder);
+
 // A mark that would change nothing at `loc`, which is in a file. This counts lines.
 SourceMark source_mark_at(SourceMap *map, SourceLoc loc);
 

@@ -17,6 +17,15 @@ uint32_t text_hash(Text text) {
   return (uint32_t)(hash_mix(hash, 0) >> 32);
 }
 
+uint64_t text_checksum(uint64_t sum, Text text) {
+  for (size_t offset = 0; offset < text.length; offset += sizeof sum) {
+    uint64_t word = 0;
+    memcpy(&word, text.bytes + offset, MIN(sizeof word, text.length - offset));
+    sum = hash_mix(sum, word);
+  }
+  return sum;
+}
+
 // Counts insertions, deletions, replacements and swaps of neighbours.
 static size_t edit_distance(Text a, Text b) {
   size_t rows[3][LONGEST_SUGGESTION + 1] = {0};

@@ -41,6 +41,9 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
 
 uint32_t text_hash(Text text);
 
+// Goes on from `sum`. Unlike the hash above, this is part of stored formats and must not change.
+uint64_t text_checksum(uint64_t sum, Text text);
+
 // Finds the candidate that a misspelt name most likely stands for, for "did you mean".
 typedef struct {
   Text wanted;

@@ -14,6 +14,9 @@
   X(IMPLICIT, "implicit", ALL)                                                                     \
   X(FORMAT, "format", ALL)                                                                         \
   X(FORMAT_2, "format=2", ON_REQUEST)                                                              \
+  /* About profiles. */                                                                            \
+  X(COVERAGE_MISMATCH, "coverage-mismatch", ALWAYS)                                                \
+  X(MISSING_PROFILE, "missing-profile", ALWAYS)                                                    \
   /* The preprocessor's. */                                                                        \
   X(BUILTIN_MACRO_REDEFINED, "builtin-macro-redefined", ALWAYS)                                    \
   X(COMMENT, "comment", ALL)                                                                       \

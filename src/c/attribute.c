@@ -45,7 +45,7 @@ static const AttributeInfo gnu_attributes[] = {
     {"designated_init", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"destructor", ATTRIBUTE_DESTRUCTOR, TAKES_OPTIONAL_NUMBER},
     {"error", ATTRIBUTE_ERROR, TAKES_STRING},
-    {"externally_visible", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
+    {"externally_visible", ATTRIBUTE_USED, TAKES_NOTHING},
     {"fallthrough", ATTRIBUTE_FALLTHROUGH, TAKES_NOTHING},
     {"fastcall", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"flatten", ATTRIBUTE_HARMLESS, TAKES_NOTHING},

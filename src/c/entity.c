@@ -76,10 +76,13 @@ static bool is_optional(const Function *function) {
   return function->home.is_discardable || function->is_inline_only;
 }
 
+static bool is_kept(const Symbol *entity) {
+  return entity->attributes.present & (ATTRIBUTE_BIT(USED) | ATTRIBUTE_BIT(RETAIN) |
+                                       ATTRIBUTE_BIT(CONSTRUCTOR) | ATTRIBUTE_BIT(DESTRUCTOR));
+}
+
 bool is_discardable(const Parser *parser, const Symbol *entity) {
-  uint64_t keeping = ATTRIBUTE_BIT(USED) | ATTRIBUTE_BIT(RETAIN) | ATTRIBUTE_BIT(CONSTRUCTOR) |
-                     ATTRIBUTE_BIT(DESTRUCTOR);
-  if (entity->linkage == LINKAGE_EXTERNAL || (entity->attributes.present & keeping)) return false;
+  if (entity->linkage == LINKAGE_EXTERNAL || is_kept(entity)) return false;
   if (entity->is_in_function && is_optional(parser->body.function)) return true;
   return entity->is_inline || entity->is_constexpr || parser->code->level != LEVEL_O0;
 }
@@ -247,6 +250,7 @@ void update_global(Parser *parser, Symbol *entity) {
   if (global->linkage != entity->linkage) global->linkage = entity->linkage;
   global->definition = definition_of(parser, entity);
   global->is_weak = has_attribute(&entity->attributes, ATTRIBUTE_WEAK);
+  global->is_kept = is_kept(entity);
   global->is_retained = has_attribute(&entity->attributes, ATTRIBUTE_RETAIN);
   global->is_discardable = is_discardable(parser, entity);
   bool is_elsewhere =

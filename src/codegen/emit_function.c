@@ -156,7 +156,8 @@ void emit_function(Emitter *emitter, McFunction *function) {
   Emission emission = {emitter, function,
                        ARENA_ARRAY(function->arena, ObjSymbolId, function->blocks.count),
                        ARENA_ARRAY(function->arena, ObjSymbolId, source->globals.count), NULL};
-  bool is_tuned = emitter->options->level >= LEVEL_O2 && !(source->signature.attributes & IR_COLD);
+  bool is_tuned = emitter->options->level >= LEVEL_O2 &&
+                  !(source->signature.attributes & (IR_COLD | IR_NEVER_RAN));
   output_section(output, choose_section(emitter, &source->home));
   output_align(output, MAX(source->home.alignment_log2, is_tuned ? FUNCTION_ALIGNMENT_LOG2 : 0), 0);
   ObjSymbolId symbol = declare_definition(emitter, source->home.global, STT_FUNC);

@@ -1,7 +1,6 @@
 // The compilation unit: its own entry, the order of all the others, and the sections that they
 // fill.
 #include <elf.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "debug/state.h"
@@ -146,11 +145,8 @@ static void write_sections(Debug *debug) {
 
 void debug_write(Debug *debug) {
   const DebugSetup *setup = &debug->setup;
-  char *working_directory = getcwd(NULL, 0);
-  Text unmapped = text_of(working_directory ? working_directory : ".");
   const char *directory =
-      mapped_path(debug, arena_string(&debug->arena, unmapped.bytes, unmapped.length));
-  heap_free(working_directory);
+      setup->directory ? setup->directory : working_directory(&debug->arena, setup->prefix_maps);
   start_line_table(setup->emitter, (LineSource){setup->map, directory, pp_main_path(setup->pp),
                                                 mapped_path, debug});
   open_unit(debug, directory);

@@ -19,6 +19,7 @@ typedef struct {
   Parser *parser;
   SourceMap *map;
   Emitter *emitter;
+  const char *directory; // that relative paths start from; NULL for the working directory
 } DebugSetup;
 
 // Comes before the first function is emitted.

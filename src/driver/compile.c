@@ -38,7 +38,7 @@ typedef struct {
   Compilation compilation;
   const CodeOptions *code;
   Optimiser *optimiser; // NULL at -O0
-  uint32_t optimised_count;
+  bool has_assembly;
   Pipeline *pipeline;
   Batch *batch;                  // the one being filled, if any
   VECTOR(const Function *) held; // by global id: functions that wait until something needs them
@@ -70,14 +70,13 @@ static void process_batch(void *context, void *item, Arena *results) {
 static void commit_piece(Unit *unit, const Piece *piece) {
   Emitter *emitter = unit->compilation.emitter;
   if (piece->kind == PIECE_ASSEMBLY) {
-    emit_top_level_asm(emitter, piece->definition.assembly, piece->definition.loc);
+    if (emitter) emit_top_level_asm(emitter, piece->definition.assembly, piece->definition.loc);
   } else if (piece->code) {
     const Watcher *watcher = unit->compilation.watcher;
     if (watcher) watcher->see_function(watcher->context, piece->code);
     emit_function(emitter, piece->code);
   } else if (piece->kind == PIECE_TREE && piece->ir && unit->optimiser) {
     optimiser_add(unit->optimiser, piece->ir);
-    unit->optimised_count++;
   }
 }
 
@@ -146,6 +145,7 @@ static void parse_definitions(Unit *unit) {
   while (parser_next(unit->compilation.parser, &open_batch(unit)->trees, &definition)) {
     const Function *function = definition.function;
     if (!function) {
+      unit->has_assembly = true;
       add_piece(unit, (Piece){.kind = PIECE_ASSEMBLY, .definition = definition}, 0);
     } else if (can_wait(unit, function)) {
       hold(unit, function);
@@ -153,17 +153,6 @@ static void parse_definitions(Unit *unit) {
       add_piece(unit, (Piece){.kind = PIECE_TREE, .definition = definition},
                 function->is_kept ? WEIGHT_OF_HELD_FUNCTION : 0);
     }
-  }
-}
-
-static void add_optimised_functions(Unit *unit) {
-  const Compilation *compilation = &unit->compilation;
-  optimiser_run(unit->optimiser, parser_globals(compilation->parser), compilation->back_diag,
-                compilation->printed);
-  for (uint32_t i = 0; i < unit->optimised_count; i++) {
-    if (!optimiser_is_wanted(unit->optimiser, i)) continue;
-    add_piece(unit, (Piece){.kind = PIECE_OPTIMISED, .optimised_index = i},
-              WEIGHT_OF_OPTIMISED_FUNCTION);
   }
 }
 
@@ -192,35 +181,88 @@ static bool add_wanted_functions(Unit *unit) {
   return has_added;
 }
 
-static void run_stages(Unit *unit) {
+// At -O0 this emits them too. Returns whether all has gone well.
+static bool lower_definitions(Unit *unit) {
+  const Compilation *compilation = &unit->compilation;
   parse_definitions(unit);
-  if (!drain(unit)) return;
-  const GlobalList *globals = parser_globals(unit->compilation.parser);
-  if (!unit->optimiser) emit_variables(unit->compilation.emitter, globals);
+  if (!drain(unit)) return false;
+  if (!unit->optimiser) emit_variables(compilation->emitter, parser_globals(compilation->parser));
   while (add_wanted_functions(unit)) {
-    if (!drain(unit)) return;
+    if (!drain(unit)) return false;
   }
-  if (!unit->optimiser) return;
-  add_optimised_functions(unit);
+  if (unit->optimiser && compilation->profile.length)
+    optimiser_use_profile(unit->optimiser, compilation->profile, compilation->back_diag);
+  return true;
+}
+
+static void finish_functions(Unit *unit, uint32_t first, uint32_t end,
+                             const GlobalList *variables) {
+  for (uint32_t i = first; i < end; i++) {
+    if (!optimiser_is_wanted(unit->optimiser, i)) continue;
+    add_piece(unit, (Piece){.kind = PIECE_OPTIMISED, .optimised_index = i},
+              WEIGHT_OF_OPTIMISED_FUNCTION);
+  }
   if (!drain(unit)) return;
-  emit_variables(unit->compilation.emitter, globals);
+  emit_variables(unit->compilation.emitter, variables);
   while (emitter_next_wanted(unit->compilation.emitter)) continue;
 }
 
-void compile_unit(const Compilation *compilation) {
+static void optimise(Unit *unit) {
+  const Compilation *compilation = &unit->compilation;
+  Optimiser *optimiser = unit->optimiser;
+  optimiser_count_runs(optimiser, compilation->profile_path);
+  optimiser_run(optimiser, parser_globals(compilation->parser), compilation->back_diag,
+                compilation->printed);
+  finish_functions(unit, 0, optimiser_function_count(optimiser), optimiser_globals(optimiser));
+}
+
+static void open_unit(Unit *unit, const Compilation *compilation, Optimiser *optimiser) {
+  *unit = (Unit){*compilation, &compilation->options->code, .optimiser = optimiser};
+  unit->pipeline = pipeline_new(&(PipelineSetup){.context = unit,
+                                                 .item_size = sizeof(Batch),
+                                                 .process = process_batch,
+                                                 .commit = commit_batch,
+                                                 .destroy = destroy_batch,
+                                                 .items_before_helpers = BATCHES_BEFORE_HELPERS});
+}
+
+static void close_unit(Unit *unit) {
+  pipeline_free(unit->pipeline);
+  VECTOR_FREE(&unit->held);
+}
+
+bool compile_unit(const Compilation *compilation) {
   const Options *options = compilation->options;
-  Unit unit = {.compilation = *compilation, .code = &options->code};
-  if (options->code.level > LEVEL_O0) {
-    unit.optimiser = optimiser_new(&options->code, options->reporting);
-  }
-  unit.pipeline = pipeline_new(&(PipelineSetup){.context = &unit,
-                                                .item_size = sizeof(Batch),
-                                                .process = process_batch,
-                                                .commit = commit_batch,
-                                                .destroy = destroy_batch,
-                                                .items_before_helpers = BATCHES_BEFORE_HELPERS});
-  run_stages(&unit);
-  pipeline_free(unit.pipeline);
+  Unit unit;
+  open_unit(&unit, compilation,
+            options->code.level > LEVEL_O0 ? optimiser_new(options->reporting) : NULL);
+  if (lower_definitions(&unit) && unit.optimiser) optimise(&unit);
+  close_unit(&unit);
   if (unit.optimiser) optimiser_free(unit.optimiser);
-  VECTOR_FREE(&unit.held);
+  return unit.has_assembly;
+}
+
+Optimiser *lower_unit(const Compilation *compilation) {
+  Unit unit;
+  open_unit(&unit, compilation, optimiser_new(compilation->options->reporting));
+  lower_definitions(&unit);
+  close_unit(&unit);
+  return unit.optimiser;
+}
+
+void emit_optimised(const Compilation *compilation, Optimiser *optimiser, uint32_t first,
+                    uint32_t end, const GlobalList *variables) {
+  Unit unit;
+  open_unit(&unit, compilation, optimiser);
+  finish_functions(&unit, first, end, variables);
+  close_unit(&unit);
+}
+
+Debug *start_debug_information(const Compilation *compilation, Preprocessor *pp, SourceMap *map,
+                               const char *directory) {
+  const Options *options = compilation->options;
+  if (!options->writes_debug_information) return NULL;
+  return debug_new(&(DebugSetup){&options->code, options->pp.dialect.standard,
+                                 options->describes_unused_types, &options->assembler.prefix_maps,
+                                 pp, compilation->parser, map, compilation->emitter, directory});
 }

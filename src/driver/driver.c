@@ -9,7 +9,7 @@
 #include "driver/link_command.h"
 #include "driver/plan.h"
 #include "driver/probe.h"
-#include "link/link.h"
+#include "driver/whole_program.h"
 
 typedef struct {
   Options options;
@@ -102,7 +102,12 @@ static void run_linker(Driver *driver) {
     images[request.image_count++] =
         (LinkImage){job->input.text, job->input.text, buffer_contents(&job->product)};
   }
+  Recompilation *recompilation = recompilation_new(&driver->options, &driver->diag);
+  LinkRecompiler recompiler = recompilation_for_linker(recompilation);
+  if (driver->options.choices.optimises_whole_program != CHOICE_NO)
+    request.recompiler = &recompiler;
   driver->has_failed |= !link_run(&request, &driver->diag);
+  if (!request.process_exits) recompilation_free(recompilation);
 }
 
 // ---- The whole run

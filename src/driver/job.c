@@ -2,10 +2,12 @@
 
 #include <errno.h>
 
-#include "debug/debug.h"
 #include "driver/compile.h"
 #include "driver/dependencies.h"
+#include "driver/profile.h"
+#include "driver/whole_program.h"
 #include "elf/write.h"
+#include "lto/section.h"
 
 // One pass from a file to a result. A job is a single step unless it has to keep temporaries.
 typedef struct {
@@ -19,12 +21,14 @@ typedef struct {
   Diagnostics diag;
   Diagnostics back_diag;
   FileContents assembly_file;
+  FileContents profile;
   Preprocessor *pp;
   Parser *parser;
   Emitter *emitter;
   Debug *debug;
   Buffer text;
   Object *assembled; // the step's own, unlike the emitter's
+  bool has_stored_unit;
 } Step;
 
 bool report_if_output(const Map *old_outputs, const char *path, FileIdentity identity,
@@ -88,22 +92,30 @@ static void check_syntax(Step *step) {
   arena_free(&trees);
 }
 
-static Debug *start_debug_information(const Step *step) {
-  const Options *options = step->options;
-  return debug_new(&(DebugSetup){&options->code, options->pp.dialect.standard,
-                                 options->describes_unused_types, &options->assembler.prefix_maps,
-                                 step->pp, step->parser, step->map, step->emitter});
+static bool stores_unit(const Options *options) {
+  return options->choices.optimises_whole_program == CHOICE_YES && options->code.level > LEVEL_O0 &&
+         !options->profile.generates;
 }
 
 static Object *compile(Step *step) {
+  const Options *options = step->options;
+  Job *job = step->job;
   Buffer *text = step->stage == STAGE_COMPILE ? &step->text : NULL;
-  step->emitter = emitter_new(&step->options->code, pp_main_path(step->pp), text, &step->back_diag);
-  if (step->options->writes_debug_information) step->debug = start_debug_information(step);
-  compile_unit(&(Compilation){step->options, step->parser, step->emitter, &step->diag,
-                              &step->back_diag, &step->job->messages, step->job->watcher});
-  bool is_whole = !step->diag.error_count && !step->back_diag.error_count;
-  if (is_whole && step->debug) debug_write(step->debug);
-  return is_whole ? emitter_finish(step->emitter, parser_globals(step->parser)) : NULL;
+  if (options->profile.uses && !options->profile.generates)
+    profile_read(job->profile_path, &step->profile, &step->diag);
+  step->emitter = emitter_new(&options->code, pp_main_path(step->pp), text, &step->back_diag);
+  Compilation compilation = {
+      options,      step->parser,       step->emitter,
+      &step->diag,  &step->back_diag,   &job->messages,
+      job->watcher, step->profile.text, options->profile.generates ? job->profile_path : NULL};
+  step->debug = start_debug_information(&compilation, step->pp, step->map, NULL);
+  bool has_assembly = compile_unit(&compilation);
+  if (step->diag.error_count || step->back_diag.error_count) return NULL;
+  if (step->debug) debug_write(step->debug);
+  Object *object = emitter_finish(step->emitter, parser_globals(step->parser));
+  step->has_stored_unit = object && stores_unit(options) && !has_assembly &&
+                          store_unit(object, options, step->input, step->profile.text);
+  return object;
 }
 
 // Returns the object, if the stage makes one. Any other result is left in the step's text.
@@ -139,15 +151,21 @@ static void make_rule(Step *step) {
 }
 
 static void deliver(Step *step, Object *object) {
+  Buffer *product = &step->job->product;
+  if (object && (step->has_stored_unit || !step->output)) {
+    elf_append_object(step->output ? &step->text : product, object);
+    if (step->has_stored_unit) lto_seal(step->output ? &step->text : product);
+    if (!step->output) return;
+    object = NULL;
+  }
   bool has_text = step->stage != STAGE_CHECK && !step->options->dependencies.replaces_output;
   Text text = has_text ? buffer_contents(&step->text) : TEXT("");
   ElfParts file = object ? elf_write_object(object) : (ElfParts){&text, 1, text.length};
   if (step->output) {
     write_or_report(step->output, file.parts, file.part_count, &step->diag);
-    return;
+  } else {
+    buffer_text(product, text);
   }
-  buffer_reserve(&step->job->product, file.size);
-  for (size_t i = 0; i < file.part_count; i++) buffer_text(&step->job->product, file.parts[i]);
 }
 
 static void free_step(Step *step) {
@@ -157,6 +175,7 @@ static void free_step(Step *step) {
   if (step->parser) parser_free(step->parser);
   if (step->pp) pp_free(step->pp);
   file_release(&step->assembly_file);
+  file_release(&step->profile);
   buffer_free(&step->text);
   diag_free(&step->back_diag);
   diag_free(&step->diag);

@@ -16,8 +16,9 @@ typedef struct {
   const char *temporaries[STAGE_LINK]; // where -save-temps keeps the result of an earlier stage
   const char *rule_path;               // NULL leaves the make rule in `rule`
   const char *rule_target;
-  bool process_exits;     // nothing follows the job, so its memory need not be given back
-  const Watcher *watcher; // or NULL
+  const char *profile_path; // with -fprofile-generate or -fprofile-use
+  bool process_exits;       // nothing follows the job, so its memory need not be given back
+  const Watcher *watcher;   // or NULL
 
   Buffer product;
   Buffer rule;

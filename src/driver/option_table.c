@@ -131,6 +131,14 @@ const OptionRow option_rows[] = {
     {"-ftree-vectorize", INVERSE(code.avoids_vectors)},
     {"-ftree-loop-vectorize", INVERSE(code.avoids_vectors)},
     {"-funroll-loops", INVERSE(code.avoids_unrolling)},
+    {"-flto", CHOOSE(optimises_whole_program)},
+    {"-flto=", FORM_JOINED, ACTION_SET, .on = CHOICE_YES, FIELD(choices.optimises_whole_program)},
+    {"-fprofile-generate", TOGGLE(profile.generates)},
+    {"-fprofile-generate=", FORM_JOINED, ACTION_PROFILE, FIELD(profile.generates)},
+    {"-fprofile-use", TOGGLE(profile.uses)},
+    {"-fprofile-use=", FORM_JOINED, ACTION_PROFILE, FIELD(profile.uses)},
+    {"-fprofile-dir=", STRING(FORM_JOINED, profile.place)},
+    {"-fprofile-partial-training", TOGGLE(code.has_partial_profile)},
     {"-fprint-ir-after=", STRING(FORM_JOINED, reporting.print_after)},
     {"-fverify-ir", TOGGLE(code.verifies)},
 
@@ -246,12 +254,12 @@ const char harmless_options[] =
     "-fdebug-* -fvar-tracking* -feliminate-unused-debug-* -fdwarf2-cfi-asm -ggnu-pubnames "
     "-ginline-points -gstatement-frontiers -gvariable-location-views "
     // How gcc goes about its work
-    "-pipe -no-canonical-prefixes -pass-exit-codes -static-libstdc++ -fuse-ld=* -flto -flto=* "
+    "-pipe -no-canonical-prefixes -pass-exit-codes -static-libstdc++ -fuse-ld=* "
     "-flto-* -ffat-lto-objects -fuse-linker-plugin -fident -fverbose-asm -frecord-gcc-switches "
     "-fpch-* -fworking-directory -fcanonical-system-headers -ftrack-macro-expansion* "
     "-fmessage-length=* -ftabstop=* -fextended-identifiers -fasm -finput-charset=UTF-8 "
     "-finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -frandom-seed* -freport-bug "
-    "-fchecking* -flarge-source-files "
+    "-fchecking* -flarge-source-files -fprofile-correction -fprofile-update=* "
     // Its passes
     "-faggressive-loop-optimizations -falign-* -fallocation-dce -fauto-inc-dec -fbit-tests "
     "-fbranch-count-reg -fcaller-saves -fcode-hoisting -fcombine-stack-adjustments -fcompare-elim "

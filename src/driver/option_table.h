@@ -28,6 +28,7 @@ typedef enum __attribute__((packed)) {
   ACTION_DEPENDENCIES, // `on` is the scope, and `off` says whether they replace the output
   ACTION_TARGET,       // of a make rule; `on` says whether to quote it
   ACTION_PREFIX_MAP,   // for debug information; `on` says whether for __FILE__ too
+  ACTION_PROFILE,      // the field becomes true, and the value is where profiles are
   ACTION_PROBE,
   ACTION_INPUT,         // `on` is its kind
   ACTION_LINKER_OPTION, // the name and the value go to the linker as they are

@@ -262,6 +262,10 @@ static void act(Reader *reader, const OptionRow *row, Match match) {
     VECTOR_PUSH(&options->assembler.prefix_maps, value);
     if (row->on) VECTOR_PUSH_IN(arena, &options->pp.prefix_maps, value);
     break;
+  case ACTION_PROFILE:
+    store(options, row, true);
+    options->profile.place = value;
+    break;
   case ACTION_PROBE:
     if (!options->probe) options->probe = (Probe)row->on;
     if (!options->probe_subject) options->probe_subject = value;
@@ -391,6 +395,8 @@ static void read_words(Reader reader) {
       add_input(reader.options, language ? language : input_kind_of(word), word);
     } else if (!take_option(&reader, word) && !take_doubled_option(&reader, word)) {
       refuse_unknown(&reader, word);
+    } else {
+      VECTOR_PUSH_IN(&reader.options->arena, &reader.options->words, word);
     }
   }
 }
@@ -404,6 +410,8 @@ static bool chosen(Choice choice, bool otherwise) {
 static void settle_code(Options *options) {
   const Choices *choices = &options->choices;
   CodeOptions *code = &options->code;
+  // It is the optimiser that adds the counters.
+  if (options->profile.generates) code->level = MAX(code->level, LEVEL_OG);
   code->features = features_chosen(&choices->features, code->target);
   code->omits_frame_pointer = chosen(choices->omits_frame_pointer, code->level > LEVEL_O0);
   code->strict_aliasing = chosen(choices->strict_aliasing, code->level > LEVEL_O1);

@@ -80,6 +80,12 @@ typedef struct {
   StringVector folders;     // -L
 } LinkOptions;
 
+typedef struct {
+  bool generates;
+  bool uses;
+  const char *place; // a folder, or for use also a file; NULL for beside the object
+} ProfileOptions;
+
 // Settings whose default depends on other options, which may come later.
 typedef struct {
   Choice omits_frame_pointer;
@@ -90,6 +96,7 @@ typedef struct {
   Choice math_sets_errno;
   Choice char_is_unsigned;
   Choice has_gnu89_inline;
+  Choice optimises_whole_program; // -flto
   FeatureChoice features;
   bool has_asynchronous_unwind_tables;
   bool is_fast; // the last level was -Ofast
@@ -98,6 +105,7 @@ typedef struct {
 typedef struct {
   Arena arena; // holds the vectors and strings of all that follows
   VECTOR(Input) inputs;
+  StringVector words; // each option as it was given, without any separate value
   InputKind language; // the -x in force
   Stage stage;
   const char *output;
@@ -122,6 +130,7 @@ typedef struct {
   PpOptions pp;
   ParseOptions parse;
   OptReporting reporting;
+  ProfileOptions profile;
   CodeOptions code;
   StringVector assembler_words; // from -Wa, and -Xassembler
   AsmOptions assembler;

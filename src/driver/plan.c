@@ -4,6 +4,8 @@
 
 #include <errno.h>
 
+#include "driver/profile.h"
+
 typedef struct {
   Plan *plan;
   Options *options;
@@ -121,6 +123,8 @@ static void plan_source(Planner *planner, uint32_t index) {
       .options = options, .old_outputs = &plan->old_outputs, .input = options->inputs.items[index]};
   if (!choose_stage(job.input.kind, options->stage, &job.stage)) return;
   job.output = job_output(planner, &job);
+  if (options->profile.generates || options->profile.uses)
+    job.profile_path = profile_path(planner->options, job.input.text, job.output);
   if (options->temporaries) plan_temporaries(planner, &job);
   bool reads_headers = job.input.kind != INPUT_ASSEMBLY && job.input.kind != INPUT_PREPROCESSED;
   if (options->dependencies.scope && reads_headers) plan_rule(planner, &job);

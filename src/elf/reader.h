@@ -32,6 +32,9 @@ typedef struct {
   Text large_indexes; // SHT_SYMTAB_SHNDX, in a file with more sections than 16 bits can number
 } ElfSymbols;
 
+// In an object made with -flto.
+#define ELF_LTO_SECTION ".vitro.lto"
+
 static inline bool elf_has_magic(Text bytes) { return text_starts_with(bytes, ELFMAG); }
 
 // The machine that a file of either class is for, or EM_NONE.

@@ -402,3 +402,9 @@ ElfParts elf_write_object(Object *object) {
   heap_free(writer.index_of_symbol);
   return (ElfParts){writer.parts.items, writer.parts.count, writer.size};
 }
+
+void elf_append_object(Buffer *out, Object *object) {
+  ElfParts file = elf_write_object(object);
+  buffer_reserve(out, file.size);
+  for (size_t i = 0; i < file.part_count; i++) buffer_text(out, file.parts[i]);
+}

@@ -14,4 +14,7 @@ typedef struct {
 // Section contents are not copied: all parts live as long as the object does.
 ElfParts elf_write_object(Object *object);
 
+// The same in one piece.
+void elf_append_object(Buffer *out, Object *object);
+
 #endif

@@ -103,6 +103,7 @@ struct Global {
   bool has_user_alignment : 1;
   bool has_value : 1;      // `image` is final
   bool is_discardable : 1; // emitted only if something that is emitted refers to it
+  bool is_kept : 1;        // something unseen may use it, even when the whole program is known
   bool is_retained : 1;    // survives the linker's --gc-sections
   uint64_t size;
   DataImage image;

@@ -306,8 +306,8 @@ void ir_add_edge(IrFunction *function, IrBlockId from, IrBlockId to) {
   if (!from) return;
   IrEdgeVector *successors = &ir_block(function, from)->successors;
   IrEdgeVector *predecessors = &ir_block(function, to)->predecessors;
-  push_edge(function->arena, successors, (IrEdge){to, predecessors->count});
-  push_edge(function->arena, predecessors, (IrEdge){from, successors->count - 1});
+  push_edge(function->arena, successors, (IrEdge){to, .index = predecessors->count});
+  push_edge(function->arena, predecessors, (IrEdge){from, .index = successors->count - 1});
   function->graph_version++;
 }
 

@@ -169,7 +169,8 @@ static void copy_edges(const IrCopier *copier, IrEdgeVector *to, const IrEdgeVec
   to->items = arena_alloc(copier->to->arena, from->count * sizeof(IrEdge));
   to->capacity = to->count = from->count;
   for (uint32_t i = 0; i < from->count; i++)
-    to->items[i] = (IrEdge){copier->blocks[from->items[i].block], from->items[i].index};
+    to->items[i] =
+        (IrEdge){copier->blocks[from->items[i].block], from->items[i].index, from->items[i].weight};
 }
 
 static void copy_block(IrCopier *copier, IrBlockId id) {
@@ -262,6 +263,7 @@ IrFunction *ir_compact_copy(const IrFunction *function, const IrOrder *order, Ar
   copy->signature = function->signature;
   copy->features = function->features;
   copy->loc = function->loc;
+  copy->heat = function->heat;
   copy->inlined_call_count = function->inlined_call_count;
   copy->inlining_depth = function->inlining_depth;
   copy->end_loc = function->end_loc;

@@ -148,10 +148,10 @@ IrBlockId ir_split_edge(IrFunction *function, IrBlockId from, uint32_t successor
   IrBlock *target = ir_block(function, edge.block);
   IrBlock *block = ir_block(function, middle);
   block->frequency = MIN(source->frequency, target->frequency);
-  VECTOR_PUSH_IN(function->arena, &block->predecessors, (IrEdge){from, successor});
+  VECTOR_PUSH_IN(function->arena, &block->predecessors, (IrEdge){from, .index = successor});
   VECTOR_PUSH_IN(function->arena, &block->successors, edge);
-  source->successors.items[successor] = (IrEdge){middle, 0};
-  target->predecessors.items[edge.index] = (IrEdge){middle, 0};
+  source->successors.items[successor] = (IrEdge){middle, 0, edge.weight};
+  target->predecessors.items[edge.index] = (IrEdge){middle, .index = 0};
   function->graph_version++;
   IrBuilder builder = {function, middle, 0, ir_inst(function, source->last)->loc};
   ir_append(&builder, (IrInst){.op = IR_JUMP});
@@ -181,8 +181,8 @@ void ir_redirect_edge(IrFunction *function, IrBlockId from, uint32_t successor, 
   IrEdge *edge = &ir_block(function, from)->successors.items[successor];
   detach_edge(function, *edge);
   IrEdgeVector *predecessors = &ir_block(function, to)->predecessors;
-  *edge = (IrEdge){to, predecessors->count};
-  VECTOR_PUSH_IN(function->arena, predecessors, (IrEdge){from, successor});
+  *edge = (IrEdge){to, predecessors->count, edge->weight};
+  VECTOR_PUSH_IN(function->arena, predecessors, (IrEdge){from, .index = successor});
 }
 
 void ir_swap_successors(IrFunction *function, IrBlockId block, uint32_t first, uint32_t second) {

@@ -68,6 +68,7 @@ static inline uint32_t ir_alias_class(uint32_t scalar_kind, uint32_t member) {
 typedef struct {
   IrBlockId block;
   uint32_t index;
+  float weight; // of a successor against the others, from a profile; 0 without one
 } IrEdge;
 
 typedef VECTOR(IrEdge) IrEdgeVector;
@@ -125,7 +126,8 @@ enum {
   IR_ALWAYS_INLINE = 1 << 8,
   IR_NO_STACK_PROTECTOR = 1 << 9,
   IR_NAKED = 1 << 10,
-  IR_LIBRARY = 1 << 11 // the C library's function of that name, with its standard meaning
+  IR_LIBRARY = 1 << 11,  // the C library's function of that name, with its standard meaning
+  IR_NEVER_RAN = 1 << 12 // as the profile says
 };
 
 typedef struct {
@@ -235,6 +237,7 @@ typedef struct {
   Features features;
   SourceLoc loc;
   SourceLoc end_loc;
+  float heat; // from a profile: a block is hot if its frequency times this reaches 1; else 0
   bool calls_returns_twice;     // so its variables stay in memory
   uint32_t types_used;          // a bit for each MachineType that any instruction has had
   uint64_t restrict_parameters; // a bit for each of the first parts that is a restrict pointer

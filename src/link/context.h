@@ -78,6 +78,12 @@ struct Link {
   size_t loaded_bytes;
   bool has_failed;
 
+  // ---- Link-time optimisation
+  const Link *first;     // in the second link
+  bool starts_again;     // the first ends here
+  bool repeats_warnings; // the second has not got that far yet
+  uint32_t input_index;  // the one being loaded
+
   // ---- Inputs
   VECTOR(Input) inputs;
   Map inputs_by_name;
@@ -223,6 +229,9 @@ void load_library(Link *link, Library *library);
 bool is_defined_in_library(const Link *link, const Symbol *symbol);
 void import_symbol(Symbol *symbol, Library *library, uint32_t index);
 void bind_to_libraries(Link *link);
+
+void offer_recompilation(Link *link);
+void repeat_choice_of_objects(Link *link);
 
 // ---- Deciding what stays and who sees it
 

@@ -107,6 +107,9 @@ struct ObjectFile {
   bool uses_gnu_extensions;
   bool wants_executable_stack;
   bool is_excluded_from_exports;
+  bool has_stored_unit; // from -flto
+  bool is_recompiled;
+  uint32_t input_index; // of the input that was being loaded when it joined
 
   ElfFile file;
   ElfSymbols table;

@@ -119,7 +119,7 @@ static void find_entry(Link *link) {
 // ---- The passes, in order. The first that fails ends the link.
 
 static Pass *const reading_passes[] = {
-    choose_machine, create_own_sections, open_inputs,
+    choose_machine, create_own_sections, open_inputs,        repeat_choice_of_objects,
     observe_inputs, load_inputs,         settle_output_kind,
 };
 
@@ -138,6 +138,7 @@ static Pass *const final_passes[] = {
     check_required,
     decide_exports,
     protect_inputs,
+    offer_recompilation,
     // Which sections stay, and where they go.
     script_claim_sections,
     collect_garbage_if_asked,
@@ -171,7 +172,7 @@ static Pass *const final_passes[] = {
 };
 
 static void run_passes(Link *link, Pass *const *passes, size_t count) {
-  for (size_t i = 0; i < count && !link->has_failed; i++) passes[i](link);
+  for (size_t i = 0; i < count && !link->has_failed && !link->starts_again; i++) passes[i](link);
 }
 
 static void link_files(Link *link) {
@@ -239,8 +240,12 @@ static bool answer_questions(const LinkOptions *options) {
   return !options->prints_version || options->inputs.count;
 }
 
-bool link_run(const LinkRequest *request, Diagnostics *diag) {
-  Link link = {.request = request, .diag = diag, .worker_count = thread_limit()};
+static bool run_link(const LinkRequest *request, const Link *first, Diagnostics *diag) {
+  Link link = {.request = request,
+               .diag = diag,
+               .first = first,
+               .repeats_warnings = first,
+               .worker_count = thread_limit()};
   link.workers = heap_zeroed(link.worker_count, sizeof(Worker));
   for (uint32_t i = 0; i < link.worker_count; i++) link.workers[i].link = &link;
   link.arena = &link.workers[0].arena;
@@ -249,7 +254,12 @@ bool link_run(const LinkRequest *request, Diagnostics *diag) {
   } else if (answer_questions(&link.options)) {
     link_files(&link);
     if (link.has_failed) remove_stale_output(&link);
+    if (link.starts_again) link.has_failed = !run_link(request, &link, diag);
   }
   if (!request->process_exits) release(&link);
   return !link.has_failed;
+}
+
+bool link_run(const LinkRequest *request, Diagnostics *diag) {
+  return run_link(request, NULL, diag);
 }

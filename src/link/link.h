@@ -3,6 +3,7 @@
 #define VITRO_LINK_LINK_H
 
 #include "base/diag.h"
+#include "elf/reader.h"
 #include "link/observer.h"
 
 // An ELF object that is already in memory. Its bytes are aligned to 8 and are only read.
@@ -12,6 +13,22 @@ typedef struct {
   Text bytes;
 } LinkImage;
 
+typedef struct Link Link;
+
+// Whoever can compile objects that were made with -flto again, as one program.
+typedef struct {
+  void *context;
+
+  // Offers an object, whose file lasts for the link. Returns whether it is taken.
+  bool (*take)(void *context, const char *name, const ElfFile *file);
+
+  // Gives the new bytes of each that was taken, in order. Returns false after an error.
+  bool (*compile)(void *context, const Link *link, Text *objects);
+} LinkRecompiler;
+
+// For `compile`: whether anything but the objects taken can use or define the symbol.
+bool link_needs_symbol(const Link *link, Text name);
+
 typedef struct {
   const char *const *arguments; // with no program name, and with any @file already expanded
   size_t argument_count;
@@ -20,6 +37,7 @@ typedef struct {
   unsigned thread_count;        // zero for one a processor; --threads= overrides it
   bool process_exits;           // the caller ends right after, so nothing needs to be given back
   const LinkObserver *observer; // or NULL
+  const LinkRecompiler *recompiler; // or NULL
 } LinkRequest;
 
 // Returns false, with the causes in `diag` and no output written, if the link fails.

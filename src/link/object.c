@@ -79,6 +79,10 @@ static bool is_consumed(Worker *worker, ObjectFile *object, uint32_t index, cons
   if (header->sh_type == SHT_STRTAB && !has_prefix(name, ".stab")) return true;
   if (link->options.strip != STRIP_NOTHING && is_debug_name(name)) return true;
   if (has_prefix(name, ".gnu.lto_") || has_prefix(name, ".gnu.debuglto_")) return true;
+  if (header->sh_flags & SHF_EXCLUDE && strcmp(name, ELF_LTO_SECTION) == 0) {
+    object->has_stored_unit = true;
+    return true;
+  }
   if (link->is_relocatable) return false;
   if (has_prefix(name, ".gnu.warning.")) {
     VECTOR_PUSH_IN(&worker->arena, &object->warnings, index);

@@ -189,6 +189,7 @@ static void note_warnings(Link *link, const ObjectFile *object) {
 void load_object(Link *link, ObjectFile *object) {
   prepare_now(link, object);
   object->is_loaded = true;
+  object->input_index = link->input_index;
   if (object->problem) {
     link_error(link, "%s: %s", object->name, object->problem);
     return;
@@ -288,6 +289,7 @@ void load_inputs(Link *link) {
   IndexVector group_starts = {0};
   for (uint32_t i = 0; i < link->inputs.count; i++) {
     const Input *input = &link->inputs.items[i];
+    link->input_index = i;
     switch (input->kind) {
     case INPUT_OBJECT:
       load_object(link, input->object);

@@ -47,9 +47,10 @@ struct Symbol {
   unsigned has_version : 1; // from its name or from an exact match in a version script
   unsigned has_warning : 1;
   unsigned names_taken_group : 1;
-  unsigned is_plain : 1; // see symbol_is_plain
-  InputSection *section; // NULL if it is absolute or not defined
-  const char *name;      // ends in NUL
+  unsigned is_needed_outside : 1; // of the objects that are compiled again
+  unsigned is_plain : 1;          // see symbol_is_plain
+  InputSection *section;          // NULL if it is absolute or not defined
+  const char *name;               // ends in NUL
   uint32_t length;
   uint32_t index; // in its file's symbol table; zero if the linker defines it
   union {

@@ -44,6 +44,7 @@ void link_error(Link *link, const char *format, ...) {
 }
 
 void link_warning(Link *link, const char *format, ...) {
+  if (link->repeats_warnings) return;
   va_list arguments;
   va_start(arguments, format);
   report(link, link->options.has_fatal_warnings ? SEVERITY_ERROR : SEVERITY_WARNING, format,

@@ -35,15 +35,19 @@ static void move_place(Lowering *lower, Place *place, uint64_t offset) {
   reduce_alignment(place, offset);
 }
 
-// Two members that share a number are merely taken to alias.
-static uint32_t member_number(const Type *record, const Member *member) {
-  return (uint32_t)(hash_mix(record->tag->id, member->offset) >> (32 + IR_ALIAS_KIND_BITS));
+// Two members that share a number are merely taken to alias. Across units, only a struct's shape
+// tells whether it is the same one.
+static uint32_t member_number(const Lowering *lower, const Type *record, const Member *member) {
+  uint64_t identity = lower->function->options->is_whole_program
+                          ? hash_mix(record->tag->type->size, record->tag->count)
+                          : record->tag->id;
+  return (uint32_t)(hash_mix(identity, member->offset) >> (32 + IR_ALIAS_KIND_BITS));
 }
 
 static Place member_place(Lowering *lower, const Expr *expr) {
   Place place = lower_place(lower, expr->operand);
   const Member *member = expr->member;
-  if (lower->tells_aliases) place.member = member_number(place.type, member);
+  if (lower->tells_aliases) place.member = member_number(lower, place.type, member);
   move_place(lower, &place, member->offset);
   set_type(lower, &place, expr->type);
   if (member->is_bit_field) place.bit_field = member;

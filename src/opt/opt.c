@@ -6,8 +6,8 @@
 
 #include "ir/copy.h"
 #include "ir/verify.h"
+#include "opt/profile/profile.h"
 #include "opt/simplify/library.h"
-#include "opt/unit.h"
 
 enum { INSTRUCTIONS_PER_THREAD = 1000 };
 
@@ -30,11 +30,12 @@ struct Optimiser {
   Worker *workers;
   Stage stage;
   IndexVector turns;
+  const char *profile_path; // that the program is to write, or NULL
 };
 
-Optimiser *optimiser_new(const CodeOptions *options, OptReporting reporting) {
+Optimiser *optimiser_new(OptReporting reporting) {
   Optimiser *optimiser = heap_zeroed(1, sizeof *optimiser);
-  optimiser->unit = (Unit){.options = options, .monitor = MONITOR_INITIALIZER};
+  optimiser->unit = (Unit){.monitor = MONITOR_INITIALIZER};
   optimiser->reporting = reporting;
   optimiser->workers = heap_zeroed(thread_limit(), sizeof(Worker));
   return optimiser;
@@ -77,6 +78,22 @@ void optimiser_add(Optimiser *optimiser, IrFunction *function) {
   VECTOR_PUSH(&optimiser->unit.pending, body->home.global);
 }
 
+uint32_t optimiser_function_count(const Optimiser *optimiser) {
+  return optimiser->unit.functions.count;
+}
+
+IrFunction *optimiser_body(const Optimiser *optimiser, uint32_t index) {
+  return optimiser->unit.functions.items[index].body;
+}
+
+void optimiser_count_runs(Optimiser *optimiser, const char *path) {
+  optimiser->profile_path = path;
+}
+
+void optimiser_use_profile(Optimiser *optimiser, Text profile, Diagnostics *diag) {
+  profile_apply(&optimiser->unit, profile, diag);
+}
+
 static void learn_globals(Unit *unit, const GlobalList *globals) {
   if (unit->facts.count) return;
   for (uint32_t i = 0; i < globals->count; i++) {
@@ -116,7 +133,7 @@ static void run_turn(void *context, size_t turn, uint32_t worker_index) {
   IrFunction function = *record->body;
   function.arena = &worker->work;
   Pass pass = {.function = &function,
-               .options = optimiser->unit.options,
+               .options = function.options,
                .unit = &optimiser->unit,
                .stage = optimiser->stage,
                .scratch = &worker->scratch,
@@ -165,10 +182,12 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
   Unit *unit = &optimiser->unit;
   while (optimiser_next_missing(optimiser, globals)) continue;
   drop_unwanted(unit);
+  for (uint32_t i = 0; i < globals->count; i++) VECTOR_PUSH(&optimiser->globals, globals->items[i]);
+  if (optimiser->profile_path)
+    profile_instrument(unit, &optimiser->globals, optimiser->profile_path, &optimiser->lasting);
   for (uint32_t i = 0; i < unit->functions.count; i++)
     if (unit->functions.items[i].body) VECTOR_PUSH(&optimiser->turns, i);
   run_turns(optimiser, STAGE_EARLY);
-  for (uint32_t i = 0; i < globals->count; i++) VECTOR_PUSH(&optimiser->globals, globals->items[i]);
   unit_adopt_new_data(unit, &optimiser->globals);
   globals = &optimiser->globals;
   optimiser->workers[0].stores[STAGE_MAIN] = optimiser->lowered;
@@ -178,8 +197,7 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
   find_wanted(unit, globals, true);
   drop_unwanted(unit);
   unit_find_uses(unit, globals);
-  if (unit->options->level >= LEVEL_OS && unit_bind_arguments(unit, &optimiser->lasting))
-    unit_find_uses(unit, globals);
+  if (unit_bind_arguments(unit, &optimiser->lasting)) unit_find_uses(unit, globals);
   optimiser->turns = unit_assign_turns(unit);
   run_turns(optimiser, STAGE_MAIN);
   for (uint32_t i = 0; i < thread_limit(); i++)
@@ -202,6 +220,12 @@ bool optimiser_is_wanted(const Optimiser *optimiser, uint32_t index) {
          body->home.global->definition != DEFINITION_INLINE_ONLY;
 }
 
+bool optimiser_wants(const Optimiser *optimiser, const Global *global) {
+  return unit_facts(&optimiser->unit, global)->is_wanted;
+}
+
+const GlobalList *optimiser_globals(const Optimiser *optimiser) { return &optimiser->globals; }
+
 IrFunction *optimiser_finish(Optimiser *optimiser, uint32_t index, Arena *arena, Diagnostics *diag,
                              Buffer *printed) {
   IrFunction *function =
@@ -210,7 +234,7 @@ IrFunction *optimiser_finish(Optimiser *optimiser, uint32_t index, Arena *arena,
   Arena scratch = {0};
   Arena graph = {0};
   Pass pass = {.function = function,
-               .options = optimiser->unit.options,
+               .options = function->options,
                .unit = &optimiser->unit,
                .stage = STAGE_LATE,
                .scratch = &scratch,

@@ -26,7 +26,8 @@ typedef struct {
 // Whether `print_after` may have this value.
 bool optimiser_has_pass(const char *name);
 
-Optimiser *optimiser_new(const CodeOptions *options, OptReporting reporting);
+// Each function follows its own options, and may come from any unit of a whole program.
+Optimiser *optimiser_new(OptReporting reporting);
 void optimiser_free(Optimiser *optimiser);
 
 // Keeps a compact copy, so the function's arena may be used again at once. The names of its slots
@@ -39,6 +40,15 @@ void optimiser_add(Optimiser *optimiser, IrFunction *function);
 // lowered until then.
 Global *optimiser_next_missing(Optimiser *optimiser, const GlobalList *globals);
 
+uint32_t optimiser_function_count(const Optimiser *optimiser);
+IrFunction *optimiser_body(const Optimiser *optimiser, uint32_t index);
+
+// After the last function, either of these may come. The first makes the program write a profile to
+// `path`. The second takes one in which optimiser_profile_fault finds nothing wrong.
+void optimiser_count_runs(Optimiser *optimiser, const char *path);
+void optimiser_use_profile(Optimiser *optimiser, Text profile, Diagnostics *diag);
+const char *optimiser_profile_fault(Text profile);
+
 // Remarks and errors go to `diag`, and IR that was asked for to `printed`. The code may come to
 // refer to new discardable data, with ids after those of `globals`, which lasts as long as the
 // optimiser.
@@ -49,6 +59,12 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
 // every call was inlined. The others may be finished at once, with no need to wait for
 // emitter_next_wanted.
 bool optimiser_is_wanted(const Optimiser *optimiser, uint32_t index);
+
+// Whether the global may still be referred to.
+bool optimiser_wants(const Optimiser *optimiser, const Global *global);
+
+// Those given to optimiser_run, and then its own.
+const GlobalList *optimiser_globals(const Optimiser *optimiser);
 
 // Returns the function, ready for code generation, using `arena`. Call it once for each.
 IrFunction *optimiser_finish(Optimiser *optimiser, uint32_t index, Arena *arena, Diagnostics *diag,

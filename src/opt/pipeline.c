@@ -212,7 +212,8 @@ static OptLevel level_for(const Pass *pass) {
   enum { MOST_BLOCKS_FOR_ALL_PASSES = 1 << 16 };
   const IrFunction *function = pass->function;
   if (function->calls_returns_twice) return LEVEL_O0;
-  if (function->blocks.count <= MOST_BLOCKS_FOR_ALL_PASSES) return pass->options->level;
+  if (function->blocks.count <= MOST_BLOCKS_FOR_ALL_PASSES)
+    return pass_favours_size(pass) ? MIN(pass->options->level, LEVEL_OS) : pass->options->level;
   if (pass->stage == STAGE_LATE)
     REMARK_MISSED(pass, function->loc,
                   "only the passes of -Og run: the function has more than %d blocks",

@@ -39,7 +39,6 @@ typedef struct {
 } GlobalFacts;
 
 struct Unit {
-  const CodeOptions *options;
   VECTOR(UnitFunction) functions;
   VECTOR(GlobalFacts) facts; // by id
   VECTOR(Global *) pending;  // wanted, but what they refer to may not be yet

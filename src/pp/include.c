@@ -54,6 +54,13 @@ static bool is_utf16(Text text) {
          !bytes[1] == !bytes[3];
 }
 
+void pp_supply(Preprocessor *pp, const char *path, Text text) {
+  File *file = ARENA_NEW(&pp->arena, File);
+  file->path = arena_format(&pp->arena, "%s", path);
+  file->contents.text = (Text){padded_copy(pp, text), text.length};
+  map_put(&pp->files_by_path, text_of(file->path), file);
+}
+
 // ---- Entering and leaving
 
 static SourceLoc push_frame(Preprocessor *pp, Frame frame, Text text, SourceMark mark) {

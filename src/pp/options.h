@@ -79,6 +79,7 @@ typedef struct {
   bool keeps_comments;     // -C
   bool keeps_includes;     // -dI
   MacroDump macro_dump;
+  StringVector marker_maps; // OLD=NEW, for the paths in line markers
 } PpOptions;
 
 #endif

@@ -20,6 +20,9 @@ Preprocessor *pp_new(const PpOptions *options, const CodeOptions *code, SourceMa
                      Diagnostics *diag);
 void pp_free(Preprocessor *pp);
 
+// Makes `path` read as a copy of this text, whatever is on the disk.
+void pp_supply(Preprocessor *pp, const char *path, Text text);
+
 // Names the main file; "-" is standard input. Returns false, after an error, if it is unreadable.
 bool pp_open(Preprocessor *pp, const char *path, PpInput input);
 

@@ -43,7 +43,9 @@ static void print_marker(Printer *printer, SourcePosition position, FileChange c
   buffer_text(out, TEXT("# "));
   buffer_unsigned(out, position.line);
   buffer_byte(out, ' ');
-  buffer_string_literal(out, text_of(position.path));
+  Preprocessor *pp = printer->pp;
+  buffer_string_literal(out,
+                        text_of(path_mapped(&pp->arena, &pp->options->marker_maps, position.path)));
   buffer_string(out, flags[change]);
   buffer_text(out, printer->is_system ? TEXT(" 3 4\n") : TEXT("\n"));
 }

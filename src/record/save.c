@@ -26,16 +26,6 @@ typedef struct {
   bool is_damaged;
 } Codec;
 
-static uint64_t checksum(Text body) {
-  uint64_t sum = 0;
-  for (size_t offset = 0; offset < body.length; offset += sizeof sum) {
-    uint64_t word = 0;
-    memcpy(&word, body.bytes + offset, MIN(sizeof word, body.length - offset));
-    sum = hash_mix(sum, word);
-  }
-  return sum;
-}
-
 static void expect(Codec *codec, bool condition) { codec->is_damaged |= !condition; }
 
 // ---- Numbers, texts and lists
@@ -258,7 +248,7 @@ bool recording_save(const Recording *recording, const char *path) {
   Buffer body = {0};
   code_body(&(Codec){.recording = &copy, .out = &body});
   Header header = {MAGIC, FORMAT_VERSION, copy.platform->cpu.machine, body.length,
-                   checksum(buffer_contents(&body))};
+                   text_checksum(0, buffer_contents(&body))};
   const Text parts[] = {{(const char *)&header, sizeof header}, buffer_contents(&body)};
   bool is_written = file_write(path, parts, COUNT_OF(parts), false);
   buffer_free(&body);
@@ -284,7 +274,7 @@ static bool read_header(Text bytes, Header *header, Buffer *error) {
   } else if (body.length < header->size) {
     buffer_format(error, "the recording is cut short: %" PRIu64 " bytes are missing",
                   header->size - body.length);
-  } else if (body.length > header->size || checksum(body) != header->checksum) {
+  } else if (body.length > header->size || text_checksum(0, body) != header->checksum) {
     buffer_string(error, "the recording is damaged: its checksum does not match");
   } else if (header->machine > UINT16_MAX || !cpu_for((uint16_t)header->machine)) {
     buffer_format(error, "the recording is for machine %u, which this Vitro cannot replay",

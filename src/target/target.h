@@ -68,10 +68,12 @@ typedef struct {
   bool uses_builtins;
   bool fast_math;
   bool math_sets_errno;
-  bool contracts_floats; // -ffp-contract=fast
-  bool describes;        // -g
-  bool reports_spills;   // -fopt-info-missed; it needs `describes`
-  bool verifies;         // check the IR and the allocation after each step
+  bool contracts_floats;    // -ffp-contract=fast
+  bool is_whole_program;    // the unit is being compiled again at the link, with others
+  bool has_partial_profile; // -fprofile-partial-training
+  bool describes;           // -g
+  bool reports_spills;      // -fopt-info-missed; it needs `describes`
+  bool verifies;            // check the IR and the allocation after each step
 } CodeOptions;
 
 #endif

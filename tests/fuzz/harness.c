@@ -38,13 +38,10 @@ static Words split(Arena *arena, Text text, const char *separators) {
 
 static Text sealed(Arena *arena, Text input) {
   if (input.length < HEADER_SIZE) return input;
-  char *bytes = arena_zeroed(arena, input.length + sizeof(uint64_t));
-  memcpy(bytes, input.bytes, input.length);
-  uint64_t checksum = 0;
-  for (size_t i = HEADER_SIZE; i < input.length; i += sizeof checksum)
-    checksum = hash_mix(checksum, load64(bytes + i));
-  store64(bytes + SIZE_OFFSET, input.length - HEADER_SIZE);
-  store64(bytes + CHECKSUM_OFFSET, checksum);
+  char *bytes = arena_copy(arena, input.bytes, input.length);
+  Text body = {bytes + HEADER_SIZE, input.length - HEADER_SIZE};
+  store64(bytes + SIZE_OFFSET, body.length);
+  store64(bytes + CHECKSUM_OFFSET, text_checksum(0, body));
   return (Text){bytes, input.length};
 }
 

@@ -53,7 +53,7 @@ int main(int count, char **words) {
   Buffer text = {0};
   Buffer printed = {0};
   IrModule module = {0};
-  Unit unit = {.options = &options, .monitor = MONITOR_INITIALIZER};
+  Unit unit = {.monitor = MONITOR_INITIALIZER};
   Stage stage = words[1][0] == 'e' ? STAGE_EARLY : words[1][0] == 'm' ? STAGE_MAIN : STAGE_LATE;
   for (int byte; (byte = getchar()) != EOF;) buffer_byte(&text, byte);
   const char *fault = ir_parse(&module, buffer_terminated(&text), &options, &arenas[0]);

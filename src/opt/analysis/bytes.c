@@ -78,6 +78,8 @@ IrValue constant_at(const Pass *pass, IrValue address, MachineType type) {
     if (hole->offset != offset || hole->minus || hole->size != mt_size(type) ||
         type != pass->options->target->pointer_type)
       return 0;
+    // A label has no symbol that another unit's object could refer to.
+    if (hole->target->kind == GLOBAL_LABEL && pass->options->is_whole_program) return 0;
     return ir_global(function, global_ref(hole->target, pass->options), hole->addend);
   }
   uint8_t bytes[IR_WIDEST_VALUE] = {0};

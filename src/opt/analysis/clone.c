@@ -103,6 +103,7 @@ static void connect_copy(Cloner *cloner, IrBlockId block, uint32_t first, uint32
   for (uint32_t i = first; i < end; i++) {
     IrEdge edge = ir_block(function, block)->successors.items[i];
     ir_add_edge(function, copy, cloned_block(cloner, edge.block));
+    VECTOR_LAST(&ir_block(function, copy)->successors).weight = edge.weight;
     IR_FOR_EACH_PHI (phi, function, edge.block) {
       IrValue operand = cloned_value(cloner, ir_phi_operands(function, phi)[edge.index]);
       ir_push_phi_operand(function, cloned_value(cloner, phi), operand);

@@ -1,11 +1,14 @@
 // Each edge gets a weight from the heuristics of Ball and Larus, and the entry's one run flows down
 // the edges in proportion. A loop's header runs a fixed number of times for each entry, and what
-// leaves the loop is then scaled to equal what went in.
+// leaves the loop is then scaled to equal what went in. With a profile the weights are measured,
+// and the loop itself is scaled along with its exits.
 #include "opt/analysis/frequency.h"
 
 #include "opt/unit.h"
 
 #define LOOP_RUNS 8.0F
+#define MOST_MEASURED_RUNS 1e5F
+#define RARE_SHARE 0.005F
 #define EXIT_WEIGHT (1 / (LOOP_RUNS - 1))
 #define COLD_WEIGHT 0.001F
 #define UNLIKELY_WEIGHT 0.02F
@@ -81,6 +84,14 @@ static float edge_weight(const Estimator *estimator, IrBlockId block, uint32_t s
   return estimator->has_call[target] ? weight * CALL_WEIGHT : weight;
 }
 
+// A branch that never ran, or that a pass has made, says nothing.
+static bool is_measured(const IrBlock *block) {
+  float most = 0;
+  for (uint32_t i = 0; i < block->successors.count; i++)
+    most = MAX(most, block->successors.items[i].weight);
+  return most >= 1;
+}
+
 static float *edge_entry(const Estimator *estimator, IrEdge from) {
   return &estimator->result.edges[estimator->result.first_edge[from.block] + from.index];
 }
@@ -88,10 +99,13 @@ static float *edge_entry(const Estimator *estimator, IrEdge from) {
 static void share_out(Estimator *estimator, IrBlockId id) {
   const IrLoopForest *forest = estimator->forest;
   const IrBlock *block = ir_block(estimator->function, id);
-  float *edges = edge_entry(estimator, (IrEdge){id, 0});
+  float *edges = edge_entry(estimator, (IrEdge){id, .index = 0});
   float total = 0;
+  bool is_weighed = is_measured(block);
   for (uint32_t i = 0; i < block->successors.count; i++) {
-    edges[i] = block->successors.count == 1 ? 1 : edge_weight(estimator, id, i);
+    edges[i] = block->successors.count == 1 ? 1
+               : is_weighed                 ? block->successors.items[i].weight
+                                            : edge_weight(estimator, id, i);
     total += edges[i];
   }
   for (uint32_t i = 0; i < block->successors.count; i++) {
@@ -99,7 +113,16 @@ static void share_out(Estimator *estimator, IrBlockId id) {
     if (estimator->open_loops.count &&
         !ir_loop_contains(forest, &forest->loops[forest->loop_of[id]],
                           block->successors.items[i].block))
-      VECTOR_PUSH_IN(estimator->pass->scratch, &estimator->exits, (IrEdge){id, i});
+      VECTOR_PUSH_IN(estimator->pass->scratch, &estimator->exits, (IrEdge){id, .index = i});
+  }
+}
+
+static void scale_loop(const Estimator *estimator, const IrLoop *loop, float factor) {
+  FOR_EACH_IN(id, estimator->forest->blocks + loop->start, loop->end - loop->start) {
+    IrBlock *block = ir_block(estimator->function, id);
+    block->frequency = MAX(block->frequency * factor, LEAST_FREQUENCY);
+    for (uint32_t i = 0; i < block->successors.count; i++)
+      *edge_entry(estimator, (IrEdge){id, .index = i}) *= factor;
   }
 }
 
@@ -110,6 +133,11 @@ static void close_loop(Estimator *estimator) {
   float total = 0;
   for (uint32_t i = open.first_exit; i < estimator->exits.count; i++)
     total += *edge_entry(estimator, estimator->exits.items[i]);
+  if (estimator->function->heat && total > 0) {
+    float factor = MIN(open.entered / total, MOST_MEASURED_RUNS / LOOP_RUNS);
+    scale_loop(estimator, &forest->loops[open.loop], factor);
+    total *= factor;
+  }
   uint32_t kept = open.first_exit;
   for (uint32_t i = open.first_exit; i < estimator->exits.count; i++) {
     IrEdge exit = estimator->exits.items[i];
@@ -153,6 +181,19 @@ static void gather(Estimator *estimator, IrBlockId id) {
   block->frequency *= LOOP_RUNS;
 }
 
+// Against a hint is not cold enough here: what is rare in a hot loop may still run often.
+static void find_measured_cold_blocks(Estimator *estimator) {
+  while (estimator->open_loops.count) close_loop(estimator);
+  const IrLoopForest *forest = estimator->forest;
+  FOR_EACH_IN(id, forest->blocks, forest->loops[0].end) {
+    IrBlockId header = forest->loops[forest->loop_of[id]].header;
+    float around = header ? ir_block(estimator->function, header)->frequency : 1;
+    bool is_rare = ir_block(estimator->function, id)->frequency < around * RARE_SHARE;
+    estimator->result.is_cold[id] = is_rare || (header && estimator->result.is_cold[header]) ||
+                                    (id == header && around < RARE_SHARE);
+  }
+}
+
 Frequencies estimate_frequencies(Pass *pass) {
   Estimator estimator = {pass, pass->function, pass_loops(pass),
                          .leads_to_error = NEW_BY_BLOCK(pass, bool),
@@ -176,5 +217,6 @@ Frequencies estimate_frequencies(Pass *pass) {
     gather(&estimator, forest->blocks[i]);
     share_out(&estimator, forest->blocks[i]);
   }
+  if (pass->function->heat) find_measured_cold_blocks(&estimator);
   return estimator.result;
 }

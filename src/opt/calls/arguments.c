@@ -49,7 +49,8 @@ static bool bind_parameters(IrFunction *function, const Argument *arguments) {
 }
 
 static bool has_only_known_calls(const Unit *unit, const IrFunction *function) {
-  return function && !unit_facts(unit, function->home.global)->escapes &&
+  return function && function->options->level >= LEVEL_OS &&
+         !unit_facts(unit, function->home.global)->escapes &&
          !(function->signature.attributes & (IR_NO_INLINE | IR_NAKED));
 }
 

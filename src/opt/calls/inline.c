@@ -8,7 +8,9 @@
 enum {
   LARGEST_SINGLE_CALLEE = 1500,
   LARGEST_GROWN_CALLER = 6000, // past this, only small callees go in
+  LARGEST_HOT_CALLER = 15000,
   LARGEST_CALLER = 40000,
+  HOT_ALLOWANCE = 400, // for a call that a profile has found hot
   LARGEST_SPECIALISED = 600,
   MOST_RECURSIVE_GROWTH = 60,
   HARMLESS_FRAME = 256,
@@ -102,10 +104,14 @@ static uint32_t specialised_size(const Inliner *inliner, const IrInst *call, IrF
 static uint32_t allowance_at(Inliner *inliner, const IrInst *call, const IrFunction *callee) {
   if (!inliner->frequencies.edges) inliner->frequencies = estimate_frequencies(inliner->pass);
   uint32_t attributes = callee->signature.attributes;
-  if (inliner->frequencies.is_cold[call->block] || inliner->size > LARGEST_CALLER ||
-      (attributes | inliner->function->signature.attributes) & IR_COLD)
+  bool is_guessed_cold = !inliner->function->heat && inliner->frequencies.is_cold[call->block];
+  if (is_guessed_cold || inliner->size > LARGEST_CALLER ||
+      (attributes | inliner->function->signature.attributes) & (IR_COLD | IR_NEVER_RAN))
     return 0;
   OptLevel level = inliner->pass->options->level;
+  float heat = inliner->function->heat * ir_block(inliner->function, call->block)->frequency;
+  if (heat >= 1 && level >= LEVEL_O2 && inliner->size <= LARGEST_HOT_CALLER) return HOT_ALLOWANCE;
+  if (heat > 0) level = MIN(level, LEVEL_O1);
   if (inliner->size > LARGEST_GROWN_CALLER && level >= LEVEL_O2) level = LEVEL_O1;
   const Allowance *allowance = &allowances[level];
   bool is_hot = ir_block(inliner->function, call->block)->frequency >= HOT_FREQUENCY;
@@ -130,8 +136,16 @@ static bool has_constant_argument(const IrFunction *function, const IrInst *call
 static bool is_only_call(const Inliner *inliner, const UnitFunction *callee) {
   const GlobalFacts *facts = unit_facts(inliner->pass->unit, callee->body->home.global);
   return facts->call_count == 1 && !facts->escapes &&
-         !(callee->body->signature.attributes & IR_COLD) && callee->size <= LARGEST_SINGLE_CALLEE &&
-         inliner->size <= LARGEST_GROWN_CALLER;
+         !(callee->body->signature.attributes & (IR_COLD | IR_NEVER_RAN)) &&
+         callee->size <= LARGEST_SINGLE_CALLEE && inliner->size <= LARGEST_GROWN_CALLER;
+}
+
+// Inlined code is compiled with its new function's options. They differ only between units.
+static bool options_agree(const CodeOptions *a, const CodeOptions *b) {
+  return a->fast_math == b->fast_math && a->math_sets_errno == b->math_sets_errno &&
+         a->contracts_floats == b->contracts_floats && a->uses_builtins == b->uses_builtins &&
+         a->keeps_null_checks == b->keeps_null_checks && a->syntax == b->syntax &&
+         a->stack_protection == b->stack_protection && a->probes_stack == b->probes_stack;
 }
 
 typedef struct {
@@ -146,11 +160,13 @@ static Verdict weigh_call(Inliner *inliner, const IrInst *call, const UnitFuncti
   if (callee->inlining_obstacle) return (Verdict){false, callee->inlining_obstacle};
   if (callee->body->features & ~function->features)
     return (Verdict){false, "it needs instructions that the caller may not use"};
+  if (!options_agree(options, callee->body->options))
+    return (Verdict){false, "its unit was compiled with other options"};
   if (!signatures_match(&call_signature(function, call)->abi, &callee->body->signature.abi))
     return (Verdict){false, "the call does not match its parameters"};
   if (callee->body->signature.attributes & IR_ALWAYS_INLINE)
     return (Verdict){true, "it is marked always_inline"};
-  if (!options->inlines || options->level == LEVEL_OG)
+  if (!options->inlines || !callee->body->options->inlines || options->level == LEVEL_OG)
     return (Verdict){false, "inlining is turned off"};
   if (frame_size(callee->body) > HARMLESS_FRAME + MOST_FRAME_GROWTH * inliner->frame_size)
     return (Verdict){false, "its frame is too large"};

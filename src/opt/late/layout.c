@@ -138,6 +138,6 @@ bool lay_out_blocks(Pass *pass) {
   for (IrBlockId block = IR_ENTRY_BLOCK; block < function->blocks.count; block++)
     if (!layout.is_placed[block] && ir_block(function, block)->first) place(&layout, block);
   if (function->notes.count) settle_notes(pass);
-  if (pass->options->level >= LEVEL_O2) align_loops(&layout);
+  if (pass->options->level >= LEVEL_O2 && !pass_favours_size(pass)) align_loops(&layout);
   return true;
 }

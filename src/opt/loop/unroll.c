@@ -33,11 +33,11 @@ static uint32_t largest_unrolled(const Pass *pass, const Loop *loop) {
 static void unroll_fully(Cloner *cloner, const Loop *loop, uint64_t repeats) {
   IrFunction *function = loop->function;
   uint32_t back = !exit_successor(loop, loop->latch);
-  IrEdge entry = {loop->preheader, 0};
+  IrEdge entry = {loop->preheader, .index = 0};
   for (uint64_t i = 0; i < repeats; i++) {
     clone_blocks(cloner, loop->blocks, loop->count);
     redirect_to_twin(function, entry.block, entry.index, cloned_block(cloner, loop->header));
-    entry = (IrEdge){cloned_block(cloner, loop->latch), 0};
+    entry = (IrEdge){cloned_block(cloner, loop->latch), .index = 0};
     ir_keep_successor(function, entry.block, back);
     redirect_to_twin(function, entry.block, entry.index, loop->header);
   }

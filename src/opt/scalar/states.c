@@ -55,7 +55,8 @@ static IrValue unchanged_state(const Machine *machine, IrEdge from) {
   for (uint32_t climbs = 0; from.block != machine->blocks[0]; climbs++) {
     const IrEdgeVector *ways = &ir_block(machine->function, from.block)->predecessors;
     if (climbs == MOST_CLIMBS || from.block == IR_ENTRY_BLOCK) return 0;
-    from = ways->count == 1 ? ways->items[0] : (IrEdge){machine->tree->nodes[from.block].parent, 0};
+    from = ways->count == 1 ? ways->items[0]
+                            : (IrEdge){machine->tree->nodes[from.block].parent, .index = 0};
   }
   return case_value(machine, from.index);
 }

@@ -125,7 +125,7 @@ static void find_routes(Threader *threader) {
     }
     if (has_fixed_edges(function, block)) continue;
     for (uint32_t i = 0; i < ir_block(function, block)->successors.count; i++)
-      find_route(threader, (IrEdge){block, i});
+      find_route(threader, (IrEdge){block, .index = i});
   }
 }
 
@@ -134,7 +134,7 @@ static bool is_intact(const IrFunction *function, const Route *route) {
   IrEdge from = route->from;
   for (uint32_t i = 0; i < route->path.length; i++) {
     if (ir_successor(function, from.block, from.index) != route->path.blocks[i]) return false;
-    from = (IrEdge){route->path.blocks[i], route->path.exits[i]};
+    from = (IrEdge){route->path.blocks[i], .index = route->path.exits[i]};
   }
   return true;
 }
