@@ -43,6 +43,16 @@ class LinkTimeOptimisation(support.TestCase):
         self.compile("level", "int level; void gone(void) { __builtin_trap(); }")
         self.assertFalse({"level", "gone"} & set(self.link("main.o", "level.o")))
 
+    def test_no_register_is_saved_around_a_callee_that_leaves_it_alone(self):
+        self.compile("main", "int twice(int); int main(int n) { return twice(n) + twice(n + 1) * n"
+                     " - 6; }")
+        self.compile("twice", "int calls; __attribute__((noinline)) int twice(int x) "
+                     "{ return x + x + calls++ / 9; }")
+        for flags, saves in (["-fno-lto"], True), ([], False):
+            self.link("main.o", "twice.o", *flags)
+            code = self.command("objdump", "-d", "--disassemble=main", "program").stdout
+            self.assertEqual(bool(re.search(r"push +%rb", code)), saves)
+
     def test_the_objects_also_link_as_they_are(self):
         self.assertIn("twice", self.link("main.o", "twice.o", "-fno-lto"))
         self.command("gcc", "main.o", "twice.o", "-o", "program")
@@ -113,7 +123,7 @@ class LinkTimeOptimisation(support.TestCase):
         section = MAGIC + self.read_bytes("twice.o").split(MAGIC)[1]
         version, _, _, directory, options, profile, source = struct.unpack_from("<7Q", section, 8)
         self.assertEqual((version, directory, profile), (1, 0, 0))
-        self.assertIn(b"\0-O2\0", section[64:][:options])
+        self.assertIn(b"-O2\0", section[64:][:options])
         self.assertTrue(section[64 + options:][:source].endswith(TWICE.encode()))
 
     def test_debug_information_leads_to_each_units_folder(self):

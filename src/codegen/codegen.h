@@ -17,6 +17,9 @@ typedef struct Emitter Emitter;
 // in the function's arena. Returns NULL after an error.
 McFunction *codegen_function(IrFunction *function, Diagnostics *diag);
 
+// The registers that the finished function never changes on its way back to a caller.
+RegisterSet spared_registers(const McFunction *function);
+
 // With a `text` buffer the emitter writes assembly there; with NULL it makes an object.
 Emitter *emitter_new(const CodeOptions *options, const char *source_name, Buffer *text,
                      Diagnostics *diag);

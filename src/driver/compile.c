@@ -49,12 +49,11 @@ typedef struct {
 static void process_piece(const Unit *unit, Batch *batch, Piece *piece, Arena *arena) {
   if (piece->kind == PIECE_TREE) {
     piece->ir = lower_function(piece->definition.function, unit->code, arena, &batch->diag);
-    if (unit->optimiser) return;
+    if (piece->ir && !unit->optimiser) piece->code = codegen_function(piece->ir, &batch->diag);
   } else if (piece->kind == PIECE_OPTIMISED) {
-    piece->ir = optimiser_finish(unit->optimiser, piece->optimised_index, arena, &batch->diag,
-                                 &batch->printed);
+    piece->code = code_of_optimised(unit->compilation.leaves, unit->optimiser,
+                                    piece->optimised_index, arena, &batch->diag, &batch->printed);
   }
-  if (piece->ir) piece->code = codegen_function(piece->ir, &batch->diag);
 }
 
 static void process_batch(void *context, void *item, Arena *results) {

@@ -3,6 +3,7 @@
 #define VITRO_DRIVER_COMPILE_H
 
 #include "debug/debug.h"
+#include "driver/leaves.h"
 #include "driver/options.h"
 #include "driver/watcher.h"
 
@@ -16,6 +17,7 @@ typedef struct {
   const Watcher *watcher;   // or NULL
   Text profile;             // to use, or empty
   const char *profile_path; // for the program to write, or NULL
+  const Leaves *leaves;     // or NULL
 } Compilation;
 
 // Parses the whole unit and emits all of it. Only emitter_finish is left to do. Returns whether the

@@ -104,10 +104,15 @@ static Object *compile(Step *step) {
   if (options->profile.uses && !options->profile.generates)
     profile_read(job->profile_path, &step->profile, &step->diag);
   step->emitter = emitter_new(&options->code, pp_main_path(step->pp), text, &step->back_diag);
-  Compilation compilation = {
-      options,      step->parser,       step->emitter,
-      &step->diag,  &step->back_diag,   &job->messages,
-      job->watcher, step->profile.text, options->profile.generates ? job->profile_path : NULL};
+  Compilation compilation = {.options = options,
+                             .parser = step->parser,
+                             .emitter = step->emitter,
+                             .diag = &step->diag,
+                             .back_diag = &step->back_diag,
+                             .printed = &job->messages,
+                             .watcher = job->watcher,
+                             .profile = step->profile.text,
+                             .profile_path = options->profile.generates ? job->profile_path : NULL};
   step->debug = start_debug_information(&compilation, step->pp, step->map, NULL);
   bool has_assembly = compile_unit(&compilation);
   if (step->diag.error_count || step->back_diag.error_count) return NULL;

@@ -33,6 +33,7 @@ struct Recompilation {
   Diagnostics back_diag;
   Buffer printed;
   WholeProgram program;
+  Leaves *leaves;
 };
 
 Recompilation *recompilation_new(const Options *options, Diagnostics *diag) {
@@ -115,7 +116,8 @@ static Compilation compilation_of(Recompilation *whole, const Source *source, Em
                        .emitter = emitter,
                        .diag = &whole->diag,
                        .back_diag = &whole->back_diag,
-                       .printed = &whole->printed};
+                       .printed = &whole->printed,
+                       .leaves = whole->leaves};
 }
 
 static bool is_well(const Recompilation *whole) {
@@ -176,8 +178,10 @@ static void optimise_and_write(Recompilation *whole) {
   program_hand_over(program, optimiser);
   optimiser_run(optimiser, &program->globals, &whole->back_diag, &whole->printed);
   program_part(program, optimiser);
+  whole->leaves = leaves_compile(optimiser, &whole->back_diag, &whole->printed);
   for (uint32_t i = 0; i < whole->sources.count && is_well(whole); i++)
     write_unit(whole, i, optimiser);
+  leaves_free(whole->leaves);
   optimiser_free(optimiser);
 }
 

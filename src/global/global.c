@@ -43,3 +43,8 @@ GlobalRef global_ref(Global *global, const CodeOptions *options) {
     ref.tls_model = MAX(ref.tls_model, ref.binds_locally ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC);
   return ref;
 }
+
+bool definition_is_final(Global *global, const CodeOptions *options) {
+  return global->definition == DEFINITION_HERE && !global->is_weak &&
+         binds_locally(global, options->position);
+}

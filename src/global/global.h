@@ -126,6 +126,9 @@ Global *global_new(Arena *arena, GlobalList *list, GlobalKind kind, Text name);
 
 GlobalRef global_ref(Global *global, const CodeOptions *options);
 
+// Whether the definition here is the one that the program will use.
+bool definition_is_final(Global *global, const CodeOptions *options);
+
 // What code generation must know about the global that a function body defines.
 typedef struct {
   Global *global;

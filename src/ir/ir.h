@@ -175,6 +175,7 @@ typedef struct {
   GlobalRef ref;
   const char *support_name;
   IrValue address;
+  RegisterSet spared; // that a call of it is known to leave alone, though the ABI would not
 } IrGlobal;
 
 // A location with this bit indexes the function's `inlined_places`.
@@ -296,6 +297,11 @@ static inline IrBlockId ir_predecessor(const IrFunction *function, IrBlockId blo
 
 static inline IrOp ir_op(const IrFunction *function, IrValue value) {
   return ir_inst(function, value)->op;
+}
+
+// Control never leaves such a block, as after a call of exit.
+static inline bool ir_is_dead_end(const IrFunction *function, IrBlockId block) {
+  return ir_op(function, ir_block(function, block)->last) == IR_UNREACHABLE;
 }
 
 // Whether the instruction is a constant integer of at most 64 bits, which `bits` then holds.

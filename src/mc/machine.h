@@ -35,6 +35,14 @@ struct McMachine {
   void (*invert_branch)(McInst *branch);
 };
 
+// The registers that a call may change.
+static inline RegisterSet mc_destroyed_by(const McFunction *function, const McInst *call) {
+  RegisterSet kept = function->machine->callee_saved;
+  if (call->immediate.referent == MC_GLOBAL)
+    kept |= function->source->globals.items[call->immediate.id].spared;
+  return function->allocatable & ~kept;
+}
+
 static inline McInst *mc_new_jump(McFunction *function, McBlockId target, SourceLoc loc) {
   McInst *jump = mc_new_inst(function, function->machine->jump_opcode, 1, 0, loc);
   jump->operands[0] = (McOperand){.kind = MC_TARGET};

@@ -4,8 +4,7 @@
 
 RegisterEffects mc_effects(const McFunction *function, const McInst *inst) {
   RegisterEffects effects = {inst->scale ? register_bit(inst->index) : 0, 0};
-  if (inst->traits & MC_CALL)
-    effects.written = function->allocatable & ~function->machine->callee_saved;
+  if (inst->traits & MC_CALL) effects.written = mc_destroyed_by(function, inst);
   for (unsigned i = 0; i < mc_all_operands(inst); i++) {
     McOperand operand = inst->operands[i];
     if (operand.reg >= MC_MOST_REGISTERS) continue;

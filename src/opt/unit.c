@@ -197,11 +197,6 @@ void unit_adopt_new_data(Unit *unit, GlobalList *globals) {
   }
 }
 
-bool definition_is_final(Global *global, const CodeOptions *options) {
-  return global->definition == DEFINITION_HERE && !global->is_weak &&
-         global_ref(global, options).binds_locally;
-}
-
 // C promises that every definition of a const object is the same, as gcc assumes.
 bool global_is_constant(const Pass *pass, Global *global) {
   if (global->kind == GLOBAL_STRING) return true;

@@ -94,9 +94,6 @@ IrValue new_constant_data(Pass *pass, DataImage image, unsigned alignment);
 // Gives the new globals their ids, in an order that does not depend on threads.
 void unit_adopt_new_data(Unit *unit, GlobalList *globals);
 
-// Whether the definition here is the one that the program will use.
-bool definition_is_final(Global *global, const CodeOptions *options);
-
 // Whether a variable holds its initial value for ever.
 bool global_is_constant(const Pass *pass, Global *global);
 

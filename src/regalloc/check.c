@@ -121,8 +121,7 @@ static void run_original(Run *run, Step step) {
   const McFunction *function = run->record->liveness.function;
   read_operands(run, step);
   if (step.inst->traits & MC_CALL)
-    for (RegisterSet rest = function->allocatable & ~function->machine->callee_saved; rest;
-         rest &= rest - 1)
+    for (RegisterSet rest = mc_destroyed_by(function, step.inst); rest; rest &= rest - 1)
       forget(run, lowest_bit(rest), 0);
   for (unsigned i = 0; i < mc_all_operands(step.original); i++) {
     McOperand operand = step.original->operands[i];

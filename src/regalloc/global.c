@@ -44,8 +44,7 @@ static void reserve_for(GlobalAllocator *allocator, const McInst *inst, Position
     if (operand.role & MC_USE && is_allocatable(function, operand.reg))
       reserve(&allocator->occupancy[operand.reg], (Span){written_at[operand.reg], position + 1});
   }
-  RegisterSet written =
-      inst->traits & MC_CALL ? function->allocatable & ~function->machine->callee_saved : 0;
+  RegisterSet written = inst->traits & MC_CALL ? mc_destroyed_by(function, inst) : 0;
   for (unsigned i = 0; i < mc_all_operands(inst); i++) {
     McOperand operand = inst->operands[i];
     if (!(operand.role & MC_DEF) || !is_allocatable(function, operand.reg)) continue;
