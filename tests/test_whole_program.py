@@ -96,8 +96,8 @@ class LinkTimeOptimisation(support.TestCase):
             self.link("main.o", "twice.o")
 
     def test_each_unit_keeps_its_own_options(self):
-        self.compile("twice", "int twice(int x) { return (char)-x > 0 && x + 0x7fffffff < x ? 2 : 0;"
-                     "}", "-funsigned-char", "-fwrapv")
+        self.compile("twice", "int twice(int x) { return ((char)-x > 0) + (x + 0x7fffffff < x); }",
+                     "-funsigned-char", "-fwrapv")
         self.link("main.o", "twice.o")
         self.compile("twice", TWICE, "-fstack-protector-all")
         self.assertIn("twice", self.link("main.o", "twice.o"))
