@@ -15,6 +15,7 @@ typedef struct {
   bool is_reachable;
   bool *is_label_reached;
   bool *is_unset;
+  bool *is_consumed;  // its value goes somewhere other than back into itself
   SourceLoc last_loc; // of the statement before, if it could fall through to a case label
 
   // Reads in a loop wait for its end, since an assignment further down may come first.
@@ -22,6 +23,7 @@ typedef struct {
   uint32_t certain_reads; // how many of them came before any branch
   bool has_branched;
   VECTOR(const Expr *) doubtful_reads;
+  VECTOR(const Expr *) doubtful_sums; // which wait for the function's end
 } Flow;
 
 static void walk_list(Flow *flow, const Stmt *stmt);
@@ -60,28 +62,45 @@ static int likely_truth(Parser *parser, const Expr *expr, unsigned depth) {
 
 // ---- Variables
 
+static void report_unset(const Flow *flow, const Expr *read, bool is_certain) {
+  const Local *local = read->local;
+  report_warning(flow->parser, is_certain ? WARN_UNINITIALIZED : WARN_MAYBE_UNINITIALIZED,
+                 read->loc, "'%s' %s used uninitialized", local->name,
+                 is_certain ? "is" : "may be");
+  report_note(flow->parser, local->loc, "'%s' was declared here", local->name);
+}
+
+static bool is_optimising(const Flow *flow) { return flow->parser->code->level != LEVEL_O0; }
+
 static void leave_loop(Flow *flow) {
   if (--flow->loop_depth) return;
   for (uint32_t i = 0; i < flow->doubtful_reads.count; i++) {
     const Expr *read = flow->doubtful_reads.items[i];
-    const Local *local = read->local;
-    if (!flow->is_unset[local->index]) continue;
-    flow->is_unset[local->index] = false;
+    if (!flow->is_unset[read->local->index]) continue;
+    flow->is_unset[read->local->index] = false;
     bool is_certain = i < flow->certain_reads;
-    report_warning(flow->parser, is_certain ? WARN_UNINITIALIZED : WARN_MAYBE_UNINITIALIZED,
-                   read->loc, "'%s' %s used uninitialized", local->name,
-                   is_certain ? "is" : "may be");
-    report_note(flow->parser, local->loc, "'%s' was declared here", local->name);
+    if (is_certain || !is_optimising(flow))
+      report_unset(flow, read, is_certain);
+    else
+      VECTOR_PUSH(&flow->doubtful_sums, read);
   }
   flow->doubtful_reads.count = 0;
   flow->certain_reads = 0;
 }
 
+// gcc deletes a sum that nothing looks at before it would complain of it.
+static void report_sums(Flow *flow) {
+  for (uint32_t i = 0; i < flow->doubtful_sums.count; i++) {
+    const Expr *read = flow->doubtful_sums.items[i];
+    if (flow->is_consumed[read->local->index]) report_unset(flow, read, false);
+  }
+  VECTOR_FREE(&flow->doubtful_sums);
+}
+
 static void read_local(Flow *flow, const Expr *read, bool is_updated) {
   if (!flow->is_reachable || !flow->is_unset[read->local->index] || flow->is_quiet) return;
   // When optimising, gcc may find a branch dead; but only then does it follow a sum round a loop.
-  bool is_optimising = flow->parser->code->level != LEVEL_O0;
-  if (flow->has_branched && is_optimising != is_updated) return;
+  if (flow->has_branched && is_optimising(flow) != is_updated) return;
   flow->certain_reads += !flow->has_branched;
   flow->loop_depth++;
   VECTOR_PUSH(&flow->doubtful_reads, read);
@@ -91,7 +110,7 @@ static void read_local(Flow *flow, const Expr *read, bool is_updated) {
 static void store_to(Flow *flow, const Expr *lvalue) {
   const Expr *object = whole_object(lvalue);
   if (object->kind == EXPR_LOCAL) flow->is_unset[object->local->index] = false;
-  walk(flow, lvalue);
+  if (lvalue->kind != EXPR_LOCAL) walk(flow, lvalue);
 }
 
 static void walk_initializer(Flow *flow, const Initializer *initializer) {
@@ -126,7 +145,13 @@ static void walk_chain(Flow *flow, const Expr *expr) {
   }
 }
 
+static bool has_equal_arms(const Expr *expr) {
+  return expr->then && expr->then->kind == EXPR_INTEGER && expr->otherwise->kind == EXPR_INTEGER &&
+         expr->then->value == expr->otherwise->value;
+}
+
 static void walk_conditional(Flow *flow, const Expr *expr) {
+  if (has_equal_arms(expr) && !expr_has_effects(expr)) return;
   bool can_fail = walk_test(flow, expr->condition);
   if (expr->then) walk(flow, expr->then);
   bool then_returns = flow->is_reachable;
@@ -148,9 +173,27 @@ static void walk_call(Flow *flow, const Expr *expr) {
     flow->is_reachable = false;
 }
 
+static void walk_update(Flow *flow, const Expr *expr, bool is_consumed) {
+  walk(flow, expr->right);
+  if (expr->left->kind != EXPR_LOCAL) {
+    walk(flow, expr->left);
+    return;
+  }
+  flow->is_consumed[expr->left->local->index] |= is_consumed;
+  read_local(flow, expr->left, expr->operation == EXPR_ADD || expr->operation == EXPR_MUL);
+}
+
+static void walk_for_effect(Flow *flow, const Expr *expr) {
+  if (expr->kind == EXPR_UPDATE)
+    walk_update(flow, expr, false);
+  else if (expr_has_effects(expr))
+    walk(flow, expr);
+}
+
 static void walk(Flow *flow, const Expr *expr) {
   switch (expr->kind) {
   case EXPR_LOCAL:
+    flow->is_consumed[expr->local->index] = true;
     read_local(flow, expr, false);
     break;
   case EXPR_CAST:
@@ -176,11 +219,7 @@ static void walk(Flow *flow, const Expr *expr) {
     walk(flow, expr->right);
     break;
   case EXPR_UPDATE:
-    walk(flow, expr->right);
-    if (expr->left->kind == EXPR_LOCAL)
-      read_local(flow, expr->left, expr->operation == EXPR_ADD || expr->operation == EXPR_MUL);
-    else
-      walk(flow, expr->left);
+    walk_update(flow, expr, true);
     break;
   case EXPR_CONDITIONAL:
     walk_conditional(flow, expr);
@@ -240,7 +279,7 @@ static void walk_loop(Flow *flow, const Stmt *stmt) {
   if (stmt->kind == STMT_LOOP && stmt->condition) can_end = walk_test(flow, stmt->condition);
   walk_list(flow, stmt->body);
   arrive(flow, stmt->continue_label);
-  if (stmt->step) walk(flow, stmt->step);
+  if (stmt->step) walk_for_effect(flow, stmt->step);
   if (stmt->kind == STMT_DO) can_end = walk_test(flow, stmt->condition);
   leave_loop(flow);
   flow->is_reachable = can_end;
@@ -286,7 +325,7 @@ static void walk_declaration(Flow *flow, const Stmt *stmt) {
 static void walk_statement(Flow *flow, const Stmt *stmt) {
   switch (stmt->kind) {
   case STMT_EXPRESSION:
-    if (expr_has_effects(stmt->value)) walk(flow, stmt->value);
+    walk_for_effect(flow, stmt->value);
     break;
   case STMT_DECLARE:
     walk_declaration(flow, stmt);
@@ -339,7 +378,8 @@ void warn_flow(Parser *parser, const Function *function) {
                .is_quiet = is_inline,
                .is_reachable = true,
                .is_label_reached = ARENA_ARRAY(&parser->scratch, bool, function->label_count),
-               .is_unset = ARENA_ARRAY(&parser->scratch, bool, function->local_count)};
+               .is_unset = ARENA_ARRAY(&parser->scratch, bool, function->local_count),
+               .is_consumed = ARENA_ARRAY(&parser->scratch, bool, function->local_count)};
   bool is_one_loop = function->calls_returns_twice;
   for (uint32_t i = 0; i < function->label_count; i++)
     is_one_loop |= function->labels[i]->is_jumped_back_to;
@@ -349,6 +389,7 @@ void warn_flow(Parser *parser, const Function *function) {
   parser->unevaluated--;
   if (is_one_loop) leave_loop(&flow);
   VECTOR_FREE(&flow.doubtful_reads);
+  report_sums(&flow);
   bool returns_zero = function->is_main && parser->dialect.standard >= STANDARD_C99;
   if (!flow.is_reachable || type_is_void(function->type->base) || returns_zero) return;
   if (is_inline)

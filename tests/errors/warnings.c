@@ -72,6 +72,14 @@ int switches(enum Color color, int n) {
   }
 }
 
+int unset_to_no_effect(int n) {
+  int choice, count;
+  n += choice ? 0 : 0L;
+  for (; n < 9; n++)
+    if (n & 1) ++count;
+  return n;
+}
+
 int unset(int n) {
   int never, sum, later, by_address;
   n += never; // warning: 'never' is used uninitialized
