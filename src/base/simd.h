@@ -8,7 +8,7 @@
 #include <emmintrin.h>
 #endif
 
-enum { SIMD_WIDTH = 16, SIMD_ALL_LANES = 0xffff };
+enum { SIMD_WIDTH = 16 };
 
 // Comparing with a character gives -1 in each lane where the comparison holds, else 0.
 typedef signed char Bytes16 __attribute__((vector_size(SIMD_WIDTH)));
@@ -21,27 +21,49 @@ static inline Bytes16 simd_load(const void *from) {
   return bytes;
 }
 
-// Bit i of the result is the top bit of lane i.
-static inline unsigned simd_mask(Bytes16 lanes) {
+// A mask has one bit for each lane in which a comparison holds, the first lane's being the lowest.
+typedef uint64_t SimdMask;
+
 #ifdef __SSE2__
+enum { SIMD_BITS_A_LANE = 1, SIMD_STRIDE = 4 * SIMD_WIDTH };
+#define SIMD_ALL_LANES ((SimdMask)0xffff)
+
+static inline SimdMask simd_mask(Bytes16 lanes) {
   return (unsigned)_mm_movemask_epi8((__m128i)lanes);
-#else
-  // Multiplying moves the top bit of each byte to its own place in the highest byte.
-  const uint64_t tops = 0x8080808080808080U;
-  const uint64_t gather = 0x0002040810204081U;
-  Words2 words = (Words2)lanes;
-  return (unsigned)((words[0] & tops) * gather >> 56 | (words[1] & tops) * gather >> 56 << 8);
-#endif
 }
 
-// Bit i of the result says whether byte i is the wanted one.
-static inline uint64_t simd_find_in_64(const char *bytes, signed char wanted) {
-  uint64_t first = simd_mask(simd_load(bytes) == wanted);
-  uint64_t second = simd_mask(simd_load(bytes + SIMD_WIDTH) == wanted);
-  uint64_t third = simd_mask(simd_load(bytes + 2 * SIMD_WIDTH) == wanted);
-  uint64_t fourth = simd_mask(simd_load(bytes + 3 * SIMD_WIDTH) == wanted);
+// A mask of the wanted byte among SIMD_STRIDE of them, which is as many as fit in one.
+static inline SimdMask simd_find(const char *bytes, signed char wanted) {
+  SimdMask first = simd_mask(simd_load(bytes) == wanted);
+  SimdMask second = simd_mask(simd_load(bytes + SIMD_WIDTH) == wanted);
+  SimdMask third = simd_mask(simd_load(bytes + 2 * SIMD_WIDTH) == wanted);
+  SimdMask fourth = simd_mask(simd_load(bytes + 3 * SIMD_WIDTH) == wanted);
   return first | second << SIMD_WIDTH | third << 2 * SIMD_WIDTH | fourth << 3 * SIMD_WIDTH;
 }
+
+// How many lanes come before the first in which the comparison fails.
+static inline unsigned simd_leading(Bytes16 lanes) { return lowest_bit(~simd_mask(lanes)); }
+#else
+enum { SIMD_BITS_A_LANE = 4, SIMD_STRIDE = SIMD_WIDTH };
+#define SIMD_ALL_LANES ((SimdMask)0x1111111111111111)
+
+// NEON cannot gather single bits, but one instruction keeps the middle byte of each pair of lanes.
+static inline SimdMask simd_mask(Bytes16 lanes) {
+  typedef uint16_t Pairs __attribute__((vector_size(SIMD_WIDTH)));
+  typedef uint8_t Middles __attribute__((vector_size(SIMD_WIDTH / 2)));
+  return (SimdMask) __builtin_convertvector((Pairs)lanes >> SIMD_BITS_A_LANE, Middles) &
+         SIMD_ALL_LANES;
+}
+
+static inline SimdMask simd_find(const char *bytes, signed char wanted) {
+  return simd_mask(simd_load(bytes) == wanted);
+}
+
+static inline unsigned simd_leading(Bytes16 lanes) {
+  SimdMask others = simd_mask(~lanes);
+  return others ? lowest_bit(others) / SIMD_BITS_A_LANE : SIMD_WIDTH;
+}
+#endif
 
 // Moves the range to the top of the signed bytes, where one comparison tests both ends.
 static inline Bytes16 simd_in_range(Bytes16 bytes, char first, char last) {
@@ -50,6 +72,6 @@ static inline Bytes16 simd_in_range(Bytes16 bytes, char first, char last) {
 }
 
 // `mask` is not zero.
-static inline unsigned simd_first(unsigned mask) { return (unsigned)__builtin_ctz(mask); }
+static inline unsigned simd_first(SimdMask mask) { return lowest_bit(mask) / SIMD_BITS_A_LANE; }
 
 #endif

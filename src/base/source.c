@@ -110,17 +110,17 @@ static const SourceMark *mark_before(const SourceFile *file, SourceLoc loc) {
 }
 
 static NOINLINE void find_line_starts(SourceFile *file) {
-  enum { STRIDE = 64, TYPICAL_LINE_LENGTH = 24 };
+  enum { TYPICAL_LINE_LENGTH = 24 };
   IndexVector *starts = &file->line_starts;
   Text text = file->text;
-  VECTOR_RESERVE(starts, text.length / TYPICAL_LINE_LENGTH + STRIDE);
+  VECTOR_RESERVE(starts, text.length / TYPICAL_LINE_LENGTH + SIMD_STRIDE);
   VECTOR_PUSH(starts, 0);
   uint32_t at = 0;
-  for (; at + STRIDE <= text.length; at += STRIDE) {
-    VECTOR_RESERVE(starts, starts->count + STRIDE);
+  for (; at + SIMD_STRIDE <= text.length; at += SIMD_STRIDE) {
+    VECTOR_RESERVE(starts, starts->count + SIMD_STRIDE);
     uint32_t *next = starts->items + starts->count;
-    for (uint64_t ends = simd_find_in_64(text.bytes + at, '\n'); ends; ends &= ends - 1)
-      *next++ = at + lowest_bit(ends) + 1;
+    for (SimdMask ends = simd_find(text.bytes + at, '\n'); ends; ends &= ends - 1)
+      *next++ = at + simd_first(ends) + 1;
     starts->count = (uint32_t)(next - starts->items);
   }
   for (; at < text.length; at++) {

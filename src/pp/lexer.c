@@ -131,7 +131,7 @@ static ALWAYS_INLINE Stop lex_rare(Scan *scan) {
 
 static ALWAYS_INLINE Stop lex_word(Scan *scan) {
   IdentifierTable *table = &scan->pp->identifiers;
-  unsigned ends = word_ends(scan->at);
+  SimdMask ends = word_ends(scan->at);
   const char *end = LIKELY(ends) ? scan->at + simd_first(ends) : scan_word(scan->at + SIMD_WIDTH);
   Text text = {scan->at, (size_t)(end - scan->at)};
   if (UNLIKELY(joins[(uint8_t)*end] & JOINS_WORD)) return lex_rare(scan);

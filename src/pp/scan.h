@@ -44,18 +44,18 @@ static inline const char *skip_splices(const char *at) {
 // Over up to sixteen spaces and tabs.
 static inline const char *skip_indentation(const char *at) {
   Bytes16 bytes = simd_load(at);
-  return at + simd_first(~simd_mask((bytes == ' ') | (bytes == '\t')));
+  return at + simd_leading((bytes == ' ') | (bytes == '\t'));
 }
 
 // Of the sixteen bytes at `at`, those that are not ASCII letters, digits or underscores.
-static inline unsigned word_ends(const char *at) {
+static inline SimdMask word_ends(const char *at) {
   Bytes16 bytes = simd_load(at);
   Bytes16 in_word = simd_in_range(bytes | ' ', 'a', 'z') | simd_in_range(bytes, '0', '9');
   return simd_mask(in_word | (bytes == '_')) ^ SIMD_ALL_LANES;
 }
 
 static inline const char *scan_word(const char *at) {
-  unsigned ends;
+  SimdMask ends;
   while (!(ends = word_ends(at))) at += SIMD_WIDTH;
   return at + simd_first(ends);
 }
@@ -84,7 +84,7 @@ static inline bool is_small_integer(const char *start, const char *end, uint32_t
 static inline const char *scan_quoted(const char *at, char quote) {
   for (;;) {
     Bytes16 bytes = simd_load(at);
-    unsigned stops =
+    SimdMask stops =
         simd_mask((bytes == (signed char)quote) | (bytes == '\\') | (bytes == '\n') | (bytes == 0));
     if (!stops) {
       at += SIMD_WIDTH;

@@ -19,9 +19,9 @@ static bool follows_star(const char *slash, const char *body) {
 // Returns NULL if the comment is not closed. Sets `*opener` to a "/*" inside it.
 static inline const char *block_comment_end(const char *body, const char *end,
                                             const char **opener) {
-  for (const char *at = body; at < end; at += 64) {
-    for (uint64_t slashes = simd_find_in_64(at, '/'); slashes; slashes &= slashes - 1) {
-      const char *slash = at + lowest_bit(slashes);
+  for (const char *at = body; at < end; at += SIMD_STRIDE) {
+    for (SimdMask slashes = simd_find(at, '/'); slashes; slashes &= slashes - 1) {
+      const char *slash = at + simd_first(slashes);
       if (LIKELY(slash[-1] == '*' && slash > body) || follows_star(slash, body)) return slash + 1;
       if (slash[1] == '*' && slash[2] != '/') *opener = slash;
     }
@@ -42,7 +42,7 @@ const char *skip_block_comment(Preprocessor *pp, const Lexer *lexer, const char 
 static inline const char *line_comment_end(const Lexer *lexer, const char *body,
                                            const char **splice) {
   for (const char *at = body; at < lexer->end; at += SIMD_WIDTH) {
-    for (unsigned ends = simd_mask(simd_load(at) == '\n'); ends; ends &= ends - 1) {
+    for (SimdMask ends = simd_mask(simd_load(at) == '\n'); ends; ends &= ends - 1) {
       const char *newline = at + simd_first(ends);
       const char *backslash = splice_before(newline, body);
       if (!backslash) return newline;
@@ -121,7 +121,7 @@ const char *skip_line(Preprocessor *pp, const char *at, bool *may_have_hash) {
   const char *start = at;
   while (at < pp->lexer.end) {
     Bytes16 bytes = simd_load(at);
-    unsigned stops = simd_mask(openers_in(bytes) | (bytes == '\n'));
+    SimdMask stops = simd_mask(openers_in(bytes) | (bytes == '\n'));
     if (!stops) {
       at += SIMD_WIDTH;
       continue;
@@ -157,7 +157,7 @@ bool skip_to_directive(Preprocessor *pp) {
   const char *start = lexer->cursor;
   const char *blank_end = NULL;
   for (const char *at = start; at < lexer->end;) {
-    unsigned stops = simd_mask(openers_in(simd_load(at)));
+    SimdMask stops = simd_mask(openers_in(simd_load(at)));
     if (!stops) {
       at += SIMD_WIDTH;
       continue;
