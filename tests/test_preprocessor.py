@@ -6,6 +6,7 @@ In the files of tests/pp, the comments that start with "=>" together spell the e
 import random
 import re
 import resource
+import unittest
 
 import macro_programs
 import support
@@ -257,6 +258,33 @@ class Limits(Case):
         self.assertEqual(self.expand("#define F(a) x\nF(" + "v" * 2**24 + ")"), "x")
         self.fails("v" * (2**24 + 1), r"main\.c:1:1: fatal error: .* 16 MB")
         self.fails("#define C(a) a##a\n#define D(a) C(a)\n" + "D(" * 40 + "v" + ")" * 40, "16 MB")
+
+    @unittest.skipIf(support.SANITIZED, "takes a gigabyte even without")
+    def test_more_names_than_a_token_has_bits_for(self):
+        """Each level of N pastes one more digit on, and N0 swallows the finished name."""
+        source = "#define N0(x)\n"
+        for level in range(1, 7):
+            calls = " ".join(f"N{level - 1}(x##{digit})" for digit in range(10))
+            source += f"#define N{level}(x) {calls}\n"
+        source += "".join(f"N5(n{i}_)\n" for i in range(85))
+        source += """
+            typedef int late_type;
+            struct late_tag { late_type late_member; };
+            static late_type late_self = 40;
+            #define late_self (late_self + 1)
+            #define LATE(late_parameter) late_parameter + 1
+            int main(void) {
+              struct late_tag late_local = {LATE(LATE(late_self))};
+              goto late_label;
+            late_label:
+              return late_local.late_member;
+            }"""
+        self.cc(self.write("main.c", source), "-o", "main")
+        self.command("./main", status=43)
+
+    def test_literals_of_very_many_macros(self):
+        source = "".join(f"#define M{i}(x) x 0x{i} x##'{i}'\n" for i in range(70000))
+        self.assertEqual(self.expand(source + "M0() M69999(L)"), "0x0 '0' L 0x69999 L'69999'")
 
     def test_chains_need_no_stack(self):
         count = 50000

@@ -391,7 +391,7 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, DeclaratorUs
   unsigned stars = 0;
   for (; peek(parser) == TOKEN_STAR && stars < DECLARATOR_LIMIT; stars++) {
     unsigned next = peek_at(parser, 1);
-    if (next > TOKEN_IDENTIFIER || next == TOKEN_LEFT_BRACKET) break;
+    if (is_keyword(next) || next == TOKEN_LEFT_BRACKET) break;
     advance(parser);
     type = pointer_to(parser, type);
   }

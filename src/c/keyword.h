@@ -91,6 +91,10 @@ static inline bool keyword_is_qualifier(unsigned kind) {
 
 static inline unsigned keyword_qualifier(unsigned kind) { return 1U << (kind - KEYWORD_CONST); }
 
+static inline bool is_keyword(unsigned kind) {
+  return kind >= TOKEN_FIRST_KEYWORD && kind < TOKEN_IDENTIFIER;
+}
+
 // Gives the words that the dialect reserves their kinds.
 void keywords_mark(IdentifierTable *identifiers, const Dialect *dialect);
 

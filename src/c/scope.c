@@ -138,7 +138,7 @@ static bool is_reserved(const Identifier *name) {
 
 static bool could_be_meant(const Identifier *candidate, bool wants_type) {
   if (candidate->macro) return true;
-  if (wants_type) return is_typedef_name(candidate) || candidate->token.kind >= TOKEN_FIRST_KEYWORD;
+  if (wants_type) return is_typedef_name(candidate) || is_keyword(candidate->token.kind);
   const Symbol *symbol = symbol_of(candidate);
   return symbol && symbol->kind <= SYMBOL_ENUMERATOR && !symbol->is_implicit;
 }

@@ -314,7 +314,7 @@ void parse_specifiers(Parser *parser, Specifiers *specifiers) {
   specifiers->loc = here(parser);
   // Half of all lists are one typedef name.
   unsigned next = peek_at(parser, 1);
-  bool is_alone = next <= TOKEN_IDENTIFIER && next != TOKEN_LEFT_BRACKET;
+  bool is_alone = !is_keyword(next) && next != TOKEN_LEFT_BRACKET;
   if (!is_alone || peek(parser) != TOKEN_IDENTIFIER || !is_typedef_name(word_at(parser, 0))) {
     parse_specifier_list(parser, specifiers);
     return;

@@ -160,10 +160,10 @@ struct Parser {
 
 // ---- Tokens
 
-static inline unsigned peek(const Parser *parser) { return parser->tokens.next->kind; }
 static inline unsigned peek_at(const Parser *parser, int distance) {
-  return parser->tokens.next[distance].kind;
+  return token_kind(parser->tokens.next[distance]);
 }
+static inline unsigned peek(const Parser *parser) { return peek_at(parser, 0); }
 static inline SourceLoc here(const Parser *parser) { return parser->tokens.next->loc; }
 
 static inline Identifier *word_at(const Parser *parser, int distance) {
@@ -184,8 +184,9 @@ static inline Token advance(Parser *parser) {
   return token;
 }
 
+// `kind` is a punctuator or a keyword.
 static inline bool accept(Parser *parser, unsigned kind) {
-  if (peek(parser) != kind) return false;
+  if (parser->tokens.next->kind != kind) return false;
   advance(parser);
   return true;
 }

@@ -318,17 +318,16 @@ static inline Outcome expand_name(Preprocessor *pp, Token *token) {
 // Copies up to and including the first active name, and says whether there was one.
 static inline Token *copy_from_context(Preprocessor *pp, Context *context, Token *out,
                                        const Token *limit, bool *found_name) {
-  Identifier *const *names = pp->identifiers.all.items;
   const Token *next = context->next;
   const Token *end = next + MIN(context->end - next, limit - out);
   uint64_t bias = context->loc_bias;
   while (next != end) {
     uint64_t bits = load64(next++);
     store64(out++, bits + bias);
-    unsigned flags = name_flags(names, bits);
+    unsigned flags = name_flags(pp, bits);
     if (LIKELY(!flags)) continue;
-    if (UNLIKELY(out[-1].kind == TOKEN_PAINTED)) {
-      if (!pp->argument_depth) out[-1].kind = names[out[-1].value]->token.kind;
+    if (UNLIKELY(!token_is_word(out[-1]))) {
+      if (!pp->argument_depth) out[-1].kind = pp_name(pp, out[-1])->token.kind;
     } else if (flags & NAME_IS_ACTIVE) {
       *found_name = true;
       break;

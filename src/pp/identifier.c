@@ -1,11 +1,6 @@
 #include "pp/name_hash.h"
 
-// The first size holds the names of the usual standard headers.
-enum { FIRST_BUCKET_BITS = 12, GROWTH_BITS = 2, LONGEST_STACK_COPY = 112 };
-
-static size_t bucket_count(const IdentifierTable *table) {
-  return (size_t)1 << (64 - table->hash_shift);
-}
+enum { BUCKETS_A_NAME = 2, GROWTH = 4, LONGEST_STACK_COPY = 112 };
 
 static size_t whole_chunks_size(Text name) { return name.length & -(size_t)SIMD_WIDTH; }
 
@@ -20,28 +15,36 @@ static inline uint64_t hash_name(Text name) {
   return hash_chunk(hash, last_chunk(name));
 }
 
-// The oldest names, such as keywords, are the commonest, so they stay in front.
-static void add_to_bucket(IdentifierTable *table, Identifier *identifier, uint64_t hash) {
-  Identifier **link = &table->buckets[hash >> table->hash_shift];
-  while (*link) link = &(*link)->next_in_bucket;
-  *link = identifier;
-  identifier->next_in_bucket = NULL;
+static void put_first(Identifier **bucket, Identifier *identifier) {
+  identifier->next_in_bucket = *bucket;
+  *bucket = identifier;
 }
 
-static NOINLINE void rebuild_buckets(IdentifierTable *table, unsigned hash_shift) {
-  heap_free(table->buckets);
-  table->hash_shift = hash_shift;
-  table->buckets = heap_zeroed(bucket_count(table), sizeof(Identifier *));
-  VECTOR_RESERVE(&table->all, bucket_count(table));
-  for (uint32_t i = 0; i < table->all.count; i++) {
-    Identifier *identifier = table->all.items[i];
-    add_to_bucket(table, identifier, hash_name(identifier_text(identifier)));
+// Every kind but those of the later pages leads to the first.
+static void find_pages(IdentifierTable *table) {
+  for (unsigned kind = 0; kind < TOKEN_KIND_LIMIT; kind++) table->pages[kind] = table->all.items;
+  for (size_t page = 1; page < NAME_PAGES && page * TOKEN_VALUE_LIMIT < table->all.capacity;
+       page++) {
+    table->pages[TOKEN_IDENTIFIER + page] += page * TOKEN_VALUE_LIMIT;
+    table->pages[TOKEN_PAINTED + page] += page * TOKEN_VALUE_LIMIT;
   }
 }
 
-void identifier_table_init(IdentifierTable *table) {
-  *table = (IdentifierTable){0};
-  rebuild_buckets(table, 64 - FIRST_BUCKET_BITS);
+static NOINLINE void set_capacity(IdentifierTable *table, size_t capacity) {
+  heap_free(table->buckets);
+  table->hash_shift = 64 - floor_log2(capacity * BUCKETS_A_NAME);
+  table->buckets = heap_zeroed(capacity * BUCKETS_A_NAME, sizeof(Identifier *));
+  VECTOR_RESERVE(&table->all, capacity);
+  find_pages(table);
+  for (uint32_t i = 0; i < table->all.count; i++) {
+    Identifier *identifier = table->all.items[i];
+    put_first(bucket_for(table, hash_name(identifier_text(identifier))), identifier);
+  }
+}
+
+void identifier_table_init(IdentifierTable *table, uint32_t capacity) {
+  memset(table, 0, offsetof(IdentifierTable, pages));
+  set_capacity(table, capacity);
   identifier_intern(table, TEXT(""));
 }
 
@@ -51,19 +54,21 @@ void identifier_table_free(IdentifierTable *table) {
   arena_free(&table->arena);
 }
 
-Identifier *identifier_add(IdentifierTable *table, Text name, uint64_t hash) {
-  if (UNLIKELY(table->all.count == table->all.capacity))
-    rebuild_buckets(table, table->hash_shift - GROWTH_BITS);
+static inline Identifier *add_name(IdentifierTable *table, Text name, uint64_t hash) {
+  uint32_t index = table->all.count;
+  if (UNLIKELY(index == table->all.capacity)) set_capacity(table, (size_t)index * GROWTH);
   size_t whole_size = whole_chunks_size(name);
   Identifier *identifier = arena_alloc(&table->arena, sizeof *identifier + whole_size + SIMD_WIDTH);
-  *identifier = (Identifier){.length = (uint32_t)name.length,
-                             .token = {.kind = TOKEN_IDENTIFIER, .value = table->all.count}};
+  *identifier =
+      (Identifier){.length = (uint32_t)name.length,
+                   .token = {.kind = TOKEN_IDENTIFIER + index / TOKEN_VALUE_LIMIT % NAME_PAGES,
+                             .value = index % TOKEN_VALUE_LIMIT}};
   for (size_t at = 0; at < whole_size; at += SIMD_WIDTH)
     memcpy(identifier->name + at, name.bytes + at, SIMD_WIDTH);
   Words2 last = last_chunk(name);
   memcpy(identifier->name + whole_size, &last, SIMD_WIDTH);
   table->all.items[table->all.count++] = identifier;
-  add_to_bucket(table, identifier, hash);
+  put_first(bucket_for(table, hash), identifier);
   return identifier;
 }
 
@@ -77,13 +82,17 @@ static inline bool is_named(const Identifier *identifier, Text name) {
   return simd_mask(simd_load(identifier->name + at) == (Bytes16)last_chunk(name)) == SIMD_ALL_LANES;
 }
 
+// A name that has been used is likely to be used again, so it moves to the front of its bucket.
 Identifier *identifier_intern_padded(IdentifierTable *table, Text name) {
   uint64_t hash = hash_name(name);
-  for (Identifier *found = table->buckets[hash >> table->hash_shift]; found;
-       found = found->next_in_bucket) {
-    if (is_named(found, name)) return found;
+  Identifier **bucket = bucket_for(table, hash);
+  for (Identifier **link = bucket, *found; (found = *link); link = &found->next_in_bucket) {
+    if (!is_named(found, name)) continue;
+    *link = found->next_in_bucket;
+    put_first(bucket, found);
+    return found;
   }
-  return identifier_add(table, name, hash);
+  return add_name(table, name, hash);
 }
 
 Identifier *identifier_intern(IdentifierTable *table, Text name) {

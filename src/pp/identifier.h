@@ -8,21 +8,23 @@
 typedef struct Macro Macro;
 typedef struct Identifier Identifier;
 
+// What the lexer reads is at the end, beside the name.
 struct Identifier {
+  Identifier *next_in_bucket;
+
   // The parser's: the innermost binding in each name space, and what speeds up its other look-ups.
   // All start as zero.
-  void *binding;
-  void *tag;
   void *label;
+  void *tag;
+  void *binding;
   uint8_t attribute_hint;
   uint8_t member_hint;
 
   uint8_t flags; // the preprocessor's
   uint8_t role;  // the preprocessor's
   uint32_t length;
-  Token token; // how it is lexed; the parser sets the kind of a keyword before the first read
   Macro *macro;
-  Identifier *next_in_bucket;
+  Token token; // how it is lexed; the parser sets the kind of a keyword before the first read
   char name[]; // UTF-8, with a NUL after it
 };
 
@@ -31,15 +33,17 @@ typedef struct {
   Identifier **buckets;
   unsigned hash_shift;
   Arena arena;
+  Identifier **pages[TOKEN_KIND_LIMIT]; // for each kind of token, where in `all` its values start
 } IdentifierTable;
 
-void identifier_table_init(IdentifierTable *table);
+// `capacity` is a power of two: how many names fit before the table grows.
+void identifier_table_init(IdentifierTable *table, uint32_t capacity);
 void identifier_table_free(IdentifierTable *table);
 Identifier *identifier_intern(IdentifierTable *table, Text name);
 
 // `token` is an identifier or a keyword.
 static inline Identifier *identifier_of(const IdentifierTable *table, Token token) {
-  return table->all.items[token.value];
+  return table->pages[token.kind][token.value];
 }
 
 static inline Text identifier_text(const Identifier *identifier) {

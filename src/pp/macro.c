@@ -7,6 +7,9 @@
 #include "pp/lexer.h"
 #include "pp/token_list.h"
 
+// Those that come later are found by their locations, to leave room for the ones that have none.
+enum { MOST_LITERALS_OF_BODIES = LIMIT_MADE_LITERALS / 64 };
+
 // The state of turning one definition into a MacroBody.
 typedef struct {
   Preprocessor *pp;
@@ -204,7 +207,7 @@ static inline bool add_body_token(Definition *definition, Token token) {
       return close_option(definition, token);
   }
   // An expansion gives the token a new location, which cannot lead to its text quickly.
-  if (token_has_text(token))
+  if (token_has_text(token) && pp->literals.all.count < MOST_LITERALS_OF_BODIES)
     token.value = token_from_text(pp, token.kind, pp_spelling(pp, token), token.loc).value;
   add_token(definition, token);
   return true;

@@ -20,20 +20,20 @@ static inline uint64_t hash_chunk(uint64_t hash, Words2 chunk) {
   return hash_mix(hash_mix(hash, chunk[0]), chunk[1]);
 }
 
-// Both may read up to sixteen bytes past the name.
-Identifier *identifier_add(IdentifierTable *table, Text name, uint64_t hash);
+static inline Identifier **bucket_for(const IdentifierTable *table, uint64_t hash) {
+  return &table->buckets[hash >> table->hash_shift];
+}
+
+// May read up to sixteen bytes past the name.
 Identifier *identifier_intern_padded(IdentifierTable *table, Text name);
 
 // The name is under sixteen bytes long and has no NUL in it.
 static inline Identifier *identifier_intern_short(IdentifierTable *table, Text name) {
   Words2 chunk = load_partial_chunk(name.bytes, name.length);
-  uint64_t hash = hash_chunk(0, chunk);
-  for (Identifier *found = table->buckets[hash >> table->hash_shift]; found;
-       found = found->next_in_bucket) {
-    if (LIKELY(load64(found->name) == chunk[0] && load64(found->name + 8) == chunk[1]))
-      return found;
-  }
-  return identifier_add(table, name, hash);
+  Identifier *first = *bucket_for(table, hash_chunk(0, chunk));
+  if (LIKELY(first && load64(first->name) == chunk[0] && load64(first->name + 8) == chunk[1]))
+    return first;
+  return identifier_intern_padded(table, name);
 }
 
 #endif

@@ -7,7 +7,8 @@
 #include "pp/lexer.h"
 #include "pp/macro.h"
 
-enum { DISCARD_SIZE = 32 };
+// The first is enough for the usual standard headers.
+enum { USUAL_NAME_COUNT = 4096, USUAL_LITERAL_COUNT = 256, DISCARD_SIZE = 32 };
 
 Preprocessor *pp_new(const PpOptions *options, const CodeOptions *code, SourceMap *map,
                      Diagnostics *diag) {
@@ -18,7 +19,8 @@ Preprocessor *pp_new(const PpOptions *options, const CodeOptions *code, SourceMa
   pp->diag = diag;
   pp->dialect = options->dialect;
   pp->features = code->features;
-  identifier_table_init(&pp->identifiers);
+  identifier_table_init(&pp->identifiers, USUAL_NAME_COUNT);
+  identifier_table_init(&pp->literals, USUAL_LITERAL_COUNT);
   builtin_install_names(pp);
   arena_alloc(&pp->scratch, 0); // so that rewinding never leaves it without a chunk
   return pp;
@@ -46,6 +48,7 @@ void pp_free(Preprocessor *pp) {
   arena_free(&pp->scratch);
   arena_free(&pp->arena);
   identifier_table_free(&pp->identifiers);
+  identifier_table_free(&pp->literals);
   heap_free(pp);
 }
 

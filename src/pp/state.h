@@ -17,7 +17,8 @@ enum {
   LIMIT_NESTING = 4096,
   LIMIT_EXPANSION_STEPS = 1 << 24,
   LIMIT_TOKEN_LENGTH = 1 << 24,
-  LIMIT_NAMES = TOKEN_VALUE_LIMIT / 2, // the interned text of a literal counts as one
+  LIMIT_NAMES = NAME_PAGES * TOKEN_VALUE_LIMIT, // more than a unit's text has room to spell
+  LIMIT_MADE_LITERALS = TOKEN_VALUE_LIMIT / 2,
   BATCH_SIZE = 256
 };
 
@@ -100,7 +101,7 @@ struct TokenList {
 };
 
 // The value of a literal, stray or comment is twice its length if its text stands at its location,
-// or else one more than twice the index of its interned text.
+// or else one more than twice the index of its text among the preprocessor's `literals`.
 enum { LITERAL_IS_INTERNED = 1, LONGEST_LITERAL_IN_PLACE = TOKEN_VALUE_LIMIT / 2 - 1 };
 
 // ---- The lexer
@@ -245,6 +246,7 @@ typedef struct Printer Printer;
 
 struct Preprocessor {
   IdentifierTable identifiers;
+  IdentifierTable literals;
   Lexer lexer;
   unsigned text_mode; // for lexing outside directives
   Stop event;         // what ended the last run
@@ -343,15 +345,16 @@ static inline Role pp_role(const Preprocessor *pp, Token token) {
 
 // The flags of a name, painted or not, and zero for any other token. Names and punctuators
 // alternate at random, so this is done without a branch.
-static inline unsigned name_flags(Identifier *const *names, uint64_t token) {
-  uint64_t is_name = (uint8_t)(token >> KIND_SHIFT) >= TOKEN_PAINTED;
-  return names[token >> VALUE_SHIFT & -is_name]->flags;
+static inline unsigned name_flags(const Preprocessor *pp, uint64_t token) {
+  uint8_t kind = (uint8_t)(token >> KIND_SHIFT);
+  uint64_t is_name = kind >= TOKEN_PAINTED;
+  return pp->identifiers.pages[kind][token >> VALUE_SHIFT & -is_name]->flags;
 }
 
 // Keeps a name from ever being expanded.
 static inline void pp_paint(const Preprocessor *pp, Token *token) {
   pp_name(pp, *token)->flags |= NAME_WAS_PAINTED;
-  token->kind = TOKEN_PAINTED;
+  token->kind = TOKEN_PAINTED + (token->kind - token_kind(*token));
 }
 
 static inline Frame *pp_frame(const Preprocessor *pp) { return &VECTOR_LAST(&pp->frames); }

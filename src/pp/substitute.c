@@ -19,10 +19,9 @@ static void substitute_span(Preprocessor *pp, Invocation *invocation, TokenSpan 
 static inline bool append_unless_active(const Preprocessor *pp, TokenSpan span, TokenList *out) {
   size_t count = (size_t)(span.end - span.first);
   VECTOR_RESERVE(out, out->count + count);
-  Identifier *const *names = pp->identifiers.all.items;
   Token *to = out->items + out->count;
   for (size_t i = 0; i < count; i++) {
-    if (name_flags(names, load64(span.first + i)) & NAME_IS_ACTIVE) return true;
+    if (name_flags(pp, load64(span.first + i)) & NAME_IS_ACTIVE) return true;
     to[i] = span.first[i];
   }
   out->count += (uint32_t)count;

@@ -21,6 +21,10 @@
   X(ELLIPSIS, "...")      X(COLON_COLON, "::")    X(HASH, "#")             X(HASH_HASH, "##")
 // clang-format on
 
+// A token's value is too narrow to number every name, so names come in pages, each with its own
+// kind.
+enum { TOKEN_VALUE_BITS = 23, TOKEN_VALUE_LIMIT = 1 << TOKEN_VALUE_BITS, NAME_PAGES = 32 };
+
 typedef enum {
   TOKEN_END, // of the unit; it repeats for ever
 #define X(name, spelling) TOKEN_##name,
@@ -37,17 +41,17 @@ typedef enum {
   TOKEN_STRAY,       // a character that is in no other token, or a literal that is not closed
   TOKEN_COMMENT,     // under -C
   TOKEN_LINE_START,  // under -E
-  TOKEN_PAINTED,     // a macro's name inside its own expansion, which never expands again
   TOKEN_PARAMETER,   // in a macro's body: an argument, expanded
   TOKEN_RAW_OPERAND, // an argument as written, beside ##
   TOKEN_STRINGIZED,  // # and its parameter
   TOKEN_PASTE,       // the ## operator
   TOKEN_OPTION,      // __VA_OPT__
   TOKEN_BODY_END,    // follows a body, and the inside of a __VA_OPT__
+  TOKEN_PAINTED,     // a macro's name inside its own expansion, which never expands again
 
-  TOKEN_IDENTIFIER,
-  TOKEN_FIRST_KEYWORD, // the parser numbers its keywords from here, up to TOKEN_KIND_LIMIT
-  TOKEN_KIND_LIMIT = 256
+  TOKEN_KIND_LIMIT = 256,
+  TOKEN_FIRST_KEYWORD = TOKEN_PAINTED + NAME_PAGES, // the parser numbers its keywords from here
+  TOKEN_IDENTIFIER = TOKEN_KIND_LIMIT - NAME_PAGES
 } TokenKind;
 
 // The pragmas that are the parser's to obey. Their operands are what follows the words named here.
@@ -65,10 +69,8 @@ typedef enum {
   PRAGMA_GCC_RESET_OPTIONS,
 } PragmaKind;
 
-enum { TOKEN_VALUE_BITS = 23, TOKEN_VALUE_LIMIT = 1 << TOKEN_VALUE_BITS };
-
-// The value of an identifier or keyword is its index in the IdentifierTable, and that of a
-// punctuator is 1 for a digraph. That of a literal says where its text is: see pp_spelling.
+// The value of an identifier or keyword is its index in its page of the IdentifierTable, and that
+// of a punctuator is 1 for a digraph. That of a literal says where its text is: see pp_spelling.
 typedef struct {
   SourceLoc loc;
   uint32_t kind : 8;
@@ -77,7 +79,10 @@ typedef struct {
 } Token;
 
 // Whether it is an identifier or a keyword.
-static inline bool token_is_word(Token token) { return token.kind >= TOKEN_IDENTIFIER; }
+static inline bool token_is_word(Token token) { return token.kind >= TOKEN_FIRST_KEYWORD; }
+
+// The kind, which is the same for the identifiers of every page.
+static inline unsigned token_kind(Token token) { return MIN(token.kind, TOKEN_IDENTIFIER); }
 
 static inline bool token_is_punctuator(Token token) {
   return token.kind > TOKEN_END && token.kind < TOKEN_SMALL_INTEGER;

@@ -61,7 +61,12 @@ void token_check_length(Preprocessor *pp, size_t length, SourceLoc loc) {
 
 Token token_from_text(Preprocessor *pp, TokenKind kind, Text text, SourceLoc loc) {
   token_check_length(pp, text.length, loc);
-  uint32_t index = identifier_intern(&pp->identifiers, text)->token.value;
+  uint32_t index = identifier_intern(&pp->literals, text)->token.value;
+  if (index >= LIMIT_MADE_LITERALS)
+    pp_give_up(pp, loc ? loc : pp->outermost_use,
+               "the unit has more than the limit of %d distinct literals that are made by macros "
+               "or have a prefix",
+               LIMIT_MADE_LITERALS);
   return (Token){.loc = loc, .kind = kind, .value = index * 2 + LITERAL_IS_INTERNED};
 }
 
@@ -97,7 +102,7 @@ Token token_from_string(Preprocessor *pp, Text contents, SourceLoc loc) {
 
 static Text literal_text(Preprocessor *pp, Token token) {
   if (token.value & LITERAL_IS_INTERNED)
-    return identifier_text(pp->identifiers.all.items[token.value / 2]);
+    return identifier_text(pp->literals.all.items[token.value / 2]);
   size_t offset;
   Text file = source_text(pp->map, token.loc, &offset);
   return (Text){file.bytes + offset, token.value / 2};

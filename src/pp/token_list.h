@@ -45,9 +45,7 @@ static inline bool span_accept(TokenSpan *span, TokenKind kind) {
 bool span_take_parenthesized(TokenSpan *span, TokenSpan *inside);
 
 // Whether it is a word, painted or not.
-static inline bool token_is_name(Token token) {
-  return token_is_word(token) || token.kind == TOKEN_PAINTED;
-}
+static inline bool token_is_name(Token token) { return token.kind >= TOKEN_PAINTED; }
 
 // Whether its value says where its text is.
 static inline bool token_has_text(Token token) {
