@@ -22,7 +22,8 @@ INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunic
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
   g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
-  libc6-arm64-cross libc6-i386 gdb llvm clang-19 valgrind
+  gcc-aarch64-linux-gnu libc6-dev-arm64-cross libc6-dev-i386 lib32gcc-12-dev qemu-user musl-dev \
+  gdb llvm clang-19 valgrind
 FUZZ_PACKAGES := $(BUILD_PACKAGES) python3 csmith libcsmith-dev cvise
 LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
   shellcheck flake8
@@ -45,6 +46,9 @@ INSPECTION_OBJECTS := $(filter $(foreach folder,$(INSPECTION_FOLDERS),$(BUILD)/o
   $(ALL_OBJECTS))
 OBJECTS := $(filter-out $(INSPECTION_OBJECTS),$(ALL_OBJECTS))
 PROGRAMS := $(addprefix $(BUILD)/bin/,vitro-cc vitro-as vitro-ld)
+# Each program takes its target from the name that it is called by.
+TRIPLES := x86_64-linux-gnu i686-linux-gnu aarch64-linux-gnu
+LINKS := $(foreach triple,$(TRIPLES),$(addprefix $(BUILD)/bin/$(triple)-,$(notdir $(PROGRAMS))))
 INSPECTION_PROGRAMS := $(filter-out $(PROGRAMS), \
   $(patsubst src/programs/%.c,$(BUILD)/bin/%,$(wildcard src/programs/*.c)))
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
@@ -58,7 +62,7 @@ RUNTIME_FLAGS := -O2 -fPIC -Isrc -D_GNU_SOURCE -Wall -Wextra
 
 all: toolchain $(if $(CAN_INSPECT),$(INSPECTION_PROGRAMS))
 toolchain: programs $(RUNTIME)
-programs: $(PROGRAMS) $(HEADERS) $(BUILD)/libvitro.a
+programs: $(PROGRAMS) $(LINKS) $(HEADERS) $(BUILD)/libvitro.a
 unit-programs: $(UNIT_PROGRAMS)
 
 # Changes when the compiler or its flags do, so that everything is then built again.
@@ -86,6 +90,9 @@ $(INSPECTION_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvi
 $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -o $@
+
+$(LINKS): | $(PROGRAMS)
+	@ln -sf vitro-$(lastword $(subst -, ,$@)) $@
 
 RECORDER_TESTS := $(filter $(BUILD)/tests/record_%,$(UNIT_PROGRAMS))
 $(RECORDER_TESTS): $(BUILD)/tests/%: tests/unit/%.c

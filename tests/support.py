@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import tempfile
 import unittest
+from dataclasses import dataclass
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
@@ -32,6 +33,25 @@ ENVIRONMENT = {
     "ASAN_OPTIONS": "exitcode=99",
     "UBSAN_OPTIONS": "exitcode=99:halt_on_error=1:print_stacktrace=1",
 }
+
+
+@dataclass(frozen=True)
+class Target:
+    """How to build for a target and run the result. The last three are words of a command."""
+
+    name: str
+    flags: tuple  # for vitro-cc
+    gcc: tuple  # the oracle, with Vitro's choice of instructions
+    runner: tuple = ()  # goes before a program
+
+
+X86_64 = Target("x86_64", (), ("gcc",))
+I386 = Target("i386", ("--target=i386",),
+              ("gcc", "-m32", "-msse2", "-mfpmath=sse",
+               "-idirafter", "/usr/include/x86_64-linux-gnu"))
+AARCH64 = Target("aarch64", ("--target=aarch64",), ("aarch64-linux-gnu-gcc",),
+                 ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"))
+TARGETS = (X86_64, I386, AARCH64)
 
 
 def unit_program(name):
@@ -63,9 +83,13 @@ def files_in(folder, pattern="*.c"):
 
 
 class TestCase(unittest.TestCase):
-    """Each test has an empty folder, self.dir, in which its commands run."""
+    """Each test has an empty folder, self.dir, in which its commands run.
+
+    cc, gcc, run_program and output_of work for `target`, which a subclass or a test may set.
+    """
 
     maxDiff = 3000
+    target = X86_64
 
     def setUp(self):
         folder = tempfile.TemporaryDirectory(prefix="vitro-test-")
@@ -103,7 +127,13 @@ class TestCase(unittest.TestCase):
         return result
 
     def cc(self, *words, **options):
-        return self.command(CC, *words, **options)
+        return self.command(CC, *self.target.flags, *words, **options)
+
+    def gcc(self, *words, **options):
+        return self.command(*self.target.gcc, *words, **options)
+
+    def run_program(self, *words, **options):
+        return self.command(*self.target.runner, *words, **options)
 
     def refused(self, *words, mention, **options):
         """Checks that a command exits with 1 and that its message matches the pattern."""
@@ -114,4 +144,4 @@ class TestCase(unittest.TestCase):
     def output_of(self, source, *flags):
         """Builds C source text with vitro-cc, runs it, and returns what it prints."""
         self.cc(self.write("main.c", source), *flags, "-o", "main")
-        return self.command("./main").stdout
+        return self.run_program("./main").stdout

@@ -132,7 +132,7 @@ class Options(DriverCase):
             -mcmodel=small -fjump-tables""".split())
 
     def test_options_that_vitro_lacks_are_refused_by_name(self):
-        for option in ("-fsanitize=address", "-fopenmp", "-ftrapv", "--coverage", "-pg", "-m32",
+        for option in ("-fsanitize=address", "-fopenmp", "-ftrapv", "--coverage", "-pg", "-mx32",
                        "-mavx512f", "-mcmodel=large", "-ftrivial-auto-var-init=zero",
                        "-fno-jump-tables", "-I-"):
             self.refused(support.CC, "-c", "main.c", option, mention=f"not support.*'{option}'")
@@ -177,8 +177,8 @@ class Folders(DriverCase):
         self.cc("main.c", "-l", "helper", env={"LIBRARY_PATH": "nowhere:lib"})
         self.command("./a.out")
 
-    def test_a_missing_c_library_names_its_package(self):
-        self.refused(support.CC, "--sysroot", "lib", "main.c", mention="libc6-dev",
+    def test_a_root_without_a_c_library_is_named(self):
+        self.refused(support.CC, "--sysroot", "lib", "main.c", mention="--sysroot=lib",
                      env={"LIBRARY_PATH": ""})
 
     def test_a_moved_tree_works_with_an_empty_path(self):

@@ -230,6 +230,8 @@ static const Expr *parse_builtin_use(Parser *parser, Symbol *symbol, SourceLoc l
   if (info->form >= FORM_VA_ARG) return parse_special_builtin(parser, info, loc);
   uint32_t count = parse_arguments_list(parser);
   const Expr **arguments = take_operands(parser, count);
+  for (uint32_t i = 0; symbol->type && i < count && info->signature[i + 1] == 'A'; i++)
+    arguments[i] = list_address(parser, arguments[i]);
   if (symbol->type) return call_builtin(parser, symbol, arguments, count, loc);
   return call_generic(&(BuiltinCall){parser, info, symbol->name->name, arguments, count, loc});
 }

@@ -172,4 +172,12 @@ const Expr *refuse_argument(const BuiltinCall *call, uint32_t index, const char 
 const Expr *constant_argument(const BuiltinCall *call, uint32_t index, int64_t lowest,
                               int64_t highest);
 
+// What holds a va_list's state: the va_list itself, or its one element.
+static inline const Type *list_contents(const Parser *parser) {
+  const Type *list = parser->types.va_list;
+  return list->kind == TYPE_ARRAY ? list->base : list;
+}
+
+const Expr *list_address(Parser *parser, const Expr *list);
+
 #endif

@@ -3,13 +3,18 @@
 #include "c/declaration.h"
 #include "c/expression.h"
 
+const Expr *list_address(Parser *parser, const Expr *list) {
+  bool is_decayed = type_is_array(parser->types.va_list) || !expr_is_lvalue(list);
+  return is_decayed ? value_of(parser, list) : make_address(parser, list, list->loc);
+}
+
 static const Expr *parse_va_arg(Parser *parser, SourceLoc loc) {
-  const Expr *list = value_of(parser, parse_assignment(parser));
+  const Expr *list = list_address(parser, parse_assignment(parser));
   expect(parser, TOKEN_COMMA);
   TypeName name = parse_type_name(parser);
   const Type *type = unqualified(parser, name.type);
   if (expr_is_error(list) || type_is_error(type)) return error_node(parser);
-  if (!type_is_pointer(list->type) || list->type->base->plain != parser->types.va_list->base)
+  if (!type_is_pointer(list->type) || list->type->base->plain != list_contents(parser))
     return invalid(parser, list->loc, "first argument to 'va_arg' not of type 'va_list'");
   if (!type->is_complete || type_is_array(type))
     return invalid(parser, loc, "second argument to 'va_arg' is of incomplete type %s",

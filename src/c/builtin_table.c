@@ -116,7 +116,10 @@ static const Type *type_of_letter(Parser *parser, char letter, TypeKind suffix,
   case 'S':
     return pointer_to_const(parser, TYPE_CHAR);
   case 'a':
-    return pointer_to(parser, parser->types.va_list->base);
+    if (!type_is_array(parser->types.va_list)) return parser->types.va_list;
+    return pointer_to(parser, list_contents(parser));
+  case 'A':
+    return pointer_to(parser, list_contents(parser));
   default:
     return basic_type(parser, plain_kinds[strchr(plain_letters, letter) - plain_letters]);
   }

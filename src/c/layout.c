@@ -86,7 +86,10 @@ static void place_bit_field(Layout *layout, Member *member, bool is_packed, uint
   if (!member->bit_width) {
     // Only the command line's limit applies to these, not the pragma's.
     uint64_t limit = layout->parser->options->pack_limit;
-    align_position(layout, limit ? MIN(natural, limit) : MAX(natural, requested));
+    uint64_t alignment = limit ? MIN(natural, limit) : MAX(natural, requested);
+    align_position(layout, alignment);
+    if (layout->parser->target->unnamed_bit_fields_align)
+      layout->alignment = MAX(layout->alignment, alignment);
   } else {
     if (requested) align_position(layout, limited(layout, requested));
     bool is_unknown = layout->base && layout->base_alignment < natural;
@@ -95,7 +98,8 @@ static void place_bit_field(Layout *layout, Member *member, bool is_packed, uint
   }
   if (is_packed && !layout->pack_limit) natural = 1;
   member->alignment_log2 = lowest_bit(limited(layout, MAX(natural, requested)));
-  if (member->name) layout->alignment = MAX(layout->alignment, 1U << member->alignment_log2);
+  if (member->name || layout->parser->target->unnamed_bit_fields_align)
+    layout->alignment = MAX(layout->alignment, 1U << member->alignment_log2);
   take_place(layout, member, member->bit_width);
 }
 

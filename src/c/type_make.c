@@ -67,15 +67,16 @@ static void init_reals(Parser *parser) {
   }
 }
 
-// As in the x86-64 psABI.
-static const Type *make_va_list(Parser *parser) {
-  static const char names[][20] = {"gp_offset", "fp_offset", "overflow_arg_area", "reg_save_area"};
-  Tag *tag = tag_new(parser, TAG_STRUCT, "__va_list_tag", 0);
-  tag->count = COUNT_OF(names);
-  tag->members = ARENA_ARRAY(&parser->unit, Member, tag->count);
+// The members are pointers, but for two cursors of type `cursor` from number `first_cursor` on.
+static const Type *list_struct(Parser *parser, const char *name, const char (*names)[20],
+                               unsigned count, unsigned first_cursor, TypeKind cursor) {
+  Tag *tag = tag_new(parser, TAG_STRUCT, name, 0);
+  tag->count = count;
+  tag->members = ARENA_ARRAY(&parser->unit, Member, count);
   uint64_t offset = 0;
-  for (unsigned i = 0; i < tag->count; i++) {
-    const Type *type = i < 2 ? basic_type(parser, TYPE_UNSIGNED_INT) : parser->types.void_pointer;
+  for (unsigned i = 0; i < count; i++) {
+    bool is_cursor = i == first_cursor || i == first_cursor + 1;
+    const Type *type = is_cursor ? basic_type(parser, cursor) : parser->types.void_pointer;
     tag->members[i] = (Member){
         .name = identifier_intern(parser->identifiers, text_of(names[i]))->name,
         .type = type,
@@ -85,7 +86,19 @@ static const Type *make_va_list(Parser *parser) {
     offset += type->size;
   }
   set_size(tag->type, offset, parser->target->pointer_size);
-  return array_of(parser, tag->type, 1, 0);
+  return tag->type;
+}
+
+// As each psABI declares it.
+static const Type *make_va_list(Parser *parser) {
+  static const char x86_64[][20] = {"gp_offset", "fp_offset", "overflow_arg_area", "reg_save_area"};
+  static const char aarch64[][20] = {"__stack", "__gr_top", "__vr_top", "__gr_offs", "__vr_offs"};
+  if (parser->target == &target_i386) return pointer_to(parser, basic_type(parser, TYPE_CHAR));
+  if (parser->target == &target_aarch64)
+    return list_struct(parser, "__va_list", aarch64, COUNT_OF(aarch64), 3, TYPE_INT);
+  const Type *tag =
+      list_struct(parser, "__va_list_tag", x86_64, COUNT_OF(x86_64), 0, TYPE_UNSIGNED_INT);
+  return array_of(parser, tag, 1, 0);
 }
 
 void type_table_init(Parser *parser) {
@@ -98,9 +111,9 @@ void type_table_init(Parser *parser) {
   table->basic[TYPE_ERROR].pointer = &table->basic[TYPE_ERROR];
   table->size = integer_of_size(parser, parser->target->pointer_size, true);
   table->ptrdiff = integer_of_size(parser, parser->target->pointer_size, false);
-  table->wchar = parser->dialect.has_short_wchar
-                     ? basic_type(parser, TYPE_UNSIGNED_SHORT)
-                     : integer_of_size(parser, 4, !parser->target->wchar_is_signed);
+  TypeKind wchar =
+      (parser->target->wchar_is_long ? TYPE_LONG : TYPE_INT) + !parser->target->wchar_is_signed;
+  table->wchar = basic_type(parser, parser->dialect.has_short_wchar ? TYPE_UNSIGNED_SHORT : wchar);
   table->void_pointer = pointer_to(parser, void_type(parser));
   table->va_list = make_va_list(parser);
 }

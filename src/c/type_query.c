@@ -54,8 +54,7 @@ static void warn_array_parameter(Parser *parser, const Expr *expr, SourceLoc loc
 
 uint64_t standard_alignment(const Parser *parser, const Type *type) {
   enum { AVX_ALIGNMENT = 32 };
-  bool has_avx = parser->target->architecture == ARCH_X86_64 &&
-                 (parser->pragmas.options.features & FEATURE_AVX);
+  bool has_avx = target_is_x86(parser->target) && (parser->pragmas.options.features & FEATURE_AVX);
   uint64_t widest = has_avx ? AVX_ALIGNMENT : parser->target->max_alignment;
   return type->has_user_alignment ? type_alignment(type) : MIN(type_alignment(type), widest);
 }

@@ -5,28 +5,44 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "elf/reader.h"
+
 typedef struct {
-  const char *name;
-  const char *dynamic_linker;
-  const char *emulation;
+  char dynamic_linker[28];
+  char emulation[14];
+  char cross_package[22];
+  uint16_t machine;
 } Platform;
 
 static const Platform platforms[] = {
-    [ARCH_X86_64] = {"x86_64", "/lib64/ld-linux-x86-64.so.2", "elf_x86_64"},
+    [ARCH_X86_64] = {"/lib64/ld-linux-x86-64.so.2", "elf_x86_64", "libc6-dev-amd64-cross",
+                     EM_X86_64},
+    [ARCH_I386] = {"/lib/ld-linux.so.2", "elf_i386", "libc6-dev-i386-cross", EM_386},
+    [ARCH_AARCH64] = {"/lib/ld-linux-aarch64.so.1", "aarch64linux", "libc6-dev-arm64-cross",
+                      EM_AARCH64},
 };
 
-// A folder under the system root. Debian keeps a target's files in subfolders named for it.
-typedef struct {
-  const char *path;
-  bool is_by_target;
-} StandardFolder;
+// One way in which systems keep a C library. Each member lists folders under the system root, in
+// which %n, %t and %m stand for the target's name, triple and multiarch name. A layout is in use if
+// its first library folder has a start file for the target.
+struct SystemLayout {
+  char libraries[56];
+  char headers[64];
+};
 
-static const StandardFolder header_folders[] = {
-    {"/usr/local/include", false}, {"/usr/include", true}, {"/usr/include", false}};
+static const SystemLayout layouts[] = {
+    {"/usr/lib/%m /lib/%m /usr/lib64 /lib64 /usr/lib /lib",
+     "/usr/local/include /usr/include/%m /usr/include"},
+    {"/usr/lib32 /lib32 /usr/lib/%m /lib/%m",
+     "/usr/local/include /usr/include/x86_64-linux-gnu /usr/include"},
+    {"/usr/%t/lib /usr/lib/%m /lib/%m", "/usr/%t/include /usr/include/%m /usr/include"},
+    {"/usr/lib64 /lib64 /usr/lib /lib", "/usr/local/include /usr/include"},
+    {"/usr/lib /lib", "/usr/local/include /usr/include"},
+    {"/lib", "/include"},
+};
 
-static const StandardFolder library_folders[] = {{"/usr/lib", true},    {"/lib", true},
-                                                 {"/usr/lib64", false}, {"/lib64", false},
-                                                 {"/usr/lib", false},   {"/lib", false}};
+// Where Debian keeps musl beside glibc.
+static const SystemLayout musl_layout = {"/usr/lib/%n-linux-musl", "/usr/include/%n-linux-musl"};
 
 static const char *parent_of(Arena *arena, const char *path) {
   const char *slash = strrchr(path, '/');
@@ -40,25 +56,93 @@ static const char *find_executable(Arena *arena, const char *invoked_as) {
   return realpath(invoked_as, path) ? arena_string(arena, path, strlen(path)) : invoked_as;
 }
 
+static void add_folders(Options *options, StringVector *folders, const char *root,
+                        const char *list) {
+  const Target *target = options->code.target;
+  while (*list) {
+    int length = (int)strcspn(list, " ");
+    int before = (int)strcspn(list, "% ");
+    int resumed = before < length ? before + 2 : length;
+    const char *filling = "";
+    if (before < length) {
+      char letter = list[before + 1];
+      filling = letter == 'n' ? target->name : letter == 't' ? target->triple : target->multiarch;
+    }
+    VECTOR_PUSH_IN(&options->arena, folders,
+                   arena_format(&options->arena, "%s%.*s%s%.*s", root, before, list, filling,
+                                length - resumed, list + resumed));
+    list += length + (list[length] == ' ');
+  }
+}
+
+static bool is_in_use(Options *options, const SystemLayout *layout) {
+  StringVector folders = {0};
+  add_folders(options, &folders, options->sysroot, layout->libraries);
+  FileContents start;
+  if (!file_read(arena_format(&options->arena, "%s/crti.o", folders.items[0]), &start))
+    return false;
+  bool fits = elf_machine(start.text) == platforms[options->code.target->architecture].machine;
+  file_release(&start);
+  return fits;
+}
+
+// The first layout covers any system's own library, so the usual compile needs no search. It also
+// serves for a root that has only headers.
+static const SystemLayout *find_layout(Options *options) {
+  if (options->wants_musl && is_in_use(options, &musl_layout)) return &musl_layout;
+  bool has_root = *options->sysroot || options->header_sysroot;
+  if (!has_root && options->code.target == target_host() && !options->wants_musl) return layouts;
+  for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+    if (is_in_use(options, &layouts[i])) return &layouts[i];
+  }
+  return has_root ? layouts : NULL;
+}
+
+// Only musl has this header.
+static bool has_musl(Options *options, const SystemLayout *layout) {
+  StringVector folders = {0};
+  if (layout) add_folders(options, &folders, options->sysroot, layout->headers);
+  return find_in_folders(&options->arena, &folders, "bits/alltypes.h");
+}
+
+static const char *advice_on_libc(Options *options) {
+  const Target *target = options->code.target;
+  if (*options->sysroot) {
+    return arena_format(&options->arena, "--sysroot=%s should hold the C library for %s",
+                        options->sysroot, target->name);
+  }
+  const char *package = platforms[target->architecture].cross_package;
+  if (target == &target_i386 && target_host() == &target_x86_64) package = "libc6-dev-i386";
+  if (target == target_host()) package = "libc6-dev";
+  return arena_format(&options->arena,
+                      "on Debian and Ubuntu the C library for %s is in the package %s; elsewhere, "
+                      "name its folder with --sysroot",
+                      target->name, options->wants_musl ? "musl-dev" : package);
+}
+
 Installation installation_find(Options *options, const char *invoked_as) {
   Arena *arena = &options->arena;
-  const Platform *platform = &platforms[options->code.target->architecture];
+  const Target *target = options->code.target;
   const char *programs = parent_of(arena, find_executable(arena, invoked_as));
   const char *support = arena_format(arena, "%s/lib/vitro", parent_of(arena, programs));
-  const char *runtime = arena_format(arena, "%s/%s", support, platform->name);
+  const char *runtime = arena_format(arena, "%s/%s", support, target->name);
+  const SystemLayout *layout = find_layout(options);
+  if (options->wants_musl && !has_musl(options, layout)) layout = NULL;
   return (Installation){.program_folder = programs,
                         .support_folder = support,
                         .runtime_folder = runtime,
                         .runtime = arena_format(arena, "%s/libvitro-rt.a", runtime),
                         .unwinder = arena_format(arena, "%s/libvitro-unwind.a", runtime),
-                        .dynamic_linker = platform->dynamic_linker,
-                        .emulation = platform->emulation};
+                        .emulation = platforms[target->architecture].emulation,
+                        .layout = layout,
+                        .libc_advice = advice_on_libc(options)};
 }
 
-static const char *standard_path(Options *options, const char *root, StandardFolder folder) {
-  return arena_format(&options->arena, "%s%s%s%s", root, folder.path,
-                      folder.is_by_target ? "/" : "",
-                      folder.is_by_target ? options->code.target->triple : "");
+const char *installation_dynamic_linker(const Installation *installation, Options *options) {
+  const Target *target = options->code.target;
+  if (!has_musl(options, installation->layout))
+    return platforms[target->architecture].dynamic_linker;
+  return arena_format(&options->arena, "/lib/ld-musl-%s.so.1", target->name);
 }
 
 // An empty entry stands for the current folder.
@@ -92,8 +176,10 @@ void installation_add_header_folders(const Installation *installation, Options *
   if (!pp->omits_stdc_predef) {
     VECTOR_PUSH_IN(arena, &pp->system_folders,
                    arena_format(arena, "%s/include", installation->support_folder));
-    for (size_t i = 0; i < COUNT_OF(header_folders); i++) {
-      VECTOR_PUSH_IN(arena, &pp->system_folders, standard_path(options, root, header_folders[i]));
+    if (installation->layout) {
+      add_folders(options, &pp->system_folders, root, installation->layout->headers);
+    } else {
+      pp->missing_header_advice = installation->libc_advice;
     }
   }
   for (uint32_t i = 0; i < options->late_folders.count; i++) {
@@ -111,8 +197,8 @@ StringVector installation_library_folders(const Installation *installation, Opti
     VECTOR_PUSH_IN(arena, &folders, options->prefixes.items[i]);
   }
   add_from_environment(arena, &folders, "LIBRARY_PATH");
-  for (size_t i = 0; i < COUNT_OF(library_folders); i++) {
-    VECTOR_PUSH_IN(arena, &folders, standard_path(options, options->sysroot, library_folders[i]));
+  if (installation->layout) {
+    add_folders(options, &folders, options->sysroot, installation->layout->libraries);
   }
   VECTOR_PUSH_IN(arena, &folders, installation->runtime_folder);
   return folders;
@@ -120,8 +206,11 @@ StringVector installation_library_folders(const Installation *installation, Opti
 
 const char *installation_gcc_folder(Options *options, const char *name) {
   Arena *arena = &options->arena;
-  const char *pattern = arena_format(arena, "%s/usr/lib*/gcc/%s-*/*/lib%s.*", options->sysroot,
-                                     platforms[options->code.target->architecture].name, name);
+  const Target *target = options->code.target;
+  bool is_multilib = target == &target_i386 && target_host() == &target_x86_64;
+  const char *pattern =
+      arena_format(arena, "%s/usr/lib*/gcc*/%s-*/*/%slib%s.*", options->sysroot,
+                   is_multilib ? "x86_64" : target->name, is_multilib ? "32/" : "", name);
   glob_t found;
   if (glob(pattern, GLOB_NOSORT, NULL, &found) != 0) return NULL;
   const char *newest = found.gl_pathv[0];

@@ -4,18 +4,23 @@
 
 #include "driver/options.h"
 
+typedef struct SystemLayout SystemLayout;
+
 typedef struct {
   const char *program_folder;
   const char *support_folder; // holds include/ and a folder for each target
   const char *runtime_folder;
   const char *runtime; // helper routines that compiled code calls
   const char *unwinder;
-  const char *dynamic_linker;
-  const char *emulation; // the linker's name for the target
+  const char *emulation;      // the linker's name for the target
+  const SystemLayout *layout; // NULL if there is no C library for the target
+  const char *libc_advice;    // how to get one
 } Installation;
 
 // Strings and vectors that these make live in the options' arena.
 Installation installation_find(Options *options, const char *invoked_as);
+
+const char *installation_dynamic_linker(const Installation *installation, Options *options);
 
 // Completes the preprocessor's search path, with the environment's folders and the standard ones.
 void installation_add_header_folders(const Installation *installation, Options *options);

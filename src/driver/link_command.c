@@ -34,7 +34,7 @@ static void add_start_file(Command *command, const char *name) {
   const char *path = find_standard(command, name);
   if (!path && !command->diag->error_count) {
     diag_error(command->diag, 0, "cannot find the C library's start file %s", name);
-    diag_note(command->diag, 0, "on Debian and Ubuntu it is in the package libc6-dev");
+    diag_note(command->diag, 0, "%s", command->installation->libc_advice);
   }
   add(command, path ? path : name);
 }
@@ -57,7 +57,8 @@ static const char *add_output_kind(Command *command) {
     return "rcrt1.o";
   }
   if (link->is_static) return "crt1.o";
-  add_pair(command, "-dynamic-linker", command->installation->dynamic_linker);
+  add_pair(command, "-dynamic-linker",
+           installation_dynamic_linker(command->installation, command->options));
   add(command, link->is_fixed ? "-no-pie" : "-pie");
   return link->is_fixed ? "crt1.o" : "Scrt1.o";
 }

@@ -30,6 +30,10 @@ const OptionRow option_rows[] = {
     {"--verbose", SET(is_verbose, true)},
     {"-###", SET(is_dry_run, true)},
     {"-pthread", SET(has_threads, true)},
+    {"--target", STRING(FORM_LONG, choices.target_name)},
+    {"-target", STRING(FORM_LONG, choices.target_name)},
+    {"-m32", SET(choices.word_bits, 32)},
+    {"-m64", SET(choices.word_bits, 64)},
     {"--sysroot", STRING(FORM_LONG, sysroot)},
     {"-B", APPEND(FORM_VALUE, prefixes)},
 
@@ -111,9 +115,9 @@ const OptionRow option_rows[] = {
     {"-fno-associative-math", ALIAS("-fno-fast-math")},
     {"-fno-reciprocal-math", ALIAS("-fno-fast-math")},
     {"-fsigned-zeros", ALIAS("-fno-fast-math")},
-    {"-ffp-contract=fast", SET(code.contracts_floats, true)},
-    {"-ffp-contract=on", SET(code.contracts_floats, false)},
-    {"-ffp-contract=off", SET(code.contracts_floats, false)},
+    {"-ffp-contract=fast", SET(choices.contracts_floats, CHOICE_YES)},
+    {"-ffp-contract=on", SET(choices.contracts_floats, CHOICE_NO)},
+    {"-ffp-contract=off", SET(choices.contracts_floats, CHOICE_NO)},
     {"-fopt-info", SET(reporting.remarks_done, true)},
     {"-fopt-info-optimized", SET(reporting.remarks_done, true)},
     {"-fopt-info-missed", SET(reporting.remarks_missed, true)},
@@ -282,7 +286,7 @@ const char harmless_options[] =
     "-fsemantic-interposition -fstrict-volatile-bitfields -ftrapping-math "
     "-funsafe-math-optimizations -fopenmp-simd -fargument-noalias* -funsafe-loop-optimizations "
     // What Vitro does anyway
-    "-m64 -mcmodel=small -mfpmath=sse -mabi=sysv -mieee-fp -mtls-dialect=gnu -mvzeroupper "
+    "-mcmodel=small -mfpmath=sse -mabi=sysv -mieee-fp -mtls-dialect=gnu -mvzeroupper "
     "-momit-leaf-frame-pointer -maccumulate-outgoing-args -mprefer-vector-width=* -mstv "
     "-minline-all-stringops -mpreferred-stack-boundary=4 -mstack-protector-guard=tls "
     "-fjump-tables -fzero-initialized-in-bss -fstack-reuse=all -mglibc -mhard-float "
@@ -300,7 +304,7 @@ const char lacking_options[] =
     "-fpcc-struct-return -funsigned-bitfields -fplan9-extensions -fleading-underscore "
     "-fkeep-inline-functions -fkeep-static-* -ffixed-* -fcall-* -fsso-struct=* -finput-charset=* "
     "-fexec-charset=* -fwide-exec-charset=* -fdirectives-only -fdump-* -fpreprocessed "
-    "-traditional* -CC -specs* -gsplit-dwarf -m16 -m32 -mx32 -mcmodel=* -mfpmath=* -mabi=* "
+    "-traditional* -CC -specs* -gsplit-dwarf -m16 -mx32 -mcmodel=* -mfpmath=* -mabi=* "
     "-mgeneral-regs-only -msoft-float -mms-bitfields -mlong-double-* -mstackrealign -mfentry "
     "-mindirect-branch* -mfunction-return=* -mpreferred-stack-boundary=* -mtls-dialect=* "
     "-mincoming-stack-boundary=* -mstack-protector-guard* -malign-double -fno-jump-tables "

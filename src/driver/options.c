@@ -350,19 +350,16 @@ static bool take_from_lists(Reader *reader, const char *word) {
   return is_harmless || is_listed(lacking_options, plain);
 }
 
-static bool take_feature(Reader *reader, const char *word) {
+static bool put_off_machine_word(Options *options, const char *word) {
   if (word[1] != 'm') return false;
-  Options *options = reader->options;
-  FeatureVerdict verdict =
-      features_choose(&options->choices.features, options->code.target, text_of(word + 2));
-  if (verdict == FEATURE_REFUSED) refuse_lacking(reader, word);
-  return verdict != FEATURE_UNKNOWN;
+  VECTOR_PUSH_IN(&options->arena, &options->choices.machine_words, word);
+  return true;
 }
 
 static bool take_option(Reader *reader, const char *word) {
   return take_from_table(reader, word) ||
          diag_parse_option(&reader->options->diag, word) == WARNING_OPTION_TAKEN ||
-         take_from_lists(reader, word) || take_feature(reader, word);
+         take_from_lists(reader, word) || put_off_machine_word(reader->options, word);
 }
 
 // gcc takes many of its long options with two dashes as well.
@@ -407,13 +404,46 @@ static bool chosen(Choice choice, bool otherwise) {
   return choice == CHOICE_UNSET ? otherwise : choice == CHOICE_YES;
 }
 
+static void settle_target(Options *options, Diagnostics *diag) {
+  const Choices *choices = &options->choices;
+  const Target *target = options->code.target;
+  if (choices->target_name) target = target_named(text_of(choices->target_name));
+  if (!target) {
+    diag_error(diag, 0, "unknown target '%s'", choices->target_name);
+    diag_note(diag, 0, "the targets are x86_64, aarch64 and i386, each on Linux");
+    return;
+  }
+  if (target_is_x86(target) && choices->word_bits) {
+    target = choices->word_bits == 32 ? &target_i386 : &target_x86_64;
+  } else if (choices->word_bits == 32) {
+    diag_error(diag, 0, "'-m32' is for x86: Vitro has no 32-bit Arm target");
+  }
+  options->code.target = target;
+  options->wants_musl = choices->target_name && strstr(choices->target_name, "-musl");
+}
+
+static void settle_features(Reader *reader) {
+  CodeOptions *code = &reader->options->code;
+  const StringVector *words = &reader->options->choices.machine_words;
+  FeatureChoice choice = {0};
+  for (uint32_t i = 0; i < words->count; i++) {
+    FeatureVerdict verdict = features_choose(&choice, code->target, text_of(words->items[i] + 2));
+    if (verdict == FEATURE_REFUSED) refuse_lacking(reader, words->items[i]);
+    if (verdict == FEATURE_UNKNOWN) refuse_unknown(reader, words->items[i]);
+  }
+  code->features = features_chosen(&choice, code->target);
+}
+
 static void settle_code(Options *options) {
   const Choices *choices = &options->choices;
   CodeOptions *code = &options->code;
   // It is the optimiser that adds the counters.
   if (options->profile.generates) code->level = MAX(code->level, LEVEL_OG);
-  code->features = features_chosen(&choices->features, code->target);
-  code->omits_frame_pointer = chosen(choices->omits_frame_pointer, code->level > LEVEL_O0);
+  bool is_x86 = target_is_x86(code->target);
+  code->omits_frame_pointer =
+      chosen(choices->omits_frame_pointer, is_x86 && code->level > LEVEL_O0);
+  code->contracts_floats =
+      chosen(choices->contracts_floats, !is_x86 && !options->pp.dialect.is_strict);
   code->strict_aliasing = chosen(choices->strict_aliasing, code->level > LEVEL_O1);
   code->inlines = code->level > LEVEL_O0 && chosen(choices->inlines, code->level > LEVEL_OG);
   code->uses_builtins = chosen(choices->uses_builtins, !options->pp.dialect.is_freestanding);
@@ -467,12 +497,14 @@ void options_parse(Options *options, int argc, char **argv, Diagnostics *diag) {
       .sysroot = "",
       .choices = {.has_asynchronous_unwind_tables = true},
       .pp = {.dialect = {.standard = STANDARD_C17}},
-      .code = {.target = &target_x86_64, .position = POSITION_EXECUTABLE},
+      .code = {.target = target_of_program(argv[0]), .position = POSITION_EXECUTABLE},
   };
   const char *const *words = (const char *const *)argv;
   read_words((Reader){options, diag, words + 1, words + argc, false});
   read_vector((Reader){.options = options, .diag = diag, .is_for_preprocessor = true},
               options->preprocessor_words);
+  settle_target(options, diag);
+  settle_features(&(Reader){.options = options, .diag = diag});
   settle_code(options);
   settle_front_end(options);
   settle_descriptions(options);

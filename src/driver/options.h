@@ -93,11 +93,14 @@ typedef struct {
   Choice inlines;
   Choice uses_builtins;
   Choice fast_math;
+  Choice contracts_floats;
   Choice math_sets_errno;
   Choice char_is_unsigned;
   Choice has_gnu89_inline;
   Choice optimises_whole_program; // -flto
-  FeatureChoice features;
+  const char *target_name;        // --target
+  uint8_t word_bits;              // -m32 or -m64
+  StringVector machine_words;     // the -m options whose meaning depends on the target
   bool has_asynchronous_unwind_tables;
   bool is_fast; // the last level was -Ofast
 } Choices;
@@ -118,6 +121,7 @@ typedef struct {
   bool writes_debug_information;
   bool describes_unused_types;
 
+  bool wants_musl; // the triple says so
   const char *sysroot;
   const char *header_sysroot; // -isysroot
   StringVector prefixes;      // -B

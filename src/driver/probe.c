@@ -36,6 +36,7 @@ static const char help[] =
     "\n"
     "Code\n"
     "  -O0 -Og -O1 -O2 -O3 -Os   how hard to optimise (default -O0)\n"
+    "  --target=NAME, -m32   x86_64, aarch64 or i386 (default: this machine)\n"
     "  -march=CPU, -mavx2    which instructions may be used\n"
     "  -fPIC                 code for a shared library\n"
     "  -fstack-protector-strong  detect overruns of arrays on the stack\n"
@@ -84,8 +85,9 @@ static const char *fixed_answer(Options *options, const Installation *installati
   case PROBE_VERSION:
     return version;
   case PROBE_MACHINE:
-  case PROBE_MULTIARCH:
     return options->code.target->triple;
+  case PROBE_MULTIARCH:
+    return options->code.target->multiarch;
   case PROBE_MAJOR_VERSION:
     return GCC_MAJOR_VERSION;
   case PROBE_FULL_VERSION:

@@ -161,11 +161,12 @@ static IrValue lower_pack_builtin(Lowering *lower, const Expr *expr) {
 
 static IrValue lower_list_builtin(Lowering *lower, const Expr *expr) {
   IrValue list = lower_value(lower, expr->arguments[0]);
-  if (expr->builtin == BUILTIN_VA_ARG) return x86_64_va_arg(lower, list, expr->type);
+  if (expr->builtin == BUILTIN_VA_ARG) return lower_va_arg(lower, list, expr->type);
   if (expr->builtin == BUILTIN_VA_COPY)
-    x86_64_va_copy(lower, list, lower_value(lower, expr->arguments[1]));
+    copy_bytes(lower, list, lower_value(lower, expr->arguments[1]),
+               expr->arguments[0]->type->base->size, 0);
   else if (!lower->body.caller)
-    x86_64_va_start(lower, list);
+    lower_va_start(lower, list);
   else
     diag_error(lower->diag, expr->loc, "cannot inline '%s', which uses va_start",
                lower->body.function->name);
@@ -202,9 +203,9 @@ IrValue lower_builtin(Lowering *lower, const Expr *expr) {
   case BUILTIN_RETURN_ADDRESS:
     return walk_frames(lower, expr);
   case BUILTIN_SETJMP:
-    return x86_64_setjmp(lower, lower_value(lower, expr->arguments[0]));
+    return lower_setjmp(lower, lower_value(lower, expr->arguments[0]));
   case BUILTIN_LONGJMP:
-    x86_64_longjmp(lower, lower_value(lower, expr->arguments[0]));
+    lower_longjmp(lower, lower_value(lower, expr->arguments[0]));
     return 0;
   case BUILTIN_CLZ ... BUILTIN_ABS: {
     IrValue result = count_bits(lower, expr->builtin, lower_value(lower, expr->arguments[0]));

@@ -343,6 +343,10 @@ void lower_initializer(Lowering *lower, IrValue address, const Type *type,
 
 // ---- passing.c
 
+static inline Convention convention_of(const Type *function) {
+  return function->convention | (function->is_variadic ? CONVENTION_ALL_ON_STACK : 0);
+}
+
 AbiPassing add_result(Lowering *lower, AbiSignature *signature, const Type *type);
 AbiPassing add_parameter(Lowering *lower, AbiSignature *signature, const Type *type, bool is_named);
 
@@ -416,12 +420,11 @@ IrValue append_asm(Lowering *lower, const IrAsm *statement, const IrValue *value
 uint64_t room_in_member(const Body *body, const Expr *pointer);
 IrValue lower_object_size(Lowering *lower, const Expr *expr);
 
-// ---- x86_64.c: what depends on the target's stack and va_list
+// ---- variadic.c and long_jump.c: what depends on the target's stack. A `list` is an address.
 
-void x86_64_va_start(Lowering *lower, IrValue list);
-void x86_64_va_copy(Lowering *lower, IrValue to, IrValue from);
-IrValue x86_64_va_arg(Lowering *lower, IrValue list, const Type *type);
-IrValue x86_64_setjmp(Lowering *lower, IrValue buffer);
-void x86_64_longjmp(Lowering *lower, IrValue buffer);
+void lower_va_start(Lowering *lower, IrValue list);
+IrValue lower_va_arg(Lowering *lower, IrValue list, const Type *type);
+IrValue lower_setjmp(Lowering *lower, IrValue buffer);
+void lower_longjmp(Lowering *lower, IrValue buffer);
 
 #endif

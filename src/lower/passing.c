@@ -14,6 +14,11 @@ static void add_bit_field_leaf(AbiType *described, const Tag *tag, const Member 
     abi_add_bit_field_leaf(described, start * 8 + member->bit_offset, member->bit_width);
 }
 
+// Whether the floats of a record leave some of its bytes unused.
+static bool has_gaps(const AbiType *described, uint64_t size) {
+  return (uint64_t)__builtin_popcountll(described->float_bytes | described->upper_bytes) != size;
+}
+
 static void add_member_leaves(AbiType *described, const Tag *tag, unsigned offset) {
   AbiType record = {0};
   for (uint32_t i = 0; i < tag->count; i++) {
@@ -26,6 +31,7 @@ static void add_member_leaves(AbiType *described, const Tag *tag, unsigned offse
       add_leaves(&part, member->type, start);
     abi_add_member(&record, &part);
   }
+  record.is_mixed |= has_gaps(&record, tag->type->size);
   abi_add_member(described, &record);
 }
 
@@ -39,6 +45,7 @@ static void add_element_leaves(AbiType *described, const Type *type, unsigned of
 }
 
 static void add_leaves(AbiType *described, const Type *type, unsigned offset) {
+  described->is_mixed |= type->kind == TYPE_ARRAY && !type->length;
   if (!type->size) return;
   if (type->kind == TYPE_BIT_INT && type->machine_type == MT_I128) {
     abi_add_scalar_leaf(described, offset, MT_I64);
@@ -54,13 +61,54 @@ static void add_leaves(AbiType *described, const Type *type, unsigned offset) {
   }
 }
 
+enum { VECTOR_ALIGNMENT = 16 };
+
+static bool has_aligned_leaf(const Type *type) {
+  while (type->kind == TYPE_ARRAY && type_alignment(type) >= VECTOR_ALIGNMENT) type = type->base;
+  if (type_alignment(type) < VECTOR_ALIGNMENT || type->machine_type == MT_F80) return false;
+  if (!type_is_record(type)) return true;
+  for (uint32_t i = 0; i < type->tag->count; i++)
+    if (has_aligned_leaf(type->tag->members[i].type)) return true;
+  return false;
+}
+
+// Looks through structs and arrays that one member fills.
+static const Type *unwrapped(const Type *type) {
+  for (const Type *inner = type; inner;) {
+    type = inner;
+    inner = type->kind == TYPE_ARRAY && type->length == 1 ? type->base : NULL;
+    if (type->kind != TYPE_STRUCT || type->tag->has_flexible_array) continue;
+    for (uint32_t i = 0; i < type->tag->count; i++)
+      if (type->tag->members[i].type->size == type->size) inner = type->tag->members[i].type;
+  }
+  return type;
+}
+
+// A bit-field counts with its type's alignment, even when it is packed.
+static void describe_record(AbiType *described, const Type *type) {
+  described->member_alignment = 1;
+  for (uint32_t i = 0; i < type->tag->count; i++) {
+    const Member *member = &type->tag->members[i];
+    unsigned of_type = member->is_bit_field ? member->type->alignment_log2 : 0;
+    described->member_alignment =
+        MAX(described->member_alignment, 1U << MAX(member->alignment_log2, of_type));
+  }
+  const Type *inner = unwrapped(type);
+  described->wraps_non_integer =
+      type_is_real(inner) || inner->kind == TYPE_COMPLEX || inner->kind == TYPE_VECTOR;
+}
+
 static AbiType describe(const Lowering *lower, const Type *type) {
   AbiType described = {.size = type->size, .scalar = machine_type_of(lower, type)};
   // A typedef's alignment has no say in how its type is passed.
-  described.alignment = (uint32_t)type_alignment(type->plain ? type->plain : type);
+  if (type->plain) type = type->plain;
+  described.alignment = (uint32_t)type_alignment(type);
+  described.member_alignment = described.alignment;
   if (described.scalar) return described;
   described.is_complex = type->kind == TYPE_COMPLEX;
   described.is_vector = type->kind == TYPE_VECTOR;
+  described.has_aligned_leaf = has_aligned_leaf(type);
+  if (type_is_record(type)) describe_record(&described, type);
   if (type->size <= ABI_LARGEST_DESCRIBED) add_leaves(&described, type, 0);
   return described;
 }
@@ -86,6 +134,9 @@ uint32_t split_value(Lowering *lower, Operand operand, AbiPassing passing, const
                      IrValue *values) {
   IrBuilder *builder = &lower->builder;
   if (passing.way != ABI_IN_PIECES) {
+    // The callee may change what it gets by reference.
+    if (passing.way == ABI_BY_REFERENCE)
+      operand.value = snapshot(lower, operand.value, operand.type);
     values[0] = address_of_value(lower, operand.value, operand.type);
     return 1;
   }

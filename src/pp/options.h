@@ -56,10 +56,11 @@ typedef struct {
   PpQueries queries;
 
   // Searched in this order. Duplicates are dropped as gcc drops them.
-  StringVector quote_folders;  // -iquote
-  StringVector user_folders;   // -I
-  StringVector system_folders; // -isystem, then the standard folders, then -idirafter
-  StringVector embed_folders;  // --embed-dir=
+  StringVector quote_folders;        // -iquote
+  StringVector user_folders;         // -I
+  StringVector system_folders;       // -isystem, then the standard folders, then -idirafter
+  const char *missing_header_advice; // or NULL
+  StringVector embed_folders;        // --embed-dir=
 
   VECTOR(MacroOption) macros;  // in command-line order; -pthread is -D_REENTRANT
   StringVector macro_files;    // -imacros

@@ -81,12 +81,30 @@ static const char fixed_macros[] =
     "__GCC_ATOMIC_LLONG_LOCK_FREE 2\n__GCC_ATOMIC_POINTER_LOCK_FREE 2\n"
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1\n__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1\n"
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1\n__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 1\n"
-    "__GCC_CONSTRUCTIVE_SIZE 64\n__GCC_DESTRUCTIVE_SIZE 64\n";
+    "__GCC_CONSTRUCTIVE_SIZE 64\n__GCC_ASM_FLAG_OUTPUTS__ 1\n";
 
-static const char architecture_macros[][320] = {
-    [ARCH_X86_64] = "__x86_64 1\n__x86_64__ 1\n__amd64 1\n__amd64__ 1\n__k8 1\n__k8__ 1\n"
-                    "__code_model_small__ 1\n__SSE_MATH__ 1\n__SSE2_MATH__ 1\n__MMX_WITH_SSE__ 1\n"
-                    "__SIZEOF_FLOAT80__ 16\n__SIZEOF_FLOAT128__ 16\n__GCC_ASM_FLAG_OUTPUTS__ 1\n"};
+#define X86_MACROS                                                                                 \
+  "__SSE_MATH__ 1\n__SSE2_MATH__ 1\n__SIZEOF_FLOAT128__ 16\n__GCC_DESTRUCTIVE_SIZE 64\n"
+
+static const char *architecture_macros(Architecture architecture) {
+  switch (architecture) {
+  case ARCH_X86_64:
+    return X86_MACROS "__x86_64 1\n__x86_64__ 1\n__amd64 1\n__amd64__ 1\n__k8 1\n__k8__ 1\n"
+                      "__code_model_small__ 1\n__MMX_WITH_SSE__ 1\n__SIZEOF_FLOAT80__ 16\n";
+  case ARCH_I386:
+    return X86_MACROS "__i386 1\n__i386__ 1\n__i686 1\n__i686__ 1\n__pentiumpro 1\n"
+                      "__pentiumpro__ 1\n__code_model_32__ 1\n__SIZEOF_FLOAT80__ 12\n";
+  default:
+    return "__aarch64__ 1\n__AARCH64EL__ 1\n__AARCH64_CMODEL_SMALL__ 1\n__ARM_64BIT_STATE 1\n"
+           "__ARM_ARCH 8\n__ARM_ARCH_8A 1\n__ARM_ARCH_ISA_A64 1\n__ARM_ARCH_PROFILE 65\n"
+           "__ARM_ALIGN_MAX_PWR 28\n__ARM_ALIGN_MAX_STACK_PWR 16\n__ARM_PCS_AAPCS64 1\n"
+           "__ARM_FEATURE_CLZ 1\n__ARM_FEATURE_FMA 1\n__ARM_FEATURE_IDIV 1\n__ARM_FP 14\n"
+           "__ARM_FEATURE_NUMERIC_MAXMIN 1\n__ARM_FEATURE_UNALIGNED 1\n__FLT_EVAL_METHOD_C99__ 0\n"
+           "__FP_FAST_FMA 1\n__FP_FAST_FMAF 1\n__FP_FAST_FMAF32 1\n__FP_FAST_FMAF32x 1\n"
+           "__FP_FAST_FMAF64 1\n__GCC_DESTRUCTIVE_SIZE 256\n__GCC_HAVE_SYNC_COMPARE_AND_SWAP_16 "
+           "1\n";
+  }
+}
 
 static void define_options(const Preprocessor *pp, Buffer *out) {
   static const char protections[][20] = {[PROTECT_ARRAYS] = "__SSP__ 1\n",
@@ -96,6 +114,7 @@ static void define_options(const Preprocessor *pp, Buffer *out) {
   const CodeOptions *code = pp->code;
   define_if(out, dialect->is_strict, "__STRICT_ANSI__ 1\n");
   define_if(out, !dialect->is_strict, "linux 1\nunix 1\n");
+  define_if(out, !dialect->is_strict && code->target == &target_i386, "i386 1\n");
   define_if(out, dialect->char_is_unsigned, "__CHAR_UNSIGNED__ 1\n");
   DEFINE(out, "__GNUC_@_INLINE__ 1\n", dialect->has_gnu89_inline ? "GNU" : "STDC");
   define_if(out, code->level != LEVEL_O0, "__OPTIMIZE__ 1\n");
@@ -164,7 +183,8 @@ static void define_integers(const Preprocessor *pp, Buffer *out) {
   bool is_64_bit = target->pointer_size == 8;
   uint8_t word = is_64_bit ? LONG_64 : INT;
   uint8_t int64 = is_64_bit ? LONG_64 : LONG_LONG;
-  uint8_t wchar = pp->dialect.has_short_wchar ? SHORT + UNSIGNED : INT + !target->wchar_is_signed;
+  uint8_t wchar = (target->wchar_is_long ? LONG_32 : INT) + !target->wchar_is_signed;
+  if (pp->dialect.has_short_wchar) wchar = SHORT + UNSIGNED;
   const struct {
     char name[12];
     uint8_t type;
@@ -196,11 +216,13 @@ static void define_integers(const Preprocessor *pp, Buffer *out) {
   for (size_t i = 0; i < COUNT_OF(integers); i++)
     define_integer(out, "", integers[i].name, integers[i].type, integers[i].macros);
   DEFINE(out, "__WCHAR_MIN__ @\n",
-         wchar == INT              ? "(-__WCHAR_MAX__ - 1)"
+         !(wchar & UNSIGNED)       ? "(-__WCHAR_MAX__ - 1)"
          : wchar == INT + UNSIGNED ? "0U"
                                    : "0");
   DEFINE(out, "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-@LE\"\n", integer_types[wchar].width);
   DEFINE(out, "__SIZEOF_WCHAR_T__ @\n", pp->dialect.has_short_wchar ? "2" : "4");
+  if (target == &target_aarch64)
+    DEFINE(out, "__ARM_SIZEOF_WCHAR_T __SIZEOF_WCHAR_T__\n__ARM_SIZEOF_MINIMAL_ENUM 4\n", "");
   DEFINE(out,
          "__SIZEOF_LONG__ @\n__SIZEOF_POINTER__ @\n__SIZEOF_SIZE_T__ @\n__SIZEOF_PTRDIFF_T__ @\n",
          is_64_bit ? "8" : "4");
@@ -264,7 +286,7 @@ static void define_features(const Target *target, Features features, Buffer *out
 static void define_target(const Preprocessor *pp, Buffer *out) {
   const Target *target = pp->code->target;
   DEFINE(out, fixed_macros, "");
-  DEFINE(out, architecture_macros[target->architecture], "");
+  DEFINE(out, architecture_macros(target->architecture), "");
   define_number(out, "__BIGGEST_ALIGNMENT__", target->max_alignment);
   define_options(pp, out);
   define_integers(pp, out);

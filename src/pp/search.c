@@ -190,6 +190,8 @@ static _Noreturn void report_missing(Preprocessor *pp, const HeaderName *header)
   if (header->is_angled && !header->is_next && look_in(pp, current_folder(pp), name))
     pp_give_up(pp, header->loc, "%s; did you mean \"%.*s\", with quotes?", problem,
                TEXT_ARGS(name));
+  if (header->is_angled && pp->options->missing_header_advice)
+    pp_give_up(pp, header->loc, "%s; %s", problem, pp->options->missing_header_advice);
   Text subfolder = folder_of(name);
   Suggestion suggestion = {
       .wanted = {name.bytes + subfolder.length, name.length - subfolder.length}};

@@ -23,6 +23,18 @@ typedef struct {
 
 enum { ABI_MOST_RESULTS = 4 };
 
+// How a function's type changes the convention. Only i386 heeds it.
+typedef uint8_t Convention;
+
+enum {
+  CONVENTION_REGISTER_COUNT = 3, // a mask for the N of regparm(N)
+  CONVENTION_STARTS_AT_ECX = 4,
+  CONVENTION_CALLEE_POPS = 8,
+  CONVENTION_ALL_ON_STACK = 16, // the prototype ends in "..."
+  CONVENTION_THISCALL = CONVENTION_STARTS_AT_ECX | CONVENTION_CALLEE_POPS | 1,
+  CONVENTION_FASTCALL = CONVENTION_STARTS_AT_ECX | CONVENTION_CALLEE_POPS | 2
+};
+
 // A call or a function entry with every place decided. A hidden result pointer is a parameter
 // like any other, and also a result where the convention returns it.
 typedef struct {
@@ -30,6 +42,8 @@ typedef struct {
   uint32_t parameter_count;
   uint32_t stack_size; // of the argument area, before rounding
   uint32_t stack_alignment;
+  uint32_t popped_size; // the bytes of the argument area that the callee takes off the stack
+  Convention convention;
   uint8_t integer_registers_used;
   uint8_t vector_registers_used;
   bool is_variadic; // also set for a call without a prototype
@@ -38,8 +52,8 @@ typedef struct {
 } AbiSignature;
 
 // Fills `signature` for a function of scalars, such as memcpy or __divti3; `result` may be MT_VOID.
-// An i128 becomes two i64 parts, the low one first, and an i8 or i16 an i32 that the sender
-// extends.
+// An integer of two words becomes two parts, the low one first, and an i8 or i16 an i32 that the
+// sender extends. A result that goes through memory makes the first parameter its address.
 void abi_scalar_signature(AbiSignature *signature, Arena *arena, const Target *target,
                           MachineType result, const MachineType *parameters, uint32_t count);
 
@@ -52,7 +66,13 @@ enum { ABI_LARGEST_DESCRIBED = 64, ABI_MOST_PIECES = 4 };
 typedef struct {
   uint64_t size;
   uint32_t alignment;
-  MachineType scalar; // void for anything that is not one machine value
+  uint32_t member_alignment; // the largest among a record's members; otherwise `alignment`
+  MachineType scalar;        // void for anything that is not one machine value
+  MachineType uniform;       // the machine type that carries each leaf, unless `is_mixed`
+  bool is_mixed;             // the leaves are not all the same kind of float or short vector
+  bool has_aligned_leaf;     // one that needs 16 bytes or more
+  bool wraps_non_integer;    // it is a struct around one floating, complex or vector member
+  bool has_vector_leaf;
   bool is_complex;
   bool is_vector;
   bool needs_memory;      // a leaf is misaligned, or of a kind that no register holds
@@ -89,14 +109,15 @@ typedef struct {
   AbiPiece pieces[ABI_MOST_PIECES];
 } AbiPassing;
 
-// Both work on a signature that starts zeroed, but for `parameters`, which has room for
-// ABI_MOST_PIECES more parts at each step. The result, unless it is void, comes first.
+// Both work on a signature that starts zeroed, but for `convention`, and `parameters`, which has
+// room for ABI_MOST_PIECES more parts at each step. The result, unless it is void, comes first.
 struct AbiRules {
   AbiPassing (*add_result)(AbiSignature *signature, const AbiType *type, Features features);
   AbiPassing (*add_parameter)(AbiSignature *signature, const AbiType *type, Features features,
                               bool is_named);
   const uint8_t *integer_registers; // that take arguments, in order
   uint8_t integer_register_count;
+  uint8_t vector_register_count;
 };
 
 // Adds a part in the next integer register, and returns false if there is none. That is all there
@@ -111,7 +132,44 @@ static inline bool abi_take_integer_register(AbiSignature *signature, const AbiR
 }
 
 static inline AbiType abi_scalar_type(MachineType scalar) {
-  return (AbiType){.size = mt_size(scalar), .alignment = mt_size(scalar), .scalar = scalar};
+  unsigned size = mt_size(scalar);
+  return (AbiType){.size = size, .alignment = size, .member_alignment = size, .scalar = scalar};
 }
+
+// ---- For the conventions themselves
+
+static inline void abi_add_register_part(AbiSignature *signature, MachineType type, unsigned reg) {
+  signature->parameters[signature->parameter_count++] =
+      (AbiPart){.place = ABI_REGISTER, .type = type, .reg = reg};
+}
+
+static inline void abi_add_result_part(AbiSignature *signature, MachineType type, unsigned reg) {
+  signature->results[signature->result_count++] =
+      (AbiPart){.place = ABI_REGISTER, .type = type, .reg = reg};
+}
+
+// A value cut into the pieces that registers would carry, if its way is ABI_IN_PIECES.
+typedef struct {
+  AbiPassing passing;
+  MachineType types[ABI_MOST_PIECES];
+} AbiCut;
+
+static inline void abi_add_piece(AbiCut *cut, MachineType type, unsigned offset, unsigned size) {
+  cut->types[cut->passing.piece_count] = type;
+  cut->passing.pieces[cut->passing.piece_count++] = (AbiPiece){offset, size};
+}
+
+// One piece of at least 32 bits.
+static inline AbiCut abi_whole(MachineType type, unsigned size) {
+  return (AbiCut){{ABI_IN_PIECES, 1, {{0, size}}}, {MAX(type, MT_I32)}};
+}
+
+// Integer pieces of a `word` each.
+AbiCut abi_in_words(uint64_t size, MachineType word);
+
+// Puts an argument in the argument area, whose slots are a `word` each: a scalar as the pieces of
+// `cut`, and anything else as a copy.
+AbiPassing abi_add_stack_parts(AbiSignature *signature, const AbiType *type, const AbiCut *cut,
+                               uint32_t alignment, MachineType word);
 
 #endif

@@ -76,3 +76,25 @@ bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constr
   return constraint->registers || constraint->allows_memory || constraint->allows_number ||
          constraint->allows_address;
 }
+
+// Returns -1 unless `name` is a short number between the prefix and the suffix.
+static int number_between(Text name, const char *prefix, const char *suffix) {
+  if (!text_starts_with(name, prefix) || !text_ends_with(name, suffix)) return -1;
+  size_t digits = name.length - strlen(prefix) - strlen(suffix);
+  if (digits < 1 || digits > 2) return -1;
+  int number = 0;
+  for (const char *at = name.bytes + strlen(prefix); digits--; at++) {
+    if (*at < '0' || *at > '9') return -1;
+    number = number * 10 + (*at - '0');
+  }
+  return number;
+}
+
+int asm_numbered_register(Text name, const AsmNumberedName *names, size_t count) {
+  for (const AsmNumberedName *known = names; known < names + count; known++) {
+    int number = number_between(name, known->prefix, known->suffix);
+    if (number < known->lowest || number > known->highest) continue;
+    return known->zeroth < 0 ? ASM_UNTRACKED_REGISTER : known->zeroth + number;
+  }
+  return ASM_UNKNOWN_REGISTER;
+}

@@ -46,6 +46,18 @@ struct AsmRules {
   int (*register_named)(Text name);
 };
 
+// Registers named by a prefix, a number from `lowest` to `highest`, and a suffix.
+typedef struct {
+  char prefix[4];
+  char suffix[2];
+  uint8_t lowest;
+  uint8_t highest;
+  int8_t zeroth;
+} AsmNumberedName;
+
+// Answers as `register_named` does.
+int asm_numbered_register(Text name, const AsmNumberedName *names, size_t count);
+
 // Returns false for a constraint that the target does not have, or that allows no place at all.
 bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constraint);
 

@@ -2,9 +2,12 @@
 #ifndef VITRO_TARGET_TARGET_H
 #define VITRO_TARGET_TARGET_H
 
+#include "base/text.h"
 #include "target/machine_type.h"
 
-typedef enum { ARCH_X86_64 } Architecture;
+typedef enum { ARCH_X86_64, ARCH_I386, ARCH_AARCH64 } Architecture;
+
+enum { ARCH_COUNT = ARCH_AARCH64 + 1 };
 
 // Optional instruction sets, one bit each.
 typedef uint64_t Features;
@@ -12,13 +15,18 @@ typedef uint64_t Features;
 // Physical registers, one bit each, numbered as the target's instruction table numbers them.
 typedef uint64_t RegisterSet;
 
+#define ONLY_REGISTER(reg) ((RegisterSet)1 << (reg))
+#define REGISTER_SERIES(first, count) ((ONLY_REGISTER(count) - 1) << (first))
+
 typedef struct AbiRules AbiRules;
 typedef struct AsmRules AsmRules;
 typedef struct FeatureRules FeatureRules;
 
 typedef struct {
   Architecture architecture;
-  const char *triple; // "x86_64-linux-gnu"
+  const char *name;      // "i386"
+  const char *triple;    // "i686-linux-gnu", as in the name of a cross compiler
+  const char *multiarch; // "i386-linux-gnu", as in the names of Debian's folders
   MachineType pointer_type;
   MachineType long_double_type;
   uint8_t pointer_size; // also the size of long
@@ -28,7 +36,9 @@ typedef struct {
   uint8_t max_alignment;
   bool char_is_signed;
   bool wchar_is_signed;
+  bool wchar_is_long;
   bool has_int128;
+  bool unnamed_bit_fields_align; // their record, as named ones do
   Features baseline_features;
   const AbiRules *abi;
   const AsmRules *inline_asm;
@@ -36,6 +46,25 @@ typedef struct {
 } Target;
 
 extern const Target target_x86_64;
+extern const Target target_i386;
+extern const Target target_aarch64;
+
+const Target *target_for(Architecture architecture);
+
+// The one that Vitro itself runs on, which is the default.
+const Target *target_host(void);
+
+// Takes an architecture ("i686", "arm64") or a Linux triple ("aarch64-unknown-linux-gnu").
+// Returns NULL for any other text.
+const Target *target_named(Text name);
+
+// The target that a program's name asks for, as "/usr/bin/aarch64-linux-gnu-vitro-cc" does. Any
+// other name gives the host's.
+const Target *target_of_program(const char *path);
+
+static inline bool target_is_x86(const Target *target) {
+  return target->architecture != ARCH_AARCH64;
+}
 
 typedef enum { POSITION_FIXED, POSITION_EXECUTABLE, POSITION_SHARED } PositionModel;
 typedef enum { PROTECT_NONE, PROTECT_ARRAYS, PROTECT_STRONG, PROTECT_ALL } StackProtection;
@@ -51,7 +80,8 @@ typedef struct {
   StackProtection stack_protection;
   AsmSyntax syntax;
   bool probes_stack;         // -fstack-clash-protection
-  bool marks_branch_targets; // -fcf-protection
+  bool marks_branch_targets; // -fcf-protection, -mbranch-protection=bti
+  bool signs_return_address; // -mbranch-protection=pac-ret
   bool omits_frame_pointer;
   bool avoids_red_zone;
   bool avoids_plt;

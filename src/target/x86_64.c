@@ -13,12 +13,6 @@ const uint8_t x86_64_integer_arguments[X86_64_INTEGER_ARGUMENTS] = {X86_RDI, X86
 
 typedef enum { CLASS_NONE, CLASS_INTEGER, CLASS_SSE, CLASS_SSEUP, CLASS_X87 } Class;
 
-// A value cut into the pieces that registers would carry, unless its way is ABI_BY_COPY.
-typedef struct {
-  AbiPassing passing;
-  MachineType types[2];
-} Cut;
-
 static Class eightbyte_class(const AbiType *type, unsigned offset) {
   if ((uint8_t)(type->integer_bytes >> offset)) return CLASS_INTEGER;
   if ((uint8_t)(type->x87_bytes >> offset)) return CLASS_X87;
@@ -26,20 +20,10 @@ static Class eightbyte_class(const AbiType *type, unsigned offset) {
   return (uint8_t)(type->upper_bytes >> offset) ? CLASS_SSEUP : CLASS_NONE;
 }
 
-static void add_piece(Cut *cut, MachineType type, unsigned offset, unsigned size) {
-  cut->types[cut->passing.piece_count] = type;
-  cut->passing.pieces[cut->passing.piece_count++] = (AbiPiece){offset, size};
-}
-
-static Cut whole(MachineType type, unsigned size) {
-  return (Cut){{ABI_IN_PIECES, 1, {{0, size}}}, {type}};
-}
-
-static Cut cut_scalar(MachineType type, bool has_ymm) {
-  if (type == MT_I128)
-    return (Cut){{ABI_IN_PIECES, 2, {{0, EIGHTBYTE}, {EIGHTBYTE, EIGHTBYTE}}}, {MT_I64, MT_I64}};
-  if (mt_size(type) == YMM_SIZE && !has_ymm) return (Cut){.passing.way = ABI_BY_COPY};
-  return whole(MAX(type, MT_I32), mt_size(type));
+static AbiCut cut_scalar(MachineType type, bool has_ymm) {
+  if (type == MT_I128) return abi_in_words(mt_size(type), MT_I64);
+  if (mt_size(type) == YMM_SIZE && !has_ymm) return (AbiCut){.passing.way = ABI_BY_COPY};
+  return abi_whole(type, mt_size(type));
 }
 
 static bool is_one_vector(const AbiType *type) {
@@ -48,31 +32,32 @@ static bool is_one_vector(const AbiType *type) {
   return eightbyte_class(type, 0) == CLASS_SSE;
 }
 
-static Cut cut_aggregate(const AbiType *type, bool has_ymm) {
-  const Cut in_memory = {.passing.way = ABI_BY_COPY};
+static AbiCut cut_aggregate(const AbiType *type, bool has_ymm) {
+  const AbiCut in_memory = {.passing.way = ABI_BY_COPY};
   if (type->needs_memory) return in_memory;
-  if (type->size == YMM_SIZE && has_ymm && is_one_vector(type)) return whole(MT_F32X8, YMM_SIZE);
+  if (type->size == YMM_SIZE && has_ymm && is_one_vector(type))
+    return abi_whole(MT_F32X8, YMM_SIZE);
   if (type->size > XMM_SIZE) return in_memory;
-  if (type->size == XMM_SIZE && is_one_vector(type)) return whole(MT_F32X4, XMM_SIZE);
+  if (type->size == XMM_SIZE && is_one_vector(type)) return abi_whole(MT_F32X4, XMM_SIZE);
   if (eightbyte_class(type, 0) == CLASS_X87 && eightbyte_class(type, EIGHTBYTE) == CLASS_X87)
-    return whole(MT_F80, XMM_SIZE);
-  Cut cut = {0};
+    return abi_whole(MT_F80, XMM_SIZE);
+  AbiCut cut = {0};
   for (unsigned offset = 0; offset < type->size; offset += EIGHTBYTE) {
     unsigned size = MIN(type->size - offset, EIGHTBYTE);
     Class class = eightbyte_class(type, offset);
     if (class == CLASS_INTEGER)
-      add_piece(&cut, size <= 4 ? MT_I32 : MT_I64, offset, size);
+      abi_add_piece(&cut, size <= 4 ? MT_I32 : MT_I64, offset, size);
     else if (class != CLASS_NONE)
-      add_piece(&cut, size <= 4 ? MT_F32 : MT_F64, offset, size);
+      abi_add_piece(&cut, size <= 4 ? MT_F32 : MT_F64, offset, size);
   }
   return cut;
 }
 
-static Cut cut_value(const AbiType *type, bool has_ymm) {
+static AbiCut cut_value(const AbiType *type, bool has_ymm) {
   return type->scalar ? cut_scalar(type->scalar, has_ymm) : cut_aggregate(type, has_ymm);
 }
 
-static bool fits_registers(const AbiSignature *signature, const Cut *cut) {
+static bool fits_registers(const AbiSignature *signature, const AbiCut *cut) {
   unsigned integers = signature->integer_registers_used;
   unsigned vectors = signature->vector_registers_used;
   for (unsigned i = 0; i < cut->passing.piece_count; i++) {
@@ -86,51 +71,31 @@ static bool fits_registers(const AbiSignature *signature, const Cut *cut) {
 static const AbiRules abi_rules;
 
 static void add_register_part(AbiSignature *signature, MachineType type) {
-  if (mt_is_integer(type)) {
+  if (mt_is_integer(type))
     abi_take_integer_register(signature, &abi_rules, type);
-    return;
-  }
-  uint8_t reg = X86_XMM0 + signature->vector_registers_used++;
-  signature->parameters[signature->parameter_count++] =
-      (AbiPart){.place = ABI_REGISTER, .type = type, .reg = reg};
-}
-
-static AbiPassing add_stack_parts(AbiSignature *signature, const AbiType *type, const Cut *cut) {
-  uint32_t alignment = MAX(type->alignment, EIGHTBYTE);
-  uint32_t start = align_up(signature->stack_size, alignment);
-  signature->stack_size = start + align_up(type->size, EIGHTBYTE);
-  signature->stack_alignment = MAX(signature->stack_alignment, alignment);
-  if (!type->scalar || cut->passing.way == ABI_BY_COPY) {
-    signature->parameters[signature->parameter_count++] =
-        (AbiPart){ABI_STACK_COPY, MT_I64, 0, floor_log2(type->alignment), start, type->size};
-    return (AbiPassing){.way = ABI_BY_COPY};
-  }
-  for (unsigned i = 0; i < cut->passing.piece_count; i++)
-    signature->parameters[signature->parameter_count++] =
-        (AbiPart){ABI_STACK, cut->types[i], .stack_offset = start + cut->passing.pieces[i].offset};
-  return cut->passing;
+  else
+    abi_add_register_part(signature, type, X86_XMM0 + signature->vector_registers_used++);
 }
 
 static AbiPassing add_parameter(AbiSignature *signature, const AbiType *type, Features features,
                                 bool is_named) {
   // The register save area has no room for a whole ymm register.
-  Cut cut = cut_value(type, is_named && (features & FEATURE_AVX));
+  AbiCut cut = cut_value(type, is_named && (features & FEATURE_AVX));
   if (cut.passing.way == ABI_BY_COPY || !fits_registers(signature, &cut))
-    return add_stack_parts(signature, type, &cut);
+    return abi_add_stack_parts(signature, type, &cut, type->alignment, MT_I64);
   for (unsigned i = 0; i < cut.passing.piece_count; i++) add_register_part(signature, cut.types[i]);
   return cut.passing;
 }
 
 static AbiPassing add_result(AbiSignature *signature, const AbiType *type, Features features) {
-  Cut cut = cut_value(type, features & FEATURE_AVX);
+  AbiCut cut = cut_value(type, features & FEATURE_AVX);
   if (type->is_complex && type->x87_bytes) {
-    cut = whole(MT_F80, XMM_SIZE);
-    add_piece(&cut, MT_F80, XMM_SIZE, XMM_SIZE);
+    cut = abi_whole(MT_F80, XMM_SIZE);
+    abi_add_piece(&cut, MT_F80, XMM_SIZE, XMM_SIZE);
   }
   if (cut.passing.way == ABI_BY_COPY) {
     add_register_part(signature, MT_I64);
-    signature->results[signature->result_count++] =
-        (AbiPart){.place = ABI_REGISTER, .type = MT_I64, .reg = X86_RAX};
+    abi_add_result_part(signature, MT_I64, X86_RAX);
     return (AbiPassing){.way = ABI_BY_REFERENCE};
   }
   uint8_t integer = X86_RAX;
@@ -147,11 +112,13 @@ static AbiPassing add_result(AbiSignature *signature, const AbiType *type, Featu
 }
 
 static const AbiRules abi_rules = {add_result, add_parameter, x86_64_integer_arguments,
-                                   X86_64_INTEGER_ARGUMENTS};
+                                   X86_64_INTEGER_ARGUMENTS, X86_64_VECTOR_ARGUMENTS};
 
 const Target target_x86_64 = {
     .architecture = ARCH_X86_64,
+    .name = "x86_64",
     .triple = "x86_64-linux-gnu",
+    .multiarch = "x86_64-linux-gnu",
     .pointer_type = MT_I64,
     .long_double_type = MT_F80,
     .pointer_size = 8,
@@ -164,6 +131,6 @@ const Target target_x86_64 = {
     .has_int128 = true,
     .baseline_features = X86_64_BASELINE,
     .abi = &abi_rules,
-    .inline_asm = &x86_asm_rules,
+    .inline_asm = &x86_64_asm_rules,
     .features = &x86_feature_rules,
 };

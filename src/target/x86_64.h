@@ -14,6 +14,6 @@ enum {
 };
 
 extern const uint8_t x86_64_integer_arguments[X86_64_INTEGER_ARGUMENTS];
-extern const AsmRules x86_asm_rules;
+extern const AsmRules x86_64_asm_rules;
 
 #endif

@@ -47,7 +47,8 @@ enum {
 #define X(constant, option, macro, needs) FEATURE_##constant = 1 << FEATURE_BIT_##constant,
   X86_FEATURES(X)
 #undef X
-      X86_64_BASELINE = FEATURE_MMX | FEATURE_FXSR | FEATURE_SSE | FEATURE_SSE2
+      X86_64_BASELINE = FEATURE_MMX | FEATURE_FXSR | FEATURE_SSE | FEATURE_SSE2,
+  I386_BASELINE = X86_64_BASELINE | FEATURE_SAHF
 };
 
 extern const FeatureRules x86_feature_rules;
