@@ -22,6 +22,9 @@ typedef struct {
   const ObjMachine *object_machine;
   bool (*selects)(const IrFunction *function, const IrInst *inst);
 
+  // Whether a rule takes an instruction on double words whole (see double_word.c). May be NULL.
+  bool (*takes_pairs)(const IrFunction *function, const IrInst *inst);
+
   // Improves the instructions once they have their registers. Not at -O0.
   void (*polish)(McFunction *function, const McFlow *flow);
 
@@ -38,10 +41,17 @@ typedef struct {
 } Backend;
 
 extern const Backend x86_64_backend;
+extern const Backend i386_backend;
 
 static inline const Backend *backend_for(const Target *target) {
-  static const Backend *const backends[] = {[ARCH_X86_64] = &x86_64_backend};
+  static const Backend *const backends[] = {
+      [ARCH_X86_64] = &x86_64_backend, [ARCH_I386] = &i386_backend};
   return backends[target->architecture];
+}
+
+static inline bool target_takes_pairs(const IrFunction *function, const IrInst *inst) {
+  const Backend *backend = backend_for(function->options->target);
+  return backend->takes_pairs && backend->takes_pairs(function, inst);
 }
 
 static inline bool notes_unwinding(const CodeOptions *options) {

@@ -1,10 +1,15 @@
 // Integers of two machine words, such as __int128, become pairs of ordinary values.
 //
 // Blocks are walked after those that dominate them, so an operand's halves are always there. Only
-// phis are completed at the end. Division and conversions are calls by now.
+// phis are completed at the end. What takes a call is one by now.
+//
+// A target may take an instruction whole, as for an add and its carry. Then each of its wide
+// operands is a PAIR of its own, and a wide result is only ever truncated, or shifted by a word and
+// truncated.
 #include "codegen/backend.h"
 #include "codegen/expand.h"
 #include "ir/graph.h"
+#include "ir/notes.h"
 
 typedef struct {
   IrValue low;
@@ -16,7 +21,8 @@ typedef struct {
   IrBuilder builder;
   MachineType word;
   int64_t word_bits;
-  Halves *halves; // by value
+  IrValue first_new; // the values from here on need no splitting
+  Halves *halves;    // by value
   IndexVector wide_values;
 } Splitter;
 
@@ -108,6 +114,10 @@ static Halves shift(Splitter *splitter, IrOp op, Halves value, IrValue count) {
   return is_left ? (Halves){source, receiver} : (Halves){receiver, source};
 }
 
+static IrCondition unsigned_condition(IrCondition ordering) {
+  return ordering < IR_ULT ? ordering + (IR_ULT - IR_SLT) : ordering;
+}
+
 static IrValue compare(Splitter *splitter, IrCondition condition, Halves a, Halves b) {
   IrBuilder *builder = &splitter->builder;
   if (condition <= IR_NE) {
@@ -115,8 +125,7 @@ static IrValue compare(Splitter *splitter, IrCondition condition, Halves a, Halv
     return compare_with(builder, condition,
                         apply(splitter, IR_OR, low, apply(splitter, IR_XOR, a.high, b.high)), 0);
   }
-  IrCondition as_unsigned = condition < IR_ULT ? condition + (IR_ULT - IR_SLT) : condition;
-  IrValue by_low = ir_compare(builder, as_unsigned, a.low, b.low);
+  IrValue by_low = ir_compare(builder, unsigned_condition(condition), a.low, b.low);
   IrValue by_high = ir_compare(builder, condition, a.high, b.high);
   return ir_select(builder, ir_compare(builder, IR_EQ, a.high, b.high), by_low, by_high);
 }
@@ -183,8 +192,7 @@ static Halves split(Splitter *splitter, IrInst inst) {
     return (Halves){low, apply(splitter, inst.op, a.high, b.high)};
   }
   case IR_SHL ... IR_ASHR:
-    return shift(splitter, inst.op, a,
-                 is_wide(splitter, inst.b) ? halves_of(splitter, inst.b).low : inst.b);
+    return shift(splitter, inst.op, a, inst.b);
   case IR_NOT:
   case IR_BSWAP: {
     IrValue first = ir_unary(builder, inst.op, a.low);
@@ -217,6 +225,54 @@ static void consume(Splitter *splitter, IrValue value, IrInst inst) {
   }
 }
 
+static IrValue pair_of(Splitter *splitter, IrValue value) {
+  Halves halves = halves_of(splitter, value);
+  return ir_append(
+      &splitter->builder,
+      (IrInst){.op = IR_PAIR, .type = splitter->word + 1, .a = halves.low, .b = halves.high});
+}
+
+// An asm's constant may have to be written as one number.
+static bool stays_constant(const Splitter *splitter, IrInst inst, uint32_t operand) {
+  return ir_op_is(inst.op, IR_LIST) &&
+         splitter->function->asms.items[inst.a]->operands[operand].kind == ASM_IMMEDIATE;
+}
+
+static void keep_whole(Splitter *splitter, IrValue value, IrInst inst) {
+  IrFunction *function = splitter->function;
+  for (uint32_t i = 0; i < ir_operands(function, &inst).count; i++) {
+    IrValue operand = ir_operands(function, &inst).items[i];
+    if (!is_wide(splitter, operand) || stays_constant(splitter, inst, i)) continue;
+    IrValue pair = pair_of(splitter, operand);
+    ir_operands(function, ir_inst(function, value)).items[i] = pair;
+  }
+  if (!is_wide(splitter, value)) return;
+  IrBuilder after = ir_builder_after(function, value);
+  IrInst cut = {.op = IR_TRUNC, .type = splitter->word, .a = value};
+  IrValue low = ir_append(&after, cut);
+  IrValue count = word_const(splitter, splitter->word_bits);
+  cut.a = ir_append(&after, (IrInst){.op = IR_LSHR, .type = inst.type, .a = value, .b = count});
+  splitter->halves[value] = (Halves){low, ir_append(&after, cut)};
+}
+
+// Returns 0 unless one half decides an ordering, as the upper one does for a sign.
+static IrValue compare_one_half(Splitter *splitter, IrInst inst) {
+  Halves a = halves_of(splitter, inst.a);
+  Halves b = halves_of(splitter, inst.b);
+  IrCondition as_unsigned = unsigned_condition(inst.condition);
+  if (a.high == b.high) return ir_compare(&splitter->builder, as_unsigned, a.low, b.low);
+  bool is_at_edge = b.low == word_const(splitter, as_unsigned <= IR_UGE ? 0 : -1);
+  return is_at_edge ? ir_compare(&splitter->builder, inst.condition, a.high, b.high) : 0;
+}
+
+static void offer_whole(Splitter *splitter, IrValue value, IrInst inst) {
+  IrValue simpler = inst.op == IR_COMPARE ? compare_one_half(splitter, inst) : 0;
+  if (simpler)
+    ir_replace(splitter->function, value, simpler);
+  else
+    keep_whole(splitter, value, inst);
+}
+
 static bool has_wide_operand(const Splitter *splitter, IrInst *inst) {
   IrOperands operands = ir_operands(splitter->function, inst);
   for (uint32_t i = 0; i < operands.count; i++)
@@ -234,8 +290,14 @@ static void visit(Splitter *splitter, IrValue value, Diagnostics *diag) {
     inst.a = apply(splitter, IR_OR, condition.low, condition.high);
     ir_inst(function, value)->a = inst.a;
   }
+  if (inst.op >= IR_SHL && inst.op <= IR_ROTR && is_wide(splitter, inst.b)) {
+    inst.b = halves_of(splitter, inst.b).low;
+    ir_inst(function, value)->b = inst.b;
+  }
   if (!is_wide(splitter, value) && !has_wide_operand(splitter, &inst)) return;
-  if (inst.op == IR_ASM || inst.op == IR_ASM_GOTO || inst.op == IR_RESULT) {
+  if (target_takes_pairs(function, &inst)) {
+    offer_whole(splitter, value, inst);
+  } else if (inst.op == IR_ASM || inst.op == IR_ASM_GOTO || inst.op == IR_RESULT) {
     diag_error(diag, ir_source_loc(function, inst.loc),
                "an 'asm' operand that takes two registers is not supported");
   } else if (is_wide(splitter, value)) {
@@ -255,6 +317,54 @@ static void complete_phi(const Splitter *splitter, IrValue phi) {
   }
 }
 
+// A variable that had a double word now has a piece for each half.
+static void split_notes(Splitter *splitter) {
+  IrFunction *function = splitter->function;
+  uint32_t size = mt_size(splitter->word);
+  for (uint32_t i = 1, count = function->notes.count; i < count; i++) {
+    IrNote low = *ir_note(function, i);
+    IrValue value = low.value ? ir_resolved(function, low.value) : 0;
+    if (!value || value >= splitter->first_new || !splitter->halves[value].low) continue;
+    Halves halves = splitter->halves[value];
+    VECTOR_PUSH_IN(function->arena, &function->notes,
+                   (IrNote){low.variable, low.offset + size, size, halves.high, low.next});
+    *ir_note(function, i) =
+        (IrNote){low.variable, low.offset, size, halves.low, function->notes.count - 1};
+  }
+}
+
+static void mark_needed(IrFunction *function, IrValue root, bool *is_needed, IndexVector *stack) {
+  is_needed[root] = true;
+  VECTOR_PUSH_IN(function->arena, stack, root);
+  while (stack->count) {
+    IrOperands operands = ir_operands(function, ir_inst(function, VECTOR_POP(stack)));
+    for (uint32_t i = 0; i < operands.count; i++) {
+      if (is_needed[operands.items[i]]) continue;
+      is_needed[operands.items[i]] = true;
+      VECTOR_PUSH_IN(function->arena, stack, operands.items[i]);
+    }
+  }
+}
+
+// Often only one half of a result is needed. The other would keep its operands in registers.
+static void drop_unneeded_halves(IrFunction *function, IrOrder order) {
+  bool *is_needed = ARENA_ARRAY(function->arena, bool, function->insts.count);
+  IndexVector stack = {0};
+  for (uint32_t i = 0; i < order.count; i++) {
+    IR_FOR_EACH_INST (value, function, order.blocks[i]) {
+      const IrInst *inst = ir_inst(function, value);
+      bool stays = ir_op_is(inst->op, IR_EFFECT) || inst->flags & IR_VOLATILE ||
+                   inst->op == IR_PARAM || inst->op == IR_RESULT;
+      if (stays) mark_needed(function, value, is_needed, &stack);
+    }
+  }
+  for (uint32_t i = 0; i < order.count; i++) {
+    IR_FOR_EACH_INST (value, function, order.blocks[i]) {
+      if (!is_needed[value]) ir_remove(function, value);
+    }
+  }
+}
+
 void split_double_words(IrFunction *function, Diagnostics *diag) {
   MachineType wide = double_word(function);
   if (!(function->types_used & 1U << wide)) return;
@@ -262,15 +372,20 @@ void split_double_words(IrFunction *function, Diagnostics *diag) {
   Splitter splitter = {.function = function,
                        .word = wide - 1,
                        .word_bits = mt_bits(wide) / 2,
+                       .first_new = function->insts.count,
                        .halves = ARENA_ARRAY(function->arena, Halves, function->insts.count)};
   IrOrder order = ir_find_order(function, function->arena);
   for (uint32_t i = 0; i < order.count; i++) {
-    IR_FOR_EACH_INST (value, function, order.blocks[i]) visit(&splitter, value, diag);
+    IR_FOR_EACH_INST (value, function, order.blocks[i]) {
+      if (value < splitter.first_new) visit(&splitter, value, diag);
+    }
   }
   for (uint32_t i = 0; i < splitter.wide_values.count; i++)
     if (ir_op(function, splitter.wide_values.items[i]) == IR_PHI)
       complete_phi(&splitter, splitter.wide_values.items[i]);
+  split_notes(&splitter);
   for (uint32_t i = 0; i < splitter.wide_values.count; i++)
     ir_remove(function, splitter.wide_values.items[i]);
   ir_apply_replacements(function);
+  if (wide == MT_I64) drop_unneeded_halves(function, order);
 }

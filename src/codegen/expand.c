@@ -6,10 +6,11 @@
 
 static bool is_legal(const IrFunction *function, const Backend *backend, const IrInst *inst) {
   if (needs_support_call(function, inst)) return false;
-  MachineType wide = double_word(function);
-  bool is_wide_idiom =
-      inst->op == IR_ABS || inst->op == IR_ROTL || inst->op == IR_ROTR || inst->op == IR_OVERFLOWS;
-  if (is_wide_idiom && ir_type(function, inst->a) == wide) return false;
+  static const bool is_idiom[IR_OP_COUNT] = {
+      [IR_SMUL_HIGH] = true, [IR_UMUL_HIGH] = true, [IR_ROTL] = true,
+      [IR_ROTR] = true,      [IR_ABS] = true,       [IR_CLZ] = true,
+      [IR_CTZ] = true,       [IR_POPCOUNT] = true,  [IR_OVERFLOWS] = true};
+  if (is_idiom[inst->op] && ir_type(function, inst->a) == double_word(function)) return false;
   return backend->selects(function, inst);
 }
 

@@ -44,6 +44,45 @@ static IrValue count_bits(IrBuilder *builder, IrInst inst) {
   return ir_binary_const(builder, IR_LSHR, total, mt_bits(inst.type) - 8);
 }
 
+// A count in a double word, from those in its halves.
+static IrValue count_in_halves(IrBuilder *builder, IrInst inst) {
+  IrValue low = low_word(builder, inst.a);
+  IrValue high = high_word(builder, inst.a);
+  IrValue first = inst.op == IR_CLZ ? high : low;
+  IrValue near = ir_unary(builder, inst.op, first);
+  IrValue far = ir_unary(builder, inst.op, inst.op == IR_CLZ ? low : high);
+  IrValue count = inst.op == IR_POPCOUNT
+                      ? ir_binary(builder, IR_ADD, near, far)
+                      : ir_select(builder, compare_with(builder, IR_NE, first, 0), near,
+                                  ir_binary_const(builder, IR_ADD, far, mt_bits(inst.type) / 2));
+  return ir_resize(builder, inst.type, count, false);
+}
+
+// Long multiplication with a word for a digit, in which no sum can overflow. A negative factor
+// counts as too large by the whole range, which adds the other factor to the upper half.
+static IrValue wide_high_product(IrBuilder *builder, IrInst inst) {
+  int64_t word_bits = mt_bits(inst.type) / 2;
+  IrValue digits[2][2];
+  for (unsigned i = 0; i < 2; i++) {
+    digits[i][0] = ir_resize(builder, inst.type, low_word(builder, inst.values[i]), false);
+    digits[i][1] = ir_binary_const(builder, IR_LSHR, inst.values[i], word_bits);
+  }
+  IrValue lowest = ir_binary(builder, IR_MUL, digits[0][0], digits[1][0]);
+  IrValue first = ir_binary(builder, IR_MUL, digits[0][1], digits[1][0]);
+  first = ir_binary(builder, IR_ADD, first, ir_binary_const(builder, IR_LSHR, lowest, word_bits));
+  IrValue second = ir_binary(builder, IR_MUL, digits[0][0], digits[1][1]);
+  second = ir_binary(builder, IR_ADD, second,
+                     ir_resize(builder, inst.type, low_word(builder, first), false));
+  IrValue high = ir_binary(builder, IR_MUL, digits[0][1], digits[1][1]);
+  high = ir_binary(builder, IR_ADD, high, ir_binary_const(builder, IR_LSHR, first, word_bits));
+  high = ir_binary(builder, IR_ADD, high, ir_binary_const(builder, IR_LSHR, second, word_bits));
+  for (unsigned i = 0; i < 2 && inst.op == IR_SMUL_HIGH; i++) {
+    IrValue excess = ir_binary(builder, IR_AND, sign_of(builder, inst.values[i]), inst.values[!i]);
+    high = ir_binary(builder, IR_SUB, high, excess);
+  }
+  return high;
+}
+
 static IrValue narrow_high_product(IrBuilder *builder, IrInst inst) {
   bool is_signed = inst.op == IR_SMUL_HIGH;
   IrValue a = ir_resize(builder, MT_I32, inst.a, is_signed);
@@ -52,10 +91,29 @@ static IrValue narrow_high_product(IrBuilder *builder, IrInst inst) {
                    ir_binary_const(builder, IR_LSHR, product, mt_bits(inst.type)), false);
 }
 
+// Whether a 32-bit conversion had better not go through a 64-bit one, which would take two words.
+static bool avoids_wide_conversion(const IrBuilder *builder, MachineType floating) {
+  return double_word(builder->function) == MT_I64 && floating != MT_F80;
+}
+
+// The value moves down into the signed range and back up, which is exact in a double. The sum is
+// a negative zero when rounding downwards, hence its absolute value.
+static IrValue word_to_float(IrBuilder *builder, IrInst inst) {
+  IrValue middle = ir_const(builder->function, MT_I32, INT32_MIN);
+  IrValue lowered =
+      ir_convert(builder, IR_SINT_TO_FLOAT, MT_F64, ir_binary(builder, IR_XOR, inst.a, middle));
+  IrValue sum =
+      ir_binary(builder, IR_FADD, lowered, ir_convert(builder, IR_UINT_TO_FLOAT, MT_F64, middle));
+  IrValue exact = ir_unary(builder, IR_FABS, sum);
+  return inst.type == MT_F64 ? exact : ir_convert(builder, IR_FCONVERT, inst.type, exact);
+}
+
 // A value with its top bit set is halved and then doubled. The bit that falls off is kept in the
 // lowest place, where it still decides the rounding; an f80 has room to add it back instead.
 static IrValue unsigned_to_float(IrBuilder *builder, IrInst inst) {
-  if (ir_type(builder->function, inst.a) == MT_I32)
+  bool is_narrow = ir_type(builder->function, inst.a) == MT_I32;
+  if (is_narrow && avoids_wide_conversion(builder, inst.type)) return word_to_float(builder, inst);
+  if (is_narrow)
     return ir_convert(builder, IR_SINT_TO_FLOAT, inst.type,
                       ir_resize(builder, MT_I64, inst.a, false));
   IrValue half = ir_binary_const(builder, IR_LSHR, inst.a, 1);
@@ -72,20 +130,22 @@ static IrValue unsigned_to_float(IrBuilder *builder, IrInst inst) {
   return ir_select(builder, is_large, ir_binary(builder, IR_FADD, converted, converted), converted);
 }
 
-// A value from 2^63 up loses that much before the signed conversion, and gets it back after.
+// A value beyond the signed range loses the top bit's worth before the signed conversion, and gets
+// that bit back after.
 static IrValue float_to_unsigned(IrBuilder *builder, IrInst inst) {
   IrFunction *function = builder->function;
-  if (inst.type == MT_I32)
-    return ir_resize(builder, MT_I32, ir_convert(builder, IR_FLOAT_TO_SINT, MT_I64, inst.a), false);
   MachineType from = ir_type(function, inst.a);
-  IrValue limit =
-      ir_convert(builder, IR_UINT_TO_FLOAT, from, ir_const(function, MT_I64, INT64_MIN));
+  if (inst.type == MT_I32 && !avoids_wide_conversion(builder, from))
+    return ir_resize(builder, MT_I32, ir_convert(builder, IR_FLOAT_TO_SINT, MT_I64, inst.a), false);
+  unsigned top = mt_bits(inst.type) - 1;
+  IrValue limit = ir_convert(builder, IR_UINT_TO_FLOAT, from,
+                             ir_const(function, inst.type, (int64_t)((uint64_t)1 << top)));
   IrValue is_large = ir_compare(builder, IR_FGE, inst.a, limit);
   IrValue excess = ir_select(builder, is_large, limit, ir_const(function, from, 0));
   IrValue converted =
-      ir_convert(builder, IR_FLOAT_TO_SINT, MT_I64, ir_binary(builder, IR_FSUB, inst.a, excess));
+      ir_convert(builder, IR_FLOAT_TO_SINT, inst.type, ir_binary(builder, IR_FSUB, inst.a, excess));
   IrValue top_bit =
-      ir_binary_const(builder, IR_SHL, ir_resize(builder, MT_I64, is_large, false), 63);
+      ir_binary_const(builder, IR_SHL, ir_resize(builder, inst.type, is_large, false), top);
   return ir_binary(builder, IR_XOR, converted, top_bit);
 }
 
@@ -148,12 +208,13 @@ IrValue expand_scalar(IrBuilder *builder, IrInst inst) {
   if (mt_is_vector(inst.type) || inst.type == MT_F128 ||
       ir_type(builder->function, inst.a) == MT_F128)
     return 0;
+  bool is_wide = inst.type == double_word(builder->function);
   switch (inst.op) {
-  case IR_POPCOUNT:
-    return count_bits(builder, inst);
+  case IR_CLZ ... IR_POPCOUNT:
+    return (is_wide ? count_in_halves : count_bits)(builder, inst);
   case IR_SMUL_HIGH:
   case IR_UMUL_HIGH:
-    return narrow_high_product(builder, inst);
+    return (is_wide ? wide_high_product : narrow_high_product)(builder, inst);
   case IR_UINT_TO_FLOAT:
     return unsigned_to_float(builder, inst);
   case IR_FLOAT_TO_UINT:

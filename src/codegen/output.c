@@ -58,7 +58,7 @@ static const char *section_type_name(uint32_t type) {
   }
 }
 
-static void write_section(Buffer *text, const ObjSection *section) {
+static void write_section(Buffer *text, const Object *object, const ObjSection *section) {
   static const struct {
     uint64_t flag;
     char letter;
@@ -74,14 +74,15 @@ static void write_section(Buffer *text, const ObjSection *section) {
   buffer_string(text, ",\"");
   for (size_t i = 0; i < COUNT_OF(letters); i++)
     if (section->flags & letters[i].flag) buffer_byte(text, letters[i].letter);
-  buffer_format(text, "\",@%s", section_type_name(section->type));
+  buffer_format(text, "%s\",@%s", section->is_comdat ? "G" : "", section_type_name(section->type));
   if (section->flags & SHF_MERGE) buffer_format(text, ",%u", section->entry_size);
+  if (section->is_comdat) buffer_format(text, ",%s,comdat", obj_name(object, section->key.group));
   buffer_byte(text, '\n');
 }
 
 void output_section(Output *output, ObjSection *section) {
   if (output->text && (!output->knows_section || section != output->object->current))
-    write_section(output->text, section);
+    write_section(output->text, output->object, section);
   output->knows_section = true;
   obj_switch(output->object, section);
 }

@@ -1,4 +1,5 @@
 // Operations that become calls to the C library or to Vitro's runtime, which uses libgcc's names.
+#include "codegen/backend.h"
 #include "codegen/expand.h"
 
 enum { MOST_ARGUMENTS = 3 };
@@ -6,9 +7,10 @@ enum { MOST_ARGUMENTS = 3 };
 static bool is_conversion(IrOp op) { return op >= IR_FCONVERT && op <= IR_FLOAT_TO_UINT; }
 
 bool needs_support_call(const IrFunction *function, const IrInst *inst) {
-  MachineType wide = double_word(function);
-  if (inst->op >= IR_SDIV && inst->op <= IR_UREM) return inst->type == wide;
-  return is_conversion(inst->op) && (inst->type == wide || ir_type(function, inst->a) == wide);
+  if (inst->op >= IR_SDIV && inst->op <= IR_UREM)
+    return inst->type == double_word(function) && !target_takes_pairs(function, inst);
+  return is_conversion(inst->op) &&
+         (inst->type == MT_I128 || ir_type(function, inst->a) == MT_I128);
 }
 
 static IrValue call_support(IrBuilder *builder, const char *name, MachineType result,
@@ -16,18 +18,21 @@ static IrValue call_support(IrBuilder *builder, const char *name, MachineType re
   IrFunction *function = builder->function;
   MachineType wide = double_word(function);
   MachineType types[MOST_ARGUMENTS];
-  IrValue values[1 + 2 * MOST_ARGUMENTS] = {ir_support_function(function, name)};
-  IrValue *next = values + 1;
-  for (uint32_t i = 0; i < count; i++) {
-    types[i] = ir_type(function, arguments[i]);
-    *next++ = types[i] == wide ? low_word(builder, arguments[i]) : arguments[i];
-    if (types[i] == wide) *next++ = high_word(builder, arguments[i]);
-  }
+  for (uint32_t i = 0; i < count; i++) types[i] = ir_type(function, arguments[i]);
   IrSignature *signature = ARENA_NEW(function->arena, IrSignature);
   abi_scalar_signature(&signature->abi, function->arena, function->options->target, result, types,
                        count);
+  bool returns_in_memory = result == MT_F128 && signature->abi.results[0].type != result;
+  IrValue values[2 + 2 * MOST_ARGUMENTS] = {ir_support_function(function, name)};
+  IrValue *next = values + 1;
+  if (returns_in_memory) *next++ = temporary_slot(function, result);
+  for (uint32_t i = 0; i < count; i++) {
+    *next++ = types[i] == wide ? low_word(builder, arguments[i]) : arguments[i];
+    if (types[i] == wide) *next++ = high_word(builder, arguments[i]);
+  }
   IrValue call = ir_call(builder, signature, values);
   if (result == MT_VOID) return call;
+  if (returns_in_memory) return ir_load(builder, result, values[1], (IrAccess){0});
   if (result != wide) return ir_result(builder, result, call, 0);
   IrValue low = ir_result(builder, wide - 1, call, 0);
   IrValue high = ir_result(builder, wide - 1, call, 1);

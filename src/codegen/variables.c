@@ -176,6 +176,12 @@ static bool locate(const Tracer *tracer, IrValue value, RegisterSet unusable, Wh
   if (inst->op == IR_SLOT) *where = (Where){WHERE_FRAME_ADDRESS, {inst->index}, inst->bits};
   if (inst->op == IR_GLOBAL) *where = (Where){WHERE_SYMBOL_ADDRESS, {inst->index}, inst->bits};
   if (ir_op_is(inst->op, IR_FLOATS)) return inst->op != IR_UNDEF && inst->op != IR_NONE;
+  const IrInst *whole = inst->op == IR_TRUNC ? ir_inst(tracer->source, inst->a) : inst;
+  const McSlotId *arrivals = tracer->function->parameter_slots;
+  if (whole->op == IR_PARAM && arrivals && arrivals[whole->index]) {
+    *where = (Where){WHERE_FRAME, {arrivals[whole->index]}, 0};
+    return true;
+  }
   return find_place(tracer, value, unusable, where) ||
          (inst->op == IR_TRUNC && find_place(tracer, inst->a, unusable, where));
 }

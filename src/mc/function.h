@@ -147,6 +147,7 @@ typedef struct McFunction {
   VECTOR(McSlot) slots;
   VECTOR(McPoolEntry) pool;
   VECTOR(McAsm) asms;
+  McSlotId *parameter_slots; // by part: where it arrives and stays, or 0; may be NULL
   VECTOR(McEvent) events;
   VECTOR(const McDebugState *) debug_states;
 
@@ -200,6 +201,10 @@ static inline McOperand mc_register(McRegister reg, unsigned size, unsigned role
 // A hidden operand. With MC_NO_REGISTER as `reg` it only destroys or reads the fixed register.
 static inline McOperand mc_fixed(McRegister reg, unsigned size, unsigned role, unsigned fixed) {
   return (McOperand){MC_REGISTER, (uint8_t)size, (uint8_t)role, (uint8_t)fixed, reg};
+}
+
+static inline bool mc_is_byte_register(McOperand operand) {
+  return operand.size == 1 && operand.kind == MC_REGISTER;
 }
 
 static inline unsigned mc_all_operands(const McInst *inst) {

@@ -18,6 +18,7 @@ static inline McPlace in_slot(McSlotId slot) { return (McPlace){true, slot}; }
 struct McMachine {
   RegisterSet registers[MC_BANK_COUNT]; // all but the stack pointer
   RegisterSet callee_saved;
+  RegisterSet byte_registers; // all that an operand of one byte may be in; 0 if any will do
   uint8_t stack_pointer;
   uint8_t frame_pointer;
   uint8_t stack_alignment;

@@ -85,10 +85,22 @@ static uint32_t dequeue(GlobalAllocator *allocator) {
   return first;
 }
 
+static bool is_used_as_byte(const GlobalAllocator *allocator, const Interval *interval) {
+  for (uint32_t i = 0; i < interval->life.use_count; i++) {
+    const McInst *inst = inst_at(&allocator->liveness, interval->life.uses[i].position);
+    for (unsigned j = 0; j < inst->operand_count; j++)
+      if (inst->operands[j].reg == interval->virtual && mc_is_byte_register(inst->operands[j]))
+        return true;
+  }
+  return false;
+}
+
 static uint32_t new_interval(GlobalAllocator *allocator, McRegister virtual, Lifetime life,
                              Stage stage) {
   Interval *interval = arena_alloc(allocator->arena, sizeof *interval);
   *interval = (Interval){.life = life, .virtual = virtual, .reg = MC_NO_REGISTER, .stage = stage};
+  interval->needs_byte_register =
+      allocator->function->machine->byte_registers && is_used_as_byte(allocator, interval);
   float length = (float)length_of(interval);
   interval->weight = stage == STAGE_CANNOT_SHRINK
                          ? UNSPILLABLE_WEIGHT * length
@@ -171,7 +183,8 @@ static unsigned best_free(const GlobalAllocator *allocator, const Interval *inte
   }
   unsigned last = virtual_state(allocator, interval->virtual)->last_reg;
   if (best == MC_NO_REGISTER && last != MC_NO_REGISTER)
-    best = first_free(allocator, interval, register_bit(last));
+    best =
+        first_free(allocator, interval, register_bit(last) & candidates_for(allocator, interval));
   choices &= ~wishes->registers;
   if (best == MC_NO_REGISTER) best = first_free(allocator, interval, choices & ~allocator->saved);
   return best == MC_NO_REGISTER ? first_free(allocator, interval, choices & allocator->saved)

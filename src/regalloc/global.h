@@ -22,6 +22,7 @@ typedef struct {
   uint8_t reg;  // or MC_NO_REGISTER
   Stage stage;
   uint8_t region_splits;
+  bool needs_byte_register;
 } Interval;
 
 typedef struct {
@@ -60,9 +61,19 @@ static inline VirtualState *virtual_state(const GlobalAllocator *allocator, McRe
   return &allocator->virtuals[virtual - MC_FIRST_VIRTUAL];
 }
 
+// Whether the value is repeated by a load of a whole slot, which its users can then read
+// themselves.
+static inline bool repeats_from_slot(const GlobalAllocator *allocator, McRegister virtual) {
+  const McFunction *function = allocator->function;
+  const McInst *repeat = virtual_state(allocator, virtual)->repeat;
+  return repeat && repeat->traits & MC_SPILL_MOVE &&
+         function->slots.items[repeat->displacement.id].size == mc_virtual(function, virtual)->size;
+}
+
 static inline RegisterSet candidates_for(const GlobalAllocator *allocator,
                                          const Interval *interval) {
   const McFunction *function = allocator->function;
+  if (UNLIKELY(interval->needs_byte_register)) return function->machine->byte_registers;
   return function->machine->registers[mc_virtual(function, interval->virtual)->bank] &
          function->allocatable;
 }

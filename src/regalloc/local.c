@@ -276,6 +276,25 @@ static void allocate_constrained(Allocator *allocator, McInst *inst) {
   insert_moves(allocator->function, allocator->block, inst, &allocator->before, inst->loc);
 }
 
+// Where only some registers can be named as a byte, gives each such operand one of them for good.
+static void confine_bytes(Allocator *allocator, McInst *inst) {
+  RegisterSet fitting = allocator->function->machine->byte_registers;
+  for (unsigned i = 0; i < inst->operand_count; i++) {
+    McOperand *operand = &inst->operands[i];
+    if (!mc_is_byte_register(*operand) || operand->fixed != MC_NO_REGISTER) continue;
+    unsigned reg_plus_one = value_of(allocator, operand->reg)->reg_plus_one;
+    Demands demands = demands_of(allocator, inst);
+    RegisterSet choices = fitting & ~demands.read & ~demands.written;
+    RegisterSet best = reg_plus_one ? choices & register_bit(reg_plus_one - 1) : 0;
+    if (!best) best = choices & ~allocator->occupied;
+    bool is_repeated =
+        i && inst->operands[0].reg == operand->reg && mc_is_byte_register(inst->operands[0]);
+    operand->fixed =
+        is_repeated ? inst->operands[0].fixed : (uint8_t)lowest_bit(best ? best : choices);
+    inst->traits |= MC_CONSTRAINED;
+  }
+}
+
 static void reload_at_top(Allocator *allocator) {
   for (RegisterSet rest = allocator->occupied; rest; rest &= rest - 1)
     evict(allocator, lowest_bit(rest));
@@ -287,8 +306,10 @@ static void allocate_block(Allocator *allocator, McBlockId id) {
   McBlock *block = mc_block(allocator->function, id);
   allocator->block_id = id;
   allocator->block = block;
+  bool confines_bytes = allocator->function->machine->byte_registers;
   for (McInst *inst = block->last, *previous; inst; inst = previous) {
     previous = inst->previous;
+    if (UNLIKELY(confines_bytes)) confine_bytes(allocator, inst);
     if (UNLIKELY(inst->traits & (MC_CONSTRAINED | MC_CALL)))
       allocate_constrained(allocator, inst);
     else

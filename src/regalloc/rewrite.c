@@ -221,6 +221,7 @@ static void reach_slot(Rewriter *rewriter, McBlock *block, McInst *inst) {
   unsigned index = 0;
   while (!mc_is_virtual(inst->operands[index].reg)) index++;
   McRegister virtual = inst->operands[index].reg;
+  const McInst *repeat = virtual_state(rewriter->allocator, virtual)->repeat;
   if (inst->traits & MC_COPY) {
     unsigned reg = inst->operands[!index].reg;
     MoveSet set;
@@ -228,9 +229,9 @@ static void reach_slot(Rewriter *rewriter, McBlock *block, McInst *inst) {
     set.items[0] = index ? reload(rewriter, virtual, reg)
                          : (Move){slot_of(rewriter, virtual), in_register(reg), virtual, NULL};
     insert_moves(rewriter->function, block, inst, &set, inst->loc);
-  } else if (!virtual_state(rewriter->allocator, virtual)->repeat) {
-    REQUIRE(rewriter->function->machine->use_slot(rewriter->function, inst, index,
-                                                  slot_of(rewriter, virtual).id, false));
+  } else if (!repeat || !(inst->operands[index].role & MC_DEF)) {
+    McSlotId slot = repeat ? repeat->displacement.id : slot_of(rewriter, virtual).id;
+    REQUIRE(rewriter->function->machine->use_slot(rewriter->function, inst, index, slot, false));
     return;
   }
   mc_remove(block, inst);

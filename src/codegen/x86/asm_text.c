@@ -27,6 +27,7 @@ static const char *print_register(const Expansion *expansion, McOperand operand,
   bool is_general = operand.reg < X86_XMM0;
   unsigned size = modified_size(modifier);
   if (size && (is_general ? size <= 8 : size >= 16)) operand.size = (uint8_t)size;
+  if (is_general) operand.size = MIN(operand.size, expansion->object->machine->address_size);
   if (modifier == 'h') {
     if (operand.reg > X86_RBX) return "only %rax, %rbx, %rcx and %rdx have a high byte";
     operand = mc_register(X86_AH + operand.reg, 1, 0);
@@ -48,7 +49,8 @@ static void print_immediate(const Expansion *expansion, McOperand operand, McVal
                             char modifier) {
   if (modifier == 'n') value.addend = (int64_t) - (uint64_t)value.addend;
   if (modifier && strchr("cnPpal", modifier)) operand.kind = MC_TARGET;
-  bool is_relative = expansion->instance->function->source->options->position != POSITION_FIXED;
+  bool is_relative = expansion->instance->function->source->options->position != POSITION_FIXED &&
+                     x86_mode_of(expansion->object) == X86_MODE_64;
   if (modifier == 'a' && value.referent == MC_SYMBOL && is_relative)
     operand = (McOperand){.kind = MC_MEMORY, .reg = X86_RIP};
   print(expansion, operand, value);

@@ -46,6 +46,18 @@ static bool is_dead(const Walk *walk, McRegister reg) {
   return walk->function->allocatable & ~walk->live & register_bit(reg);
 }
 
+static bool has_byte(const Walk *walk, McRegister reg) {
+  RegisterSet fitting = walk->function->machine->byte_registers;
+  return !fitting || fitting & register_bit(reg);
+}
+
+// Later steps may give an operand another register, unless it is fixed.
+static void pin_bytes(McInst *inst) {
+  for (unsigned i = 0; i < inst->operand_count; i++)
+    if (mc_is_byte_register(inst->operands[i]))
+      inst->operands[i].fixed = (uint8_t)inst->operands[i].reg;
+}
+
 static bool is_general_copy(const McInst *inst) {
   return inst && inst->traits & MC_COPY && inst->opcode == X86_MOV;
 }
@@ -89,7 +101,8 @@ static bool absorb_into_previous(const Walk *walk, const McInst *copy) {
   McRegister target = copy->operands[0].reg;
   McRegister source = copy->operands[1].reg;
   if (!is_dead(walk, source) || !sets_register(previous, source) ||
-      previous->traits & MC_CONSTRAINED)
+      previous->traits & MC_CONSTRAINED ||
+      (previous->operands[0].size == 1 && !has_byte(walk, target)))
     return false;
   if (previous->operands[0].role & MC_USE)
     return walk->flags == FLAGS_DEAD && make_lea(previous, target, source);
@@ -143,7 +156,7 @@ static bool clear_before_setting(const Walk *walk, const McInst *extend) {
   McInst *set = extend->previous;
   McRegister target = extend->operands[0].reg;
   if (extend->opcode != X86_MOVZX || extend->operands[1].kind != MC_REGISTER ||
-      !sets_register(set, extend->operands[1].reg) ||
+      !has_byte(walk, target) || !sets_register(set, extend->operands[1].reg) ||
       (unsigned)(set->opcode - X86_SETO) >= X86_CC_COUNT ||
       (target != set->operands[0].reg && !is_dead(walk, set->operands[0].reg)))
     return false;
@@ -174,6 +187,7 @@ static bool repeats_carry(const McInst *compare) {
 static bool improve(const Walk *walk, McInst *inst) {
   if (inst->traits & (MC_COPY | MC_REPEATABLE) && is_dead(walk, inst->operands[0].reg))
     return false;
+  if (walk->function->machine->byte_registers) pin_bytes(inst);
   absorb_previous_copy(walk, inst);
   if (inst->traits & MC_COPY)
     return inst->operands[0].reg != inst->operands[1].reg && !absorb_into_previous(walk, inst);

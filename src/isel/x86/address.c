@@ -18,14 +18,31 @@ Address *slot_address(Selector *selector, McSlotId slot, int64_t offset) {
 }
 
 Address *scratch_address(Selector *selector, unsigned size) {
-  unsigned alignment = MIN(1U << lowest_bit(size), x86_machine.stack_alignment);
+  unsigned alignment = MIN(1U << lowest_bit(size), selector->function->machine->stack_alignment);
   return slot_address(selector, mc_new_slot(selector->function, MC_SLOT_SPILL, size, alignment), 0);
 }
 
-const Address *pool_address(Selector *selector, const void *bytes, unsigned size) {
-  Address *address = new_address(selector, X86_RIP, 0);
-  address->displacement = mc_pool_constant(selector->function, bytes, size);
+static Address *symbol_address(Selector *selector, McRegister base, McValue value) {
+  Address *address = new_address(selector, base, 0);
+  address->displacement = value;
   return address;
+}
+
+Address *nearby_address(Selector *selector, McValue value) {
+  if (!is_32_bit(selector)) return symbol_address(selector, X86_RIP, value);
+  if (!counts_from_got(selector)) return symbol_address(selector, MC_NO_REGISTER, value);
+  value.modifier = OBJ_GOTOFF;
+  return symbol_address(selector, got_register(selector), value);
+}
+
+const Address *got_entry(Selector *selector, const IrInst *global) {
+  Address *entry = nearby_address(selector, global_value(global, OBJ_PLAIN, 0));
+  entry->displacement.modifier = is_32_bit(selector) ? OBJ_GOT : OBJ_GOTPCREL;
+  return entry;
+}
+
+const Address *pool_address(Selector *selector, const void *bytes, unsigned size) {
+  return nearby_address(selector, mc_pool_constant(selector->function, bytes, size));
 }
 
 const Address *displaced(Selector *selector, const Address *address, int64_t bytes) {
@@ -46,9 +63,10 @@ static bool has_fixed_addresses(const Selector *selector) {
   return selector->ir->options->position == POSITION_FIXED;
 }
 
-// An executable reaches even a library's variable directly: the linker moves it there.
+// An x86-64 executable reaches even a library's variable directly: the linker moves it there.
 static bool is_direct(const Selector *selector, const IrInst *inst) {
   GlobalRef ref = selector->ir->globals.items[inst->index].ref;
+  if (counts_from_got(selector)) return ref.binds_locally;
   if (ref.binds_locally || has_fixed_addresses(selector)) return true;
   return selector->ir->options->position == POSITION_EXECUTABLE && ref.global &&
          ref.global->kind == GLOBAL_VARIABLE && !ref.may_be_null;
@@ -58,27 +76,23 @@ static McRegister add_number(Selector *selector, McRegister reg, int64_t value) 
   if (!value) return reg;
   Operand source =
       fits_int32(value) ? number(value) : reads(emit_number(selector, MT_I64, value), 8);
-  emit2(selector, X86_ADD, changes(reg, 8), source);
+  emit2(selector, X86_ADD, changes(reg, word_size(selector)), source);
   return reg;
-}
-
-static Address *symbol_address(Selector *selector, McRegister base, McValue value) {
-  Address *address = new_address(selector, base, 0);
-  address->displacement = value;
-  return address;
 }
 
 McRegister select_global_address(Selector *selector, const IrInst *inst) {
   bool direct = is_direct(selector, inst);
   int64_t offset = direct && is_near(inst->bits) ? inst->bits : 0;
-  McValue value = global_value(inst, direct ? OBJ_PLAIN : OBJ_GOTPCREL, offset);
-  McRegister reg = new_register(selector, MT_I64);
+  McValue value = global_value(inst, OBJ_PLAIN, offset);
+  unsigned size = word_size(selector);
+  McRegister reg = new_register(selector, word_type(selector));
   if (has_fixed_addresses(selector))
-    emit2(selector, X86_MOV, writes(reg, 4 + 4 * (offset < 0)), number(0))->immediate = value;
+    emit2(selector, X86_MOV, writes(reg, offset < 0 ? size : 4), number(0))->immediate = value;
+  else if (direct)
+    emit2(selector, X86_LEA, writes(reg, size), memory(nearby_address(selector, value), 0));
   else
-    emit2(selector, direct ? X86_LEA : X86_MOV, writes(reg, 8),
-          memory(symbol_address(selector, X86_RIP, value), direct ? 0 : 8));
-  selector->block->last->traits = MC_REPEATABLE;
+    emit2(selector, X86_MOV, writes(reg, size), memory(got_entry(selector, inst), size));
+  if (!counts_from_got(selector)) selector->block->last->traits = MC_REPEATABLE;
   return add_number(selector, reg, inst->bits - offset);
 }
 
@@ -86,25 +100,49 @@ static TlsModel tls_model(const Selector *selector, const IrInst *global) {
   return selector->ir->globals.items[global->index].ref.tls_model;
 }
 
+Address *in_thread_block(Selector *selector, McValue offset) {
+  Address *address = symbol_address(selector, MC_NO_REGISTER, offset);
+  address->segment = is_32_bit(selector) ? X86_PREFIX_GS : X86_PREFIX_FS;
+  return address;
+}
+
+// The distance from the thread pointer, which the linker knows in an executable.
+static McValue thread_offset(const Selector *selector, const IrInst *global, int64_t addend) {
+  return global_value(global, is_32_bit(selector) ? OBJ_NTPOFF : OBJ_TPOFF, addend);
+}
+
+// Where the loader puts that distance.
+static const Address *thread_offset_entry(Selector *selector, const IrInst *global) {
+  Address *entry = nearby_address(selector, global_value(global, OBJ_PLAIN, 0));
+  ObjModifier narrow = counts_from_got(selector) ? OBJ_GOTNTPOFF : OBJ_INDNTPOFF;
+  entry->displacement.modifier = is_32_bit(selector) ? narrow : OBJ_GOTTPOFF;
+  return entry;
+}
+
+static McRegister ask_for_thread_address(Selector *selector, const IrInst *global) {
+  McInst *call = emit0(selector, X86_TLS_CALL, 2);
+  call->displacement = global_value(global, OBJ_TLSGD, 0);
+  call->traits = MC_CALL;
+  if (is_32_bit(selector))
+    mc_add_hidden(call, mc_fixed(got_register(selector), 4, MC_USE, X86_RBX));
+  selector->function->makes_calls = true;
+  return fixed_result(selector, call, word_type(selector), X86_RAX);
+}
+
 McRegister select_thread_address(Selector *selector, IrValue value) {
   const IrInst *global = inst_of(selector, inst_of(selector, value)->a);
-  if (tls_model(selector, global) < TLS_INITIAL_EXEC) {
-    McInst *call = emit0(selector, X86_TLS_CALL, 1);
-    call->displacement = global_value(global, OBJ_TLSGD, 0);
-    call->traits = MC_CALL;
-    selector->function->makes_calls = true;
-    return add_number(selector, fixed_result(selector, call, MT_I64, X86_RAX), global->bits);
-  }
-  Address *self = new_address(selector, MC_NO_REGISTER, 0);
-  self->segment = X86_PREFIX_FS;
-  McRegister reg = emit_load(selector, MT_I64, self);
-  if (tls_model(selector, global) == TLS_LOCAL_EXEC) {
-    reg = address_register(
-        selector, symbol_address(selector, reg, global_value(global, OBJ_TPOFF, 0)), MT_I64);
-  } else {
-    Address *entry = symbol_address(selector, X86_RIP, global_value(global, OBJ_GOTTPOFF, 0));
-    emit2(selector, X86_ADD, changes(reg, 8), memory(entry, 8));
-  }
+  if (tls_model(selector, global) < TLS_INITIAL_EXEC)
+    return add_number(selector, ask_for_thread_address(selector, global), global->bits);
+  McRegister reg =
+      emit_load(selector, word_type(selector), in_thread_block(selector, (McValue){0}));
+  unsigned size = word_size(selector);
+  if (tls_model(selector, global) == TLS_LOCAL_EXEC)
+    reg = address_register(selector,
+                           symbol_address(selector, reg, thread_offset(selector, global, 0)),
+                           word_type(selector));
+  else
+    emit2(selector, X86_ADD, changes(reg, size),
+          memory(thread_offset_entry(selector, global), size));
   return add_number(selector, reg, global->bits);
 }
 
@@ -118,9 +156,10 @@ McRegister address_register(Selector *selector, const Address *address, MachineT
 McRegister linear_address(Selector *selector, const Address *address) {
   Address plain = *address;
   plain.segment = 0;
-  McRegister reg = address_register(selector, &plain, MT_I64);
+  McRegister reg = address_register(selector, &plain, word_type(selector));
   Address self = {.base = MC_NO_REGISTER, .segment = address->segment};
-  if (self.segment) emit2(selector, X86_ADD, changes(reg, 8), memory(&self, 8));
+  if (self.segment)
+    emit2(selector, X86_ADD, changes(reg, word_size(selector)), memory(&self, word_size(selector)));
   return reg;
 }
 
@@ -165,7 +204,8 @@ static bool add_referent(Address *address, McValue value, McRegister base) {
 
 // The frame has room to align such a slot at run time.
 static bool is_overaligned(const Selector *selector, McSlotId slot) {
-  return 1U << selector->function->slots.items[slot].alignment_log2 > x86_machine.stack_alignment;
+  return 1U << selector->function->slots.items[slot].alignment_log2 >
+         selector->function->machine->stack_alignment;
 }
 
 static void add_slot(const Sum *sum, const IrInst *inst) {
@@ -175,9 +215,10 @@ static void add_slot(const Sum *sum, const IrInst *inst) {
   if (is_plain && add_referent(sum->address, value, selector->function->frame_register)) return;
 
   int64_t alignment = (int64_t)1 << selector->function->slots.items[inst->index].alignment_log2;
-  int64_t slack = is_plain ? 0 : alignment - x86_machine.stack_alignment;
-  McRegister reg = address_register(selector, slot_address(selector, inst->index, slack), MT_I64);
-  if (!is_plain) emit2(selector, X86_AND, changes(reg, 8), number(-alignment));
+  int64_t slack = is_plain ? 0 : alignment - selector->function->machine->stack_alignment;
+  McRegister reg =
+      address_register(selector, slot_address(selector, inst->index, slack), word_type(selector));
+  if (!is_plain) emit2(selector, X86_AND, changes(reg, word_size(selector)), number(-alignment));
   if (!add_displacement(sum->address, inst->bits, 1)) add_number(selector, reg, inst->bits);
   add_register(sum, reg, 1);
 }
@@ -217,6 +258,16 @@ static unsigned scale_of(const Selector *selector, const IrInst *inst) {
                                                                              : 0;
 }
 
+// An address relative to rip can have no other term.
+static bool add_global(const Sum *sum, const IrInst *inst) {
+  Selector *selector = sum->selector;
+  if (has_fixed_addresses(selector))
+    return add_referent(sum->address, global_value(inst, OBJ_PLAIN, inst->bits), MC_NO_REGISTER);
+  return is_32_bit(selector) && is_direct(selector, inst) &&
+         add_referent(sum->address, global_value(inst, OBJ_GOTOFF, inst->bits),
+                      got_register(selector));
+}
+
 // Returns false if the value can only be added as a register.
 static bool add_term(const Sum *sum, IrValue value);
 
@@ -239,8 +290,7 @@ static bool add_term(const Sum *sum, IrValue value) {
     add_slot(sum, inst);
     return true;
   case IR_GLOBAL:
-    return has_fixed_addresses(selector) &&
-           add_referent(sum->address, global_value(inst, OBJ_PLAIN, inst->bits), MC_NO_REGISTER);
+    return add_global(sum, inst);
   case IR_OFFSET:
   case IR_ADD:
     add_value(sum, inst->a);
@@ -264,15 +314,11 @@ const Address *select_address(Selector *selector, IrValue value) {
   if (inst->op == IR_SLOT && !is_overaligned(selector, inst->index) && is_near(inst->bits))
     return slot_address(selector, inst->index, inst->bits);
   if (inst->op == IR_GLOBAL && is_direct(selector, inst) && is_near(inst->bits))
-    return symbol_address(selector, X86_RIP, global_value(inst, OBJ_PLAIN, inst->bits));
+    return nearby_address(selector, global_value(inst, OBJ_PLAIN, inst->bits));
   if (inst->op == IR_THREAD_ADDRESS) {
     const IrInst *global = inst_of(selector, inst->a);
-    if (tls_model(selector, global) == TLS_LOCAL_EXEC && is_near(global->bits)) {
-      Address *address =
-          symbol_address(selector, MC_NO_REGISTER, global_value(global, OBJ_TPOFF, global->bits));
-      address->segment = X86_PREFIX_FS;
-      return address;
-    }
+    if (tls_model(selector, global) == TLS_LOCAL_EXEC && is_near(global->bits))
+      return in_thread_block(selector, thread_offset(selector, global, global->bits));
   }
   return sum_address(selector, value);
 }
@@ -280,7 +326,8 @@ const Address *select_address(Selector *selector, IrValue value) {
 McRegister select_by_lea(Selector *selector, IrValue value) {
   const Address *address = sum_address(selector, value);
   if (mc_is_virtual(address->base) && !address->scale && !address->displacement.addend &&
-      address->displacement.referent == MC_NUMBER && inst_of(selector, value)->type == MT_I64)
+      address->displacement.referent == MC_NUMBER &&
+      inst_of(selector, value)->type == word_type(selector))
     return address->base;
   return address_register(selector, address, inst_of(selector, value)->type);
 }

@@ -12,7 +12,7 @@ typedef struct {
   const IrAsm *source;
   const IrValue *values;
   McAsmOperand *places;
-  McOperand hidden[ASM_MOST_OPERANDS];
+  McOperand hidden[2 * ASM_MOST_OPERANDS];
   unsigned hidden_count;
   RegisterSet reserved; // clobbered, or the only choice of some operand
   bool is_goto;
@@ -24,6 +24,8 @@ static void refuse(const Statement *statement, const char *message) {
 }
 
 static RegisterSet x87_registers(void) { return ((RegisterSet)(1 << X87_DEPTH) - 1) << X86_ST0; }
+
+static RegisterSet accumulator_pair(void) { return register_bit(X86_RAX) | register_bit(X86_RDX); }
 
 static bool is_on_x87(const IrAsmOperand *operand) {
   return operand->kind == ASM_REGISTER && operand->tied_to < 0 && operand->registers &&
@@ -41,9 +43,11 @@ static MachineType register_type(const IrAsmOperand *operand) {
 // The allocator knows "any register" and "this one", so a narrower choice is made here.
 static unsigned choose_register(Statement *statement, const IrAsmOperand *operand,
                                 MachineType type) {
-  RegisterSet usable =
-      x86_machine.registers[bank_of(type)] & statement->selector->function->allocatable;
+  const McFunction *function = statement->selector->function;
+  RegisterSet usable = function->machine->registers[bank_of(type)] & function->allocatable;
   RegisterSet allowed = operand->registers & usable;
+  if (type == MT_I8 && allowed & function->machine->byte_registers)
+    allowed &= function->machine->byte_registers;
   bool must_be_known = statement->is_goto && operand->is_output;
   if (allowed == usable && !must_be_known) return MC_NO_REGISTER;
   if (!is_power_of_two(allowed)) allowed &= ~statement->reserved;
@@ -70,6 +74,53 @@ static IrValue initial_value(const Statement *statement, unsigned output) {
   return 0;
 }
 
+static unsigned role_of(const IrAsmOperand *operand, bool has_input) {
+  return (has_input ? MC_USE : 0) | (operand->is_output ? MC_DEF : 0) |
+         (operand->is_early ? MC_EARLY : 0);
+}
+
+// An input in the registers of `type`. A narrow one leaves a pair with no high half.
+static Pair input_registers(Selector *selector, IrValue input, MachineType type, bool will_change) {
+  MachineType own = inst_of(selector, input)->type;
+  if (is_pair(selector, own)) {
+    Pair pair = pair_registers(selector, input, will_change);
+    return mt_is_integer(type) ? pair : (Pair){pair_to_vector(selector, pair), 0};
+  }
+  McRegister reg = (will_change ? scratch_register : value_register)(selector, input);
+  if (bank_of(own) == bank_of(type)) return (Pair){reg, 0};
+  return is_pair(selector, type) ? vector_to_pair(selector, reg)
+                                 : (Pair){move_between_banks(selector, reg, type), 0};
+}
+
+// "A" is eax and edx. After a register that is named for a double word comes the next in gcc's
+// order.
+static void choose_pair(Statement *statement, const IrAsmOperand *operand, unsigned fixed[2]) {
+  static const uint8_t following[] = {
+      [X86_RAX] = X86_RDX, [X86_RDX] = X86_RCX, [X86_RCX] = X86_RBX,
+      [X86_RBX] = X86_RSI, [X86_RSI] = X86_RDI, [X86_RDI] = X86_RBP};
+  IrAsmOperand halves[] = {*operand, *operand};
+  if (is_power_of_two(operand->registers) || operand->registers == accumulator_pair()) {
+    halves[0].registers = register_bit(lowest_bit(operand->registers));
+    halves[1].registers = register_bit(following[lowest_bit(operand->registers)]);
+  }
+  for (unsigned half = 0; half < 2; half++)
+    fixed[half] = choose_register(statement, &halves[half], MT_I32);
+}
+
+// The text names only the low half. The high one is the next hidden operand.
+static void place_in_pair(Statement *statement, unsigned number, Pair inputs) {
+  const IrAsmOperand *operand = &statement->source->operands[number];
+  unsigned fixed[2];
+  choose_pair(statement, operand, fixed);
+  statement->places[number].operand = (int8_t)statement->hidden_count;
+  for (unsigned half = 0; half < 2; half++) {
+    McRegister input = half ? inputs.high : inputs.low;
+    McRegister reg = input ? input : new_register(statement->selector, MT_I32);
+    statement->hidden[statement->hidden_count++] =
+        mc_fixed(reg, 4, role_of(operand, input), fixed[half]);
+  }
+}
+
 static void place_in_register(Statement *statement, unsigned number) {
   Selector *selector = statement->selector;
   const IrAsmOperand *operand = &statement->source->operands[number];
@@ -79,20 +130,17 @@ static void place_in_register(Statement *statement, unsigned number) {
     return;
   }
   IrValue input = initial_value(statement, number);
-  McRegister reg;
-  if (input) {
-    reg = (operand->is_output ? scratch_register : value_register)(selector, input);
-    if (bank_of(inst_of(selector, input)->type) != bank_of(type))
-      reg = move_between_banks(selector, reg, type);
-    McVirtual *virtual = mc_virtual(selector->function, reg);
-    virtual->size = (uint8_t)MAX(virtual->size, mt_size(type));
-  } else {
-    reg = new_register(selector, type);
+  Pair inputs = input ? input_registers(selector, input, type, operand->is_output) : (Pair){0};
+  if (is_pair(selector, type)) {
+    place_in_pair(statement, number, inputs);
+    return;
   }
-  unsigned role =
-      (input ? MC_USE : 0) | (operand->is_output ? MC_DEF : 0) | (operand->is_early ? MC_EARLY : 0);
+  McRegister reg = input ? inputs.low : new_register(selector, type);
+  McVirtual *virtual = mc_virtual(selector->function, reg);
+  virtual->size = (uint8_t)MAX(virtual->size, mt_size(type));
   add_hidden(statement, number,
-             mc_fixed(reg, mt_size(type), role, choose_register(statement, operand, type)));
+             mc_fixed(reg, mt_size(type), role_of(operand, input),
+                      choose_register(statement, operand, type)));
 }
 
 static void place_in_memory(Statement *statement, unsigned number) {
@@ -120,9 +168,13 @@ static void place_immediate(Statement *statement, unsigned number) {
 
 static void place_operands(Statement *statement) {
   const IrAsm *source = statement->source;
-  for (unsigned i = 0; i < source->operand_count; i++)
-    if (source->operands[i].kind == ASM_REGISTER && is_power_of_two(source->operands[i].registers))
-      statement->reserved |= source->operands[i].registers;
+  for (unsigned i = 0; i < source->operand_count; i++) {
+    const IrAsmOperand *operand = &source->operands[i];
+    bool takes_both = operand->registers == accumulator_pair() &&
+                      mt_size(operand->type) > word_size(statement->selector);
+    if (operand->kind == ASM_REGISTER && (is_power_of_two(operand->registers) || takes_both))
+      statement->reserved |= operand->registers;
+  }
   for (unsigned i = 0; i < source->operand_count; i++) {
     const IrAsmOperand *operand = &source->operands[i];
     statement->places[i] =
@@ -165,7 +217,7 @@ static unsigned push_x87_inputs(Statement *statement) {
 
 static bool has_enough_registers(const Statement *statement, const McInst *inst, McBank bank) {
   const McFunction *function = statement->selector->function;
-  RegisterSet spare = x86_machine.registers[bank] & function->allocatable;
+  RegisterSet spare = function->machine->registers[bank] & function->allocatable;
   int inputs = 0;
   int outputs = 0;
   for (unsigned i = 0; i < inst->hidden_count; i++) {
@@ -201,7 +253,9 @@ static McInst *emit_statement(Statement *statement) {
   McFunction *function = selector->function;
   RegisterSet clobbers = statement->source->clobbers;
   if (clobbers & register_bit(X86_RBP) && function->frame_register == X86_RBP)
-    refuse(statement, "'asm' cannot clobber rbp here: it is the frame pointer");
+    refuse(statement, is_32_bit(selector)
+                          ? "'asm' cannot clobber ebp here: it is the frame pointer"
+                          : "'asm' cannot clobber rbp here: it is the frame pointer");
   clobbers &= function->allocatable;
   McInst *inst =
       emit0(selector, MC_ASM, statement->hidden_count + (unsigned)__builtin_popcountll(clobbers));
@@ -232,25 +286,36 @@ static X86Condition flag_condition(const char *flag) {
   INTERNAL_ERROR("no condition is called '%s'", flag);
 }
 
-static void take_output(Selector *selector, IrValue result, const McAsm *statement,
-                        McRegister reg) {
+// `place` has no high half unless the operand is in two general registers.
+static void take_output(Selector *selector, IrValue result, const McAsm *statement, Pair place) {
   const IrInst *inst = inst_of(selector, result);
   const IrAsmOperand *operand = &statement->source->operands[inst->b];
+  bool is_wide = is_pair(selector, inst->type);
   if (operand->kind == ASM_FLAG) {
     Condition condition = {flag_condition(operand->flag), false};
-    reg = emit_set(selector, condition, MAX(inst->type, MT_I32));
-  } else if (!mc_is_virtual(reg)) {
+    place.low = emit_set(selector, condition, is_wide ? MT_I32 : MAX(inst->type, MT_I32));
+  } else if (!mc_is_virtual(place.low)) {
     unsigned stack = statement->operands[inst->b].fixed.reg;
-    reg = emit_to_new(selector, X86_MOV, MT_I64, reads(stack, 8));
-  } else if (mc_virtual(selector->function, reg)->bank != bank_of(inst->type)) {
-    reg = move_between_banks(selector, reg, inst->type);
+    place.low =
+        emit_to_new(selector, X86_MOV, word_type(selector), reads(stack, word_size(selector)));
+  } else if (place.high && !is_wide) {
+    place.low = pair_to_vector(selector, place);
+  } else if (mc_virtual(selector->function, place.low)->bank != bank_of(inst->type)) {
+    place = is_wide ? vector_to_pair(selector, place.low)
+                    : (Pair){move_between_banks(selector, place.low, inst->type), 0};
   }
-  bind_register(selector, result, reg);
+  if (is_wide && !place.high) place.high = emit_number(selector, MT_I32, 0);
+  bind_register(selector, result, is_wide ? keep_pair(selector, result, place) : place.low);
 }
 
-static McOperand output_operand(const McAsm *statement, uint32_t number) {
+// Returns an operand with no role if the output has no such half in a register.
+static McOperand output_operand(const Selector *selector, const McAsm *statement, uint32_t number,
+                                unsigned half) {
   int8_t position = statement->operands[number].operand;
-  return position < 0 ? mc_register(MC_NO_REGISTER, 0, 0) : statement->inst->operands[position];
+  if (position < 0 ||
+      (half && !is_pair(selector, register_type(&statement->source->operands[number]))))
+    return mc_register(half ? 0 : MC_NO_REGISTER, 0, 0);
+  return statement->inst->operands[position + half];
 }
 
 static void take_outputs(Selector *selector, IrValue value, const McAsm *statement) {
@@ -260,7 +325,9 @@ static void take_outputs(Selector *selector, IrValue value, const McAsm *stateme
   for (value = inst->next; (inst = inst_of(selector, value))->op == IR_RESULT; value = inst->next) {
     results[inst->b] = value;
     if (!is_on_x87(&source->operands[inst->b]))
-      take_output(selector, value, statement, output_operand(statement, inst->b).reg);
+      take_output(selector, value, statement,
+                  (Pair){output_operand(selector, statement, inst->b, 0).reg,
+                         output_operand(selector, statement, inst->b, 1).reg});
   }
   for (unsigned level = 0; level < X87_DEPTH; level++) {
     for (unsigned i = 0; i < source->operand_count; i++) {
@@ -305,14 +372,19 @@ void select_asm(Selector *selector, IrValue value) {
 void land_asm_goto(Selector *selector, IrValue first_result) {
   IrValue jump = inst_of(selector, first_result)->a;
   const McAsm *statement = &selector->function->asms.items[selector->values[jump].note];
-  McInst *mark = emit0(selector, MC_MARK, statement->source->operand_count);
+  McInst *mark = emit0(selector, MC_MARK, 2 * statement->source->operand_count);
   const IrInst *inst;
   for (IrValue value = first_result; (inst = inst_of(selector, value))->op == IR_RESULT;
        value = inst->next) {
-    const IrAsmOperand *operand = &statement->source->operands[inst->b];
-    McOperand output = output_operand(statement, inst->b);
-    if (output.role)
-      output.reg = fixed_result(selector, mark, register_type(operand), output.fixed);
-    take_output(selector, value, statement, output.reg);
+    MachineType type = register_type(&statement->source->operands[inst->b]);
+    McRegister halves[2];
+    for (unsigned half = 0; half < 2; half++) {
+      McOperand output = output_operand(selector, statement, inst->b, half);
+      halves[half] =
+          output.role
+              ? fixed_result(selector, mark, is_pair(selector, type) ? MT_I32 : type, output.fixed)
+              : output.reg;
+    }
+    take_output(selector, value, statement, (Pair){halves[0], halves[1]});
   }
 }

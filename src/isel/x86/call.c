@@ -1,52 +1,8 @@
-// Rules for a function's entry, its calls and its returns. Where each value goes was settled by
+// Rules for calls and returns. Where each value goes was settled by
 // the ABI classifier, and stands in the signature.
 #include "isel/x86/rules.h"
-#include "target/x86_64.h"
-
-enum { MOST_REGISTER_PARTS = X86_64_INTEGER_ARGUMENTS + X86_64_VECTOR_ARGUMENTS };
 
 static bool is_x87(AbiPart part) { return part.place == ABI_REGISTER && part.reg >= X86_ST0; }
-
-// va_arg reads the argument registers that the named parameters left, from the save area.
-static void save_variable_arguments(Selector *selector, McInst *entry, const AbiSignature *abi) {
-  McSlotId area = mc_new_slot(selector->function, MC_SLOT_TEMPORARY, X86_64_SAVE_AREA_SIZE, 16);
-  x86_of(selector)->save_area = area;
-  for (unsigned i = abi->integer_registers_used; i < X86_64_INTEGER_ARGUMENTS; i++)
-    emit_store_register(selector, slot_address(selector, area, 8L * i),
-                        fixed_result(selector, entry, MT_I64, x86_64_integer_arguments[i]), MT_I64);
-  for (unsigned i = abi->vector_registers_used; i < X86_64_VECTOR_ARGUMENTS; i++)
-    emit_store_register(selector,
-                        slot_address(selector, area, X86_64_SAVED_VECTORS_START + 16L * i),
-                        fixed_result(selector, entry, MT_F32X4, X86_XMM0 + i), MT_F32X4);
-}
-
-static void take_parameter(Selector *selector, McInst *entry, IrValue value, AbiPart part) {
-  if (part.place == ABI_REGISTER) {
-    bind_register(selector, value, fixed_result(selector, entry, part.type, part.reg));
-    return;
-  }
-  const Address *address =
-      slot_address(selector, x86_of(selector)->incoming_slot, part.stack_offset);
-  if (part.place == ABI_STACK_COPY || part.type == MT_F80) {
-    bind_address(selector, value, address);
-    return;
-  }
-  bind_register(selector, value, emit_load(selector, part.type, address));
-  selector->block->last->traits = MC_REPEATABLE;
-}
-
-void select_entry(Selector *selector) {
-  const AbiSignature *abi = &selector->ir->signature.abi;
-  x86_of(selector)->incoming_slot = mc_new_slot(selector->function, MC_SLOT_INCOMING, 0, 1);
-  McInst *entry = emit0(selector, MC_MARK, MOST_REGISTER_PARTS);
-  if (selector->ir->signature.attributes & IR_NAKED) return;
-  if (abi->is_variadic) save_variable_arguments(selector, entry, abi);
-  IrValue value = ir_block(selector->ir, IR_ENTRY_BLOCK)->first;
-  for (const IrInst *inst; (inst = inst_of(selector, value))->op == IR_PARAM; value = inst->next)
-    if (selector->values[value].uses)
-      take_parameter(selector, entry, value, abi->parameters[inst->a]);
-  set_stack_guard(selector);
-}
 
 static void pass_on_stack(Selector *selector, IrValue value, AbiPart part) {
   const Address *place = new_address(selector, X86_RSP, part.stack_offset);
@@ -57,7 +13,7 @@ static void pass_on_stack(Selector *selector, IrValue value, AbiPart part) {
 }
 
 typedef struct {
-  McOperand operands[MOST_REGISTER_PARTS + 1];
+  McOperand operands[X86_MOST_REGISTER_PARTS + 1];
   unsigned count;
 } Arguments;
 
@@ -84,13 +40,11 @@ static void attach_arguments(McInst *inst, const Arguments *arguments) {
 static Operand callee_operand(Selector *selector, IrValue value, McValue *target) {
   const IrInst *callee = inst_of(selector, value);
   const CodeOptions *options = selector->ir->options;
-  if (callee->op != IR_GLOBAL || callee->bits) return integer_operand(selector, value, 8);
+  if (callee->op != IR_GLOBAL || callee->bits)
+    return integer_operand(selector, value, word_size(selector));
   bool is_local = selector->ir->globals.items[callee->index].ref.binds_locally;
-  if (options->avoids_plt && !is_local) {
-    Address *entry = new_address(selector, X86_RIP, 0);
-    entry->displacement = global_value(callee, OBJ_GOTPCREL, 0);
-    return memory(entry, 8);
-  }
+  if (options->avoids_plt && !is_local)
+    return memory(got_entry(selector, callee), word_size(selector));
   bool is_plain = is_local || options->position == POSITION_FIXED;
   *target = global_value(callee, is_plain ? OBJ_PLAIN : OBJ_PLT, 0);
   return (Operand){.operand = {.kind = MC_TARGET}};
@@ -102,10 +56,97 @@ static IrValue after_results(const Selector *selector, IrValue call) {
   return value;
 }
 
-static bool can_jump_to(Selector *selector, IrValue call, const AbiSignature *abi) {
-  return inst_of(selector, call)->flags & IR_TAIL_CALL && !abi->stack_size &&
-         !x86_of(selector)->has_guard &&
-         inst_of(selector, after_results(selector, call))->op == IR_RETURN;
+// An i386's PLT finds the GOT in ebx, which a tail call would have to restore.
+static bool needs_got_in_ebx(const Selector *selector, IrValue value) {
+  const IrInst *callee = inst_of(selector, value);
+  return counts_from_got(selector) && callee->op == IR_GLOBAL && !callee->bits &&
+         !selector->ir->options->avoids_plt &&
+         !selector->ir->globals.items[callee->index].ref.binds_locally;
+}
+
+// In 32-bit mode, a tail call's arguments go where the function's own are. A computed target needs
+// a register that none of them takes.
+static bool can_replace_arguments(const Selector *selector, const AbiSignature *abi,
+                                  IrValue callee) {
+  const AbiSignature *own = &selector->ir->signature.abi;
+  if (abi->stack_size > own->stack_size || abi->popped_size != own->popped_size ||
+      abi->stack_alignment > selector->function->machine->stack_alignment ||
+      needs_got_in_ebx(selector, callee))
+    return false;
+  for (uint32_t i = 0; i < abi->parameter_count; i++) {
+    AbiPart part = abi->parameters[i];
+    if (part.place == ABI_STACK_COPY || part.type == MT_F80 ||
+        (part.place == ABI_REGISTER && part.reg == X86_RCX))
+      return false;
+  }
+  return true;
+}
+
+static bool can_jump_to(Selector *selector, IrValue call, const AbiSignature *abi, IrValue callee) {
+  return inst_of(selector, call)->flags & IR_TAIL_CALL && !x86_of(selector)->has_guard &&
+         inst_of(selector, after_results(selector, call))->op == IR_RETURN &&
+         (is_32_bit(selector) ? can_replace_arguments(selector, abi, callee) : !abi->stack_size);
+}
+
+// The allocator may read a parameter from the stack again at any use, and would see through a
+// plain copy. So what must outlast the stores of a tail call takes a move that it cannot remove.
+static McRegister detached(Selector *selector, McRegister reg) {
+  McVirtual facts = *mc_virtual(selector->function, reg);
+  if (!facts.is_shared) return reg;
+  McRegister copy = mc_new_virtual(selector->function, facts.bank, facts.size, selector->block_id);
+  emit_copy(selector, copy, reg);
+  selector->block->last->traits = 0;
+  return copy;
+}
+
+static bool is_in_place(const Selector *selector, IrValue value, AbiPart part) {
+  const IrInst *inst = inst_of(selector, value);
+  if (inst->op != IR_PARAM) return false;
+  AbiPart own = selector->ir->signature.abi.parameters[inst->index];
+  return own.place == ABI_STACK && own.stack_offset == part.stack_offset;
+}
+
+// Everything is read before anything is stored, since the parameters are in the same places.
+static void replace_arguments(Selector *selector, const AbiSignature *abi, const IrValue *values,
+                              Arguments *arguments) {
+  McRegister *sources = ARENA_ARRAY(selector->ir->arena, McRegister, abi->parameter_count);
+  for (unsigned i = 0; i < arguments->count; i++)
+    arguments->operands[i].reg = detached(selector, arguments->operands[i].reg);
+  for (uint32_t i = 0; i < abi->parameter_count; i++) {
+    bool is_constant = inst_of(selector, values[i])->op == IR_CONST;
+    if (abi->parameters[i].place == ABI_STACK && !is_constant &&
+        !is_in_place(selector, values[i], abi->parameters[i]))
+      sources[i] = detached(selector, value_register(selector, values[i]));
+  }
+  for (uint32_t i = 0; i < abi->parameter_count; i++) {
+    AbiPart part = abi->parameters[i];
+    const Address *place =
+        slot_address(selector, x86_of(selector)->incoming_slot, part.stack_offset);
+    if (sources[i])
+      emit_store_register(selector, place, sources[i], part.type);
+    else if (part.place == ABI_STACK && !is_in_place(selector, values[i], part))
+      emit_store(selector, place, values[i]);
+  }
+}
+
+// A tail call's target must outlive the epilogue, so it goes in a register that is not restored.
+static Operand lasting_target(Selector *selector, Operand callee) {
+  if (callee.operand.kind == MC_MEMORY && callee.operand.reg != X86_RIP)
+    callee = reads(emit_load(selector, word_type(selector), callee.address), word_size(selector));
+  if (callee.operand.kind != MC_REGISTER) return callee;
+  if (is_32_bit(selector)) callee.operand.reg = detached(selector, callee.operand.reg);
+  callee.operand.fixed = is_32_bit(selector) ? X86_RCX : X86_R11;
+  return callee;
+}
+
+// What a callee needs besides its arguments.
+static void pass_extras(Selector *selector, const AbiSignature *abi, IrValue callee,
+                        Arguments *arguments) {
+  if (abi->is_variadic && !is_32_bit(selector))
+    arguments->operands[arguments->count++] =
+        mc_fixed(emit_number(selector, MT_I32, abi->vector_registers_used), 4, MC_USE, X86_RAX);
+  else if (needs_got_in_ebx(selector, callee))
+    arguments->operands[arguments->count++] = mc_fixed(got_register(selector), 4, MC_USE, X86_RBX);
 }
 
 static void take_results(Selector *selector, McInst *call, IrValue value, const AbiSignature *abi) {
@@ -142,24 +183,19 @@ void select_call(Selector *selector, IrValue value) {
   const AbiSignature *abi = &signature->abi;
   const IrValue *values = selector->ir->lists.items + inst->b;
   if (signature->complaint) check_complaint(selector, signature, values[0]);
-  for (uint32_t i = 0; abi->stack_size && i < abi->parameter_count; i++)
+  bool jumps = can_jump_to(selector, value, abi, values[0]);
+  for (uint32_t i = 0; abi->stack_size && !jumps && i < abi->parameter_count; i++)
     if (abi->parameters[i].place != ABI_REGISTER)
       pass_on_stack(selector, values[1 + i], abi->parameters[i]);
 
-  // A tail call's target must outlive the epilogue, so it goes in a register that is not restored.
-  bool jumps = can_jump_to(selector, value, abi);
   McValue target = {0};
   Operand callee = callee_operand(selector, values[0], &target);
-  if (jumps && callee.operand.kind == MC_MEMORY && callee.operand.reg != X86_RIP)
-    callee = reads(emit_load(selector, MT_I64, callee.address), 8);
-  if (jumps && callee.operand.kind == MC_REGISTER) callee.operand.fixed = X86_R11;
-
+  if (jumps) callee = lasting_target(selector, callee);
   Arguments arguments;
   arguments.count = 0;
   pass_in_registers(selector, abi->parameters, values + 1, abi->parameter_count, &arguments);
-  if (abi->is_variadic)
-    arguments.operands[arguments.count++] =
-        mc_fixed(emit_number(selector, MT_I32, abi->vector_registers_used), 4, MC_USE, X86_RAX);
+  if (jumps && abi->stack_size) replace_arguments(selector, abi, values + 1, &arguments);
+  pass_extras(selector, abi, values[0], &arguments);
   McInst *call =
       emit_n(selector, jumps ? X86_JMP : X86_CALL, &callee, 1, arguments.count + abi->result_count);
   call->immediate = target;
@@ -169,6 +205,7 @@ void select_call(Selector *selector, IrValue value) {
   if (jumps) return;
   selector->function->makes_calls = true;
   selector->function->outgoing_size = MAX(selector->function->outgoing_size, abi->stack_size);
+  if (abi->popped_size) emit0(selector, X86_RECLAIM_STACK, 0)->immediate.addend = abi->popped_size;
   take_results(selector, call, value, abi);
 }
 
@@ -190,7 +227,12 @@ void select_return(Selector *selector, const IrInst *inst) {
   pass_in_registers(selector, parts, values, inst->c, &results);
   if (!selector->optimises && inst->detail && !inst->c) emit0(selector, X86_NOP, 0);
   if (selector->ir->end_loc) selector->loc = selector->ir->end_loc;
-  McInst *leave = emit0(selector, X86_RET, results.count);
+  uint32_t popped = selector->ir->signature.abi.popped_size;
+  if (popped > UINT16_MAX)
+    diag_error(selector->diag, selector->ir->loc,
+               "a function cannot pop more than 65,535 bytes of arguments");
+  McInst *leave =
+      emit_n(selector, X86_RET, (Operand[]){number(popped)}, popped != 0, results.count);
   attach_arguments(leave, &results);
   leave->traits |= MC_BRANCH | MC_EXIT;
 }

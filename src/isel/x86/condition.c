@@ -32,6 +32,11 @@ static void test_constant(Selector *selector, IrValue value, int64_t mask) {
     return;
   }
   unsigned byte = load && mask ? lowest_bit((uint64_t)mask) / 8 : 0;
+  if (!load && is_32_bit(selector) && (uint64_t)mask <= UINT8_MAX) {
+    emit2(selector, X86_TEST, integer_operand(selector, value, 4),
+          number(mask)); // few registers have a byte
+    return;
+  }
   if ((uint64_t)mask >> byte * 8 <= UINT8_MAX) {
     Operand source = load ? memory(displaced(selector, select_address(selector, load->a), byte), 1)
                           : reads(value_register(selector, value), 1);
@@ -77,7 +82,7 @@ static Condition test_for_zero(Selector *selector, IrValue value) {
   } else if (op == IR_AND) {
     Operand first = integer_operand(selector, inst->a, size);
     emit2(selector, X86_TEST, first, reads(value_register(selector, inst->b), size));
-  } else if (op == IR_LOAD) {
+  } else if (op == IR_LOAD || op == IR_PARAM) {
     emit2(selector, X86_CMP, integer_operand(selector, value, size), number(0));
   } else {
     Operand reg = reads(value_register(selector, value), size);
@@ -92,7 +97,7 @@ static Condition compare_integers(Selector *selector, IrCondition condition, IrV
     return condition == IR_NE ? nonzero : inverse(nonzero);
   }
   unsigned size = mt_size(inst_of(selector, a)->type);
-  bool first_may_be_memory = !open_as(selector, b, IR_LOAD);
+  bool first_may_be_memory = !open_as(selector, b, IR_LOAD) && !open_as(selector, b, IR_PARAM);
   Operand first = first_may_be_memory ? integer_operand(selector, a, size)
                                       : reads(value_register(selector, a), size);
   if (first.operand.kind == MC_REGISTER && is_constant(selector, b, 0))
@@ -131,6 +136,8 @@ Condition select_condition(Selector *selector, IrValue value) {
   if (open_as(selector, value, IR_OVERFLOWS)) return test_overflow(selector, inst);
   if (!open_as(selector, value, IR_COMPARE)) return test_for_zero(selector, value);
   MachineType type = inst_of(selector, inst->a)->type;
+  if (UNLIKELY(is_pair(selector, type)))
+    return (Condition){compare_pairs(selector, inst->condition, inst->a, inst->b), false};
   if (mt_is_integer(type)) return compare_integers(selector, inst->condition, inst->a, inst->b);
   return (type == MT_F80 ? select_x87_condition : select_float_condition)(selector, inst);
 }

@@ -59,9 +59,21 @@ void emit_branch(Selector *selector, X86Condition condition, McBlockId target) {
   selector->block->last->opcode = (uint16_t)(X86_JO + condition);
 }
 
+static inline bool is_in_memory(const Selector *selector, IrValue value) {
+  IrOp op = inst_of(selector, value)->op;
+  return (op == IR_LOAD || op == IR_PARAM) && is_open(selector, value);
+}
+
+const Address *open_place(Selector *selector, IrValue value) {
+  if (!is_in_memory(selector, value)) return NULL;
+  const IrInst *inst = inst_of(selector, value);
+  return inst->op == IR_LOAD ? select_address(selector, inst->a)
+                             : parameter_address(selector, inst);
+}
+
 Operand integer_operand(Selector *selector, IrValue value, unsigned size) {
-  const IrInst *load = open_as(selector, value, IR_LOAD);
-  if (load && mt_size(load->type) == size) return memory(select_address(selector, load->a), size);
+  if (is_in_memory(selector, value) && mt_size(inst_of(selector, value)->type) == size)
+    return memory(open_place(selector, value), size);
   return reads(value_register(selector, value), size);
 }
 
@@ -77,8 +89,10 @@ Operand vector_source(Selector *selector, IrValue value, unsigned size) {
     return vector_source(selector, inst->a, size);
   if (is_open(selector, value) && mt_size(inst->type) == size) {
     bool is_aligned = size < 16 || inst->detail >= 4 || has_feature(selector, FEATURE_AVX);
-    if (inst->op == IR_LOAD && is_aligned) return memory(select_address(selector, inst->a), size);
-    if (inst->op == IR_CONST && !hoists_constants(selector) && !is_all(selector, inst, 0))
+    if (is_in_memory(selector, value) && is_aligned)
+      return memory(open_place(selector, value), size);
+    if (inst->op == IR_CONST && (!hoists_constants(selector) || counts_from_got(selector)) &&
+        !is_all(selector, inst, 0))
       return memory(pool_address(selector, ir_constant_bytes(selector->ir, inst), size), size);
   }
   return reads(value_register(selector, value), size);

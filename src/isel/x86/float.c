@@ -41,7 +41,7 @@ static McRegister convert(Selector *selector, const IrInst *inst) {
   MachineType from = inst_of(selector, inst->a)->type;
   bool makes_double = inst->type == MT_F64;
   if (mt_is_vector(from)) return convert_vector(selector, inst);
-  if (from == MT_F80) return select_from_x87(selector, inst);
+  if (from == MT_F80 || is_pair(selector, from)) return select_from_x87(selector, inst);
   if (inst->op == IR_FLOAT_TO_SINT)
     return sse_unary(selector, from == MT_F64 ? X86_CVTTSD2SI : X86_CVTTSS2SI, inst->type,
                      float_source(selector, inst->a), NO_IMMEDIATE);

@@ -7,7 +7,7 @@ enum { MOST_PHI_OPERANDS_SEARCHED = 16 };
 static unsigned fitness_to_overwrite(const Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   if (ir_op_is(inst->op, IR_FLOATS)) return 0;
-  if (is_open(selector, value)) return inst->op == IR_LOAD ? 2 : 3;
+  if (is_open(selector, value)) return inst->op == IR_LOAD || inst->op == IR_PARAM ? 2 : 3;
   bool dies_here = selector->values[value].uses == 1 &&
                    ir_block(selector->ir, inst->block)->frequency >= selector->block->frequency;
   if (!dies_here) return 1;
@@ -176,9 +176,11 @@ static McRegister multiply_quickly(Selector *selector, const IrInst *inst, int64
 }
 
 static McRegister select_multiply(Selector *selector, const IrInst *inst) {
-  if (inst->type == MT_I64) {
+  if (inst->type == word_type(selector)) {
     IrValue high = find_partner(selector, inst, IR_UMUL_HIGH);
     if (high) return multiply_wide(selector, inst, false, X86_RAX, high);
+    high = is_32_bit(selector) ? find_partner(selector, inst, IR_SMUL_HIGH) : 0;
+    if (high) return multiply_wide(selector, inst, true, X86_RAX, high);
   }
   const IrInst *factor = inst_of(selector, inst->b);
   if (!is_small_constant(factor)) return two_address(selector, X86_IMUL, inst);
@@ -232,9 +234,8 @@ static McRegister select_shift(Selector *selector, const IrInst *inst) {
 
 // The low bytes of a value, zero-extended.
 static McRegister low_bytes(Selector *selector, IrValue value, unsigned size, MachineType type) {
-  const IrInst *load = open_as(selector, value, IR_LOAD);
-  Operand source = load ? memory(select_address(selector, load->a), size)
-                        : reads(value_register(selector, value), size);
+  const Address *place = open_place(selector, value);
+  Operand source = place ? memory(place, size) : reads(value_register(selector, value), size);
   McRegister reg = new_register(selector, type);
   emit2(selector, size == 4 ? X86_MOV : X86_MOVZX, writes(reg, 4), source);
   return reg;
@@ -329,7 +330,9 @@ static McRegister select_absolute(Selector *selector, const IrInst *inst) {
 static const IrInst *as_carry(const Selector *selector, IrValue value) {
   const IrInst *widened = open_as(selector, value, IR_ZEXT);
   const IrInst *compare = open_as(selector, widened ? widened->a : value, IR_COMPARE);
-  if (!compare || !selector->optimises || compare->type != MT_I32) return NULL;
+  if (!compare || !selector->optimises || compare->type != MT_I32 ||
+      is_pair(selector, inst_of(selector, compare->a)->type))
+    return NULL;
   return compare->condition == IR_ULT || compare->condition == IR_UGT ? compare : NULL;
 }
 
@@ -376,8 +379,10 @@ McRegister select_integer(Selector *selector, IrValue value) {
     return select_divide(selector, inst);
   case IR_AND:
     return select_and(selector, inst);
-  case IR_OR:
-    return two_address(selector, X86_OR, inst);
+  case IR_OR: {
+    McRegister reg = is_32_bit(selector) ? select_funnel_shift(selector, inst) : 0;
+    return reg ? reg : two_address(selector, X86_OR, inst);
+  }
   case IR_XOR:
     return two_address(selector, X86_XOR, inst);
   case IR_SHL ... IR_ROTR:

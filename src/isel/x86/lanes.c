@@ -8,6 +8,11 @@ static MachineType narrow_type(MachineType type) { return mt_vector(mt_lane(type
 static McRegister in_lowest_lane(Selector *selector, IrValue value) {
   MachineType type = inst_of(selector, value)->type;
   if (!mt_is_integer(type)) return sse_first(selector, value);
+  if (is_pair(selector, type)) {
+    McRegister reg = pair_to_vector(selector, pair_registers(selector, value, false));
+    mc_virtual(selector->function, reg)->size = 16;
+    return reg;
+  }
   return sse_unary(selector, type == MT_I64 ? X86_MOVQ : X86_MOVD, MT_I64X2,
                    integer_operand(selector, value, working_size(type)), NO_IMMEDIATE);
 }
@@ -28,28 +33,46 @@ static McRegister splat(Selector *selector, MachineType type, IrValue scalar) {
   return type == narrow ? reg : join_halves(selector, type, reg, reg);
 }
 
-static McRegister extract(Selector *selector, const IrInst *inst) {
-  MachineType vector = inst_of(selector, inst->a)->type;
-  unsigned size = mt_size(inst->type);
-  unsigned offset = inst->detail * size;
-  const IrInst *load = open_as(selector, inst->a, IR_LOAD);
-  if (load)
-    return emit_load(selector, inst->type,
-                     displaced(selector, select_address(selector, load->a), offset));
+// Returns NULL unless the vector is an open load.
+static const Address *lane_in_memory(Selector *selector, const IrInst *inst) {
+  const Address *place = open_place(selector, inst->a);
+  return place ? displaced(selector, place, (int64_t)inst->detail * mt_size(inst->type)) : NULL;
+}
+
+// Returns the 16 bytes that have the lane, and its offset in them.
+static McRegister half_with_lane(Selector *selector, const IrInst *inst, unsigned *offset) {
   McRegister reg = value_register(selector, inst->a);
-  if (offset >= 16) {
-    reg = upper_half(selector, reg);
-    offset -= 16;
-  }
-  if (size < 4) {
+  *offset = inst->detail * mt_size(inst->type) % 16;
+  return inst->detail * mt_size(inst->type) < 16 ? reg : upper_half(selector, reg);
+}
+
+// For lanes of 4 or 8 bytes.
+static McRegister lane_to_bottom(Selector *selector, const IrInst *inst) {
+  unsigned offset;
+  McRegister reg = half_with_lane(selector, inst, &offset);
+  unsigned first = offset / 4;
+  if (!first) return reg;
+  return sse_unary(selector, X86_PSHUFD, narrow_type(inst_of(selector, inst->a)->type),
+                   reads(reg, 16), (int)(first | (first | 1) << 2));
+}
+
+Pair extract_pair(Selector *selector, const IrInst *inst) {
+  const Address *place = lane_in_memory(selector, inst);
+  return place ? load_pair(selector, place)
+               : vector_to_pair(selector, lane_to_bottom(selector, inst));
+}
+
+static McRegister extract(Selector *selector, const IrInst *inst) {
+  const Address *place = lane_in_memory(selector, inst);
+  if (place) return emit_load(selector, inst->type, place);
+  if (mt_size(inst->type) < 4) {
+    unsigned offset;
+    McRegister reg = half_with_lane(selector, inst, &offset);
     reg = sse_unary(selector, X86_PEXTRW, inst->type, reads(reg, 16), (int)offset / 2);
     if (offset % 2) emit2(selector, X86_SHR, changes(reg, 4), number(8));
     return reg;
   }
-  unsigned first = offset / 4;
-  if (first)
-    reg = sse_unary(selector, X86_PSHUFD, narrow_type(vector), reads(reg, 16),
-                    (int)(first | (first | 1) << 2));
+  McRegister reg = lane_to_bottom(selector, inst);
   return mt_is_integer(inst->type) ? move_between_banks(selector, reg, inst->type) : reg;
 }
 
@@ -107,7 +130,8 @@ static McRegister insert(Selector *selector, const IrInst *inst) {
   if (whole) return whole;
   MachineType lane = mt_lane(inst->type);
   if (mt_size(inst->type) > 16) return insert_by_mask(selector, inst);
-  if (mt_is_integer(lane) && (lane == MT_I16 || has_feature(selector, FEATURE_SSE4_1))) {
+  if (mt_is_integer(lane) && !is_pair(selector, lane) &&
+      (lane == MT_I16 || has_feature(selector, FEATURE_SSE4_1))) {
     Operand scalar = reads(value_register(selector, inst->b), working_size(lane));
     return sse_binary(selector, opcodes[lane - MT_I8], inst->type, sse_first(selector, inst->a),
                       scalar, inst->detail);

@@ -1,4 +1,4 @@
-// The x86-64 as the register allocators see it.
+// The x86-64 and the i386 as the register allocators see them.
 #include "isel/x86/x86.h"
 
 static X86Mnemonic vector_move(unsigned size) {
@@ -59,7 +59,7 @@ static bool use_slot(McFunction *function, McInst *inst, unsigned operand, McSlo
   }
   operands[operand] = slot_operand(function, &trial, slot, target.size);
   trial.displacement = (McValue){0};
-  if (!x86_has_row(&trial, X86_MODE_64)) return false;
+  if (!x86_has_row(&trial, x86_mode_for(function))) return false;
   if (!only_ask) inst->operands[operand] = slot_operand(function, inst, slot, target.size);
   return true;
 }
@@ -71,6 +71,19 @@ static void invert_branch(McInst *branch) {
 const McMachine x86_machine = {
     .registers = {[MC_GENERAL] = 0xffff & ~(1 << X86_RSP), [MC_VECTOR] = 0xffffULL << X86_XMM0},
     .callee_saved = 1 << X86_RBX | 1 << X86_RBP | 0xf << X86_R12,
+    .stack_pointer = X86_RSP,
+    .frame_pointer = X86_RBP,
+    .stack_alignment = 16,
+    .jump_opcode = X86_JMP,
+    .make_move = make_move,
+    .use_slot = use_slot,
+    .invert_branch = invert_branch,
+};
+
+const McMachine i386_mc_machine = {
+    .registers = {[MC_GENERAL] = 0xff & ~(1 << X86_RSP), [MC_VECTOR] = 0xffULL << X86_XMM0},
+    .callee_saved = 1 << X86_RBX | 1 << X86_RBP | 1 << X86_RSI | 1 << X86_RDI,
+    .byte_registers = 1 << X86_RAX | 1 << X86_RCX | 1 << X86_RDX | 1 << X86_RBX,
     .stack_pointer = X86_RSP,
     .frame_pointer = X86_RBP,
     .stack_alignment = 16,

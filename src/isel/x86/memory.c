@@ -25,11 +25,12 @@ static Operand stored_operand(Selector *selector, IrValue value, MachineType *ty
   const IrInst *inst = inst_of(selector, value);
   unsigned size = mt_size(inst->type);
   *type = inst->type;
-  if (inst->op == IR_CONST && size <= 8 && (size < 8 || fits_int32(inst->bits))) {
+  if (inst->op == IR_CONST && size <= word_size(selector) && (size < 8 || fits_int32(inst->bits))) {
     *type = mt_integer(size);
     return number(sign_extend((uint64_t)inst->bits, size * 8));
   }
-  if (open_as(selector, value, IR_BITCAST)) return stored_operand(selector, inst->a, type);
+  if (open_as(selector, value, IR_BITCAST) && !is_pair(selector, inst_of(selector, inst->a)->type))
+    return stored_operand(selector, inst->a, type);
   return reads(value_register(selector, value), size);
 }
 
@@ -95,14 +96,16 @@ static void select_store(Selector *selector, const IrInst *store) {
 
 // Block moves go in the widest pieces that fit. The last piece may overlap the one before it,
 // unless a single narrower one finishes the job.
-static MachineType next_piece(uint32_t size, uint32_t widest, uint32_t *offset) {
+static MachineType next_piece(const Selector *selector, uint32_t size, uint32_t widest,
+                              uint32_t *offset) {
   uint32_t left = size - *offset;
   uint32_t piece = 1U << floor_log2(MIN(left, widest));
   if (left < widest && piece != left && piece * 2 <= size) {
     piece *= 2;
     *offset = size - piece;
   }
-  return piece == 16 ? MT_F32X4 : mt_integer(piece);
+  if (piece <= word_size(selector)) return mt_integer(piece);
+  return piece == 16 ? MT_F32X4 : MT_F64;
 }
 
 // A small struct in the frame has usually just been written member by member, and a load that spans
@@ -112,7 +115,7 @@ static uint32_t widest_copied(const Selector *selector, const Address *to, const
   enum { LARGEST_SMALL_STRUCT = 32 };
   bool is_in_frame = from->displacement.referent == MC_SLOT || to->base == X86_RSP;
   return is_in_frame && size <= LARGEST_SMALL_STRUCT && selector->ir->options->level != LEVEL_OS
-             ? 8
+             ? word_size(selector)
              : 16;
 }
 
@@ -120,23 +123,23 @@ static uint32_t widest_copied(const Selector *selector, const Address *to, const
 static const Address *block_address(Selector *selector, IrValue value) {
   const Address *address = select_address(selector, value);
   if (fits_int32(address->displacement.addend + X86_LONGEST_INLINE_COPY)) return address;
-  return new_address(selector, address_register(selector, address, MT_I64), 0);
+  return new_address(selector, address_register(selector, address, word_type(selector)), 0);
 }
 
 void emit_copy_bytes(Selector *selector, const Address *to, const Address *from, uint32_t size) {
   if (size > X86_LONGEST_INLINE_COPY) {
     McRegister source = linear_address(selector, from);
     McRegister destination = linear_address(selector, to);
-    McRegister count = emit_number(selector, MT_I64, size);
+    McRegister count = emit_number(selector, word_type(selector), size);
     McInst *copy = emit0(selector, X86_MOVSB, 3);
     copy->prefixes = X86_PREFIX_REP;
-    mc_add_hidden(copy, mc_fixed(destination, 8, MC_USE | MC_DEF, X86_RDI));
-    mc_add_hidden(copy, mc_fixed(source, 8, MC_USE | MC_DEF, X86_RSI));
-    mc_add_hidden(copy, mc_fixed(count, 8, MC_USE | MC_DEF, X86_RCX));
+    mc_add_hidden(copy, mc_fixed(destination, word_size(selector), MC_USE | MC_DEF, X86_RDI));
+    mc_add_hidden(copy, mc_fixed(source, word_size(selector), MC_USE | MC_DEF, X86_RSI));
+    mc_add_hidden(copy, mc_fixed(count, word_size(selector), MC_USE | MC_DEF, X86_RCX));
     return;
   }
   for (uint32_t offset = 0; offset < size;) {
-    MachineType type = next_piece(size, widest_copied(selector, to, from, size), &offset);
+    MachineType type = next_piece(selector, size, widest_copied(selector, to, from, size), &offset);
     McRegister piece = emit_load(selector, type, displaced(selector, from, offset));
     emit_store_register(selector, displaced(selector, to, offset), piece, type);
     offset += mt_size(type);
@@ -152,9 +155,9 @@ static void select_fill(Selector *selector, const IrInst *inst) {
     vector = word ? emit_load(selector, MT_F32X4, sse_pattern(selector, MT_F32X4, 8, word).address)
                   : sse_zero(selector, MT_F32X4);
   for (uint32_t offset = 0; offset < size;) {
-    MachineType type = next_piece(size, 16, &offset);
+    MachineType type = next_piece(selector, size, vector ? 16 : word_size(selector), &offset);
     Operand source = reads(vector, 16);
-    if (type != MT_F32X4) source = number(sign_extend((uint64_t)word, mt_bits(type)));
+    if (mt_is_integer(type)) source = number(sign_extend((uint64_t)word, mt_bits(type)));
     if (type == MT_I64 && !fits_int32(word)) source = reads(emit_number(selector, type, word), 8);
     store_operand(selector, displaced(selector, to, offset), source, type);
     offset += mt_size(type);
@@ -196,6 +199,12 @@ static void select_compare_and_swap(Selector *selector, IrValue value) {
 // order costs anything.
 void select_memory_effect(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
+  if (UNLIKELY(inst->op >= IR_ATOMIC_LOAD) &&
+      is_pair(selector,
+              inst->op == IR_ATOMIC_STORE ? inst_of(selector, inst->b)->type : inst->type)) {
+    select_atomic_pair(selector, value);
+    return;
+  }
   switch (inst->op) {
   case IR_STORE:
     select_store(selector, inst);

@@ -31,14 +31,17 @@ bool x86_selects(const IrFunction *function, const IrInst *inst) {
 static McRegister select_bitcast(Selector *selector, const IrInst *inst) {
   if (bank_of(inst->type) == bank_of(inst_of(selector, inst->a)->type))
     return value_register(selector, inst->a);
-  const IrInst *load = open_as(selector, inst->a, IR_LOAD);
-  if (load) return emit_load(selector, inst->type, select_address(selector, load->a));
+  if (is_pair(selector, inst_of(selector, inst->a)->type))
+    return pair_to_vector(selector, pair_registers(selector, inst->a, false));
+  const Address *place = open_place(selector, inst->a);
+  if (place) return emit_load(selector, inst->type, place);
   return move_between_banks(selector, value_register(selector, inst->a), inst->type);
 }
 
 static McRegister select_value(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   if (inst->type == MT_F80) return select_x87(selector, value);
+  if (UNLIKELY(is_pair(selector, inst->type))) return select_pair(selector, value);
   if (selector->values[value].reg == AT_ADDRESS)
     return address_register(selector, bound_address(selector, value), inst->type);
   switch (inst->op) {
@@ -54,6 +57,8 @@ static McRegister select_value(Selector *selector, IrValue value) {
     return select_thread_address(selector, value);
   case IR_LOAD:
     return emit_load(selector, inst->type, select_address(selector, inst->a));
+  case IR_PARAM:
+    return emit_load(selector, inst->type, parameter_address(selector, inst));
   case IR_COMPARE:
   case IR_OVERFLOWS:
     if (mt_is_vector(inst->type)) return select_vector(selector, value);
@@ -80,7 +85,8 @@ static McRegister select_value(Selector *selector, IrValue value) {
 
 // The function has one computed goto, so each of its edges can take over its target's label.
 static void select_goto(Selector *selector, const IrInst *inst) {
-  emit1(selector, X86_JMP, integer_operand(selector, inst->a, 8))->traits = MC_BRANCH;
+  emit1(selector, X86_JMP, integer_operand(selector, inst->a, word_size(selector)))->traits =
+      MC_BRANCH;
   selector->block->is_dispatch = true;
   target_all_successors(selector);
   for (uint32_t i = 0; i < selector->block->targets.count; i++) {
@@ -141,7 +147,14 @@ static bool share(Selector *selector, IrValue value) {
   return share_address(selector, value) || share_condition(selector, value);
 }
 
+static void finish(Selector *selector) {
+  emit_guard_failure(selector);
+  define_got_register(selector);
+}
+
 static void prepare(Selector *selector) {
+  x86_of(selector)->word = selector->ir->options->target->pointer_type;
+  x86_of(selector)->word_size = selector->ir->options->target->pointer_size;
   if (selector->ir->types_used >> MT_I8X16)
     x86_of(selector)->zero_vector = ir_const(selector->ir, MT_I64X2, 0);
 }
@@ -150,7 +163,7 @@ const SelectionRules x86_rules = {
     .selector_size = sizeof(X86Selector),
     .prepare = prepare,
     .enter = select_entry,
-    .finish = emit_guard_failure,
+    .finish = finish,
     .value = select_value,
     .effect = select_effect,
     .land = land_asm_goto,

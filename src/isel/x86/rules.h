@@ -7,8 +7,13 @@
 
 #include "isel/selector.h"
 #include "isel/x86/x86.h"
+#include "target/x86_64.h"
 
-enum { X86_LONGEST_INLINE_COPY = 128, X87_SIZE = 10 };
+enum {
+  X86_LONGEST_INLINE_COPY = 128,
+  X87_SIZE = 10,
+  X86_MOST_REGISTER_PARTS = X86_64_INTEGER_ARGUMENTS + X86_64_VECTOR_ARGUMENTS
+};
 
 // base + index * scale + displacement
 typedef struct {
@@ -29,6 +34,11 @@ typedef struct {
 
 typedef struct {
   Selector selector;
+  MachineType word; // of an address, and of the widest general register
+  uint8_t word_size;
+  McRegister got;         // in 32-bit mode: holds the GOT's address, once that is needed
+  IndexVector got_users;  // the IR blocks that asked for it
+  McRegister switch_high; // the upper half of the current switch's operand, if it has one
   VECTOR(const Address *) shared_addresses;
   McSlotId incoming_slot;
   McSlotId dynamic_slot;
@@ -44,7 +54,30 @@ typedef struct {
 // it lives in memory, there.
 enum { AT_ADDRESS = 1 };
 
+// ValueState.reg of a PAIR, whose halves are what has been selected.
+enum { IN_HALVES = 2 };
+
 static inline X86Selector *x86_of(Selector *selector) { return (X86Selector *)selector; }
+
+static inline MachineType word_type(const Selector *selector) {
+  return ((const X86Selector *)selector)->word;
+}
+
+static inline unsigned word_size(const Selector *selector) {
+  return ((const X86Selector *)selector)->word_size;
+}
+
+static inline bool is_32_bit(const Selector *selector) { return word_type(selector) == MT_I32; }
+
+// Whether the type takes two general registers.
+static inline bool is_pair(const Selector *selector, MachineType type) {
+  return type == word_type(selector) + 1;
+}
+
+// An i386 reaches its own data through the GOT's address, since it has no rip to count from.
+static inline bool counts_from_got(const Selector *selector) {
+  return is_32_bit(selector) && selector->ir->options->position != POSITION_FIXED;
+}
 
 static inline bool has_feature(const Selector *selector, Features feature) {
   return selector->ir->features & feature;
@@ -83,6 +116,10 @@ static inline bool is_constant(const Selector *selector, IrValue value, int64_t 
   return ir_is_integer(inst_of(selector, value)) && inst_of(selector, value)->bits == bits;
 }
 
+// Where an open load, or a parameter that was left on the stack, can be read. NULL for other
+// values.
+const Address *open_place(Selector *selector, IrValue value);
+
 // An integer to be read at `size`: in memory if it is an open load of that size, else in a
 // register.
 Operand integer_operand(Selector *selector, IrValue value, unsigned size);
@@ -116,6 +153,11 @@ Address *scratch_address(Selector *selector, unsigned size); // of a new slot
 const Address *pool_address(Selector *selector, const void *bytes, unsigned size);
 const Address *displaced(Selector *selector, const Address *address, int64_t bytes);
 
+// For a constant or a table of the function, or a global of this module.
+Address *nearby_address(Selector *selector, McValue value);
+const Address *got_entry(Selector *selector, const IrInst *global);
+Address *in_thread_block(Selector *selector, McValue offset);
+
 // For an access through the value.
 const Address *select_address(Selector *selector, IrValue value);
 
@@ -133,6 +175,34 @@ bool share_address(Selector *selector, IrValue value);
 static inline const Address *bound_address(Selector *selector, IrValue value) {
   return x86_of(selector)->shared_addresses.items[selector->values[value].note];
 }
+
+// ---- The GOT's address, in 32-bit mode (got.c)
+
+McRegister got_register(Selector *selector);
+McRegister find_got_here(Selector *selector); // in a new register
+void define_got_register(Selector *selector); // after all else
+
+// ---- Double words (pairs.c)
+
+typedef struct {
+  McRegister low;
+  McRegister high;
+} Pair;
+
+Pair pair_registers(Selector *selector, IrValue pair, bool will_change);
+McRegister pair_to_vector(Selector *selector, Pair pair);
+Pair vector_to_pair(Selector *selector, McRegister reg);
+Pair load_pair(Selector *selector, const Address *address);
+
+// Returns the register that stands for the whole value.
+McRegister keep_pair(Selector *selector, IrValue value, Pair pair);
+
+// Sets the carry, sign and overflow flags as `a - b` would. Each has its low half first.
+void compare_halves(Selector *selector, const Operand a[2], const Operand b[2]);
+X86Condition compare_pairs(Selector *selector, IrCondition ordering, IrValue a, IrValue b);
+McRegister select_pair(Selector *selector, IrValue value);
+McRegister select_funnel_shift(Selector *selector, const IrInst *inst); // 0 if the OR is not one
+void select_atomic_pair(Selector *selector, IrValue value);
 
 // ---- Integers (integer.c)
 
@@ -234,6 +304,7 @@ McRegister select_float_choice(Selector *selector, const IrInst *inst); // 0 if 
 Condition select_float_condition(Selector *selector, const IrInst *compare);
 McRegister select_vector(Selector *selector, IrValue value);
 bool selects_vector(const IrFunction *function, const IrInst *inst);
+Pair extract_pair(Selector *selector, const IrInst *inst);
 McRegister select_lanes(Selector *selector, IrValue value);
 McRegister select_shuffle(Selector *selector, const IrInst *inst);
 
@@ -245,11 +316,13 @@ void x87_pop_as(Selector *selector, IrValue value);
 void x87_drop(Selector *selector);
 McRegister select_x87(Selector *selector, IrValue value);
 McRegister select_from_x87(Selector *selector, const IrInst *conversion);
+const Address *truncate_by_x87(Selector *selector, const IrInst *conversion);
 Condition select_x87_condition(Selector *selector, const IrInst *compare);
 
-// ---- Calls and the stack (call.c, stack.c), and inline assembly (asm.c)
+// ---- Calls and the stack (entry.c, call.c, stack.c), and inline assembly (asm.c)
 
 void select_entry(Selector *selector);
+const Address *parameter_address(Selector *selector, const IrInst *parameter);
 void select_call(Selector *selector, IrValue value);
 void select_return(Selector *selector, const IrInst *inst);
 void set_stack_guard(Selector *selector);

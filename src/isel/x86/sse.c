@@ -103,7 +103,7 @@ McRegister select_vector_constant(Selector *selector, const IrInst *inst) {
     return emit_idiom(selector, X86_PCMPEQD, inst->type, whole_size(inst->type));
   const Address *address = pool_address(selector, ir_constant_bytes(selector->ir, inst), size);
   McRegister reg = emit_load(selector, inst->type, address);
-  selector->block->last->traits = MC_REPEATABLE;
+  if (!counts_from_got(selector)) selector->block->last->traits = MC_REPEATABLE;
   return reg;
 }
 

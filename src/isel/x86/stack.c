@@ -2,8 +2,8 @@
 #include "ir/build.h"
 #include "isel/x86/rules.h"
 
-// glibc keeps the canary at this offset in each thread's control block.
-enum { CANARY_OFFSET = 40, SMALLEST_PROTECTED_BUFFER = 8 };
+// glibc keeps the canary this many words into each thread's control block.
+enum { CANARY_WORDS = 5, SMALLEST_PROTECTED_BUFFER = 8 };
 
 static bool wants_guard(const Selector *selector) {
   const IrFunction *function = selector->ir;
@@ -21,18 +21,19 @@ static bool wants_guard(const Selector *selector) {
 }
 
 static const Address *canary(Selector *selector) {
-  Address *address = new_address(selector, MC_NO_REGISTER, CANARY_OFFSET);
-  address->segment = X86_PREFIX_FS;
-  return address;
+  return in_thread_block(selector,
+                         (McValue){.addend = (int64_t)CANARY_WORDS * word_size(selector)});
 }
 
 void set_stack_guard(Selector *selector) {
   X86Selector *x86 = x86_of(selector);
   x86->has_guard = wants_guard(selector);
   if (!x86->has_guard) return;
-  x86->guard_slot = mc_new_slot(selector->function, MC_SLOT_GUARD, 8, 8);
+  x86->guard_slot =
+      mc_new_slot(selector->function, MC_SLOT_GUARD, word_size(selector), word_size(selector));
   emit_store_register(selector, slot_address(selector, x86->guard_slot, 0),
-                      emit_load(selector, MT_I64, canary(selector)), MT_I64);
+                      emit_load(selector, word_type(selector), canary(selector)),
+                      word_type(selector));
 }
 
 // The subtraction leaves no copy of the canary behind in the register.
@@ -41,8 +42,10 @@ void check_stack_guard(Selector *selector) {
   if (!x86->has_guard) return;
   if (!x86->guard_failure) x86->guard_failure = new_block(selector, 0);
   McBlockId intact = new_block(selector, 1);
-  McRegister reg = emit_load(selector, MT_I64, slot_address(selector, x86->guard_slot, 0));
-  emit2(selector, X86_SUB, changes(reg, 8), memory(canary(selector), 8));
+  McRegister reg =
+      emit_load(selector, word_type(selector), slot_address(selector, x86->guard_slot, 0));
+  emit2(selector, X86_SUB, changes(reg, word_size(selector)),
+        memory(canary(selector), word_size(selector)));
   emit_branch(selector, X86_CC_NE, x86->guard_failure);
   emit_jump(selector, intact);
   start_block(selector, intact);
@@ -52,24 +55,28 @@ void emit_guard_failure(Selector *selector) {
   if (!x86_of(selector)->guard_failure) return;
   start_block(selector, x86_of(selector)->guard_failure);
   IrValue callee = ir_support_function(selector->ir, "__stack_chk_fail");
-  McInst *call = emit1(selector, X86_CALL, (Operand){.operand = {.kind = MC_TARGET}});
+  McRegister got = counts_from_got(selector) ? find_got_here(selector) : 0;
+  McInst *call = emit_n(selector, X86_CALL, &(Operand){.operand = {.kind = MC_TARGET}}, 1, 1);
   call->immediate = global_value(inst_of(selector, callee), OBJ_PLT, 0);
   call->traits = MC_CALL;
+  if (got) mc_add_hidden(call, mc_fixed(got, 4, MC_USE, X86_RBX));
   selector->function->makes_calls = true;
 }
 
 McRegister select_frame_value(Selector *selector, const IrInst *inst) {
   X86Selector *x86 = x86_of(selector);
   if (inst->op == IR_FRAME_ADDRESS)
-    return emit_to_new(selector, X86_MOV, MT_I64, reads(X86_RBP, 8));
+    return emit_to_new(selector, X86_MOV, word_type(selector), reads(X86_RBP, word_size(selector)));
   if (inst->op == IR_RETURN_ADDRESS)
-    return emit_load(selector, MT_I64, slot_address(selector, x86->incoming_slot, -8));
+    return emit_load(selector, word_type(selector),
+                     slot_address(selector, x86->incoming_slot, -(int64_t)word_size(selector)));
   McSlotId slot = inst->op == IR_STACK_ARGUMENTS ? x86->incoming_slot : x86->save_area;
-  return address_register(selector, slot_address(selector, slot, 0), MT_I64);
+  return address_register(selector, slot_address(selector, slot, 0), word_type(selector));
 }
 
 static void touch_stack(Selector *selector) {
-  emit2(selector, X86_OR, memory(new_address(selector, X86_RSP, 0), 8), number(0));
+  emit2(selector, X86_OR, memory(new_address(selector, X86_RSP, 0), word_size(selector)),
+        number(0));
 }
 
 // Moves down by whole pages, touching each, until less than one is left in `size`. No step can
@@ -80,13 +87,13 @@ static void descend_by_pages(Selector *selector, McRegister size) {
   McBlockId test = new_block(selector, 1);
   emit_jump(selector, test);
   start_block(selector, test);
-  emit2(selector, X86_CMP, reads(size, 8), number(X86_PAGE_SIZE));
+  emit2(selector, X86_CMP, reads(size, word_size(selector)), number(X86_PAGE_SIZE));
   emit_branch(selector, X86_CC_B, done);
   emit_jump(selector, step);
   start_block(selector, step);
-  emit2(selector, X86_SUB, changes(X86_RSP, 8), number(X86_PAGE_SIZE));
+  emit2(selector, X86_SUB, changes(X86_RSP, word_size(selector)), number(X86_PAGE_SIZE));
   touch_stack(selector);
-  emit2(selector, X86_SUB, changes(size, 8), number(X86_PAGE_SIZE));
+  emit2(selector, X86_SUB, changes(size, word_size(selector)), number(X86_PAGE_SIZE));
   emit_jump(selector, test);
   start_block(selector, done);
 }
@@ -98,19 +105,19 @@ static McRegister select_alloca(Selector *selector, const IrInst *inst) {
   int64_t alignment = (int64_t)1 << inst->detail;
   int64_t slack = MAX(alignment - step, 0);
   McRegister size = scratch_register(selector, inst->a);
-  emit2(selector, X86_ADD, changes(size, 8), number(slack + step - 1));
-  emit2(selector, X86_AND, changes(size, 8), number(-step));
+  emit2(selector, X86_ADD, changes(size, word_size(selector)), number(slack + step - 1));
+  emit2(selector, X86_AND, changes(size, word_size(selector)), number(-step));
   bool probes = selector->ir->options->probes_stack;
   if (probes) descend_by_pages(selector, size);
-  emit2(selector, X86_SUB, changes(X86_RSP, 8), reads(size, 8));
+  emit2(selector, X86_SUB, changes(X86_RSP, word_size(selector)), reads(size, word_size(selector)));
   if (probes) touch_stack(selector);
 
   if (!x86->dynamic_slot)
     x86->dynamic_slot = mc_new_slot(selector->function, MC_SLOT_DYNAMIC, 0, 1);
   Address *start = slot_address(selector, x86->dynamic_slot, slack);
   start->base = X86_RSP;
-  McRegister reg = address_register(selector, start, MT_I64);
-  if (slack) emit2(selector, X86_AND, changes(reg, 8), number(-alignment));
+  McRegister reg = address_register(selector, start, word_type(selector));
+  if (slack) emit2(selector, X86_AND, changes(reg, word_size(selector)), number(-alignment));
   return reg;
 }
 
@@ -119,7 +126,10 @@ void select_stack_effect(Selector *selector, IrValue value) {
   if (inst->op == IR_ALLOCA)
     bind_register(selector, value, select_alloca(selector, inst));
   else if (inst->op == IR_STACK_SAVE)
-    bind_register(selector, value, emit_to_new(selector, X86_MOV, MT_I64, reads(X86_RSP, 8)));
+    bind_register(
+        selector, value,
+        emit_to_new(selector, X86_MOV, word_type(selector), reads(X86_RSP, word_size(selector))));
   else
-    emit2(selector, X86_MOV, writes(X86_RSP, 8), integer_operand(selector, inst->a, 8));
+    emit2(selector, X86_MOV, writes(X86_RSP, word_size(selector)),
+          integer_operand(selector, inst->a, word_size(selector)));
 }

@@ -6,17 +6,33 @@
 #include "isel/isel.h"
 #include "target/x86_features.h"
 
-// The general dynamic sequence for the thread-local symbol in `displacement`. The linker knows its
-// bytes, so nothing may come between its instructions.
-enum { X86_TLS_CALL = MC_FIRST_TARGET_PSEUDO };
+enum {
+  // The general dynamic sequence for the thread-local symbol in `displacement`. The linker knows
+  // its bytes, so nothing may come between its instructions.
+  X86_TLS_CALL = MC_FIRST_TARGET_PSEUDO,
+
+  // Puts the GOT's address in its operand, and changes the flags.
+  X86_FIND_GOT,
+
+  // The call before this popped `immediate` bytes, which the frame must take back at once.
+  X86_RECLAIM_STACK
+};
 
 enum { X86_PAGE_SIZE = 4096 };
 
 extern const SelectionRules x86_rules;
 extern const McMachine x86_machine;
+extern const McMachine i386_mc_machine;
+
+static inline X86Mode x86_mode_for(const McFunction *function) {
+  return function->machine == &x86_machine ? X86_MODE_64 : X86_MODE_32;
+}
 
 // Whether a rule selects the instruction as it is. The legaliser rewrites the rest.
 bool x86_selects(const IrFunction *function, const IrInst *inst);
+
+// Whether a rule takes an instruction on long long whole, in 32-bit mode.
+bool i386_takes_pairs(const IrFunction *function, const IrInst *inst);
 
 // The VEX form of an SSE mnemonic in a function that may use AVX, where mixing the two is slow.
 static inline unsigned x86_vector_opcode(const McFunction *function, X86Mnemonic sse) {

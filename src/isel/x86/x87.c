@@ -1,4 +1,5 @@
-// Rules for long double, which only the x87 can work on.
+// Rules for long double, and for what else only the x87 can do in 32-bit mode: conversions with
+// long long.
 //
 // Its registers are a stack, so no value stays there: each root is stored to a slot. Within a tree
 // the left operand is worked out on the stack, once the right one has an address. So the stack is
@@ -37,8 +38,12 @@ Operand x87_operand(Selector *selector, IrValue value) {
   const Address *address;
   if (inst->type == MT_F80 && !is_open(selector, value)) {
     address = bound_address(selector, value);
-  } else if (open_as(selector, value, IR_LOAD)) {
-    address = select_address(selector, inst->a);
+  } else if (open_as(selector, value, IR_LOAD) || open_as(selector, value, IR_PARAM)) {
+    address = open_place(selector, value);
+  } else if (inst->op == IR_PAIR) {
+    address = scratch_address(selector, mt_size(inst->type)); // in one store, as it will be read
+    emit_store_register(selector, address,
+                        pair_to_vector(selector, pair_registers(selector, value, false)), MT_F64);
   } else if (inst->op == IR_CONST || inst->op == IR_UNDEF) {
     const uint8_t *bytes = inst->op == IR_CONST ? ir_constant_bytes(selector->ir, inst) : zeros;
     address = pool_address(selector, bytes, mt_size(inst->type));
@@ -108,13 +113,21 @@ static void store_truncated(Selector *selector, Operand place) {
   emit1(selector, X86_FLDCW, memory(usual, 2));
 }
 
+const Address *truncate_by_x87(Selector *selector, const IrInst *conversion) {
+  x87_push(selector, conversion->a);
+  const Address *address = scratch_address(selector, mt_size(conversion->type));
+  store_truncated(selector, memory(address, mt_size(conversion->type)));
+  return address;
+}
+
 McRegister select_from_x87(Selector *selector, const IrInst *conversion) {
   MachineType type = conversion->type;
-  x87_push(selector, conversion->a);
-  if (!mt_is_integer(type)) return emit_load(selector, type, pop_to_slot(selector, type));
-  const Address *address = scratch_address(selector, mt_size(type));
-  store_truncated(selector, memory(address, mt_size(type)));
-  return emit_load(selector, type, address);
+  if (mt_is_integer(type)) return emit_load(selector, type, truncate_by_x87(selector, conversion));
+  if (conversion->op == IR_SINT_TO_FLOAT)
+    emit1(selector, X86_FILD, x87_operand(selector, conversion->a));
+  else
+    x87_push(selector, conversion->a);
+  return emit_load(selector, type, pop_to_slot(selector, type));
 }
 
 Condition select_x87_condition(Selector *selector, const IrInst *compare) {
