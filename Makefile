@@ -18,7 +18,8 @@ FUZZER_FLAGS := $(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -fno-sanitize=point
   -DVITRO_CHECK_LEAKS
 
 BUILD_PACKAGES := gcc libc6-dev
-INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev libedit-dev
+INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev libedit-dev \
+  zlib1g-dev
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
   g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
@@ -33,9 +34,9 @@ BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) 
 # The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
 INSPECTION_FOLDERS := debugger disassemble inspect objdump page record view
 INSPECTION_HEADERS := Zydis/Zydis.h capstone/capstone.h gelf.h elfutils/libdwfl.h unicorn/unicorn.h \
-  histedit.h
+  histedit.h zlib.h
 # No function of Vitro is exported: it would replace any of the same name in these libraries.
-INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -ledit \
+INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -ledit -lz \
   -Wl,--exclude-libs,libvitro.a:libvitro-inspect.a
 CAN_INSPECT := $(shell $(CC) $(CPPFLAGS) $(INSPECTION_HEADERS:%=-include %) -E -xc /dev/null \
   > /dev/null 2>&1 && echo yes)

@@ -125,6 +125,7 @@ static bool compile_sources(Builder *builder) {
   if (plan->jobs.count) installation_add_header_folders(&builder->installation, &builder->options);
   for (uint32_t i = 0; i < plan->jobs.count; i++) {
     CompilerNotes *notes = ARENA_NEW(&build->arena, CompilerNotes);
+    notes->wants_addresses = builder->request->wants_addresses;
     VECTOR_PUSH_IN(&build->arena, &build->notes, notes);
     Watcher watcher = {notes, notes_see_function, notes_see_diagnostics};
     plan->jobs.items[i].watcher = arena_copy(&build->arena, &watcher, sizeof watcher);

@@ -20,9 +20,10 @@ typedef struct {
   LinkWish link;
   bool keeps_lone_object; // an object that is the only input is not linked
   bool wants_remarks;
-  bool wants_texts;    // what -E and -S would write, in each BuiltFile
-  bool hides_warnings; // as when the same sources have been built before
-  bool keeps_labels;   // the symbol tables have the ".L" names of -S, and -g is not implied
+  bool wants_addresses; // in the notes
+  bool wants_texts;     // what -E and -S would write, in each BuiltFile
+  bool hides_warnings;  // as when the same sources have been built before
+  bool keeps_labels;    // the symbol tables have the ".L" names of -S, and -g is not implied
 
   // If set, may add observers to the request just before the link.
   void (*prepare_link)(void *context, LinkRequest *request);

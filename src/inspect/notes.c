@@ -25,6 +25,36 @@ static NotedSlot note_slot(Arena *arena, const McFunction *function, McSlotId id
   return noted;
 }
 
+static void note_address(CompilerNotes *notes, const McFunction *function, const McInst *inst,
+                         McValue value, const char *name) {
+  NotedAddress noted = {name, ir_source_loc(function->source, inst->loc), .addend = value.addend};
+  for (unsigned i = 0; i < inst->operand_count; i++)
+    noted.is_access |= inst->operands[i].kind == MC_MEMORY && inst->operands[i].size;
+  if (value.referent == MC_GLOBAL) {
+    const Global *global = function->source->globals.items[value.id].ref.global;
+    if (!global) return;
+    noted.symbol = arena_string(&notes->arena, global->name.bytes, global->name.length);
+  } else if (value.referent == MC_SLOT) {
+    uint64_t rounding;
+    noted.start = slot_distance(function, value.id, &rounding);
+    noted.size = function->slots.items[value.id].size;
+    if (rounding || !note_slot(&notes->arena, function, value.id).name) return;
+  } else {
+    return;
+  }
+  VECTOR_PUSH_IN(&notes->arena, &notes->addresses, noted);
+}
+
+static void note_addresses(CompilerNotes *notes, const McFunction *function, const char *name) {
+  for (McBlockId block = IR_ENTRY_BLOCK; block; block = mc_block(function, block)->next) {
+    for (const McInst *inst = mc_block(function, block)->first; inst; inst = inst->next) {
+      if (inst->opcode == MC_UNWIND || inst->opcode == MC_ASM) continue;
+      note_address(notes, function, inst, inst->displacement, name);
+      note_address(notes, function, inst, inst->immediate, name);
+    }
+  }
+}
+
 void notes_see_function(void *context, const McFunction *function) {
   CompilerNotes *notes = context;
   Arena *arena = &notes->arena;
@@ -38,7 +68,9 @@ void notes_see_function(void *context, const McFunction *function) {
     VECTOR_PUSH_IN(arena, slots, (NotedSlot){NOTED_ARGUMENTS, .size = function->outgoing_size});
   }
   Text name = function->source->home.global->name;
-  map_put(&notes->frames, (Text){arena_string(arena, name.bytes, name.length), name.length}, slots);
+  name.bytes = arena_string(arena, name.bytes, name.length);
+  map_put(&notes->frames, name, slots);
+  if (notes->wants_addresses) note_addresses(notes, function, name.bytes);
 }
 
 // The message is "optimized: TEXT" or "missed: TEXT", and may end by naming a host.
@@ -73,6 +105,10 @@ static uint64_t line_of_remark(const void *remark) {
   return ((const Remark *)remark)->position.line;
 }
 
+static uint64_t line_of_address(const void *address) {
+  return ((const NotedAddress *)address)->line;
+}
+
 void notes_see_diagnostics(void *context, Diagnostics *diag, SourceMap *map) {
   CompilerNotes *notes = context;
   uint32_t kept_count = 0;
@@ -88,10 +124,19 @@ void notes_see_diagnostics(void *context, Diagnostics *diag, SourceMap *map) {
   }
   diag->records.count = kept_count;
   SORT_BY(&notes->remarks, line_of_remark);
+  for (uint32_t i = 0; i < notes->addresses.count; i++) {
+    NotedAddress *address = &notes->addresses.items[i];
+    address->line = source_position(map, address->loc).line;
+  }
+  SORT_BY(&notes->addresses, line_of_address);
 }
 
 uint32_t notes_first_remark(const CompilerNotes *notes, uint32_t line) {
   return COUNT_BELOW(&notes->remarks, line_of_remark, line);
+}
+
+uint32_t notes_first_address(const CompilerNotes *notes, uint32_t line) {
+  return COUNT_BELOW(&notes->addresses, line_of_address, line);
 }
 
 void notes_free(CompilerNotes *notes) {

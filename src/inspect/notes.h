@@ -23,6 +23,18 @@ typedef struct {
 
 typedef VECTOR(NotedSlot) NotedSlots;
 
+// An instruction's operand, as a variable's start plus a number.
+typedef struct {
+  const char *function;
+  SourceLoc loc;
+  uint32_t line;
+  bool is_access;     // as against an address that is only taken
+  const char *symbol; // NULL for a slot of the frame, which has the next two
+  int64_t start;
+  uint64_t size;
+  int64_t addend;
+} NotedAddress;
+
 // "'f' not inlined: it is too large" has the subject "f" and the reason "it is too large".
 typedef struct {
   SourcePosition position;
@@ -40,7 +52,9 @@ typedef struct {
   Arena arena;
   Map frames;          // NotedSlots by the function's symbol
   Map inlined_remarks; // Remarks by their host
-  Remarks remarks;     // by line, and then in the order of their making
+  bool wants_addresses;
+  VECTOR(NotedAddress) addresses; // by line
+  Remarks remarks;                // by line, and then in the order of their making
 } CompilerNotes;
 
 // The two halves of a driver's Watcher, whose context is a CompilerNotes.
@@ -48,8 +62,9 @@ struct McFunction;
 void notes_see_function(void *context, const struct McFunction *function);
 void notes_see_diagnostics(void *context, Diagnostics *diag, SourceMap *map);
 
-// The index of the first remark that is on this line of any file, or on a later one.
+// The index of the first that is on this line of any file, or on a later one.
 uint32_t notes_first_remark(const CompilerNotes *notes, uint32_t line);
+uint32_t notes_first_address(const CompilerNotes *notes, uint32_t line);
 
 void notes_free(CompilerNotes *notes);
 

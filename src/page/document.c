@@ -1,7 +1,12 @@
 // Joins the files of web/ and a run's facts into one document.
 //
 // The assembler copies those files into the program, so building it takes no other tool.
+#include <zlib.h>
+
+#include "page/encoder.h"
 #include "page/page.h"
+
+enum { LARGEST_PLAIN_FACTS = 1 << 20, COMPRESSION_LEVEL = 4 };
 
 #define EMBEDDED(name, contents)                                                                   \
   __asm__(".pushsection .rodata\n.globl " #name "\n.hidden " #name "\n" #name ":\n" contents       \
@@ -10,17 +15,22 @@
 #define WEB(file) ".incbin \"src/page/web/" file "\"\n"
 
 EMBEDDED(page_skeleton, WEB("page.html"));
-EMBEDDED(page_style, WEB("page.css"));
+EMBEDDED(page_style, WEB("page.css") WEB("code.css") WEB("memory.css"));
+EMBEDDED(page_loader, WEB("loader.js"));
 
 // clang-format off
 EMBEDDED(page_script,
-         WEB("facts.js") WEB("history.js") WEB("objects.js") WEB("values.js") WEB("hazards.js")
-         WEB("dom.js") WEB("glossary.js") WEB("listings.js") WEB("stages.js") WEB("memory.js")
-         WEB("arrows.js") WEB("pictures.js") WEB("timeline.js") WEB("quiz.js") WEB("main.js"));
+         WEB("facts.js") WEB("history.js") WEB("objects.js") WEB("numbers.js") WEB("values.js")
+         WEB("origins.js") WEB("members.js") WEB("hazards.js") WEB("dom.js") WEB("glossary_x86.js")
+         WEB("glossary_aarch64.js") WEB("glossary.js") WEB("listings.js") WEB("stages.js")
+         WEB("compare.js") WEB("boxes.js") WEB("registers.js") WEB("memory.js") WEB("shapes.js")
+         WEB("arrows.js")
+         WEB("pictures.js") WEB("timeline.js") WEB("story.js") WEB("quiz.js") WEB("controls.js")
+         WEB("main.js"));
 // clang-format on
 
 // Drops the indentation. With no "<" left, no text of the user's can end the script element.
-static void append_facts(Buffer *out, Text facts) {
+static void append_plainly(Buffer *out, Text facts) {
   bool is_indentation = false;
   for (size_t i = 0; i < facts.length; i++) {
     char byte = facts.bytes[i];
@@ -31,6 +41,20 @@ static void append_facts(Buffer *out, Text facts) {
       buffer_byte(out, byte);
     }
   }
+}
+
+static void append_facts(Buffer *out, Text facts) {
+  size_t start = out->length;
+  append_plainly(out, facts);
+  uLong size = out->length - start;
+  if (size <= LARGEST_PLAIN_FACTS) return;
+  uLongf packed_size = compressBound(size);
+  Bytef *packed = heap_alloc(packed_size);
+  if (compress2(packed, &packed_size, (const Bytef *)out->bytes + start, size, COMPRESSION_LEVEL))
+    out_of_memory();
+  out->length = start;
+  append_base64(out, (Text){(const char *)packed, packed_size});
+  heap_free(packed);
 }
 
 // Copies the skeleton up to a mark, and returns what follows that.
@@ -46,6 +70,8 @@ void page_assemble(Text facts, Buffer *out) {
   buffer_string(out, page_style);
   rest = copy_until(out, rest, "\"FACTS\"");
   append_facts(out, facts);
+  rest = copy_until(out, rest, "/* LOADER */");
+  buffer_string(out, page_loader);
   rest = copy_until(out, rest, "/* SCRIPT */");
   buffer_string(out, page_script);
   buffer_string(out, rest);

@@ -81,8 +81,12 @@ void encode_write(Encoder *encoder, StepEvent event, uint64_t address, const uin
   buffer_append(&encoder->bytes, bytes, is_even ? 1 : size);
 }
 
-// With no padding, which browsers do not need.
-static void append_base64(Buffer *out, Text bytes) {
+void encode_text(Encoder *encoder, Text text) {
+  encode_unsigned(encoder, text.length);
+  buffer_text(&encoder->bytes, text);
+}
+
+void append_base64(Buffer *out, Text bytes) {
   static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
   enum { DIGIT_BITS = 6, DIGIT_MASK = 63 };
   uint32_t bits = 0;

@@ -2,8 +2,8 @@
 //
 // Numbers are base-128 varints, and signed ones are zigzagged. A step is:
 //
-//   sentence   the index of its pattern, and each of its numbers less that of the pattern's last
-//   use registers  a count, and for each 32-bit lane that changed its index and the difference
+//   sentence   the index of its pattern, and how each number has changed since that was last used
+//   registers  a count, and for each 32-bit lane that changed its index and the difference
 //   events     each a StepEvent and its operands, up to EVENT_END
 //
 // An address is given as its distance from the one before.
@@ -18,20 +18,25 @@ typedef enum {
   EVENT_END,
   EVENT_WRITE,         // address, twice the size plus one if all bytes are equal, bytes or byte
   EVENT_LIBRARY_WRITE, // the same
-  EVENT_SCRATCH,       // the same, for what a library call left below the stack pointer
+  EVENT_SCRATCH,       // the same, for what is there at the start, or what a library call left
   EVENT_ENTER,         // canonical frame address, and signed, a linked address in the function
   EVENT_LEAVE,
   EVENT_ALLOCATE, // address, size, whether it comes filled
   EVENT_FREE,     // address
   EVENT_TRANSFER, // stream, size, bytes
-  EVENT_LIBRARY   // the step ran code that is not the user's
+  EVENT_READ,     // address, size
+  EVENT_ARRAY,  // of run-time size: its address, its size and an element's, and its name as a size
+                // and bytes
+  EVENT_LIBRARY // the step ran code that is not the user's
 } StepEvent;
+
+// After the three standard streams: output that is still in the C library's buffer.
+enum { STREAM_WAITING = 3 };
 
 // A zeroed Encoder is ready.
 typedef struct {
   Buffer bytes;
   size_t pattern_size; // of all the patterns together
-
   size_t written_size; // of all the writes together
 
   // Private.
@@ -50,6 +55,11 @@ void encode_sentence(Encoder *encoder, const char *sentence);
 void encode_event_at(Encoder *encoder, StepEvent event, uint64_t address);
 void encode_write(Encoder *encoder, StepEvent event, uint64_t address, const uint8_t *bytes,
                   size_t size);
+
+void encode_text(Encoder *encoder, Text text);
+
+// With no padding, which browsers do not need.
+void append_base64(Buffer *out, Text bytes);
 
 // Writes the members "sentences" and "steps", and frees the encoder.
 void encoder_finish(Encoder *encoder, Json *json);

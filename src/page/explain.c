@@ -22,18 +22,17 @@ static const ViewOption options[OPTION_COUNT] = {
     [OPTION_RUN] = RUN_OPTIONS};
 
 // The limit counts the page's steps, so with --from the recording has to go further.
-static ViewStatus open_run(Page *page, uint64_t *limit) {
+static ViewStatus open_run(Page *page, uint64_t limit) {
   ViewRequest *request = page->request;
-  RunWishes wishes = {.first_option = OPTION_RUN, .default_limit = USUAL_STEP_LIMIT};
-  ViewStatus status = view_step_limit(request, wishes, limit);
-  if (status) return status;
-  wishes.default_limit = *limit && request->values[OPTION_FROM] ? *limit + FURTHEST_START : *limit;
-  request->values[OPTION_RUN + RUN_OPTION_LIMIT] = NULL;
-  if (!*limit) *limit = UINT64_MAX;
-  request->build.wants_remarks = request->build.wants_texts = true;
-  status = view_open_run(request, wishes, &page->run);
+  Text input = buffer_contents(&page->input);
+  RunWishes wishes = {OPTION_RUN,
+                      limit && request->values[OPTION_FROM] ? limit + FURTHEST_START : limit,
+                      page->is_versus, .input = page->is_versus ? &input : NULL};
+  request->build.wants_remarks = true;
+  request->build.wants_texts = request->build.wants_addresses = true;
+  ViewStatus status = view_open_run(request, wishes, &page->run);
   // The builds that follow would only say the same again.
-  request->build.wants_texts = false;
+  request->build.wants_texts = request->build.wants_addresses = false;
   request->build.hides_warnings = true;
   if (status || page->run.program) return status;
   return view_fail(request, VIEW_FAILED,
@@ -63,36 +62,13 @@ static ViewStatus find_first_step(Page *page, uint64_t *first) {
   return status;
 }
 
-static ViewStatus write_versus(Page *page) {
-  ViewRequest *request = page->request;
-  if (!request->versus) {
-    json_null(&page->json, "versus");
-    return VIEW_DONE;
-  }
-  Build build;
-  ViewStatus status = view_build(request, true, &build);
-  if (!status) {
-    Program program;
-    if (program_open(&program, &build.linked, request->diag)) {
-      json_open_object(&page->json, "versus");
-      json_string(&page->json, "options", without_folders(page->arena, request->versus));
-      attach_notes(&build, &program, &build.linked);
-      page_write_listing(page, "listing", &program);
-      json_close_object(&page->json);
-    }
-    if (!program_check(&program, request->diag) || request->diag->error_count) status = VIEW_FAILED;
-    program_close(&program);
-  }
-  build_free(&build);
-  return status;
-}
-
 static void write_heading(Page *page) {
   const ViewRequest *request = page->request;
   const char *inputs = NULL;
   const char *flags = NULL;
-  for (uint32_t i = 0; i < request->build.words.count; i++) {
-    const char *word = without_folders(page->arena, request->build.words.items[i]);
+  const StringVector *words = page->is_versus ? &request->versus_words : &request->build.words;
+  for (uint32_t i = 0; i < words->count; i++) {
+    const char *word = without_folders(page->arena, words->items[i]);
     const char **list = *word == '-' ? &flags : &inputs;
     *list = joined(page->arena, *list, " ", word);
   }
@@ -101,12 +77,9 @@ static void write_heading(Page *page) {
   json_string(json, "options", flags ? flags : "");
   StringVector arguments = recording_arguments(page->run.recording);
   json_open_array(json, "arguments");
-  for (uint32_t i = 1; i < arguments.count; i++) json_string(json, NULL, arguments.items[i]);
+  for (uint32_t i = 1; i < arguments.count; i++) page_write_text(page, NULL, arguments.items[i]);
   json_close_array(json);
-  json_string(json, "model", recording_cpu(page->run.recording)->model);
   json_unsigned(json, "bias", page->run.bias);
-  json_bool(json, "isQuiz", request->values[OPTION_QUIZ]);
-  json_string(json, "syntax", request->syntax == SYNTAX_INTEL ? "intel" : "att");
 }
 
 static bool is_same_file(const char *a, const char *b) {
@@ -129,24 +102,63 @@ static ViewStatus check_output(Page *page, const char *path) {
   return VIEW_DONE;
 }
 
-static ViewStatus gather(Page *page, const char *path) {
-  uint64_t limit;
+static void keep_input(Page *page) {
+  const Recording *recording = page->run.recording;
+  for (uint32_t i = 0; i < recording_transfer_count(recording); i++) {
+    Transfer transfer = recording_transfer(recording, i);
+    if (!transfer.stream) buffer_text(&page->input, transfer.bytes);
+  }
+}
+
+// The steps come first, since they decide what is listed of a large program.
+static ViewStatus write_build(Page *page, const char *path, uint64_t limit) {
   uint64_t first = 0;
-  ViewStatus status = open_run(page, &limit);
-  if (status) return status;
-  write_heading(page);
-  attach_notes(&page->run.build, page->run.program, &page->run.build.linked);
-  page_write_listing(page, "linked", page->run.program);
-  status = page_write_stages(page);
-  if (!status) status = write_versus(page);
+  ViewStatus status = open_run(page, limit);
   if (!status) status = check_output(page, path);
   if (!status) status = find_first_step(page, &first);
   if (status) return status;
-  page_write_sources(page);
-  page_write_steps(page, first, limit);
+  const StringVector *words = &page->request->build.words;
+  for (uint32_t i = 0; i < words->count; i++)
+    privacy_add_folder_of(&page->privacy, words->items[i]);
+  privacy_add_run(&page->privacy, &page->run);
+  json_open_object(&page->json, NULL);
+  write_heading(page);
+  page_write_machine(page);
+  page_write_steps(page, first, limit ? limit : UINT64_MAX);
   view_end_progress();
-  json_finish(&page->json);
-  return program_check(page->run.program, page->request->diag) ? VIEW_DONE : VIEW_FAILED;
+  keep_input(page);
+  attach_notes(&page->run.build, page->run.program, &page->run.build.linked);
+  page_write_listing(page, "linked", page->run.program);
+  status = page_write_stages(page);
+  json_close_object(&page->json);
+  return program_check(page->run.program, page->request->diag) ? status : VIEW_FAILED;
+}
+
+static ViewStatus gather(Page *page, const char *path) {
+  ViewRequest *request = page->request;
+  Json *json = &page->json;
+  uint64_t limit;
+  RunWishes wishes = {.first_option = OPTION_RUN, .default_limit = USUAL_STEP_LIMIT};
+  ViewStatus status = view_step_limit(request, wishes, &limit);
+  request->values[OPTION_RUN + RUN_OPTION_LIMIT] = NULL;
+  json_bool(json, "isQuiz", request->values[OPTION_QUIZ]);
+  json_string(json, "syntax", request->syntax == SYNTAX_INTEL ? "intel" : "att");
+  json_open_array(json, "builds");
+  for (int side = 0; !status && side <= (request->versus != NULL); side++) {
+    page->is_versus = side;
+    status = write_build(page, path, limit);
+    run_close(&page->run);
+    map_free(&page->run_counts);
+    privacy_free(&page->privacy);
+    page->run = (Run){0};
+    page->run_counts = (Map){0};
+    page->privacy = (Privacy){0};
+  }
+  if (status) return status;
+  json_close_array(json);
+  page_write_sources(page);
+  json_finish(json);
+  return check_output(page, path);
 }
 
 static ViewStatus save(Page *page, Text facts, const char *path) {
@@ -171,7 +183,7 @@ static ViewStatus explain(ViewRequest *request) {
   Page page = {.request = request, .arena = request->arena, .json = json_start(&facts, "explain")};
   ViewStatus status = gather(&page, path);
   if (!status) status = save(&page, buffer_contents(&facts), path);
-  run_close(&page.run);
+  buffer_free(&page.input);
   buffer_free(&facts);
   return status;
 }

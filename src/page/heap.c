@@ -10,6 +10,7 @@ typedef struct {
   uint8_t count;
   bool is_filled;
   bool is_string; // the size is that of what it returns
+  bool is_line;   // the first two arguments point at the block's address and its size
 } Allocator;
 
 static const Allocator allocators[] = {
@@ -20,6 +21,8 @@ static const Allocator allocators[] = {
     {"aligned_alloc", .size = 2},
     {"strdup", .is_filled = true, .is_string = true},
     {"strndup", .is_filled = true, .is_string = true},
+    {"getline", .is_filled = true, .is_line = true},
+    {"getdelim", .is_filled = true, .is_line = true},
     {"free", .freed = 1},
 };
 
@@ -39,8 +42,34 @@ static const Allocator *allocator_called(Run *run, const Cursor *cursor, const E
 }
 
 static uint64_t argument(const Cpu *cpu, const Effects *effects, unsigned place) {
-  static const char *const names[] = {"rdi", "rsi", "rdx"};
-  return register_value(cpu, &effects->before, cpu_register_named(cpu, text_of(names[place - 1])));
+  return register_value(cpu, &effects->before, cpu->integer_arguments[place - 1]);
+}
+
+// What a word in memory holds after the step, or with `is_old` before it.
+static uint64_t word_at(const Cursor *cursor, const Effects *effects, uint64_t address,
+                        bool is_old) {
+  uint8_t bytes[sizeof(uint64_t)] = {0};
+  unsigned size = recording_cpu(cursor_recording(cursor))->address_size;
+  cursor_read(cursor, address, bytes, size);
+  for (uint32_t i = effects->writes.count; is_old && i-- > 0;) {
+    const MemoryWrite *write = &effects->writes.items[i];
+    for (unsigned at = 0; at < size; at++) {
+      if (address + at - write->address < write->size)
+        bytes[at] = write->before[address + at - write->address];
+    }
+  }
+  return load64(bytes);
+}
+
+static HeapChange change_by_line(const Cursor *cursor, const Effects *effects, uint64_t line,
+                                 uint64_t size) {
+  uint64_t start = word_at(cursor, effects, line, false);
+  HeapChange change = {word_at(cursor, effects, line, true),
+                       {start, start + word_at(cursor, effects, size, false)},
+                       true};
+  bool is_same =
+      start == change.freed && word_at(cursor, effects, size, true) == change.block.end - start;
+  return is_same ? (HeapChange){0} : change;
 }
 
 static uint64_t string_size(const Cursor *cursor, uint64_t address) {
@@ -80,6 +109,8 @@ HeapChange heap_follow(Heap *heap, Run *run, const Cursor *cursor, const Effects
     if (!start && size) return (HeapChange){0};
     change.block = (AddressRange){start, start + size};
   }
+  if (allocator->is_line)
+    change = change_by_line(cursor, effects, argument(cpu, effects, 1), argument(cpu, effects, 2));
   apply(heap, change);
   return change;
 }

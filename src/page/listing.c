@@ -1,6 +1,5 @@
 // A built file for the page: its functions with their frames and code, its variables and its types.
-#include <Zydis/Zydis.h>
-
+#include "inspect/origins.h"
 #include "inspect/values.h"
 #include "page/page.h"
 #include "view/frames.h"
@@ -15,6 +14,7 @@ typedef struct {
   DataTypes types;
   Map type_numbers; // by the address of the type: where its index is kept
   uint64_t shift;   // of the function in hand: an object's addresses are shown as offsets
+  bool is_abridged; // to the instructions that ran
 } Lister;
 
 // ---- Types
@@ -45,8 +45,9 @@ static const char *kind_name(DataKind kind) {
   case DATA_ARRAY:
     return "array";
   case DATA_STRUCT:
+    return "struct";
   case DATA_UNION:
-    return "record";
+    return "union";
   case DATA_ENUM:
     return "enum";
   default:
@@ -91,32 +92,6 @@ static void write_types(Lister *lister) {
 
 // ---- Instructions
 
-// A letter for each byte, which says what part of the encoding it is.
-static const char *byte_roles(Text bytes, Arena *arena) {
-  static const char letters[ZYDIS_INSTR_SEGMENT_MAX_VALUE + 1] = {
-      [ZYDIS_INSTR_SEGMENT_NONE] = '?',         [ZYDIS_INSTR_SEGMENT_PREFIXES] = 'p',
-      [ZYDIS_INSTR_SEGMENT_REX] = 'r',          [ZYDIS_INSTR_SEGMENT_XOP] = 'v',
-      [ZYDIS_INSTR_SEGMENT_VEX] = 'v',          [ZYDIS_INSTR_SEGMENT_EVEX] = 'v',
-      [ZYDIS_INSTR_SEGMENT_MVEX] = 'v',         [ZYDIS_INSTR_SEGMENT_OPCODE] = 'o',
-      [ZYDIS_INSTR_SEGMENT_MODRM] = 'm',        [ZYDIS_INSTR_SEGMENT_SIB] = 's',
-      [ZYDIS_INSTR_SEGMENT_DISPLACEMENT] = 'd', [ZYDIS_INSTR_SEGMENT_IMMEDIATE] = 'i'};
-  char *roles = memset(arena_zeroed(arena, bytes.length + 1), '?', bytes.length);
-  ZydisDecoder decoder;
-  ZydisDecodedInstruction decoded;
-  ZydisInstructionSegments parts;
-  ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  if (ZYAN_FAILED(
-          ZydisDecoderDecodeInstruction(&decoder, NULL, bytes.bytes, bytes.length, &decoded)) ||
-      ZYAN_FAILED(ZydisGetInstructionSegments(&decoded, &parts))) {
-    return roles;
-  }
-  for (unsigned i = 0; i < parts.count; i++) {
-    memset(roles + parts.segments[i].offset, letters[parts.segments[i].type],
-           parts.segments[i].size);
-  }
-  return roles;
-}
-
 // Instructions are most of a page, so each is an array, and the names of its items are given once.
 // Returns the key to write an item under.
 static const char *column(Lister *lister, const char *name) {
@@ -124,20 +99,12 @@ static const char *column(Lister *lister, const char *name) {
   return NULL;
 }
 
-static void write_encoding(Lister *lister, Disassembler *disassembler,
-                           const Instruction *instruction) {
-  Json *json = lister->json;
+static void write_encoding(Lister *lister, const Instruction *instruction) {
   Text bytes = program_bytes_at(lister->program, instruction->address);
   bytes.length = MIN(bytes.length, instruction->effect.length);
-  page_write_bytes(json, column(lister, "bytes"), bytes);
-  json_string(json, column(lister, "roles"), byte_roles(bytes, &lister->arena));
-  Buffer text = {0};
-  DecodedMemory memory = disassemble(disassembler, bytes, instruction->address, &text).memory;
-  buffer_free(&text);
-  json_string(json, column(lister, "base"), memory.base);
-  json_string(json, column(lister, "index"), memory.index);
-  json_signed(json, column(lister, "displacement"), memory.displacement);
-  json_unsigned(json, column(lister, "size"), memory.size);
+  page_write_bytes(lister->json, column(lister, "bytes"), bytes);
+  json_string(lister->json, column(lister, "roles"),
+              byte_roles(lister->program, bytes, &lister->arena));
 }
 
 static const char *symbol_used_by(Lister *lister, const Instruction *instruction) {
@@ -159,38 +126,57 @@ static void write_effect(Lister *lister, const Frame *frame, const Instruction *
   json_string(json, column(lister, "kind"), kinds[effect->kind]);
   json_string(json, column(lister, "part"), code_part_name(instruction->part));
   json_if_known(json, column(lister, "slot"), uses_frame, offset);
-  json_if_known(json, column(lister, "target"), effect->has_address, (int64_t)effect->address);
-  json_string(json, column(lister, "symbol"), symbol_used_by(lister, instruction));
-  json_signed(json, column(lister, "from"), effect->copies_from);
-  json_signed(json, column(lister, "to"), effect->copies_to);
-  json_bool(json, column(lister, "isSum"), effect->is_sum);
+  page_write_text(lister->page, column(lister, "symbol"), symbol_used_by(lister, instruction));
   json_bool(json, column(lister, "isFiller"), effect->is_filler);
+}
+
+// What web/origins.js needs to follow an address. A base that only moves on is not counted as
+// written.
+static void write_flow(Lister *lister, const Frame *frame, const ListedInstruction *listed) {
+  Json *json = lister->json;
+  const Effect *effect = &listed->instruction->effect;
+  const Access *access = &effect->access;
+  AddressOrigin origin = address_origin(frame, listed->instruction, listed->position);
+  uint64_t moved = access->size && effect->sum.to == access->base ? followed_bit(access->base) : 0;
+  json_unsigned(json, column(lister, "count"),
+                page_run_count(lister->page, listed->instruction->address));
+  json_signed(json, column(lister, "origin"), origin.size ? origin.start : 0);
+  json_unsigned(json, column(lister, "originSize"), origin.size);
+  json_signed(json, column(lister, "base"), access->base);
+  json_signed(json, column(lister, "index"), effect->index);
+  json_unsigned(json, column(lister, "size"), access->size);
+  json_unsigned(json, column(lister, "read"), (uint32_t)effect->read);
+  json_unsigned(json, column(lister, "written"), (uint32_t)(effect->written & ~moved));
+}
+
+static bool was_reached(const Page *page, uint64_t address) {
+  return page_run_count(page, address) || address == page->next_address;
 }
 
 static void write_instructions(Lister *lister, const Frame *frame) {
   Json *json = lister->json;
   Listing att = listing_of(&(FrameView){frame, &lister->arena, SYNTAX_ATT, BASE_USUAL});
   Listing intel = listing_of(&(FrameView){frame, &lister->arena, SYNTAX_INTEL, BASE_USUAL});
-  Disassembler *disassembler =
-      disassembler_new(lister->program->binary.header.e_machine, SYNTAX_ATT);
   json_open_array(json, "instructions");
   for (uint32_t i = 0; i < att.count; i++) {
     const ListedInstruction *listed = &att.items[i];
+    uint64_t address = listed->instruction->address;
+    if (lister->is_abridged && !was_reached(lister->page, address)) continue;
     json_open_array(json, NULL);
-    json_unsigned(json, column(lister, "address"), listed->instruction->address - lister->shift);
+    json_unsigned(json, column(lister, "address"), address - lister->shift);
     json_signed(json, column(lister, "file"),
                 page_add_source(lister->page, lister->program, frame->function, listed->position));
     json_unsigned(json, column(lister, "line"), listed->position.line);
     json_string(json, column(lister, "att"), listed->text);
     json_string(json, column(lister, "intel"), intel.items[i].text);
-    json_string(json, column(lister, "names"), listed->names);
-    write_encoding(lister, disassembler, listed->instruction);
+    page_write_text(lister->page, column(lister, "names"), listed->names);
+    write_encoding(lister, listed->instruction);
     write_effect(lister, frame, listed->instruction);
+    if (!lister->program->is_object) write_flow(lister, frame, listed);
     json_close_array(json);
     lister->has_columns = true;
   }
   json_close_array(json);
-  disassembler_free(disassembler);
 }
 
 // ---- Frames
@@ -199,6 +185,7 @@ static void write_place(Json *json, const Place *place, const char *text) {
   static const char *const kinds[PLACE_COMPUTED + 1] = {[PLACE_REGISTER] = "register",
                                                         [PLACE_MEMORY] = "memory",
                                                         [PLACE_STATIC] = "static",
+                                                        [PLACE_THREAD] = "static",
                                                         [PLACE_CONSTANT] = "constant"};
   json_open_object(json, NULL);
   json_string(json, "kind", kinds[place->kind] && !place->rounding ? kinds[place->kind] : "other");
@@ -221,12 +208,14 @@ static void write_variables(Lister *lister, const FrameView *view) {
     json_string(json, "name", variable->source->name ? variable->source->name : "(unnamed)");
     page_write_position(lister->page, lister->program, frame->function, variable->source->declared);
     write_type_index(lister, "type", variable->source->type);
-    json_string(json, "location", location_text(view, variable));
+    page_write_text(lister->page, "location", location_text(view, variable));
     json_string(json, "why", variable->why ? variable->why->reason : NULL);
     json_open_array(json, "places");
     for (uint32_t j = 0; j < variable->places.count; j++) {
       const Place *place = &variable->places.items[j];
-      write_place(json, place, place_text(view, variable, place));
+      write_place(
+          json, place,
+          privacy_text(&lister->page->privacy, &lister->arena, place_text(view, variable, place)));
     }
     json_close_array(json);
     json_close_object(json);
@@ -241,7 +230,8 @@ static void write_slots(Json *json, const FrameView *view) {
     json_open_object(json, NULL);
     json_signed(json, "offset", slot->offset);
     json_unsigned(json, "size", slot->size);
-    json_string(json, "use", slot->use == USE_VARIABLE ? "part" : slot_use_name(slot->use));
+    SlotUse use = slot_has_return_address(view->frame, slot) ? USE_RETURN_ADDRESS : slot->use;
+    json_string(json, "use", use == USE_VARIABLE ? "part" : slot_use_name(use));
     json_string(json, "label", slot_label(view, slot));
     json_close_object(json);
   }
@@ -263,12 +253,13 @@ static void write_remarks(Lister *lister, const Frame *frame) {
 
 static void write_function(Lister *lister, const Item *function) {
   Json *json = lister->json;
-
   Frame frame = frame_of(lister->program, function, &lister->arena);
   FrameView view = {&frame, &lister->arena, lister->page->request->syntax, BASE_USUAL};
   json_string(json, "level", frame.level);
   json_unsigned(json, "frameSize", frame.size);
-  json_signed(json, "frameDepth", frame.code.frame_depth);
+  bool uses_pointer = frame.usual_base == lister->program->processor->frame_pointer;
+  json_if_known(json, "baseDepth", uses_pointer || !frame.code.is_unbounded,
+                uses_pointer ? frame.code.frame_depth : frame.code.body_depth);
   write_variables(lister, &view);
   write_slots(json, &view);
   write_remarks(lister, &frame);
@@ -276,6 +267,25 @@ static void write_function(Lister *lister, const Item *function) {
 }
 
 // ---- Items
+
+uint64_t own_instruction_count(Program *program) {
+  Arena arena = {0};
+  uint64_t count = 0;
+  for (uint32_t i = 0; i < program->items.count && count <= LARGEST_WHOLE_PROGRAM; i++) {
+    const Item *item = &program->items.items[i];
+    if (item->is_own && item->is_function)
+      count += code_decode(program, item, &arena).instructions.count;
+  }
+  arena_free(&arena);
+  return count;
+}
+
+static bool has_run(const Lister *lister, const Item *function) {
+  for (uint64_t at = function->range.start; at < function->range.end; at++) {
+    if (was_reached(lister->page, at)) return true;
+  }
+  return false;
+}
 
 static void write_items(Lister *lister, const char *key, bool are_functions) {
   Json *json = lister->json;
@@ -285,7 +295,7 @@ static void write_items(Lister *lister, const char *key, bool are_functions) {
     const Item *item = &program->items.items[i];
     const BinarySection *section = item->symbol->section;
     if (!item->is_own || item->is_function != are_functions || !section) continue;
-    if (section->header.sh_flags & SHF_TLS) continue;
+    if (are_functions && lister->is_abridged && !has_run(lister, item)) continue;
     lister->shift = program->is_object ? program->section_addresses[section->index] : 0;
     json_open_object(json, NULL);
     json_string(json, "name", item->name);
@@ -294,6 +304,7 @@ static void write_items(Lister *lister, const char *key, bool are_functions) {
     json_unsigned(json, "address", item->range.start - lister->shift);
     json_unsigned(json, "size", item->range.end - item->range.start);
     write_type_index(lister, "type", item->type);
+    if (!are_functions) json_bool(json, "isPerThread", item->symbol->type == STT_TLS);
     if (are_functions) write_function(lister, item);
     json_close_object(json);
   }
@@ -309,7 +320,9 @@ void page_write_bytes(Json *json, const char *key, Text bytes) {
 
 void page_write_listing(Page *page, const char *key, Program *program) {
   Lister lister = {.page = page, .json = &page->json, .program = program};
+  lister.is_abridged = own_instruction_count(program) > LARGEST_WHOLE_PROGRAM;
   json_open_object(lister.json, key);
+  json_bool(lister.json, "isAbridged", lister.is_abridged);
   write_items(&lister, "functions", true);
   write_items(&lister, "globals", false);
   write_types(&lister);

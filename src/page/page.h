@@ -4,11 +4,15 @@
 #ifndef VITRO_PAGE_PAGE_H
 #define VITRO_PAGE_PAGE_H
 
-#include "record/run.h"
+#include "debugger/debuggee.h"
+#include "page/privacy.h"
 #include "view/json.h"
 #include "view/view.h"
 
-enum { NO_FILE = -1, USUAL_STEP_LIMIT = 100 * 1000 };
+enum { NO_FILE = -1, USUAL_STEP_LIMIT = 100 * 1000, LANE = sizeof(uint32_t) };
+
+// A program with more instructions than this is listed only as far as it ran.
+enum { LARGEST_WHOLE_PROGRAM = 6000 };
 
 typedef struct {
   const char *path;
@@ -18,10 +22,17 @@ typedef struct {
 typedef struct {
   ViewRequest *request;
   Arena *arena;
-  Run run;
   Json json;
   VECTOR(PageSource) sources;
-  const char *summary; // how many steps there are, and how they end
+  Privacy privacy;
+  Buffer input; // that the first build read, for the second
+
+  // Of the build in hand.
+  bool is_versus;
+  Run run;
+  Map run_counts;        // a uint64_t for each instruction that ran, by its linked address
+  uint64_t next_address; // linked, of the instruction after the last step
+  const char *summary;   // how many steps there are, and how they end
 } Page;
 
 // ---- sources.c
@@ -40,7 +51,28 @@ void page_write_sources(Page *page);
 // The text with each absolute path in it cut down to its last part.
 const char *without_folders(Arena *arena, const char *text);
 
+// Writes text that the program holds.
+void page_write_text(Page *page, const char *key, const char *text);
+
+// ---- machine.c
+
+// NULL for a register that the page leaves out.
+const char *register_kind_name(const RegisterInfo *info);
+
+void page_write_machine(Page *page);
+
+// Of a variable, which may be thread-local.
+uint64_t running_address(Debuggee *debuggee, Cursor *cursor, const Item *item, Arena *arena);
+
+// ---- encoding.c
+
+// On x86, a letter for each byte, which says what part of the encoding it is.
+const char *byte_roles(const Program *program, Text bytes, Arena *arena);
+
 // ---- listing.c
+
+// Counts no further than past LARGEST_WHOLE_PROGRAM.
+uint64_t own_instruction_count(Program *program);
 
 // A program's own functions, variables and types, as an object.
 void page_write_listing(Page *page, const char *key, Program *program);
@@ -57,6 +89,9 @@ ViewStatus page_write_stages(Page *page);
 
 // Runs the program, and writes at most `limit` steps, which follow step `first`.
 void page_write_steps(Page *page, uint64_t first, uint64_t limit);
+
+// How often the instruction at a linked address ran.
+uint64_t page_run_count(const Page *page, uint64_t address);
 
 // ---- document.c
 

@@ -17,6 +17,10 @@ const char *without_folders(Arena *arena, const char *text) {
   return kept;
 }
 
+void page_write_text(Page *page, const char *key, const char *text) {
+  json_string(&page->json, key, privacy_text(&page->privacy, page->arena, text));
+}
+
 int page_find_source(const Page *page, const char *path) {
   for (uint32_t i = 0; path && i < page->sources.count; i++) {
     if (strcmp(path_within(".", page->sources.items[i].path), path_within(".", path)) == 0) {
@@ -33,6 +37,8 @@ int page_add_source(Page *page, Program *program, const Item *item, SourcePositi
     Site site = {.program = program, .item = item, .position = position};
     PageSource source = {arena_format(page->arena, "%s", position.path),
                          run_source(&page->run, &site)};
+    if (source.text.bytes)
+      source.text.bytes = arena_string(page->arena, source.text.bytes, source.text.length);
     file = (int)page->sources.count;
     VECTOR_PUSH_IN(page->arena, &page->sources, source);
   }
@@ -49,11 +55,9 @@ void page_write_sources(Page *page) {
   json_open_array(json, "sources");
   for (uint32_t i = 0; i < page->sources.count; i++) {
     const PageSource *source = &page->sources.items[i];
-    Text text = source->text;
     json_open_object(json, NULL);
     json_string(json, "name", *source->path == '/' ? basename(source->path) : source->path);
-    json_string(json, "text",
-                text.bytes ? arena_string(page->arena, text.bytes, text.length) : NULL);
+    json_string(json, "text", source->text.bytes);
     json_close_object(json);
   }
   json_close_array(json);

@@ -30,11 +30,12 @@ static char *next_line(TextWriter *writer) {
   return line;
 }
 
-static void write_line(Json *json, int file, uint32_t line, const char *text, bool is_note) {
+static void write_line(Page *page, int file, uint32_t line, const char *text, bool is_note) {
+  Json *json = &page->json;
   json_open_object(json, NULL);
   json_signed(json, "file", file);
   json_unsigned(json, "line", line);
-  json_string(json, "text", text);
+  page_write_text(page, "text", text);
   if (is_note) json_bool(json, "isNote", true);
   json_close_object(json);
 }
@@ -43,7 +44,7 @@ static void note_hidden(TextWriter *writer) {
   if (!writer->hidden_count) return;
   Arena *arena = writer->page->arena;
   const char *lines = counted(arena, writer->hidden_count, "line");
-  write_line(&writer->page->json, NO_FILE, 0,
+  write_line(writer->page, NO_FILE, 0,
              arena_format(arena, "%s %s, not shown", lines, writer->hidden_what), true);
   writer->hidden_count = 0;
 }
@@ -75,7 +76,7 @@ static void write_preprocessed(Page *page, Text text) {
     if (*line && is_hidden) writer.hidden_count++;
     if (*line && !is_hidden) {
       note_hidden(&writer);
-      write_line(&page->json, writer.file, writer.line, line, false);
+      write_line(page, writer.file, writer.line, line, false);
     }
     writer.line++;
   }
@@ -116,7 +117,7 @@ static void write_assembly(Page *page, Text text) {
       continue;
     }
     bool is_instruction = line[0] == '\t' && line[1] != '.';
-    write_line(&page->json, is_instruction ? writer.file : NO_FILE, writer.line, line, false);
+    write_line(page, is_instruction ? writer.file : NO_FILE, writer.line, line, false);
   }
   note_hidden(&writer);
   json_close_array(&page->json);
@@ -156,10 +157,11 @@ static void write_hole(Page *page, const HoleReport *report, const LinkHole *hol
   json_if_known(json, "address", hole->has_address, (int64_t)hole->address);
   json_unsigned(json, "size", hole->before.hole_size);
   json_string(json, "use", hole->use);
-  json_string(json, "target", hole->target);
+  page_write_text(page, "target", hole->target);
   json_string(json, "type", hole->type);
   json_string(json, "filler", route_facts[hole->route].filler);
-  json_string(json, "reason", without_folders(page->arena, hole_reason(page->arena, report, hole)));
+  page_write_text(page, "reason",
+                  without_folders(page->arena, hole_reason(page->arena, report, hole)));
   json_string(json, "formula", hole_formula(page->arena, hole));
   json_open_array(json, "terms");
   if (has_value) write_term(json, formula->plus, (int64_t)hole->plus);
@@ -174,15 +176,17 @@ static void write_hole(Page *page, const HoleReport *report, const LinkHole *hol
 
 ViewStatus page_write_stages(Page *page) {
   const Build *build = &page->run.build;
+  bool has_stages =
+      build->objects.count && own_instruction_count(page->run.program) <= LARGEST_WHOLE_PROGRAM;
   json_open_array(&page->json, "units");
-  for (uint32_t i = 0; i < build->objects.count; i++) {
+  for (uint32_t i = 0; has_stages && i < build->objects.count; i++) {
     if (!write_unit(page, &build->objects.items[i])) return VIEW_FAILED;
   }
   json_close_array(&page->json);
 
   HoleReport report = {0};
   ViewRequest again = *page->request; // finding holes leaves its observer in the request
-  ViewStatus status = build->objects.count ? find_holes(&again, false, NULL, &report) : VIEW_DONE;
+  ViewStatus status = has_stages ? find_holes(&again, page->is_versus, NULL, &report) : VIEW_DONE;
   json_open_array(&page->json, "holes");
   for (uint32_t i = 0; i < report.holes.count; i++)
     write_hole(page, &report, &report.holes.items[i]);

@@ -163,7 +163,7 @@ check("recursion, a list and a struct by value", async () => {
     "#data",
     /value 10 .*next NULL .*value 20 .*next . block 1 .*value 30 .*next . block 2/,
   );
-  assert.equal(await page.locator("#arrows .shaft").count(), 4);
+  assert.equal(await page.locator("#shafts .shaft").count(), 4);
   await open("by_value");
   await reach(/returned/);
   await shows("#stack", /crate.width 2/);
@@ -179,7 +179,7 @@ check("overruns are flagged with what they overwrote", async () => {
   await press("End");
   await shows("#story", /SIGSEGV/);
   await open("spill");
-  await shows("#next-hazard", /2 bad writes/);
+  await shows("#next-hazard", /2 memory errors/);
   await page.click("#next-hazard");
   await shows("#story", /strcpy.*past the end of name .*over guard \(was 5\)/);
   await page.click("#next-hazard");

@@ -1,7 +1,9 @@
-// Pointers as arrows. Within a pane they run in its right margin; between panes they cross the gap.
+// Pointers as arrows. Between boxes of one column they run in the right margin; otherwise they
+// curve across the gap.
 
 const ARROW_LANES = 4;
 const HEAD = 5;
+const FIRST_COLUMN = 60; // in pixels from the edge of a pane
 
 /**
  * @param {string} tag
@@ -29,32 +31,77 @@ function rowPointedAt(drawn, { target, pointsAt }) {
  */
 function loopPath(x, from, to, reach) {
   const turn = Math.sign(to - from) * Math.min(HEAD, Math.abs(to - from) / 2);
-  return `M${x} ${from}h${reach - HEAD}q${HEAD} 0 ${HEAD} ${turn}V${to - turn}q0 ${turn} ${-HEAD} ${turn}H${x + 1}`;
+  return `M${x} ${from}h${reach - HEAD}q${HEAD} 0 ${HEAD} ${turn}V${to - turn}q0 ${turn} ${-HEAD} ${turn}`;
 }
 
-/** @param {number} x @param {number} y @param {number} direction 1 points right. */
-function headPath(x, y, direction) {
-  return `M${x - direction * HEAD} ${y - HEAD * 0.7}L${x} ${y}L${x - direction * HEAD} ${y + HEAD * 0.7}`;
+/** Points along the unit vector. @param {number} x @param {number} y @param {number[]} heading */
+function headPath(x, y, [right, down]) {
+  const [back, aside] = [-HEAD, HEAD * 0.7];
+  const barb = (/** @type {number} */ side) =>
+    `${x + back * right + side * aside * down} ${y + back * down + side * aside * right}`;
+  return `M${barb(-1)}L${x} ${y}L${barb(1)}`;
 }
 
 /**
- * Where a row is, kept inside its pane.
+ * Where a row is, kept inside its pane, and where its box starts and ends.
  * @param {Element} row
  * @param {DOMRect} origin
  */
 function anchorOf(row, origin) {
   const pane = /** @type {Element} */ (row.closest(".body"));
-  const { top, bottom } = pane.getBoundingClientRect();
-  const box = row.getBoundingClientRect();
-  const middle = (box.top + box.bottom) / 2;
-  const y = Math.min(Math.max(middle, top), bottom);
+  const view = pane.getBoundingClientRect();
+  const inView = (/** @type {number} */ y) =>
+    Math.min(Math.max(y, view.top), view.bottom) - origin.top;
+  const { left, right, top, bottom } = row.getBoundingClientRect();
+  const box = /** @type {Element} */ (row.closest(".frame")).getBoundingClientRect();
+  const middle = (top + bottom) / 2;
   return {
     pane,
-    isSeen: y === middle,
-    left: box.left - origin.left - 1,
-    right: box.right - origin.left + 1,
-    y: y - origin.top,
+    isSeen: middle >= view.top && middle <= view.bottom && left < view.right && right > view.left,
+    isShaped: row.closest(".shape") !== null,
+    isHeld: row.closest(".held") !== null,
+    isFirst: left - view.left < FIRST_COLUMN,
+    left: Math.min(Math.max(left, view.left), view.right) - origin.left - 1,
+    right: Math.max(Math.min(right, view.right), view.left) - origin.left + 1,
+    y: inView(middle),
+    top: inView(box.top),
+    bottom: inView(box.bottom),
   };
+}
+
+/**
+ * @param {ReturnType<typeof anchorOf>} from @param {ReturnType<typeof anchorOf>} to
+ * @param {number} reach Into the margin.
+ */
+function route(from, to, reach) {
+  const isInPane = from.pane === to.pane;
+  const centre = (to.left + to.right) / 2;
+  if (!isInPane && to.isShaped && !to.isFirst && (from.y > to.bottom || from.y < to.top)) {
+    const down = from.y < to.top ? 1 : -1;
+    const [end, y] = [to.left + reach * 2, down > 0 ? to.top : to.bottom];
+    const bend = down > 0 ? Math.min(from.y, y - reach * 2) : Math.max(from.y, y + reach * 2);
+    const path = `M${from.right} ${from.y}C${(from.right + end) / 2} ${bend} ${end} ${bend} ${end} ${y}`;
+    return { x: from.right, path, head: headPath(end, y, [0, down]) };
+  }
+  const isBeside = to.left > from.right + reach && to.isHeld;
+  if (isInPane && from.isShaped && !isBeside && (to.top > from.bottom || to.bottom < from.top)) {
+    const side = centre < (from.left + from.right) / 2 - 1 ? -1 : 1;
+    const x = side < 0 ? from.left : from.right;
+    const down = to.top > from.bottom ? 1 : -1;
+    const y = down > 0 ? to.top : to.bottom;
+    const end = Math.min(Math.max(x + side * reach * 2, to.left + reach), to.right - reach);
+    const path = `M${x} ${from.y}C${x + side * reach * 2} ${from.y} ${end} ${y - down * reach * 2} ${end} ${y}`;
+    return { x, path, head: headPath(end, y, [0, down]) };
+  }
+  if (to.left < from.right && to.right > from.left) {
+    const path = `${loopPath(from.right, from.y, to.y, reach + Math.max(0, to.right - from.right))}H${to.right + 1}`;
+    return { x: from.right, path, head: headPath(to.right, to.y, [-1, 0]) };
+  }
+  const way = to.left >= from.right ? 1 : -1;
+  const [x, end] = way > 0 ? [from.right, to.left] : [from.left, to.right];
+  const middle = (x + end) / 2;
+  const path = `M${x} ${from.y}C${middle + way * HEAD} ${from.y} ${middle - way * HEAD} ${to.y} ${end} ${to.y}`;
+  return { x, path, head: headPath(end, to.y, [way, 0]) };
 }
 
 function drawArrows() {
@@ -66,21 +113,23 @@ function drawArrows() {
     const from = anchorOf(/** @type {Element} */ (element.closest(".row")), origin);
     const to = anchorOf(target.element, origin);
     if (!from.isSeen) return [];
-    const direction = to.left > from.right ? 1 : -1;
-    const start = from.pane === to.pane || direction > 0 ? from.right : from.left;
-    const end = direction > 0 ? to.left : to.right;
-    const middle = (start + end) / 2;
-    const path =
-      from.pane === to.pane
-        ? loopPath(start, from.y, to.y, spacing * (2 + (index % ARROW_LANES)))
-        : `M${start} ${from.y}C${middle + direction * HEAD} ${from.y} ${middle - direction * HEAD} ${to.y} ${end} ${to.y}`;
-    return shape(
-      "g",
-      { class: cell.isDangling ? "dangling" : "" },
-      shape("path", { class: "shaft", d: path }),
-      shape("path", { d: to.isSeen ? headPath(end, to.y, direction) : "" }),
-      shape("circle", { cx: start, cy: from.y, r: 2.5 }),
+    const { x, path, head } = route(
+      from,
+      to,
+      spacing * (from.isShaped ? 3 : 2 + (index % ARROW_LANES)),
     );
+    const classes = [
+      cell.isDangling && "dangling",
+      cell.writer > earlier.step && "fresh",
+      to.isShaped && element.closest("#stack .frame:not(.current)") && "distant",
+    ];
+    const attributes = { class: classes.filter(Boolean).join(" ") };
+    const tip = shape("path", { d: to.isSeen ? head : "" });
+    return {
+      shaft: shape("g", attributes, shape("path", { class: "shaft", d: path })),
+      tips: shape("g", attributes, tip, shape("circle", { cx: x, cy: from.y, r: 2.5 })),
+    };
   });
-  byId("arrows").replaceChildren(...arrows);
+  byId("shafts").replaceChildren(...arrows.map((arrow) => arrow.shaft));
+  byId("tips").replaceChildren(...arrows.map((arrow) => arrow.tips));
 }

@@ -74,6 +74,8 @@ function bringIntoView(element) {
   if (!element || !pane) return;
   const inner = element.getBoundingClientRect();
   const outer = pane.getBoundingClientRect();
+  if (inner.left > outer.right || inner.right < outer.left)
+    pane.scrollLeft += inner.left - outer.left - (outer.width - inner.width) / 2;
   if (inner.top >= outer.top && inner.bottom <= outer.bottom - inner.height) return;
   pane.scrollTop += inner.top - outer.top - (outer.height - inner.height) / 2;
 }

@@ -1,6 +1,6 @@
 // The facts that `vitro explain` wrote into the page, and indexes over them.
 //
-// The scripts are joined in the order that assets.c gives, and share one scope. Addresses in a
+// The scripts are joined in the order that document.c gives, and share one scope. Addresses in a
 // listing are those of its file; a running address is a linked one plus the bias.
 
 /**
@@ -14,55 +14,66 @@
  * @typedef {Position & {name: string, type: number, why: string | null, location: string,
  *   places: Place[]}} Variable
  * @typedef {Position & {name: string, type: number, address: number, size: number,
- *   section: string}} Global
+ *   section: string, isPerThread: boolean}} Global
  * @typedef {{offset: number, size: number, use: string, label: string}} Slot
  * @typedef {Position & {address: number, bytes: string, roles: string, att: string, intel: string,
  *   names: string | null, kind: string, part: string, isFiller: boolean,
- *   target: number | null, symbol: string | null,
- *   slot: number | null, base: string | null, index: string | null, displacement: number,
- *   size: number, from: number, to: number, isSum: boolean}} Instruction
+ *   symbol: string | null, slot: number | null, count: number, origin: number, originSize: number,
+ *   base: number, index: number, size: number, read: number, written: number,
+ *   machine: Machine}} Instruction In an object it has none from `count` to `written`.
  * @typedef {Position & {name: string, address: number, size: number, section: string,
- *   level: string | null, frameSize: number, frameDepth: number, variables: Variable[],
+ *   level: string | null, frameSize: number, baseDepth: number | null, variables: Variable[],
  *   slots: Slot[], remarks: (Position & {text: string})[], instructions: Instruction[]}} Routine
- * @typedef {{types: Type[], functions: Routine[], globals: Global[], columns: string[]}} Listing
+ * @typedef {{types: Type[], functions: Routine[], globals: Global[], columns: string[],
+ *   isAbridged: boolean}} Listing
  * @typedef {Position & {text: string, isNote?: boolean}} TextLine
  * @typedef {{name: string, preprocessed: TextLine[], assembly: TextLine[], object: Listing}} Unit
  * @typedef {{unit: string, section: string, offset: number, address: number | null, size: number,
  *   use: string, target: string, type: string | null, filler: string | null, reason: string,
  *   formula: string | null, terms: {name: string, value: number}[], value: number | null,
  *   before: string, after: string}} Hole
- * @typedef {{name: string, kind: string, lane: number, lanes: number, dwarf: number}} Register
- * @typedef {{title: string, options: string, arguments: string[], model: string, bias: number,
- *   isQuiz: boolean, syntax: "att" | "intel", firstStep: number, stepCount: number, ending: string,
- *   isCut: boolean, sources: {name: string, text: string | null}[], units: Unit[], holes: Hole[],
- *   linked: Listing, versus: {options: string, listing: Listing} | null, registers: Register[],
- *   flagNames: (string | null)[], sentences: string[], steps: string}} Facts
+ * @typedef {{name: string, kind: string, lane: number, lanes: number, dwarf: number,
+ *   isKept: boolean}} Register
+ * @typedef {{name: string, model: string, word: number, redZone: number, pushedByCall: number,
+ *   registers: Register[], counter: string, stackPointer: string, framePointer: string,
+ *   result: string, arguments: string[], flagNames: (string | null)[]}} Machine
+ * @typedef {{title: string, options: string, arguments: string[], machine: Machine, bias: number,
+ *   threadBias: number, argumentsAt: number, firstStep: number, stepCount: number, ending: string,
+ *   isCut: boolean, units: Unit[], holes: Hole[], linked: Listing, sentences: string[],
+ *   steps: string}} Build
+ * @typedef {{isQuiz: boolean, syntax: "att" | "intel", builds: Build[],
+ *   sources: {name: string, text: string | null}[]}} Facts
  */
 
 /** @type {Facts} */
-const facts = JSON.parse(document.getElementById("facts")?.textContent ?? "");
+const allFacts = JSON.parse(document.getElementById("facts")?.textContent ?? "");
+
+/** With --vs there are two builds, and the page is loaded again to change between them. */
+function buildInFragment() {
+  const isSecond = new URLSearchParams(location.hash.slice(1)).get("build") === "2";
+  return Number(isSecond && allFacts.builds.length > 1);
+}
+
+const chosenBuild = buildInFragment();
+const facts = { ...allFacts, ...allFacts.builds[chosenBuild] };
+const { machine } = facts;
 
 // An instruction comes as an array, whose items the listing's columns name.
-for (const listing of [
-  facts.linked,
-  facts.versus?.listing,
-  ...facts.units.map((unit) => unit.object),
-]) {
-  for (const routine of listing?.functions ?? []) {
-    routine.instructions = routine.instructions.map((/** @type {any} */ row) => {
-      /** @type {any} */
-      const instruction = {};
-      listing?.columns.forEach((name, index) => (instruction[name] = row[index]));
-      return instruction;
-    });
+for (const build of facts.builds) {
+  for (const listing of [build.linked, ...build.units.map((unit) => unit.object)]) {
+    for (const routine of listing.functions) {
+      routine.instructions = routine.instructions.map((/** @type {any} */ row) => {
+        /** @type {any} */
+        const instruction = { machine: build.machine };
+        listing.columns.forEach((name, index) => (instruction[name] = row[index]));
+        return instruction;
+      });
+    }
   }
 }
 
-// Register numbers that are not registers, as in inspect/processor.h.
-const FRAME_ADDRESS = -2;
-const MEMORY_OPERAND = -3;
-const WORD = 8;
-const RED_ZONE = 128;
+const FRAME_ADDRESS = -2; // a register's number, as in inspect/processor.h
+const { word: WORD, redZone: RED_ZONE, pushedByCall: PUSHED_BY_CALL } = machine;
 
 /** @type {Map<number, {routine: Routine, instruction: Instruction}>} By running address. */
 const codeAt = new Map();
@@ -72,19 +83,42 @@ for (const routine of facts.linked.functions) {
   }
 }
 
-const registersByName = new Map(facts.registers.map((register) => [register.name, register]));
-const registersByDwarf = new Map(facts.registers.map((register) => [register.dwarf, register]));
+const registersByName = new Map(machine.registers.map((register) => [register.name, register]));
+const registersByDwarf = new Map(machine.registers.map((register) => [register.dwarf, register]));
 
 /** @param {string} name */
 function registerNamed(name) {
   return /** @type {Register} */ (registersByName.get(name));
 }
 
-const COUNTER = registerNamed("rip");
-const STACK_POINTER = registerNamed("rsp");
-const FRAME_POINTER = registerNamed("rbp");
-const RESULT = registerNamed("rax");
-const ARGUMENT_REGISTERS = ["rdi", "rsi", "rdx", "rcx", "r8", "r9"].map(registerNamed);
+const COUNTER = registerNamed(machine.counter);
+const STACK_POINTER = registerNamed(machine.stackPointer);
+const FRAME_POINTER = registerNamed(machine.framePointer);
+const RESULT = registerNamed(machine.result);
+const ARGUMENT_REGISTERS = machine.arguments.map(registerNamed);
+
+const sourceTexts = facts.sources.map(({ text }) =>
+  text
+    ?.replace(/^\ufeff/, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/\n$/, ""),
+);
+const sourceLines = sourceTexts.map((text) => text?.split("\n") ?? []);
+
+/** @param {Position} position */
+function sourceLine({ file, line }) {
+  return sourceLines[file]?.[line - 1] ?? "";
+}
+
+/**
+ * Adds the type of an array whose size only the run can tell, and returns its index.
+ * @param {number} target @param {number} size @param {string} name
+ */
+function arrayType(target, size, name) {
+  return (
+    facts.linked.types.push({ kind: "array", name, size, isSigned: false, target, members: [] }) - 1
+  );
+}
 
 /** @param {number} index @returns {Type | undefined} */
 function typeAt(index) {

@@ -1,90 +1,57 @@
-// Finds the writes that go astray, in one pass over the steps as they are first read.
-//
-// An address carries its origin, the object that it was made from, through registers and memory.
-// Optimised code makes addresses that lie outside their objects on purpose, so only unoptimised
-// code and the allocator start an origin. Where there is none, nothing is claimed.
+// Finds the writes and reads that go astray, in one pass over the steps as they are first read.
 
-const FURTHEST_MOVE = 1 << 20; // a register that changes by more holds something new
 const MOST_VICTIMS = 4;
+const STACK_ARGUMENTS = 6;
 
 /** @type {Map<number, string>} What went wrong, by step. */
 const hazards = new Map();
 
-const origins = {
-  /** @type {(Thing | undefined)[]} By a register's first lane. */
-  inRegisters: [],
-  /** @type {Map<number, {thing: Thing, step: number}>} By the address of the pointer. */
-  inMemory: new Map(),
-  /** @type {Map<number, Thing>} Of the pointer that a step stored. */
-  storedBy: new Map(),
-};
-
-/** @param {Register | undefined} register */
-function originIn(register) {
-  return register && origins.inRegisters[register.lane];
-}
-
-/** @param {number} address */
-function originAt(address) {
-  const stored = origins.inMemory.get(address);
-  return stored && run.writer(address, WORD) === stored.step ? stored.thing : undefined;
-}
-
-/**
- * The origin of an instruction's operand in memory.
- * @param {Routine} routine
- * @param {Instruction} instruction
- */
-function operandOrigin(routine, instruction) {
-  const base = registersByName.get(instruction.base ?? "");
-  const carried = originIn(base) ?? originIn(registersByName.get(instruction.index ?? ""));
-  const frame = run.frames[run.step];
-  if (instruction.slot === null && instruction.target === null) return carried;
-  if (routine.level !== "-O0" || !frame || (instruction.size && !instruction.index))
-    return undefined;
-  const thing =
-    instruction.slot === null
-      ? thingAt((instruction.target ?? 0) + facts.bias, run.step)
-      : thingInFrame(frame, frame.address + instruction.slot);
-  return thing?.use === "variable" ? thing : undefined;
-}
-
-/** The origin of what a plain move copies. @param {Instruction} instruction */
-function copiedOrigin(instruction) {
-  if (instruction.from !== MEMORY_OPERAND) return originIn(registersByDwarf.get(instruction.from));
-  if (instruction.size !== WORD || instruction.index) return undefined;
-  if (instruction.target !== null) return originAt(instruction.target + facts.bias);
-  const base = registersByName.get(instruction.base ?? "");
-  return base && originAt(run.address(base) + instruction.displacement);
-}
-
-/** @param {Write} write @param {Thing | undefined} spared */
-function describeVictims(write, spared) {
-  const victims = [];
-  for (let at = write.address; at < write.address + write.size && victims.length < MOST_VICTIMS;) {
-    const thing = spared && overlaps(spared, at, 1) ? spared : thingAt(at, run.step);
-    if (thing && thing !== spared) {
-      const held = thing.use === "padding" || thing.size > WORD ? "" : ` (was ${thingText(thing)})`;
-      victims.push(fullName(thing) + held);
-    }
-    at = thing ? thing.address + thing.size : at + WORD;
+/** @param {Extent} access @param {Extent | undefined} spared */
+function describeVictims(access, spared) {
+  const victims = new Set();
+  const end = access.address + access.size;
+  for (let at = access.address; at < end && victims.size < MOST_VICTIMS;) {
+    const isSpared = spared && overlaps(spared, at, 1);
+    const thing = isSpared ? undefined : thingAt(at, run.step);
+    const part = thing && partsAt(thing, at).at(-1);
+    if (thing && part) victims.add(describeVictim(thing, part));
+    const passed = isSpared ? spared : part && !isAggregate(part.type) ? part : undefined;
+    at = passed ? passed.address + passed.size : at + (thing ? 1 : WORD);
   }
-  return victims.length ? victims.join(", ") : "bytes that belong to no object";
+  return victims.size ? [...victims].join(", ") : "bytes that belong to no object";
 }
 
-/** @param {Thing} thing @param {Write} write */
-function contains(thing, write) {
-  return write.address >= thing.address && write.address + write.size <= thing.address + thing.size;
+/** @param {Thing} thing @param {Part} part */
+function describeVictim(thing, part) {
+  if (thing.use === "padding") return "padding";
+  if (isAggregate(part.type)) return `the padding of ${part.name}`;
+  if (part.size > 2 * WORD) return part.name;
+  return `${part.name} (was ${cellAt(thing, part.type, part.address, part.size).text})`;
+}
+
+/** @param {Extent} thing @param {Extent} access */
+function contains(thing, access) {
+  return (
+    access.address >= thing.address && access.address + access.size <= thing.address + thing.size
+  );
 }
 
 /**
- * The address of an array's end is also that of its neighbour.
+ * Without the compiler's word, the address of an array's end is taken for that of its neighbour.
  * @param {Thing} origin
- * @param {Write} write
+ * @param {Extent} access
  */
-function isFromNeighboursEnd(origin, write) {
-  const below = write.address < origin.address && thingAt(origin.address - 1, run.step);
-  return below && typeAt(below.type)?.kind === "array" && contains(below, write);
+function isFromNeighboursEnd(origin, access) {
+  if (facts.units.length || access.address >= origin.address) return false;
+  const below = thingAt(origin.address - 1, run.step);
+  return below && typeAt(below.type)?.kind === "array" && contains(below, access);
+}
+
+/** The words that a call about to be made may be passing. */
+function passedWords() {
+  if (ARGUMENT_REGISTERS.length) return ARGUMENT_REGISTERS.map((each) => run.address(each));
+  const first = run.address(STACK_POINTER);
+  return Array.from({ length: STACK_ARGUMENTS }, (_, i) => run.word(first + i * WORD));
 }
 
 /**
@@ -92,112 +59,92 @@ function isFromNeighboursEnd(origin, write) {
  * @param {Write} write
  */
 function libraryOrigin(write) {
-  const addresses = ARGUMENT_REGISTERS.map((register) => run.address(register));
+  const addresses = passedWords();
   const thing = thingAt(write.address, run.step);
   if (!thing || (thing.use !== "variable" && thing.use !== "block")) return undefined;
   const isPassed = addresses.some((address) => overlaps(thing, address, 1));
-  return isPassed && !addresses.includes(thing.address + thing.size) ? thing : undefined;
+  const passesNext = thing.use !== "block" && addresses.includes(thing.address + thing.size);
+  return isPassed && !passesNext ? thing : undefined;
 }
 
 /** @param {Write} write @param {number} step */
 function hitsReturnAddress(write, step) {
   for (let frame = run.frames[step - 1]; frame; frame = frame.parent) {
-    if (frame.address - WORD >= write.address + write.size) break;
-    if (frame.died > step && overlaps(write, frame.address - WORD, WORD)) return true;
+    const slot = frame.routine?.slots.find((each) => each.use === "return address");
+    const address = frame.address + (slot?.offset ?? NaN);
+    if (address >= write.address + write.size) break;
+    if (frame.died > step && overlaps(write, address, WORD)) return true;
   }
   return false;
 }
 
+/** @param {Extent} access @param {Extent} object @param {string} name */
+function describeMiss(access, object, name) {
+  const side = access.address < object.address ? "before the start" : "past the end";
+  return `${side} of ${name} (${counted(object.size, "byte")})`;
+}
+
+/** @param {Thing} thing */
+function describeDead(thing) {
+  const fate = thing.use === "block" ? "was freed" : "ended with its call";
+  return `${fullName(thing)}, which ${fate}`;
+}
+
 /**
  * Judges a write of the next step.
- * @param {Write} write
- * @param {Thing | undefined} origin
+ * @param {Write} write @param {Instruction} instruction @param {Thing | undefined} origin
  */
-function judgeWrite(write, origin) {
-  const step = run.step + 1;
-  if (origin && isDead(origin, run.step)) {
-    const fate = origin.use === "block" ? "was freed" : "ended with its call";
-    return `Wrote to ${fullName(origin)}, which ${fate}.`;
-  }
+function judgeWrite(write, instruction, origin) {
+  if (origin && isDead(origin, run.step)) return `Wrote to ${describeDead(origin)}.`;
   if (origin && !contains(origin, write) && !isFromNeighboursEnd(origin, write)) {
-    const side = write.address < origin.address ? "before the start" : "past the end";
-    const name = `${fullName(origin)} (${origin.size} bytes)`;
-    return `Wrote ${side} of ${name}, over ${describeVictims(write, origin)}.`;
+    const miss = describeMiss(write, origin, fullName(origin));
+    return `Wrote ${miss}, over ${describeVictims(write, origin)}.`;
   }
-  return hitsReturnAddress(write, step) ? `Overwrote ${describeVictims(write, undefined)}.` : "";
+  const array = memberOverrun(write, instruction);
+  if (array)
+    return `Wrote ${describeMiss(write, array, array.name)}, over ${describeVictims(write, array)}.`;
+  return instruction.part !== "prologue" && hitsReturnAddress(write, run.step + 1)
+    ? `Overwrote ${describeVictims(write, undefined)}.`
+    : "";
 }
 
-/** @param {number} step */
-function isAllocatorStep(step) {
-  return /^(malloc|calloc|realloc|free|aligned_alloc)\b/.test(
-    run.codeOf(step)?.instruction.symbol ?? "",
-  );
+/**
+ * A whole struct may be read with a few bytes to spare, or with members that are unset.
+ * @param {Routine} routine @param {Thing} origin
+ */
+function judgeRead(routine, origin) {
+  const read = { address: run.readAddresses[run.step + 1], size: run.readSizes[run.step + 1] };
+  if (isDead(origin, run.step)) return `Read ${describeDead(origin)}.`;
+  if (!overlaps(origin, read.address, read.size) && !isFromNeighboursEnd(origin, read)) {
+    const miss = describeMiss(read, origin, fullName(origin));
+    return `Read ${miss}, from ${describeVictims(read, origin).replaceAll("(was ", "(")}.`;
+  }
+  if (routine.level !== "-O0" || !isUnset(origin, run.writer(read.address, read.size))) return "";
+  const parts = partsAt(origin, read.address);
+  const { type, size, name } = parts[parts.length - 1];
+  const isInRecord = parts.some((part) => part.type?.members.length && isAggregate(part.type));
+  return type && !isInRecord && size === read.size ? `Read ${name}, which is unset.` : "";
 }
 
-/** @param {Thing | undefined} operand @param {Thing | undefined} copied */
-function checkWrites(operand, copied) {
+/** @param {Routine} routine @param {Instruction} instruction */
+function judgeStep(routine, instruction) {
   const step = run.step + 1;
-  for (let i = run.writeStarts[step]; i < run.writeStarts[step + 1]; i++) {
-    const write = run.writes[i];
+  const isPlain = instruction.kind === "other" && instruction.size;
+  const operand = isPlain ? operandOrigin(instruction) : undefined;
+  const readsOperand = run.readSizes[step] && instruction.size === run.readSizes[step];
+  let verdict = "";
+  for (const write of run.writesOf(step)) {
     const isOwn = write.kind === EVENT.write;
-    if (write.kind === EVENT.scratch || (!isOwn && isAllocatorStep(step))) continue;
-    const verdict = judgeWrite(write, isOwn ? operand : libraryOrigin(write));
-    if (verdict && !hazards.has(step)) hazards.set(step, verdict);
-    if (isOwn && copied && write.size === WORD) {
-      origins.inMemory.set(write.address, { thing: copied, step });
-      origins.storedBy.set(step, copied);
-    }
+    const isBookkeeping =
+      !isOwn && /^([cm]|re|aligned_)alloc|^free\b/.test(instruction.symbol ?? "");
+    if (write.kind === EVENT.scratch || isBookkeeping || (isOwn && instruction.kind === "call"))
+      continue;
+    // A push of an operand in memory writes somewhere else.
+    const own = !readsOperand || write.address === run.readAddresses[step] ? operand : undefined;
+    verdict ||= judgeWrite(write, instruction, isOwn ? own : libraryOrigin(write));
   }
-}
-
-/**
- * The origin of the other term of a sum of two registers.
- * @param {Register} sum
- * @param {number} added
- */
-function addendOrigin(sum, added) {
-  const other = facts.registers.find(
-    (register) =>
-      register !== sum && originIn(register) && (run.lanes[register.lane] | 0) === added,
-  );
-  return originIn(other);
-}
-
-const registersByLane = new Map(
-  facts.registers
-    .filter((register) => register.kind === "general")
-    .flatMap((register) => [
-      [register.lane, register],
-      [register.lane + 1, register],
-    ]),
-);
-
-/**
- * @param {Instruction} instruction
- * @param {Thing | undefined} operand
- * @param {Thing | undefined} copied
- */
-function moveOrigins(instruction, operand, copied) {
-  const step = run.step + 1;
-  const { inRegisters } = origins;
-  const takesAddress = instruction.size === 0 && instruction.kind === "other" && operand;
-  const isArithmetic = !run.usesLibrary[step] && /^(add|sub|inc|dec)/.test(instruction.att);
-  for (let i = run.changeStarts[step]; i < run.changeStarts[step + 1]; i += 2) {
-    const register = registersByLane.get(run.changes[i]);
-    if (!register) continue;
-    const added = run.changes[i + 1];
-    const isLow = run.changes[i] === register.lane;
-    if (takesAddress) inRegisters[register.lane] = operand;
-    else if (!isArithmetic) inRegisters[register.lane] = undefined;
-    else if (isLow && Math.abs(added) > FURTHEST_MOVE) {
-      inRegisters[register.lane] = instruction.isSum ? addendOrigin(register, added) : undefined;
-    }
-  }
-  const destination = registersByDwarf.get(instruction.to);
-  if (destination) inRegisters[destination.lane] = copied ?? (takesAddress || undefined);
-  inRegisters[STACK_POINTER.lane] = undefined;
-  const block = run.blocks.at(-1);
-  if (block?.born === step) inRegisters[RESULT.lane] = thingOfBlock(block);
+  if (operand && readsOperand) verdict ||= judgeRead(routine, operand);
+  if (verdict) hazards.set(step, verdict);
 }
 
 /** Reads every step, and leaves the run at its end. */
@@ -205,14 +152,11 @@ function readRun() {
   for (let step = 0; step <= run.last; step++) {
     run.readStep();
     const code = run.codeOf(step);
-    if (code) {
-      const { routine, instruction } = code;
-      const operand = operandOrigin(routine, instruction);
-      const copied = copiedOrigin(instruction);
-      checkWrites(instruction.kind === "other" && instruction.size ? operand : undefined, copied);
-      moveOrigins(instruction, operand, copied);
-    }
+    const sources = code ? sourcesOf(code.instruction) : [];
+    if (code) judgeStep(code.routine, code.instruction);
     run.forward();
+    if (code) moveOrigins(code.instruction, sources);
+    if (!step) addArguments();
     run.counters[step] = run.address(COUNTER);
   }
 }

@@ -1,4 +1,4 @@
-// The recorded steps, and the machine's state after any of them. steps.c has the encoding.
+// The recorded steps, and the machine's state after any of them. encoder.h has the encoding.
 //
 // Step 0 sets up the first state. Each change keeps what it replaced, so the state moves either way
 // at a cost of a few array stores a step.
@@ -6,6 +6,7 @@
 const PAGE_SIZE = 4096;
 const NEVER = -1;
 const FOR_EVER = Infinity;
+const STREAM = { input: 0, output: 1, error: 2, waiting: 3 };
 const EVENT = {
   end: 0,
   write: 1,
@@ -16,16 +17,21 @@ const EVENT = {
   allocate: 6,
   free: 7,
   transfer: 8,
-  library: 9,
+  read: 9,
+  array: 10,
+  library: 11,
 };
 
 /**
  * @typedef {{bytes: Uint8Array, writers: Int32Array}} MemoryPage
+ * @typedef {{step: number, stream: number, bytes: Uint8Array, sent: number}} Transfer
+ *   Output may wait in a buffer from its step until it is sent.
  * @typedef {{kind: number, address: number, size: number, at: number}} Write
  * @typedef {{parent: Frame | null, routine: Routine | undefined, address: number, depth: number,
- *   born: number, died: number, children: Frame[]}} Frame Its address is the canonical one.
+ *   born: number, died: number, children: Frame[], arrays: (Thing & {born: number})[]}} Frame
+ *   Its address is the canonical one.
  * @typedef {{number: number, address: number, size: number, isFilled: boolean, born: number,
- *   died: number}} Block
+ *   died: number, type?: Type}} Block
  */
 
 class StepReader {
@@ -48,6 +54,10 @@ class StepReader {
     }
   }
 
+  bytes() {
+    return new Uint8Array(this.unsigned()).map(() => this.byte());
+  }
+
   signed() {
     const value = this.unsigned();
     return value % 2 ? -(value + 1) / 2 : value / 2;
@@ -59,7 +69,7 @@ class Run {
     const count = facts.stepCount + 2;
     this.last = facts.stepCount;
     this.step = NEVER;
-    this.lanes = new Uint32Array(Math.max(...facts.registers.map((r) => r.lane + r.lanes)));
+    this.lanes = new Uint32Array(Math.max(...machine.registers.map((r) => r.lane + r.lanes)));
     /** @type {Map<number, MemoryPage>} */
     this.pages = new Map();
 
@@ -69,6 +79,8 @@ class Run {
     this.changeStarts = new Uint32Array(count);
     this.writeStarts = new Uint32Array(count);
     this.usesLibrary = new Uint8Array(count);
+    this.readAddresses = new Float64Array(count);
+    this.readSizes = new Uint32Array(count);
     this.counters = new Float64Array(count);
     /** @type {(Frame | null)[]} */
     this.frames = [];
@@ -89,8 +101,10 @@ class Run {
     this.blocks = [];
     /** @type {Map<number, Block[]>} By page, the oldest first. */
     this.blocksByPage = new Map();
-    /** @type {{step: number, stream: number, bytes: Uint8Array}[]} */
+    /** @type {Transfer[]} */
     this.transfers = [];
+    /** @type {Transfer[]} Those that are still in the library's buffer. */
+    this.waiting = [];
 
     this.reader = new StepReader(facts.steps);
     this.lastAddress = 0;
@@ -141,8 +155,15 @@ class Run {
       if (block && block.died === FOR_EVER) block.died = step;
     } else if (kind === EVENT.transfer) {
       const stream = reader.unsigned();
-      const bytes = new Uint8Array(reader.unsigned()).map(() => reader.byte());
-      this.transfers.push({ step, stream, bytes });
+      this.transfer(step, stream, reader.bytes());
+    } else if (kind === EVENT.read) {
+      this.readAddresses[step] = this.readAddress();
+      this.readSizes[step] = reader.unsigned();
+    } else if (kind === EVENT.array) {
+      const extent = { address: this.readAddress(), size: reader.unsigned() };
+      const stride = reader.unsigned();
+      const name = new TextDecoder().decode(reader.bytes());
+      if (frame) addRunTimeArray(frame, step, name, extent, stride);
     } else {
       this.usesLibrary[step] = 1;
     }
@@ -161,6 +182,19 @@ class Run {
     this.writes.push({ kind, address, size, at });
   }
 
+  /** @param {number} step @param {number} stream @param {Uint8Array} bytes */
+  transfer(step, stream, bytes) {
+    const isWaiting = stream === STREAM.waiting;
+    while (stream === STREAM.output && this.waiting.length && bytes.length) {
+      const first = /** @type {Transfer} */ (this.waiting.shift());
+      first.sent = step;
+      bytes = bytes.subarray(first.bytes.length);
+    }
+    const transfer = { step, stream, bytes, sent: isWaiting ? FOR_EVER : step };
+    if (isWaiting) this.waiting.push(transfer);
+    if (bytes.length) this.transfers.push(transfer);
+  }
+
   /** @param {number} size */
   growWritten(size) {
     const { written, replaced, replacedWriters } = this;
@@ -175,7 +209,16 @@ class Run {
    */
   enter(step, parent, address, routine) {
     const depth = (parent?.depth ?? 0) + 1;
-    const frame = { parent, routine, address, depth, born: step, died: FOR_EVER, children: [] };
+    const frame = {
+      parent,
+      routine,
+      address,
+      depth,
+      born: step,
+      died: FOR_EVER,
+      children: [],
+      arrays: [],
+    };
     parent?.children.push(frame);
     this.frames[step] = frame;
   }
@@ -267,7 +310,15 @@ class Run {
 
   /** Exact for any address, though not for every 64-bit value. @param {Register} register */
   address(register) {
-    return this.lanes[register.lane] + this.lanes[register.lane + 1] * 2 ** 32;
+    return this.lanes[register.lane] + (WORD > 4 ? this.lanes[register.lane + 1] * 2 ** 32 : 0);
+  }
+
+  /** The same for a word in memory. @param {number} address */
+  word(address) {
+    let value = 0;
+    for (let at = address + WORD; at-- > address;)
+      value = value * 256 + this.page(at).bytes[at % PAGE_SIZE];
+    return value;
   }
 
   /** @param {Register} register */

@@ -87,24 +87,16 @@ function lineOfC(position, parts) {
   return item(line, { keys: [lineKey(position), ...(keysOfLine.get(lineKey(position)) ?? [])] });
 }
 
-/** @param {number} file */
-function sourceText(file) {
-  return facts.sources[file]?.text
-    ?.replace(/^\ufeff/, "")
-    .replace(/\r\n?/g, "\n")
-    .replace(/\n$/, "");
-}
-
-/** @param {number} file */
-function sourceListing(file) {
-  const text = sourceText(file);
-  if (text === undefined)
+/** @param {number} file @param {number} first The index of a line. @param {number} count */
+function sourceListing(file, first, count) {
+  if (sourceTexts[file] === undefined)
     return note(
       "The source is unknown: the program has no debug information, or the file was not found.",
     );
   const listing = make("div", "listing");
-  colourC(text, { file, line: 1 }).forEach((parts, index) =>
-    listing.append(lineOfC({ file, line: index + 1 }, parts)),
+  const text = sourceLines[file].slice(first, first + count).join("\n");
+  colourC(text, { file, line: first + 1 }).forEach((parts, index) =>
+    listing.append(lineOfC({ file, line: first + index + 1 }, parts)),
   );
   return listing;
 }
@@ -122,7 +114,7 @@ function colourInstruction(text, instruction) {
     }
     const register = enclosingRegister(part.replace("%", ""));
     if (symbolNames.has(part)) return item(make("span", "", part), { keys: [symbolKey(part)] });
-    if (!register || !instruction)
+    if (!register || instruction?.machine !== machine)
       return /^["\d]/.test(part) ? make("span", "literal", part) : part;
     const span = make("span", "", part);
     meanings.set(span, { tip: () => explainRegister(register) });
@@ -139,7 +131,7 @@ function colourInstruction(text, instruction) {
  */
 function instructionMeaning(listing, routine, instruction) {
   const variable = variableUsedBy(listing, routine, instruction);
-  const isVersus = listing === facts.versus?.listing;
+  const isVersus = instruction.machine !== machine;
   const keys = isVersus
     ? [lineKey(instruction)]
     : [instructionKey(routine, instruction), lineKey(instruction)];
@@ -162,8 +154,8 @@ function instructionText(routine, instruction) {
     / \+(0x\w+)$/,
     (_, offset) => ` ${routine.name}+${Number(offset)}`,
   );
-  // A distance from rip stays as its hole has it.
-  const small = /(?<!rip.)\b0x[\da-f]{1,5}\b(?!\(%rip)/g;
+  // A distance from rip stays as its hole has it, and so does the address of a page.
+  const small = /(?<!rip.|^adrp.*)\b0x[\da-f]{1,5}\b(?!\(%rip)/g;
   return notation.isHex ? text : text.replace(small, (number) => String(Number(number)));
 }
 

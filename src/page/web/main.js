@@ -1,12 +1,13 @@
-// The page's state, the drawing of all of it, and what the reader can do.
+// The page's state, and the drawing of all of it.
 //
 // The step, the stage and the selection are kept in the URL's fragment, so a link leads to them.
 
 const WHOLE_LISTING = 400; // in instructions
 const STRETCH = 60;
+const WHOLE_SOURCE = 1000; // in lines
 const ADDRESS_DELAY = 150; // browsers limit how often the address may change, in milliseconds
 
-const state = { stage: "running", selection: "", file: 0, stride: STRIDES[0] };
+const state = { stage: "running", selection: "", file: 0, line: 0, stride: STRIDES[0] };
 const slider = /** @type {HTMLInputElement} */ (byId("slider"));
 
 /** @type {Map<string, HTMLElement>} Listings, which are made once. */
@@ -52,33 +53,27 @@ function selectedPlace() {
 
 // ---- Drawing
 
-/** @returns {Child[]} */
-function stepStory() {
-  const { step } = run;
-  const number = facts.firstStep + step;
-  const opening = `${run.codeOf(1)?.routine.name ?? "The program"} is about to ${number ? "go on" : "start"}. Press \u2192 to take a step.`;
-  const hazard = hazards.get(step);
-  const ending = facts.isCut
-    ? `The recording is cut here: ${facts.ending}.`
-    : `The program has ended: ${facts.ending}.`;
-  return [
-    step === quiz.seen && quiz.verdict && make("p", "", quiz.verdict),
-    step
-      ? make("p", "", make("b", "", `Step ${number} `), run.sentence(step))
-      : make("p", "", opening),
-    hazard && make("p", "hazard", `\u26a0 ${hazard}`),
-    step === run.last &&
-      make("p", /^exit/.test(facts.ending) || facts.isCut ? "" : "hazard", ending),
-  ];
-}
-
 function drawStory() {
   const hole =
     state.selection.startsWith("hole:") &&
     facts.holes[Number(state.selection.slice("hole:".length))];
   const about = [make("p", "", STAGES.find(({ name }) => name === state.stage)?.about)];
-  const parts = state.stage === "running" ? stepStory() : hole ? explainHole(hole) : about;
+  const parts =
+    state.stage === "running"
+      ? stepStory(earlier.step, drawnChanges)
+      : hole
+        ? explainHole(hole)
+        : about;
   byId("story").replaceChildren(make("div", "", ...parts));
+}
+
+/** A long file is shown a stretch at a time. @param {number} line */
+function drawSource(line) {
+  const isWhole = (sourceLines[state.file]?.length ?? 0) <= WHOLE_SOURCE;
+  const first = isWhole ? 0 : Math.max(0, (Math.floor(line / STRETCH) - 1) * STRETCH);
+  showListing("source-body", `${state.file} ${first}`, () =>
+    sourceListing(state.file, first, isWhole ? WHOLE_SOURCE : 3 * STRETCH),
+  );
 }
 
 /**
@@ -99,7 +94,7 @@ function drawCode(routine, position) {
 }
 
 function drawRunning() {
-  drawMachine();
+  drawMachine(Math.max(0, nextStop(-1, state.stride, false)));
   const [step, last] = [run.step, run.last].map((each) =>
     (facts.firstStep + each).toLocaleString("en"),
   );
@@ -127,7 +122,8 @@ function draw(followed) {
   const code = run.codeOf(run.step) ?? run.codeOf(run.step + 1);
   const selected = followed === "selection" ? selectedPlace() : undefined;
   const position = followed === "step" ? code?.instruction : selected?.position;
-  if (position && position.file >= 0) state.file = position.file;
+  if (position && position.file >= 0)
+    Object.assign(state, { file: position.file, line: position.line });
 
   document.body.dataset.stage = state.stage;
   showChoice(
@@ -138,9 +134,10 @@ function draw(followed) {
   showChoice("stride", STRIDES.indexOf(state.stride));
   showChoice("syntax", Number(notation.syntax === "intel"));
   showChoice("base", Number(notation.isHex));
-  showListing("source-body", String(state.file), () => sourceListing(state.file));
-  drawStory();
-  drawQuiz();
+  showChoice("detail", Number(notation.showsMachine));
+  showChoice("builds", chosenBuild);
+  document.body.classList.toggle("plain", !notation.showsMachine);
+  drawSource(state.line);
   if (state.stage === "running") {
     const routine = selected?.routine ?? code?.routine ?? facts.linked.functions[0];
     drawCode(routine, selected?.routine ? selected.position : code?.instruction);
@@ -148,6 +145,8 @@ function draw(followed) {
   } else {
     drawStage();
   }
+  drawStory();
+  drawQuiz();
 
   const ran = linesOfStep(run.step);
   const next = linesOfStep(run.step + 1);
@@ -165,18 +164,28 @@ function draw(followed) {
 
 // ---- The fragment
 
-function writeFragment() {
+/** @param {Record<string, string>} [changes] */
+function writeFragment(changes = {}) {
   const fields = new URLSearchParams({
     step: String(facts.firstStep + run.step),
     stage: state.stage,
   });
+  if (chosenBuild) fields.set("build", "2");
+  if (!notation.showsMachine) fields.set("show", "c");
   if (state.selection) fields.set("select", state.selection);
+  for (const [name, value] of Object.entries(changes)) fields.set(name, value);
   history.replaceState(null, "", `#${fields.toString().replaceAll("%3A", ":")}`);
 }
 
 function readFragment() {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const step = Math.trunc(Number(fields.get("step")) || 0) - facts.firstStep;
+  if (buildInFragment() !== chosenBuild) return location.reload();
+  const place = fields.get("at");
+  const step =
+    place === null
+      ? Math.trunc(Number(fields.get("step")) || 0) - facts.firstStep
+      : stepAtPlace(place);
+  showDetail(fields.get("show") !== "c");
   state.stage = STAGES.find(({ name }) => name === fields.get("stage"))?.name ?? "running";
   state.selection = fields.get("select") ?? "";
   quiz.seen = Math.max(quiz.seen, Math.min(step, run.last));
@@ -186,202 +195,7 @@ function readFragment() {
   drawTimeline();
 }
 
-// ---- Actions
-
-/** @param {number} step */
-function moveTo(step) {
-  run.goTo(Math.min(Math.max(step, 0), run.last, quiz.seen));
-  hideTip();
-  draw("step");
-  if (step > quiz.seen) byId("answer").focus();
-}
-
-/** @param {number} direction @param {boolean} skipsCalls */
-function takeStep(direction, skipsCalls) {
-  moveTo(nextStop(direction, state.stride, skipsCalls));
-}
-
-/** @param {string} key */
-function select(key) {
-  state.selection = key === state.selection ? "" : key;
-  draw("selection");
-}
-
-/** @param {number} index */
-function chooseStage(index) {
-  state.stage = STAGES[index]?.name ?? state.stage;
-  hideTip();
-  draw(state.selection ? "selection" : state.stage === "running" ? "step" : "nothing");
-  drawTimeline();
-}
-
-/** @param {EventTarget | null} target */
-function activate(target) {
-  const element = target instanceof Element && target.closest("[data-item]");
-  const meaning = element ? meanings.get(element) : undefined;
-  if (meaning?.act) meaning.act();
-  else if (meaning?.keys) select(meaning.keys[0]);
-}
-
-function hideTip() {
-  byId("tip").hidden = true;
-  document.querySelector("[aria-describedby]")?.removeAttribute("aria-describedby");
-}
-
-/** @param {EventTarget | null} target */
-function showTip(target) {
-  hideTip();
-  let element = target instanceof Element ? target : null;
-  while (element && !meanings.get(element)?.tip) element = element.parentElement;
-  if (!element) return;
-  const tip = byId("tip");
-  tip.textContent = meanings.get(element)?.tip?.() ?? "";
-  tip.hidden = false;
-  element.setAttribute("aria-describedby", "tip");
-  const { left, top, bottom } = element.getBoundingClientRect();
-  const gap = 6;
-  const fitsBelow = bottom + gap + tip.offsetHeight < innerHeight;
-  tip.style.left = "0";
-  tip.style.left = `${Math.min(left + gap, innerWidth - tip.offsetWidth - gap)}px`;
-  tip.style.top = `${fitsBelow ? bottom + gap : top - gap - tip.offsetHeight}px`;
-}
-
-/** Starts from the current line, if the pane has one. @param {number} direction */
-function moveFocus(direction) {
-  const focused = document.activeElement;
-  const pane = focused?.closest(".body");
-  const items = /** @type {HTMLElement[]} */ ([...(pane?.querySelectorAll("[data-item]") ?? [])]);
-  const start = pane?.querySelector(".ran, .next") ?? items[0];
-  const next =
-    focused === pane
-      ? items.find((each) => each === start)
-      : items[items.findIndex((each) => each === focused) + direction];
-  next?.focus();
-  if (next) showTip(next);
-  return items.length > 0;
-}
-
-/** Returns whether the key has been dealt with. @param {KeyboardEvent} event */
-function pressKey({ key, shiftKey, target }) {
-  /** @type {Record<string, () => void>} */
-  const moves = {
-    ArrowLeft: () => takeStep(-1, shiftKey),
-    ArrowRight: () => takeStep(1, shiftKey),
-    Home: () => moveTo(0),
-    End: () => moveTo(run.last),
-  };
-  const isOnItem = target instanceof HTMLElement && "item" in target.dataset;
-  if (key === "ArrowUp" || key === "ArrowDown") return moveFocus(key === "ArrowUp" ? -1 : 1);
-  if (moves[key] && state.stage === "running") moves[key]();
-  else if (/^[1-7]$/.test(key)) chooseStage(Number(key) - 1);
-  else if ((key === "Enter" || key === " ") && isOnItem) activate(target);
-  else if (key === "Escape" && !byId("tip").hidden) hideTip();
-  else if (key === "Escape") select("");
-  else if (key === "?") showHelp();
-  else return false;
-  return true;
-}
-
-function showHelp() {
-  /** @type {HTMLDialogElement} */ (byId("help")).showModal();
-}
-
-function switchTheme() {
-  const { dataset } = document.documentElement;
-  const isDark = dataset.theme
-    ? dataset.theme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = isDark ? "light" : "dark";
-  drawTimeline();
-}
-
-function goToNextHazard() {
-  const steps = [...hazards.keys()];
-  moveTo(steps.find((step) => step > run.step) ?? steps[0]);
-}
-
 // ---- Starting
-
-/** Changes a setting, and draws the page again. @param {(index: number) => unknown} change */
-function setting(change) {
-  return (/** @type {number} */ index) => {
-    change(index);
-    draw("nothing");
-  };
-}
-
-function offerControls() {
-  offerChoice(
-    "stages",
-    STAGES.map(({ title }) => title),
-    chooseStage,
-  );
-  offerChoice(
-    "files",
-    facts.sources.map(({ name }) => name),
-    setting((index) => (state.file = index)),
-  );
-  offerChoice(
-    "stride",
-    STRIDES,
-    setting((index) => (state.stride = STRIDES[index])),
-  );
-  offerChoice(
-    "syntax",
-    ["AT&T", "Intel"],
-    setting((index) => (notation.syntax = index ? "intel" : "att")),
-  );
-  offerChoice(
-    "base",
-    ["dec", "hex"],
-    setting((index) => (notation.isHex = index === 1)),
-  );
-  /** @type {Record<string, (event: MouseEvent) => void>} */
-  const clicks = {
-    first: () => moveTo(0),
-    back: (event) => takeStep(-1, event.shiftKey),
-    forward: (event) => takeStep(1, event.shiftKey),
-    last: () => moveTo(run.last),
-    main: (event) => activate(event.target),
-    theme: switchTheme,
-    reveal: () => answerQuiz(undefined),
-    "help-button": showHelp,
-    "next-hazard": goToNextHazard,
-    "save-svg": () => savePicture(svgPicture(), "image/svg+xml", "svg"),
-    "save-text": () => savePicture(textPicture(), "text/plain", "txt"),
-  };
-  for (const [id, click] of Object.entries(clicks)) byId(id).addEventListener("click", click);
-}
-
-function listen() {
-  const answer = /** @type {HTMLInputElement} */ (byId("answer"));
-  addEventListener("keydown", (event) => {
-    const isTyping = event.target === answer && event.key !== "Escape";
-    if (
-      isTyping ||
-      event.ctrlKey ||
-      event.altKey ||
-      event.metaKey ||
-      document.querySelector("dialog[open]")
-    )
-      return;
-    if (pressKey(event)) event.preventDefault();
-  });
-  byId("quiz").addEventListener("submit", (event) => {
-    event.preventDefault();
-    if (answer.value.trim()) answerQuiz(answer.value);
-  });
-  slider.addEventListener("input", () => moveTo(Number(slider.value)));
-  addEventListener("mousemove", (event) => showTip(event.target));
-  addEventListener("focusout", hideTip);
-  addEventListener("hashchange", readFragment);
-  byId("main").addEventListener("scroll", drawArrows, { capture: true });
-  addEventListener("resize", () => {
-    drawArrows();
-    drawTimeline();
-  });
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawTimeline);
-}
 
 function openPage() {
   readRun();
@@ -389,11 +203,14 @@ function openPage() {
     .filter(Boolean)
     .join(" ");
   document.title = `${facts.title} \u00b7 vitro explain`;
-  byId("title").textContent = command;
+  byId("title").textContent = facts.builds.length > 1 ? facts.title : command;
+  byId("code-note").textContent =
+    `${machine.name}${facts.linked.isAbridged ? ", only what ran" : ""}`;
+  byId("syntax").hidden = facts.builds.every((build) => build.machine.name === "aarch64");
   byId("about").textContent =
-    `Recorded from ${command}, on this emulated processor: ${facts.model}.`;
+    `Recorded from ${command}, on this emulated processor: ${machine.model}.`;
   byId("next-hazard").hidden = hazards.size === 0;
-  byId("next-hazard").textContent = `\u26a0 ${counted(hazards.size, "bad write")}`;
+  byId("next-hazard").textContent = `\u26a0 ${counted(hazards.size, "memory error")}`;
   slider.max = String(run.last);
   offerControls();
   listen();

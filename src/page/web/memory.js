@@ -1,15 +1,5 @@
 // The panes that show the machine: the stack, the registers, globals and heap, and the output.
 
-/**
- * @typedef {{title: string, remark: string, state: string, rows: Row[], frame?: Frame}} Box
- *   A frame, a heap block or the globals. With no title, it stands for those that are left out.
- */
-
-const INNER_FRAMES = 10;
-const OUTER_FRAMES = 2;
-const POPPED_FRAMES = 3;
-const MOST_BLOCKS = 16;
-const MOST_GLOBALS = 40;
 const LONGEST_OUTPUT = 20000;
 
 /** @type {{element: HTMLElement, row: Row}[]} The rows in view, for the arrows. */
@@ -17,173 +7,10 @@ let drawnRows = [];
 /** @type {{element: HTMLElement, cell: Cell}[]} */
 let drawnPointers = [];
 
-// ---- What to show
-
-/**
- * The return address and any arguments on the stack belong to the caller's frame.
- * @param {Frame} frame
- * @param {boolean} inCallers
- */
-function frameRows(frame, inCallers) {
-  const things = thingsIn(frame).filter(
-    (thing) => thing.address >= frame.address - WORD === inCallers,
-  );
-  return things.flatMap((thing) => rowsOf(thing).reverse());
-}
-
-/** @param {Frame} frame @param {Frame | undefined} callee @returns {Box} */
-function liveBox(frame, callee) {
-  const pushed = callee ? frameRows(callee, true) : [];
-  const isPushed = (/** @type {Row} */ row) =>
-    pushed.some((each) => overlaps(each, row.address, row.size));
-  for (const row of pushed)
-    if (row.use !== "return address") row.name = `${callee?.routine?.name}'s ${row.name}`;
-  const own = frameRows(frame, false).filter((row) => !isPushed(row));
-  const rows = [...own, ...pushed].sort((a, b) => b.address - a.address);
-  if (!callee) rows.push(...looseRows(frame));
-  const title = frame.routine?.name ?? "unknown";
-  return { title, remark: callee ? "" : "running", state: callee ? "" : "current", rows, frame };
-}
-
-/**
- * Bytes that something else has taken since are no longer the frame's to show.
- * @param {Frame} frame
- * @returns {Box}
- */
-function staleBox(frame) {
-  const rows = [
-    ...frameRows(frame, true).filter((row) => row.address < frame.address),
-    ...frameRows(frame, false),
-  ];
-  for (const cell of rows.flatMap((row) => row.cells)) {
-    if (cell.writer >= frame.died)
-      Object.assign(cell, { text: "overwritten", isUnset: true, target: undefined });
-  }
-  return {
-    title: frame.routine?.name ?? "unknown",
-    remark: "returned: stale",
-    state: "stale",
-    rows,
-    frame,
-  };
-}
-
-/** @param {string} remark @returns {Box} */
-function gap(remark) {
-  return { title: "", remark, state: "", rows: [] };
-}
-
-/** From the highest address down. @returns {Box[]} */
-function stackBoxes() {
-  const frames = framesAt(run.step).reverse();
-  const hidden = frames.length - OUTER_FRAMES - INNER_FRAMES;
-  const boxes = frames.flatMap((frame, index) => {
-    if (index < OUTER_FRAMES || index >= OUTER_FRAMES + hidden)
-      return [liveBox(frame, frames[index + 1])];
-    return index === OUTER_FRAMES ? [gap(counted(hidden, "more frame"))] : [];
-  });
-  if (!frames.length) return [gap("None of your functions is running.")];
-  const entry = frameRows(frames[0], true).filter((row) => row.address < frames[0].address);
-  const caller = {
-    title: "C library",
-    remark: `called ${frames[0].routine?.name}`,
-    state: "",
-    rows: entry,
-  };
-  return [caller, ...boxes, ...poppedFrames().slice(0, POPPED_FRAMES).map(staleBox)];
-}
-
-/** @param {Block} block @param {Type | undefined} type @returns {Box} */
-function blockBox(block, type) {
-  const isMany = type && block.size >= 2 * type.size;
-  const whole = isMany
-    ? { ...type, kind: "array", target: facts.linked.types.indexOf(type) }
-    : type;
-  const thing = thingOfBlock(block);
-  const isFreed = isDead(thing, run.step);
-  const rows = isFreed
-    ? rowsOf(thing, undefined).map((row) => ({ ...row, name: "(freed)", cells: [], more: 0 }))
-    : rowsOf(thing, whole);
-  const remark = `${type && !isMany ? `${type.name}, ` : ""}${counted(block.size, "byte")}`;
-  return { title: thing.name, remark, state: isFreed ? "stale" : "", rows };
-}
-
-/**
- * A block has no type of its own, so it takes that of the first pointer found to it.
- * @param {Box[]} roots
- */
-function heapBoxes(roots) {
-  /** @type {Map<Block, Box>} */
-  const boxes = new Map();
-  const pending = roots.filter((box) => box.state !== "stale").reverse();
-  for (const box of pending) {
-    for (const { target, pointsAt, targetType } of box.rows.flatMap((row) => row.cells)) {
-      const block = target?.owner;
-      if (!block || !("isFilled" in block) || boxes.has(block) || boxes.size === MOST_BLOCKS)
-        continue;
-      const type = typeAt(targetType ?? -1);
-      const fits =
-        type?.size &&
-        ((pointsAt ?? 0) - block.address) % type.size === 0 &&
-        type.size <= block.size;
-      pending.push(blockBox(block, fits ? type : undefined));
-      boxes.set(block, pending[pending.length - 1]);
-    }
-  }
-  const others = run.blocks.filter(
-    (block) => block.born <= run.step && block.died >= run.step && !boxes.has(block),
-  );
-  const shown = others.slice(Math.max(0, others.length - (MOST_BLOCKS - boxes.size)));
-  for (const block of shown) boxes.set(block, blockBox(block, undefined));
-  const sorted = [...boxes].sort(([a], [b]) => a.number - b.number).map(([, box]) => box);
-  return others.length > shown.length
-    ? [...sorted, gap(counted(others.length - shown.length, "more block"))]
-    : sorted;
-}
-
-/** @param {Box[]} stack @returns {Box[]} */
-function dataBoxes(stack) {
-  const rows = globalThings.slice(0, MOST_GLOBALS).flatMap((thing) => rowsOf(thing));
-  const globals = rows.length ? [{ title: "globals", remark: "", state: "", rows }] : [];
-  if (globalThings.length > MOST_GLOBALS)
-    globals.push(gap(counted(globalThings.length - MOST_GLOBALS, "more global")));
-  const boxes = [...globals, ...heapBoxes([...globals, ...stack])];
-  return boxes.length ? boxes : [gap("There are none.")];
-}
-
-/** @param {Register} register */
-function registerText(register) {
-  const bytes = run.registerBytes(register);
-  const bits = bitsOf(bytes);
-  if (register.kind === "flags") {
-    return (
-      facts.flagNames
-        .filter((name, bit) => name && /^[CZSO]F$/.test(name) && (bits >> BigInt(bit)) & 1n)
-        .join(" ") || "none"
-    );
-  }
-  if (register.kind !== "vector") return wordText(bits, 64);
-  if (run.registerWriter(register) === NEVER) return "unchanged";
-  if (notation.isHex || bits >> 64n || !bits) return hex(bits);
-  return bits >> 32n
-    ? `${floatingText(bytes.slice(0, WORD))} as double`
-    : `${floatingText(bytes.slice(0, 4))} as float`;
-}
-
-/** Those that the user's code names, so that the rest do not crowd them. */
-const shownRegisters = (() => {
-  const words = [...codeAt.values()].flatMap(({ instruction }) => instruction.intel.split(/\W+/));
-  const named = new Set([...new Set(words)].map(enclosingRegister));
-  const always = [
-    RESULT,
-    STACK_POINTER,
-    FRAME_POINTER,
-    COUNTER,
-    registerNamed("eflags"),
-    ...ARGUMENT_REGISTERS.slice(0, 4),
-  ];
-  return facts.registers.filter((register) => named.has(register) || always.includes(register));
-})();
+/** The step before the last move, and what its values were. Those written since are marked. */
+let earlier = { step: 0, texts: /** @type {Map<string, string>} */ (new Map()) };
+/** @type {string[]} The variables that have changed since, in words. */
+let drawnChanges = [];
 
 /** @param {Row} row @param {Cell} cell */
 function cellIdentity(row, cell) {
@@ -201,8 +28,6 @@ function valueTexts() {
   return texts;
 }
 
-// ---- Drawing
-
 /**
  * @param {string} text @param {string | undefined} old What it was, if this step wrote it.
  * @param {() => number} writer @param {string} about
@@ -210,22 +35,22 @@ function valueTexts() {
 function valueElement(text, old, writer, about) {
   const was = old !== undefined && old !== text && make("del", "", old);
   const element = make("span", old === undefined ? "cell" : "cell changed", was, text);
-  if (old !== undefined) element.ariaLabel = `${text}, was ${old}`;
+  if (old !== undefined) element.ariaLabel = was ? `${text}, was ${old}` : `${text}, just written`;
   const tip = () =>
     `${about}\n${writer() > 0 ? `Written at step ${facts.firstStep + writer()}: choose it to go there.` : "No step on this page has written it."}`;
   return item(element, { tip, act: () => writer() > 0 && moveTo(writer()) });
 }
 
-/** @param {Row} row @param {Cell} cell @param {Map<string, string>} before */
-function cellElement(row, cell, before) {
-  const isChanged = run.step > 0 && cell.writer === run.step && !cell.isUnset;
-  const old = isChanged ? (before.get(cellIdentity(row, cell)) ?? "unset") : undefined;
-  const isOneOfMany = row.cells.length > 1;
+/** @param {Row} row @param {Cell} cell @param {number} index @param {Box} box */
+function cellElement(row, cell, index, box) {
+  const isChanged = run.step > 0 && cell.writer > earlier.step && !cell.isUnset;
+  const old = isChanged ? (earlier.texts.get(cellIdentity(row, cell)) ?? "unset") : undefined;
+  const isOneOfMany = row.isArray || row.cells.length > 1;
   const brief = (/** @type {string} */ text) =>
-    isOneOfMany ? text.replace(/^unset$/, "?").replace(/^'(\S+)'$/, "$1") : text;
+    isOneOfMany ? text.replace(/^(unset|overwritten)$/, "?").replace(/^'(\S+)'$/, "$1") : text;
+  const name = row.isArray ? `${row.name}[${index}]` : row.name;
   const where = cell.size ? ` at ${hex(cell.address)}` : "";
-  const about =
-    `${row.type} ${row.name}${where}: ${cell.pointsAt ? hex(cell.pointsAt) : cell.text}`.trim();
+  const about = `${name}${where}: ${cell.pointsAt ? hex(cell.pointsAt) : cell.text}`.trim();
   const element = valueElement(
     brief(cell.text),
     old && brief(old),
@@ -233,6 +58,18 @@ function cellElement(row, cell, before) {
     about,
   );
   element.classList.toggle("unset", cell.isUnset);
+  if (row.isArray) element.dataset.index = String(index);
+  if (
+    isChanged &&
+    old !== cell.text &&
+    /^(variable|block|loose)/.test(row.use) &&
+    box.state !== "stale"
+  ) {
+    const whole = box.block ? [box.title, name].join(/^\w/.test(name) ? "." : "") : name;
+    drawnChanges.push(
+      cell.target ? `pointed ${whole} at ${cell.text}` : `set ${whole} to ${cell.text}`,
+    );
+  }
   if (cell.target) {
     element.classList.add(cell.isDangling ? "dangling" : "pointer");
     element.lastChild?.before(cell.isDangling ? "\u26a0 dangling: " : "\u2192 ");
@@ -242,14 +79,16 @@ function cellElement(row, cell, before) {
 }
 
 /**
- * From the frame pointer if there is one, as in the instructions.
+ * From the register that the instructions count from.
  * @param {Row} row
  * @param {Box} box
  */
 function rowPlace(row, { frame }) {
   if (row.use.startsWith("loose")) return row.use.slice("loose ".length);
-  if (!frame?.routine?.frameDepth) return shortAddress(row.address);
-  const offset = row.address - frame.address + frame.routine.frameDepth;
+  const depth = frame?.routine?.baseDepth ?? null;
+  if (!frame || depth === null || frame.arrays.some((array) => overlaps(array, row.address, 1)))
+    return shortAddress(row.address);
+  const offset = row.address - frame.address + depth;
   return offset > 0 ? `+${offset}` : String(offset);
 }
 
@@ -260,15 +99,15 @@ function pointersInto(row) {
   );
 }
 
-/** @param {Row} row @param {Box} box @param {Map<string, string>} before */
-function rowElement(row, box, before) {
+/** @param {Row} row @param {Box} box */
+function rowElement(row, box) {
   const name = make("span", "name", row.name);
   if (row.keys.length)
     item(name, { keys: row.keys.slice(0, 1), tip: () => `${row.type} ${row.name}` });
   const cells = make(
     "span",
-    row.cells.length > 1 ? "cells many" : "cells",
-    ...row.cells.map((cell) => cellElement(row, cell, before)),
+    row.isArray || row.cells.length > 1 ? "cells many" : "cells",
+    ...row.cells.map((cell, index) => cellElement(row, cell, index, box)),
     row.more > 0 && make("span", "note", row.cells.length ? `${row.more} more` : "not kept"),
   );
   const badges =
@@ -283,80 +122,64 @@ function rowElement(row, box, before) {
     ...badges,
     cells,
   );
+  const hazard = hazardSince(earlier.step);
   const isHit = (/** @type {Write} */ write) =>
     write.kind !== EVENT.scratch && overlaps(write, row.address, row.size);
-  if (hazards.has(run.step) && run.writesOf(run.step).some(isHit))
+  const isRead = overlaps(row, run.readAddresses[hazard], run.readSizes[hazard]);
+  if (hazard !== NEVER && (run.writesOf(hazard).some(isHit) || isRead))
     element.classList.add("endangered");
   drawnRows.push({ element, row });
   return marked(element, row.keys);
 }
 
-/** @param {Box} box @param {Map<string, string>} before */
-function boxElement(box, before) {
+/** @param {Box} box */
+function boxElement(box) {
   if (!box.title) return note(box.remark);
   const title = make("span", "", box.title);
   if (box.frame) item(title, { keys: [symbolKey(box.title)] });
   const heading = make("h3", "", title, make("span", "note", box.remark));
-  return make(
-    "div",
-    `frame ${box.state}`,
-    heading,
-    ...box.rows.map((row) => rowElement(row, box, before)),
-  );
-}
-
-/** @param {Register} register @param {Map<string, string>} before */
-function registerElement(register, before) {
-  const text = registerText(register);
-  const old = before.get(register.name);
-  const isChanged = register !== COUNTER && old !== undefined && old !== text;
-  const about = `${register.name} = ${hex(bitsOf(run.registerBytes(register)))}`;
-  const value = valueElement(
-    text,
-    isChanged ? old : undefined,
-    () => run.registerWriter(register),
-    about,
-  );
-  const name = item(make("span", "name", register.name), { tip: () => explainRegister(register) });
-  return make(
-    "div",
-    register.kind === "vector" ? "row wide" : "row",
-    name,
-    make("span", "cells", value),
-  );
+  for (const form of box.frame ? PICTURE_FORMS : []) {
+    const tip = () => `Save this frame as ${form.name}.`;
+    const button = item(make("span", "save", form.name), {
+      tip,
+      act: () => savePicture(form, box),
+    });
+    button.ariaLabel = `Save the frame of ${box.title} as ${form.name}`;
+    heading.append(button);
+  }
+  const rows = box.rows.map((row) => rowElement(row, box));
+  return make("div", `frame ${box.state} ${box.block ? "heap" : ""}`, heading, ...rows);
 }
 
 function outputElements() {
+  const transfers = run.transfers.filter((each) => each.step <= run.step);
+  let first = transfers.length;
+  for (let length = 0; first > 0 && length < LONGEST_OUTPUT;)
+    length += transfers[--first].bytes.length + LONGEST_STRING;
   const decoder = new TextDecoder();
-  const shown = [];
-  let length = 0;
-  for (const { step, stream, bytes } of run.transfers
-    .filter((each) => each.step <= run.step)
-    .reverse()) {
-    if (length > LONGEST_OUTPUT) return [note("Earlier output is not shown."), ...shown.reverse()];
-    const classes = `${["typed", "", "error"][stream]} ${step === run.step ? "fresh" : ""}`;
-    shown.push(make("span", classes, decoder.decode(bytes.subarray(-LONGEST_OUTPUT))));
-    length += bytes.length + LONGEST_STRING;
-  }
-  return shown.length ? shown.reverse() : [note("Nothing has been written yet.")];
+  const shown = transfers.slice(first).map(({ step, stream, bytes, sent }) => {
+    const kind = sent > run.step ? "waiting" : ["typed", "", "error", ""][stream];
+    const text = decoder.decode(bytes.subarray(-LONGEST_OUTPUT), { stream: true });
+    return make("span", `${kind} ${step > earlier.step ? "fresh" : ""}`, text);
+  });
+  byId("output-note").hidden = !transfers.some((each) => each.sent > run.step);
+  if (first) shown.unshift(note("Earlier output is not shown."));
+  return shown.length ? shown : [note("Nothing has been written yet.")];
 }
 
-function drawMachine() {
-  const before = run.step ? run.visit(run.step - 1, valueTexts) : new Map();
+/** @param {number} since */
+function drawMachine(since) {
+  earlier = { step: since, texts: run.step ? run.visit(since, valueTexts) : new Map() };
   const stack = stackBoxes();
+  const data = dataBoxes(stack);
   drawnRows = [];
   drawnPointers = [];
-  refill(
-    byId("stack-body"),
-    stack.map((box) => boxElement(box, before)),
-  );
-  refill(
-    byId("data-body"),
-    dataBoxes(stack).map((box) => boxElement(box, before)),
-  );
+  drawnChanges = [];
+  refill(byId("stack-body"), stack.map(boxElement));
+  refill(byId("data-body"), notation.showsMachine ? data.map(boxElement) : shapedBoxes(data));
   refill(
     byId("registers-body"),
-    shownRegisters.map((register) => registerElement(register, before)),
+    shownRegisters.flatMap((register) => registerElement(register, earlier.texts)),
   );
   refill(byId("output-body"), outputElements());
   byId("output-body").scrollTop = byId("output-body").scrollHeight;
@@ -366,5 +189,5 @@ function drawMachine() {
       pane.querySelector(".changed") ??
       pane.querySelector(".current .row:last-child"),
   );
-  bringIntoView(byId("data-body").querySelector(".changed"));
+  bringIntoView(byId("data-body").querySelector(".endangered, .changed"));
 }

@@ -1,8 +1,7 @@
-// The stack as a file to keep: plain text, or SVG with the same lines and the arrows.
+// The stack, or one frame, as a file: plain text, or SVG with the same lines and the arrows.
 
-/** @returns {{text: string, box: Box, row?: Row}[]} */
-function pictureLines() {
-  const boxes = stackBoxes();
+/** @param {Box[]} boxes @returns {{text: string, box: Box, row?: Row}[]} */
+function pictureLines(boxes) {
   const width = Math.max(0, ...boxes.flatMap((box) => box.rows.map((row) => row.name.length)));
   /** @param {Cell} cell */
   const cellText = (cell) =>
@@ -26,19 +25,21 @@ function pictureLines() {
   ]);
 }
 
-function textPicture() {
-  return pictureLines()
+/** @param {Box[]} boxes */
+function textPicture(boxes) {
+  return pictureLines(boxes)
     .map(({ text }) => `${text}\n`)
     .join("");
 }
 
-function svgPicture() {
+/** @param {Box[]} boxes */
+function svgPicture(boxes) {
   const [lineHeight, fontSize, margin] = [22, 13, 10];
-  const lines = pictureLines();
+  const lines = pictureLines(boxes);
   const right = margin * 3 + Math.max(...lines.map(({ text }) => text.length)) * fontSize * 0.61;
   const middleOf = (/** @type {number} */ index) => margin + (index + 0.5) * lineHeight;
   const rows = lines.flatMap(({ row }, index) => (row ? [{ row, index }] : []));
-  const boxes = lines.flatMap(({ text, box, row }, index) => [
+  const shapes = lines.flatMap(({ text, box, row }, index) => [
     shape("rect", {
       x: margin,
       y: margin + index * lineHeight,
@@ -65,8 +66,8 @@ function svgPicture() {
       if (!target) return [];
       const to = middleOf(target.index);
       const d =
-        loopPath(right, middleOf(index), to, margin + (index % ARROW_LANES) * HEAD) +
-        headPath(right, to, -1);
+        `${loopPath(right, middleOf(index), to, margin + (index % ARROW_LANES) * HEAD)}H${right}` +
+        headPath(right, to, [-1, 0]);
       return shape("path", {
         d,
         fill: "none",
@@ -82,16 +83,22 @@ function svgPicture() {
   const picture = shape(
     "svg",
     { ...size, "font-family": "monospace", "font-size": fontSize },
-    ...boxes,
+    ...shapes,
     ...arrows,
   );
   return new XMLSerializer().serializeToString(picture);
 }
 
-/** @param {string} contents @param {string} type @param {string} suffix */
-function savePicture(contents, type, suffix) {
+const PICTURE_FORMS = [
+  { name: "SVG", type: "image/svg+xml", suffix: "svg", draw: svgPicture },
+  { name: "Text", type: "text/plain", suffix: "txt", draw: textPicture },
+];
+
+/** @param {(typeof PICTURE_FORMS)[number]} form @param {Box} [frame] Otherwise, the whole stack. */
+function savePicture({ type, suffix, draw: drawPicture }, frame) {
   const link = document.createElement("a");
+  const contents = drawPicture(frame ? [frame] : stackBoxes());
   link.href = `data:${type};charset=utf-8,${encodeURIComponent(contents)}`;
-  link.download = `stack-step-${facts.firstStep + run.step}.${suffix}`;
+  link.download = `${frame?.title ?? "stack"}-step-${facts.firstStep + run.step}.${suffix}`;
   link.click();
 }

@@ -1,7 +1,9 @@
-// The stages before the run, and the comparison of two builds.
+// The stages before the run.
 
-const NOT_BUILT =
-  "Unknown: this page was made from a finished program. Give vitro explain the C sources to see this stage.";
+const LONGEST_LISTING = 6000; // in instructions
+const NOT_BUILT = facts.linked.isAbridged
+  ? "Not kept: the program is too large for a page to hold more than the instructions that ran."
+  : "Unknown: this page was made from a finished program. Give vitro explain the C sources to see this stage.";
 
 /** @type {Record<string, string>} */
 const TERM_MEANINGS = {
@@ -9,6 +11,8 @@ const TERM_MEANINGS = {
   A: "the addend",
   P: "the hole's address",
   L: "the PLT entry",
+  G: "its slot in the GOT",
+  GOT: "the start of the GOT",
 };
 
 /** @param {Hole} hole @returns {Child[]} */
@@ -56,12 +60,22 @@ function bytesColumn(instruction, holes) {
   return column;
 }
 
+/** Of a large program, as many as a browser lays out quickly. @param {Routine[]} routines */
+function routinesInView(routines) {
+  let room = LONGEST_LISTING;
+  return routines.flatMap((routine) => {
+    const instructions = routine.instructions.slice(0, room);
+    room -= instructions.length;
+    return instructions.length ? [{ ...routine, instructions }] : [];
+  });
+}
+
 /**
  * @param {Listing} listing
  * @param {(section: string) => Map<number | null, Hole>} holesIn
  */
 function fileLines(listing, holesIn) {
-  const code = listing.functions.flatMap((routine) => {
+  const code = routinesInView(listing.functions).flatMap((routine) => {
     const holes = holesIn(routine.section);
     const columns = (/** @type {Instruction} */ each) => [
       make("span", "gutter", each.address.toString(16).padStart(4)),
@@ -70,7 +84,7 @@ function fileLines(listing, holesIn) {
     const heading = symbolHeading(routine, `${routine.section}, ${counted(routine.size, "byte")}`);
     return [heading, ...routineLines(listing, routine, columns)];
   });
-  const data = listing.globals.map((global) => {
+  const data = listing.globals.slice(0, LONGEST_LISTING).map((global) => {
     const heading = symbolHeading(
       global,
       `${global.section} at ${hex(global.address)}, ${counted(global.size, "byte")}`,
@@ -191,106 +205,6 @@ function outlineLines() {
   ];
 }
 
-// ---- Two builds
-
-/** @param {Child[][]} cells */
-function tableRow(...cells) {
-  return make("tr", "", ...cells.map((cell) => make("td", "", ...cell)));
-}
-
-/** @param {(string | null | undefined)[]} texts */
-function reasons(texts) {
-  return [...new Set(texts)].map((text) => text && make("p", "reason", text));
-}
-
-/** @param {(Routine | undefined)[]} sides */
-function variableRows(sides) {
-  const named = new Map(
-    sides.flatMap(
-      (routine) =>
-        routine?.variables.map(
-          (each) => /** @type {const} */ ([variableKey(routine, each), each.name]),
-        ) ?? [],
-    ),
-  );
-  return [...named].map(([key, name]) => {
-    const cells = sides.map((routine) => {
-      const variable = routine?.variables.find((each) => variableKey(routine, each) === key);
-      return [make("div", "line", variable?.location ?? "not there"), ...reasons([variable?.why])];
-    });
-    return tableRow([item(make("div", "line", `variable ${name}`), { keys: [key] })], ...cells);
-  });
-}
-
-/**
- * @param {Listing[]} listings
- * @param {(Routine | undefined)[]} sides
- * @param {Child[][][]} sources
- */
-function lineRows(listings, sides, sources) {
-  const placed = sides.flatMap((routine) =>
-    routine ? [...routine.instructions, ...routine.remarks] : [],
-  );
-  const positions = [...new Map(placed.map((each) => [lineKey(each), each])).values()];
-  return positions
-    .sort((a, b) => a.file - b.file || a.line - b.line)
-    .map((position) => {
-      const isHere = (/** @type {Position} */ each) => lineKey(each) === lineKey(position);
-      const cells = sides.map((routine, side) => {
-        const code = routine?.instructions
-          .filter(isHere)
-          .map((each) => instructionLine(listings[side], routine, each));
-        const why = reasons(routine?.remarks.filter(isHere).map((remark) => remark.text) ?? []);
-        return [...(code?.length ? code : [note("no code")]), ...why];
-      });
-      const text = sources[position.file]?.[position.line - 1]?.join("").trim() ?? "";
-      return tableRow([lineOfC(position, colourC(text, position)[0])], ...cells);
-    });
-}
-
-function comparisonLines() {
-  if (!facts.versus) return [];
-  const listings = [facts.linked, facts.versus.listing];
-  const titles = [facts.options || "-O0", `with ${facts.versus.options}`];
-  const sources = facts.sources.map(
-    (_, file) =>
-      sourceText(file)
-        ?.split("\n")
-        .map((line) => [line]) ?? [],
-  );
-  const all = new Map(
-    listings
-      .flatMap((listing) => listing.functions)
-      .map((each) => [`${each.file}:${each.name}`, each]),
-  );
-  return [...all.values()].map(({ name, file }) => {
-    const sides = listings.map((listing) =>
-      listing.functions.find((each) => each.name === name && each.file === file),
-    );
-    const sizes = sides.map((routine) =>
-      routine
-        ? `${counted(routine.instructions.length, "instruction")}, ${counted(routine.frameSize, "byte")} of stack`
-        : "not emitted",
-    );
-    const heads = titles.map((title, side) =>
-      make("th", "", `${title} `, make("span", "note", sizes[side])),
-    );
-    const heading = make(
-      "tr",
-      "",
-      make("th", "", item(make("span", "", name), { keys: [symbolKey(name)] })),
-      ...heads,
-    );
-    return make(
-      "table",
-      "",
-      heading,
-      ...variableRows(sides),
-      ...lineRows(listings, sides, sources),
-    );
-  });
-}
-
 /** @type {{name: string, title: string, about: string, lines: () => HTMLElement[]}[]} */
 const STAGES = [
   {
@@ -330,11 +244,3 @@ const STAGES = [
   },
   { name: "running", title: "Running", lines: () => [], about: "" },
 ];
-if (facts.versus) {
-  STAGES.push({
-    name: "compare",
-    title: "Compare",
-    lines: comparisonLines,
-    about: `The same source built twice, the second time with ${facts.versus.options}, and the compiler's reasons.`,
-  });
-}

@@ -3,7 +3,8 @@
 const STRIDES = ["instruction", "line", "call"];
 
 /**
- * Whether a step is the last of its source line, or of its call.
+ * Whether a step is the last of its source line, or of its call. With C alone, a call goes on until
+ * its parameters have their values. A loop within a line stops once a round.
  * @param {number} step
  * @param {string} stride
  */
@@ -11,8 +12,19 @@ function isStop(step, stride) {
   if (stride === "call")
     return run.frames[step] !== run.frames[step - 1] || run.usesLibrary[step] === 1;
   if (stride === "instruction") return true;
+  const frame = run.frames[step];
+  const isEntering = frame?.born === step && frame.routine?.level === "-O0";
+  return endsLine(step) && (notation.showsMachine || !isEntering);
+}
+
+/** @param {number} step */
+function endsLine(step) {
   const [ran, next] = [run.codeOf(step), run.codeOf(step + 1)];
-  return !ran || !next || lineKey(ran.instruction) !== lineKey(next.instruction);
+  if (!ran || !next || run.frames[step] !== run.frames[step - 1]) return true;
+  if (ran.instruction.line !== next.instruction.line) return true;
+  return (
+    ran.instruction.file !== next.instruction.file || run.counters[step] < run.counters[step - 1]
+  );
 }
 
 /** @param {number} direction @param {string} stride @param {boolean} skipsCalls */
@@ -22,6 +34,46 @@ function nextStop(direction, stride, skipsCalls) {
   while (step > 0 && step < run.last && (run.depth(step) > deepest || !isStop(step, stride)))
     step += direction;
   return step;
+}
+
+/** With C alone, the middle of a line is no place to be. @param {number} step */
+function stopAtOrBefore(step) {
+  while (!notation.showsMachine && step > 0 && step < run.last && !isStop(step, "line")) step--;
+  return step;
+}
+
+/** Whether a step starts a visit to its source line. @param {number} step */
+function entersLine(step) {
+  return step === 1 || endsLine(step - 1);
+}
+
+/** The current step as a visit to a source line, which another build can find. */
+function placeInSource() {
+  const code = run.codeOf(run.step);
+  if (!code || run.step === run.last) return run.step ? "end" : "";
+  const key = lineKey(code.instruction);
+  return `${key}:${visitsTo(key).filter((step) => step <= run.step).length}`;
+}
+
+/** The first step of each. @param {string} key */
+function visitsTo(key) {
+  const steps = [];
+  for (let step = 1; step <= run.last; step++) {
+    const code = run.codeOf(step);
+    if (code && lineKey(code.instruction) === key && entersLine(step)) steps.push(step);
+  }
+  return steps;
+}
+
+/** A line with no code here gives way to the next that has some. @param {string} place */
+function stepAtPlace(place) {
+  const NEAREST = 20;
+  const [, file, line, visit] = place.split(":").map(Number);
+  for (let later = 0; place !== "end" && later < NEAREST; later++) {
+    const steps = visitsTo(lineKey({ file, line: line + later }));
+    if (steps.length) return steps[Math.min(visit, steps.length) - 1] ?? 0;
+  }
+  return place === "end" ? run.last : 0;
 }
 
 /**

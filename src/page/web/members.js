@@ -1,0 +1,78 @@
+// Finds the writes that run from an array in a struct into the rest of the struct.
+//
+// The machine cannot tell these from honest ones: a struct and its first member have one address.
+// So a write is suspected by its place, and flagged only if the source names the array.
+
+/** @type {Map<Instruction, {end: number, array: Part | undefined}>} */
+const lastWrites = new Map();
+/** @type {Map<Type, boolean>} */
+const holdsArrayMember = new Map();
+
+/** @param {Type | undefined} type @returns {boolean} */
+function hasArrayMember(type) {
+  if (!type || !isAggregate(type)) return false;
+  if (!holdsArrayMember.has(type)) {
+    const inner = type.members.map((member) => typeAt(member.type));
+    const answer =
+      type.kind === "array"
+        ? hasArrayMember(typeAt(type.target))
+        : inner.some((each) => each?.kind === "array" || hasArrayMember(each));
+    holdsArrayMember.set(type, answer);
+  }
+  return holdsArrayMember.get(type) ?? false;
+}
+
+/** @param {string} name @param {string} [after] A pattern for what must follow. */
+function useOfMember(name, after = "") {
+  return new RegExp(`(\\.|->)\\s*${name.replaceAll("$", "\\$")}\\b${after}`);
+}
+
+/** Whether a pointer to the member may have been made here, or for a call. @param {string} name */
+function isPointedAt(name) {
+  const frames = framesAt(run.step).slice(0, INNER_FRAMES);
+  const calls = frames.map((frame) => run.codeOf(frame.born)?.instruction);
+  const own = frames[0]?.routine?.instructions ?? [];
+  const pattern = useOfMember(name, "(?!\\s*\\[)");
+  return [...calls, ...own].some((each) => each && pattern.test(sourceLine(each)));
+}
+
+/** The arrays that are members beside any part on a path. @param {Part[]} path */
+function arraysBeside(path) {
+  return path.flatMap((whole) =>
+    whole.type?.kind !== "struct"
+      ? []
+      : whole.type.members
+          .map((member) => partOfMember(whole, member))
+          .filter((part) => part.type?.kind === "array" && part.size && part.member),
+  );
+}
+
+/**
+ * The array that a write of the next step leaves, if it stays in that array's struct.
+ * @param {Write} write
+ * @param {Instruction} instruction
+ */
+function memberOverrun(write, instruction) {
+  const thing = thingAt(write.address, run.step);
+  if (!thing || !hasArrayMember(typeOfThing(thing))) return undefined;
+  const end = write.address + write.size;
+  const last = lastWrites.get(instruction);
+  const follows = last?.end === write.address;
+  const path = partsAt(thing, end - 1);
+  const line = sourceLine(instruction);
+  const hit = path.findLast((part) => part.member)?.member;
+  const namesHit = hit !== undefined && useOfMember(hit).test(line);
+  const array = arraysBeside(path).find((part) => {
+    const name = part.member ?? "";
+    if (overlaps(part, end - 1, 1)) return false;
+    if (write.kind !== EVENT.write)
+      return overlaps(part, write.address, 1) && !namesHit && isPointedAt(name);
+    if (write.size !== typeAt(part.type?.target ?? -1)?.size) return false;
+    const goesOn =
+      follows && (part.address + part.size === last.end || part.address === last.array?.address);
+    const assigns = useOfMember(name, "\\s*\\[[^;=]*\\]\\s*([-+*/%&|^]?=(?!=)|\\+\\+|--)");
+    return assigns.test(line) ? goesOn || !namesHit : goesOn && isPointedAt(name);
+  });
+  lastWrites.set(instruction, { end, array });
+  return array;
+}
