@@ -28,6 +28,8 @@ typedef enum __attribute__((packed)) {
   CFI_SAME_VALUE,
   CFI_REMEMBER_STATE,
   CFI_RESTORE_STATE,
+  CFI_NEGATE_RA_STATE, // the return address is now signed, or is no longer
+  CFI_WINDOW_SAVE,     // the older name for that
   CFI_OPERATION_COUNT
 } CfiOperation;
 
@@ -44,6 +46,7 @@ typedef struct {
   uint8_t personality_encoding; // DW_EH_PE_*
   uint8_t lsda_encoding;
   bool is_signal_frame;
+  bool has_b_key; // return addresses are signed with AArch64's second key
   bool is_simple; // it does not start from the state that a call leaves
 } CfiCommon;
 

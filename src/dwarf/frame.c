@@ -24,6 +24,7 @@ enum {
   DW_CFA_def_cfa_offset_sf = 0x13,
   DW_CFA_val_offset = 0x14,
   DW_CFA_val_offset_sf = 0x15,
+  DW_CFA_AARCH64_negate_ra_state = 0x2d,
   DW_CFA_advance_loc = 0x40, // these three have an operand in their low six bits
   DW_CFA_offset = 0x80,
   DW_CFA_restore = 0xc0,
@@ -56,7 +57,9 @@ const CfiSyntax cfi_syntax[CFI_OPERATION_COUNT] = {
     [CFI_UNDEFINED] = {"undefined", true, false},
     [CFI_SAME_VALUE] = {"same_value", true, false},
     [CFI_REMEMBER_STATE] = {"remember_state", false, false},
-    [CFI_RESTORE_STATE] = {"restore_state", false, false}};
+    [CFI_RESTORE_STATE] = {"restore_state", false, false},
+    [CFI_NEGATE_RA_STATE] = {"negate_ra_state", false, false},
+    [CFI_WINDOW_SAVE] = {"window_save", false, false}};
 
 void cfi_print(Buffer *out, CfiRecord record) {
   const CfiSyntax *syntax = &cfi_syntax[record.operation];
@@ -233,6 +236,10 @@ void cfi_record(Dwarf *dwarf, CfiRecord record, SourceLoc loc) {
   case CFI_SAME_VALUE:
     put_register(out, DW_CFA_same_value, record.reg);
     break;
+  case CFI_NEGATE_RA_STATE:
+  case CFI_WINDOW_SAVE:
+    buffer_byte(out, DW_CFA_AARCH64_negate_ra_state);
+    break;
   case CFI_REMEMBER_STATE:
     VECTOR_PUSH(&open->remembered_offsets, open->cfa_offset);
     buffer_byte(out, DW_CFA_remember_state);
@@ -277,7 +284,8 @@ typedef struct {
   Object *object;
   const Frames *frames;
   Buffer *out;
-  bool is_eh; // .eh_frame, not .debug_frame
+  bool is_eh;         // .eh_frame, not .debug_frame
+  unsigned unit_log2; // of advances
   Cie cies[MOST_SHARED_CIES];
   uint32_t cie_count;
 } Table;
@@ -299,6 +307,7 @@ static void put_augmentation_string(const Table *table, const CfiCommon *common)
     if (common->personality_encoding != DW_EH_PE_omit) buffer_byte(out, 'P');
     if (common->lsda_encoding != DW_EH_PE_omit) buffer_byte(out, 'L');
     buffer_byte(out, 'R');
+    if (common->has_b_key) buffer_byte(out, 'B');
   }
   if (common->is_signal_frame) buffer_byte(out, 'S');
   buffer_byte(out, '\0');
@@ -327,7 +336,7 @@ static ObjSymbolId put_cie(const Table *table, const CfiProcedure *procedure) {
   obj_integer(object, table->is_eh ? 0 : UINT32_MAX, sizeof(uint32_t));
   buffer_byte(out, 1); // the version
   put_augmentation_string(table, common);
-  buffer_byte(out, 1); // the unit of advances
+  buffer_byte(out, 1 << table->unit_log2);
   obj_append_leb128(out, -machine->address_size, true);
   buffer_byte(out, (int)common->return_register);
   if (table->is_eh) put_augmentation_data(table, common, procedure->loc);
@@ -346,7 +355,7 @@ static bool have_same_cie(const CfiCommon *a, const CfiCommon *b) {
          a->return_register == b->return_register &&
          a->personality_encoding == b->personality_encoding &&
          a->lsda_encoding == b->lsda_encoding && a->is_signal_frame == b->is_signal_frame &&
-         a->is_simple == b->is_simple;
+         a->has_b_key == b->has_b_key && a->is_simple == b->is_simple;
 }
 
 static ObjSymbolId cie_for(Table *table, const CfiProcedure *procedure) {
@@ -397,11 +406,19 @@ static void put_fde(Table *table, uint32_t index) {
   for (; step < last; step++) {
     uint32_t next_address = obj_address(object, step->label);
     uint32_t length = step[1].program_offset - step->program_offset;
-    put_advance(object, next_address - address);
+    put_advance(object, (next_address - address) >> table->unit_log2);
     if (length) obj_bytes(object, frames->program.bytes + step->program_offset, length);
     address = next_address;
   }
   end_entry(table, start, entry_alignment(table, is_last));
+}
+
+// Advances count instructions, unless data has put a step between two.
+static unsigned advance_unit_log2(const Dwarf *dwarf) {
+  uint32_t bits = MAX(dwarf->object->machine->instruction_size, 1);
+  for (uint32_t i = 0; bits % 2 == 0 && i < dwarf->frames.steps.count; i++)
+    bits |= obj_address(dwarf->object, dwarf->frames.steps.items[i].label);
+  return lowest_bit(bits);
 }
 
 static void put_table(Dwarf *dwarf, Text name, bool is_eh) {
@@ -409,7 +426,8 @@ static void put_table(Dwarf *dwarf, Text name, bool is_eh) {
   ObjSection *section = obj_section(object, name);
   section->alignment = MAX(section->alignment, object->machine->address_size);
   obj_switch(object, section);
-  Table table = {object, &dwarf->frames, &section->bytes, .is_eh = is_eh};
+  Table table = {object, &dwarf->frames, &section->bytes, .is_eh = is_eh,
+                 .unit_log2 = advance_unit_log2(dwarf)};
   for (uint32_t i = 0; i < dwarf->frames.procedures.count; i++) put_fde(&table, i);
 }
 

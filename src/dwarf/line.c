@@ -137,14 +137,14 @@ static void put_paths(const Dwarf *dwarf, Buffer *out, unsigned version) {
   buffer_free(&paths.files);
 }
 
-static void put_header(const Dwarf *dwarf, Buffer *out) {
+static void put_header(const Dwarf *dwarf, Buffer *out, unsigned unit_log2) {
   static const char operand_counts[OPCODE_BASE - 1] = {0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1};
   Object *object = dwarf->object;
   unsigned version = dwarf_version(dwarf);
   obj_integer(object, version, sizeof(uint16_t));
   if (version >= 5) obj_integer(object, object->machine->address_size, 2); // and no segments
   size_t start = dwarf_begin_length(object);
-  buffer_byte(out, 1);                   // the unit of addresses
+  buffer_byte(out, 1 << unit_log2);
   if (version >= 4) buffer_byte(out, 1); // operations in an instruction
   buffer_byte(out, true);                // whether rows start as statements
   buffer_append(out, (char[]){(char)LINE_BASE, LINE_RANGE, OPCODE_BASE}, 3);
@@ -195,7 +195,8 @@ static void put_columns(Buffer *out, const LineRow *row, const LineRow *previous
 
 // The rows are those of one section. A reader counts views as this does: from zero at each new
 // address, and again after DW_LNE_set_address.
-static void put_sequence(Object *object, Buffer *out, const PlacedRow *rows, uint32_t count) {
+static void put_sequence(Object *object, Buffer *out, const PlacedRow *rows, uint32_t count,
+                         unsigned unit_log2) {
   static const LineRow start = {.file = 1, .line = 1, .flags = LINE_IS_STATEMENT};
   const LineRow *previous = &start;
   uint32_t address = 0;
@@ -212,14 +213,14 @@ static void put_sequence(Object *object, Buffer *out, const PlacedRow *rows, uin
       distance = 0;
       view = 0;
     }
-    put_advance(out, distance, (int64_t)row->line - previous->line);
+    put_advance(out, distance >> unit_log2, (int64_t)row->line - previous->line);
     if (row->view && obj_check_undefined(object, row->view, 0))
       obj_define_number(object, row->view, (uint32_t)view);
     previous = row;
   }
   const ObjSection *section = object->sections.items[obj_symbol(object, rows->label)->section];
   if (section->size > address)
-    put_operation(out, DW_LNS_advance_pc, (int64_t)section->size - address);
+    put_operation(out, DW_LNS_advance_pc, (int64_t)(section->size - address) >> unit_log2);
   put_extended(out, DW_LNE_end_sequence, 0);
 }
 
@@ -255,15 +256,25 @@ static PlacedRow *sort_rows(Object *object, const Lines *lines, uint32_t *ends) 
   return sorted;
 }
 
-static void put_sequences(Object *object, const Lines *lines, Buffer *out) {
+static void put_sequences(Object *object, const Lines *lines, Buffer *out, unsigned unit_log2) {
   obj_address(object, lines->rows.items[0].label); // joins the subsections
   uint32_t *ends = heap_zeroed(object->sections.count + 1, sizeof *ends);
   PlacedRow *rows = sort_rows(object, lines, ends);
   for (uint32_t i = 0, start = 0; i < object->sections.count; start = ends[i++]) {
-    if (ends[i] > start) put_sequence(object, out, rows + start, ends[i] - start);
+    if (ends[i] > start) put_sequence(object, out, rows + start, ends[i] - start, unit_log2);
   }
   heap_free(rows);
   heap_free(ends);
+}
+
+// Addresses count instructions, unless data has put a row or a section's end between two.
+static unsigned address_unit_log2(Object *object, const Lines *lines) {
+  uint64_t bits = MAX(object->machine->instruction_size, 1);
+  for (uint32_t i = 0; bits % 2 == 0 && i < lines->rows.count; i++) {
+    bits |= obj_address(object, lines->rows.items[i].label);
+    bits |= object->sections.items[section_of(object, &lines->rows.items[i])]->size;
+  }
+  return lowest_bit(bits);
 }
 
 void lines_write(Dwarf *dwarf) {
@@ -278,7 +289,8 @@ void lines_write(Dwarf *dwarf) {
   }
   obj_switch(object, section);
   size_t start = dwarf_begin_length(object);
-  put_header(dwarf, &section->bytes);
-  if (lines->rows.count) put_sequences(object, lines, &section->bytes);
+  unsigned unit_log2 = address_unit_log2(object, lines);
+  put_header(dwarf, &section->bytes, unit_log2);
+  if (lines->rows.count) put_sequences(object, lines, &section->bytes, unit_log2);
   dwarf_end_length(object, start);
 }

@@ -13,7 +13,8 @@ typedef enum __attribute__((packed)) {
   MC_REGISTER,
   MC_IMMEDIATE, // the instruction's `immediate`
   MC_MEMORY,    // `reg` is the base, and the instruction has the rest of the address
-  MC_TARGET     // where a direct jump or call goes: the instruction's `immediate`
+  MC_TARGET,    // where a direct jump or call goes: the instruction's `immediate`
+  MC_DETAIL     // such as a shift or a condition: `size` says which, and `reg` is its small number
 } McOperandKind;
 
 // What an instruction does with an operand's register. Only the register allocator looks.

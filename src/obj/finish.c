@@ -117,6 +117,10 @@ static void apply_versions(Object *object) {
 }
 
 static void fill(Object *object, ObjSection *section, const ObjFixup *fixup, int64_t value) {
+  if (fixup->type) {
+    object->machine->fill_instruction(object, section->bytes.bytes + fixup->offset, fixup, value);
+    return;
+  }
   bool fits = fixup->field == OBJ_FIELD_DATA ? obj_fits(value, fixup->size)
                                              : value == sign_extend(value, 8 * fixup->size);
   if (!fits) {
@@ -209,6 +213,21 @@ static bool place_explicit_relocation(Object *object, const ObjSection *section,
   return false;
 }
 
+static void choose_relocation(Object *object, ObjFixup *fixup) {
+  bool is_in_instruction = fixup->type;
+  fixup->type = object->machine->relocation_type(object, fixup);
+  if (fixup->type) return;
+  const char *name = obj_describe(object, fixup->symbol);
+  if (is_in_instruction) {
+    diag_error(object->diag, fixup->loc, "this needs a number, and only the linker can know %s",
+               name);
+  } else {
+    diag_error(object->diag, fixup->loc, "no relocation puts %s%s%s in %u bits here", name,
+               fixup->modifier ? " with @" : "", obj_modifier_name(fixup->modifier),
+               8 * fixup->size);
+  }
+}
+
 // Returns whether the fixup is left as a relocation.
 static bool resolve(Object *object, ObjSection *section, ObjFixup *fixup) {
   bool is_explicit = fixup->field == OBJ_FIELD_EXPLICIT;
@@ -229,11 +248,7 @@ static bool resolve(Object *object, ObjSection *section, ObjFixup *fixup) {
     }
     if (symbol->kind == OBJ_LABEL && obj_is_local(symbol) && bind_locally(object, section, fixup))
       return false;
-    fixup->type = object->machine->relocation_type(object, fixup);
-    if (!fixup->type)
-      diag_error(object->diag, fixup->loc, "no relocation puts %s%s%s in %u bits here",
-                 obj_describe(object, fixup->symbol), fixup->modifier ? " with @" : "",
-                 obj_modifier_name(fixup->modifier), 8 * fixup->size);
+    choose_relocation(object, fixup);
   }
   note_relocation(object, fixup, is_weak);
   return true;

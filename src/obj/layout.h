@@ -4,7 +4,10 @@
 
 #include "obj/obj.h"
 
-// Appends each subsection to its section.
+// Marks the data that follows each section's last instruction.
+void obj_mark_last_data(Object *object);
+
+// Appends each subsection to its section. No instruction may be added afterwards.
 void obj_join_subsections(Object *object);
 
 // Gives each fragment its size. Past the last fragment is one more, whose shift is the sum of all.

@@ -85,8 +85,9 @@ typedef struct {
   bool is_relocated : 1;  // a relocation names it
   bool is_used_weakly : 1;
   bool is_used_strongly : 1;
-  bool is_printed : 1;   // it is anonymous, and has been written as text
-  bool is_mentioned : 1; // a value in assembly text refers to it
+  bool is_printed : 1;        // it is anonymous, and has been written as text
+  bool has_variant_calls : 1; // AArch64's .variant_pcs
+  bool is_mentioned : 1;      // a value in assembly text refers to it
 } ObjSymbol;
 
 // What a fixup's bytes mean to the processor.
@@ -110,7 +111,7 @@ typedef struct {
   uint8_t size;
   ObjField field;
   ObjModifier modifier;
-  uint16_t type; // of the relocation
+  uint16_t type; // of the relocation; until then, the machine's note of a place in an instruction
 } ObjFixup;
 
 typedef enum __attribute__((packed)) {
@@ -157,6 +158,11 @@ typedef struct {
 } ObjSectionKey;
 
 typedef struct {
+  uint32_t offset;
+  uint32_t fragment;
+} ObjCodeEnd;
+
+typedef struct {
   Buffer bytes;
   VECTOR(ObjFragment) fragments;
   VECTOR(ObjFixup) fixups;
@@ -169,6 +175,8 @@ typedef struct {
   ObjSymbolId start; // stands for the section in relocations
   bool is_comdat;
   bool is_relaxed;
+  bool has_code; // this and the next are kept only for mapping symbols
+  ObjCodeEnd code_end;
   uint64_t size; // known once it is relaxed
 } ObjSection;
 
@@ -176,6 +184,7 @@ typedef struct {
 typedef struct {
   uint16_t elf_machine;
   uint8_t address_size;
+  uint8_t instruction_size; // zero if it varies; otherwise there are no jump fragments
   uint8_t short_jump_size;
   uint8_t stack_register; // these two in DWARF's numbering
   uint8_t return_register;
@@ -184,6 +193,8 @@ typedef struct {
   // Writes a jump of `size` bytes that goes `distance` from its end.
   void (*write_jump)(char *to, uint8_t form, uint32_t size, int32_t distance);
   void (*write_nops)(char *to, size_t size);
+  // Fills a fixup that has a `type`, or reports that the value does not fit.
+  void (*fill_instruction)(Object *object, char *place, const ObjFixup *fixup, int64_t value);
   // Returns zero if the machine has no relocation for the fixup.
   uint16_t (*relocation_type)(const Object *object, const ObjFixup *fixup);
 } ObjMachine;
@@ -266,7 +277,8 @@ struct Object {
   uint32_t epoch; // changes whenever an address may have
   uint32_t relaxation_depth;
   bool has_subsections;
-  bool has_addresses; // labels' offsets have become addresses
+  bool has_last_mappings; // the data that ends each section is marked
+  bool has_addresses;     // labels' offsets have become addresses
   bool keeps_temporaries;
 };
 
@@ -363,6 +375,22 @@ static inline void obj_integer(Object *object, uint64_t value, unsigned size) {
   Buffer *bytes = &object->current->bytes;
   store64(buffer_reserve(bytes, sizeof value), value);
   bytes->length += size;
+}
+
+// Where instructions have one size, these two go around each. They align it, and mark the changes
+// between code and data.
+void obj_resume_code(Object *object);
+
+static inline void obj_begin_instruction(Object *object) {
+  const ObjSection *section = object->current;
+  if (UNLIKELY(!section->has_code || section->code_end.offset != section->bytes.length ||
+               section->code_end.fragment != section->fragments.count))
+    obj_resume_code(object);
+}
+
+static inline void obj_end_instruction(Object *object) {
+  ObjSection *section = object->current;
+  section->code_end = (ObjCodeEnd){(uint32_t)section->bytes.length, section->fragments.count};
 }
 
 void obj_zeros(Object *object, uint64_t count);

@@ -38,6 +38,7 @@ static Move append(ObjSection *whole, ObjSection *part) {
 }
 
 void obj_join_subsections(Object *object) {
+  if (object->machine->instruction_size && !object->has_last_mappings) obj_mark_last_data(object);
   if (!object->has_subsections) return;
   object->has_subsections = false;
   uint32_t count = object->sections.count;
