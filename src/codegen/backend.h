@@ -73,6 +73,13 @@ uint64_t lay_out_slots(McFunction *function, uint32_t saved_size);
 void sink_saving_copies(McFunction *function, const McFlow *flow);
 void shrink_wrap(McFunction *function, const McFlow *flow);
 
+// Where an instruction always jumps to, or 0; and where that leads after any further such jumps.
+McBlockId jump_target(const McFunction *function, const McInst *inst);
+McBlockId final_target(const McFunction *function, McBlockId id);
+
+// Lets blocks share the instructions that they end with. All of them run inside the frame.
+void merge_tails(McFunction *function);
+
 // Branches past blocks that only jump, and gives the edges that kept moves a good place.
 void thread_edges(McFunction *function);
 

@@ -4,12 +4,12 @@
 
 enum { LONGEST_CHAIN = 8, LONGEST_COPIED_TAIL = 4, LONGEST_COPIED_DISPATCH = 16 };
 
-static McBlockId jump_target(const McFunction *function, const McInst *inst) {
+McBlockId jump_target(const McFunction *function, const McInst *inst) {
   return inst && inst->opcode == function->machine->jump_opcode ? mc_branch_target(inst) : 0;
 }
 
 // The bound keeps an empty endless loop from being followed for ever.
-static McBlockId final_target(const McFunction *function, McBlockId id) {
+McBlockId final_target(const McFunction *function, McBlockId id) {
   for (unsigned step = 0; step < LONGEST_CHAIN; step++) {
     McBlockId next = jump_target(function, mc_block(function, id)->first);
     if (!next || mc_block(function, id)->frame == MC_OPENS_FRAME) break;

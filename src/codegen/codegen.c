@@ -19,11 +19,13 @@ static void allocate_and_improve(McFunction *code, const Backend *backend) {
   allocate_globally(code, flow);
   check_allocation(record);
   backend->polish(code, &flow);
-  sink_saving_copies(code, &flow);
+  bool favours_size = ir_favours_size(code->source);
+  if (!favours_size) sink_saving_copies(code, &flow);
   locate_variables(code, &flow);
-  shrink_wrap(code, &flow);
+  if (!favours_size) shrink_wrap(code, &flow);
   thread_edges(code);
-  copy_tails(code);
+  (favours_size ? merge_tails : copy_tails)(code);
+  if (favours_size) thread_edges(code);
 }
 
 McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {

@@ -299,6 +299,10 @@ static inline IrOp ir_op(const IrFunction *function, IrValue value) {
   return ir_inst(function, value)->op;
 }
 
+static inline bool ir_favours_size(const IrFunction *function) {
+  return function->options->level == LEVEL_OS || function->signature.attributes & IR_NEVER_RAN;
+}
+
 // Control never leaves such a block, as after a call of exit.
 static inline bool ir_is_dead_end(const IrFunction *function, IrBlockId block) {
   return ir_op(function, ir_block(function, block)->last) == IR_UNREACHABLE;

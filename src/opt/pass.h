@@ -58,9 +58,7 @@ const IrLoopForest *pass_loops(Pass *pass);
 
 #define FOR_EACH_BLOCK(block, order) FOR_EACH_IN(block, (order)->blocks, (order)->count)
 
-static inline bool pass_favours_size(const Pass *pass) {
-  return pass->options->level == LEVEL_OS || pass->function->signature.attributes & IR_NEVER_RAN;
-}
+static inline bool pass_favours_size(const Pass *pass) { return ir_favours_size(pass->function); }
 
 // The arguments are evaluated only if the remark was asked for.
 #define REMARK_DONE(pass, ...)                                                                     \
