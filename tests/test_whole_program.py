@@ -46,8 +46,7 @@ class LinkTimeOptimisation(support.TestCase):
     def test_no_register_is_saved_around_a_callee_that_leaves_it_alone(self):
         self.compile("main", "int twice(int); int main(int n) { return twice(n) + twice(n + 1) * n"
                      " - 6; }")
-        self.compile("twice", "int calls; __attribute__((noinline)) int twice(int x) "
-                     "{ return x + x + calls++ / 9; }")
+        self.compile("twice", TWICE, "-fno-inline")
         for flags, saves in (["-fno-lto"], True), ([], False):
             self.link("main.o", "twice.o", *flags)
             code = self.command("objdump", "-d", "--disassemble=main", "program").stdout

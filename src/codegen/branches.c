@@ -65,7 +65,8 @@ static void place_edges(McFunction *function) {
     McBlock *edge = mc_block(function, id);
     McBlockId target = mc_branch_target(edge->last);
     bool fronts_target =
-        before[target] && falling_frequency(function, before[target], target) < edge->frequency;
+        before[target] && (ir_favours_size(function->source) ||
+                           falling_frequency(function, before[target], target) < edge->frequency);
     McBlockId after = fronts_target ? before[target] : last;
     edge->next = mc_block(function, after)->next;
     mc_block(function, after)->next = id;

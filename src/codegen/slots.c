@@ -6,6 +6,11 @@
 //   the parameters, the first one highest
 //   temporaries and spilled values
 //   the arguments that calls take on the stack
+//
+// An optimised frame that is too large for short offsets has its slots in order of use instead,
+// with the most used for their size nearest to the register that reaches them.
+#include <stdlib.h>
+
 #include "codegen/backend.h"
 #include "codegen/debug.h"
 #include "mc/machine.h"
@@ -38,6 +43,37 @@ static void place_kind(Layout *layout, McSlotKind kind, bool is_reversed) {
   }
 }
 
+typedef struct {
+  float density;
+  McSlotId id;
+} SlotUsage;
+
+static int by_density(const void *left, const void *right) {
+  const SlotUsage *a = left;
+  const SlotUsage *b = right;
+  if (a->density != b->density) return a->density < b->density ? -1 : 1;
+  return a->id < b->id ? -1 : 1;
+}
+
+static void place_by_use(Layout *layout) {
+  McFunction *function = layout->function;
+  uint32_t count = function->slots.count;
+  SlotUsage *usages = ARENA_ARRAY(function->arena, SlotUsage, count);
+  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+    for (const McInst *inst = mc_block(function, id)->first; inst; inst = inst->next)
+      if (inst->displacement.referent == MC_SLOT) usages[inst->displacement.id].density++;
+  }
+  for (McSlotId id = 0; id < count; id++)
+    usages[id] = (SlotUsage){usages[id].density / (float)(function->slots.items[id].size + 1), id};
+  qsort(usages, count, sizeof *usages, by_density);
+  bool is_reached_from_below = function->frame_register == function->machine->stack_pointer;
+  for (uint32_t i = 0; i < count; i++) {
+    McSlotId id = usages[is_reached_from_below ? i : count - 1 - i].id;
+    McSlot *slot = &function->slots.items[id];
+    if (slot->kind <= MC_SLOT_SPILL && !is_guarded_array(layout, id)) place(layout, slot);
+  }
+}
+
 uint64_t lay_out_slots(McFunction *function, uint32_t saved_size) {
   Layout layout = {function, saved_size, false};
   if (function->source->options->stack_protection != PROTECT_NONE) {
@@ -53,6 +89,11 @@ uint64_t lay_out_slots(McFunction *function, uint32_t saved_size) {
   place_kind(&layout, MC_SLOT_PARAMETER, false);
   place_kind(&layout, MC_SLOT_TEMPORARY, false);
   place_kind(&layout, MC_SLOT_SPILL, false);
+  if (function->source->options->level >= LEVEL_OS &&
+      layout.depth - top + function->outgoing_size > INT8_MAX) {
+    layout.depth = top;
+    place_by_use(&layout);
+  }
   return layout.depth;
 }
 

@@ -212,7 +212,11 @@ static void optimise(Unit *unit) {
   optimiser_count_runs(optimiser, compilation->profile_path);
   optimiser_run(optimiser, parser_globals(compilation->parser), compilation->back_diag,
                 compilation->printed);
-  finish_functions(unit, 0, optimiser_function_count(optimiser), optimiser_globals(optimiser));
+  Leaves *leaves = leaves_compile(optimiser, compilation->back_diag, compilation->printed);
+  unit->compilation.leaves = leaves;
+  if (!compilation->back_diag->error_count)
+    finish_functions(unit, 0, optimiser_function_count(optimiser), optimiser_globals(optimiser));
+  leaves_free(leaves);
 }
 
 static void open_unit(Unit *unit, const Compilation *compilation, Optimiser *optimiser) {

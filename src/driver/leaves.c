@@ -42,10 +42,13 @@ static bool calls_only_leaves(const Leaves *leaves, const IrFunction *body) {
   return true;
 }
 
+// A function that forbids inlining may be meant to be patched or traced.
 static bool is_next_leaf(const Leaves *leaves, uint32_t index) {
   if (leaves->code[index] || !optimiser_is_wanted(leaves->optimiser, index)) return false;
   const IrFunction *body = optimiser_body(leaves->optimiser, index);
-  return body->insts.count <= LARGEST_LEAF &&
+  return body->options->level >= LEVEL_OS && !(body->signature.attributes & IR_NO_INLINE) &&
+         body->insts.count <= LARGEST_LEAF &&
+         optimiser_is_called(leaves->optimiser, body->home.global) &&
          definition_is_final(body->home.global, body->options) && calls_only_leaves(leaves, body);
 }
 

@@ -1,4 +1,4 @@
-// In a whole program, the functions at the leaves of the call graph get their code first. Their
+// The functions at the leaves of the call graph get their code first. Their
 // callers then know which registers those leave alone, and keep values there across the calls.
 #ifndef VITRO_DRIVER_LEAVES_H
 #define VITRO_DRIVER_LEAVES_H

@@ -224,6 +224,10 @@ bool optimiser_wants(const Optimiser *optimiser, const Global *global) {
   return unit_facts(&optimiser->unit, global)->is_wanted;
 }
 
+bool optimiser_is_called(const Optimiser *optimiser, const Global *global) {
+  return unit_facts(&optimiser->unit, global)->call_count;
+}
+
 const GlobalList *optimiser_globals(const Optimiser *optimiser) { return &optimiser->globals; }
 
 IrFunction *optimiser_finish(Optimiser *optimiser, uint32_t index, Arena *arena, Diagnostics *diag,

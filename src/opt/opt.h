@@ -60,8 +60,9 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
 // emitter_next_wanted.
 bool optimiser_is_wanted(const Optimiser *optimiser, uint32_t index);
 
-// Whether the global may still be referred to.
+// Whether the global may still be referred to, and whether by a direct call.
 bool optimiser_wants(const Optimiser *optimiser, const Global *global);
+bool optimiser_is_called(const Optimiser *optimiser, const Global *global);
 
 // Those given to optimiser_run, and then its own.
 const GlobalList *optimiser_globals(const Optimiser *optimiser);

@@ -33,10 +33,22 @@ uint32_t inst_size(const IrFunction *function, const IrInst *inst) {
   }
 }
 
+// An address or a wide number takes as many bytes as another instruction.
+static uint32_t count_long_operands(const IrFunction *function, IrInst *inst) {
+  IrOperands operands = ir_operands(function, inst);
+  uint32_t count = 0;
+  for (uint32_t i = inst->op == IR_CALL; i < operands.count; i++) {
+    const IrInst *operand = ir_inst(function, operands.items[i]);
+    count += operand->op == IR_GLOBAL || (operand->op == IR_CONST && !fits_int32(operand->bits));
+  }
+  return count;
+}
+
 uint32_t block_size(const IrFunction *function, IrBlockId block) {
   uint32_t size = 0;
   IR_FOR_EACH_INST (value, function, block) {
     size += inst_size(function, ir_inst(function, value));
+    if (ir_favours_size(function)) size += count_long_operands(function, ir_inst(function, value));
   }
   return size;
 }

@@ -15,11 +15,13 @@ static void number_instructions(Liveness *liveness) {
   liveness->insts = arena_alloc(function->arena, count * sizeof(McInst *));
   liveness->block_at = arena_alloc(function->arena, count * sizeof(uint32_t));
   liveness->blocks = ARENA_ARRAY(function->arena, BlockExtent, liveness->flow.count);
+  bool counts_bytes = ir_favours_size(function->source);
   uint32_t next = 0;
   for (uint32_t i = 0; i < liveness->flow.count; i++) {
     const McBlock *block = mc_block(function, liveness->flow.nodes[i].id);
     BlockExtent *extent = &liveness->blocks[i];
-    *extent = (BlockExtent){2 * next, 2 * next + 2, 0, MAX(block->frequency, LEAST_FREQUENCY)};
+    *extent = (BlockExtent){2 * next, 2 * next + 2, 0,
+                            counts_bytes ? 1 : MAX(block->frequency, LEAST_FREQUENCY)};
     liveness->block_at[next] = i;
     liveness->insts[next++] = NULL;
     for (McInst *inst = block->first; inst; inst = inst->next) {

@@ -1,16 +1,6 @@
 // Small improvements that only show once registers are allocated. Each block is walked backwards,
 // knowing which registers and flags are still needed after the instruction at hand.
-#include "codegen/x86/backend.h"
-#include "mc/physical.h"
-
-typedef enum { FLAGS_DEAD, FLAGS_ZERO_OR_SIGN, FLAGS_ALL } FlagNeed;
-
-typedef struct {
-  McFunction *function;
-  McBlock *block;
-  RegisterSet live;
-  FlagNeed flags;
-} Walk;
+#include "codegen/x86/polish.h"
 
 static FlagNeed flags_before(const McInst *inst, FlagNeed after) {
   static const uint16_t families[] = {X86_JO, X86_SETO, X86_CMOVO};
@@ -194,6 +184,7 @@ static bool improve(const Walk *walk, McInst *inst) {
   if (is_self_test(inst)) return !repeats_flags(walk, inst);
   if (repeats_carry(inst) || clear_before_setting(walk, inst)) return false;
   if (walk->flags == FLAGS_DEAD) clear_by_xor(inst);
+  if (ir_favours_size(walk->function->source)) x86_shorten(walk, inst);
   return true;
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 } Allowance;
 
 static const Allowance allowances[] = {[LEVEL_O1] = {4, 20, 8, 30},
-                                       [LEVEL_OS] = {0, 2, 0, 2},
+                                       [LEVEL_OS] = {0, 0, 0, 1},
                                        [LEVEL_O2] = {40, 80, 80, 140},
                                        [LEVEL_O3] = {60, 160, 140, 260}};
 

@@ -1,4 +1,5 @@
 // Block layout: the likeliest way falls through, each loop stays together, and cold blocks go last.
+// For small code nothing is moved out of the way, since near jumps are shorter.
 #include "opt/analysis/frequency.h"
 #include "opt/scalar/clean.h"
 
@@ -47,9 +48,9 @@ static IrBlockId best_successor(const Layout *layout, IrBlockId block, const IrL
     IrBlockId target = successors->items[i].block;
     float frequency = edge_frequency(&layout->frequencies, block, i);
     if (!is_pending(layout, target) || !ir_loop_contains(layout->forest, loop, target)) continue;
-    if (layout->waiting[target] &&
-        frequency < DOMINANT_SHARE * ir_block(layout->function, target)->frequency)
-      continue;
+    bool dominates = !ir_favours_size(layout->function) &&
+                     frequency >= DOMINANT_SHARE * ir_block(layout->function, target)->frequency;
+    if (layout->waiting[target] && !dominates) continue;
     if (frequency <= best_frequency) continue;
     best = target;
     best_frequency = frequency;
@@ -124,6 +125,7 @@ bool lay_out_blocks(Pass *pass) {
                    NEW_BY_BLOCK(pass, uint32_t),
                    NULL};
   const IrLoopForest *forest = layout.forest;
+  if (pass_favours_size(pass)) layout.frequencies.is_cold = NEW_BY_BLOCK(pass, bool);
   layout.cursors = ARENA_ARRAY(pass->scratch, uint32_t, forest->count);
   for (uint32_t i = 0; i < forest->count; i++) layout.cursors[i] = forest->loops[i].start;
   FOR_EACH_IN(block, forest->blocks, forest->loops[0].end) {
