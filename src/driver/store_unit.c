@@ -24,6 +24,7 @@ static bool shapes_code(const char *word) {
 }
 
 static void list_options(const Options *options, Buffer *out) {
+  buffer_format(out, "--target=%s%c", options->code.target->triple, 0);
   for (uint32_t i = 0; i < options->words.count; i++)
     if (shapes_code(options->words.items[i]))
       buffer_format(out, "%s%c", options->words.items[i], 0);
