@@ -92,9 +92,10 @@ class Refusals(LinkCase):
         self.run_linked(self.compile("fat", source, "-flto", "-ffat-lto-objects"))
 
     def test_other_machine(self):
-        self.ld_refuses(self.assemble("old", "nop", "--32"), mention="old.o: it is for i386")
+        self.ld_refuses(self.assemble("new", "nop"), self.assemble("old", "nop", "--32"),
+                        mention="old.o: it is for i386")
         self.archive("libold.a", "old.o")
-        self.ld_refuses("-L.", "-lold", mention="cannot find -lold\n.*not for x86-64")
+        self.ld_refuses("-L.", "-lold", "new.o", mention="cannot find -lold\n.*not for x86-64")
 
     def test_warning_in_a_library(self):
         user = self.assemble("user", EXIT_PROGRAM + "call risky")

@@ -227,7 +227,7 @@ class NoProgram(LinksCase):
     def test_an_object_for_another_machine(self):
         self.command("as", "--32", self.write("old.s", "f: call g\njmp f\n"), "-o", "old.o")
         self.assertEqual(self.routes("old.o"), {"g": "not linked", "f": "within the section"})
-        self.assertIn("unknown", self.text("old.o"))
+        self.assertIn("S + A - P, with A = -4", self.text("old.o"))
 
     def test_refusals(self):
         shutil.copy(support.LD, self.dir / "program")

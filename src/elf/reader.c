@@ -38,32 +38,47 @@ const char *elf_open_strings(const ElfFile *file, uint32_t index, Text *strings)
   return strings->bytes[strings->length - 1] ? "a string table has no end" : NULL;
 }
 
+const void *elf_records(const ElfFile *file, ElfRecord record, uint64_t offset, size_t count,
+                        Arena *arena) {
+  if (!file->is_narrow) return file->bytes.bytes + offset;
+  void *wide = arena_alloc(arena, count * elf_record_size(false, record));
+  elf_widen(record, wide, file->bytes.bytes + offset, count);
+  return wide;
+}
+
 // Counts that do not fit in the file's header are kept in the header of section zero.
-static const char *open_section_table(ElfFile *file) {
+static const char *open_section_table(ElfFile *file, Arena *arena) {
   const ElfHeader *header = file->header;
+  size_t size = elf_record_size(file->is_narrow, ELF_SECTION);
   if (!header->e_shoff) return "it has no section table";
-  if (header->e_shentsize != sizeof(Elf64_Shdr)) return "its section headers have the wrong size";
-  if (!is_inside(file->bytes, header->e_shoff, sizeof(Elf64_Shdr))) {
+  if (header->e_shentsize != size) return "its section headers have the wrong size";
+  if (!is_inside(file->bytes, header->e_shoff, size))
     return "the section table lies outside the file";
+  uint64_t count = header->e_shnum;
+  if (!count) {
+    const ElfSectionHeader *first = elf_records(file, ELF_SECTION, header->e_shoff, 1, arena);
+    count = first->sh_size;
   }
-  file->sections = (const ElfSectionHeader *)(file->bytes.bytes + header->e_shoff);
-  uint64_t count = header->e_shnum ? header->e_shnum : file->sections[0].sh_size;
-  if (count > INT32_MAX || !is_inside(file->bytes, header->e_shoff, count * sizeof(Elf64_Shdr))) {
+  if (!count || count > INT32_MAX || !is_inside(file->bytes, header->e_shoff, count * size)) {
     return "the section table is cut short";
   }
+  file->sections = elf_records(file, ELF_SECTION, header->e_shoff, count, arena);
   file->section_count = (uint32_t)count;
   uint32_t names = header->e_shstrndx;
   if (names == SHN_XINDEX) names = file->sections[0].sh_link;
   return elf_open_strings(file, names, &file->section_names);
 }
 
-const char *elf_open(ElfFile *file, Text bytes) {
-  *file = (ElfFile){.bytes = bytes, .header = (const ElfHeader *)bytes.bytes};
+const char *elf_open(ElfFile *file, Text bytes, Arena *arena) {
+  *file = (ElfFile){.bytes = bytes};
   if (!elf_has_magic(bytes)) return "it is not an ELF file";
-  if (bytes.length < sizeof(Elf64_Ehdr)) return "the ELF header is cut short";
-  if (file->header->e_ident[EI_CLASS] != ELFCLASS64) return "it is not a 64-bit ELF file";
-  if (file->header->e_ident[EI_DATA] != ELFDATA2LSB) return "it is not little-endian";
-  const char *problem = open_section_table(file);
+  file->is_narrow = bytes.length > EI_CLASS && elf_is_narrow(bytes);
+  if (bytes.length < elf_record_size(file->is_narrow, ELF_FILE_HEADER))
+    return "the ELF header is cut short";
+  if (!file->is_narrow && bytes.bytes[EI_CLASS] != ELFCLASS64) return "its class is unknown";
+  if (bytes.bytes[EI_DATA] != ELFDATA2LSB) return "it is not little-endian";
+  file->header = elf_records(file, ELF_FILE_HEADER, 0, 1, arena);
+  const char *problem = open_section_table(file, arena);
   if (problem) return problem;
   for (uint32_t i = 0; i < file->section_count; i++) {
     const ElfSectionHeader *section = &file->sections[i];
@@ -84,13 +99,14 @@ const ElfSectionHeader *elf_find_section(const ElfFile *file, uint32_t type) {
 }
 
 const char *elf_open_symbols(const ElfFile *file, const ElfSectionHeader *table,
-                             ElfSymbols *symbols) {
-  uint64_t count = table->sh_size / sizeof(Elf64_Sym);
-  if (table->sh_size % sizeof(Elf64_Sym) || !count || count > INT32_MAX) {
+                             ElfSymbols *symbols, Arena *arena) {
+  size_t size = elf_record_size(file->is_narrow, ELF_SYMBOL);
+  uint64_t count = table->sh_size / size;
+  if (table->sh_size % size || !count || count > INT32_MAX) {
     return "the symbol table has the wrong size";
   }
   if (!table->sh_info || table->sh_info > count) return "the count of local symbols is wrong";
-  *symbols = (ElfSymbols){.items = (const ElfSymbol *)elf_section_bytes(file, table).bytes,
+  *symbols = (ElfSymbols){.items = elf_records(file, ELF_SYMBOL, table->sh_offset, count, arena),
                           .count = (uint32_t)count,
                           .first_global = table->sh_info};
   if (file->section_count >= SHN_LORESERVE) {

@@ -1,13 +1,13 @@
-// Reading ELF files in place.
+// Reading ELF files in place. The tables of a 32-bit file are widened into an arena instead.
 //
 // Opening a table checks it against the size of the file, so its users need no bounds checks of
 // their own. Functions that can fail return what is wrong, in words, or NULL if all is well.
 #ifndef VITRO_ELF_READER_H
 #define VITRO_ELF_READER_H
 
-#include <elf.h>
-
+#include "base/arena.h"
 #include "base/text.h"
+#include "elf/class.h"
 
 // An archive aligns its members to two bytes only.
 typedef Elf64_Ehdr ElfHeader __attribute__((aligned(1)));
@@ -18,6 +18,7 @@ typedef Elf64_Dyn ElfDynamic __attribute__((aligned(1)));
 
 typedef struct {
   Text bytes;
+  bool is_narrow;
   const ElfHeader *header;
   const ElfSectionHeader *sections;
   uint32_t section_count;
@@ -41,8 +42,15 @@ static inline bool elf_has_magic(Text bytes) { return text_starts_with(bytes, EL
 uint16_t elf_machine(Text bytes);
 const char *elf_machine_name(uint16_t machine);
 
+// Of a file whose machine is known.
+static inline bool elf_is_narrow(Text bytes) { return bytes.bytes[EI_CLASS] == ELFCLASS32; }
+
 // Checks the header, and the name and extent of every section.
-const char *elf_open(ElfFile *file, Text bytes);
+const char *elf_open(ElfFile *file, Text bytes, Arena *arena);
+
+// The 64-bit form of so many records, which lie inside the file.
+const void *elf_records(const ElfFile *file, ElfRecord record, uint64_t offset, size_t count,
+                        Arena *arena);
 
 static inline Text elf_section_bytes(const ElfFile *file, const ElfSectionHeader *section) {
   if (section->sh_type == SHT_NOBITS || section->sh_type == SHT_NULL) return TEXT("");
@@ -61,7 +69,7 @@ const char *elf_open_strings(const ElfFile *file, uint32_t index, Text *strings)
 
 // Checks the table's extent and its strings, but no single symbol.
 const char *elf_open_symbols(const ElfFile *file, const ElfSectionHeader *table,
-                             ElfSymbols *symbols);
+                             ElfSymbols *symbols, Arena *arena);
 
 // Returns "" for an offset outside the table.
 static inline const char *elf_string(Text strings, uint64_t offset) {

@@ -27,7 +27,8 @@ static const char *open_gnu_hash(ElfShared *shared, Text table) {
   ElfGnuHashHeader *header = &shared->hash;
   if (table.length < sizeof *header) return "the hash table is cut short";
   memcpy(header, table.bytes, sizeof *header);
-  size_t buckets = sizeof *header + (size_t)header->filter_words * sizeof(uint64_t);
+  size_t buckets =
+      sizeof *header + header->filter_words * elf_record_size(shared->file.is_narrow, ELF_WORD);
   size_t chains = buckets + (size_t)header->bucket_count * sizeof(uint32_t);
   if (!header->bucket_count || !is_power_of_two(header->filter_words) ||
       header->filter_shift >= 32 || chains > table.length) {
@@ -71,9 +72,12 @@ static const char *open_version_names(ElfShared *shared, Text table, Arena *aren
   return NULL;
 }
 
-static void open_dynamic(ElfShared *shared, Text table) {
-  shared->dynamic = (const ElfDynamic *)table.bytes;
-  for (; shared->dynamic_count < table.length / sizeof(Elf64_Dyn); shared->dynamic_count++) {
+static void open_dynamic(ElfShared *shared, Arena *arena) {
+  const ElfSectionHeader *table = elf_find_section(&shared->file, SHT_DYNAMIC);
+  if (!table) return;
+  size_t count = table->sh_size / elf_record_size(shared->file.is_narrow, ELF_DYNAMIC);
+  shared->dynamic = elf_records(&shared->file, ELF_DYNAMIC, table->sh_offset, count, arena);
+  for (; shared->dynamic_count < count; shared->dynamic_count++) {
     const ElfDynamic *entry = &shared->dynamic[shared->dynamic_count];
     if (entry->d_tag == DT_NULL) break;
     if (entry->d_tag == DT_FLAGS_1) shared->is_executable = entry->d_un.d_val & DF_1_PIE;
@@ -91,13 +95,13 @@ static Text section_of_type(const ElfFile *file, uint32_t type) {
 const char *elf_shared_open(ElfShared *shared, Text bytes, Arena *arena) {
   *shared = (ElfShared){0};
   const ElfFile *file = &shared->file;
-  const char *problem = elf_open(&shared->file, bytes);
+  const char *problem = elf_open(&shared->file, bytes, arena);
   if (problem) return problem;
   const ElfSectionHeader *symbols = elf_find_section(file, SHT_DYNSYM);
   if (!symbols) return "it has no dynamic symbol table";
-  problem = elf_open_symbols(file, symbols, &shared->symbols);
+  problem = elf_open_symbols(file, symbols, &shared->symbols, arena);
   if (problem) return problem;
-  open_dynamic(shared, section_of_type(file, SHT_DYNAMIC));
+  open_dynamic(shared, arena);
 
   Text versions = section_of_type(file, SHT_GNU_versym);
   if (versions.length) {
@@ -142,12 +146,21 @@ static uint32_t find_in_old_hash(const ElfShared *shared, Text name, const char 
   return 0;
 }
 
+// Each name sets two bits in one word of the filter.
+static bool passes_filter(const ElfShared *shared, uint32_t hash) {
+  unsigned word_log2 = shared->file.is_narrow ? 5 : 6;
+  uint32_t bit_mask = (1U << word_log2) - 1;
+  size_t start = (size_t)(hash >> word_log2 & (shared->hash.filter_words - 1)) << word_log2;
+  size_t first = start + (hash & bit_mask);
+  size_t second = start + (hash >> shared->hash.filter_shift & bit_mask);
+  const uint8_t *filter = (const uint8_t *)shared->filter;
+  return filter[first / 8] >> first % 8 & filter[second / 8] >> second % 8 & 1;
+}
+
 uint32_t elf_shared_find(const ElfShared *shared, Text name, uint32_t hash, const char *version) {
   const ElfGnuHashHeader *table = &shared->hash;
   if (!table->bucket_count) return find_in_old_hash(shared, name, version);
-  size_t filter_index = hash / 64 & (table->filter_words - 1);
-  uint64_t filter = load64(shared->filter + filter_index * sizeof(uint64_t));
-  if (!(filter >> hash % 64 & filter >> (hash >> table->filter_shift) % 64 & 1)) return 0;
+  if (!passes_filter(shared, hash)) return 0;
 
   // A chain holds the hashes of consecutive symbols, and a set lowest bit ends it.
   uint32_t index = word_at(shared->buckets, hash % table->bucket_count);

@@ -21,8 +21,9 @@ static void assign_block_addresses(Worker *worker, Symbol *symbols, uint32_t cou
 
 static void assign_object_addresses(Worker *worker, ObjectFile *object) {
   const ElfSymbols *table = &object->table;
-  uint64_t *addresses = object->addresses =
-      arena_alloc(&worker->arena, table->count * sizeof(uint64_t));
+  if (!object->addresses)
+    object->addresses = arena_alloc(&worker->arena, table->count * sizeof(uint64_t));
+  uint64_t *addresses = object->addresses;
   for (uint32_t i = 0; i < table->first_global; i++) {
     if (!object->is_plain[i]) continue;
     Symbol local;
@@ -52,15 +53,13 @@ uint64_t relocation_target(Place place) {
 
 // ---- Storing
 
-static inline bool is_in_range(const RelocationType *type, uint64_t value) {
-  unsigned bits = type->size * 8U;
-  bool fits_signed = (int64_t)value == sign_extend(value, bits);
-  if (type->range == RANGE_SIGNED) return fits_signed;
-  if (type->range == RANGE_ANY) return true;
-  return value == zero_extend(value, bits) || (type->range == RANGE_EITHER && fits_signed);
+int64_t load_addend(const RelocationType *type, const uint8_t *field) {
+  if (type->size == sizeof(uint32_t)) return (int32_t)load32(field);
+  if (type->size == sizeof(uint16_t)) return (int16_t)load16(field);
+  return type->size ? (int8_t)*field : 0;
 }
 
-static inline void store_field(uint8_t *field, unsigned size, uint64_t value) {
+inline void store_field(uint8_t *field, unsigned size, uint64_t value) {
   if (size == sizeof(uint32_t)) {
     store32(field, (uint32_t)value);
   } else if (size == sizeof(uint64_t)) {
@@ -72,56 +71,75 @@ static inline void store_field(uint8_t *field, unsigned size, uint64_t value) {
   }
 }
 
-static NOINLINE void report_overflow(Worker *worker, Place place, const RelocationType *type,
-                                     uint64_t value) {
+// Returns whether the value fits.
+static ALWAYS_INLINE bool store_value(const Machine *machine, const RelocationType *type,
+                                      uint8_t *field, uint64_t value) {
+  if (LIKELY(!type->encoding)) {
+    store_field(field, type->size, value);
+    return is_in_range(type, value);
+  }
+  machine->encode(type, field, value);
+  return is_in_range(type, value) && is_aligned(type, value);
+}
+
+static const char *advice_on_range(const Link *link, const RelocationType *type) {
+  if (type->minus == TERM_GOT_PAGE) return "; so large a GOT needs -fPIC in place of -fpic";
+  return link->is_huge && link->machine->large_section_flag ? "; so much data needs -mcmodel=medium"
+                                                            : "";
+}
+
+// `type` may be what the relocation was rewritten to.
+static NOINLINE void report_misfit(Worker *worker, Place place, const RelocationType *type,
+                                   uint64_t value) {
   Symbol scratch;
-  bool is_negative = (int64_t)value < 0;
+  const char *where = describe_place(worker, place.section, place.relocation->r_offset);
+  const char *name = worker->link->machine->types[place_type(place)].name;
+  const char *symbol = symbol_display_name(worker, place_symbol(place, &scratch));
+  const char *sign = (int64_t)value < 0 ? "-" : "";
+  uint64_t size = *sign ? -value : value;
+  if (!is_aligned(type, value)) {
+    worker_error(worker,
+                 "%s: %s against '%s' is misaligned: %s0x%" PRIx64 " is not a multiple of %u",
+                 where, name, symbol, sign, size, 1U << type->first_bit);
+    return;
+  }
   worker_error(worker,
                "%s: %s against '%s' is out of range: %s0x%" PRIx64 " does not fit in %u bits%s",
-               describe_place(worker, place.section, place.relocation->r_offset), type->name,
-               symbol_display_name(worker, place_symbol(place, &scratch)), is_negative ? "-" : "",
-               is_negative ? -value : value, type->size * 8U,
-               worker->link->is_huge ? "; so much data needs -mcmodel=medium" : "");
+               where, name, symbol, sign, size, type->end_bit, advice_on_range(worker->link, type));
 }
 
 // Applies the commonest kinds to a plain symbol, without a look at the symbol itself. Returns false
 // for all else, a value that does not fit included.
-static inline bool apply_plain(const ObjectFile *object, const RelocationType *type,
-                               const ElfRelocation *relocation, Site site) {
+static ALWAYS_INLINE bool apply_plain(const Machine *machine, const ObjectFile *object,
+                                      const RelocationType *type, const ElfRelocation *relocation,
+                                      Site site) {
   uint32_t index = ELF64_R_SYM(relocation->r_info);
-  if (!object->is_plain[index] || type->formula > FORMULA_CALL || !type->size) return false;
-  uint64_t value = object->addresses[index] + (uint64_t)relocation->r_addend -
-                   (type->formula == FORMULA_ABSOLUTE ? 0 : site.address);
-  store_field(site.bytes, type->size, value);
-  return is_in_range(type, value);
+  if (!object->is_plain[index] || type->formula > FORMULA_CALL || type->minus > TERM_PLACE_PAGE ||
+      !type->size)
+    return false;
+  uint64_t target = object->addresses[index] + (uint64_t)relocation->r_addend;
+  return store_value(machine, type, site.bytes, distance_from_place(type, target, site.address));
 }
 
 // ---- Loaded sections
 
-const Terms formula_terms[] = {
-    [FORMULA_ABSOLUTE] = {TERM_SYMBOL, TERM_NONE},
-    [FORMULA_RELATIVE] = {TERM_SYMBOL, TERM_PLACE},
-    [FORMULA_CALL] = {TERM_CALL, TERM_PLACE},
-    [FORMULA_GOT_ENTRY] = {TERM_GOT_ENTRY, TERM_PLACE},
-    [FORMULA_GOT_LOAD] = {TERM_GOT_ENTRY, TERM_PLACE},
-    [FORMULA_GOT_ENTRY_INDEX] = {TERM_GOT_ENTRY, TERM_GOT_BASE},
-    [FORMULA_GOT_BASE] = {TERM_GOT_BASE, TERM_PLACE},
-    [FORMULA_FROM_GOT_BASE] = {TERM_SYMBOL, TERM_GOT_BASE},
-    [FORMULA_CALL_FROM_GOT_BASE] = {TERM_CALL, TERM_GOT_BASE},
-    [FORMULA_SIZE] = {TERM_SIZE, TERM_NONE},
-    [FORMULA_TLS_GENERAL] = {TERM_TLS_PAIR, TERM_PLACE},
-    [FORMULA_TLS_DESCRIPTOR] = {TERM_TLS_DESCRIPTOR, TERM_PLACE},
-    [FORMULA_TLS_MODULE] = {TERM_TLS_MODULE, TERM_PLACE},
-    [FORMULA_TLS_MODULE_OFFSET] = {TERM_SYMBOL, TERM_TLS_BASE},
-    [FORMULA_TLS_INITIAL] = {TERM_TLS_OFFSET, TERM_PLACE},
-    [FORMULA_TLS_LOCAL] = {TERM_SYMBOL, TERM_THREAD_POINTER},
-};
-
-Terms relaxed_terms(Formula formula, Relaxation relaxation) {
-  if (formula == FORMULA_TLS_DESCRIPTOR_CALL || formula == FORMULA_TLS_MODULE) return (Terms){0};
-  if (relaxation == RELAX_TO_ADDRESS) return (Terms){TERM_SYMBOL, TERM_NONE};
-  if (relaxation == RELAX_TO_TLS_LOCAL) return (Terms){TERM_SYMBOL, TERM_THREAD_POINTER};
-  return (Terms){TERM_TLS_OFFSET, TERM_NONE};
+Term formula_term(Formula formula) {
+  static const uint8_t terms[] = {[FORMULA_ABSOLUTE] = TERM_SYMBOL,
+                                  [FORMULA_RELATIVE] = TERM_SYMBOL,
+                                  [FORMULA_RELATIVE_OR_CALL] = TERM_CALL,
+                                  [FORMULA_CALL] = TERM_CALL,
+                                  [FORMULA_GOT_ENTRY] = TERM_GOT_ENTRY,
+                                  [FORMULA_GOT_LOAD] = TERM_GOT_ENTRY,
+                                  [FORMULA_GOT_BASE] = TERM_GOT_BASE,
+                                  [FORMULA_SIZE] = TERM_SIZE,
+                                  [FORMULA_TLS_GENERAL] = TERM_TLS_PAIR,
+                                  [FORMULA_TLS_DESCRIPTOR] = TERM_TLS_DESCRIPTOR,
+                                  [FORMULA_TLS_MODULE] = TERM_TLS_MODULE,
+                                  [FORMULA_TLS_INITIAL] = TERM_TLS_OFFSET,
+                                  [FORMULA_TLS_MODULE_OFFSET] = TERM_SYMBOL,
+                                  [FORMULA_TLS_LOCAL] = TERM_SYMBOL,
+                                  [FORMULA_TLS_LOCAL_NEGATED] = TERM_THREAD_POINTER};
+  return terms[formula];
 }
 
 uint64_t term_value(const Operands *operands, Term term) {
@@ -129,11 +147,14 @@ uint64_t term_value(const Operands *operands, Term term) {
   const Symbol *symbol = operands->symbol;
   switch (term) {
   case TERM_NONE:
+  case TERM_BASE_REGISTER:
     break;
   case TERM_SYMBOL:
     return operands->target;
   case TERM_PLACE:
     return operands->place;
+  case TERM_PLACE_PAGE:
+    return page_of(operands->place);
   case TERM_CALL:
     return symbol->needs & NEEDS_PLT ? plt_address(link, symbol) : operands->target;
   case TERM_SIZE:
@@ -145,6 +166,8 @@ uint64_t term_value(const Operands *operands, Term term) {
     return link->thread_pointer;
   case TERM_GOT_BASE:
     return got_base(link);
+  case TERM_GOT_PAGE:
+    return page_of(got_base(link));
   case TERM_GOT_ENTRY:
     return got_address(link, symbol_slots(link, symbol)->got);
   case TERM_TLS_PAIR:
@@ -159,55 +182,86 @@ uint64_t term_value(const Operands *operands, Term term) {
   return 0;
 }
 
-static uint64_t evaluate(const Operands *operands, Terms terms) {
-  return term_value(operands, terms.plus) - term_value(operands, terms.minus);
+static void work_out(Filling *filling, Place place) {
+  const RelocationType *type = filling->type;
+  Terms terms = {formula_term(type->formula), subtracted_term(filling->operands.link, type, place)};
+  filling->terms = terms;
+  filling->plus = term_value(&filling->operands, terms.plus);
+  filling->minus = term_value(&filling->operands, terms.minus);
+  uint64_t sum = filling->plus + (uint64_t)filling->addend;
+  filling->value = (terms.minus == TERM_PLACE_PAGE ? page_of(sum) : sum) - filling->minus;
+}
+
+// A 32-bit loader finds its addend in the place.
+static uint64_t left_for_loader(const Link *link, const Filling *filling) {
+  if (!link->machine->is_narrow) return 0;
+  const Symbol *symbol = filling->operands.symbol;
+  return symbol->is_preemptible ? (uint64_t)filling->addend : definition_address(symbol, 0);
+}
+
+// A call to a missing weak function is never made, however far away address zero is. The psABI of
+// a machine with short branches has it go on to the next instruction.
+static void aim_call(Filling *filling, Place place) {
+  const RelocationType *type = filling->type;
+  if (is_missing(filling->operands.symbol)) {
+    if (type->encoding) {
+      filling->terms = (Terms){0};
+      filling->value = type->size;
+    }
+    filling->value = (uint64_t)sign_extend(filling->value, type->end_bit);
+  } else if (!is_in_range(type, filling->value)) {
+    filling->thunk = thunk_address(filling->operands.link, place);
+    if (filling->thunk) filling->value = filling->thunk - filling->operands.place;
+  }
+}
+
+static void fill(Worker *worker, Place place, uint8_t *field, Filling *filling) {
+  const Link *link = worker->link;
+  const RelocationType *type = filling->type;
+  if (loader_type(link, place, type, filling->operands.symbol)) {
+    filling->value = left_for_loader(link, filling);
+  } else {
+    work_out(filling, place);
+    if (type->formula == FORMULA_CALL) aim_call(filling, place);
+  }
+  if (UNLIKELY(!store_value(link->machine, type, field, filling->value)))
+    report_misfit(worker, place, type, filling->value);
 }
 
 // Returns whether the next relocation is used up too.
 static NOINLINE bool apply_relocation(Worker *worker, Place place, Site site) {
   const Link *link = worker->link;
-  const RelocationType *type = &link->machine->types[ELF64_R_TYPE(place.relocation->r_info)];
-  Formula formula = type->formula;
+  const RelocationType *type = &link->machine->types[place_type(place)];
   Symbol scratch;
   const Symbol *symbol = place_symbol(place, &scratch);
-  Operands operands = {link, symbol, relocation_target(place), site.address};
-  if (formula > FORMULA_CALL) {
-    if (symbol_is_dropped(symbol)) return false;
-    Relaxation relaxation = choose_relaxation(link, formula, place, symbol);
-    if (relaxation != RELAX_NOT) {
-      uint64_t target = evaluate(&operands, relaxed_terms(formula, relaxation));
-      if (!link->machine->relax(formula, relaxation, place, site, target)) {
-        report_overflow(worker, place, type, target - site.address);
-      }
-      return swallows_call(formula);
-    }
+  if (type->formula > FORMULA_CALL && symbol_is_dropped(symbol)) return false;
+  Filling filling = {.relaxation = choose_relaxation(link, type->formula, place, symbol),
+                     .type = type,
+                     .addend = place.relocation->r_addend};
+  if (filling.relaxation != RELAX_NOT) {
+    filling.rewrite = link->machine->relax(type->formula, filling.relaxation, place, site.bytes);
+    filling.type = &link->machine->types[filling.rewrite.type];
+    filling.addend = filling.rewrite.addend;
+    site = site_at(site, filling.rewrite.distance);
   }
-  if (!type->size) return false;
-  uint64_t value =
-      evaluate(&operands, formula_terms[formula]) + (uint64_t)place.relocation->r_addend;
-  if (formula == FORMULA_ABSOLUTE && is_bound_by_loader(link, place.section, type, symbol))
-    value = 0;
-  // A call to a missing weak function is never made, however far away address zero is.
-  if (UNLIKELY(!is_in_range(type, value)) && (formula != FORMULA_CALL || operands.target)) {
-    report_overflow(worker, place, type, value);
-  }
-  store_field(site.bytes, type->size, value);
-  return false;
+  filling.operands = (Operands){link, symbol, relocation_target(place), site.address};
+  if (filling.type->size) fill(worker, place, site.bytes, &filling);
+  if (UNLIKELY(link->request->observer)) observe_relocation(link, place, &filling);
+  return filling.relaxation != RELAX_NOT && (type->traits & TRAIT_ENDS_IN_CALL);
 }
 
 void apply_relocations(Worker *worker, const InputSection *section, uint32_t first, uint32_t count,
                        uint64_t offset, Site site) {
-  const RelocationType *types = worker->link->machine->types;
+  const Machine *machine = worker->link->machine;
+  const RelocationType *types = machine->types;
   const ObjectFile *object = section->object;
   bool is_observed = worker->link->request->observer;
   for (uint32_t i = first; i < first + count; i++) {
     Place place = {section, &section->relocations[i]};
-    uint64_t distance = place.relocation->r_offset - offset;
-    Site field = {site.bytes + distance, site.address + distance};
-    const RelocationType *type = &types[ELF64_R_TYPE(place.relocation->r_info)];
-    if (!apply_plain(object, type, place.relocation, field))
+    Site field = site_at(site, (int64_t)(place.relocation->r_offset - offset));
+    if (UNLIKELY(is_observed) ||
+        !apply_plain(machine, object, &types[place_type(place)], place.relocation, field))
       i += apply_relocation(worker, place, field);
-    if (UNLIKELY(is_observed)) observe_relocation(worker->link, place, field.address);
   }
 }
 
@@ -218,37 +272,40 @@ static uint64_t tombstone(const InputSection *section) {
   return strcmp(section->name, ".debug_ranges") == 0 || strcmp(section->name, ".debug_loc") == 0;
 }
 
-void apply_debug_relocations(Worker *worker, const InputSection *section, uint8_t *out) {
+// These name a definition itself, and never an entry of a table.
+static NOINLINE void apply_debug_relocation(Worker *worker, Place place, const RelocationType *type,
+                                            Site field) {
   const Link *link = worker->link;
-  uint64_t nowhere = tombstone(section);
-  uint64_t address = section_address(section);
+  Symbol scratch;
+  const Symbol *symbol = place_symbol(place, &scratch);
+  int64_t addend = place.relocation->r_addend;
+  Term plus = formula_term(type->formula);
+  if (plus >= TERM_THREAD_POINTER || type->minus == TERM_THREAD_POINTER || type->encoding) {
+    worker_error(worker, "%s: %s has no meaning in '%s', which is not loaded",
+                 place.section->object->name, type->name, place.section->name);
+    return;
+  }
+  if (symbol_is_dropped(symbol)) {
+    store_field(field.bytes, type->size, tombstone(place.section));
+    return;
+  }
+  Operands operands = {link, symbol, definition_address(symbol, addend), field.address};
+  uint64_t value =
+      term_value(&operands, plus == TERM_CALL ? TERM_SYMBOL : plus) + (uint64_t)addend -
+      (type->minus == TERM_TLS_BASE ? link->tls_address : term_value(&operands, type->minus));
+  if (!store_value(link->machine, type, field.bytes, value))
+    report_misfit(worker, place, type, value);
+}
+
+void apply_debug_relocations(Worker *worker, const InputSection *section, uint8_t *out) {
+  const Machine *machine = worker->link->machine;
+  Site start = {out, section_address(section)};
   for (uint32_t i = 0; i < section->relocation_count; i++) {
     Place place = {section, &section->relocations[i]};
     const RelocationType *type = checked_type(worker, place, section->size);
     if (!type) return;
-    uint64_t offset = place.relocation->r_offset;
-    Site field = {out + offset, address + offset};
-    if (!type->size || apply_plain(section->object, type, place.relocation, field)) continue;
-    Symbol scratch;
-    const Symbol *symbol = place_symbol(place, &scratch);
-    int64_t addend = place.relocation->r_addend;
-    if (symbol_is_dropped(symbol)) {
-      store_field(field.bytes, type->size, nowhere);
-      continue;
-    }
-    uint64_t value = definition_address(symbol, addend) + (uint64_t)addend;
-    if (type->formula == FORMULA_TLS_MODULE_OFFSET) {
-      value -= link->tls_address;
-    } else if (type->formula == FORMULA_RELATIVE || type->formula == FORMULA_CALL) {
-      value -= field.address;
-    } else if (type->formula == FORMULA_SIZE) {
-      value = symbol_declared_size(symbol) + (uint64_t)addend;
-    } else if (type->formula != FORMULA_ABSOLUTE) {
-      worker_error(worker, "%s: %s has no meaning in '%s', which is not loaded",
-                   section->object->name, type->name, section->name);
-      return;
-    }
-    if (UNLIKELY(!is_in_range(type, value))) report_overflow(worker, place, type, value);
-    store_field(field.bytes, type->size, value);
+    Site field = site_at(start, (int64_t)place.relocation->r_offset);
+    if (type->size && !apply_plain(machine, section->object, type, place.relocation, field))
+      apply_debug_relocation(worker, place, type, field);
   }
 }

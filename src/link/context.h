@@ -13,6 +13,7 @@ typedef struct Script Script;
 typedef struct Versions Versions;
 typedef struct DynamicTables DynamicTables;
 typedef struct SymbolTablePlan SymbolTablePlan;
+typedef struct Stubs Stubs;
 
 typedef struct {
   const char *path;
@@ -52,7 +53,9 @@ typedef enum {
   GOT_TLS_MODULE_OFFSET,
   GOT_TLS_OFFSET,
   GOT_TLS_DESCRIPTOR,
-  GOT_ZERO
+  GOT_TLS_DESCRIPTOR_ARGUMENT,
+  GOT_TLS_BASE_OFFSET,
+  GOT_DYNAMIC
 } GotKind;
 
 typedef struct {
@@ -72,6 +75,7 @@ struct Link {
   Diagnostics *diag;
   LinkOptions options;
   const Machine *machine;
+  bool knows_machine; // until an option or an input tells, the host's stands in
   Worker *workers;
   uint32_t worker_count;
   Arena *arena; // the first worker's
@@ -129,13 +133,15 @@ struct Link {
   SymbolVector copies;
   uint32_t tls_module_slot;
   size_t relative_count;
-  bool needs_tls_module; // these three are set by several threads at once
+  bool needs_tls_module; // these four are set by several threads at once
   bool needs_got_base;
   bool has_static_tls;
+  bool calls_outside_code;
   bool has_text_relocations;
   DynamicTables *dynamic;
   SymbolTablePlan *symbol_table;
   VECTOR(MergeGroup *) merge_groups;
+  Stubs *stubs;
 
   // ---- Layout
   OutputVector outputs;
@@ -152,6 +158,34 @@ struct Link {
   uint64_t section_table_offset;
   uint64_t file_size;
 };
+
+static inline size_t size_of(const Link *link, ElfRecord record) {
+  return elf_record_size(link->machine->is_narrow, record);
+}
+
+// Writes a record, given in its 64-bit form, as the output has it. Returns its end.
+static inline uint8_t *put_record(const Link *link, ElfRecord record, uint8_t *out,
+                                  const void *wide) {
+  return elf_put(link->machine->is_narrow, record, out, wide);
+}
+
+static inline uint32_t relocation_section_type(const Link *link) {
+  return link->machine->is_narrow ? SHT_REL : SHT_RELA;
+}
+
+// What the names of such sections start with.
+static inline const char *relocation_prefix(const Link *link) {
+  return link->machine->is_narrow ? ".rel" : ".rela";
+}
+
+static inline const PltShape *plt_shape(const Link *link) {
+  return &link->machine->plt_shapes[link->has_landing_pads];
+}
+
+// The section that _GLOBAL_OFFSET_TABLE_ is the start of.
+static inline const InputSection *got_base_section(const Link *link) {
+  return &link->own[link->machine->has_base_in_got ? OWN_GOT : OWN_GOT_PLT];
+}
 
 // ---- work.c: threads, errors and sorting
 
@@ -191,6 +225,12 @@ void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *ite
 
 // ---- Reading the inputs
 
+// The first to name a machine decides. Returns whether the link is for this one, which may be NULL.
+bool propose_machine(Link *link, const Machine *machine);
+
+// Why an ELF file does not belong in this link, or NULL.
+const char *machine_mismatch(Worker *worker, Text bytes);
+
 // Reads a file that stays open to the end of the link. Returns NULL, with the cause in errno.
 const char *read_input_file(Worker *worker, const char *path, Text *bytes);
 
@@ -227,7 +267,7 @@ bool search_archive(Link *link, StaticLibrary *archive);
 
 void load_library(Link *link, Library *library);
 bool is_defined_in_library(const Link *link, const Symbol *symbol);
-void import_symbol(Symbol *symbol, Library *library, uint32_t index);
+void import_symbol(const Link *link, Symbol *symbol, Library *library, uint32_t index);
 void bind_to_libraries(Link *link);
 
 void offer_recompilation(Link *link);
@@ -282,8 +322,16 @@ void plan_symbol_table(Link *link);
 // The entry for a symbol in .symtab or .dynsym, but for its name.
 Elf64_Sym output_symbol(const Link *link, const Symbol *symbol);
 
+// Local symbols for the linker's own code, which may come after the layout. The second follows the
+// last call of the first.
+void add_label(Link *link, const char *name, InputSection *section, uint64_t offset);
+void list_labels(Link *link);
+
 // Tells each symbol its index in .symtab.
 void number_symbols(Link *link);
 void lay_out_relocatable(Link *link);
+
+// A 32-bit file has its addends in the sections themselves.
+void restate_addends(Worker *worker, const InputSection *section, uint8_t *out);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct {
 
 static void add(Listing *listing, int64_t tag, uint64_t value) {
   Elf64_Dyn entry = {tag, {value}};
-  if (listing->out) memcpy(listing->out + listing->count * sizeof entry, &entry, sizeof entry);
+  if (listing->out) listing->out = put_record(listing->link, ELF_DYNAMIC, listing->out, &entry);
   listing->count++;
 }
 
@@ -48,17 +48,38 @@ static void add_flags(Listing *listing) {
   if (more_flags) add(listing, DT_FLAGS_1, more_flags);
 }
 
-static void add_relocation_tables(Listing *listing) {
+static void add_plt_tags(Listing *listing) {
   const Link *link = listing->link;
+  if (plt_shape(link)->dynamic_tag) add(listing, plt_shape(link)->dynamic_tag, 0);
+  for (uint32_t i = 0; link->machine->variant_call_flag && i < link->plt.count; i++) {
+    if (!link->plt.items[i]->has_variant_calls) continue;
+    add(listing, link->machine->variant_call_tag, 0);
+    return;
+  }
+}
+
+typedef struct {
+  int64_t table;
+  int64_t size;
+  int64_t entry_size;
+  int64_t relative_count;
+} RelocationTags;
+
+static void add_relocation_tables(Listing *listing) {
+  static const RelocationTags all_tags[] = {{DT_RELA, DT_RELASZ, DT_RELAENT, DT_RELACOUNT},
+                                            {DT_REL, DT_RELSZ, DT_RELENT, DT_RELCOUNT}};
+  const Link *link = listing->link;
+  const RelocationTags *tags = &all_tags[link->machine->is_narrow];
   if (add_table(listing, DT_JMPREL, OWN_RELA_PLT)) {
     add(listing, DT_PLTRELSZ, link->own[OWN_RELA_PLT].size);
-    add(listing, DT_PLTREL, DT_RELA);
+    add(listing, DT_PLTREL, (uint64_t)tags->table);
     add_table(listing, DT_PLTGOT, OWN_GOT_PLT);
+    add_plt_tags(listing);
   }
-  if (add_table(listing, DT_RELA, OWN_RELA_DYN)) {
-    add(listing, DT_RELASZ, link->own[OWN_RELA_DYN].size);
-    add(listing, DT_RELAENT, sizeof(Elf64_Rela));
-    if (link->relative_count) add(listing, DT_RELACOUNT, link->relative_count);
+  if (add_table(listing, tags->table, OWN_RELA_DYN)) {
+    add(listing, tags->size, link->own[OWN_RELA_DYN].size);
+    add(listing, tags->entry_size, size_of(link, ELF_RELOCATION));
+    if (link->relative_count) add(listing, tags->relative_count, link->relative_count);
   }
 }
 
@@ -78,7 +99,7 @@ static size_t list_entries(const Link *link, uint8_t *out) {
   add_table(&listing, DT_STRTAB, OWN_DYNSTR);
   add_table(&listing, DT_SYMTAB, OWN_DYNSYM);
   add(&listing, DT_STRSZ, link->own[OWN_DYNSTR].size);
-  add(&listing, DT_SYMENT, sizeof(Elf64_Sym));
+  add(&listing, DT_SYMENT, size_of(link, ELF_SYMBOL));
   // The loader leaves its list of modules here, for debuggers.
   if (!link->is_shared) add(&listing, DT_DEBUG, 0);
   add_relocation_tables(&listing);
@@ -159,5 +180,6 @@ void plan_dynamic_tables(Link *link) {
   choose_dynamic_symbols(link);
   plan_version_tables(link);
   plan_dynamic_symbol_tables(link);
-  set_writer(&link->own[OWN_DYNAMIC], write_dynamic, list_entries(link, NULL) * sizeof(Elf64_Dyn));
+  set_writer(&link->own[OWN_DYNAMIC], write_dynamic,
+             list_entries(link, NULL) * size_of(link, ELF_DYNAMIC));
 }

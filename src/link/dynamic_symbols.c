@@ -1,11 +1,12 @@
 // .dynsym and .dynstr, and the hash tables through which the loader searches them.
 #include "link/dynamic.h"
+#include "link/relocation.h"
 
 enum {
   SYMBOLS_PER_BUCKET = 2,
   FILTER_BITS_PER_SYMBOL = 12,
   FILTER_SHIFT = 26,
-  FILTER_WORD_BITS = 64,
+
   SYMBOLS_PER_TASK = 2048,
   BYTES_PER_SYMBOL = 256
 };
@@ -72,19 +73,20 @@ static void write_symbols(Worker *worker, const InputSection *section, uint8_t *
   const Link *link = worker->link;
   const DynamicTables *tables = link->dynamic;
   size_t name_offset = tables->strings.length;
-  out = mempcpy(out, &(Elf64_Sym){0}, sizeof(Elf64_Sym));
+  out = put_record(link, ELF_SYMBOL, out, &(Elf64_Sym){0});
   for (uint32_t i = 0; i < tables->symbols.count; i++) {
     const Symbol *symbol = tables->symbols.items[i];
     Elf64_Sym entry = output_symbol(link, symbol);
     // All modules must agree on an indirect function's address, and ours has taken its PLT entry.
-    if (symbol->type == STT_GNU_IFUNC && (symbol->needs & NEEDS_PLT) && !link->is_shared) {
+    if (symbol->type == STT_GNU_IFUNC && (symbol->needs & NEEDS_PLT) && !link->is_shared &&
+        !is_known_by_resolver(link, symbol)) {
       entry.st_info = ELF64_ST_INFO(ELF64_ST_BIND(entry.st_info), STT_FUNC);
       entry.st_value = symbol->address;
       entry.st_size = 0;
     }
     entry.st_name = (uint32_t)name_offset;
     name_offset += dynamic_name(link, i).length + 1;
-    out = mempcpy(out, &entry, sizeof entry);
+    out = put_record(link, ELF_SYMBOL, out, &entry);
   }
 }
 
@@ -101,21 +103,26 @@ static void write_strings(Worker *worker, const InputSection *section, uint8_t *
 
 static uint8_t *word_at(uint8_t *words, size_t index) { return words + index * sizeof(uint32_t); }
 
+static void set_bit(uint8_t *bytes, uint32_t bit) { bytes[bit / 8] |= 1U << bit % 8; }
+
 static void write_gnu_hash(Worker *worker, const InputSection *section, uint8_t *out) {
   const DynamicTables *tables = worker->link->dynamic;
   ElfGnuHashHeader header = {tables->bucket_count, tables->first_hashed + 1, tables->filter_words,
                              FILTER_SHIFT};
   memset(out, 0, section->size);
   uint8_t *filter = mempcpy(out, &header, sizeof header);
-  uint8_t *buckets = filter + header.filter_words * sizeof(uint64_t);
+  size_t word_size = size_of(worker->link, ELF_WORD);
+  uint32_t word_bits = (uint32_t)word_size * 8;
+  uint8_t *buckets = filter + header.filter_words * word_size;
   uint8_t *chains = word_at(buckets, header.bucket_count);
   uint32_t next_bucket = UINT32_MAX;
   for (uint32_t i = tables->symbols.count - tables->first_hashed; i--;) {
     uint32_t hash = tables->hashes[i];
     uint32_t bucket = hash % header.bucket_count;
-    uint8_t *bits = filter + hash / FILTER_WORD_BITS % header.filter_words * sizeof(uint64_t);
-    store64(bits, load64(bits) | (uint64_t)1 << hash % FILTER_WORD_BITS |
-                      (uint64_t)1 << (hash >> FILTER_SHIFT) % FILTER_WORD_BITS);
+    uint8_t *word =
+        filter + (hash >> lowest_bit(word_bits) & (header.filter_words - 1)) * word_size;
+    set_bit(word, hash & (word_bits - 1));
+    set_bit(word, hash >> FILTER_SHIFT & (word_bits - 1));
     store32(word_at(buckets, bucket), header.first_symbol + i);
     store32(word_at(chains, i), (hash & ~1U) | (bucket != next_bucket));
     next_bucket = bucket;
@@ -143,7 +150,7 @@ void plan_dynamic_symbol_tables(Link *link) {
   uint64_t count = tables->symbols.count;
   uint64_t strings_size = tables->strings.length;
   for (uint32_t i = 0; i < count; i++) strings_size += dynamic_name(link, i).length + 1;
-  set_writer(&own[OWN_DYNSYM], write_symbols, (count + 1) * sizeof(Elf64_Sym));
+  set_writer(&own[OWN_DYNSYM], write_symbols, (count + 1) * size_of(link, ELF_SYMBOL));
   set_writer(&own[OWN_DYNSTR], write_strings, strings_size);
   if (own[OWN_DYNSYM].output) own[OWN_DYNSYM].output->info = 1;
   if (link->options.hash_style != HASH_GNU) {
@@ -151,9 +158,10 @@ void plan_dynamic_symbol_tables(Link *link) {
   }
   if (link->options.hash_style == HASH_SYSV) return;
   uint64_t hashed = count - tables->first_hashed;
+  size_t word_size = size_of(link, ELF_WORD);
   tables->filter_words =
-      1U << floor_log2(2 * hashed * FILTER_BITS_PER_SYMBOL / FILTER_WORD_BITS + 1);
+      1U << floor_log2(2 * hashed * FILTER_BITS_PER_SYMBOL / (word_size * 8) + 1);
   set_writer(&own[OWN_GNU_HASH], write_gnu_hash,
-             sizeof(ElfGnuHashHeader) + tables->filter_words * sizeof(uint64_t) +
+             sizeof(ElfGnuHashHeader) + tables->filter_words * word_size +
                  (tables->bucket_count + hashed) * sizeof(uint32_t));
 }

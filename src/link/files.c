@@ -7,9 +7,30 @@
 
 #include "link/script.h"
 
-enum { DEEPEST_SCRIPTS = 64, BINARY_PROBE_SIZE = 256 };
+enum { DEEPEST_SCRIPTS = 64, BINARY_PROBE_SIZE = 256, SCRIPT_PROBE_SIZE = 1024 };
 
 typedef enum { NOT_THERE, OTHER_MACHINE, OPENED } Outcome;
+
+bool propose_machine(Link *link, const Machine *machine) {
+  if (machine && !link->knows_machine) {
+    link->machine = machine;
+    link->knows_machine = true;
+  }
+  return machine == link->machine;
+}
+
+const char *machine_mismatch(Worker *worker, Text bytes) {
+  const Machine *machine = worker->link->machine;
+  uint16_t number = elf_machine(bytes);
+  if (number == EM_NONE ||
+      (number == machine->number && elf_is_narrow(bytes) == machine->is_narrow))
+    return NULL;
+  const char *class = number != machine->number ? ""
+                      : machine->is_narrow      ? " with 64-bit pointers"
+                                                : " with 32-bit pointers";
+  return arena_format(&worker->arena, "it is for %s%s, and this link is for %s",
+                      elf_machine_name(number), class, elf_machine_name(machine->number));
+}
 
 const char *read_input_file(Worker *worker, const char *path, Text *bytes) {
   OpenFile file;
@@ -30,20 +51,31 @@ static const char *under_sysroot(Link *link, const char *path) {
 
 // Returns NULL past the last folder.
 static const char *library_folder(Link *link, uint32_t index) {
+  typedef enum { PLAIN, WITH_TRIPLE, WITH_BITS, OF_CROSS_LIBRARIES } Form;
   static const struct {
     char path[16];
-    bool has_triple;
-  } defaults[] = {{"/usr/local/lib", true}, {"/lib", true},        {"/usr/lib", true},
-                  {"/lib64", false},        {"/usr/lib64", false}, {"/usr/local/lib", false},
-                  {"/lib", false},          {"/usr/lib", false}};
+    Form form;
+  } defaults[] = {{"/usr/local/lib", WITH_TRIPLE},
+                  {"/lib", WITH_TRIPLE},
+                  {"/usr/lib", WITH_TRIPLE},
+                  {"/lib", WITH_BITS},
+                  {"/usr/lib", WITH_BITS},
+                  {"/usr/local/lib", PLAIN},
+                  {"/lib", PLAIN},
+                  {"/usr/lib", PLAIN},
+                  {"/usr", OF_CROSS_LIBRARIES}};
   const LinkOptions *options = &link->options;
   if (index < options->folders.count) return under_sysroot(link, options->folders.items[index]);
   index -= options->folders.count;
   if (options->omits_default_folders || index >= COUNT_OF(defaults)) return NULL;
-  bool has_triple = defaults[index].has_triple;
-  return arena_format(link->arena, "%s%s%s%s", options->sysroot ? options->sysroot : "",
-                      defaults[index].path, has_triple ? "/" : "",
-                      has_triple ? link->machine->triple : "");
+  Form form = defaults[index].form;
+  const char *path = arena_format(link->arena, "%s%s", options->sysroot ? options->sysroot : "",
+                                  defaults[index].path);
+  if (form == PLAIN) return path;
+  if (form == WITH_BITS)
+    return arena_format(link->arena, "%s%d", path, link->machine->is_narrow ? 32 : 64);
+  return arena_format(link->arena, "%s/%s%s", path, link->machine->triple,
+                      form == WITH_TRIPLE ? "" : "/lib");
 }
 
 StringVector library_folders(Link *link) {
@@ -96,8 +128,11 @@ static void add_archive(Link *link, const char *path, Text bytes, InputMode mode
 static void add_library(Link *link, const char *path, bool was_searched, Text bytes,
                         InputMode mode) {
   Library *library = ARENA_NEW(link->arena, Library);
-  const char *problem = elf_shared_open(&library->elf, bytes, link->arena);
-  if (problem) {
+  const char *mismatch = machine_mismatch(link->workers, bytes);
+  const char *problem = mismatch ? NULL : elf_shared_open(&library->elf, bytes, link->arena);
+  if (mismatch) {
+    link_error(link, "%s: %s", path, mismatch);
+  } else if (problem) {
     link_error(link, "%s: damaged shared library: %s", path, problem);
   } else if (library->elf.is_executable) {
     link_error(link, "%s: cannot link with an executable", path);
@@ -124,30 +159,53 @@ static void add_script(Link *link, const char *path, Text text, InputMode mode) 
   link->script_depth--;
 }
 
-static bool is_for_other_machine(const Link *link, Text bytes) {
-  if (archive_has_magic(bytes)) {
-    Archive archive;
-    ArchiveMember first;
-    if (archive_open(&archive, bytes)) return false;
-    if (archive_member_at(&archive, archive.first_member, &first)) return false;
-    bytes = first.bytes;
-  }
-  uint16_t machine = elf_machine(bytes);
-  return machine != EM_NONE &&
-         (machine != link->machine->number || bytes.bytes[EI_CLASS] != ELFCLASS64);
+// The file itself, or the first member of an archive.
+static Text first_object(Text bytes) {
+  if (!archive_has_magic(bytes)) return bytes;
+  Archive archive;
+  ArchiveMember first;
+  if (archive_open(&archive, bytes) || archive_member_at(&archive, archive.first_member, &first))
+    return TEXT("");
+  return first.bytes;
 }
 
-static bool is_shared_library(const Link *link, Text bytes) {
-  return elf_machine(bytes) == link->machine->number &&
+static void propose_machine_of(Link *link, Text bytes) {
+  if (!link->knows_machine)
+    propose_machine(link, machine_numbered(elf_machine(first_object(bytes))));
+}
+
+// A script that stands for a library, as libc.so does, names its format near its start.
+static const Machine *machine_of_script(Text text) {
+  static const char keyword[] = "OUTPUT_FORMAT(";
+  const char *start =
+      memmem(text.bytes, MIN(text.length, SCRIPT_PROBE_SIZE), keyword, strlen(keyword));
+  if (!start) return NULL;
+  start += strlen(keyword);
+  start += *start == '"';
+  return machine_with_format((Text){start, strcspn(start, "\"),")});
+}
+
+static bool is_for_other_machine(Link *link, Text bytes) {
+  propose_machine_of(link, bytes);
+  if (elf_has_magic(bytes) || archive_has_magic(bytes))
+    return machine_mismatch(link->workers, first_object(bytes));
+  const Machine *machine = machine_of_script(bytes);
+  return machine && !propose_machine(link, machine);
+}
+
+static bool is_shared_library(Text bytes) {
+  return elf_machine(bytes) != EM_NONE &&
          load16(bytes.bytes + offsetof(Elf64_Ehdr, e_type)) == ET_DYN;
 }
 
 static void add_file(Link *link, const char *path, bool was_searched, Text bytes, InputMode mode) {
-  if (mode.is_raw && !was_searched) {
+  bool is_raw = mode.is_raw && !was_searched;
+  if (!is_raw) propose_machine_of(link, bytes);
+  if (is_raw) {
     add_object(link, path, wrap_raw_input(link, path, bytes));
   } else if (archive_has_magic(bytes)) {
     add_archive(link, path, bytes, mode);
-  } else if (is_shared_library(link, bytes)) {
+  } else if (is_shared_library(bytes)) {
     add_library(link, path, was_searched, bytes, mode);
   } else if (elf_has_magic(bytes) || memchr(bytes.bytes, 0, MIN(bytes.length, BINARY_PROBE_SIZE))) {
     add_object(link, path, bytes);
@@ -158,17 +216,23 @@ static void add_file(Link *link, const char *path, bool was_searched, Text bytes
 
 // ---- Searching
 
-// A compiler's driver names some libraries several times, and each is read once.
-static Outcome try_file(Link *link, const char *path, bool was_searched, InputMode mode) {
+// A compiler's driver names some libraries several times, and each is read once. Returns NULL, with
+// the cause in errno.
+static const OpenFile *read_once(Link *link, const char *path, bool may_come_again) {
   OpenFile *known = map_get(&link->inputs_by_name, text_of(path));
-  if (!known) {
-    Text bytes;
-    const char *saved_path = read_input_file(link->workers, path, &bytes);
-    if (!saved_path) return NOT_THERE;
-    known = ARENA_NEW(link->arena, OpenFile);
-    *known = (OpenFile){saved_path, {.text = bytes}};
-    if (was_searched) map_put(&link->inputs_by_name, text_of(saved_path), known);
-  }
+  if (known) return known;
+  Text bytes;
+  const char *saved_path = read_input_file(link->workers, path, &bytes);
+  if (!saved_path) return NULL;
+  known = ARENA_NEW(link->arena, OpenFile);
+  *known = (OpenFile){saved_path, {.text = bytes}};
+  if (may_come_again) map_put(&link->inputs_by_name, text_of(saved_path), known);
+  return known;
+}
+
+static Outcome try_file(Link *link, const char *path, bool was_searched, InputMode mode) {
+  const OpenFile *known = read_once(link, path, was_searched);
+  if (!known) return NOT_THERE;
   if (was_searched && is_for_other_machine(link, known->contents.text)) return OTHER_MACHINE;
   add_file(link, known->path, was_searched, known->contents.text, mode);
   return OPENED;
@@ -294,7 +358,20 @@ static const LinkImage *find_image(const LinkRequest *request, const char *argum
   return NULL;
 }
 
+// The libraries that come before the first object are looked for on its behalf.
+static void find_first_machine(Link *link) {
+  size_t next_image = 0;
+  for (uint32_t i = 0; !link->knows_machine && i < link->options.inputs.count; i++) {
+    InputArgument argument = link->options.inputs.items[i];
+    if (argument.kind != ARGUMENT_FILE || argument.mode.is_raw) continue;
+    const LinkImage *image = find_image(link->request, argument.name, &next_image);
+    const OpenFile *file = image ? NULL : read_once(link, argument.name, true);
+    if (image || file) propose_machine_of(link, image ? image->bytes : file->contents.text);
+  }
+}
+
 void open_inputs(Link *link) {
+  find_first_machine(link);
   size_t next_image = 0;
   for (uint32_t i = 0; i < link->options.inputs.count; i++) {
     InputArgument argument = link->options.inputs.items[i];

@@ -159,7 +159,8 @@ typedef struct {
 } FdeHeader;
 
 static uint32_t plt_table_count(const Link *link) {
-  return link->plt.count ? 1 + link->has_landing_pads : 0;
+  return link->plt.count && link->machine->plt_cie.length ? 1 + plt_shape(link)->has_second_table
+                                                          : 0;
 }
 
 static const InputSection *plt_table(const Link *link, uint32_t table) {
@@ -168,7 +169,7 @@ static const InputSection *plt_table(const Link *link, uint32_t table) {
 
 // The second table only jumps, so the CIE's rules hold throughout.
 static Text plt_rules(const Link *link, uint32_t table) {
-  return table ? TEXT("") : link->machine->plt_rules[link->has_landing_pads];
+  return table ? TEXT("") : plt_shape(link)->unwinding_rules;
 }
 
 // An FDE's rules follow one byte that says it has no further data.

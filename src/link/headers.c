@@ -33,7 +33,9 @@ static uint8_t operating_system(const Link *link) {
 void write_file_header(Worker *worker, const InputSection *section, uint8_t *out) {
   const Link *link = worker->link;
   uint32_t segment_count = link->segments.count;
-  Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
+  uint16_t size = (uint16_t)size_of(link, ELF_FILE_HEADER);
+  Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
+                                   link->machine->is_narrow ? ELFCLASS32 : ELFCLASS64, ELFDATA2LSB,
                                    EV_CURRENT, operating_system(link)},
                        .e_type = link->is_relocatable            ? ET_REL
                                  : link->is_position_independent ? ET_DYN
@@ -41,23 +43,24 @@ void write_file_header(Worker *worker, const InputSection *section, uint8_t *out
                        .e_machine = link->machine->number,
                        .e_version = EV_CURRENT,
                        .e_entry = link->entry_address,
-                       .e_phoff = segment_count ? sizeof header : 0,
+                       .e_phoff = segment_count ? size : 0,
                        .e_shoff = link->section_table_offset,
-                       .e_ehsize = sizeof header,
-                       .e_phentsize = segment_count ? sizeof(Elf64_Phdr) : 0,
+                       .e_ehsize = size,
+                       .e_phentsize = segment_count ? (uint16_t)size_of(link, ELF_SEGMENT) : 0,
                        .e_phnum = (uint16_t)segment_count,
-                       .e_shentsize = sizeof(Elf64_Shdr),
+                       .e_shentsize = (uint16_t)size_of(link, ELF_SECTION),
                        .e_shnum = (uint16_t)link->section_count,
                        .e_shstrndx = (uint16_t)link->own[OWN_SHSTRTAB].output->index};
   memset(out, 0, section->size);
-  out = mempcpy(out, &header, sizeof header);
-  if (segment_count) memcpy(out, link->segments.items, segment_count * sizeof(Elf64_Phdr));
+  out = put_record(link, ELF_FILE_HEADER, out, &header);
+  for (uint32_t i = 0; i < segment_count; i++)
+    out = put_record(link, ELF_SEGMENT, out, &link->segments.items[i]);
 }
 
 void write_section_table(Worker *worker, const InputSection *section, uint8_t *out) {
   (void)section;
   const Link *link = worker->link;
-  out = mempcpy(out, &(Elf64_Shdr){0}, sizeof(Elf64_Shdr));
+  out = put_record(link, ELF_SECTION, out, &(Elf64_Shdr){0});
   for (uint32_t i = 0; i < link->outputs.count; i++) {
     const OutputSection *output = link->outputs.items[i];
     if (output->is_omitted) continue;
@@ -71,6 +74,6 @@ void write_section_table(Worker *worker, const InputSection *section, uint8_t *o
                          .sh_info = output->described ? output->described->index : output->info,
                          .sh_addralign = output->alignment,
                          .sh_entsize = output->entry_size};
-    out = mempcpy(out, &header, sizeof header);
+    out = put_record(link, ELF_SECTION, out, &header);
   }
 }

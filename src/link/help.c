@@ -31,6 +31,7 @@ static const char help[] =
     "\n"
     "Output:\n"
     "  -o FILE                     the file to write; a.out by default\n"
+    "  -m EMULATION                the machine; that of the first object by default\n"
     "  -pie, -no-pie, -shared, -r  the kind of file; a fixed-address executable by default\n"
     "  --oformat binary            write a bare memory image\n"
     "  -e SYMBOL                   start at SYMBOL instead of _start\n"
@@ -62,8 +63,8 @@ static const char help[] =
     "  --print-gc-sections, --print-memory-usage, --dependency-file=FILE, --fatal-warnings\n"
     "  --threads=COUNT, --help, --version\n"
     "\n"
-    "vitro-ld: supported targets: elf64-x86-64 binary\n"
-    "vitro-ld: supported emulations: elf_x86_64\n";
+    "vitro-ld: supported targets: elf64-x86-64 elf32-i386 elf64-littleaarch64 binary\n"
+    "vitro-ld: supported emulations: elf_x86_64 elf_i386 aarch64linux aarch64elf\n";
 
 void link_print_help(void) { fputs(help, stdout); }
 

@@ -81,6 +81,15 @@ typedef struct {
 
 typedef VECTOR(Place) PlaceVector;
 
+static inline uint32_t place_type(Place place) { return ELF64_R_TYPE(place.relocation->r_info); }
+
+// From the place to that of the section's next relocation. It is huge if there is none.
+static inline uint64_t next_relocation_distance(Place place) {
+  const ElfRelocation *next = place.relocation + 1;
+  if (next == place.section->relocations + place.section->relocation_count) return UINT64_MAX;
+  return next->r_offset - place.relocation->r_offset;
+}
+
 // What the symbol table needs to know of a name, worked out once and in parallel.
 typedef struct {
   uint32_t hash;

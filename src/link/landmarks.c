@@ -11,6 +11,7 @@ typedef enum {
   ZEROS_START,
   IMAGE_END,
   TLS_BASE,
+  GOT_BASE,
   SECTION_START,
   SECTION_END,
   INDIRECT_START, // of the relocations that a static executable's own start-up code applies
@@ -34,7 +35,7 @@ static const struct {
     {"end", "", IMAGE_END, STV_DEFAULT},
     {"_end", "", IMAGE_END, STV_DEFAULT},
     {"_TLS_MODULE_BASE_", "", TLS_BASE, STV_HIDDEN},
-    {"_GLOBAL_OFFSET_TABLE_", ".got.plt", SECTION_START, STV_HIDDEN},
+    {"_GLOBAL_OFFSET_TABLE_", "", GOT_BASE, STV_HIDDEN},
     {"_DYNAMIC", ".dynamic", SECTION_START, STV_HIDDEN},
     {"__GNU_EH_FRAME_HDR", ".eh_frame_hdr", SECTION_START, STV_HIDDEN},
     {"__preinit_array_start", ".preinit_array", SECTION_START, STV_HIDDEN},
@@ -43,6 +44,8 @@ static const struct {
     {"__init_array_end", ".init_array", SECTION_END, STV_HIDDEN},
     {"__fini_array_start", ".fini_array", SECTION_START, STV_HIDDEN},
     {"__fini_array_end", ".fini_array", SECTION_END, STV_HIDDEN},
+    {"__rel_iplt_start", "", INDIRECT_START, STV_HIDDEN},
+    {"__rel_iplt_end", "", INDIRECT_END, STV_HIDDEN},
     {"__rela_iplt_start", "", INDIRECT_START, STV_HIDDEN},
     {"__rela_iplt_end", "", INDIRECT_END, STV_HIDDEN},
 };
@@ -79,7 +82,7 @@ void define_landmarks(Link *link) {
     if (!link->is_dynamic && strcmp(section, ".dynamic") == 0) continue;
     Symbol *symbol = define_if_used(link, known_landmarks[i].name, known_landmarks[i].kind, section,
                                     known_landmarks[i].visibility);
-    if (symbol && strcmp(section, ".got.plt") == 0) link->needs_got_base = true;
+    if (symbol && known_landmarks[i].kind == GOT_BASE) link->needs_got_base = true;
   }
 }
 
@@ -142,6 +145,7 @@ static Position end_of_area(const Link *link, Area last_area) {
 static Position locate(const Link *link, const Landmark *landmark) {
   Position image_start = {link->outputs.items[0], link->header_address};
   const InputSection *indirect = &link->own[OWN_RELA_PLT];
+  const InputSection *got = got_base_section(link);
   OutputSection *output;
   switch ((LandmarkKind)landmark->landmark) {
   case IMAGE_START:
@@ -159,6 +163,9 @@ static Position locate(const Link *link, const Landmark *landmark) {
     // In an executable, offsets in the module have become offsets from the thread pointer.
     return (Position){image_start.output,
                       link->is_shared ? link->tls_address : link->thread_pointer};
+  case GOT_BASE:
+    if (!got->output) break;
+    return (Position){got->output, section_address(got)};
   case SECTION_START:
   case SECTION_END:
     output = output_find(link, landmark->section_name);

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "link/relocation.h"
 #include "link/script.h"
 
 enum { ADDRESS_BITS = 62 };
@@ -21,7 +22,7 @@ bool find_section_start(const Link *link, const char *name, uint64_t *address) {
 }
 
 uint64_t headers_size(const Link *link) {
-  return sizeof(Elf64_Ehdr) + link->reserved_segments * sizeof(Elf64_Phdr);
+  return size_of(link, ELF_FILE_HEADER) + link->reserved_segments * size_of(link, ELF_SEGMENT);
 }
 
 static bool is_relro_area(const Link *link, const OutputSection *output) {
@@ -71,8 +72,11 @@ static void lay_out_by_area(Link *link) {
     if (!(output->flags & SHF_ALLOC)) break;
     if (!find_section_start(link, output->name, &cursor.address) && !output->is_omitted &&
         starts_page(link, previous, output)) {
-      cursor.address = align_up(cursor.address, link->options.page_size);
-      if (is_relro_area(link, output)) cursor.address += relro_slide(link, i, cursor.address);
+      uint64_t page_size = link->options.page_size;
+      uint64_t page = align_up(cursor.address, page_size);
+      // Starting as far into a large page as the file has come saves padding the file.
+      uint64_t in_page = align_up(cursor.address, link->options.file_page_size) & (page_size - 1);
+      cursor.address = page + (is_relro_area(link, output) ? relro_slide(link, i, page) : in_page);
     }
     place_output(output, &cursor);
     if (!output->is_omitted) previous = output;
@@ -133,7 +137,9 @@ static void check_overlaps(Link *link, bool as_loaded) {
     Span span = {as_loaded ? output->load_address : output->address,
                  as_loaded ? output_file_size(output) : output_extent(output), output->name};
     if (!output_is_loaded(output) || !span.size) continue;
-    if (span.size >> ADDRESS_BITS || span.start + span.size - 1 < span.start) {
+    uint64_t last = span.start + span.size - 1;
+    if (span.size >> ADDRESS_BITS || last < span.start ||
+        (link->machine->is_narrow && last > UINT32_MAX)) {
       link_error(link, "'%s' runs past the end of the address space", span.name);
     }
     spans[count++] = span;
@@ -147,7 +153,7 @@ static void check_overlaps(Link *link, bool as_loaded) {
   }
 }
 
-// The headers come first, but how many there are depends on the addresses.
+// The headers come first, but how many there are depends on the addresses, as do the thunks.
 void assign_addresses(Link *link) {
   bool has_tls = align_tls(link);
   if (!link->script->has_sections) choose_image_start(link, has_tls);
@@ -160,7 +166,7 @@ void assign_addresses(Link *link) {
     }
     build_segments(link);
     locate_landmarks(link);
-  } while (link->segments.count > link->reserved_segments);
+  } while (link->segments.count > link->reserved_segments || add_stubs(link));
   script_assign_addresses(link, true);
   if (!link->has_failed) check_overlaps(link, false);
   if (!link->has_failed && link->script->has_sections) check_overlaps(link, true);
@@ -199,6 +205,6 @@ void assign_file_offsets(Link *link) {
     output->file_offset = align_up(offset, MIN(output->alignment, link->options.page_size));
     offset = output->file_offset + output_file_size(output);
   }
-  link->section_table_offset = align_up(offset, _Alignof(Elf64_Shdr));
-  link->file_size = link->section_table_offset + link->section_count * sizeof(Elf64_Shdr);
+  link->section_table_offset = align_up(offset, size_of(link, ELF_WORD));
+  link->file_size = link->section_table_offset + link->section_count * size_of(link, ELF_SECTION);
 }

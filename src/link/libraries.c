@@ -57,7 +57,7 @@ bool is_defined_in_library(const Link *link, const Symbol *symbol) {
   return may_import(symbol) && find_definition(link, symbol->name, false).library;
 }
 
-void import_symbol(Symbol *symbol, Library *library, uint32_t index) {
+void import_symbol(const Link *link, Symbol *symbol, Library *library, uint32_t index) {
   const ElfSymbol *entry = &library->elf.symbols.items[index];
   unsigned type = ELF64_ST_TYPE(entry->st_info);
   symbol->kind = SYMBOL_SHARED;
@@ -68,6 +68,7 @@ void import_symbol(Symbol *symbol, Library *library, uint32_t index) {
   bool is_code = type == STT_NOTYPE && entry->st_shndx < file->section_count &&
                  (file->sections[entry->st_shndx].sh_flags & SHF_EXECINSTR);
   symbol->type = type == STT_GNU_IFUNC || is_code ? STT_FUNC : type;
+  symbol->has_variant_calls = (entry->st_other & link->machine->variant_call_flag) != 0;
   symbol->has_version = strchr(symbol->name, '@') != NULL;
   if (symbol->is_traced) fprintf(stderr, "%s: definition of %s\n", library->path, symbol->name);
 }
@@ -83,7 +84,7 @@ static void bind_required(Link *link, SymbolVector *weak) {
     }
     Definition definition = find_definition(link, symbol->name, false);
     if (!definition.library) continue;
-    import_symbol(symbol, definition.library, definition.index);
+    import_symbol(link, symbol, definition.library, definition.index);
     definition.library->is_needed = true;
   }
 }
@@ -198,7 +199,8 @@ void bind_to_libraries(Link *link) {
   serve_needed_libraries(link);
   for (uint32_t i = 0; i < weak.count; i++) {
     Definition definition = find_definition(link, weak.items[i]->name, true);
-    if (definition.library) import_symbol(weak.items[i], definition.library, definition.index);
+    if (definition.library)
+      import_symbol(link, weak.items[i], definition.library, definition.index);
   }
   if (!link->is_shared && !link->options.exports_all) mark_interposers(link);
 }

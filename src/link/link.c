@@ -14,15 +14,31 @@ typedef void Pass(Link *link);
 
 static void choose_machine(Link *link) {
   LinkOptions *options = &link->options;
-  link->machine = &x86_64_link_machine;
-  if (options->emulation && strcmp(options->emulation, link->machine->emulation) != 0) {
-    link_error(link, "unsupported emulation '%s'; this linker has '%s'", options->emulation,
-               link->machine->emulation);
+  link->machine = host_machine();
+  if (options->emulation && !propose_machine(link, machine_with_emulation(options->emulation))) {
+    link_error(link,
+               "unsupported emulation '%s'; this linker has elf_x86_64, elf_i386 and aarch64linux",
+               options->emulation);
   }
-  if (!options->page_size) options->page_size = link->machine->page_size;
+  if (options->format && !propose_machine(link, machine_with_format(text_of(options->format))))
+    link_error(link, "'--oformat %s' does not suit '-m %s'", options->format, options->emulation);
+  if (link->request->program) propose_machine(link, machine_of_program(link->request->program));
   link->is_shared = options->output_kind == OUTPUT_SHARED;
   link->is_relocatable = options->output_kind == OUTPUT_RELOCATABLE;
   link->is_position_independent = link->is_shared || options->output_kind == OUTPUT_PIE;
+}
+
+static void apply_machine(Link *link) {
+  LinkOptions *options = &link->options;
+  const Machine *machine = link->machine;
+  options->file_page_size = options->page_size ? options->page_size : machine->common_page_size;
+  if (!options->page_size) options->page_size = machine->page_size;
+  bool is_aarch64 = machine->number == EM_AARCH64;
+  const char *unsuited = NULL;
+  if (is_aarch64 && options->forced_x86_features) unsuited = "'-z ibt' and '-z shstk' are";
+  if (!is_aarch64 && options->forced_aarch64_features) unsuited = "'-z force-bti' is";
+  if (!is_aarch64 && options->avoids_erratum) unsuited = "'--fix-cortex-a53-843419' is";
+  if (unsuited) link_error(link, "%s not for %s", unsuited, elf_machine_name(machine->number));
 }
 
 static bool is_input(const Link *link, const char *path) {
@@ -57,7 +73,8 @@ static void settle_output_kind(Link *link) {
                     !options->is_flat_binary &&
                     (!link->script->has_sections || link->script->ends_relro);
   // Scripts know a static executable's only relocations by this name.
-  if (!link->is_dynamic) link->own[OWN_RELA_PLT].name = ".rela.iplt";
+  if (!link->is_dynamic)
+    link->own[OWN_RELA_PLT].name = arena_format(link->arena, "%s.iplt", relocation_prefix(link));
   if (link->is_dynamic && options->is_flat_binary) {
     link_error(link, "a memory image cannot use shared libraries");
   }
@@ -119,8 +136,8 @@ static void find_entry(Link *link) {
 // ---- The passes, in order. The first that fails ends the link.
 
 static Pass *const reading_passes[] = {
-    choose_machine, create_own_sections, open_inputs,        repeat_choice_of_objects,
-    observe_inputs, load_inputs,         settle_output_kind,
+    choose_machine,           open_inputs,    apply_machine, create_own_sections,
+    repeat_choice_of_objects, observe_inputs, load_inputs,   settle_output_kind,
 };
 
 static Pass *const relocatable_passes[] = {
@@ -158,6 +175,7 @@ static Pass *const final_passes[] = {
     // Addresses.
     order_outputs,
     assign_addresses,
+    name_own_code,
     number_sections,
     assign_symbol_addresses,
     find_entry,
@@ -219,6 +237,7 @@ static void release(Link *link) {
   }
   heap_free(link->symbols.names.slots);
   free_merge_groups(link);
+  free_stubs(link);
   for (Worker *worker = link->workers; worker < link->workers + link->worker_count; worker++) {
     for (uint32_t i = 0; i < worker->files.count; i++)
       file_release(&worker->files.items[i].contents);

@@ -30,6 +30,7 @@ typedef struct {
 bool link_needs_symbol(const Link *link, Text name);
 
 typedef struct {
+  const char *program;          // or NULL; a name such as aarch64-linux-gnu-ld chooses the machine
   const char *const *arguments; // with no program name, and with any @file already expanded
   size_t argument_count;
   const LinkImage *images;

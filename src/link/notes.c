@@ -2,7 +2,7 @@
 // ID.
 #include "link/context.h"
 
-enum { PROPERTY_ALIGNMENT = 8, NOTE_ALIGNMENT = 4 };
+enum { NOTE_ALIGNMENT = 4 };
 
 typedef struct {
   Elf64_Nhdr header;
@@ -33,7 +33,8 @@ typedef struct {
 
 typedef VECTOR(Property *) Properties;
 
-static Combination combination_of(uint32_t type) {
+static Combination combination_of(const Link *link, uint32_t type) {
+  if (type == link->machine->feature_property) return COMBINE_AND;
   for (size_t i = 0; i < COUNT_OF(property_ranges); i++) {
     if (type >= property_ranges[i].first && type <= property_ranges[i].last) {
       return property_ranges[i].combination;
@@ -48,7 +49,7 @@ static Property *find_property(Link *link, Properties *properties, uint32_t type
   }
   Property *property = ARENA_NEW(link->arena, Property);
   *property =
-      (Property){.type = type, .bits = combination_of(type) == COMBINE_AND ? UINT32_MAX : 0};
+      (Property){.type = type, .bits = combination_of(link, type) == COMBINE_AND ? UINT32_MAX : 0};
   VECTOR_PUSH_IN(link->arena, properties, property);
   return property;
 }
@@ -65,15 +66,15 @@ static void read_entries(Link *link, Properties *properties, const ObjectFile *o
   while (entries.length >= 3 * word) {
     uint32_t type = load32(entries.bytes);
     uint32_t size = load32(entries.bytes + word);
-    if (size == word && combination_of(type) != COMBINE_NOT) {
+    if (size == word && combination_of(link, type) != COMBINE_NOT) {
       Property *property = find_property(link, properties, type);
       uint32_t bits = load32(entries.bytes + 2 * word);
       property->bits =
-          combination_of(type) == COMBINE_AND ? property->bits & bits : property->bits | bits;
+          combination_of(link, type) == COMBINE_AND ? property->bits & bits : property->bits | bits;
       property->object_count += property->last_object != object;
       property->last_object = object;
     }
-    entries = skip(entries, align_up(2 * word + size, PROPERTY_ALIGNMENT));
+    entries = skip(entries, align_up(2 * word + size, size_of(link, ELF_WORD)));
   }
 }
 
@@ -86,7 +87,7 @@ static void read_notes(Link *link, Properties *properties, const ObjectFile *obj
       read_entries(link, properties, object,
                    (Text){notes.bytes, MIN(note.header.n_descsz, notes.length)});
     }
-    notes = skip(notes, align_up(note.header.n_descsz, PROPERTY_ALIGNMENT));
+    notes = skip(notes, align_up(note.header.n_descsz, size_of(link, ELF_WORD)));
   }
 }
 
@@ -116,10 +117,13 @@ void merge_properties(Link *link) {
   for (uint32_t i = 0; i < properties.count; i++) {
     Property *property = properties.items[i];
     bool is_in_all = property->object_count && property->object_count == link->objects.count;
-    if (!is_in_all && combination_of(property->type) != COMBINE_OR) property->bits = 0;
-    if (property == features) property->bits |= link->options.forced_features;
+    if (!is_in_all && combination_of(link, property->type) != COMBINE_OR) property->bits = 0;
+    if (property == features)
+      property->bits |= link->options.forced_x86_features | link->options.forced_aarch64_features;
     uint32_t entry[] = {property->type, sizeof property->bits, property->bits, 0};
-    for (size_t j = 0; property->bits && j < COUNT_OF(entry); j++)
+    // It is padded to the size of an address.
+    size_t count = COUNT_OF(entry) - link->machine->is_narrow;
+    for (size_t j = 0; property->bits && j < count; j++)
       VECTOR_PUSH_IN(link->arena, &words, entry[j]);
   }
   link->has_landing_pads = features->bits & link->machine->landing_pad_feature;

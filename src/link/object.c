@@ -1,6 +1,6 @@
 // Preparing an object: all that can be learnt from it without looking at any other file.
 #include "elf/compression.h"
-#include "link/context.h"
+#include "link/relocation.h"
 
 #ifndef SHF_GNU_RETAIN
 #define SHF_GNU_RETAIN (1 << 21)
@@ -30,19 +30,16 @@ static bool has_prefix(const char *name, const char *prefix) {
 }
 
 static bool open_file(Worker *worker, ObjectFile *object) {
-  const Machine *machine = worker->link->machine;
   if (text_starts_with(object->bytes, BITCODE_MAGIC)) {
     return fail(object, "it holds only LLVM bitcode; compile it without -flto");
   }
   if (!elf_has_magic(object->bytes)) return fail(object, "the file's format is not recognised");
-  uint16_t own_machine = elf_machine(object->bytes);
-  if (own_machine != EM_NONE && own_machine != machine->number) {
-    return fail(object,
-                arena_format(&worker->arena, "it is for %s, and this link is for %s",
-                             elf_machine_name(own_machine), elf_machine_name(machine->number)));
-  }
-  const char *problem = elf_open(&object->file, object->bytes);
+  const char *mismatch = machine_mismatch(worker, object->bytes);
+  if (mismatch) return fail(object, mismatch);
+  const char *problem = elf_open(&object->file, object->bytes, &worker->arena);
   if (problem) return damaged(worker, object, problem);
+  if (object->file.header->e_machine == EM_NONE)
+    return damaged(worker, object, "it names no machine");
   object->uses_gnu_extensions = object->file.header->e_ident[EI_OSABI] == ELFOSABI_GNU;
   if (object->file.header->e_type == ET_EXEC) return fail(object, "cannot link with an executable");
   return object->file.header->e_type == ET_REL || fail(object, "it is not a relocatable object");
@@ -110,13 +107,14 @@ static bool expand(Worker *worker, InputSection *section, uint32_t format, size_
 static bool decompress(Worker *worker, InputSection *section, uint64_t *alignment) {
   if (section->flags & SHF_COMPRESSED) {
     Elf64_Chdr header;
-    if (!section->bytes || section->size < sizeof header) {
+    size_t size = size_of(worker->link, ELF_COMPRESSION_HEADER);
+    if (!section->bytes || section->size < size) {
       return damaged(worker, section->object, "a compressed section is cut short");
     }
-    memcpy(&header, section->bytes, sizeof header);
+    elf_get(section->object->file.is_narrow, ELF_COMPRESSION_HEADER, &header, section->bytes);
     section->flags &= ~(uint32_t)SHF_COMPRESSED;
     *alignment = header.ch_addralign;
-    return expand(worker, section, header.ch_type, sizeof header, header.ch_size);
+    return expand(worker, section, header.ch_type, size, header.ch_size);
   }
   size_t magic_size = strlen("ZLIB");
   size_t header_size = magic_size + sizeof(uint64_t);
@@ -174,10 +172,27 @@ static bool add_section(Worker *worker, ObjectFile *object, uint32_t index) {
   return true;
 }
 
+// A relocation that is unknown or out of range is reported later, if its section is used.
+static void read_addends(const Machine *machine, const InputSection *section) {
+  Elf64_Rela *relocations = (Elf64_Rela *)section->relocations; // widened, and so a copy
+  for (uint32_t i = 0; i < section->relocation_count; i++) {
+    uint32_t number = ELF64_R_TYPE(relocations[i].r_info);
+    const RelocationType *type = &machine->types[number < machine->type_count ? number : 0];
+    if (relocations[i].r_offset + type->size <= section->size)
+      relocations[i].r_addend = load_addend(type, section->bytes + relocations[i].r_offset);
+  }
+}
+
 static bool attach_relocations(Worker *worker, ObjectFile *object, const ElfSectionHeader *header) {
-  if (header->sh_type == SHT_REL) return damaged(worker, object, "it has SHT_REL relocations");
-  uint64_t count = header->sh_size / sizeof(Elf64_Rela);
-  if (header->sh_info >= object->file.section_count || header->sh_size % sizeof(Elf64_Rela) ||
+  const Link *link = worker->link;
+  if (header->sh_type != relocation_section_type(link))
+    return damaged(worker, object,
+                   header->sh_type == SHT_REL ? "it has SHT_REL relocations"
+                                              : "it has SHT_RELA relocations");
+  size_t size = size_of(link, ELF_RELOCATION);
+  uint64_t count = object->file.is_narrow ? header->sh_size / sizeof(Elf32_Rel)
+                                          : header->sh_size / sizeof(Elf64_Rela);
+  if (header->sh_info >= object->file.section_count || count * size != header->sh_size ||
       count > INT32_MAX) {
     return damaged(worker, object, "a relocation section is malformed");
   }
@@ -186,8 +201,10 @@ static bool attach_relocations(Worker *worker, ObjectFile *object, const ElfSect
   if (!target->bytes || target->relocations) {
     return damaged(worker, object, "a relocation section has the wrong target");
   }
-  target->relocations = (const ElfRelocation *)(object->bytes.bytes + header->sh_offset);
+  target->relocations =
+      elf_records(&object->file, ELF_RELOCATION, header->sh_offset, count, &worker->arena);
   target->relocation_count = (uint32_t)count;
+  if (object->file.is_narrow) read_addends(link->machine, target);
   if (target->kind == SECTION_MERGED) target->kind = SECTION_PLAIN;
   return true;
 }
@@ -220,7 +237,8 @@ static bool read_sections(Worker *worker, ObjectFile *object) {
   }
   static const Elf64_Sym null_symbol;
   object->table = (ElfSymbols){&null_symbol, 1, 1, {"", 1}, {0}};
-  const char *problem = symbols ? elf_open_symbols(file, symbols, &object->table) : NULL;
+  const char *problem =
+      symbols ? elf_open_symbols(file, symbols, &object->table, &worker->arena) : NULL;
   if (problem) return damaged(worker, object, problem);
 
   // Each common symbol may become a section too.

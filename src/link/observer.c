@@ -2,23 +2,35 @@
 
 #include "link/relocation.h"
 
-static const char term_letters[][4] = {
-    [TERM_SYMBOL] = "S",     [TERM_PLACE] = "P",          [TERM_CALL] = "L",
-    [TERM_SIZE] = "Z",       [TERM_GOT_BASE] = "GOT",     [TERM_GOT_ENTRY] = "G",
-    [TERM_TLS_PAIR] = "G",   [TERM_TLS_DESCRIPTOR] = "G", [TERM_TLS_MODULE] = "G",
-    [TERM_TLS_OFFSET] = "G", [TERM_TLS_BASE] = "TLS",     [TERM_THREAD_POINTER] = "TP"};
+static const char term_letters[][4] = {[TERM_SYMBOL] = "S",         [TERM_PLACE] = "P",
+                                       [TERM_PLACE_PAGE] = "P",     [TERM_CALL] = "L",
+                                       [TERM_SIZE] = "Z",           [TERM_GOT_BASE] = "GOT",
+                                       [TERM_GOT_PAGE] = "GOT",     [TERM_BASE_REGISTER] = "GOT",
+                                       [TERM_GOT_ENTRY] = "G",      [TERM_TLS_PAIR] = "G",
+                                       [TERM_TLS_DESCRIPTOR] = "G", [TERM_TLS_MODULE] = "G",
+                                       [TERM_TLS_OFFSET] = "G",     [TERM_TLS_BASE] = "TLS",
+                                       [TERM_THREAD_POINTER] = "TP"};
 
-static LinkFormula spell(Terms terms, bool has_addend) {
-  return (LinkFormula){terms.plus ? term_letters[terms.plus] : NULL,
-                       terms.minus ? term_letters[terms.minus] : NULL, has_addend};
+static LinkFormula spell(const RelocationType *type, Terms terms, bool has_addend) {
+  if (!terms.plus || !type->size) return (LinkFormula){0};
+  return (LinkFormula){.plus = term_letters[terms.plus],
+                       .minus = terms.minus ? term_letters[terms.minus] : NULL,
+                       .has_addend = has_addend,
+                       .is_plus_paged = terms.minus == TERM_PLACE_PAGE,
+                       .is_minus_paged =
+                           terms.minus == TERM_PLACE_PAGE || terms.minus == TERM_GOT_PAGE,
+                       .first_bit = type->first_bit,
+                       .end_bit = type->encoding ? type->end_bit : 0};
 }
 
-bool link_describe_type(uint16_t machine, uint32_t type, LinkFormula *formula, unsigned *size) {
-  const Machine *known = &x86_64_link_machine;
-  if (machine != known->number || type >= known->type_count) return false;
-  *formula = spell(formula_terms[known->types[type].formula], true);
-  *size = known->types[type].size;
-  return known->types[type].formula != FORMULA_UNSUPPORTED;
+bool link_describe_type(uint16_t machine, uint32_t number, LinkFormula *formula, unsigned *size) {
+  const Machine *known = machine_numbered(machine);
+  if (!known || number >= known->type_count) return false;
+  const RelocationType *type = &known->types[number];
+  Term plus = type->formula == FORMULA_RELATIVE_OR_CALL ? TERM_SYMBOL : formula_term(type->formula);
+  *formula = spell(type, (Terms){plus, type->minus}, true);
+  *size = type->size;
+  return type->formula != FORMULA_UNSUPPORTED;
 }
 
 static LinkSection name_section(const InputSection *section) {
@@ -82,49 +94,45 @@ void observe_open_relocations(Link *link) {
   }
 }
 
-static Terms terms_used(const Link *link, Formula formula, Relaxation relaxation,
-                        const Symbol *symbol) {
-  if (relaxation != RELAX_NOT) return relaxed_terms(formula, relaxation);
-  Terms terms = formula_terms[formula];
+static void add_arithmetic(const Link *link, const Filling *filling, LinkRelocation *relocation) {
+  const Symbol *symbol = filling->operands.symbol;
+  Terms terms = filling->terms;
   if (terms.plus == TERM_CALL && !(symbol->needs & NEEDS_PLT)) terms.plus = TERM_SYMBOL;
   if (terms.minus == TERM_TLS_BASE && !link->is_shared) terms.minus = TERM_THREAD_POINTER;
-  return terms;
+  relocation->formula =
+      spell(filling->type, terms, filling->addend || filling->relaxation == RELAX_NOT);
+  relocation->addend = filling->addend;
+  relocation->plus = filling->plus;
+  relocation->minus = filling->minus;
+  if (terms.minus == TERM_PLACE_PAGE) relocation->minus = filling->operands.place;
+  if (terms.minus == TERM_GOT_PAGE) relocation->minus = got_base(link);
+  relocation->value = filling->value;
+  if (terms.plus >= TERM_GOT_ENTRY) {
+    relocation->slot = filling->plus;
+  } else if ((symbol->needs & NEEDS_PLT) && filling->plus == plt_address(link, symbol)) {
+    relocation->slot = plt_slot_address(link, symbol_slots(link, symbol)->plt);
+  }
+  if (!filling->thunk) return;
+  relocation->thunk = relocation->plus = filling->thunk;
+  relocation->thunk_target = filling->plus + (uint64_t)filling->addend;
+  relocation->formula.plus = "T";
+  relocation->formula.has_addend = false;
 }
 
-void observe_relocation(const Link *link, Place place, uint64_t address) {
+void observe_relocation(const Link *link, Place place, const Filling *filling) {
   static const LinkOutcome outcomes[] = {[RELAX_NOT] = LINK_FILLED,
                                          [RELAX_TO_ADDRESS] = LINK_TO_ADDRESS,
                                          [RELAX_TO_TLS_LOCAL] = LINK_TO_TLS_LOCAL,
                                          [RELAX_TO_TLS_INITIAL] = LINK_TO_TLS_INITIAL};
-  Symbol scratch;
-  const Symbol *symbol = place_symbol(place, &scratch);
-  if (symbol_is_dropped(symbol)) return;
-  const RelocationType *type = &link->machine->types[ELF64_R_TYPE(place.relocation->r_info)];
-  Relaxation relaxation = choose_relaxation(link, type->formula, place, symbol);
-  Terms terms = terms_used(link, type->formula, relaxation, symbol);
-  if (relaxation == RELAX_TO_ADDRESS) terms.minus = TERM_PLACE;
-  if (type->formula == FORMULA_ABSOLUTE && is_bound_by_loader(link, place.section, type, symbol))
-    terms = (Terms){0};
-
-  LinkRelocation relocation = identify(place, outcomes[relaxation]);
-  Operands operands = {link, symbol, relocation_target(place), address};
-  relocation.address = address;
-  relocation.formula = spell(terms, terms.plus && relaxation <= RELAX_TO_ADDRESS);
-  relocation.plus = term_value(&operands, terms.plus);
-  relocation.minus = term_value(&operands, terms.minus);
-  relocation.value = relocation.plus - relocation.minus +
-                     (relocation.formula.has_addend ? (uint64_t)place.relocation->r_addend : 0);
-  if (terms.plus >= TERM_GOT_ENTRY) {
-    relocation.slot = relocation.plus;
-  } else if (terms.plus && (symbol->needs & NEEDS_PLT) &&
-             relocation.plus == plt_address(link, symbol)) {
-    relocation.slot = plt_slot_address(link, symbol_slots(link, symbol)->plt);
-  }
-  if (relaxation != RELAX_NOT)
-    relocation.rewritten_size = link->machine->relaxed_size(type->formula, place);
+  if (symbol_is_dropped(filling->operands.symbol)) return;
+  LinkRelocation relocation = identify(place, outcomes[filling->relaxation]);
+  relocation.address = filling->operands.place - (uint64_t)filling->rewrite.distance;
+  relocation.rewritten_size = filling->rewrite.size;
+  if (filling->terms.plus) add_arithmetic(link, filling, &relocation);
   tell(link, &relocation);
 
-  if (relaxation == RELAX_NOT || !swallows_call(type->formula)) return;
+  bool ends_in_call = link->machine->types[place_type(place)].traits & TRAIT_ENDS_IN_CALL;
+  if (filling->relaxation == RELAX_NOT || !ends_in_call) return;
   tell(link, &(LinkRelocation){.section = relocation.section,
                                .index = relocation.index + 1,
                                .outcome = LINK_SWALLOWED});

@@ -7,12 +7,18 @@
 
 #include "base/text.h"
 
-// A value is `plus` + A - `minus`, where A is the addend. The letters are the psABI's, such as "S"
+// A value is `plus` + A - `minus`, where A is the addend. The letters are the psABIs', such as "S"
 // and "P", and `minus` may be NULL.
 typedef struct {
   const char *plus;
   const char *minus;
   bool has_addend;
+  bool is_plus_paged; // the sum is rounded down to a multiple of 4,096
+  bool is_minus_paged;
+
+  // An instruction of a fixed size holds only these bits of the value. Both are zero otherwise.
+  uint8_t first_bit;
+  uint8_t end_bit;
 } LinkFormula;
 
 // One section of one object. Sections of the same object have the same `object.bytes`.
@@ -41,10 +47,13 @@ typedef struct {
   // The rest are zero for an open one.
   uint64_t address;
   LinkFormula formula; // with no `plus` if no value is left to work out
+  int64_t addend;
   uint64_t plus;
-  uint64_t minus;
+  uint64_t minus; // before any rounding
   uint64_t value;
-  uint64_t slot;           // the GOT entry that it leads through, or zero
+  uint64_t slot;  // the GOT entry that it leads through, or zero
+  uint64_t thunk; // which a branch goes to, as "T", since its target is too far; or zero
+  uint64_t thunk_target;
   uint32_t rewritten_size; // of what was rewritten, from the place on
 } LinkRelocation;
 

@@ -24,7 +24,8 @@ typedef enum {
   VALUE_WITHOUT_EFFECT,
   KEYWORD, // the value names a row of the keyword table
   CHOOSE,  // "name=value" names a row of the keyword table
-  CHOOSE_FORMAT,
+  CHOOSE_INPUT_FORMAT,
+  CHOOSE_OUTPUT_FORMAT,
   IMAGE_BASE,
   START_SECTION,
   START_NAMED_SECTION,

@@ -10,6 +10,7 @@
 #include <sys/random.h>
 
 #include "base/file.h"
+#include "link/machine.h"
 #include "link/option_tables.h"
 
 enum { LONG_ID_SIZE = 20, SHORT_ID_SIZE = 16, HEXADECIMAL = 16 };
@@ -132,9 +133,19 @@ static bool apply_keyword(Parser *parser, const char *word) {
   return is_known;
 }
 
-static void choose(Parser *parser, const char *name, const char *value) {
-  if (apply_keyword(parser, arena_format(parser->arena, "%s=%s", name, value))) return;
+static void refuse_value(Parser *parser, const char *name, const char *value) {
   diag_error(parser->diag, 0, "unsupported value '%s' for '--%s'", value, name);
+}
+
+static void choose(Parser *parser, const char *name, const char *value) {
+  if (!apply_keyword(parser, arena_format(parser->arena, "%s=%s", name, value)))
+    refuse_value(parser, name, value);
+}
+
+static bool is_raw_format(Parser *parser, const char *name, const char *format) {
+  if (strcmp(format, "binary") == 0) return true;
+  if (!machine_with_format(text_of(format))) refuse_value(parser, name, format);
+  return false;
 }
 
 static void apply(Parser *parser, const Option *option, const char *value) {
@@ -192,8 +203,14 @@ static void apply(Parser *parser, const Option *option, const char *value) {
     }
     break;
   case CHOOSE:
-  case CHOOSE_FORMAT:
-    choose(parser, option->action == CHOOSE ? option->name : "format", value);
+    choose(parser, option->name, value);
+    break;
+  case CHOOSE_INPUT_FORMAT:
+    options->mode.is_raw = strcmp(value, "default") != 0 && is_raw_format(parser, "format", value);
+    break;
+  case CHOOSE_OUTPUT_FORMAT:
+    options->is_flat_binary = is_raw_format(parser, option->name, value);
+    options->format = options->is_flat_binary ? NULL : value;
     break;
   case IMAGE_BASE:
     options->image_base = parse_number(parser, value, HEXADECIMAL);

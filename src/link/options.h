@@ -74,6 +74,7 @@ typedef struct {
   bool omits_interpreter;
   bool omits_relaxation;
   bool omits_default_folders;
+  bool avoids_erratum;
   bool keeps_mangled_names;
   bool uses_old_rpath;
   bool is_flat_binary;
@@ -84,10 +85,12 @@ typedef struct {
   bool prints_version;
   bool stops_after_version;
 
-  uint32_t dynamic_flags;   // for DT_FLAGS_1
-  uint32_t forced_features; // for GNU_PROPERTY_X86_FEATURE_1_AND
+  uint32_t dynamic_flags; // for DT_FLAGS_1
+  uint32_t forced_x86_features;
+  uint32_t forced_aarch64_features;
   uint64_t thread_count;
   uint64_t page_size;
+  uint64_t file_page_size; // each segment starts on a new one of these in the file
   uint64_t stack_size;
   uint64_t image_base;
   bool has_image_base;
@@ -98,6 +101,7 @@ typedef struct {
   const char *output_path;
   const char *entry;
   const char *emulation;
+  const char *format;
   const char *interpreter;
   const char *soname;
   const char *sysroot;

@@ -44,6 +44,7 @@ struct OutputSection {
   Area area;
   bool is_omitted; // empty: it gives its symbols an address, but has no header
   SectionVector members;
+  SectionVector islands; // those of the members that hold thunks
   MergeGroup *merge_groups;
   OutputSection *relocations; // with -r
   OutputCommand *command;     // the script's, if it has one
@@ -134,6 +135,7 @@ void place_sections(Link *link);
 // Once every member has its size: works out the output section's own attributes and area, and lays
 // its members end to end.
 void settle_output(Link *link, OutputSection *output);
+void lay_out_members(OutputSection *output);
 Area output_area(const Link *link, const OutputSection *output);
 
 // Sorts output sections by area, and within an area by custom.

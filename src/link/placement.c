@@ -144,15 +144,16 @@ void place_by_name(Link *link, InputSection *section) {
 
 // .ctors ran from its end, and .init_array runs from its start.
 static void reverse_words(Link *link, InputSection *section) {
-  if (!section->bytes || section->size % WORD_SIZE) return;
+  size_t word_size = size_of(link, ELF_WORD);
+  if (!section->bytes || section->size % word_size) return;
   uint8_t *bytes = arena_alloc(link->arena, section->size);
-  for (uint64_t i = 0; i < section->size; i += WORD_SIZE) {
-    memcpy(bytes + i, section->bytes + section->size - WORD_SIZE - i, WORD_SIZE);
+  for (uint64_t i = 0; i < section->size; i += word_size) {
+    memcpy(bytes + i, section->bytes + section->size - word_size - i, word_size);
   }
   Elf64_Rela *relocations =
       arena_copy(link->arena, section->relocations, section->relocation_count * sizeof(Elf64_Rela));
   for (uint32_t i = 0; i < section->relocation_count; i++) {
-    relocations[i].r_offset = section->size - WORD_SIZE - relocations[i].r_offset;
+    relocations[i].r_offset = section->size - word_size - relocations[i].r_offset;
   }
   section->bytes = bytes;
   section->relocations = relocations;
@@ -218,7 +219,7 @@ static bool is_relro(const Link *link, const OutputSection *output) {
 
 static bool is_loader_table(uint32_t type) {
   return type == SHT_HASH || type == SHT_GNU_HASH || type == SHT_DYNSYM || type == SHT_STRTAB ||
-         type == SHT_RELA || (type >= SHT_GNU_verdef && type <= SHT_GNU_versym);
+         type == SHT_RELA || type == SHT_REL || (type >= SHT_GNU_verdef && type <= SHT_GNU_versym);
 }
 
 Area output_area(const Link *link, const OutputSection *output) {
@@ -266,6 +267,12 @@ static void check_members(Link *link, const OutputSection *output) {
                  member->object->name, member->name, output->name);
     }
   }
+}
+
+void lay_out_members(OutputSection *output) {
+  output->size = 0;
+  for (uint32_t i = 0; i < output->members.count; i++)
+    output->size = place_member(output->members.items[i], output->size);
 }
 
 void settle_output(Link *link, OutputSection *output) {

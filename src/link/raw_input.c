@@ -7,13 +7,6 @@
 enum { NO_SECTION, DATA, SYMBOLS, STRINGS, SECTION_COUNT };
 enum { NO_SYMBOL, START, END, SIZE, SYMBOL_COUNT };
 
-// The strings and then the data follow.
-typedef struct {
-  Elf64_Ehdr header;
-  Elf64_Shdr sections[SECTION_COUNT];
-  Elf64_Sym symbols[SYMBOL_COUNT];
-} Wrapper;
-
 static Elf64_Sym wrapper_symbol(Buffer *strings, const char *path, const char *suffix,
                                 uint16_t section, uint64_t value) {
   Elf64_Sym symbol = {.st_name = (uint32_t)strings->length,
@@ -30,34 +23,42 @@ Text wrap_raw_input(Link *link, const char *path, Text data) {
   static const char section_names[] = "\0.data";
   Buffer strings = {0};
   buffer_append(&strings, section_names, sizeof section_names);
-  Wrapper wrapper = {
-      .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB},
-                 .e_type = ET_REL,
-                 .e_machine = link->machine->number,
-                 .e_shoff = offsetof(Wrapper, sections),
-                 .e_shentsize = sizeof(Elf64_Shdr),
-                 .e_shnum = SECTION_COUNT,
-                 .e_shstrndx = STRINGS}};
-  wrapper.symbols[START] = wrapper_symbol(&strings, path, "_start", DATA, 0);
-  wrapper.symbols[END] = wrapper_symbol(&strings, path, "_end", DATA, data.length);
-  wrapper.symbols[SIZE] = wrapper_symbol(&strings, path, "_size", SHN_ABS, data.length);
-  size_t data_offset = sizeof wrapper + strings.length;
-  wrapper.sections[DATA] = (Elf64_Shdr){.sh_name = 1,
-                                        .sh_type = SHT_PROGBITS,
-                                        .sh_flags = SHF_ALLOC | SHF_WRITE,
-                                        .sh_offset = data_offset,
-                                        .sh_size = data.length};
-  wrapper.sections[SYMBOLS] = (Elf64_Shdr){.sh_type = SHT_SYMTAB,
-                                           .sh_offset = offsetof(Wrapper, symbols),
-                                           .sh_size = sizeof wrapper.symbols,
-                                           .sh_link = STRINGS,
-                                           .sh_info = START};
-  wrapper.sections[STRINGS] =
-      (Elf64_Shdr){.sh_type = SHT_STRTAB, .sh_offset = sizeof wrapper, .sh_size = strings.length};
+  Elf64_Sym symbols[SYMBOL_COUNT] = {0};
+  symbols[START] = wrapper_symbol(&strings, path, "_start", DATA, 0);
+  symbols[END] = wrapper_symbol(&strings, path, "_end", DATA, data.length);
+  symbols[SIZE] = wrapper_symbol(&strings, path, "_size", SHN_ABS, data.length);
 
-  char *bytes = arena_alloc(link->arena, data_offset + data.length);
-  memcpy(mempcpy(bytes, &wrapper, sizeof wrapper), strings.bytes, strings.length);
-  memcpy(bytes + data_offset, data.bytes, data.length);
+  // The file is its header, the section table, the symbols, the strings and the data.
+  propose_machine(link, link->machine);
+  uint8_t class = link->machine->is_narrow ? ELFCLASS32 : ELFCLASS64;
+  Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, class, ELFDATA2LSB},
+                       .e_type = ET_REL,
+                       .e_machine = link->machine->number,
+                       .e_shoff = size_of(link, ELF_FILE_HEADER),
+                       .e_shentsize = (uint16_t)size_of(link, ELF_SECTION),
+                       .e_shnum = SECTION_COUNT,
+                       .e_shstrndx = STRINGS};
+  size_t symbols_offset = header.e_shoff + SECTION_COUNT * size_of(link, ELF_SECTION);
+  size_t strings_offset = symbols_offset + SYMBOL_COUNT * size_of(link, ELF_SYMBOL);
+  size_t data_offset = strings_offset + strings.length;
+  Elf64_Shdr sections[SECTION_COUNT] = {
+      [DATA] = {.sh_name = 1,
+                .sh_type = SHT_PROGBITS,
+                .sh_flags = SHF_ALLOC | SHF_WRITE,
+                .sh_offset = data_offset,
+                .sh_size = data.length},
+      [SYMBOLS] = {.sh_type = SHT_SYMTAB,
+                   .sh_offset = symbols_offset,
+                   .sh_size = strings_offset - symbols_offset,
+                   .sh_link = STRINGS,
+                   .sh_info = START},
+      [STRINGS] = {.sh_type = SHT_STRTAB, .sh_offset = strings_offset, .sh_size = strings.length}};
+
+  uint8_t *bytes = arena_alloc(link->arena, data_offset + data.length);
+  uint8_t *out = put_record(link, ELF_FILE_HEADER, bytes, &header);
+  for (size_t i = 0; i < SECTION_COUNT; i++) out = put_record(link, ELF_SECTION, out, &sections[i]);
+  for (size_t i = 0; i < SYMBOL_COUNT; i++) out = put_record(link, ELF_SYMBOL, out, &symbols[i]);
+  memcpy(mempcpy(out, strings.bytes, strings.length), data.bytes, data.length);
   buffer_free(&strings);
-  return (Text){bytes, data_offset + data.length};
+  return (Text){(const char *)bytes, data_offset + data.length};
 }

@@ -14,7 +14,7 @@ typedef enum { TIER_GROUPS, TIER_CONTENTS, TIER_RELOCATIONS, TIER_TABLES } Tier;
 static uint32_t tier_of(const void *item) {
   const OutputSection *output = item;
   if (output->type == SHT_GROUP) return TIER_GROUPS;
-  if (output->type == SHT_RELA) return TIER_RELOCATIONS;
+  if (output->type == SHT_RELA || output->type == SHT_REL) return TIER_RELOCATIONS;
   return output->type == SHT_SYMTAB || output->type == SHT_STRTAB ? TIER_TABLES : TIER_CONTENTS;
 }
 
@@ -65,10 +65,32 @@ static uint32_t symbol_number(const Link *link, const Symbol *symbol) {
   return symbol->section ? section_symbol(link, symbol->section->output) : 0;
 }
 
+static int64_t restated_addend(Place place, const Symbol *symbol) {
+  uint64_t start = symbol->type == STT_SECTION ? definition_address(symbol, 0) : 0;
+  return (int64_t)((uint64_t)place.relocation->r_addend + start);
+}
+
+void restate_addends(Worker *worker, const InputSection *section, uint8_t *out) {
+  for (uint32_t i = 0; i < section->relocation_count; i++) {
+    Place place = {section, &section->relocations[i]};
+    const RelocationType *type = checked_type(worker, place, section->size);
+    if (!type) return;
+    Symbol scratch;
+    const Symbol *symbol = place_symbol(place, &scratch);
+    if (!type->size || symbol->type != STT_SECTION) continue;
+    uint64_t addend = symbol_is_dropped(symbol) ? 0 : (uint64_t)restated_addend(place, symbol);
+    store_field(out + place.relocation->r_offset, type->size, addend);
+    if (is_in_range(type, addend)) continue;
+    worker_error(worker, "%s: the addend of %s no longer fits once '%s' is joined with others",
+                 describe_place(worker, section, place.relocation->r_offset), type->name,
+                 symbol_display_name(worker, symbol));
+  }
+}
+
 static void write_relocations(Worker *worker, const InputSection *table, uint8_t *out) {
   const InputSection *section = table->object->sections[table->index];
   memset(out, 0, table->size);
-  for (uint32_t i = 0; i < section->relocation_count; i++, out += sizeof(Elf64_Rela)) {
+  for (uint32_t i = 0; i < section->relocation_count; i++) {
     Place place = {section, &section->relocations[i]};
     if (!checked_type(worker, place, section->size)) return;
     Symbol scratch;
@@ -77,31 +99,30 @@ static void write_relocations(Worker *worker, const InputSection *table, uint8_t
     if (!symbol_is_dropped(symbol)) {
       relocation.r_info =
           ELF64_R_INFO(symbol_number(worker->link, symbol), ELF64_R_TYPE(place.relocation->r_info));
-      uint64_t start = symbol->type == STT_SECTION ? definition_address(symbol, 0) : 0;
-      relocation.r_addend = (int64_t)((uint64_t)place.relocation->r_addend + start);
+      relocation.r_addend = restated_addend(place, symbol);
     } else if (section_is_loaded(section) && !may_refer_to_discarded(section)) {
       worker_error(worker, "%s: refers to '%s', which was discarded",
                    describe_place(worker, section, place.relocation->r_offset),
                    symbol->section->name);
     }
-    memcpy(out, &relocation, sizeof relocation);
+    out = put_record(worker->link, ELF_RELOCATION, out, &relocation);
   }
 }
 
 static void add_relocation_table(Link *link, InputSection *section) {
   OutputSection *output = section->output;
   if (!output->relocations) {
-    output->relocations =
-        output_section_new(link, arena_format(link->arena, ".rela%s", output->name));
+    output->relocations = output_section_new(
+        link, arena_format(link->arena, "%s%s", relocation_prefix(link), output->name));
     output->relocations->described = output;
     output->relocations->linked = link->own[OWN_SYMTAB].output;
   }
-  InputSection *table =
-      companion(link, section->object, section->index, output->relocations->name, SHT_RELA);
+  InputSection *table = companion(link, section->object, section->index, output->relocations->name,
+                                  relocation_section_type(link));
   table->flags = SHF_INFO_LINK | (section->flags & SHF_GROUP);
-  table->entry_size = sizeof(Elf64_Rela);
-  table->alignment_log2 = (uint8_t)floor_log2(_Alignof(Elf64_Rela));
-  set_writer(table, write_relocations, section->relocation_count * sizeof(Elf64_Rela));
+  table->entry_size = (uint16_t)size_of(link, ELF_RELOCATION);
+  table->alignment_log2 = (uint8_t)floor_log2(size_of(link, ELF_WORD));
+  set_writer(table, write_relocations, section->relocation_count * size_of(link, ELF_RELOCATION));
   output_add(link, output->relocations, table);
 }
 
@@ -156,10 +177,10 @@ static void name_groups(Link *link) {
 // ---- The whole
 
 static void write_section_symbols(Worker *worker, const InputSection *section, uint8_t *out) {
-  for (size_t i = 0; i < section->size / sizeof(Elf64_Sym); i++) {
+  for (size_t i = 0; i < section->size / size_of(worker->link, ELF_SYMBOL); i++) {
     Elf64_Sym symbol = {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
                         .st_shndx = (uint16_t)(worker->link->group_count + 1 + i)};
-    out = mempcpy(out, &symbol, sizeof symbol);
+    out = put_record(worker->link, ELF_SYMBOL, out, &symbol);
   }
 }
 
@@ -197,7 +218,7 @@ static void add_section_symbols(Link *link) {
     count += tier_of(output) == TIER_CONTENTS;
   }
   InputSection *symbols = arena_copy(link->arena, &link->own[OWN_SYMTAB], sizeof *symbols);
-  set_writer(symbols, write_section_symbols, count * sizeof(Elf64_Sym));
+  set_writer(symbols, write_section_symbols, count * size_of(link, ELF_SYMBOL));
   output_add(link, symbols->output, symbols);
 }
 

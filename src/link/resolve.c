@@ -101,7 +101,10 @@ static void resolve_symbol(Link *link, ObjectFile *object, uint32_t index) {
     symbol = map_get(&link->wrappers, (Text){symbol->name, symbol->length});
     object->symbols[index] = symbol;
   }
-  restrict_visibility(symbol, ELF64_ST_VISIBILITY(entry->st_other));
+  if (entry->st_other) {
+    restrict_visibility(symbol, ELF64_ST_VISIBILITY(entry->st_other));
+    symbol->has_variant_calls |= (entry->st_other & link->machine->variant_call_flag) != 0;
+  }
   if (is_defined) {
     define(link, symbol, object, index, section);
   } else {

@@ -86,14 +86,21 @@ static void need_fixed_address(Scan *scan) {
   }
 }
 
+// Returns whether the loader fills the place from the symbol.
+static bool scan_for_loader(Scan *scan) {
+  if (!loader_type(scan->link, scan->place, scan->type, scan->symbol)) return false;
+  if (scan->symbol->is_preemptible) need(scan, NEEDS_DYNAMIC_SYMBOL);
+  leave_to_loader(scan, &scan->object->symbolic_places);
+  return true;
+}
+
 static void scan_absolute(Scan *scan) {
   const Symbol *symbol = scan->symbol;
-  if (is_bound_by_loader(scan->link, scan->place.section, scan->type, symbol)) {
-    need(scan, NEEDS_DYNAMIC_SYMBOL);
-    leave_to_loader(scan, &scan->object->symbolic_places);
-  } else if (!scan->link->is_position_independent) {
+  if (scan_for_loader(scan)) return;
+  if (!scan->link->is_position_independent) {
     if (symbol->is_preemptible) need_fixed_address(scan);
-  } else if (symbol->is_preemptible || (symbol->section && scan->type->size != WORD_SIZE)) {
+  } else if (symbol->is_preemptible ||
+             (symbol->section && scan->type->size != size_of(scan->link, ELF_WORD))) {
     refuse_fixed_address(scan);
   } else if (symbol->section) {
     leave_to_loader(scan, &scan->worker->places);
@@ -106,44 +113,84 @@ static void scan_relative(Scan *scan) {
   bool moves = link->is_position_independent;
   if (symbol->kind == SYMBOL_UNDEFINED) {
     // No distance from code that moves gives a null pointer, but a call is guarded by another test.
-    bool is_address = scan->type->formula == FORMULA_RELATIVE && symbol->visibility == STV_DEFAULT;
+    bool is_address = scan->type->formula == FORMULA_RELATIVE &&
+                      scan->type->minus != TERM_GOT_BASE && symbol->visibility == STV_DEFAULT;
     if (moves && (is_address || symbol->is_preemptible)) refuse_fixed_address(scan);
   } else if (symbol->is_preemptible && link->is_shared) {
     refuse_fixed_address(scan);
   } else if (symbol->is_preemptible) {
     need_fixed_address(scan);
+  } else if (is_known_by_resolver(link, symbol) && scan->type->formula != FORMULA_CALL) {
+    refuse(scan, "cannot reach an indirect function from code that moves; recompile with -fPIC");
   } else if (moves && !symbol->section) {
     refuse(scan, "cannot reach an absolute address from code that moves; link with -no-pie");
   }
 }
 
-// Returns whether the next relocation is used up too.
-static bool scan_thread_local(Scan *scan, Formula formula) {
-  Link *link = scan->link;
-  Relaxation relaxation = choose_relaxation(link, formula, scan->place, scan->symbol);
-  if (relaxation != RELAX_NOT) {
-    if (!link->machine->can_relax(formula, scan->place)) {
-      refuse(scan, "is not in one of the instruction sequences that the psABI prescribes");
-    }
-    if (relaxation == RELAX_TO_TLS_INITIAL && formula != FORMULA_TLS_DESCRIPTOR_CALL) {
-      need(scan, NEEDS_TLS_OFFSET);
-    }
-    return swallows_call(formula);
+static void scan_call(Scan *scan) {
+  if (scan->symbol->is_preemptible) {
+    need(scan, NEEDS_PLT);
+  } else {
+    scan_relative(scan);
   }
+}
+
+// Code that is not position-independent calls this way, and has no register set for the PLT.
+static void scan_relative_or_call(Scan *scan) {
+  if (scan_for_loader(scan)) return;
+  if (scan->symbol->type == STT_FUNC && (scan->place.section->flags & SHF_EXECINSTR)) {
+    scan_call(scan);
+  } else {
+    scan_relative(scan);
+  }
+}
+
+static void need_entry(Scan *scan, Formula formula) {
+  Link *link = scan->link;
+  if (link->is_position_independent && scan->type->size && !scan->type->encoding &&
+      subtracted_term(link, scan->type, scan->place) == TERM_NONE) {
+    refuse_fixed_address(scan);
+  }
+  if (formula == FORMULA_GOT_ENTRY || formula == FORMULA_GOT_LOAD) need(scan, NEEDS_GOT);
   if (formula == FORMULA_TLS_GENERAL) need(scan, NEEDS_TLS_PAIR);
   if (formula == FORMULA_TLS_DESCRIPTOR) need(scan, NEEDS_TLS_DESCRIPTOR);
   if (formula == FORMULA_TLS_MODULE) set_flag(&link->needs_tls_module);
-  if (formula == FORMULA_TLS_INITIAL) {
-    need(scan, NEEDS_TLS_OFFSET);
-    if (link->is_shared) set_flag(&link->has_static_tls);
+  if (formula == FORMULA_TLS_INITIAL) need(scan, NEEDS_TLS_OFFSET);
+  if (formula == FORMULA_TLS_INITIAL && link->is_shared) set_flag(&link->has_static_tls);
+}
+
+// Returns whether the next relocation is used up too.
+static bool scan_table_use(Scan *scan, Formula formula) {
+  const Link *link = scan->link;
+  if (scan->type->encoding && scan->place.relocation->r_addend)
+    refuse(scan, "has an addend, which an entry of the GOT cannot have");
+  Relaxation relaxation = possible_relaxation(link, formula, scan->symbol);
+  Sequence sequence =
+      relaxation == RELAX_NOT ? SEQUENCE_KEPT : link->machine->recognise(formula, scan->place);
+  if (sequence == SEQUENCE_KEPT) {
+    need_entry(scan, formula);
+    return false;
   }
-  if (formula == FORMULA_TLS_LOCAL && link->is_shared) {
+  if (sequence == SEQUENCE_BROKEN) {
+    bool is_optional = formula == FORMULA_GOT_LOAD || formula == FORMULA_TLS_INITIAL;
+    refuse(scan, is_optional
+                     ? "is in an instruction that cannot be rewritten; link with --no-relax"
+                     : "is not in one of the instruction sequences that the psABI prescribes");
+  } else if (relaxation == RELAX_TO_ADDRESS && link->is_position_independent &&
+             scan->type->minus == TERM_BASE_REGISTER &&
+             !link->machine->has_base_register(scan->place)) {
     refuse_fixed_address(scan);
-  } else if ((formula == FORMULA_TLS_LOCAL || formula == FORMULA_TLS_MODULE_OFFSET) &&
-             scan->symbol->kind == SYMBOL_SHARED) {
+  }
+  if (relaxation == RELAX_TO_TLS_INITIAL) need(scan, NEEDS_TLS_OFFSET);
+  return scan->type->traits & TRAIT_ENDS_IN_CALL;
+}
+
+static void scan_tls_offset(Scan *scan, Formula formula) {
+  if (formula != FORMULA_TLS_MODULE_OFFSET && scan->link->is_shared) {
+    refuse_fixed_address(scan);
+  } else if (scan->symbol->kind == SYMBOL_SHARED) {
     refuse(scan, "cannot reach a library's thread-local variable; recompile with -fPIC");
   }
-  return false;
 }
 
 static bool may_stay_undefined(const Link *link, const Symbol *symbol) {
@@ -160,7 +207,7 @@ static bool check_symbol(Scan *scan, Formula formula) {
   if (symbol->kind == SYMBOL_UNDEFINED) {
     if (may_stay_undefined(scan->link, symbol)) return true;
     VECTOR_PUSH_IN(arena, &scan->object->undefined_places, scan->place);
-    return scan->link->options.only_warns_of_undefined || swallows_call(formula);
+    return scan->link->options.only_warns_of_undefined || (scan->type->traits & TRAIT_ENDS_IN_CALL);
   }
   if (symbol_is_dropped(symbol)) {
     if (!may_refer_to_discarded(scan->place.section)) {
@@ -184,6 +231,10 @@ static bool check_symbol(Scan *scan, Formula formula) {
   return true;
 }
 
+static bool counts_from_got(const RelocationType *type) {
+  return type->minus >= TERM_GOT_BASE && type->minus <= TERM_BASE_REGISTER;
+}
+
 // Returns whether the next relocation is used up too.
 static bool scan_relocation(Scan *scan) {
   Link *link = scan->link;
@@ -194,36 +245,22 @@ static bool scan_relocation(Scan *scan) {
   if (formula > FORMULA_CALL && scan->place.section->kind == SECTION_FRAMES) {
     refuse(scan, "has no meaning in .eh_frame");
   }
-  if (formula >= FORMULA_TLS_GENERAL) return scan_thread_local(scan, formula);
-  if (formula >= FORMULA_GOT_ENTRY_INDEX && formula <= FORMULA_CALL_FROM_GOT_BASE) {
-    set_flag(&link->needs_got_base);
-  }
-  switch (formula) {
-  case FORMULA_ABSOLUTE:
-    scan_absolute(scan);
-    break;
-  case FORMULA_RELATIVE:
-  case FORMULA_FROM_GOT_BASE:
-    scan_relative(scan);
-    break;
-  case FORMULA_CALL:
-  case FORMULA_CALL_FROM_GOT_BASE:
-    if (scan->symbol->is_preemptible) {
-      need(scan, NEEDS_PLT);
-    } else {
-      scan_relative(scan);
-    }
-    break;
-  case FORMULA_GOT_LOAD:
-  case FORMULA_GOT_ENTRY:
-  case FORMULA_GOT_ENTRY_INDEX:
-    if (choose_relaxation(link, formula, scan->place, scan->symbol) == RELAX_NOT)
-      need(scan, NEEDS_GOT);
-    break;
-  default:
-    break;
-  }
+  if (formula == FORMULA_GOT_BASE || counts_from_got(scan->type)) set_flag(&link->needs_got_base);
+  if (formula_term(formula) >= TERM_GOT_ENTRY) return scan_table_use(scan, formula);
+  if (formula == FORMULA_ABSOLUTE) scan_absolute(scan);
+  if (formula == FORMULA_RELATIVE) scan_relative(scan);
+  if (formula == FORMULA_RELATIVE_OR_CALL) scan_relative_or_call(scan);
+  if (formula == FORMULA_CALL) scan_call(scan);
+  if (formula >= FORMULA_TLS_MODULE_OFFSET) scan_tls_offset(scan, formula);
   return false;
+}
+
+// Thunks are looked for only if the code is large, or if this finds a branch that leaves it.
+static void note_far_call(Scan *scan) {
+  const Symbol *symbol = place_symbol(scan->place, &scan->scratch);
+  if (symbol->kind != SYMBOL_DEFINED) return;
+  if (!symbol->section || !(symbol->section->flags & SHF_EXECINSTR))
+    set_flag(&scan->link->calls_outside_code);
 }
 
 // The relocations fill bytes before `end`.
@@ -234,11 +271,13 @@ static void scan_run(Scan *scan, const InputSection *section, uint32_t first, ui
     scan->place = (Place){section, &section->relocations[i]};
     scan->type = checked_type(scan->worker, scan->place, end);
     if (!scan->type) return;
+    if (UNLIKELY(scan->type->traits & TRAIT_MAY_USE_THUNK)) note_far_call(scan);
     // The commonest by far, which needs nothing.
     Formula formula = scan->type->formula;
-    bool is_relative = formula == FORMULA_RELATIVE || formula == FORMULA_CALL;
     bool is_plain = scan->object->is_plain[ELF64_R_SYM(section->relocations[i].r_info)];
-    if (is_plain && (is_relative || (formula == FORMULA_ABSOLUTE && is_fixed))) continue;
+    if (is_plain && formula <= FORMULA_CALL && !counts_from_got(scan->type) &&
+        (formula != FORMULA_ABSOLUTE || is_fixed))
+      continue;
     scan->symbol = place_symbol(scan->place, &scan->scratch);
     i += scan_relocation(scan);
   }

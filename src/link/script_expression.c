@@ -359,7 +359,7 @@ static Value evaluate_named(Evaluation *evaluation, const Expression *expression
     if (strcmp(name, "MAXPAGESIZE") == 0) return plain(link->options.page_size);
     if (strcmp(name, "COMMONPAGESIZE") != 0)
       evaluation_error(evaluation, "unknown constant '%s'", name);
-    return plain(link->machine->page_size);
+    return plain(link->machine->common_page_size);
   case SEGMENT_START:
     if (strcmp(name, "text-segment") == 0 && link->options.has_image_base) {
       return plain(link->options.image_base);

@@ -144,6 +144,16 @@ static void parse_extern(ScriptLexer *lexer, void *context) {
                  script_word(lexer, WORDS_OF_PATHS));
 }
 
+static void require_machine(ScriptLexer *lexer, const Machine *machine, const char *kind,
+                            const char *name) {
+  if (!machine) {
+    script_error(lexer, "unsupported %s '%s'", kind, name);
+  } else if (!propose_machine(lexer->link, machine)) {
+    script_error(lexer, "the %s is '%s', and this link is for %s", kind, name,
+                 elf_machine_name(lexer->link->machine->number));
+  }
+}
+
 // The second and third formats are for the options that choose a byte order.
 static void parse_output_format(ScriptLexer *lexer) {
   Link *link = lexer->link;
@@ -151,17 +161,15 @@ static void parse_output_format(ScriptLexer *lexer) {
   while (script_accept(lexer, ",")) script_word(lexer, WORDS_OF_PATHS);
   if (strcmp(format, "binary") == 0) {
     link->options.is_flat_binary = true;
-  } else if (strcmp(format, link->machine->format) != 0) {
-    script_error(lexer, "unsupported output format '%s'", format);
+  } else {
+    require_machine(lexer, machine_with_format(text_of(format)), "output format", format);
   }
   script_expect(lexer, ")");
 }
 
 static void parse_output_architecture(ScriptLexer *lexer) {
   const char *architecture = parse_argument(lexer);
-  if (strcmp(architecture, lexer->link->machine->architecture) != 0) {
-    script_error(lexer, "unsupported architecture '%s'", architecture);
-  }
+  require_machine(lexer, machine_with_architecture(architecture), "architecture", architecture);
 }
 
 // ---- MEMORY and PHDRS

@@ -188,11 +188,12 @@ static Elf64_Phdr measure(const Plan *plan, const Run *run) {
   const Link *link = plan->link;
   Elf64_Phdr header = {.p_type = run->type, .p_flags = PF_R, .p_align = run_alignment(plan, run)};
   if (run->has_headers || run->type == PT_PHDR) {
-    header.p_offset = run->has_headers ? 0 : sizeof(Elf64_Ehdr);
+    header.p_offset = run->has_headers ? 0 : size_of(link, ELF_FILE_HEADER);
     header.p_vaddr = header.p_paddr = link->header_address + header.p_offset;
-    header.p_filesz = header.p_memsz =
-        sizeof(Elf64_Ehdr) + plan->runs.count * sizeof(Elf64_Phdr) - header.p_offset;
-    header.p_align = MAX(header.p_align, _Alignof(Elf64_Phdr));
+    header.p_filesz = header.p_memsz = size_of(link, ELF_FILE_HEADER) +
+                                       plan->runs.count * size_of(link, ELF_SEGMENT) -
+                                       header.p_offset;
+    header.p_align = MAX(header.p_align, size_of(link, ELF_WORD));
   } else if (run->first < run->end) {
     const OutputSection *first = plan->sections.items[run->first];
     header.p_offset = first->file_offset;

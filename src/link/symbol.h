@@ -48,6 +48,7 @@ struct Symbol {
   unsigned has_warning : 1;
   unsigned names_taken_group : 1;
   unsigned is_needed_outside : 1; // of the objects that are compiled again
+  unsigned has_variant_calls : 1; // see variant_call_flag
   unsigned is_plain : 1;          // see symbol_is_plain
   InputSection *section;          // NULL if it is absolute or not defined
   const char *name;               // ends in NUL
@@ -111,6 +112,7 @@ static inline void describe_local(ObjectFile *object, uint32_t index, Symbol *sy
   *symbol = (Symbol){.kind = SYMBOL_DEFINED,
                      .type = ELF64_ST_TYPE(entry->st_info),
                      .is_local = true,
+                     .has_variant_calls = entry->st_other > STV_PROTECTED,
                      .section = object->sections[elf_symbol_section(&object->table, index)],
                      .name = object->table.names.bytes + entry->st_name,
                      .index = index,

@@ -23,8 +23,9 @@ typedef struct {
 } Part;
 
 struct SymbolTablePlan {
-  Part *parts;
+  Part *parts; // and one more, for the labels
   uint32_t part_count;
+  VECTOR(Symbol) labels;
 };
 
 Elf64_Sym output_symbol(const Link *link, const Symbol *symbol) {
@@ -32,6 +33,7 @@ Elf64_Sym output_symbol(const Link *link, const Symbol *symbol) {
   if (symbol->kind < SYMBOL_COMMON) binding = symbol->is_required ? STB_GLOBAL : STB_WEAK;
   Elf64_Sym entry = {.st_info = ELF64_ST_INFO(symbol->is_local ? STB_LOCAL : binding, symbol->type),
                      .st_other = symbol->visibility};
+  if (symbol->has_variant_calls) entry.st_other |= link->machine->variant_call_flag;
   if (symbol->kind < SYMBOL_COMMON && !symbol->section) {
     if (symbol->needs & NEEDS_FIXED_ADDRESS) entry.st_value = symbol->address;
     return entry;
@@ -87,7 +89,7 @@ static void write_symbols(Worker *worker, const InputSection *section, uint8_t *
     Elf64_Sym entry = output_symbol(worker->link, symbol);
     entry.st_name = (uint32_t)name_offset;
     name_offset += listed->length + 1;
-    out = mempcpy(out, &entry, sizeof entry);
+    out = put_record(worker->link, ELF_SYMBOL, out, &entry);
   }
 }
 
@@ -128,13 +130,29 @@ static void list_globals(Worker *worker, Part *part, size_t block, bool are_loca
   }
 }
 
+static void begin_part(Worker *worker, Part *part, size_t index) {
+  const Link *link = worker->link;
+  *part = (Part){.symbols = link->own[OWN_SYMTAB], .strings = link->own[OWN_STRTAB]};
+  part->symbols.index = part->strings.index = (uint32_t)index;
+  set_writer(&part->symbols, write_symbols, 0);
+  set_writer(&part->strings, write_strings, 0);
+  worker->scratch.length = 0;
+}
+
+static void end_part(Worker *worker, Part *part) {
+  part->listed = arena_copy(&worker->arena, worker->scratch.bytes, worker->scratch.length);
+  part->symbols.size = part->count * size_of(worker->link, ELF_SYMBOL);
+}
+
+static void add_part(Link *link, Part *part) {
+  output_add(link, part->symbols.output, &part->symbols);
+  output_add(link, part->strings.output, &part->strings);
+}
+
 static void plan_part(Worker *worker, void *context, size_t index) {
   const Link *link = worker->link;
   Part *part = (Part *)context + index;
-  *part = (Part){.symbols = link->own[OWN_SYMTAB], .strings = link->own[OWN_STRTAB]};
-  part->symbols.index = part->strings.index = (uint32_t)index;
-  set_writer(&part->strings, write_strings, 0);
-  worker->scratch.length = 0;
+  begin_part(worker, part, index);
   if (index < link->objects.count) {
     list_locals(worker, part, link->objects.items[index]);
   } else {
@@ -142,8 +160,7 @@ static void plan_part(Worker *worker, void *context, size_t index) {
     list_globals(worker, part, block % link->symbols.blocks.count,
                  block < link->symbols.blocks.count);
   }
-  part->listed = arena_copy(&worker->arena, worker->scratch.bytes, worker->scratch.length);
-  set_writer(&part->symbols, write_symbols, part->count * sizeof(Elf64_Sym));
+  end_part(worker, part);
 }
 
 // A file symbol with no name, so that what follows is not taken for the last object's.
@@ -151,8 +168,13 @@ static void end_files(Link *link) {
   static const Elf64_Sym no_file = {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_FILE),
                                     .st_shndx = SHN_ABS};
   InputSection *section = arena_copy(link->arena, &link->own[OWN_SYMTAB], sizeof *section);
-  set_contents(section, &no_file, sizeof no_file);
+  uint8_t *bytes = arena_alloc(link->arena, sizeof no_file);
+  put_record(link, ELF_SYMBOL, bytes, &no_file);
+  set_contents(section, bytes, size_of(link, ELF_SYMBOL));
   output_add(link, section->output, section);
+  SymbolTablePlan *plan = link->symbol_table;
+  begin_part(link->workers, &plan->parts[plan->part_count], plan->part_count);
+  add_part(link, &plan->parts[plan->part_count]);
 }
 
 void plan_symbol_table(Link *link) {
@@ -160,11 +182,11 @@ void plan_symbol_table(Link *link) {
   InputSection *strings = &link->own[OWN_STRTAB];
   if (link->options.strip == STRIP_ALL && !link->is_relocatable) return;
   if (link->options.is_flat_binary) return;
-  symbols->size = sizeof(Elf64_Sym);
+  symbols->size = size_of(link, ELF_SYMBOL);
   strings->size = 1;
   SymbolTablePlan *plan = link->symbol_table = ARENA_NEW(link->arena, SymbolTablePlan);
   plan->part_count = link->objects.count + 2 * link->symbols.blocks.count;
-  plan->parts = arena_alloc(link->arena, plan->part_count * sizeof(Part));
+  plan->parts = arena_alloc(link->arena, (plan->part_count + 1) * sizeof(Part));
   link_parallel(link, plan->part_count, link->loaded_bytes, plan_part, plan->parts);
   uint64_t strings_size = strings->size;
   for (uint32_t i = 0; i < plan->part_count; i++) {
@@ -174,13 +196,37 @@ void plan_symbol_table(Link *link) {
       uint64_t size = 0;
       const SectionVector *members = &symbols->output->members;
       for (uint32_t j = 0; j < members->count; j++) size += members->items[j]->size;
-      symbols->output->info = (uint32_t)(size / sizeof(Elf64_Sym));
+      symbols->output->info = (uint32_t)(size / size_of(link, ELF_SYMBOL));
     }
-    output_add(link, symbols->output, &part->symbols);
-    output_add(link, strings->output, &part->strings);
+    add_part(link, part);
     strings_size += part->strings.size;
   }
   if (strings_size > UINT32_MAX) link_error(link, "the symbols' names exceed 4 GB; link with -s");
+}
+
+void add_label(Link *link, const char *name, InputSection *section, uint64_t offset) {
+  if (!link->symbol_table) return;
+  Symbol label = {.kind = SYMBOL_DEFINED,
+                  .type = *name == '$' ? STT_NOTYPE : STT_FUNC,
+                  .is_local = true,
+                  .section = section,
+                  .name = name,
+                  .value = offset};
+  VECTOR_PUSH_IN(link->arena, &link->symbol_table->labels, label);
+}
+
+void list_labels(Link *link) {
+  SymbolTablePlan *plan = link->symbol_table;
+  if (!plan) return;
+  Part *part = &plan->parts[plan->part_count];
+  begin_part(link->workers, part, plan->part_count);
+  part->block = plan->labels.items;
+  for (uint32_t i = 0; i < plan->labels.count; i++)
+    list(link->workers, part, text_of(part->block[i].name), i);
+  end_part(link->workers, part);
+  part->symbols.output->info += part->count;
+  lay_out_members(part->symbols.output);
+  lay_out_members(part->strings.output);
 }
 
 static void number_part(Worker *worker, void *context, size_t index) {
@@ -188,7 +234,7 @@ static void number_part(Worker *worker, void *context, size_t index) {
   ObjectFile *object = part->object;
   if (object)
     object->local_numbers = ARENA_ARRAY(&worker->arena, uint32_t, object->table.first_global);
-  uint32_t first = (uint32_t)(part->symbols.offset / sizeof(Elf64_Sym));
+  uint32_t first = (uint32_t)(part->symbols.offset / size_of(worker->link, ELF_SYMBOL));
   for (uint32_t i = 0; i < part->count; i++) {
     uint32_t source = part->listed[i].index;
     *(object ? &object->local_numbers[source] : &part->block[source].number) = first + i;

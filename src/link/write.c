@@ -12,7 +12,7 @@
 #include "elf/compression.h"
 #include "link/relocation.h"
 
-enum { CHUNK_SIZE = 256 << 10, LARGEST_FILE_LOG2 = 35, WORK_PER_BYTE = 2 };
+enum { CHUNK_SIZE = 256 << 10, LARGEST_FILE_LOG2 = 35, GIGABYTE_LOG2 = 30, WORK_PER_BYTE = 2 };
 
 typedef struct {
   uint64_t start;
@@ -31,6 +31,17 @@ typedef struct {
   int failure;     // an errno
 } Writing;
 
+static void relocate(Worker *worker, const InputSection *section, uint8_t *out) {
+  if (worker->link->is_relocatable) {
+    if (worker->link->machine->is_narrow) restate_addends(worker, section, out);
+  } else if (section_is_loaded(section)) {
+    apply_relocations(worker, section, 0, section->relocation_count, 0,
+                      (Site){out, section_address(section)});
+  } else {
+    apply_debug_relocations(worker, section, out);
+  }
+}
+
 static void write_member(Worker *worker, const InputSection *section, uint8_t *out) {
   if (section->kind == SECTION_GENERATED) {
     section->write(worker, section, out);
@@ -40,13 +51,9 @@ static void write_member(Worker *worker, const InputSection *section, uint8_t *o
     memset(out, 0, section->size);
   } else {
     memcpy(out, section->bytes, section->size);
-    if (!section->relocation_count || worker->link->is_relocatable) return;
-    if (section_is_loaded(section)) {
-      apply_relocations(worker, section, 0, section->relocation_count, 0,
-                        (Site){out, section_address(section)});
-    } else {
-      apply_debug_relocations(worker, section, out);
-    }
+    if (section->relocation_count) relocate(worker, section, out);
+    if (worker->link->options.avoids_erratum && worker->link->stubs)
+      take_detours(worker->link, section, out);
   }
 }
 
@@ -89,7 +96,9 @@ static void compress_section(Worker *worker, void *context, size_t index) {
   char *plain = buffer_reserve(&worker->scratch, output->size);
   write_range(worker, output, 0, 0, output->size, (uint8_t *)plain);
   Buffer packed = {0};
-  buffer_append(&packed, &header, sizeof header);
+  put_record(worker->link, ELF_COMPRESSION_HEADER,
+             (uint8_t *)buffer_reserve(&packed, sizeof header), &header);
+  packed.length = size_of(worker->link, ELF_COMPRESSION_HEADER);
   const char *problem = elf_shrink(header.ch_type, (Text){plain, output->size}, &packed);
   if (problem) {
     worker_error(worker, "cannot compress '%s': %s", output->name, problem);
@@ -101,7 +110,7 @@ static void compress_section(Worker *worker, void *context, size_t index) {
     output->members.items[0] = whole;
     output->members.count = 1;
     output->size = packed.length;
-    output->alignment = _Alignof(Elf64_Chdr);
+    output->alignment = size_of(worker->link, ELF_WORD);
     output->flags |= SHF_COMPRESSED;
   }
   buffer_free(&packed);
@@ -251,6 +260,10 @@ static bool write_file(Link *link, Writing *writing) {
   return !writing->failure;
 }
 
+static unsigned largest_file_log2(const Link *link) {
+  return link->machine->is_narrow ? 32 : LARGEST_FILE_LOG2;
+}
+
 static void report_too_large(Link *link) {
   const InputSection *largest = &link->own[OWN_SHSTRTAB];
   for (uint32_t i = 0; i < link->outputs.count; i++) {
@@ -259,12 +272,12 @@ static void report_too_large(Link *link) {
       if (output->members.items[j]->size > largest->size) largest = output->members.items[j];
     }
   }
-  link_error(link, "the output would be larger than 32 GB; its largest part is '%s' of %s",
-             largest->name, largest->object->name);
+  link_error(link, "the output would be larger than %d GB; its largest part is '%s' of %s",
+             1 << (largest_file_log2(link) - GIGABYTE_LOG2), largest->name, largest->object->name);
 }
 
 void write_output(Link *link) {
-  if (link->file_size >> LARGEST_FILE_LOG2) {
+  if (link->file_size >> largest_file_log2(link)) {
     report_too_large(link);
     return;
   }

@@ -5,7 +5,8 @@
 #include "link/link.h"
 
 static int run(int argc, char **argv) {
-  LinkRequest request = {.arguments = (const char *const *)argv + 1,
+  LinkRequest request = {.program = argv[0],
+                         .arguments = (const char *const *)argv + 1,
                          .argument_count = (size_t)argc - 1,
                          .process_exits = !PROCESS_FREES_AT_EXIT};
   Diagnostics diag = {0};

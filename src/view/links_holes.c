@@ -212,6 +212,7 @@ static void add_outcome(Finder *finder, LinkHole *hole, const LinkRelocation *li
   hole->has_address = true;
   hole->address = linked->address;
   hole->formula = linked->formula;
+  if (linked->formula.plus) hole->addend = linked->addend;
   hole->plus = linked->plus;
   hole->minus = linked->minus;
   hole->value = linked->value;
@@ -249,6 +250,14 @@ static void add_hole(Finder *finder, LinkHole *hole) {
   VECTOR_PUSH_IN(finder->arena, &finder->report->holes, *hole);
 }
 
+// i386 keeps the addend in the hole.
+static int64_t addend_in(Text field) {
+  uint64_t bits = 0;
+  if (!field.length) return 0;
+  memcpy(&bits, field.bytes, field.length);
+  return sign_extend(bits, (unsigned)field.length * 8);
+}
+
 // `instruction` is NULL in data.
 static void add_relocation(Finder *finder, const BinaryRelocation *relocation,
                            const Instruction *instruction) {
@@ -270,6 +279,8 @@ static void add_relocation(Finder *finder, const BinaryRelocation *relocation,
   unsigned size = 0;
   hole.is_type_unknown =
       !link_describe_type(finder->binary.header.e_machine, relocation->type, &hole.formula, &size);
+  Text field = slice(finder->section->bytes, hole.offset, size);
+  if (finder->binary.header.e_machine == EM_386) hole.addend = addend_in(field);
   if (instruction) {
     bool reads_slot = hole.formula.plus && strcmp(hole.formula.plus, "G") == 0;
     if (reads_slot && instruction->decoded.kind == DECODED_OTHER) hole.use = "address of";
@@ -280,7 +291,7 @@ static void add_relocation(Finder *finder, const BinaryRelocation *relocation,
                             (uint32_t)(hole.offset - start), size);
   } else {
     if (hole.formula.minus) hole.use = "distance to";
-    hole.before = data_form(finder, slice(finder->section->bytes, hole.offset, size));
+    hole.before = data_form(finder, field);
   }
   hole.target = name_target(finder, relocation, &hole);
   if (!is_wanted(finder, hole.symbol, hole.target)) return;
