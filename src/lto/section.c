@@ -38,13 +38,15 @@ static Text stored_bytes(const ElfFile *file) {
 
 static uint64_t sum_of_symbols(const ElfFile *file, const ElfSectionHeader *table) {
   ElfSymbols symbols;
-  if (elf_open_symbols(file, table, &symbols)) return 0;
+  Arena arena = {0};
+  if (elf_open_symbols(file, table, &symbols, &arena)) symbols = (ElfSymbols){0};
   uint64_t sum = 0;
   for (uint32_t i = symbols.first_global; i < symbols.count; i++) {
     const ElfSymbol *symbol = &symbols.items[i];
     sum += text_checksum(symbol->st_info + ((uint64_t)symbol->st_other << 8),
                          text_of(elf_string(symbols.names, symbol->st_name)));
   }
+  arena_free(&arena);
   return sum;
 }
 
@@ -66,9 +68,11 @@ static uint64_t fingerprint(const ElfFile *file) {
 
 void lto_seal(Buffer *file) {
   ElfFile elf;
-  REQUIRE(!elf_open(&elf, buffer_contents(file)));
+  Arena arena = {0};
+  REQUIRE(!elf_open(&elf, buffer_contents(file), &arena));
   size_t offset = (size_t)(stored_bytes(&elf).bytes - file->bytes);
   store64(file->bytes + offset + offsetof(Header, fingerprint), fingerprint(&elf));
+  arena_free(&arena);
 }
 
 StoredVerdict lto_load(const ElfFile *file, StoredUnit *unit) {
