@@ -27,7 +27,7 @@ static MachineType choose_registers(const Assembly *assembly, const Type *type,
   RegisterSet vectors = *registers & rules->vector_registers;
   RegisterSet x87 = *registers & rules->x87_registers;
   uint64_t size = type->size;
-  bool fits_integer = is_power_of_two(size) && size <= mt_size(assembly->lower->pointer_type);
+  bool fits_integer = is_power_of_two(size) && size <= sizeof(int64_t); // on i386, in two registers
   bool fits_vector = mt_is_vector(own) || (own != MT_F80 && (size == 4 || size == 8 || size == 16));
   if (integers && fits_integer && (mt_is_integer(own) || !vectors || !fits_vector)) {
     *registers = integers;

@@ -141,6 +141,8 @@ static const Step *run_ghosts(Run *run, const Step *step, const Step *end) {
     } else {
       forget(run, UINT32_MAX, operands[0].reg);
       VECTOR_PUSH(&run->facts, (Fact){step->original->index, operands[0].reg});
+      if (step->original->traits & MC_SPILL_MOVE)
+        VECTOR_PUSH(&run->facts, (Fact){place_of(step->original, 1, MC_REGISTER), operands[0].reg});
     }
   }
   return step;

@@ -262,8 +262,25 @@ static void allocate_fixed_uses(Allocator *allocator, McInst *inst) {
 // A fixed use can come from a register that a later operand then takes from its value.
 static RegisterSet sources_of(const MoveSet *moves) {
   RegisterSet sources = 0;
-  for (unsigned i = 0; i < moves->count; i++) sources |= register_bit(moves->items[i].from.id);
+  for (unsigned i = 0; i < moves->count; i++)
+    if (!moves->items[i].from.is_slot) sources |= register_bit(moves->items[i].from.id);
   return sources;
+}
+
+// When that would leave the other operands too few registers, the fixed ones come from slots.
+static void unload_sources(Allocator *allocator, const McInst *inst, const Demands *demands) {
+  RegisterSet left = allocator->usable[MC_GENERAL] &
+                     ~(demands->read | demands->early | sources_of(&allocator->before));
+  int wanted = inst->scale != 0;
+  for (unsigned i = 0; i < mc_all_operands(inst); i++)
+    wanted += is_virtual_with(&inst->operands[i], MC_USE);
+  if (!wanted || wanted <= __builtin_popcountll(left)) return;
+  for (unsigned i = 0; i < allocator->before.count; i++) {
+    Move *move = &allocator->before.items[i];
+    if (demands->read & register_bit(move->from.id)) continue;
+    if (allocator->occupied & register_bit(move->from.id)) evict(allocator, move->from.id);
+    move->from = slot_of(allocator, move->value);
+  }
 }
 
 static void allocate_constrained(Allocator *allocator, McInst *inst) {
@@ -271,6 +288,7 @@ static void allocate_constrained(Allocator *allocator, McInst *inst) {
   allocate_results(allocator, inst, &demands);
   displace_bystanders(allocator, demands.read | demands.written | demands.destroyed);
   allocate_fixed_uses(allocator, inst);
+  if (UNLIKELY(allocator->before.count)) unload_sources(allocator, inst, &demands);
   allocate_uses(allocator, inst, demands.read | demands.early | sources_of(&allocator->before));
   allocator->written |= demands.read | demands.written;
   insert_moves(allocator->function, allocator->block, inst, &allocator->before, inst->loc);

@@ -79,17 +79,12 @@ static unsigned role_of(const IrAsmOperand *operand, bool has_input) {
          (operand->is_early ? MC_EARLY : 0);
 }
 
-// An input in the registers of `type`. A narrow one leaves a pair with no high half.
+// Only a double word has a high half, even if it is tied to one.
 static Pair input_registers(Selector *selector, IrValue input, MachineType type, bool will_change) {
   MachineType own = inst_of(selector, input)->type;
-  if (is_pair(selector, own)) {
-    Pair pair = pair_registers(selector, input, will_change);
-    return mt_is_integer(type) ? pair : (Pair){pair_to_vector(selector, pair), 0};
-  }
+  if (is_pair(selector, own)) return pair_registers(selector, input, will_change);
   McRegister reg = (will_change ? scratch_register : value_register)(selector, input);
-  if (bank_of(own) == bank_of(type)) return (Pair){reg, 0};
-  return is_pair(selector, type) ? vector_to_pair(selector, reg)
-                                 : (Pair){move_between_banks(selector, reg, type), 0};
+  return (Pair){bank_of(own) == bank_of(type) ? reg : move_between_banks(selector, reg, type), 0};
 }
 
 // "A" is eax and edx. After a register that is named for a double word comes the next in gcc's
@@ -182,8 +177,10 @@ static void place_operands(Statement *statement) {
     if (operand->kind == ASM_MEMORY) place_in_memory(statement, i);
     if (operand->kind == ASM_IMMEDIATE) place_immediate(statement, i);
     if (operand->kind != ASM_REGISTER || operand->tied_to >= 0 || is_on_x87(operand)) continue;
-    if (operand->registers == register_bit(X86_RSP) ||
-        operand->registers == register_bit(statement->selector->function->frame_register))
+    bool is_stack =
+        operand->registers == register_bit(X86_RSP) ||
+        operand->registers == register_bit(statement->selector->function->frame_register);
+    if (is_stack && !is_pair(statement->selector, operand->type))
       statement->places[i].fixed.reg = lowest_bit(operand->registers);
     else
       place_in_register(statement, i);
@@ -290,22 +287,17 @@ static X86Condition flag_condition(const char *flag) {
 static void take_output(Selector *selector, IrValue result, const McAsm *statement, Pair place) {
   const IrInst *inst = inst_of(selector, result);
   const IrAsmOperand *operand = &statement->source->operands[inst->b];
-  bool is_wide = is_pair(selector, inst->type);
   if (operand->kind == ASM_FLAG) {
     Condition condition = {flag_condition(operand->flag), false};
-    place.low = emit_set(selector, condition, is_wide ? MT_I32 : MAX(inst->type, MT_I32));
+    place.low = emit_set(selector, condition, MAX(inst->type, MT_I32));
   } else if (!mc_is_virtual(place.low)) {
     unsigned stack = statement->operands[inst->b].fixed.reg;
     place.low =
         emit_to_new(selector, X86_MOV, word_type(selector), reads(stack, word_size(selector)));
-  } else if (place.high && !is_wide) {
-    place.low = pair_to_vector(selector, place);
   } else if (mc_virtual(selector->function, place.low)->bank != bank_of(inst->type)) {
-    place = is_wide ? vector_to_pair(selector, place.low)
-                    : (Pair){move_between_banks(selector, place.low, inst->type), 0};
+    place.low = move_between_banks(selector, place.low, inst->type);
   }
-  if (is_wide && !place.high) place.high = emit_number(selector, MT_I32, 0);
-  bind_register(selector, result, is_wide ? keep_pair(selector, result, place) : place.low);
+  bind_register(selector, result, place.high ? keep_pair(selector, result, place) : place.low);
 }
 
 // Returns an operand with no role if the output has no such half in a register.

@@ -182,6 +182,13 @@ bool loop_tail_recursion(Pass *pass) {
   return true;
 }
 
+// The bytes of its own arguments that a function's tail call may overwrite. Only the i386 back end
+// does that, as it could hardly make a tail call otherwise.
+static uint32_t reusable_size(const IrFunction *function) {
+  return function->options->target->architecture == ARCH_I386 ? function->signature.abi.stack_size
+                                                              : 0;
+}
+
 static void return_at_once(IrFunction *function, IrValue call) {
   IrValue values[ABI_MOST_RESULTS];
   IrBlockId block = ir_inst(function, call)->block;
@@ -197,7 +204,8 @@ bool mark_tail_calls(Pass *pass) {
   FOR_EACH_BLOCK(block, order) {
     Tail tail;
     if (!find_tail(function, block, false, &tail)) continue;
-    if (!call_signature(function, ir_inst(function, tail.call))->abi.stack_size)
+    if (call_signature(function, ir_inst(function, tail.call))->abi.stack_size <=
+        reusable_size(function))
       VECTOR_PUSH_IN(pass->scratch, &calls, tail.call);
   }
   if (!calls.count || frame_is_visible(pass)) return false;
