@@ -61,10 +61,10 @@ class Programs(RecorderCase):
         self.assertEqual(ending["text"], "exit status 0")
 
 
-# Those that start threads, handle signals or read floating flags are beyond the recorder.
+# Those that start threads or handle signals are beyond the recorder.
 support.add_cases(Programs, Programs.check, {
     name: path for name, path in support.files_in("programs").items()
-    if not any(word in path.read_text() for word in ("pthread", "signal.h", "EXCEPT"))})
+    if not any(word in path.read_text() for word in ("pthread", "signal.h"))})
 
 
 class Endings(RecorderCase):
@@ -142,11 +142,6 @@ class World(RecorderCase):
         self.write("main.c", "int two(void); int main(void) { return two(); }")
         program = self.build("main.c", "-L.", "-ltwo", "-Wl,-rpath,$ORIGIN")
         self.assertEqual(self.trace(program)["ending"]["status"], 2)
-
-    def test_floating_flags_are_warned_of(self):
-        source = "#include <fenv.h>\nint main(void) { return fetestexcept(FE_INEXACT); }"
-        result = self.command(VITRO, "trace", self.write("main.c", source), "-lm")
-        self.assertIn("warning: fetestexcept", result.stderr)
 
     def check_interruption(self, rest):
         source = f"""#include <stdio.h>

@@ -1,7 +1,7 @@
 // The processors whose programs can be recorded, and their registers by name and number.
 #include "record/platform.h"
 
-static const Platform *const platforms[] = {&x86_64_platform};
+static const Platform *const platforms[] = {&x86_64_platform, &i386_platform, &aarch64_platform};
 
 const Cpu *cpu_for(uint16_t machine) {
   for (size_t i = 0; i < COUNT_OF(platforms); i++) {

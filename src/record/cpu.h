@@ -4,7 +4,7 @@
 
 #include "inspect/program.h"
 
-enum { MAX_REGISTER_SIZE = 16, MAX_REGISTER_BYTES = 800, REGISTER_ARGUMENT_COUNT = 6 };
+enum { MAX_REGISTER_SIZE = 16, MAX_REGISTER_BYTES = 808, MOST_REGISTER_ARGUMENTS = 8 };
 
 typedef enum __attribute__((packed)) {
   REGISTER_GENERAL,
@@ -20,7 +20,7 @@ typedef struct {
   const char *name; // as gdb has it: "rax", "eflags", "st0", "xmm0", "fs_base"
   RegisterKind kind;
   uint8_t size;
-  uint16_t offset;      // in Registers.bytes
+  uint16_t offset;      // in Registers.bytes; a multiple of 8
   int16_t dwarf_number; // or NO_REGISTER
 } RegisterInfo;
 
@@ -30,7 +30,7 @@ typedef struct {
 
 // A register is known by its index in `registers`, which is not its DWARF number.
 typedef struct {
-  uint16_t machine;  // EM_X86_64
+  uint16_t machine;  // EM_X86_64, EM_386 or EM_AARCH64
   const char *model; // in words, for people
   unsigned address_size;
   const RegisterInfo *registers;
@@ -41,7 +41,8 @@ typedef struct {
   int flags;
   int result;
   int floating_result;
-  int integer_arguments[REGISTER_ARGUMENT_COUNT];
+  int integer_arguments[MOST_REGISTER_ARGUMENTS];
+  int integer_argument_count;  // the rest are on the stack
   int first_floating_argument; // the others follow it
   int floating_argument_count;
   unsigned pushed_by_call;       // bytes

@@ -45,6 +45,7 @@ uint64_t cursor_sp(const Cursor *cursor) {
 size_t cursor_read(const Cursor *cursor, uint64_t address, void *bytes, size_t size) {
   Memory *memory = &cursor->window.machine->memory;
   size = memory_extent(memory, address, size, 0);
+  window_bring((Window *)&cursor->window, address, size); // which changes nothing that shows
   memory_get(memory, address, bytes, size);
   return size;
 }

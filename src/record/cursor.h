@@ -67,7 +67,7 @@ typedef struct {
   Time time;               // just before the call instruction; it identifies the call
   uint64_t site;           // the address of that instruction
   uint64_t target;         // where it went, which may be a PLT entry
-  uint64_t return_address; // as it was pushed
+  uint64_t return_address; // as it was pushed, or put in the link register
   uint64_t frame_address;  // the stack pointer before the call: DWARF's CFA of the callee
 } Call;
 
@@ -119,6 +119,10 @@ void effects_free(Effects *effects);
 
 // The second half of cursor_take_step, for those who want to look in between.
 void cursor_finish_step(Cursor *cursor, Effects *effects);
+
+// A word-sized integer argument of the function that the step called or jumped to. One on the stack
+// is read at the cursor.
+uint64_t cursor_argument(const Cursor *cursor, const Effects *step, unsigned position);
 
 // ---- Searching
 

@@ -145,3 +145,16 @@ bool cursor_take_step(Cursor *cursor, Effects *effects) {
   cursor_finish_step(cursor, effects);
   return true;
 }
+
+uint64_t cursor_argument(const Cursor *cursor, const Effects *step, unsigned position) {
+  const Cpu *cpu = recording_cpu(cursor->recording);
+  unsigned in_registers = (unsigned)cpu->integer_argument_count;
+  if (position < in_registers)
+    return register_value(cpu, &step->before, cpu->integer_arguments[position]);
+  uint64_t first = register_value(cpu, &step->before, cpu->stack_pointer) +
+                   (step->kind == INSTRUCTION_CALL ? 0 : cpu->pushed_by_call);
+  uint64_t word = 0;
+  cursor_read(cursor, first + (uint64_t)(position - in_registers) * cpu->address_size, &word,
+              cpu->address_size);
+  return word;
+}

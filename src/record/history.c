@@ -73,10 +73,10 @@ static void for_each_page(const History *history, AddressRange range,
 
 // ---- Writing
 
-static void list_as_changed(IndexVector *list, Page *page, uint32_t checkpoint) {
-  if (LIKELY(page->changed_at == checkpoint + 1)) return;
-  page->changed_at = checkpoint + 1;
-  VECTOR_PUSH(list, page->index);
+static void list_as_changed(History *history, Page *page) {
+  if (LIKELY(page->changed_at == history->checkpoint_count + 1)) return;
+  page->changed_at = history->checkpoint_count + 1;
+  VECTOR_PUSH(&history->changing, page->index);
 }
 
 void history_note_write(History *history, uint64_t address, size_t size) {
@@ -85,7 +85,7 @@ void history_note_write(History *history, uint64_t address, size_t size) {
     unsigned index = word % PAGE_WORDS;
     if (!page || index == 0) {
       page = history_page(history, page_start(word * WORD));
-      list_as_changed(&history->changing, page, history->changed.count);
+      list_as_changed(history, page);
     }
     page->written[index / 64] |= (uint64_t)1 << index % 64;
   }
@@ -120,8 +120,8 @@ typedef struct {
 
 static void replace_page(Writer writer, Page *page, uint16_t kind, const uint64_t *words,
                          uint16_t count) {
-  Entry entry = {writer.history->changed.count, kind, count};
-  list_as_changed(&writer.history->changing, page, entry.checkpoint);
+  Entry entry = {writer.history->checkpoint_count, kind, count};
+  list_as_changed(writer.history, page);
   add_entry(page, entry, words);
   apply_entry(writer.history, entry, (const char *)words,
               memory_bytes(writer.memory, page->address));
@@ -172,10 +172,10 @@ static void log_written_words(Page *page, uint32_t checkpoint, const uint8_t *by
 void history_checkpoint(History *history, Memory *memory) {
   for (uint32_t i = 0; i < history->changing.count; i++) {
     Page *page = history->pages.items[history->changing.items[i]];
-    log_written_words(page, history->changed.count, memory_bytes(memory, page->address));
+    log_written_words(page, history->checkpoint_count, memory_bytes(memory, page->address));
   }
-  VECTOR_PUSH(&history->changed, history->changing);
-  history->changing = (IndexVector){0};
+  history->checkpoint_count++;
+  history->changing.count = 0;
 }
 
 // ---- Reading
@@ -195,49 +195,49 @@ static size_t baseline_offset(const Page *page, uint32_t checkpoint) {
   return count ? page->baselines.items[count - 1].offset : 0;
 }
 
-static void restore_page(const History *history, Memory *memory, HistoryPlace *place,
-                         uint32_t index, uint32_t checkpoint) {
-  const Page *page = history->pages.items[index];
-  size_t offset = baseline_offset(page, checkpoint);
-  uint32_t *reached = &place->offsets.items[index];
-  uint8_t *bytes = memory_bytes(memory, page->address);
-  if (checkpoint >= place->checkpoint_count) {
-    offset = MAX(offset, *reached);
-  } else if (offset == 0 && *reached) {
-    memset(bytes, 0, GUEST_PAGE);
-  }
-  while (offset < page->log.length) {
-    Entry entry = entry_at(page, offset);
-    if (entry.checkpoint > checkpoint) break;
-    apply_entry(history, entry, page->log.bytes + offset + sizeof entry, bytes);
-    offset += entry_size(entry);
-  }
-  *reached = (uint32_t)offset;
-  if (memory_extent(memory, page->address, 1, MAY_EXECUTE)) {
-    memory_forget_code(memory, page->address, page->address + GUEST_PAGE);
-  }
+void history_aim(HistoryPlace *place, uint32_t checkpoint) {
+  place->checkpoint = checkpoint;
+  memset(place->brought, 0, sizeof place->brought);
 }
 
-void history_restore(const History *history, Memory *memory, HistoryPlace *place,
-                     uint32_t checkpoint) {
-  uint32_t page_count = history->pages.count;
-  while (place->offsets.count < page_count) VECTOR_PUSH(&place->offsets, 0);
-  bool *differs = heap_zeroed(page_count + 1, sizeof *differs);
-  uint32_t end = MAX(place->checkpoint_count, checkpoint + 1);
-  uint32_t differing = 0;
-  for (uint32_t at = MIN(place->checkpoint_count, checkpoint + 1);
-       at < end && differing < page_count; at++) {
-    const IndexVector *changed = &history->changed.items[at];
-    for (uint32_t i = 0; i < changed->count; i++) {
-      uint32_t index = changed->items[i];
-      if (differs[index]) continue;
-      differs[index] = true;
-      differing++;
-      restore_page(history, memory, place, index, checkpoint);
-    }
+typedef struct {
+  const History *history;
+  Memory *memory;
+  HistoryPlace *place;
+} Reader;
+
+static bool has_entry_by(const Page *page, size_t offset, uint32_t checkpoint) {
+  return offset < page->log.length && entry_at(page, offset).checkpoint <= checkpoint;
+}
+
+static void bring_page(Page *page, void *context) {
+  const Reader *reader = context;
+  HistoryPlace *place = reader->place;
+  while (place->pages.count <= page->index) VECTOR_PUSH(&place->pages, (PagePlace){0});
+  PagePlace *reached = &place->pages.items[page->index];
+  bool is_ahead = reached->checkpoint > place->checkpoint;
+  if (!is_ahead && !has_entry_by(page, reached->offset, place->checkpoint)) return;
+  uint8_t *bytes = memory_bytes(reader->memory, page->address);
+  if (is_ahead) *reached = (PagePlace){0};
+  reached->offset = MAX(reached->offset, (uint32_t)baseline_offset(page, place->checkpoint));
+  if (is_ahead && reached->offset == 0) memset(bytes, 0, GUEST_PAGE);
+  while (has_entry_by(page, reached->offset, place->checkpoint)) {
+    Entry entry = entry_at(page, reached->offset);
+    apply_entry(reader->history, entry, page->log.bytes + reached->offset + sizeof entry, bytes);
+    *reached = (PagePlace){reached->offset + (uint32_t)entry_size(entry), entry.checkpoint};
   }
-  place->checkpoint_count = checkpoint + 1;
-  heap_free(differs);
+  if (memory_extent(reader->memory, page->address, 1, MAY_EXECUTE))
+    memory_forget_code(reader->memory, page->address, page->address + GUEST_PAGE);
+}
+
+void history_bring(const History *history, Memory *memory, HistoryPlace *place,
+                   AddressRange range) {
+  if (range.start >= range.end) return;
+  uint64_t last_byte = range.start | (GUEST_PAGE - 1);
+  uint64_t *brought = &place->brought[range.start / GUEST_PAGE % RECENT_PAGE_COUNT];
+  if (LIKELY(*brought == last_byte && range.end - 1 <= last_byte)) return;
+  *brought = last_byte;
+  for_each_page(history, range, bring_page, &(Reader){history, memory, place});
 }
 
 typedef struct {
@@ -279,19 +279,12 @@ void history_cut(History *history, uint32_t checkpoint_count) {
     page->changed_at = 0;
     memset(page->written, 0, sizeof page->written);
   }
-  for (; history->changed.count > checkpoint_count; history->changed.count--) {
-    VECTOR_FREE(&VECTOR_LAST(&history->changed));
-  }
+  history->checkpoint_count = checkpoint_count;
   history->changing.count = 0;
 }
 
-void history_expect(History *history, uint32_t checkpoint_count) {
-  while (history->changed.count < checkpoint_count)
-    VECTOR_PUSH(&history->changed, (IndexVector){0});
-}
-
 static bool is_sound(const History *history, Entry entry, const char *contents) {
-  if (entry.checkpoint >= history->changed.count) return false;
+  if (entry.checkpoint >= history->checkpoint_count) return false;
   switch (entry.first_word) {
   case ENTRY_COPY:
     return entry.word_count == PAGE_WORDS;
@@ -315,7 +308,7 @@ bool history_adopt(History *history, uint64_t address, Text log) {
     if (log.length - offset < entry_size(entry) || !is_sound(history, entry, contents))
       return false;
     if (entry.checkpoint + 1 < page->changed_at) return false;
-    list_as_changed(&history->changed.items[entry.checkpoint], page, entry.checkpoint);
+    page->changed_at = entry.checkpoint + 1;
     add_entry(page, entry, contents);
   }
   return true;
@@ -326,8 +319,6 @@ void history_free(History *history) {
     buffer_free(&history->pages.items[i]->log);
     VECTOR_FREE(&history->pages.items[i]->baselines);
   }
-  for (uint32_t i = 0; i < history->changed.count; i++) VECTOR_FREE(&history->changed.items[i]);
-  VECTOR_FREE(&history->changed);
   VECTOR_FREE(&history->changing);
   VECTOR_FREE(&history->pages);
   map_free(&history->by_address);

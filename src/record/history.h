@@ -4,6 +4,9 @@
 // it. When those have come to more than the page is worth, a copy of the whole page follows. So
 // bringing a page to any checkpoint reads a bounded amount, however long the run; and the log also
 // tells between which checkpoints a word was written.
+//
+// A replay brings a page only when it is about to use it. So the cost of a jump does not depend on
+// how much memory the program has.
 #ifndef VITRO_RECORD_HISTORY_H
 #define VITRO_RECORD_HISTORY_H
 
@@ -36,14 +39,22 @@ typedef struct {
   Map by_address;
   VECTOR(Page *) pages;
   Page *recent[RECENT_PAGE_COUNT];
-  VECTOR(IndexVector) changed; // the pages with entries for each checkpoint
-  IndexVector changing;        // and for the next
+  uint32_t checkpoint_count;
+  IndexVector changing; // the pages with entries for the next checkpoint
 } History;
 
-// How far into each page's log a Memory has been brought. A zeroed one has seen no checkpoint.
+// How much of its log a page of some Memory has had.
 typedef struct {
-  uint32_t checkpoint_count;
-  IndexVector offsets;
+  uint32_t offset;
+  uint32_t checkpoint; // of the last of those entries
+} PagePlace;
+
+// The checkpoint that a Memory is to be at, and where each of its pages is. Start with a zeroed
+// one.
+typedef struct {
+  uint32_t checkpoint;
+  VECTOR(PagePlace) pages;
+  uint64_t brought[RECENT_PAGE_COUNT]; // the last bytes of some that are known to be there
 } HistoryPlace;
 
 void history_note_write(History *history, uint64_t address, size_t size);
@@ -59,9 +70,11 @@ bool history_has_page(const History *history, uint64_t address);
 
 void history_checkpoint(History *history, Memory *memory);
 
-// `memory` is as it was at the place's last checkpoint.
-void history_restore(const History *history, Memory *memory, HistoryPlace *place,
-                     uint32_t checkpoint);
+// Picks the checkpoint. Any other changes to the memory must have been undone.
+void history_aim(HistoryPlace *place, uint32_t checkpoint);
+
+// Brings the pages of the range to that checkpoint. Those that are there already are left alone.
+void history_bring(const History *history, Memory *memory, HistoryPlace *place, AddressRange range);
 
 // Whether a word of the range was written between this checkpoint and the one before.
 bool history_was_written(const History *history, AddressRange range, uint32_t checkpoint);
@@ -69,9 +82,7 @@ bool history_was_written(const History *history, AddressRange range, uint32_t ch
 // Keeps the first `checkpoint_count` checkpoints.
 void history_cut(History *history, uint32_t checkpoint_count);
 
-// For loading: gives a history its checkpoints, and then each page its log. False if that is
-// damaged.
-void history_expect(History *history, uint32_t checkpoint_count);
+// For loading, once `checkpoint_count` is set: gives a page its log. False if that is damaged.
 bool history_adopt(History *history, uint64_t address, Text log);
 
 void history_free(History *history);

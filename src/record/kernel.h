@@ -19,11 +19,9 @@ typedef struct {
   uint32_t module; // one more than the index, once it has been mapped as one
 } OpenFile;
 
+// The handler, the flags, the restorer, and the mask, which may take two longs.
 typedef struct {
-  uint64_t handler;
-  uint64_t flags;
-  uint64_t restorer;
-  uint64_t mask;
+  uint64_t longs[5];
 } SignalAction;
 
 // All of this changes through kernel_set alone, so that it can be taken back.
@@ -46,6 +44,8 @@ struct Kernel {
   Recorder *recorder;
   Recording *recording;
   const char *program_path;
+  const char *sysroot; // or NULL
+  AddressRange loader;
   uint64_t heap_start;
   uint64_t mapping_top;
   ProcessState state;
@@ -86,22 +86,26 @@ typedef int64_t (*CallHandler)(Kernel *kernel, const uint64_t *arguments);
 //   f  the OpenFile                 s  a path
 //   i  `size` bytes to read         w  bytes to read, as many as the next argument says
 //   o  `size` bytes to fill         b  bytes to fill, as many as that and then the result say
+//   I  as i, but longs, which the program may have narrower         O  as o, in the same way
+//   -  a signed long                q  64 bits, which may take two arguments
 typedef struct {
   const char *name;
   CallHandler handler; // or NULL
   const char *recipe;  // NULL to pass all the numbers on
   long host_number;
   uint16_t size;
+  uint8_t word; // if the rule holds only for programs with addresses of that size
 } CallRule;
 
 #define SERVED(call, function)                                                                     \
   { .name = #call, .handler = (function) }
 #define ADAPTED(call, function, letters)                                                           \
   { .name = #call, .handler = (function), .recipe = (letters) }
-#define PASSED(call, letters, bytes)                                                               \
-  { #call, NULL, letters, SYS_##call, bytes }
-#define PASSED_AS(call, host_call, letters)                                                        \
-  { #call, NULL, letters, SYS_##host_call, 0 }
+#define PASSED_AS(call, host_call, letters, bytes)                                                 \
+  { #call, NULL, letters, SYS_##host_call, bytes, 0 }
+#define PASSED(call, letters, bytes) PASSED_AS(call, call, letters, bytes)
+#define WIDE_ONLY(call, function, letters)                                                         \
+  { .name = #call, .handler = (function), .recipe = (letters), .word = 8 }
 
 // Each ends with a zeroed rule.
 extern const CallRule file_calls[];
@@ -113,6 +117,16 @@ Memory *kernel_memory(const Kernel *kernel);
 // These two return zero or -EFAULT.
 int64_t kernel_load(Kernel *kernel, uint64_t address, void *bytes, size_t size);
 int64_t kernel_store(Kernel *kernel, uint64_t address, const void *bytes, size_t size);
+
+// The same for the program's longs, which are signed.
+int64_t kernel_load_longs(Kernel *kernel, uint64_t address, int64_t *longs, size_t count);
+int64_t kernel_store_longs(Kernel *kernel, uint64_t address, const int64_t *longs, size_t count);
+
+// Of the program's addresses and longs.
+unsigned kernel_word(const Kernel *kernel);
+
+// The file of that name under the sysroot if there is one, and otherwise `path` itself.
+const char *kernel_path_in_sysroot(Kernel *kernel, const char *path);
 
 // Ends the recording, and returns NOT_SERVED.
 int64_t kernel_refuse(Kernel *kernel, const char *what);

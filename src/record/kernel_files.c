@@ -3,6 +3,7 @@
 //
 // Standard output and standard error always look like a terminal. So the C library writes each line
 // when it is printed, and takes the same steps wherever Vitro's own output goes.
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -93,6 +94,27 @@ static OpenFile twin_of(const OpenFile *file, bool closes_on_exec) {
   return twin;
 }
 
+static int translate_flags(int flags, OpenFlags from, OpenFlags to) {
+  return (flags & ~(from.direct | from.large_file | from.directory | from.no_follow)) |
+         (flags & from.direct ? to.direct : 0) | (flags & from.directory ? to.directory : 0) |
+         (flags & from.no_follow ? to.no_follow : 0);
+}
+
+// The kernel reports a flag for large files that the C library has no name for. It is the one of
+// the four bits that is left.
+static const OpenFlags host_flags = {O_DIRECT, 0740000 & ~(O_DIRECT | O_DIRECTORY | O_NOFOLLOW),
+                                     O_DIRECTORY, O_NOFOLLOW};
+
+static int to_host_flags(const Kernel *kernel, uint64_t flags) {
+  return translate_flags((int)flags, kernel->recording->platform->open_flags, host_flags);
+}
+
+static int64_t get_flags(const Kernel *kernel, const OpenFile *file) {
+  int flags = file->stream == NOT_A_STREAM ? fcntl(file->host, F_GETFL) : O_RDWR;
+  return flags < 0 ? -errno
+                   : translate_flags(flags, host_flags, kernel->recording->platform->open_flags);
+}
+
 // The host would answer for Vitro, not for the program.
 static bool describes_this_process(const char *path) {
   return text_starts_with(text_of(path), "/proc/self/") ||
@@ -102,7 +124,7 @@ static bool describes_this_process(const char *path) {
 static int64_t open_file(Kernel *kernel, const uint64_t *arguments) {
   static const char *const stream_paths[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
   const char *path = (const char *)arguments[1];
-  int flags = kernel->recording->platform->host_open_flags(arguments[2]);
+  int flags = to_host_flags(kernel, arguments[2]);
   for (int i = 0; i < STREAM_COUNT; i++) {
     OpenFile *stream;
     if (strcmp(path, stream_paths[i]) != 0) continue;
@@ -167,10 +189,10 @@ static int64_t control_descriptor(Kernel *kernel, const uint64_t *arguments) {
     file->closes_on_exec = arguments[2] & FD_CLOEXEC;
     return 0;
   case F_GETFL:
-    return file->stream != NOT_A_STREAM ? O_RDWR : result_or_errno(fcntl(file->host, F_GETFL));
+    return get_flags(kernel, file);
   case F_SETFL:
     if (file->stream != NOT_A_STREAM) return kernel_refuse(kernel, "changing a standard stream");
-    return result_or_errno(fcntl(file->host, F_SETFL, (int)arguments[2]));
+    return result_or_errno(fcntl(file->host, F_SETFL, to_host_flags(kernel, arguments[2])));
   default:
     return kernel_refuse(kernel, "this command");
   }
@@ -228,13 +250,15 @@ static int64_t write_pieces(Kernel *kernel, const uint64_t *arguments) {
   Buffer whole = {0};
   int64_t result = 0;
   for (uint64_t i = 0; i < arguments[2] && !result; i++) {
-    struct {
-      uint64_t address, size;
-    } piece;
-    result = kernel_load(kernel, arguments[1] + i * sizeof piece, &piece, sizeof piece);
-    if (!result && piece.size > MAX_TRANSFER) result = -EINVAL;
+    unsigned word = kernel_word(kernel);
+    int64_t piece[2] = {0}; // the address and the size
+    result = kernel_load_longs(kernel, arguments[1] + i * COUNT_OF(piece) * word, piece,
+                               COUNT_OF(piece));
+    size_t size = (size_t)piece[1];
+    if (!result && size > MAX_TRANSFER - whole.length) result = -EINVAL;
     if (!result)
-      result = kernel_load(kernel, piece.address, buffer_extend(&whole, piece.size), piece.size);
+      result = kernel_load(kernel, zero_extend((uint64_t)piece[0], word * 8),
+                           buffer_extend(&whole, size), size);
   }
   if (!result)
     result = write_file(kernel, (uint64_t[]){arguments[0], (uintptr_t)whole.bytes, whole.length});
@@ -247,6 +271,24 @@ static int64_t seek(Kernel *kernel, const uint64_t *arguments) {
   bool has_unread = file->stream == STDIN_FILENO && kernel->unread.length;
   if (is_output_stream(file) || file->host < 0 || has_unread) return -ESPIPE;
   return result_or_errno(lseek(file->host, (off_t)arguments[1], (int)arguments[2]));
+}
+
+static int64_t seek_by_halves(Kernel *kernel, const uint64_t *arguments) {
+  int64_t place =
+      seek(kernel, (uint64_t[]){arguments[0], arguments[1] << 32 | arguments[2], arguments[4]});
+  return place < 0 ? place : kernel_store(kernel, arguments[3], &place, sizeof place);
+}
+
+// A 32-bit C library refuses an entry whose position does not fit, and the host may use 63 bits.
+static int64_t read_folder(Kernel *kernel, const uint64_t *arguments) {
+  char *bytes = (char *)arguments[1];
+  int64_t size = result_or_errno(getdents64((int)arguments[0], bytes, arguments[2]));
+  for (int64_t at = 0; at < size && kernel_word(kernel) < sizeof(uint64_t);
+       at += load16(bytes + at + offsetof(struct dirent64, d_reclen))) {
+    char *position = bytes + at + offsetof(struct dirent64, d_off);
+    if (load64(position) > INT32_MAX) store64(position, load64(position) >> 32);
+  }
+  return size;
 }
 
 static int64_t control_device(Kernel *kernel, const uint64_t *arguments) {
@@ -267,46 +309,79 @@ static int64_t control_device(Kernel *kernel, const uint64_t *arguments) {
 
 // ---- Names and status
 
-static int64_t store_status(Kernel *kernel, const struct stat *status, uint64_t address) {
+static int64_t status_of_file(const OpenFile *file, struct stat *status) {
+  enum { TERMINAL_DEVICE = 136, TERMINAL_BLOCK = 1024 };
+  *status = (struct stat){.st_mode = S_IFIFO | S_IRUSR, .st_nlink = 1, .st_blksize = GUEST_PAGE};
+  if (is_output_stream(file)) {
+    status->st_mode = S_IFCHR | S_IRUSR | S_IWUSR;
+    status->st_rdev = makedev(TERMINAL_DEVICE, 0);
+    status->st_blksize = TERMINAL_BLOCK;
+  } else if (file->host >= 0 && fstat(file->host, status) < 0) {
+    return -errno;
+  }
+  return 0;
+}
+
+// The folder is the program's descriptor, since with an empty path it may be a standard stream.
+static int64_t find_status(Kernel *kernel, uint64_t folder, const char *path, int flags,
+                           struct stat *status) {
+  OpenFile *file = &(OpenFile){.host = AT_FDCWD};
+  if ((int)folder != AT_FDCWD || kernel->state.folder) {
+    int64_t failure = kernel_find_file(kernel, folder, &file);
+    if (failure) return failure;
+    if (!*path && flags & AT_EMPTY_PATH) return status_of_file(file, status);
+  }
+  return result_or_errno(fstatat(file->host, path, status, flags & ~AT_STATX_SYNC_TYPE));
+}
+
+static int64_t status_at(Kernel *kernel, const uint64_t *arguments) {
+  struct stat status;
+  int64_t result =
+      find_status(kernel, arguments[0], (const char *)arguments[1], (int)arguments[3], &status);
+  if (result) return result;
   Buffer bytes = {0};
-  kernel->recording->platform->encode_status(status, &bytes);
-  int64_t result = kernel_store(kernel, address, bytes.bytes, bytes.length);
+  kernel->recording->platform->encode_status(&status, &bytes);
+  result = kernel_store(kernel, arguments[2], bytes.bytes, bytes.length);
   buffer_free(&bytes);
   return result;
 }
 
-static int64_t status_of_file(Kernel *kernel, const uint64_t *arguments) {
-  enum { TERMINAL_DEVICE = 136, TERMINAL_BLOCK = 1024 };
-  const OpenFile *file = file_in(arguments[0]);
-  struct stat status = {.st_mode = S_IFIFO | S_IRUSR, .st_nlink = 1, .st_blksize = GUEST_PAGE};
-  if (is_output_stream(file)) {
-    status.st_mode = S_IFCHR | S_IRUSR | S_IWUSR;
-    status.st_rdev = makedev(TERMINAL_DEVICE, 0);
-    status.st_blksize = TERMINAL_BLOCK;
-  } else if (file->host >= 0 && fstat(file->host, &status) < 0) {
-    return -errno;
-  }
-  return store_status(kernel, &status, arguments[1]);
-}
-
-// The folder is the program's descriptor, since with an empty path it may be a standard stream.
-static int64_t status_at(Kernel *kernel, const uint64_t *arguments) {
-  const char *path = (const char *)arguments[1];
-  OpenFile *file = &(OpenFile){.host = AT_FDCWD};
-  if ((int)arguments[0] != AT_FDCWD || kernel->state.folder) {
-    int64_t failure = kernel_find_file(kernel, arguments[0], &file);
-    if (failure) return failure;
-    if (!*path && arguments[3] & AT_EMPTY_PATH)
-      return status_of_file(kernel, (uint64_t[]){(uintptr_t)file, arguments[2]});
-  }
-  struct stat status;
-  if (fstatat(file->host, path, &status, (int)arguments[3]) < 0) return -errno;
-  return store_status(kernel, &status, arguments[2]);
+static int64_t status_of_descriptor(Kernel *kernel, const uint64_t *arguments) {
+  return status_at(kernel, (uint64_t[]){arguments[0], (uintptr_t) "", arguments[1], AT_EMPTY_PATH});
 }
 
 static int64_t status_of_path(Kernel *kernel, const uint64_t *arguments) {
-  uint64_t flags = strcmp(kernel->name, "lstat") == 0 ? AT_SYMLINK_NOFOLLOW : 0;
+  uint64_t flags = text_starts_with(text_of(kernel->name), "lstat") ? AT_SYMLINK_NOFOLLOW : 0;
   return status_at(kernel, (uint64_t[]){(uint64_t)AT_FDCWD, arguments[0], arguments[1], flags});
+}
+
+static struct statx_timestamp stamp_of(struct timespec time) {
+  return (struct statx_timestamp){.tv_sec = time.tv_sec, .tv_nsec = (uint32_t)time.tv_nsec};
+}
+
+// It gives the basic facts only, as its mask says.
+static int64_t extended_status(Kernel *kernel, const uint64_t *arguments) {
+  struct stat status;
+  int64_t failure =
+      find_status(kernel, arguments[0], (const char *)arguments[1], (int)arguments[2], &status);
+  if (failure) return failure;
+  const struct statx extended = {.stx_mask = STATX_BASIC_STATS,
+                                 .stx_blksize = (uint32_t)status.st_blksize,
+                                 .stx_nlink = (uint32_t)status.st_nlink,
+                                 .stx_uid = status.st_uid,
+                                 .stx_gid = status.st_gid,
+                                 .stx_mode = (uint16_t)status.st_mode,
+                                 .stx_ino = status.st_ino,
+                                 .stx_size = (uint64_t)status.st_size,
+                                 .stx_blocks = (uint64_t)status.st_blocks,
+                                 .stx_atime = stamp_of(status.st_atim),
+                                 .stx_ctime = stamp_of(status.st_ctim),
+                                 .stx_mtime = stamp_of(status.st_mtim),
+                                 .stx_rdev_major = major(status.st_rdev),
+                                 .stx_rdev_minor = minor(status.st_rdev),
+                                 .stx_dev_major = major(status.st_dev),
+                                 .stx_dev_minor = minor(status.st_dev)};
+  return kernel_store(kernel, arguments[4], &extended, sizeof extended);
 }
 
 static int64_t read_link(Kernel *kernel, const uint64_t *arguments) {
@@ -347,7 +422,7 @@ static int64_t name_folder(Kernel *kernel, const uint64_t *arguments) {
   return length + 1;
 }
 
-enum { FILE_TIMES_SIZE = 32, FILE_SYSTEM_SIZE = 120, EXTENDED_STATUS_SIZE = 256 };
+enum { FILE_TIMES_SIZE = 32, FILE_SYSTEM_SIZE = 120 };
 
 const CallRule file_calls[] = {ADAPTED(read, read_file, "fb."),
                                ADAPTED(write, write_file, "fw."),
@@ -356,13 +431,21 @@ const CallRule file_calls[] = {ADAPTED(read, read_file, "fb."),
                                ADAPTED(open, open_file, "cs.."),
                                ADAPTED(creat, create_file, "cs."),
                                SERVED(close, close_file),
-                               ADAPTED(lseek, seek, "f.."),
+                               ADAPTED(lseek, seek, "f-."),
+                               ADAPTED(_llseek, seek_by_halves, "f...."),
                                ADAPTED(newfstatat, status_at, ".s.."),
-                               ADAPTED(fstat, status_of_file, "f."),
-                               ADAPTED(stat, status_of_path, "s."),
-                               ADAPTED(lstat, status_of_path, "s."),
+                               ADAPTED(fstatat64, status_at, ".s.."),
+                               WIDE_ONLY(fstat, status_of_descriptor, NULL),
+                               WIDE_ONLY(stat, status_of_path, "s."),
+                               WIDE_ONLY(lstat, status_of_path, "s."),
+                               SERVED(fstat64, status_of_descriptor),
+                               ADAPTED(stat64, status_of_path, "s."),
+                               ADAPTED(lstat64, status_of_path, "s."),
+                               ADAPTED(statx, extended_status, ".s..."),
+                               ADAPTED(getdents64, read_folder, "db."),
                                ADAPTED(ioctl, control_device, "f.."),
                                ADAPTED(fcntl, control_descriptor, "f.."),
+                               ADAPTED(fcntl64, control_descriptor, "f.."),
                                ADAPTED(dup, duplicate, "f"),
                                ADAPTED(dup2, duplicate_to, "f.0"),
                                ADAPTED(dup3, duplicate_to, "f.."),
@@ -374,10 +457,10 @@ const CallRule file_calls[] = {ADAPTED(read, read_file, "fb."),
                                ADAPTED(chdir, change_folder, "cs"),
                                ADAPTED(fchdir, change_folder, "d0"),
                                ADAPTED(getcwd, name_folder, "cb."),
-                               PASSED(pread64, "db..", 0),
-                               PASSED(pwrite64, "dw..", 0),
-                               PASSED(getdents64, "db.", 0),
-                               PASSED(ftruncate, "d.", 0),
+                               PASSED(pread64, "db.q", 0),
+                               PASSED(pwrite64, "dw.q", 0),
+                               PASSED(ftruncate, "d-", 0),
+                               PASSED_AS(ftruncate64, ftruncate, "dq", 0),
                                PASSED(fsync, "d", 0),
                                PASSED(fdatasync, "d", 0),
                                PASSED(fchmod, "d.", 0),
@@ -387,15 +470,17 @@ const CallRule file_calls[] = {ADAPTED(read, read_file, "fb."),
                                PASSED(unlinkat, "ds.", 0),
                                PASSED(mkdirat, "ds.", 0),
                                PASSED(renameat, "dsds", 0),
-                               PASSED(utimensat, "dsi.", FILE_TIMES_SIZE),
-                               PASSED(statx, "ds..o", EXTENDED_STATUS_SIZE),
-                               PASSED(statfs, "so", FILE_SYSTEM_SIZE),
-                               PASSED(fstatfs, "do", FILE_SYSTEM_SIZE),
-                               PASSED_AS(access, faccessat, "cs."),
-                               PASSED_AS(chmod, fchmodat, "cs."),
-                               PASSED_AS(unlink, unlinkat, "cs0"),
-                               PASSED_AS(mkdir, mkdirat, "cs."),
-                               PASSED_AS(rename, renameat, "cscs"),
-                               PASSED_AS(link, linkat, "cscs0"),
-                               PASSED_AS(symlink, symlinkat, "scs"),
+                               PASSED(renameat2, "dsds.", 0),
+                               PASSED(linkat, "dsds.", 0),
+                               PASSED(symlinkat, "sds", 0),
+                               PASSED(utimensat, "dsI.", FILE_TIMES_SIZE),
+                               {"statfs", NULL, "so", SYS_statfs, FILE_SYSTEM_SIZE, .word = 8},
+                               {"fstatfs", NULL, "do", SYS_fstatfs, FILE_SYSTEM_SIZE, .word = 8},
+                               PASSED_AS(access, faccessat, "cs.", 0),
+                               PASSED_AS(chmod, fchmodat, "cs.", 0),
+                               PASSED_AS(unlink, unlinkat, "cs0", 0),
+                               PASSED_AS(mkdir, mkdirat, "cs.", 0),
+                               PASSED_AS(rename, renameat, "cscs", 0),
+                               PASSED_AS(link, linkat, "cscs0", 0),
+                               PASSED_AS(symlink, symlinkat, "scs", 0),
                                {0}};

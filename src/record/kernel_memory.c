@@ -51,7 +51,8 @@ static int64_t refuse_more_memory(Kernel *kernel) {
 static int64_t move_heap_end(Kernel *kernel, const uint64_t *arguments) {
   uint64_t wanted = arguments[0];
   uint64_t old = kernel->state.heap_end;
-  if (wanted < kernel->heap_start || is_beyond_the_host(wanted - kernel->heap_start))
+  if (wanted < kernel->heap_start || wanted > kernel->mapping_top ||
+      is_beyond_the_host(wanted - kernel->heap_start))
     return (int64_t)old;
   AddressRange added = {align_up(old, GUEST_PAGE), align_up(wanted, GUEST_PAGE)};
   if (added.start < added.end) {
@@ -140,6 +141,11 @@ static int64_t map(Kernel *kernel, const uint64_t *arguments) {
                                                  : refuse_more_memory(kernel);
 }
 
+static int64_t map_by_pages(Kernel *kernel, const uint64_t *arguments) {
+  return map(kernel, (uint64_t[]){arguments[0], arguments[1], arguments[2], arguments[3],
+                                  arguments[4], arguments[5] * GUEST_PAGE});
+}
+
 static int64_t unmap(Kernel *kernel, const uint64_t *arguments) {
   AddressRange range;
   if (!make_range(kernel, arguments[0], arguments[1], &range)) return -EINVAL;
@@ -165,7 +171,8 @@ static int64_t protect(Kernel *kernel, const uint64_t *arguments) {
 static int64_t move_mapping(Kernel *kernel, Mapping mapping, AddressRange old, uint64_t size) {
   mapping.start = kernel_find_room(kernel, size);
   mapping.end = mapping.start + size;
-  if (!mapping.start || !recorder_map(kernel->recorder, mapping)) return refuse_more_memory(kernel);
+  if (!mapping.start) return -ENOMEM;
+  if (!recorder_map(kernel->recorder, mapping)) return refuse_more_memory(kernel);
   for (uint64_t page = old.start; page < old.end; page += GUEST_PAGE) {
     if (!history_has_page(&kernel->recording->history, page)) continue;
     recorder_put(kernel->recorder, mapping.start + (page - old.start),
@@ -210,10 +217,7 @@ static int64_t advise(Kernel *kernel, const uint64_t *arguments) {
   return 0;
 }
 
-const CallRule memory_calls[] = {SERVED(brk, move_heap_end),
-                                 SERVED(mmap, map),
-                                 SERVED(munmap, unmap),
-                                 SERVED(mprotect, protect),
-                                 SERVED(mremap, resize_mapping),
-                                 SERVED(madvise, advise),
-                                 {0}};
+const CallRule memory_calls[] = {SERVED(brk, move_heap_end),  WIDE_ONLY(mmap, map, NULL),
+                                 SERVED(mmap2, map_by_pages), SERVED(munmap, unmap),
+                                 SERVED(mprotect, protect),   SERVED(mremap, resize_mapping),
+                                 SERVED(madvise, advise),     {0}};

@@ -122,9 +122,10 @@ static bool fail(Launch *launch, const char *reason) {
 
 // How far --aslr moves one of the parts of the address space.
 static uint64_t displacement(const Launch *launch, uint64_t part) {
-  enum { PAGE_CHOICES = 1 << 20 };
+  bool is_narrow = launch->recorder->recording->platform->cpu.address_size < sizeof(uint64_t);
+  uint64_t choices = is_narrow ? 1 << 14 : 1 << 20;
   uint64_t seed = launch->options->address_seed;
-  return seed ? ((hash_mix(hash_mix(part, seed), part) >> 32) % PAGE_CHOICES + 1) * GUEST_PAGE : 0;
+  return seed ? ((hash_mix(hash_mix(part, seed), part) >> 32) % choices + 1) * GUEST_PAGE : 0;
 }
 
 enum { PART_STACK = 1, PART_MAPPINGS, PART_PROGRAM, PART_HEAP };
@@ -133,9 +134,13 @@ static bool map_interpreter(Launch *launch, const GElf_Phdr *segment) {
   Recording *recording = launch->recorder->recording;
   const char *path = arena_string(&recording->arena, launch->image.bytes.bytes + segment->p_offset,
                                   segment->p_filesz);
+  Kernel *kernel = launch->recorder->kernel;
+  if (!kernel->sysroot && access(path, F_OK) < 0) kernel->sysroot = recording->platform->cross_root;
   FileContents contents;
-  if (!file_read(path, &contents)) {
-    buffer_format(launch->error, "cannot read its loader %s: %s", path, strerror(errno));
+  if (!file_read(kernel_path_in_sysroot(kernel, path), &contents)) {
+    buffer_format(launch->error,
+                  "cannot read its loader %s, here or under %s: %s; --sysroot names another place",
+                  path, kernel->sysroot ? kernel->sysroot : "/", strerror(errno));
     return false;
   }
   Image image;
@@ -148,6 +153,7 @@ static bool map_interpreter(Launch *launch, const GElf_Phdr *segment) {
   }
   file_release(&contents);
   if (!module) return fail(launch, "its loader is not a program for the same machine");
+  kernel->loader = module->range;
   launch->interpreter_bias = module->bias;
   launch->entry = image.header.e_entry + module->bias;
   return true;
@@ -178,6 +184,11 @@ static uint64_t push(Launch *launch, const void *bytes, size_t size) {
   launch->sp -= size;
   recorder_put(launch->recorder, launch->sp, bytes, size);
   return launch->sp;
+}
+
+static void push_words(Launch *launch, const uint64_t *words, size_t count) {
+  while (count)
+    push(launch, &words[--count], launch->recorder->recording->platform->cpu.address_size);
 }
 
 static uint64_t push_string(Launch *launch, const char *string) {
@@ -231,9 +242,10 @@ static void push_vectors(Launch *launch) {
                                    {AT_EXECFN, pointers[1]},
                                    {AT_PLATFORM, platform_name},
                                    {AT_NULL, 0}};
-  launch->sp -= (launch->sp - sizeof auxiliary - count * sizeof *pointers) % STACK_ALIGNMENT;
-  push(launch, auxiliary, sizeof auxiliary);
-  push(launch, pointers, count * sizeof *pointers);
+  size_t word_count = count + 2 * COUNT_OF(auxiliary);
+  launch->sp -= (launch->sp - word_count * platform->cpu.address_size) % STACK_ALIGNMENT;
+  for (size_t i = COUNT_OF(auxiliary); i-- > 0;) push_words(launch, auxiliary[i], 2);
+  push_words(launch, pointers, count);
 }
 
 static bool build_stack(Launch *launch) {
@@ -293,11 +305,7 @@ static bool launch_program(Launch *launch, Recording *recording) {
   launch->recorder->kernel = kernel_new(launch->recorder, options);
   if (!map_program(launch) || !build_stack(launch)) return false;
   place_own_code(recording, options, launch->program->bias);
-  Registers registers = {0};
-  recording->platform->prepare_registers(&registers);
-  register_set(cpu, &registers, cpu->counter, launch->entry);
-  register_set(cpu, &registers, cpu->stack_pointer, launch->sp);
-  machine_set_registers(launch->recorder->machine, &registers);
+  machine_aim(launch->recorder->machine, launch->entry, launch->sp);
   recorder_checkpoint(launch->recorder);
   return true;
 }

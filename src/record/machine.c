@@ -4,6 +4,8 @@
 // one cannot be fetched. So one that faults is never counted.
 #include "record/machine.h"
 
+#include <sys/mman.h>
+
 #include "inspect/search.h"
 
 static uint64_t last_byte(const void *range) { return ((const AddressRange *)range)->end - 1; }
@@ -13,14 +15,35 @@ bool is_own_code(const RangeVector *own_code, uint64_t address) {
   return index < own_code->count ? own_code->items[index].start <= address : own_code->count == 0;
 }
 
-static uint64_t engine_register(const Machine *machine, int index) {
+// ---- State
+
+void machine_get_register(const Machine *machine, int index, void *bytes) {
+  const Platform *platform = machine->platform;
+  if (UNLIKELY(!platform->engine_registers[index])) {
+    memcpy(bytes, &machine->thread_pointer, platform->cpu.address_size);
+  } else {
+    uc_reg_read(machine->engine, platform->engine_registers[index], bytes);
+  }
+}
+
+void machine_set_register(Machine *machine, int index, const void *bytes) {
+  const Platform *platform = machine->platform;
+  if (UNLIKELY(!platform->engine_registers[index])) {
+    memcpy(&machine->thread_pointer, bytes, platform->cpu.address_size);
+    platform->set_thread_pointer(machine->engine, machine->thread_pointer);
+  } else {
+    uc_reg_write(machine->engine, platform->engine_registers[index], bytes);
+  }
+}
+
+uint64_t machine_register(const Machine *machine, int index) {
   uint64_t value = 0;
-  uc_reg_read(machine->engine, machine->platform->engine_registers[index], &value);
+  machine_get_register(machine, index, &value);
   return value;
 }
 
 uint64_t machine_pc(const Machine *machine) {
-  return engine_register(machine, machine->platform->cpu.counter);
+  return machine_register(machine, machine->platform->cpu.counter);
 }
 
 void machine_get_registers(const Machine *machine, Registers *registers, int count) {
@@ -28,41 +51,68 @@ void machine_get_registers(const Machine *machine, Registers *registers, int cou
   void *places[MAX_REGISTER_COUNT];
   for (int i = 0; i < count; i++) places[i] = registers->bytes + platform->cpu.registers[i].offset;
   uc_reg_read_batch(machine->engine, (int *)platform->engine_registers, places, count);
+  if (platform->set_thread_pointer)
+    register_set(&platform->cpu, registers, platform->thread_pointer, machine->thread_pointer);
 }
 
 void machine_set_registers(Machine *machine, const Registers *registers) {
-  const Platform *platform = machine->platform;
-  for (int i = 0; i < platform->cpu.register_count; i++) {
-    uc_reg_write(machine->engine, platform->engine_registers[i],
-                 registers->bytes + platform->cpu.registers[i].offset);
-  }
+  const Cpu *cpu = &machine->platform->cpu;
+  uc_context_restore(machine->engine, machine->fresh_state);
+  for (int i = 0; i < cpu->register_count; i++)
+    machine_set_register(machine, i, registers->bytes + cpu->registers[i].offset);
+}
+
+void machine_aim(Machine *machine, uint64_t pc, uint64_t sp) {
+  machine_set_register(machine, machine->platform->cpu.counter, &pc);
+  machine_set_register(machine, machine->platform->cpu.stack_pointer, &sp);
 }
 
 void machine_get_code(Machine *machine, uint64_t address, uint8_t *code) {
-  memset(code, 0, MAX_INSTRUCTION_LENGTH);
+  memset(code, 0, CODE_ROOM);
   memory_get(&machine->memory, address, code,
              memory_extent(&machine->memory, address, MAX_INSTRUCTION_LENGTH, 0));
+}
+
+uint64_t *machine_host_code(Machine *machine) {
+  if (LIKELY(machine->host_code)) return machine->host_code;
+  machine->host_code = mmap(NULL, HOST_CODE_SLOTS * sizeof *machine->host_code,
+                            PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (machine->host_code == MAP_FAILED) out_of_memory();
+  return machine->host_code;
 }
 
 void machine_forget_instructions(Machine *machine) {
   memset(machine->classified, 0, sizeof machine->classified);
 }
 
-// A return or a jump ends every call whose return address it leaves below the stack pointer.
+// ---- Running
+
+// A return or a jump ends every call whose frame address it leaves below the stack pointer. One
+// that is level with it has ended too if calls push something. If they do not, it may only have
+// made a tail call; but not if this is a return, or a longjmp that has ended deeper calls.
+static void end_calls(Machine *machine, uint64_t sp, uint64_t next) {
+  CallVector *calls = &machine->calls;
+  uint32_t depth = calls->count;
+  unsigned pushed = machine->platform->cpu.pushed_by_call;
+  while (calls->count && VECTOR_LAST(calls).frame_address < sp + pushed) calls->count--;
+  if (pushed || !calls->count || VECTOR_LAST(calls).frame_address != sp) return;
+  calls->count -= machine->current.kind == INSTRUCTION_RETURN || calls->count < depth ||
+                  next == VECTOR_LAST(calls).return_address;
+}
+
 static void follow_calls(Machine *machine, uint64_t next) {
   const Classified *instruction = &machine->current;
-  const Platform *platform = machine->platform;
-  uint64_t frame =
-      engine_register(machine, platform->cpu.stack_pointer) + platform->cpu.pushed_by_call;
-  CallVector *calls = &machine->calls;
+  const Cpu *cpu = &machine->platform->cpu;
+  uint64_t sp = machine_register(machine, cpu->stack_pointer);
   if (instruction->kind == INSTRUCTION_CALL) {
-    VECTOR_PUSH(calls, (Call){.time = machine->time,
-                              .site = instruction->address,
-                              .target = next,
-                              .return_address = instruction->address + instruction->length,
-                              .frame_address = frame});
+    VECTOR_PUSH(&machine->calls,
+                (Call){.time = machine->time,
+                       .site = instruction->address,
+                       .target = next,
+                       .return_address = instruction->address + instruction->length,
+                       .frame_address = sp + cpu->pushed_by_call});
   } else if (instruction->kind != INSTRUCTION_SYSTEM_CALL) {
-    while (calls->count && VECTOR_LAST(calls).frame_address < frame) calls->count--;
+    end_calls(machine, sp, next);
   }
 }
 
@@ -81,12 +131,13 @@ static void stop(Machine *machine, Stop reason) {
 
 // Sets `current`, and keeps it for next time unless the code can change.
 static NOINLINE void classify(Machine *machine, uint64_t address, uint32_t length) {
-  uint8_t code[MAX_INSTRUCTION_LENGTH + sizeof(uint64_t)] = {0};
+  uint8_t code[CODE_ROOM];
   machine_get_code(machine, address, code);
   machine->current = (Classified){.address = address,
                                   .length = (uint8_t)MIN(length, MAX_INSTRUCTION_LENGTH),
                                   .is_own = is_own_code(machine->own_code, address)};
   machine->platform->classify(code, &machine->current);
+  machine->current.uses_floating |= machine->current.handling == HANDLING_PERFORMED;
   if (memory_extent(&machine->memory, address, 1, MAY_WRITE)) return;
   machine->classified[address % CLASSIFIED_COUNT] = machine->current;
 }
@@ -94,21 +145,14 @@ static NOINLINE void classify(Machine *machine, uint64_t address, uint32_t lengt
 static NOINLINE Stop obstacle_to(Machine *machine, const Classified *instruction) {
   if (instruction->handling == HANDLING_REPEATED) return STOP_NONE;
   if (instruction->handling >= HANDLING_PERFORMED) return STOP_NOT_EMULATED;
-  const Platform *platform = machine->platform;
-  Memory *memory = &machine->memory;
-  uint8_t code[MAX_INSTRUCTION_LENGTH + sizeof(uint64_t)] = {0};
-  memory_get(memory, instruction->address, code, instruction->length);
-  uint64_t address =
-      platform->operand_address(machine->engine, code, instruction->address + instruction->length);
-  if (instruction->handling == HANDLING_ALIGNED) {
-    machine->bad_address = address;
-    return address % VECTOR_ALIGNMENT ? STOP_MISALIGNED : STOP_NONE;
-  }
-  uint64_t operand = 0;
-  memory_get(memory, address, &operand, memory_extent(memory, address, sizeof operand, 0));
-  machine->correction =
-      platform->correction_for(machine->engine, code, instruction->length, operand);
-  return STOP_NONE;
+  const Observer *observer = &machine->observer;
+  return !observer->allows || observer->allows(observer->context) ? STOP_NONE : STOP_NOT_ALLOWED;
+}
+
+// Returns whether the flags have changed, which translated code would not notice.
+static bool correct(Machine *machine) {
+  return UNLIKELY(machine->current.handling == HANDLING_CHECKED) &&
+         machine->observer.correct(machine->observer.context);
 }
 
 static Stop begin(Machine *machine, uint64_t address, uint32_t length) {
@@ -127,16 +171,17 @@ static Stop begin(Machine *machine, uint64_t address, uint32_t length) {
 }
 
 static void on_instruction(uc_engine *engine, uint64_t address, uint32_t length, void *context) {
+  (void)engine;
   Machine *machine = context;
   if (UNLIKELY(machine->stop)) return;
   if (LIKELY(machine->is_in_flight)) {
     // The engine comes back once more to find the count at zero, which a processor does not.
     if (UNLIKELY(machine->current.handling == HANDLING_REPEATED) &&
-        address == machine->current.address && machine->platform->has_finished_repeating(engine)) {
+        address == machine->current.address && machine->platform->has_finished_repeating(machine)) {
       return;
     }
-    if (UNLIKELY(machine->current.handling == HANDLING_CORRECTED)) {
-      stop(machine, STOP_TO_CORRECT); // translated code would not notice new flags
+    if (correct(machine)) {
+      stop(machine, STOP_FOR_NEW_FLAGS);
       return;
     }
     machine_complete(machine, address);
@@ -166,13 +211,6 @@ static void on_interrupt(uc_engine *engine, uint32_t number, void *context) {
   stop(machine, STOP_INTERRUPT);
 }
 
-static void correct_flags(Machine *machine) {
-  int index = machine->platform->cpu.flags;
-  uint64_t flags =
-      (engine_register(machine, index) & ~machine->correction.mask) | machine->correction.flags;
-  uc_reg_write(machine->engine, machine->platform->engine_registers[index], &flags);
-}
-
 Stop machine_run(Machine *machine, Time time_limit) {
   machine->time_limit = time_limit;
   do {
@@ -180,10 +218,11 @@ Stop machine_run(Machine *machine, Time time_limit) {
     machine->is_in_flight = false;
     uc_emu_start(machine->engine, machine_pc(machine), 0, 0, 0);
     bool cannot_fetch = machine->stop == STOP_BAD_ACCESS && machine->bad_access == MAY_EXECUTE;
-    if (machine->stop == STOP_TO_CORRECT) correct_flags(machine);
-    if (machine->stop == STOP_TO_CORRECT || (cannot_fetch && machine->is_in_flight))
+    bool has_run = cannot_fetch && machine->is_in_flight;
+    if (has_run) correct(machine);
+    if (has_run || machine->stop == STOP_FOR_NEW_FLAGS)
       machine_complete(machine, machine_pc(machine));
-  } while (machine->stop == STOP_TO_CORRECT);
+  } while (machine->stop == STOP_FOR_NEW_FLAGS);
   if (machine->time >= machine->time_limit) return STOP_AT_TIME_LIMIT;
   return machine->stop ? machine->stop : STOP_UNKNOWN_INSTRUCTION;
 }
@@ -203,6 +242,8 @@ Machine *machine_new(const Platform *platform, const RangeVector *own_code, Obse
   if (error) INTERNAL_ERROR("the emulator cannot start: %s", uc_strerror(error));
   machine->memory.engine = machine->engine;
   platform->prepare_engine(machine->engine);
+  if (uc_context_alloc(machine->engine, &machine->fresh_state)) out_of_memory();
+  uc_context_save(machine->engine, machine->fresh_state);
   uc_ctl_exits_enable(machine->engine); // with none listed, no address stops the engine
   add_hook(machine, UC_HOOK_CODE, (void *)on_instruction, machine);
   add_hook(machine, UC_HOOK_MEM_INVALID, (void *)on_bad_access, machine);
@@ -214,7 +255,9 @@ Machine *machine_new(const Platform *platform, const RangeVector *own_code, Obse
 
 void machine_free(Machine *machine) {
   if (!machine) return;
+  uc_context_free(machine->fresh_state);
   uc_close(machine->engine);
+  if (machine->host_code) munmap(machine->host_code, HOST_CODE_SLOTS * sizeof *machine->host_code);
   memory_free(&machine->memory);
   VECTOR_FREE(&machine->calls);
   heap_free(machine);

@@ -11,7 +11,7 @@
 #include "record/machine.h"
 
 enum {
-  CHECKPOINT_INTERVAL = 1 << 16, // there is one at each multiple, which bounds the cost of a jump
+  CHECKPOINT_INTERVAL = 1 << 14, // there is one at each multiple, which bounds the cost of a jump
   FILTER_BYTES = 4096
 };
 
@@ -48,8 +48,9 @@ static inline bool filter_may_have(const Filter *filter, uint64_t address) {
   return filter->bits[address / 8 % FILTER_BYTES] >> address % 8 & 1;
 }
 
-// Recording.patches has, for each performed instruction in turn, a list of these and PATCH_END.
-// Any other first byte is a register's index, and its new value follows.
+// Recording.patches has, for each performed or corrected instruction in turn, the low 16 bits of
+// its time, a list of these, and PATCH_END. Any other first byte is a register's index, and its new
+// value follows.
 enum {
   PATCH_MEMORY = 0xfe, // then 8 bytes of address, 4 of size, and the contents
   PATCH_END = 0xff
@@ -106,8 +107,10 @@ Module *recording_add_module(Recording *recording, const char *path, Text bytes)
 // The index of the checkpoint that starts the segment with this time in it.
 uint32_t recording_segment_at(const Recording *recording, Time time);
 Time recording_segment_end(const Recording *recording, uint32_t segment);
+size_t recording_patch_end(const Recording *recording, uint32_t segment);
 
-// Puts the machine in the state of a checkpoint. Its memory is as `place` says.
+// Puts the machine in the state of a checkpoint. Of its memory, only the code is brought there; any
+// other page must be brought before it is used (see history_bring).
 void recording_restore(const Recording *recording, uint32_t checkpoint, Machine *machine,
                        HistoryPlace *place);
 

@@ -60,10 +60,77 @@ static void on_write(uc_engine *engine, uc_mem_type type, uint64_t address, int 
   if (memcmp(old, &value, known) != 0) recorder->probe.address = 0;
 }
 
+// ---- Patches
+
+static Buffer *open_patch(Recorder *recorder) {
+  Buffer *patches = &recorder->recording->patches;
+  if (!recorder->has_open_patch)
+    store16(buffer_extend(patches, sizeof(uint16_t)), (uint16_t)recorder->machine->time);
+  recorder->has_open_patch = true;
+  return patches;
+}
+
+static void close_patch(Recorder *recorder) {
+  if (recorder->has_open_patch) buffer_byte(&recorder->recording->patches, PATCH_END);
+  recorder->has_open_patch = false;
+}
+
+// Gives the machine's register the value that it has in `wanted`. Returns whether that is a change.
+static bool patch_register(Recorder *recorder, int index, const Registers *wanted) {
+  const RegisterInfo *info = &recorder->machine->platform->cpu.registers[index];
+  const uint8_t *bytes = wanted->bytes + info->offset;
+  uint8_t now[MAX_REGISTER_SIZE];
+  machine_get_register(recorder->machine, index, now);
+  if (memcmp(now, bytes, info->size) == 0) return false;
+  machine_set_register(recorder->machine, index, bytes);
+  Buffer *patches = open_patch(recorder);
+  buffer_byte(patches, index);
+  buffer_append(patches, bytes, info->size);
+  return true;
+}
+
+static bool on_starting(void *context) {
+  Recorder *recorder = context;
+  Machine *machine = recorder->machine;
+  uint8_t code[CODE_ROOM] = {0};
+  memory_get(&machine->memory, machine->current.address, code, machine->current.length);
+  Outcome *outcome = &recorder->outcome;
+  outcome->count = 0;
+  outcome->address = outcome->size = 0;
+  recorder->verdict = machine->platform->foresee(machine, code, outcome);
+  return recorder->verdict == VERDICT_RUNS;
+}
+
+static bool on_correcting(void *context) {
+  Recorder *recorder = context;
+  Machine *machine = recorder->machine;
+  const Cpu *cpu = &machine->platform->cpu;
+  Outcome *outcome = &recorder->outcome;
+  bool has_new_flags = false;
+  for (int i = 0; i < outcome->count; i++) {
+    int index = outcome->indices[i];
+    if (index == cpu->flags) {
+      register_set(cpu, &outcome->registers, index,
+                   (machine_register(machine, index) & ~outcome->flag_mask) |
+                       (register_value(cpu, &outcome->registers, index) & outcome->flag_mask));
+    }
+    has_new_flags |= patch_register(recorder, index, &outcome->registers) && index == cpu->flags;
+  }
+  uint8_t stored[sizeof outcome->bytes];
+  memory_get(&machine->memory, outcome->address, stored, outcome->size);
+  if (memcmp(stored, outcome->bytes, outcome->size) != 0)
+    recorder_store(recorder, outcome->address, outcome->bytes, outcome->size);
+  close_patch(recorder);
+  return has_new_flags;
+}
+
+// ---- Starting and stopping
+
 static void start_machine(Recorder *recorder) {
   Recording *recording = recorder->recording;
-  recorder->machine = machine_new(recording->platform, &recording->own_code,
-                                  (Observer){on_completed, on_write, NULL, recorder});
+  recorder->machine =
+      machine_new(recording->platform, &recording->own_code,
+                  (Observer){on_completed, on_starting, on_correcting, on_write, NULL, recorder});
   recorder->machine->step_limit = recorder->step_limit;
 }
 
@@ -120,6 +187,7 @@ void recorder_checkpoint(Recorder *recorder) {
                            .innermost_call = save_calls(recorder),
                            .least_depth = machine->calls.count};
   get_all_registers(machine, &checkpoint.registers);
+  machine_set_registers(machine, &checkpoint.registers); // exactly as a replay will have them
   VECTOR_PUSH(&recording->checkpoints, checkpoint);
   history_checkpoint(&recording->history, &machine->memory);
 
@@ -140,7 +208,9 @@ void recorder_rewind(Recorder *recorder, Time time, uint64_t steps) {
   start_machine(recorder);
   HistoryPlace place = {0};
   recording_restore(recording, recording->checkpoints.count - 1, recorder->machine, &place);
-  VECTOR_FREE(&place.offsets);
+  history_bring(&recording->history, &recorder->machine->memory, &place,
+                (AddressRange){0, UINT64_MAX});
+  VECTOR_FREE(&place.pages);
   recorder->saved_calls.count = 0;
   recorder->probe.address = 0;
   recorder->loop_length = 0;
@@ -161,7 +231,7 @@ bool recorder_store(Recorder *recorder, uint64_t address, const void *bytes, siz
   if (memory_extent(&recorder->machine->memory, address, size, MAY_WRITE) < size) return false;
   if (size == 0) return true;
   recorder_put(recorder, address, bytes, size);
-  Buffer *patches = &recorder->recording->patches;
+  Buffer *patches = open_patch(recorder);
   buffer_byte(patches, PATCH_MEMORY);
   store64(buffer_extend(patches, sizeof(uint64_t)), address);
   store32(buffer_extend(patches, sizeof(uint32_t)), (uint32_t)size);
@@ -219,42 +289,63 @@ static const char *why_inaccessible(const Memory *memory, uint64_t address, unsi
                                                : "which is not mapped";
 }
 
-static void end_by_bad_access(Recorder *recorder, Stop stop) {
+static void end_by_bad_access(Recorder *recorder) {
   const Machine *machine = recorder->machine;
   uint64_t address = machine->bad_address;
   unsigned access = machine->bad_access;
   char cause[sizeof recorder->recording->ending.text];
-  if (stop == STOP_MISALIGNED) {
-    snprintf(cause, sizeof cause, "vector operand at 0x%" PRIx64 ", which is not a multiple of 16",
-             address);
-  } else {
-    const char *verb = access == MAY_READ    ? "read from"
-                       : access == MAY_WRITE ? "write to"
-                                             : "jump to";
-    snprintf(cause, sizeof cause, "%s 0x%" PRIx64 ", %s", verb, address,
-             why_inaccessible(&machine->memory, address, access));
-  }
+  const char *verb = access == MAY_READ    ? "read from"
+                     : access == MAY_WRITE ? "write to"
+                                           : "jump to";
+  snprintf(cause, sizeof cause, "%s 0x%" PRIx64 ", %s", verb, address,
+           why_inaccessible(&machine->memory, address, access));
   recorder_end_by_signal(recorder, SIGSEGV, cause);
   recorder->recording->ending.address = address;
 }
 
-static void end_by_unsupported_instruction(Recorder *recorder) {
+static void end_by_misalignment(Recorder *recorder) {
+  const Platform *platform = recorder->machine->platform;
+  char cause[sizeof recorder->recording->ending.text];
+  snprintf(cause, sizeof cause, "%s at 0x%" PRIx64 ", which is not a multiple of %d",
+           platform->aligned_thing, recorder->outcome.address, STRICT_ALIGNMENT);
+  recorder_end_by_signal(recorder, platform->misalignment_signal, cause);
+  recorder->recording->ending.address = recorder->outcome.address;
+}
+
+// With no `reason`, it is that the processor has no such instruction.
+static void end_by_unsupported_instruction(Recorder *recorder, const char *reason) {
   Machine *machine = recorder->machine;
-  uint8_t code[MAX_INSTRUCTION_LENGTH];
+  uint8_t code[CODE_ROOM];
   machine_get_code(machine, machine_pc(machine), code);
   Buffer text = {0};
   Disassembler *disassembler = disassembler_new(machine->platform->cpu.machine, SYNTAX_ATT);
-  Decoded decoded =
-      disassemble(disassembler, (Text){(char *)code, sizeof code}, machine_pc(machine), &text);
+  Decoded decoded = disassemble(disassembler, (Text){(char *)code, MAX_INSTRUCTION_LENGTH},
+                                machine_pc(machine), &text);
   disassembler_free(disassembler);
   if (decoded.kind == DECODED_INVALID) {
-    recorder_end_by_signal(recorder, SIGILL, "the bytes are not an instruction");
+    recorder_end_by_signal(recorder, SIGILL, "the bytes are not an instruction of this processor");
   } else {
-    recording_end(recorder->recording, ENDING_UNSUPPORTED,
-                  "unsupported instruction %.*s; the processor is %s", decoded.name_end, text.bytes,
-                  machine->platform->cpu.model);
+    recording_end(recorder->recording, ENDING_UNSUPPORTED, "unsupported instruction %.*s; %s%s",
+                  decoded.name_end, text.bytes, reason ? reason : "the processor is ",
+                  reason ? "" : machine->platform->cpu.model);
   }
   buffer_free(&text);
+}
+
+static void end_by_verdict(Recorder *recorder) {
+  switch (recorder->verdict) {
+  case VERDICT_MISALIGNED:
+    end_by_misalignment(recorder);
+    break;
+  case VERDICT_FLOATING_TRAP:
+    recorder_end_by_signal(recorder, SIGFPE, "a floating exception whose trap is enabled");
+    break;
+  case VERDICT_UNSUPPORTED_TRAP:
+    end_by_unsupported_instruction(recorder, "it raises an x87 exception whose trap is enabled");
+    break;
+  default:
+    end_by_unsupported_instruction(recorder, "its exact result needs an x86-64 host");
+  }
 }
 
 static void end_by_instruction(Recorder *recorder) {
@@ -269,15 +360,20 @@ static void end_by_instruction(Recorder *recorder) {
     recorder_end_by_signal(recorder, SIGSEGV, "an instruction that only the kernel may run");
     break;
   default:
-    end_by_unsupported_instruction(recorder);
+    end_by_unsupported_instruction(recorder, NULL);
   }
 }
 
 static void end_by_interrupt(Recorder *recorder) {
   int signal = recorder->machine->platform->signal_for_interrupt(recorder->machine->interrupt);
+  if (!signal) {
+    end_by_unsupported_instruction(recorder, NULL);
+    return;
+  }
   recorder_end_by_signal(recorder, signal,
-                         signal == SIGFPE ? "division by zero, or a quotient that does not fit"
-                                          : "the processor refused the instruction");
+                         signal == SIGFPE   ? "division by zero, or a quotient that does not fit"
+                         : signal == SIGBUS ? "a misaligned address"
+                                            : "the processor refused the instruction");
 }
 
 static void end_at_limit(Recorder *recorder, uint64_t limit, const char *unit) {
@@ -287,40 +383,25 @@ static void end_at_limit(Recorder *recorder, uint64_t limit, const char *unit) {
 
 // ---- Running
 
-static void note_changed_registers(Recorder *recorder, const Registers *before,
-                                   const Registers *after) {
-  const Cpu *cpu = &recorder->machine->platform->cpu;
-  Buffer *patches = &recorder->recording->patches;
-  for (int i = 0; i < cpu->register_count; i++) {
-    const RegisterInfo *info = &cpu->registers[i];
-    if (memcmp(before->bytes + info->offset, after->bytes + info->offset, info->size) == 0)
-      continue;
-    buffer_byte(patches, i);
-    buffer_append(patches, after->bytes + info->offset, info->size);
-  }
-  buffer_byte(patches, PATCH_END);
-}
-
 // Returns false if the instruction did not take place.
 static bool perform(Recorder *recorder) {
   Machine *machine = recorder->machine;
   const Cpu *cpu = &machine->platform->cpu;
-  uint8_t code[MAX_INSTRUCTION_LENGTH];
+  uint8_t code[CODE_ROOM];
   machine_get_code(machine, machine->current.address, code);
-  Registers before;
-  get_all_registers(machine, &before);
-  Registers after = before;
+  Registers after;
+  get_all_registers(machine, &after);
   uint64_t next = machine->current.address + machine->current.length;
   register_set(cpu, &after, cpu->counter, next);
-  machine->platform->perform(code, &after, machine->time);
+  machine->platform->perform(cpu, code, &after, machine->time);
   if (machine->current.kind == INSTRUCTION_SYSTEM_CALL) {
     if (!recorder->kernel) {
       recording_end(recorder->recording, ENDING_UNSUPPORTED, "a blank machine has no system calls");
     }
     if (!recorder->kernel || !kernel_call(recorder->kernel, &after)) return false;
   }
-  note_changed_registers(recorder, &before, &after);
-  machine_set_registers(machine, &after);
+  for (int i = 0; i < cpu->register_count; i++) patch_register(recorder, i, &after);
+  close_patch(recorder);
   recorder->probe.address = 0;
   machine_complete(machine, next);
   return true;
@@ -333,15 +414,17 @@ static bool handle(Recorder *recorder, Stop stop, Time start) {
   case STOP_AT_STEP_LIMIT:
     end_at_limit(recorder, recorder->step_limit, "step");
     break;
-  case STOP_MISALIGNED:
+  case STOP_NOT_ALLOWED:
+    end_by_verdict(recorder);
+    break;
   case STOP_BAD_ACCESS:
-    end_by_bad_access(recorder, stop);
+    end_by_bad_access(recorder);
     break;
   case STOP_INTERRUPT:
     end_by_interrupt(recorder);
     break;
   case STOP_UNKNOWN_INSTRUCTION:
-    end_by_unsupported_instruction(recorder);
+    end_by_unsupported_instruction(recorder, NULL);
     break;
   case STOP_NOT_EMULATED:
     if (machine->current.handling == HANDLING_PERFORMED) {
@@ -421,11 +504,7 @@ Recording *recording_start_blank(const Cpu *cpu, Text code, uint64_t address, ui
   recorder_map(recorder,
                (Mapping){page_start(address), end, MAY_READ | MAY_EXECUTE, MAPPING_ANONYMOUS, 0});
   recorder_put(recorder, address, code.bytes, code.length);
-  Registers registers = {0};
-  recording->platform->prepare_registers(&registers);
-  register_set(cpu, &registers, cpu->counter, address);
-  register_set(cpu, &registers, cpu->stack_pointer, recording->platform->stack_top);
-  machine_set_registers(recorder->machine, &registers);
+  machine_aim(recorder->machine, address, recording->platform->stack_top);
   recorder_checkpoint(recorder);
   return recording;
 }

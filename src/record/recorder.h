@@ -24,6 +24,9 @@ struct Recorder {
   Filter *filter;
   IndexVector saved_calls; // for each of the machine's outer calls, its index in the recording
   bool needs_checkpoint;
+  Verdict verdict; // on the latest instruction that was foreseen
+  Outcome outcome;
+  bool has_open_patch;
   LoopProbe probe;
   Time loop_length; // of an endless one, once found
 };

@@ -149,6 +149,12 @@ Time recording_segment_end(const Recording *recording, uint32_t segment) {
   return is_last ? recording->time : recording->checkpoints.items[segment + 1].time;
 }
 
+size_t recording_patch_end(const Recording *recording, uint32_t segment) {
+  bool is_last = segment + 1 == recording->checkpoints.count;
+  return is_last ? recording->patches.length
+                 : recording->checkpoints.items[segment + 1].patch_offset;
+}
+
 static void restore_calls(const Recording *recording, uint32_t innermost, CallVector *calls) {
   const SavedCall *saved = recording->calls.items;
   uint32_t depth = 0;
@@ -164,7 +170,13 @@ void recording_restore(const Recording *recording, uint32_t checkpoint, Machine 
   const Checkpoint *state = &recording->checkpoints.items[checkpoint];
   memory_set_mappings(&machine->memory, recording->mappings.items + state->first_mapping,
                       state->mapping_count);
-  history_restore(&recording->history, &machine->memory, place, checkpoint);
+  history_aim(place, checkpoint);
+  for (uint32_t i = 0; i < state->mapping_count; i++) {
+    const Mapping *mapping = &machine->memory.mappings.items[i];
+    if (!(mapping->permissions & MAY_EXECUTE)) continue;
+    history_bring(&recording->history, &machine->memory, place,
+                  (AddressRange){mapping->start, mapping->end});
+  }
   machine_forget_instructions(machine);
   machine_set_registers(machine, &state->registers);
   restore_calls(recording, state->innermost_call, &machine->calls);

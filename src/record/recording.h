@@ -21,6 +21,7 @@ typedef uint64_t Time;
 typedef struct {
   Text executable;          // the ELF file, which is copied
   const char *path;         // where it is, for $ORIGIN and /proc/self/exe; or NULL
+  const char *sysroot;      // where the loader and the libraries are looked for first; or NULL
   StringVector arguments;   // the first is the program's name
   StringVector environment; // "NAME=VALUE"; nothing is inherited
 

@@ -34,13 +34,18 @@ Program *run_module_program(Run *run, uint32_t index) {
   return module->is_sound ? &module->program : NULL;
 }
 
+// i386 code calls one of these to learn its own address.
+bool is_address_thunk(const char *name) {
+  return name && text_starts_with(text_of(name), "__x86.get_pc_thunk.");
+}
+
 // Without symbols, all of the executable's code counts.
 static void list_own_code(Run *run, RecordOptions *options) {
   VECTOR(AddressRange) ranges = {0};
   const Program *program = run->program;
   for (const Item *item = program->items.items; item < program->items.items + program->items.count;
        item++) {
-    if (!item->is_function || !item->is_own) continue;
+    if (!item->is_function || !item->is_own || is_address_thunk(item->name)) continue;
     VECTOR_PUSH_IN(&run->arena, &ranges, item->range);
     VECTOR_PUSH_IN(&run->arena, &ranges, item->cold);
   }
@@ -54,18 +59,23 @@ static void list_own_code(Run *run, RecordOptions *options) {
   options->own_code_count = ranges.count;
 }
 
-// The emulator does not raise SSE's sticky flags, and nothing would show that they are missing.
-static void warn_of_floating_flags(const Binary *binary, Diagnostics *diag) {
+// x86's sticky flags come from the host's processor, and nothing would show that they are missing.
+static bool can_have_floating_flags(const Binary *binary, Diagnostics *diag) {
+#ifdef __x86_64__
+  bool has_flags = true;
+#else
+  bool has_flags = binary->header.e_machine == EM_AARCH64;
+#endif
   const BinarySymbols *symbols =
       binary->dynamic_symbols.count ? &binary->dynamic_symbols : &binary->symbols;
-  for (uint32_t i = 0; i < symbols->count; i++) {
+  for (uint32_t i = 0; !has_flags && i < symbols->count; i++) {
     const char *name = symbols->items[i].name;
     if (strcmp(name, "fetestexcept") != 0 && strcmp(name, "fegetexceptflag") != 0) continue;
-    diag_warning(diag, 0,
-                 "%s may give other answers here: float and double arithmetic raises no flags "
-                 "while it is recorded",
-                 name);
+    diag_error(diag, 0, "an x86 program that calls %s can be recorded only on an x86-64 host",
+               name);
+    return false;
   }
+  return true;
 }
 
 static Recording *start_recording(const Run *run, const RecordOptions *options, Diagnostics *diag) {
@@ -83,7 +93,7 @@ bool run_start(Run *run, RecordOptions *options, Diagnostics *diag) {
   run->program = &module->program;
   options->executable = module->file.bytes;
   list_own_code(run, options);
-  warn_of_floating_flags(&run->program->binary, diag);
+  if (!can_have_floating_flags(&run->program->binary, diag)) return false;
   run->options = *options;
   if (options->path) run->options.path = arena_format(&run->arena, "%s", options->path);
   run->recording = start_recording(run, options, diag);

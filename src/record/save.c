@@ -9,7 +9,7 @@
 
 #define MAGIC "\x89VITRO\r\n"
 
-enum { FORMAT_VERSION = 1, MAGIC_SIZE = sizeof MAGIC - 1 };
+enum { FORMAT_VERSION = 2, MAGIC_SIZE = sizeof MAGIC - 1 };
 
 typedef struct {
   char magic[MAGIC_SIZE];
@@ -176,6 +176,7 @@ static void code_checkpoint(Codec *codec, Checkpoint *checkpoint) {
   expect(codec, is_first ? !checkpoint->time && !checkpoint->step
                          : follows(checkpoint - 1, checkpoint->time, checkpoint->step));
   expect(codec, checkpoint->patch_offset <= recording->patches.length);
+  expect(codec, is_first || checkpoint->patch_offset >= checkpoint[-1].patch_offset);
   expect(codec, checkpoint->innermost_call == NO_CALL ||
                     checkpoint->innermost_call < recording->calls.count);
   expect(codec, (uint64_t)checkpoint->first_mapping + checkpoint->mapping_count <=
@@ -206,7 +207,7 @@ static void code_transfer(Codec *codec, SavedTransfer *transfer) {
 }
 
 static void code_pages(Codec *codec, History *history) {
-  if (!codec->out) history_expect(history, codec->recording->checkpoints.count);
+  if (!codec->out) history->checkpoint_count = codec->recording->checkpoints.count;
   uint64_t count = code_number(codec, history->pages.count);
   for (uint64_t i = 0; i < count && !codec->is_damaged; i++) {
     const Page *page = codec->out ? history->pages.items[i] : &(Page){0};

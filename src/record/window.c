@@ -3,9 +3,15 @@
 
 // ---- Taking notes
 
+void window_bring(Window *window, uint64_t address, size_t size) {
+  history_bring(&window->recording->history, &window->machine->memory, &window->place,
+                (AddressRange){address, address + size});
+}
+
 static void note_write(Window *window, uint64_t address, size_t size) {
   Memory *memory = &window->machine->memory;
   if (memory_extent(memory, address, size, 0) < size) return; // only in a damaged recording
+  window_bring(window, address, size);
   bool has_written = window->writes.count > VECTOR_LAST(&window->notes).writes;
   WindowWrite *last = has_written ? &VECTOR_LAST(&window->writes) : NULL;
   if (last && address >= last->address && address + size <= last->address + last->size) return;
@@ -27,6 +33,7 @@ static void on_read(uc_engine *engine, uc_mem_type type, uint64_t address, int s
                     void *context) {
   (void)engine, (void)type, (void)value;
   Window *window = context;
+  window_bring(window, address, (size_t)size);
   bool has_read = window->reads.count > VECTOR_LAST(&window->notes).reads;
   AddressRange *last = has_read ? &VECTOR_LAST(&window->reads) : NULL;
   if (last && address == last->end) {
@@ -91,11 +98,18 @@ static void on_completed(void *context, uint64_t next) {
 
 // Returns NULL if there are not so many left.
 static const char *take_patch_bytes(Window *window, size_t size) {
-  const Buffer *patches = &window->recording->patches;
   size_t offset = window->patch_offset + window->patches_used;
-  if (size > patches->length - offset) return NULL;
+  if (size > window->patch_end - offset) return NULL;
   window->patches_used += size;
-  return patches->bytes + offset;
+  return window->recording->patches.bytes + offset;
+}
+
+// Starts on the patch for the instruction in hand, if it has one.
+static bool take_patch_time(Window *window) {
+  const char *time = take_patch_bytes(window, sizeof(uint16_t));
+  if (!time || load16(time) == (uint16_t)window->machine->time) return time;
+  window->patches_used -= sizeof(uint16_t);
+  return false;
 }
 
 static bool patch_memory(Window *window) {
@@ -112,40 +126,46 @@ static bool patch_memory(Window *window) {
   return true;
 }
 
-static bool patch_register(Window *window, unsigned index, Registers *registers) {
+static bool patch_register(Window *window, unsigned index) {
   const Cpu *cpu = &window->machine->platform->cpu;
   if (index >= (unsigned)cpu->register_count) return false;
-  const RegisterInfo *info = &cpu->registers[index];
-  const char *bytes = take_patch_bytes(window, info->size);
-  if (bytes) memcpy(registers->bytes + info->offset, bytes, info->size);
-  return bytes;
+  const char *bytes = take_patch_bytes(window, cpu->registers[index].size);
+  if (!bytes) return false;
+  uint64_t value[MAX_REGISTER_SIZE / sizeof(uint64_t)] = {0};
+  memcpy(value, bytes, cpu->registers[index].size);
+  machine_set_register(window->machine, (int)index, value);
+  window->has_new_flags |= index == (unsigned)cpu->flags;
+  return true;
 }
 
-static bool apply_patches(Window *window) {
-  Machine *machine = window->machine;
-  Registers registers = window->registers;
+static bool apply_patch(Window *window) {
   for (;;) {
     const uint8_t *kind = (const uint8_t *)take_patch_bytes(window, 1);
-    if (!kind) return false;
-    if (*kind == PATCH_END) break;
-    if (!(*kind == PATCH_MEMORY ? patch_memory(window) : patch_register(window, *kind, &registers)))
+    if (!kind || *kind == PATCH_END) return kind;
+    if (!(*kind == PATCH_MEMORY ? patch_memory(window) : patch_register(window, *kind)))
       return false;
   }
-  machine_set_registers(machine, &registers);
-  machine_complete(machine, machine_pc(machine));
-  return true;
+}
+
+static bool on_correcting(void *context) {
+  Window *window = context;
+  window->has_new_flags = false;
+  if (take_patch_time(window)) apply_patch(window);
+  return window->has_new_flags;
 }
 
 bool window_extend(Window *window) {
   Machine *machine = window->machine;
   Time end = recording_segment_end(window->recording, window->segment);
+  window->patch_end = recording_patch_end(window->recording, window->segment);
   window_go_to(window, window_end(window));
   while (machine->time < end) {
     Stop stop = machine_run(machine, end);
     if (stop == STOP_AT_TIME_LIMIT) break;
     bool is_performed =
         stop == STOP_NOT_EMULATED && machine->current.handling == HANDLING_PERFORMED;
-    if (!is_performed || !apply_patches(window)) return false;
+    if (!is_performed || !take_patch_time(window) || !apply_patch(window)) return false;
+    machine_complete(machine, machine_pc(machine));
   }
   return true;
 }
@@ -218,8 +238,9 @@ static void enter(Window *window, uint32_t segment) {
 
 void window_open(Window *window, Recording *recording, uint32_t segment) {
   *window = (Window){.recording = recording};
-  window->machine = machine_new(recording->platform, &recording->own_code,
-                                (Observer){on_completed, on_write, on_read, window});
+  window->machine =
+      machine_new(recording->platform, &recording->own_code,
+                  (Observer){on_completed, NULL, on_correcting, on_write, on_read, window});
   enter(window, segment);
 }
 
@@ -241,7 +262,7 @@ void window_move(Window *window, uint32_t segment) {
 
 void window_close(Window *window) {
   machine_free(window->machine);
-  VECTOR_FREE(&window->place.offsets);
+  VECTOR_FREE(&window->place.pages);
   VECTOR_FREE(&window->notes);
   VECTOR_FREE(&window->flips);
   VECTOR_FREE(&window->writes);

@@ -41,6 +41,8 @@ typedef struct {
   Time start;
   size_t patch_offset; // at the start
   size_t patches_used;
+  size_t patch_end;
+  bool has_new_flags;  // from the latest patch
   VECTOR(Notes) notes; // one more than the instructions
   VECTOR(RegisterFlip) flips;
   VECTOR(WindowWrite) writes;
@@ -54,6 +56,9 @@ typedef struct {
 // Opens it on the segment, with nothing replayed yet. The struct must not be moved afterwards.
 void window_open(Window *window, Recording *recording, uint32_t segment);
 void window_close(Window *window);
+
+// Makes these bytes of the machine's memory ready to be read.
+void window_bring(Window *window, uint64_t address, size_t size);
 
 // Goes to the start of any segment.
 void window_move(Window *window, uint32_t segment);

@@ -146,7 +146,7 @@ static uint64_t take(Arguments *arguments, char letter) {
   if (letter == 'd' && arguments->floats_taken < cpu->floating_argument_count) {
     bits = cursor_register(arguments->cursor,
                            cpu->first_floating_argument + arguments->floats_taken++);
-  } else if (letter != 'd' && arguments->integers_taken < REGISTER_ARGUMENT_COUNT) {
+  } else if (letter != 'd' && arguments->integers_taken < cpu->integer_argument_count) {
     bits = cursor_register(arguments->cursor, cpu->integer_arguments[arguments->integers_taken++]);
   } else {
     cursor_read(arguments->cursor, arguments->stack, &bits, sizeof bits);
