@@ -11,12 +11,13 @@ import linker
 import objdump
 import projects
 import recorder
+import size
 import views
 from harness import HERE, WORKLOADS, Bench
 
 TABLES = (compiler.TABLES | projects.TABLES
           | assembler.TABLES | linker.TABLES | objdump.TABLES | recorder.TABLES
-          | views.TABLES)
+          | views.TABLES | size.TABLES)
 
 
 def main() -> None:

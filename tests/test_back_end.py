@@ -14,7 +14,7 @@ class Pressure(support.TestCase):
         self.write("random.c", pressure_programs.generate(seed, 8))
         self.command("gcc", *STRICT, "random.c", "-o", "expected")
         expected = self.command("./expected").stdout
-        for level in dict.fromkeys([*support.LEVELS, "-Og"]):
+        for level in dict.fromkeys([*support.LEVELS, "-Og", "-Os"]):
             with self.subTest(level=level):
                 self.cc(level, *STRICT, *flags, "-fverify-ir", "random.c", "-o", "actual")
                 self.assertEqual(self.command("./actual").stdout, expected)
@@ -40,6 +40,21 @@ class Shapes(support.TestCase):
         code = self.instructions("int g(void); int a, b, c;\n"
                                  "int f(void) { a = a ? b * c : a / b; return g() * g() + b; }")
         self.assertEqual([line for line in code if "(%rbp)" in line or "(%rsp)" in line], [])
+
+    def test_small_code_has_one_copy_of_a_tail_and_of_the_epilogue(self):
+        code = self.instructions("""int g(int), h(int); int f(int x, int *p) {
+            if (x > 9) { g(1); *p = h(x); return 3; }
+            if (x < 0) { g(2); *p = h(x); return 3; }
+            return g(x) + x; }""", "-Os")
+        self.assertEqual((code.count("call h@PLT"), code.count("ret")), (1, 1))
+
+    def test_a_value_stays_in_a_register_that_the_callee_leaves_alone(self):
+        source = "ATTRIBUTE int g(int x) { return x + 1; } int f(int x) { return g(x) * x; }"
+        for flags, saves in [(["-DATTRIBUTE="], False), (["-DATTRIBUTE=", "-fPIC"], True),
+                             (["-DATTRIBUTE=__attribute__((noipa))"], True),
+                             (["-DATTRIBUTE=__attribute__((weak))"], True)]:
+            code = self.instructions(source, "-O2", "-fno-inline", *flags)
+            self.assertEqual("pushq %rbx" in code, saves, flags)
 
     def test_an_update_is_one_instruction(self):
         self.assertIn("addl $5, a(%rip)", self.instructions("int a; void f(void) { a += 5; }"))
