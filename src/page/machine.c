@@ -36,7 +36,7 @@ static void write_roles(Json *json, const Cpu *cpu) {
   json_string(json, "framePointer", cpu->registers[cpu->frame_pointer].name);
   json_string(json, "result", cpu->registers[cpu->result].name);
   json_open_array(json, "arguments");
-  for (int i = 0; i < REGISTER_ARGUMENT_COUNT; i++)
+  for (int i = 0; i < cpu->integer_argument_count; i++)
     json_string(json, NULL, cpu->registers[cpu->integer_arguments[i]].name);
   json_close_array(json);
   json_open_array(json, "flagNames");
