@@ -128,7 +128,7 @@ static ReferenceChain chain_from(Search *search, Reached last, const char *name)
 
 // Ways from the entry point come before ways from anywhere else.
 ReferenceChain reference_chain_to(Program *program, const Item *item, const char *name,
-                                  Arena *arena) {
+                                  ThreadUses uses, Arena *arena) {
   Search search = {program, arena, .is_reached = ARENA_ARRAY(arena, bool, program->items.count)};
   reach(&search, program->binary.header.e_entry, (Reached){0});
   bool has_all_roots = false;
@@ -140,6 +140,10 @@ ReferenceChain reference_chain_to(Program *program, const Item *item, const char
     if (i == search.reached.count) return (ReferenceChain){0};
     Reached next = search.reached.items[i];
     if (item && next.item->range.start == item->range.start) return chain_from(&search, next, name);
+    for (uint32_t j = 0; j < uses.count; j++) {
+      if (uses.items[j].function != next.item) continue;
+      return chain_from(&search, (Reached){.parent = i + 1, .from = uses.items[j].address}, name);
+    }
     References references = references_of(program, next.item, arena);
     for (const Reference *each = references.items; each < references.items + references.count;
          each++) {

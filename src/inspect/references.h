@@ -22,10 +22,19 @@ typedef struct {
 
 typedef VECTOR(ChainStep) ReferenceChain;
 
-// A shortest way from where a linked program starts to an item, or else to the library symbol
-// `name`. It is empty if there is none.
+// A linked program reaches a thread-local variable by a plain number, so only its objects can tell
+// which instructions do.
+typedef struct {
+  const Item *function;
+  uint64_t address;
+} ThreadUse;
+
+typedef VECTOR(ThreadUse) ThreadUses;
+
+// A shortest way from where a linked program starts to an item or to one of `uses`, or else to the
+// library symbol `name`. It is empty if there is none.
 ReferenceChain reference_chain_to(Program *program, const Item *item, const char *name,
-                                  Arena *arena);
+                                  ThreadUses uses, Arena *arena);
 
 // Whether a symbol, such as "printf@plt" or "printf@GLIBC_2.2.5", stands for `name`.
 bool symbol_stands_for(const BinarySymbol *symbol, const char *name);

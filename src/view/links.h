@@ -15,6 +15,7 @@ enum { LINKS_SYMBOL, LINKS_RUN, LINKS_RUN_OPTIONS }; // the view's own options
 typedef enum {
   ROUTE_ASSEMBLER, // the target is in the same section, so the object has no relocation
   ROUTE_DIRECT,
+  ROUTE_THUNK,  // since the target is beyond a branch's reach
   ROUTE_ABSENT, // to a weak symbol that nothing defines
   ROUTE_PLT,
   ROUTE_INDIRECT, // through the PLT, to whichever function a resolver picks
@@ -47,7 +48,8 @@ typedef struct {
 
   // Where a jump, a call or a rip-relative operand leads, by the disassembler.
   bool has_destination;
-  uint64_t next_instruction;
+  bool counts_from_start; // of the instruction, as on AArch64, and not from its end
+  uint64_t origin;
   uint64_t destination;
 } HoleForm;
 
@@ -85,7 +87,9 @@ typedef struct {
   uint64_t plus;
   uint64_t minus;
   uint64_t value;
-  uint64_t slot;           // in the GOT, or zero
+  uint64_t slot;  // in the GOT, or zero
+  uint64_t thunk; // or zero
+  uint64_t thunk_target;
   const char *loader_type; // of the loader's relocation for the hole, its slot or its copy; or NULL
   uint64_t loader_place;
   LoadedWord loaded[MOMENT_COUNT];
@@ -99,6 +103,7 @@ typedef struct {
   bool is_linked;
   bool has_failed;
   bool binds_now;
+  unsigned address_size;
   StringVector files;      // that the linker searched, in order
   StringVector messages;   // the linker's, if it failed
   uint64_t hidden_count;   // in start-up and library code, and in unwinding tables
@@ -114,7 +119,7 @@ ViewStatus find_holes(ViewRequest *request, bool is_versus, const char *symbol, 
 // Runs the program, and takes over the build.
 ViewStatus read_loaded_holes(ViewRequest *request, Build *build, HoleReport *report);
 
-// "S + A - P", or NULL.
+// "S + A - P" or "Page(S + A) - Page(P)", or NULL.
 const char *hole_formula(Arena *arena, const LinkHole *hole);
 
 // Why it is filled as it is, as a sentence.

@@ -96,17 +96,17 @@ static const char *name_place(Finder *finder, const BinarySection *section, uint
 static const char *name_target(Finder *finder, const BinaryRelocation *relocation,
                                const LinkHole *hole) {
   const BinarySymbol *symbol = relocation->symbol;
-  if (!symbol) return with_offset(finder->arena, "0", relocation->addend);
-  uint64_t offset = (uint64_t)relocation->addend;
-  if (hole->before.has_destination && finder->binary.header.e_machine == EM_X86_64) {
-    offset += hole->before.next_instruction - relocation->offset;
+  if (!symbol) return with_offset(finder->arena, "0", hole->addend);
+  uint64_t offset = (uint64_t)hole->addend;
+  bool is_instruction = hole->before.instructions.count;
+  if (hole->before.has_destination) {
+    offset += hole->before.origin - relocation->offset;
   } else if (hole->formula.minus && strcmp(hole->formula.minus, "P") == 0 &&
+             !(is_instruction && hole->formula.end_bit) &&
              strcmp(finder->section->name, ".eh_frame") != 0) {
     // It is a distance from somewhere else, such as the start of a jump table.
     return keep(finder, symbol->name);
   }
-  // i386 keeps the addend in the hole.
-  if (finder->binary.header.e_machine == EM_386) return keep(finder, symbol->name);
   bool is_anonymous = symbol->type == STT_SECTION || text_starts_with(text_of(symbol->name), ".L");
   if (is_anonymous && symbol->section)
     return name_place(finder, symbol->section, symbol->value + offset);
@@ -159,7 +159,8 @@ static HoleForm code_form(Finder *finder, Text bytes, uint64_t address, uint32_t
     VECTOR_PUSH_IN(finder->arena, &form.instruction_ends, (uint32_t)done);
     if (form.has_destination || !(decoded.has_target || decoded.has_reference)) continue;
     form.has_destination = true;
-    form.next_instruction = address + done;
+    form.counts_from_start = finder->binary.header.e_machine == EM_AARCH64;
+    form.origin = address + done - (form.counts_from_start ? decoded.length : 0);
     form.destination = decoded.address;
   }
   return form;
@@ -201,6 +202,7 @@ static Route choose_route(const Finder *finder, LinkHole *hole, LinkOutcome outc
     return find_loader_work(finder, hole, hole->slot, "_IRELATIVE") ? ROUTE_INDIRECT : ROUTE_PLT;
   if (hole->is_preemptible && hole->home && find_loader_work(finder, hole, hole->plus, "_COPY"))
     return ROUTE_COPY;
+  if (hole->thunk) return ROUTE_THUNK;
   return hole->home ? ROUTE_DIRECT : ROUTE_ABSENT;
 }
 
@@ -217,6 +219,8 @@ static void add_outcome(Finder *finder, LinkHole *hole, const LinkRelocation *li
   hole->minus = linked->minus;
   hole->value = linked->value;
   hole->slot = linked->slot;
+  hole->thunk = linked->thunk;
+  hole->thunk_target = linked->thunk_target;
   hole->route = choose_route(finder, hole, linked->outcome);
 
   const HoleForm *before = &hole->before;
@@ -304,7 +308,7 @@ static void mark_distance(HoleForm *form, const Decoded *decoded) {
   uint32_t length = (uint32_t)form->bytes.length;
   form->hole_size = length > DISPLACEMENT_SIZE ? DISPLACEMENT_SIZE : 1;
   form->hole = length - form->hole_size;
-  uint32_t distance = (uint32_t)(form->destination - form->next_instruction);
+  uint32_t distance = (uint32_t)(form->destination - form->origin);
   while (decoded->has_reference && form->hole && load32(form->bytes.bytes + form->hole) != distance)
     form->hole--;
 }
@@ -320,7 +324,11 @@ static void add_assembled(Finder *finder, const Instruction *instruction) {
   hole.before =
       code_form(finder, slice(finder->section->bytes, instruction->start, decoded->length),
                 instruction->start, 0, 0);
-  if (finder->binary.header.e_machine != EM_AARCH64) mark_distance(&hole.before, decoded);
+  if (hole.before.counts_from_start) {
+    hole.before.hole_size = decoded->length;
+  } else {
+    mark_distance(&hole.before, decoded);
+  }
   hole.offset = instruction->start + hole.before.hole;
   hole.has_address = finder->report->is_linked;
   hole.address = finder->watched.address + hole.offset;
@@ -425,6 +433,7 @@ static ViewStatus search_build(Finder *finder, const WatchedLink *watched) {
     }
     report->is_linked = finder->linked.header.e_type != ET_REL;
     report->binds_now = binds_now(&finder->linked);
+    report->address_size = finder->linked.address_size;
     finder->loader_work = finder->linked.dynamic_relocations;
     SORT_BY(&finder->loader_work, place_of);
   }

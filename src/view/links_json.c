@@ -43,6 +43,8 @@ static void write_arithmetic(Json *json, Arena *arena, const LinkHole *hole) {
   if (has_value && formula->minus) json_unsigned(json, formula->minus, hole->minus);
   json_close_object(json);
   json_if_known(json, "value", has_value, (int64_t)hole->value);
+  json_if_known(json, "first_bit", formula->end_bit, formula->first_bit);
+  json_if_known(json, "last_bit", formula->end_bit, formula->end_bit - 1);
 }
 
 static void write_word(Json *json, const char *key, const LoadedWord *word) {
@@ -76,6 +78,7 @@ static void write_hole(Json *json, Arena *arena, const HoleReport *report, const
   json_string(json, "reason", hole_reason(arena, report, hole));
   write_arithmetic(json, arena, hole);
   write_address(json, "slot", hole->slot, hole->slot);
+  write_address(json, "thunk", hole->thunk, hole->thunk);
   json_string(json, "loader_type", hole->loader_type);
   write_address(json, "loader_address", hole->loader_type, hole->loader_place);
   write_word(json, "at_start", &hole->loaded[AT_START]);

@@ -5,9 +5,10 @@
 
 enum { DEFAULT_STEP_LIMIT = 10 * 1000 * 1000 };
 
-static LoadedWord read_word(Run *run, const Cursor *cursor, uint64_t address, Arena *arena) {
+static LoadedWord read_word(Run *run, const Cursor *cursor, uint64_t address, unsigned size,
+                            Arena *arena) {
   LoadedWord word = {0};
-  word.is_known = cursor_read(cursor, address, &word.value, sizeof word.value) == sizeof word.value;
+  word.is_known = cursor_read(cursor, address, &word.value, size) == size;
   const Module *module =
       word.is_known ? run_site(run, cursor_time(cursor), word.value)->module : NULL;
   if (!module) return word;
@@ -23,7 +24,8 @@ static void read_words(Run *run, const Cursor *cursor, Moment moment, Arena *are
   for (uint32_t i = 0; i < report->holes.count; i++) {
     LinkHole *hole = &report->holes.items[i];
     if (!hole->loader_type || hole->route == ROUTE_COPY) continue;
-    hole->loaded[moment] = read_word(run, cursor, hole->loader_place + run->bias, arena);
+    hole->loaded[moment] =
+        read_word(run, cursor, hole->loader_place + run->bias, report->address_size, arena);
   }
 }
 

@@ -8,6 +8,7 @@
 const RouteFacts route_facts[] = {
     [ROUTE_ASSEMBLER] = {"within the section", "assembler"},
     [ROUTE_DIRECT] = {"direct", "linker"},
+    [ROUTE_THUNK] = {"through a thunk", "linker"},
     [ROUTE_ABSENT] = {"absent", "linker"},
     [ROUTE_PLT] = {"through the PLT", "linker"},
     [ROUTE_INDIRECT] = {"through a resolver", "linker"},
@@ -30,6 +31,7 @@ static const struct {
                {"A", "the addend"},
                {"P", "the hole"},
                {"L", "the symbol's PLT entry"},
+               {"T", "the thunk"},
                {"G", "the symbol's slot in the GOT"},
                {"GOT", "the base of that table"},
                {"Z", "the symbol's size"},
@@ -50,11 +52,23 @@ static const char *added(Arena *arena, int64_t value) {
                       size);
 }
 
+static const char *paged_if(Arena *arena, bool is_paged, const char *text) {
+  return is_paged ? arena_format(arena, "Page(%s)", text) : text;
+}
+
+// The formula's shape, around letters or around numbers.
+static const char *difference(Arena *arena, const LinkFormula *formula, const char *sum,
+                              const char *minus) {
+  return joined(arena, paged_if(arena, formula->is_plus_paged, sum), " - ",
+                paged_if(arena, formula->is_minus_paged, minus));
+}
+
 const char *hole_formula(Arena *arena, const LinkHole *hole) {
   const LinkFormula *formula = &hole->formula;
   if (!formula->plus) return NULL;
-  return joined(arena, joined(arena, formula->plus, " + ", formula->has_addend ? "A" : NULL), " - ",
-                formula->minus);
+  return difference(arena, formula,
+                    joined(arena, formula->plus, " + ", formula->has_addend ? "A" : NULL),
+                    formula->minus);
 }
 
 static const char *home_clause(Arena *arena, const LinkHole *hole) {
@@ -72,7 +86,7 @@ static const char *slot_clause(Arena *arena, const HoleReport *report, const Lin
                       hole->loader_type);
 }
 
-const char *hole_reason(Arena *arena, const HoleReport *report, const LinkHole *hole) {
+static const char *route_reason(Arena *arena, const HoleReport *report, const LinkHole *hole) {
   const char *home = home_clause(arena, hole);
   const char *slot = hole->slot ? slot_clause(arena, report, hole) : NULL;
   switch (hole->route) {
@@ -81,6 +95,8 @@ const char *hole_reason(Arena *arena, const HoleReport *report, const LinkHole *
   case ROUTE_DIRECT:
     return arena_format(arena, "%s, so it is %s directly", home,
                         strcmp(hole->use, "call") == 0 ? "called" : "reached");
+  case ROUTE_THUNK:
+    return home;
   case ROUTE_ABSENT:
     return "no input defines it, and the link allows that, so its address is 0";
   case ROUTE_PLT:
@@ -118,6 +134,15 @@ const char *hole_reason(Arena *arena, const HoleReport *report, const LinkHole *
   return "left for the linker";
 }
 
+const char *hole_reason(Arena *arena, const HoleReport *report, const LinkHole *hole) {
+  const char *reason = route_reason(arena, report, hole);
+  if (!hole->thunk) return reason;
+  return arena_format(arena,
+                      "%s; a branch cannot reach 0x%" PRIx64 ", so it goes to a thunk at 0x%" PRIx64
+                      " that jumps there",
+                      reason, hole->thunk_target, hole->thunk);
+}
+
 // ---- One hole
 
 // "e8 [36 00 00 00]"
@@ -143,29 +168,48 @@ static const char *spell_arithmetic(Arena *arena, const LinkHole *hole) {
   if (!formula) return NULL;
   if (!hole->has_address)
     return arena_format(arena, "%s, with A = %" PRId64, formula, hole->addend);
-  const char *minus = hole->formula.minus ? arena_format(arena, " - 0x%" PRIx64, hole->minus) : "";
+  const char *minus = hole->formula.minus ? arena_format(arena, "0x%" PRIx64, hole->minus) : NULL;
   const char *addend = hole->formula.has_addend ? added(arena, hole->addend) : "";
-  if (!*minus && !*addend) return arena_format(arena, "%s = 0x%" PRIx64, formula, hole->plus);
+  if (!minus && !*addend) return arena_format(arena, "%s = 0x%" PRIx64, formula, hole->plus);
+  const char *sum = arena_format(arena, "0x%" PRIx64 "%s", hole->plus, addend);
   const char *value =
-      *minus ? signed_hex(arena, hole->value) : arena_format(arena, "0x%" PRIx64, hole->value);
-  return arena_format(arena, "%s = 0x%" PRIx64 "%s%s = %s", formula, hole->plus, addend, minus,
+      minus ? signed_hex(arena, hole->value) : arena_format(arena, "0x%" PRIx64, hole->value);
+  return arena_format(arena, "%s = %s = %s", formula, difference(arena, &hole->formula, sum, minus),
                       value);
+}
+
+// Which part of the value an instruction of a fixed size holds, or NULL.
+static const char *spell_field(Arena *arena, const LinkHole *hole) {
+  const LinkFormula *formula = &hole->formula;
+  if (!formula->plus || !formula->end_bit) return NULL;
+  const char *bits = arena_format(arena, "the instruction holds bits %u to %u", formula->first_bit,
+                                  formula->end_bit - 1U);
+  if (!hole->has_address) return bits;
+  return arena_format(arena, "%s: 0x%" PRIx64, bits,
+                      zero_extend(hole->value, formula->end_bit) >> formula->first_bit);
 }
 
 // The disassembler's reading of the bytes, which owes nothing to the linker's arithmetic.
 static const char *spell_check(Arena *arena, const LinkHole *hole, const HoleForm *form) {
+  enum { PAGE_SIZE = 4096 };
   if (!form->has_destination || !form->hole_size) return NULL;
   const char *name = hole->target;
   if (hole->route == ROUTE_GOT) name = "the slot";
   if (hole->route == ROUTE_PLT || hole->route == ROUTE_INDIRECT)
     name = arena_format(arena, "%s@plt", hole->symbol);
-  bool is_meant =
-      hole->route == ROUTE_ASSEMBLER ||
-      (hole->formula.minus && form->destination - form->next_instruction == hole->value);
-  if (!is_meant) return NULL;
-  return arena_format(
-      arena, "next instruction 0x%" PRIx64 "%s = 0x%" PRIx64 ", %s", form->next_instruction,
-      added(arena, (int64_t)(form->destination - form->next_instruction)), form->destination, name);
+  if (hole->thunk) name = "the thunk";
+  const char *from = form->counts_from_start ? "this instruction" : "next instruction";
+  uint64_t origin = form->origin;
+  if (hole->formula.is_plus_paged) {
+    from = "this page";
+    origin -= origin % PAGE_SIZE;
+    name = arena_format(arena, "the page of %s", name);
+  }
+  uint64_t distance = form->destination - origin;
+  if (hole->route != ROUTE_ASSEMBLER && (!hole->formula.minus || distance != hole->value))
+    return NULL;
+  return arena_format(arena, "%s 0x%" PRIx64 "%s = 0x%" PRIx64 ", %s", from, origin,
+                      added(arena, (int64_t)distance), form->destination, name);
 }
 
 static void add_instructions(Table *table, const char *title, const HoleForm *form) {
@@ -181,6 +225,7 @@ static void print_forms(Arena *arena, const LinkHole *hole, Buffer *out) {
   const char *before = spell_bytes(arena, &hole->before, 0, SIZE_MAX);
   const char *after = spell_bytes(arena, &hole->after, 0, SIZE_MAX);
   const char *arithmetic = spell_arithmetic(arena, hole);
+  const char *field = spell_field(arena, hole);
   const char *check = spell_check(arena, hole, &hole->after);
   Table table = table_new(arena, "  ", "lll");
   if (hole->route == ROUTE_ASSEMBLER) {
@@ -189,8 +234,10 @@ static void print_forms(Arena *arena, const LinkHole *hole, Buffer *out) {
     add_instructions(&table, "before", &hole->before);
     add_instructions(&table, "after", &hole->after);
     if (arithmetic) TABLE_ROW(&table, "value", NULL, arithmetic);
+    if (field) TABLE_ROW(&table, NULL, NULL, field);
   } else if (hole->route != ROUTE_SWALLOWED) {
     TABLE_ROW(&table, "before", before, arithmetic);
+    if (field) TABLE_ROW(&table, NULL, NULL, field);
     if (*after)
       TABLE_ROW(&table, "after", after, check ? joined(arena, "check", ": ", check) : NULL);
   }
@@ -256,6 +303,11 @@ static void print_legend(ViewRequest *request, const HoleReport *report) {
                     joined(arena, letters[i].letter, legend ? " " : " is ", letters[i].meaning));
   }
   if (legend) print_prose(request->out, "%s.", legend);
+  for (uint32_t i = 0; i < report->holes.count; i++) {
+    if (!report->holes.items[i].formula.is_minus_paged) continue;
+    print_prose(request->out, "Page(X) is X with its lowest 12 bits cleared.");
+    return;
+  }
 }
 
 static void print_counts(ViewRequest *request, const HoleReport *report) {
