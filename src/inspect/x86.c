@@ -109,14 +109,15 @@ static uint64_t register_bit(const Reading *reading, ZydisRegister reg) {
   return followed_bit(number_of(reading, reg));
 }
 
-// An exclusive or of a register with itself gives zero whatever it held.
+// A conditional move may leave the old value. An exclusive or of a register with itself gives zero
+// whatever it held.
 static uint64_t registers_read(const Reading *reading) {
   const ZydisDecodedOperand *operands = reading->operands;
   uint64_t read = 0;
   for (unsigned i = 0; i < reading->instruction.operand_count; i++) {
     const ZydisDecodedOperand *operand = &operands[i];
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
-      if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
+      if (operand->actions & (ZYDIS_OPERAND_ACTION_MASK_READ | ZYDIS_OPERAND_ACTION_CONDWRITE))
         read |= register_bit(reading, operand->reg.value);
     } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY &&
                operand->mem.type == ZYDIS_MEMOP_TYPE_AGEN) {

@@ -10,7 +10,14 @@ const INNER_FRAMES = 10;
 const OUTER_FRAMES = 2;
 const POPPED_FRAMES = 3;
 const MOST_BLOCKS = 48;
-const MOST_GLOBALS = 40;
+
+// So that any step is drawn at once, each part holds about this many rows and cells.
+const ROOM = { stack: 200, globals: 140, heap: 240 };
+
+/** @param {Row[]} rows */
+function weightOf(rows) {
+  return rows.reduce((sum, row) => sum + 1 + row.cells.length, 0);
+}
 
 /** In the order of their declaration, once the run has come to it. @param {Frame} frame */
 function variableRows(frame) {
@@ -41,7 +48,7 @@ function frameRows(frame, inCallers) {
   return things.flatMap((thing) => rowsOf(thing).reverse());
 }
 
-/** What the stack pointer has taken below all that is named. @param {Frame} frame @param {Row[]} rows */
+/** The stack below all that is named. @param {Frame} frame @param {Row[]} rows */
 function spareRows(frame, rows) {
   const address = run.address(STACK_POINTER);
   const size = (rows.at(-1)?.address ?? frame.address - PUSHED_BY_CALL) - address;
@@ -95,12 +102,16 @@ function gap(remark) {
 /** From the highest address down. @returns {Box[]} */
 function stackBoxes() {
   const frames = framesAt(run.step).reverse();
-  const hidden = frames.length - OUTER_FRAMES - INNER_FRAMES;
-  const boxes = frames.flatMap((frame, index) => {
-    if (index < OUTER_FRAMES || index >= OUTER_FRAMES + hidden)
-      return [liveBox(frame, frames[index + 1])];
-    return index === OUTER_FRAMES ? [gap(counted(hidden, "more frame"))] : [];
-  });
+  const boxAt = (/** @type {number} */ index) => liveBox(frames[index], frames[index + 1]);
+  const inner = [];
+  let next = frames.length;
+  for (let room = ROOM.stack; next > 0 && room > 0 && inner.length < INNER_FRAMES;) {
+    inner.unshift(boxAt(--next));
+    room -= weightOf(inner[0].rows);
+  }
+  const outer = frames.slice(0, Math.min(next, OUTER_FRAMES)).map((_, index) => boxAt(index));
+  const hidden = next > outer.length ? [gap(counted(next - outer.length, "more frame"))] : [];
+  const boxes = [...outer, ...hidden, ...inner];
   if (!frames.length) return [gap("None of your functions is running.")];
   const entry = frameRows(frames[0], true);
   const caller = {
@@ -136,34 +147,53 @@ function heapBoxes(roots) {
   /** @type {Map<Block, Box>} */
   const boxes = new Map();
   const pending = roots.filter((box) => box.state !== "stale").reverse();
+  let room = ROOM.heap;
+  const isFull = () => room <= 0 || boxes.size >= MOST_BLOCKS;
+  /** @param {Block} block @param {Type | undefined} type */
+  const add = (block, type) => {
+    const box = blockBox(block, type);
+    boxes.set(block, box);
+    pending.push(box);
+    room -= weightOf(box.rows);
+  };
   for (const box of pending) {
     for (const via of box.rows.flatMap((row) => row.cells)) {
       const block = via.target?.owner;
-      if (!block || !("isFilled" in block) || boxes.has(block) || boxes.size >= MOST_BLOCKS)
-        continue;
+      if (!block || !("isFilled" in block) || boxes.has(block) || isFull()) continue;
       const type = via.pointsAt === block.address ? typeAt(via.targetType ?? -1) : undefined;
-      const found = blockBox(block, type);
-      boxes.set(block, found);
-      pending.push(found);
+      add(block, type);
     }
   }
   const others = run.blocks.filter(
     (block) => block.born <= run.step && block.died >= run.step && !boxes.has(block),
   );
-  const shown = others.slice(Math.max(0, others.length - (MOST_BLOCKS - boxes.size)));
-  for (const block of shown) boxes.set(block, blockBox(block, undefined));
+  while (others.length && !isFull()) add(/** @type {Block} */ (others.pop()), undefined);
   const sorted = [...boxes].sort(([a], [b]) => a.number - b.number).map(([, box]) => box);
-  return others.length > shown.length
-    ? [...sorted, gap(counted(others.length - shown.length, "more block"))]
-    : sorted;
+  return others.length ? [...sorted, gap(counted(others.length, "more block"))] : sorted;
 }
 
-/** @param {string} title @param {Thing[]} things @returns {Box[]} */
+/**
+ * If they do not all fit, those that were written last are kept.
+ * @param {string} title @param {Thing[]} things @returns {Box[]}
+ */
 function boxOfThings(title, things) {
-  const rows = things.slice(0, MOST_GLOBALS).flatMap((thing) => rowsOf(thing));
-  const rest = things.length - MOST_GLOBALS;
+  const written = new Map(
+    things.map((thing) => [
+      thing,
+      run.writer(thing.address, Math.min(thing.size, MOST_CELLS * WORD)),
+    ]),
+  );
+  /** @type {Map<Thing, Row[]>} */
+  const kept = new Map();
+  let room = ROOM.globals;
+  for (const [thing] of [...written].sort(([a, x], [b, y]) => y - x || a.size - b.size)) {
+    if (room <= 0) break;
+    kept.set(thing, rowsOf(thing));
+    room -= weightOf(kept.get(thing) ?? []);
+  }
+  const rows = things.flatMap((thing) => kept.get(thing) ?? []);
   const boxes = rows.length ? [{ title, remark: "", state: "", rows }] : [];
-  return rest > 0 ? [...boxes, gap(`${rest} more`)] : boxes;
+  return things.length > kept.size ? [...boxes, gap(`${things.length - kept.size} more`)] : boxes;
 }
 
 /** @param {Box[]} stack @returns {Box[]} */

@@ -47,24 +47,35 @@ function isFromNeighboursEnd(origin, access) {
   return below && typeAt(below.type)?.kind === "array" && contains(below, access);
 }
 
-/** The words that a call about to be made may be passing. */
+/** The words that a call about to be made may be passing, and their origins. */
 function passedWords() {
-  if (ARGUMENT_REGISTERS.length) return ARGUMENT_REGISTERS.map((each) => run.address(each));
   const first = run.address(STACK_POINTER);
-  return Array.from({ length: STACK_ARGUMENTS }, (_, i) => run.word(first + i * WORD));
+  const places = Array.from({ length: STACK_ARGUMENTS }, (_, i) => first + i * WORD);
+  return ARGUMENT_REGISTERS.length
+    ? ARGUMENT_REGISTERS.map((each) => ({
+        value: run.address(each),
+        thing: origins.inRegisters[each.dwarf],
+      }))
+    : places.map((at) => ({ value: run.word(at), thing: originAt(at) }));
 }
 
 /**
- * A library writes through its arguments, and two of them may be neighbours.
+ * A library writes through its arguments, and two of them may be neighbours. In optimised code
+ * variables share their bytes, so there the address alone does not say which is meant.
  * @param {Write} write
  */
 function libraryOrigin(write) {
-  const addresses = passedWords();
-  const thing = thingAt(write.address, run.step);
+  const passed = passedWords();
+  const there = thingAt(write.address, run.step);
+  const owner = there?.owner;
+  const isShared = owner && "routine" in owner && owner.routine?.level !== "-O0";
+  const thing = isShared
+    ? passed.find((each) => each.thing && each.value === write.address)?.thing
+    : there;
   if (!thing || (thing.use !== "variable" && thing.use !== "block")) return undefined;
-  const isPassed = addresses.some((address) => overlaps(thing, address, 1));
-  const passesNext = thing.use !== "block" && addresses.includes(thing.address + thing.size);
-  return isPassed && !passesNext ? thing : undefined;
+  const isPassed = passed.some(({ value }) => overlaps(thing, value, 1));
+  const passesNext = passed.some(({ value }) => value === thing.address + thing.size);
+  return isPassed && (thing.use === "block" || !passesNext) ? thing : undefined;
 }
 
 /** @param {Write} write @param {number} step */

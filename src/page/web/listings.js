@@ -94,10 +94,16 @@ function sourceListing(file, first, count) {
       "The source is unknown: the program has no debug information, or the file was not found.",
     );
   const listing = make("div", "listing");
-  const text = sourceLines[file].slice(first, first + count).join("\n");
-  colourC(text, { file, line: first + 1 }).forEach((parts, index) =>
+  const stretch = sourceLines[file].slice(first, first + count).join("\n");
+  colourC(stretch, { file, line: first + 1 }).forEach((parts, index) =>
     listing.append(lineOfC({ file, line: first + index + 1 }, parts)),
   );
+  /** @param {string} text @param {number} line */
+  const link = (text, line) =>
+    item(make("div", "line aside", text), { act: () => browseSource(line) });
+  if (first) listing.prepend(link("\u2191 earlier lines", first));
+  if (first + count < sourceLines[file].length)
+    listing.append(link("\u2193 later lines", first + count));
   return listing;
 }
 

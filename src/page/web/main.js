@@ -3,8 +3,8 @@
 // The step, the stage and the selection are kept in the URL's fragment, so a link leads to them.
 
 const WHOLE_LISTING = 400; // in instructions
-const STRETCH = 60;
-const WHOLE_SOURCE = 1000; // in lines
+const STRETCH = 40;
+const WHOLE_SOURCE = 400; // in lines
 const ADDRESS_DELAY = 150; // browsers limit how often the address may change, in milliseconds
 
 const state = { stage: "running", selection: "", file: 0, line: 0, stride: STRIDES[0] };
@@ -76,6 +76,13 @@ function drawSource(line) {
   );
 }
 
+/** @param {number} line */
+function browseSource(line) {
+  state.line = line;
+  draw("nothing");
+  bringIntoView(withKey(byId("source"), lineKey({ file: state.file, line }))[0]);
+}
+
 /**
  * A large program is shown a function at a time, and a long function a stretch at a time.
  * @param {Routine} routine @param {Position | undefined} position
@@ -131,6 +138,7 @@ function draw(followed) {
     STAGES.findIndex(({ name }) => name === state.stage),
   );
   showChoice("files", state.file);
+  byId("files").children[state.file]?.scrollIntoView({ block: "nearest", inline: "nearest" });
   showChoice("stride", STRIDES.indexOf(state.stride));
   showChoice("syntax", Number(notation.syntax === "intel"));
   showChoice("base", Number(notation.isHex));

@@ -29,6 +29,12 @@ function registersIn(set) {
   return set ? GENERAL_REGISTERS.filter((register) => (set >>> register.dwarf) & 1) : [];
 }
 
+/** Of the pointer that is stored there. @param {number} address */
+function originAt(address) {
+  const stored = origins.inMemory.get(address);
+  return stored && run.writer(address, WORD) === stored.step ? stored.thing : undefined;
+}
+
 /** The origin that the compiler gave to an operand. @param {Instruction} instruction */
 function givenOrigin({ origin, originSize, slot }) {
   const frame = run.frames[run.step];
@@ -61,9 +67,8 @@ function sourcesOf(instruction) {
   }
   const start = run.readAddresses[run.step + 1];
   for (let at = start; at + WORD <= start + run.readSizes[run.step + 1]; at += WORD) {
-    const stored = origins.inMemory.get(at);
-    if (stored && run.writer(at, WORD) === stored.step)
-      sources.push({ thing: stored.thing, value: run.word(at) });
+    const thing = originAt(at);
+    if (thing) sources.push({ thing, value: run.word(at) });
   }
   return sources;
 }
