@@ -29,7 +29,7 @@ FUZZ_PACKAGES := $(BUILD_PACKAGES) python3 csmith libcsmith-dev cvise
 LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
   shellcheck flake8
 BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc \
-  clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev gdb
+  clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev gdb autoconf
 
 # The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
 INSPECTION_FOLDERS := debugger disassemble inspect objdump page record view

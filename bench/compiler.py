@@ -1,5 +1,7 @@
 """The compiler's tables: how soon it is done, and how fast its code runs."""
 
+import re
+import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +10,8 @@ from harness import HERE, WORKLOADS, Bench, Command
 
 EXAMPLES = HERE.parent / "examples"
 SMALL_FILE_COUNT = 100
+INTERPRETER = Path("/usr/share/duktape")
+INTERPRETER_COPIES = 10
 
 
 def each_compiler(bench: Bench, level: str, *words: str | Path) -> dict[str, Command]:
@@ -18,10 +22,37 @@ def each_compiler(bench: Bench, level: str, *words: str | Path) -> dict[str, Com
     return {name: [program, level, "-w", *words] for name, program in programs.items()}
 
 
-def compile_time(bench: Bench, level: str, baseline: str) -> None:
-    bench.table(f"{level} -c", {
-        source.name: each_compiler(bench, level, "-c", source, "-o", "out.o")
+def vitro_and_tcc(bench: Bench) -> dict[str, str | Path]:
+    return {"vitro": bench.program("vitro-cc"), "tcc": "tcc"}
+
+
+def compile_time(bench: Bench, level: str, baseline: str, *flags: str) -> None:
+    bench.table(" ".join([level, *flags, "-c"]), {
+        source.name: each_compiler(bench, level, *flags, "-c", source, "-o", "out.o")
         for source in bench.sources}, baseline)
+
+
+def million_lines(bench: Bench) -> None:
+    """The large file is javascript.c's interpreter over and over, under other names."""
+    parts = ("duk_config.h", "duktape.h", "duktape.c")
+    text = "".join((INTERPRETER / name).read_text(encoding="latin-1") for name in parts)
+    text = re.sub(r'#include "duk.*', "", text)
+    large = bench.scratch / "million.c"
+    large.write_text("".join(re.sub("(?i)duk", rf"\g<0>{copy}", text)
+                             for copy in range(INTERPRETER_COPIES)), encoding="latin-1")
+    sources = {"javascript.c": WORKLOADS / "javascript.c", "a million lines": large}
+    bench.table("Growth at -O0", {
+        name: {title: [program, "-w", "-c", source, "-o", "out.o"]
+               for title, source in sources.items()}
+        for name, program in vitro_and_tcc(bench).items()}, "javascript.c")
+
+
+def configure(bench: Bench) -> None:
+    shutil.copy(HERE / "configure.ac", bench.scratch)
+    bench.run("autoconf")
+    bench.table("Configuring at -O0", {"configure.ac": {
+        name: ["sh", "configure", "--quiet", f"CC={program}", "CFLAGS=-O0"]
+        for name, program in vitro_and_tcc(bench).items()}}, "tcc")
 
 
 def preprocessing(bench: Bench) -> None:
@@ -59,6 +90,9 @@ def run_time(bench: Bench, level: str) -> None:
 
 TABLES: dict[str, Callable[[Bench], None]] = {
     "compile-O0": lambda bench: compile_time(bench, "-O0", "tcc"),
+    "compile-g": lambda bench: compile_time(bench, "-O0", "tcc", "-g"),
+    "million": million_lines,
+    "configure": configure,
     "preprocess": preprocessing,
     "everyday": everyday,
     "run-O0": lambda bench: run_time(bench, "-O0"),

@@ -1,19 +1,36 @@
-"""Whole programs of the user's own at -O2, described in a JSON file; see docs/benchmarks.md."""
+"""Whole programs of the user's own, described in a JSON file; see docs/benchmarks.md."""
 
 import json
+import shutil
+from typing import Any
 
-from compiler import each_compiler
+from compiler import each_compiler, vitro_and_tcc
 from harness import Bench, Command
 
 
-def described_projects(bench: Bench) -> dict[str, dict[str, list[str]]]:
-    return dict(json.loads(bench.projects.read_text())) if bench.projects else {}
+def described_with(bench: Bench, key: str) -> dict[str, Any]:
+    described = json.loads(bench.projects.read_text()) if bench.projects else {}
+    return {name: project for name, project in described.items() if key in project}
+
+
+def make(bench: Bench) -> None:
+    """Each compiler builds in a copy of the project's folder."""
+    rows: dict[str, dict[str, Command]] = {}
+    for name, project in described_with(bench, "folder").items():
+        rows[name] = {}
+        for compiler, program in vitro_and_tcc(bench).items():
+            copy = bench.scratch / f"{name}-made-by-{compiler}"
+            shutil.copytree(project["folder"], copy, symlinks=True)
+            rows[name][compiler] = ["make", "--always-make", "--silent", "-j2", "-C", copy,
+                                    f"CC={program}", *project.get("make", [])]
+    if rows:
+        bench.table("make -j2", rows, "tcc")
 
 
 def projects(bench: Bench) -> None:
     building: dict[str, dict[str, Command]] = {}
     running: dict[str, dict[str, Command]] = {}
-    for name, project in described_projects(bench).items():
+    for name, project in described_with(bench, "build").items():
         builds = each_compiler(bench, "-O2", *project["build"])
         arguments = project.get("run", [])
         profiles = f"{name}-profiles"
@@ -29,4 +46,4 @@ def projects(bench: Bench) -> None:
         bench.table("Running projects at -O2", running, "gcc")
 
 
-TABLES = {"projects": projects}
+TABLES = {"make": make, "projects": projects}
