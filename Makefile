@@ -57,9 +57,9 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/uni
 # vitro-cc finds these relative to itself.
 SUPPORT := $(BUILD)/lib/vitro
 HEADERS := $(patsubst %,$(SUPPORT)/%,$(wildcard include/*.h include/*/*.h))
-runtime_objects = $(patsubst %,$(BUILD)/obj/%.o,$(wildcard $1/*.[cS]))
-RUNTIME := $(SUPPORT)/x86_64/libvitro-rt.a $(SUPPORT)/x86_64/libvitro-unwind.a
-RUNTIME_FLAGS := -O2 -fPIC -Isrc -D_GNU_SOURCE -Wall -Wextra
+RUNTIME_TARGETS ?= x86_64
+RUNTIME := $(foreach name,rt unwind,$(RUNTIME_TARGETS:%=$(SUPPORT)/%/libvitro-$(name).a))
+RUNTIME_FLAGS := -O2 -fPIC -ffreestanding -Isrc -Wall -Wextra
 
 all: toolchain $(if $(CAN_INSPECT),$(INSPECTION_PROGRAMS))
 toolchain: programs $(RUNTIME)
@@ -120,12 +120,21 @@ $(SUPPORT)/include/%: include/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
-$(BUILD)/obj/runtime/%.o: runtime/% $(PROGRAMS) $(HEADERS)
-	@mkdir -p $(@D)
-	$(BUILD)/bin/vitro-cc $(RUNTIME_FLAGS) -MMD -MP -c $< -o $@
+# The runtime library of target $1, whose own sources are in runtime/$2.
+define runtime_rules
+$(BUILD)/obj/runtime/$1/%.o: runtime/% $(PROGRAMS) $(HEADERS)
+	@mkdir -p $$(@D)
+	$(BUILD)/bin/vitro-cc --target=$1 $(RUNTIME_FLAGS) -MMD -MP -c $$< -o $$@
 
-$(SUPPORT)/x86_64/libvitro-rt.a: $(call runtime_objects,runtime)
-$(SUPPORT)/x86_64/libvitro-unwind.a: $(call runtime_objects,runtime/unwind)
+$(SUPPORT)/$1/libvitro-rt.a: \
+  $(patsubst runtime/%,$(BUILD)/obj/runtime/$1/%.o,$(wildcard runtime/*.c runtime/$2/*.c))
+$(SUPPORT)/$1/libvitro-unwind.a: \
+  $(patsubst runtime/%,$(BUILD)/obj/runtime/$1/%.o,$(wildcard runtime/unwind/*.c runtime/unwind/$1.S))
+endef
+$(eval $(call runtime_rules,x86_64,x86))
+$(eval $(call runtime_rules,i386,x86))
+$(eval $(call runtime_rules,aarch64,aarch64))
+
 $(RUNTIME):
 	@mkdir -p $(@D)
 	@rm -f $@
@@ -182,4 +191,5 @@ clean:
   fuzz-readers clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/tests/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/runtime/*/*/*.d \
+  $(BUILD)/tests/*.d)

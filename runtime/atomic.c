@@ -1,15 +1,13 @@
 // The atomic operations that are not expanded in place: those on 16 bytes, and on any size at all.
 //
-// An object that lies within an aligned word, or within 16 aligned bytes where the processor has
-// cmpxchg16b, is changed by compare-and-swap, so these mix with inline code. Any other is guarded
-// by a lock that its address picks. Every operation is sequentially consistent, whatever was asked.
-#include <cpuid.h>
-#include <sched.h>
-#include <string.h>
+// An object that lies within an aligned word, or double word where the processor can swap one, is
+// changed by compare-and-swap, so these mix with inline code. Any other is guarded by a lock that
+// its address picks. Every operation is sequentially consistent, whatever was asked.
+#include "double_swap.h"
 
-#include "runtime.h"
+enum { CACHE_LINE = 64, LOCK_COUNT = 64 };
 
-enum { WORD = 8, PAIR = 16, CACHE_LINE = 64, LOCK_COUNT = 64 };
+int sched_yield(void);
 
 // Exported, so that the loader gives a program and its libraries the same locks.
 __attribute__((weak, visibility("default"))) struct {
@@ -24,57 +22,25 @@ static bool *lock(const void *object) {
 
 static void unlock(bool *is_held) { __atomic_store_n(is_held, false, __ATOMIC_SEQ_CST); }
 
-// The bits of cpuid's leaf 1 in ecx. Racing threads store the same answer.
-static unsigned processor_features(void) {
-  static unsigned known;
-  unsigned features = __atomic_load_n(&known, __ATOMIC_RELAXED);
-  if (!features) {
-    int registers[4];
-    __cpuidex(registers, 1, 0);
-    features = (unsigned)registers[2] | bit_SSE3; // never zero
-    __atomic_store_n(&known, features, __ATOMIC_RELAXED);
-  }
-  return features;
-}
-
 // The size of the aligned block around the object that the processor can swap, or zero.
 static size_t block_size(size_t size, const void *object) {
-  if ((uintptr_t)object % WORD + size <= WORD) return WORD;
-  if ((uintptr_t)object % PAIR + size > PAIR) return 0;
-  return processor_features() & bit_CMPXCHG16B ? PAIR : 0;
+  if ((uintptr_t)object % sizeof(Word) + size <= sizeof(Word)) return sizeof(Word);
+  if ((uintptr_t)object % sizeof(Double) + size > sizeof(Double)) return 0;
+  return can_swap_double() ? sizeof(Double) : 0;
 }
 
 // On failure, leaves the block's value in *expected.
-static bool swap_block(void *block, size_t size, Uint128 *expected, Uint128 desired) {
-  uint64_t low = low_half(*expected);
-  uint64_t high = high_half(*expected);
-  bool swapped = false;
-  if (size == WORD) {
-    swapped = __atomic_compare_exchange_n((uint64_t *)block, &low, low_half(desired), false,
-                                          __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-  } else {
-    __asm__ volatile("lock cmpxchg16b %0"
-                     : "+m"(*(Uint128 *)block), "=@ccz"(swapped), "+a"(low), "+d"(high)
-                     : "b"(low_half(desired)), "c"(high_half(desired))
-                     : "memory");
-  }
-  *expected = join_halves(high, low);
-  return swapped;
+static bool swap_block(void *block, size_t size, Double *expected, Double desired) {
+  Double wanted = *expected;
+  *expected = size == sizeof(Word)
+                  ? __sync_val_compare_and_swap((Word *)block, low_half(wanted), low_half(desired))
+                  : swap_double(block, wanted, desired);
+  return *expected == wanted;
 }
 
-// A processor with AVX reads 16 aligned bytes at once, which works on read-only memory too.
-static Uint128 load_block(void *block, size_t size) {
-  Uint128 value = 0;
-  if (size == WORD) return __atomic_load_n((uint64_t *)block, __ATOMIC_SEQ_CST);
-  if (processor_features() & bit_AVX) {
-    __asm__ volatile("movdqa %1, %%xmm0\n\tmovdqu %%xmm0, %0"
-                     : "=m"(value)
-                     : "m"(*(Uint128 *)block)
-                     : "xmm0", "memory");
-  } else {
-    swap_block(block, size, &value, value);
-  }
-  return value;
+static Double load_block(void *block, size_t size) {
+  return size == sizeof(Word) ? __atomic_load_n((Word *)block, __ATOMIC_SEQ_CST)
+                              : load_double(block);
 }
 
 // What to do to an object: copy it to `old`, and replace it with `desired` if it equals `expected`.
@@ -92,7 +58,8 @@ static bool reports_old(Update update, bool stores) {
 
 static bool update_under_lock(size_t size, unsigned char *object, Update update) {
   bool *held = lock(object);
-  bool stores = update.desired && (!update.expected || memcmp(object, update.expected, size) == 0);
+  bool stores =
+      update.desired && (!update.expected || __builtin_memcmp(object, update.expected, size) == 0);
   for (size_t i = 0; i < size; i++) {
     unsigned char old = object[i];
     if (stores) object[i] = ((const unsigned char *)update.desired)[i];
@@ -108,15 +75,16 @@ static bool update_object(size_t size, void *object, Update update) {
   if (!span) return update_under_lock(size, object, update);
   size_t offset = (uintptr_t)object & (span - 1);
   void *block = (char *)object - offset;
-  Uint128 old = load_block(block, span);
+  Double old = load_block(block, span);
   bool stores = false;
   while (update.desired && !stores) {
-    if (update.expected && memcmp((char *)&old + offset, update.expected, size) != 0) break;
-    Uint128 changed = old;
-    memcpy((char *)&changed + offset, update.desired, size);
+    if (update.expected && __builtin_memcmp((char *)&old + offset, update.expected, size) != 0)
+      break;
+    Double changed = old;
+    __builtin_memcpy((char *)&changed + offset, update.desired, size);
     stores = swap_block(block, span, &old, changed);
   }
-  if (reports_old(update, stores)) memcpy(update.old, (char *)&old + offset, size);
+  if (reports_old(update, stores)) __builtin_memcpy(update.old, (char *)&old + offset, size);
   return stores;
 }
 
@@ -186,4 +154,7 @@ DEFINE_SIZED(1, uint8_t)
 DEFINE_SIZED(2, uint16_t)
 DEFINE_SIZED(4, uint32_t)
 DEFINE_SIZED(8, uint64_t)
-DEFINE_SIZED(16, Uint128)
+
+#ifdef __SIZEOF_INT128__
+DEFINE_SIZED(16, Double)
+#endif

@@ -3,7 +3,7 @@
 #define MULTIPLY __multc3
 #define DIVIDE __divtc3
 #define LIMIT(name) QUAD_##name
-#define QUAD_MAX 0x1.ffffffffffffffffffffffffffffp16383Q
-#define QUAD_MIN 0x1p-16382Q
-#define QUAD_EPSILON 0x1p-112Q
+#define QUAD_MAX 0x1.ffffffffffffffffffffffffffffp16383F128
+#define QUAD_MIN 0x1p-16382F128
+#define QUAD_EPSILON 0x1p-112F128
 #include "complex_template.h"

@@ -14,5 +14,8 @@
 
 DEFINE_POWER(__powisf2, float)
 DEFINE_POWER(__powidf2, double)
-DEFINE_POWER(__powixf2, long double)
 DEFINE_POWER(__powitf2, Quad)
+
+#ifdef HAS_X87
+DEFINE_POWER(__powixf2, long double)
+#endif

@@ -17,6 +17,6 @@ HELPER Quad __negtf2(Quad value) {
     Quad value;
     Wide bits;
   } number = {value};
-  number.bits ^= wide_bit(WIDE_TOP);
+  number.bits = wide_add(number.bits, wide_bit(WIDE_TOP));
   return number.value;
 }

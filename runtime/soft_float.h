@@ -6,13 +6,16 @@
 #include "base/real_core.h"
 #include "runtime.h"
 
-// These are named after the machine modes in the helpers' names. A _Float16 travels in the low
-// bits of the register that a float would take.
+// These are named after the machine modes in the helpers' names. A _Float16 arrives in the low bits
+// of a float, and is returned in those of a vector.
 typedef float Mode_hf;
 typedef float Mode_sf;
 typedef double Mode_df;
-typedef long double Mode_xf;
 typedef Quad Mode_tf;
+typedef float Result_hf __attribute__((vector_size(16)));
+typedef Mode_sf Result_sf;
+typedef Mode_df Result_df;
+typedef Mode_tf Result_tf;
 #define FORMAT_hf REAL_BINARY16
 #define FORMAT_sf REAL_BINARY32
 #define FORMAT_df REAL_BINARY64
@@ -20,10 +23,21 @@ typedef Quad Mode_tf;
 #define FORMAT_tf REAL_BINARY128
 
 static inline RealEnvironment current_environment(void) {
+#ifdef __aarch64__
+  enum { ROUNDING_SHIFT = 22, ROUNDING_MASK = 3 };
+  static const uint8_t directions[] = {REAL_TO_NEAREST, REAL_UPWARD, REAL_DOWNWARD,
+                                       REAL_TOWARD_ZERO};
+  uint64_t control;
+  __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+  return (RealEnvironment){.rounding = directions[control >> ROUNDING_SHIFT & ROUNDING_MASK],
+                           .is_tiny_before_rounding = true};
+#else
   enum { ROUNDING_SHIFT = 13, ROUNDING_MASK = 3 };
   uint32_t control;
   __asm__ volatile("stmxcsr %0" : "=m"(control));
-  return (RealEnvironment){control >> ROUNDING_SHIFT & ROUNDING_MASK, 0, true};
+  return (RealEnvironment){.rounding = control >> ROUNDING_SHIFT & ROUNDING_MASK,
+                           .default_nan_is_negative = true};
+#endif
 }
 
 // Does an operation that raises each exception, so that one that is unmasked traps.
@@ -40,14 +54,14 @@ static inline void raise_exceptions(unsigned flags) {
 
 #define DEFINE_PACKING(mode)                                                                       \
   static inline Unpacked unpack_##mode(Mode_##mode value) {                                        \
-    Wide bits = 0;                                                                                 \
+    Wide bits = wide_of(0);                                                                        \
     __builtin_memcpy(&bits, &value, sizeof value);                                                 \
     return unpack(FORMAT_##mode, bits);                                                            \
   }                                                                                                \
-  static inline Mode_##mode pack_##mode(Unpacked value, RealEnvironment *environment) {            \
+  static inline Result_##mode pack_##mode(Unpacked value, RealEnvironment *environment) {          \
     Wide bits = pack(FORMAT_##mode, value, environment);                                           \
     raise_exceptions(environment->flags);                                                          \
-    Mode_##mode result;                                                                            \
+    Result_##mode result;                                                                          \
     __builtin_memcpy(&result, &bits, sizeof result);                                               \
     return result;                                                                                 \
   }
@@ -55,14 +69,27 @@ static inline void raise_exceptions(unsigned flags) {
 DEFINE_PACKING(hf)
 DEFINE_PACKING(sf)
 DEFINE_PACKING(df)
-DEFINE_PACKING(xf)
 DEFINE_PACKING(tf)
 
-static inline Wide truncate_to_integer(Unpacked value, unsigned bits, bool is_signed) {
+#ifdef HAS_X87
+typedef long double Mode_xf;
+typedef Mode_xf Result_xf;
+DEFINE_PACKING(xf)
+#endif
+
+static inline Double truncate_to_integer(Unpacked value, unsigned bits, bool is_signed) {
   RealEnvironment environment = {0};
-  Wide integer = unpacked_to_integer(value, bits, is_signed, &environment);
+  Wide wide = unpacked_to_integer(value, bits, is_signed, &environment);
   raise_exceptions(environment.flags);
+  Double integer;
+  __builtin_memcpy(&integer, &wide, sizeof integer);
   return integer;
+}
+
+static inline Unpacked unpack_double_word(Double integer, bool is_signed) {
+  Wide wide = is_signed && (SignedDouble)integer < 0 ? wide_ones() : wide_of(0);
+  __builtin_memcpy(&wide, &integer, sizeof integer);
+  return unpack_integer(wide, is_signed);
 }
 
 #define IS_SIGNED(Integer) ((Integer)-1 < 1)
@@ -74,9 +101,9 @@ static inline Wide truncate_to_integer(Unpacked value, unsigned bits, bool is_si
   }
 
 #define DEFINE_FROM_INTEGER(name, mode, Integer)                                                   \
-  HELPER Mode_##mode name(Integer integer) {                                                       \
+  HELPER Result_##mode name(Integer integer) {                                                     \
     RealEnvironment environment = current_environment();                                           \
-    return pack_##mode(unpack_integer((Wide)integer, IS_SIGNED(Integer)), &environment);           \
+    return pack_##mode(unpack_double_word((Double)integer, IS_SIGNED(Integer)), &environment);     \
   }
 
 #define DEFINE_INTEGER_CONVERSIONS(mode, integer_mode, Signed, Unsigned)                           \
@@ -86,7 +113,7 @@ static inline Wide truncate_to_integer(Unpacked value, unsigned bits, bool is_si
   DEFINE_FROM_INTEGER(__floatun##integer_mode##mode, mode, Unsigned)
 
 #define DEFINE_CONVERSION(name, from, to)                                                          \
-  HELPER Mode_##to name(Mode_##from value) {                                                       \
+  HELPER Result_##to name(Mode_##from value) {                                                     \
     RealEnvironment environment = current_environment();                                           \
     return pack_##to(quieten(unpack_##from(value), &environment), &environment);                   \
   }

@@ -1,12 +1,10 @@
 // Signed arithmetic that aborts when it overflows, for -ftrapv.
-#include <stdlib.h>
-
 #include "runtime.h"
 
 #define DEFINE_TRAPPING(operation, mode, Type)                                                     \
   HELPER Type __##operation##v##mode##3(Type a, Type b) {                                          \
     Type result;                                                                                   \
-    if (__builtin_##operation##_overflow(a, b, &result)) abort();                                  \
+    if (__builtin_##operation##_overflow(a, b, &result)) __builtin_abort();                        \
     return result;                                                                                 \
   }
 
@@ -19,4 +17,7 @@
 
 DEFINE_ALL_TRAPPING(si, int32_t)
 DEFINE_ALL_TRAPPING(di, int64_t)
-DEFINE_ALL_TRAPPING(ti, Int128)
+
+#ifdef __SIZEOF_INT128__
+DEFINE_ALL_TRAPPING(ti, SignedDouble)
+#endif

@@ -29,13 +29,13 @@ int main(void) {
 class Runtime(support.TestCase):
     def oracle_output(self, source, *flags):
         """Leaves gcc's object in gcc.o."""
-        self.command("gcc", "-c", source, *flags, "-o", "gcc.o")
-        self.command("gcc", "gcc.o", "-lm", "-o", "oracle")
-        return set(self.command("./oracle").stdout.splitlines())
+        self.gcc("-c", source, *flags, "-o", "gcc.o")
+        self.gcc("gcc.o", "-lm", "-o", "oracle")
+        return set(self.run_program("./oracle").stdout.splitlines())
 
     def our_output(self, *words):
         self.cc(*words, "-lm", "-o", "ours")
-        return set(self.command("./ours").stdout.splitlines())
+        return set(self.run_program("./ours").stdout.splitlines())
 
     def test_helpers_serve_gcc_objects(self):
         expected = self.oracle_output(DATA / "helpers.c", "-DWITH_BINARY16")

@@ -34,7 +34,8 @@ enum {
   CFA_VALUE_OFFSET,
   CFA_VALUE_OFFSET_SIGNED,
   CFA_VALUE_EXPRESSION,
-  CFA_ARGUMENTS_SIZE = 0x2e,
+  CFA_TOGGLE_SIGNED_RETURN = 0x2d,
+  CFA_ARGUMENTS_SIZE,
 };
 
 typedef enum {
@@ -93,7 +94,7 @@ static Rule read_rule(Machine *machine, unsigned opcode, uintptr_t column) {
   case CFA_VALUE_EXPRESSION:
     return (Rule){RULE_IS_EXPRESSION, (uintptr_t)skip_expression(machine)};
   case CFA_REGISTER:
-    return (Rule){RULE_IN_REGISTER, read_unsigned(&machine->next)};
+    return (Rule){RULE_IN_REGISTER, register_index(read_unsigned(&machine->next))};
   case CFA_RESTORE_EXTENDED:
     return machine->initial.registers[column % REGISTER_COUNT];
   case CFA_UNDEFINED:
@@ -101,11 +102,12 @@ static Rule read_rule(Machine *machine, unsigned opcode, uintptr_t column) {
   case CFA_SAME_VALUE:
     return (Rule){RULE_SAME, 0};
   default:
-    abort();
+    __builtin_abort();
   }
 }
 
-static void set_rule(Machine *machine, unsigned opcode, uintptr_t column) {
+static void set_rule(Machine *machine, unsigned opcode, uintptr_t number) {
+  size_t column = register_index(number);
   Rule rule = read_rule(machine, opcode, column);
   if (column < REGISTER_COUNT) machine->rules.registers[column] = rule;
 }
@@ -128,6 +130,7 @@ static void execute(Machine *machine, unsigned opcode) {
   unsigned operand = opcode & CFA_SHORT_OPERAND;
   switch (opcode == operand ? opcode : opcode - operand) {
   case CFA_NOP:
+  case CFA_TOGGLE_SIGNED_RETURN: // every return address is stripped
     break;
   case CFA_ADVANCE:
     machine->location += operand * function->code_unit;
@@ -196,6 +199,39 @@ static void apply_rule(Frame *frame, size_t number, Rule rule, uintptr_t cfa) {
   frame->caller.in_memory |= (uintptr_t)is_address << number;
 }
 
+#ifdef __aarch64__
+
+// `xpaclri` takes a signature off x30, and does nothing on a processor that makes none.
+static uintptr_t without_signature(uintptr_t address) {
+  register uintptr_t link __asm__("x30") = address;
+  __asm__("hint 7" : "+r"(link));
+  return link;
+}
+
+// A signal handler returns to two instructions of the kernel's that no table describes. Above the
+// stack pointer lie a siginfo_t and a ucontext_t, whose first extra record has the vector
+// registers.
+static bool describe_signal_return(Frame *frame) {
+  enum { SAVED_X0 = 128 + 176 + 8, SAVED_V8 = 128 + 176 + 288 + 16 + 8 * 16, VECTOR_SIZE = 16 };
+  const uintptr_t sigreturn_code = 0xd4000001d2801168; // mov x8, 139; svc 0
+  uintptr_t ip = get_register(&frame->registers, REGISTER_IP);
+  if (!ip || word_at(ip) != sigreturn_code) return false;
+  uintptr_t sp = get_register(&frame->registers, REGISTER_SP);
+  for (size_t i = 0; i <= REGISTER_IP; i++)
+    set_register(&frame->caller, i, word_at(sp + SAVED_X0 + i * sizeof(Word)));
+  for (size_t i = 0; i < KEPT_VECTORS; i++)
+    set_register(&frame->caller, REGISTER_IP + 1 + i, word_at(sp + SAVED_V8 + i * VECTOR_SIZE));
+  frame->function.is_signal_trampoline = true;
+  return true;
+}
+
+#else
+
+static uintptr_t without_signature(uintptr_t address) { return address; }
+static bool describe_signal_return(Frame *frame __attribute__((unused))) { return false; }
+
+#endif
+
 static void find_caller(Frame *frame, const Rules *rules) {
   const Registers *callee = &frame->registers;
   Registers *caller = &frame->caller;
@@ -207,14 +243,15 @@ static void find_caller(Frame *frame, const Rules *rules) {
   for (size_t i = 0; i < REGISTER_COUNT; i++) {
     if (rules->registers[i].kind != RULE_SAME) apply_rule(frame, i, rules->registers[i], cfa);
   }
-  set_register(caller, REGISTER_IP, get_register(caller, frame->function.return_column));
+  set_register(caller, REGISTER_IP,
+               without_signature(get_register(caller, frame->function.return_column)));
 }
 
 bool __vitro_describe_frame(Frame *frame) {
   // A return address may already be in the next function; the byte before it is in the call.
   uintptr_t target = get_register(&frame->registers, REGISTER_IP) - !frame->was_interrupted;
   const FunctionEntry *function = &frame->function;
-  if (!__vitro_find_function(target, &frame->function)) return false;
+  if (!__vitro_find_function(target, &frame->function)) return describe_signal_return(frame);
   frame->pushed_arguments = 0;
   Machine machine = {.frame = frame,
                      .next = function->shared_program,

@@ -52,12 +52,12 @@ typedef struct {
 } Stack;
 
 static void push(Stack *stack, uintptr_t value) {
-  if (stack->count == STACK_DEPTH) abort();
+  if (stack->count == STACK_DEPTH) __builtin_abort();
   stack->items[stack->count++] = value;
 }
 
 static uintptr_t peek(const Stack *stack, size_t depth) {
-  if (depth >= stack->count) abort();
+  if (depth >= stack->count) __builtin_abort();
   return stack->items[stack->count - 1 - depth];
 }
 
@@ -113,7 +113,7 @@ static uintptr_t binary_result(unsigned opcode, Stack *stack) {
   case OP_GREATER_OR_EQUAL:
     return (intptr_t)a >= (intptr_t)b;
   default:
-    abort();
+    __builtin_abort();
   }
 }
 
@@ -143,7 +143,7 @@ static uintptr_t result(unsigned opcode, Cursor *cursor, Stack *stack, const Reg
   case OP_DEREFERENCE_SIZE:
     return read_fixed(&(Cursor){(Cursor)pop(stack)}, read_byte(cursor), false);
   case OP_ABSOLUTE:
-    return (uintptr_t)labs((intptr_t)pop(stack));
+    return (uintptr_t)__builtin_labs((intptr_t)pop(stack));
   case OP_NEGATE:
     return -pop(stack);
   case OP_NOT:

@@ -1,7 +1,34 @@
 // Finds a function's entry in .eh_frame, through the sorted table in its file's .eh_frame_hdr.
-#include <link.h>
-
 #include "frame.h"
+
+enum { PT_LOAD = 1, PT_GNU_EH_FRAME = 0x6474e550 };
+
+// An ELF program header. The 64-bit one has its flags earlier.
+typedef struct {
+  uint32_t type;
+#ifdef __LP64__
+  uint32_t flags;
+#endif
+  Word offset;
+  Word address;
+  Word physical_address;
+  Word file_size;
+  Word memory_size;
+#ifndef __LP64__
+  uint32_t flags;
+#endif
+  Word alignment;
+} Segment;
+
+// The start of the C library's struct dl_phdr_info.
+typedef struct {
+  Word base;
+  const char *name;
+  const Segment *segments;
+  uint16_t segment_count;
+} LoadedFile;
+
+int dl_iterate_phdr(int (*visit)(LoadedFile *file, size_t size, void *data), void *data);
 
 typedef struct {
   uintptr_t address;
@@ -14,16 +41,16 @@ typedef struct {
   int32_t entry;
 } TableRow;
 
-static int search_file(struct dl_phdr_info *file, size_t size, void *data) {
+static int search_file(LoadedFile *file, size_t size, void *data) {
   (void)size;
   Search *search = data;
   Cursor header = NULL;
   bool holds_address = false;
-  for (size_t i = 0; i < file->dlpi_phnum; i++) {
-    const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
-    uintptr_t start = file->dlpi_addr + segment->p_vaddr;
-    if (segment->p_type == PT_GNU_EH_FRAME) header = (Cursor)start;
-    holds_address |= segment->p_type == PT_LOAD && search->address - start < segment->p_memsz;
+  for (size_t i = 0; i < file->segment_count; i++) {
+    const Segment *segment = &file->segments[i];
+    uintptr_t start = file->base + segment->address;
+    if (segment->type == PT_GNU_EH_FRAME) header = (Cursor)start;
+    holds_address |= segment->type == PT_LOAD && search->address - start < segment->memory_size;
   }
   if (holds_address) search->header = header;
   return holds_address;

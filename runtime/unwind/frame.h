@@ -8,8 +8,24 @@
 
 #define INTERNAL __attribute__((visibility("hidden")))
 
-// DWARF's numbers. Vector registers are never preserved across a call, and are not followed.
-enum { REGISTER_SP = 7, REGISTER_IP = 16, REGISTER_COUNT = 17 };
+// Registers go by DWARF's numbers. Of vector registers only AArch64's d8 to d15 are preserved
+// across a call, and they follow the instruction pointer.
+#if defined __x86_64__
+enum { REGISTER_SP = 7, REGISTER_IP = 16, KEPT_VECTORS = 0 };
+#elif defined __i386__
+enum { REGISTER_SP = 4, REGISTER_IP = 8, KEPT_VECTORS = 0 };
+#else
+enum { REGISTER_SP = 31, REGISTER_IP = 32, KEPT_VECTORS = 8 };
+#endif
+
+enum { FIRST_KEPT_VECTOR = 72, REGISTER_COUNT = REGISTER_IP + 1 + KEPT_VECTORS };
+
+// Returns REGISTER_COUNT for a register that is not followed.
+static inline size_t register_index(uintptr_t number) {
+  if (number <= REGISTER_IP) return number;
+  bool is_kept = number >= FIRST_KEPT_VECTOR && number < FIRST_KEPT_VECTOR + KEPT_VECTORS;
+  return is_kept ? number - FIRST_KEPT_VECTOR + REGISTER_IP + 1 : REGISTER_COUNT;
+}
 
 // A saved register is read only when it is needed. In the middle of an epilogue, gcc's rule for one
 // that is already restored can give an address that is not mapped.
@@ -23,13 +39,13 @@ static inline bool is_in_memory(const Registers *registers, size_t number) {
 }
 
 static inline uintptr_t get_register(const Registers *registers, size_t number) {
-  if (number >= REGISTER_COUNT) abort();
+  if (number >= REGISTER_COUNT) __builtin_abort();
   uintptr_t value = registers->values[number];
   return is_in_memory(registers, number) ? word_at(value) : value;
 }
 
 static inline void set_register(Registers *registers, size_t number, uintptr_t value) {
-  if (number >= REGISTER_COUNT) abort();
+  if (number >= REGISTER_COUNT) __builtin_abort();
   registers->values[number] = value;
   registers->in_memory &= ~((uintptr_t)1 << number);
 }

@@ -7,7 +7,11 @@
 #include "reader.h"
 
 // Where a landing pad finds the exception, and which of its handlers to run.
+#ifdef __i386__
+enum { EXCEPTION_REGISTER = 0, SELECTOR_REGISTER = 2 };
+#else
 enum { EXCEPTION_REGISTER = 0, SELECTOR_REGISTER = 1 };
+#endif
 
 // Returns zero if the code at `address` has nothing to clean up.
 static uintptr_t find_landing_pad(Cursor table, uintptr_t function, uintptr_t address) {

@@ -4,8 +4,6 @@
 #ifndef VITRO_RUNTIME_UNWIND_READER_H
 #define VITRO_RUNTIME_UNWIND_READER_H
 
-#include <stdlib.h>
-
 #include "../runtime.h"
 
 typedef const uint8_t *Cursor;
@@ -74,7 +72,7 @@ static inline uintptr_t read_form(Cursor *cursor, unsigned form) {
   case FORM_S64:
     return read_fixed(cursor, 8, false);
   default:
-    abort();
+    __builtin_abort();
   }
 }
 
@@ -87,7 +85,7 @@ static inline uintptr_t read_pointer(Cursor *cursor, unsigned encoding) {
   if ((encoding & BASE_MASK) == BASE_ITSELF) {
     value += place;
   } else if (encoding & BASE_MASK) {
-    abort();
+    __builtin_abort();
   }
   return encoding & POINTER_INDIRECT ? word_at(value) : value;
 }

@@ -5,7 +5,8 @@
 // by calling _Unwind_Resume. A forced unwind, which ends a thread, is the second pass alone, with
 // a function that says where to stop.
 //
-// The entry points that need their caller's registers are in x86_64.S, and come here with them.
+// The entry points that need their caller's registers are in each target's assembly file, and come
+// here with them.
 #include "frame.h"
 
 typedef struct _Unwind_Exception Exception;
@@ -81,7 +82,7 @@ INTERNAL Reason __vitro_force(const Registers *registers, Exception *exception,
 
 INTERNAL _Noreturn void __vitro_resume(const Registers *registers, Exception *exception) {
   clean_up(registers, exception);
-  abort();
+  __builtin_abort();
 }
 
 INTERNAL Reason __vitro_rethrow(const Registers *registers, Exception *exception) {
@@ -104,11 +105,11 @@ HELPER void _Unwind_DeleteException(Exception *exception) {
 }
 
 HELPER _Unwind_Word _Unwind_GetGR(Frame *frame, int number) {
-  return get_register(&frame->registers, (size_t)number);
+  return get_register(&frame->registers, register_index((uintptr_t)number));
 }
 
 HELPER void _Unwind_SetGR(Frame *frame, int number, _Unwind_Word value) {
-  set_register(&frame->registers, (size_t)number, value);
+  set_register(&frame->registers, register_index((uintptr_t)number), value);
 }
 
 HELPER _Unwind_Ptr _Unwind_GetIP(Frame *frame) { return _Unwind_GetGR(frame, REGISTER_IP); }
@@ -125,7 +126,7 @@ HELPER _Unwind_Word _Unwind_GetCFA(Frame *frame) { return _Unwind_GetGR(frame, R
 HELPER void *_Unwind_GetLanguageSpecificData(Frame *frame) { return frame->function.language_data; }
 HELPER _Unwind_Ptr _Unwind_GetRegionStart(Frame *frame) { return frame->function.start; }
 
-// Nothing in x86-64's tables is relative to the start of the text or the data.
+// Nothing in these targets' tables is relative to the start of the text or the data.
 HELPER _Unwind_Ptr _Unwind_GetTextRelBase(Frame *frame __attribute__((unused))) { return 0; }
 HELPER _Unwind_Ptr _Unwind_GetDataRelBase(Frame *frame __attribute__((unused))) { return 0; }
 

@@ -1,4 +1,5 @@
 // The two things in unwinding that C cannot say: taking the caller's registers, and loading them.
+#include "entries.h"
 
 // Offsets in a Registers, which goes by DWARF's numbers.
 #define RAX 0
@@ -14,16 +15,10 @@
 #define IN_MEMORY 136
 #define REGISTERS_SIZE 152 // with padding, to align the stack
 
-#define BEGIN(name) .weak name; .hidden name; .type name, @function; name: .cfi_startproc
-#define END(name) .cfi_endproc; .size name, . - name
 #define ENTRY(name, body) BEGIN(name); leaq body(%rip), %rax; jmp .Lcall_with_registers; END(name)
 
 	.text
-	ENTRY(_Unwind_RaiseException, __vitro_raise)
-	ENTRY(_Unwind_ForcedUnwind, __vitro_force)
-	ENTRY(_Unwind_Resume, __vitro_resume)
-	ENTRY(_Unwind_Resume_or_Rethrow, __vitro_rethrow)
-	ENTRY(_Unwind_Backtrace, __vitro_trace)
+	ENTRIES
 
 // Calls %rax with the caller's registers, and then up to three of the caller's arguments.
 BEGIN(__vitro_call_with_registers)

@@ -7,14 +7,10 @@
 #ifndef VITRO_BASE_REAL_CORE_H
 #define VITRO_BASE_REAL_CORE_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "base/real_format.h"
+#include "base/wide.h"
 
-typedef unsigned __int128 Wide;
-
-enum { WIDE_BITS = 128, WIDE_TOP = WIDE_BITS - 1, MAX_PRECISION = 113 };
+enum { MAX_PRECISION = 113, QUIET_POSITION = WIDE_TOP - 1 };
 
 // A finite value other than zero is REAL_NORMAL here, however small. It is significand / 2^127 *
 // 2^exponent, with the significand's top bit set. A NaN has that bit, its quiet bit, then its
@@ -30,6 +26,7 @@ typedef struct {
   RealRounding rounding;
   unsigned flags;
   bool default_nan_is_negative;
+  bool is_tiny_before_rounding; // as on AArch64; x86 looks at the rounded result
 } RealEnvironment;
 
 typedef struct {
@@ -55,69 +52,64 @@ static inline unsigned sign_position(RealLayout layout) {
   return layout.stored_bits + layout.exponent_bits;
 }
 
-static inline Wide wide_bit(unsigned position) { return (Wide)1 << position; }
-static inline Wide quiet_bit(void) { return wide_bit(WIDE_TOP - 1); }
-
-static inline int wide_leading_zeros(Wide value) {
-  uint64_t high = (uint64_t)(value >> 64);
-  return high ? __builtin_clzll(high) : 64 + __builtin_clzll((uint64_t)value);
+static inline Wide with_sticky(Wide value, bool has_lost_bits) {
+  return wide_or(value, wide_of(has_lost_bits));
 }
 
 static inline Wide shift_right_sticky(Wide value, int32_t count) {
-  if (count >= WIDE_BITS) return value != 0;
-  return value >> count | ((value & (wide_bit(count) - 1)) != 0);
+  if (count >= WIDE_BITS) return wide_of(!wide_is_zero(value));
+  return with_sticky(wide_right(value, count), !wide_is_zero(wide_low_bits(value, count)));
 }
 
 static inline Unpacked special_value(RealClass kind, bool is_negative) {
-  return (Unpacked){kind == REAL_ZERO ? 0 : wide_bit(WIDE_TOP), 0, kind, is_negative};
+  return (Unpacked){kind == REAL_ZERO ? wide_of(0) : wide_bit(WIDE_TOP), 0, kind, is_negative};
 }
 
 // The value integer * 2^scale.
 static inline Unpacked scaled_integer(bool is_negative, Wide integer, int32_t scale) {
-  if (!integer) return special_value(REAL_ZERO, is_negative);
+  if (wide_is_zero(integer)) return special_value(REAL_ZERO, is_negative);
   int shift = wide_leading_zeros(integer);
-  return (Unpacked){integer << shift, scale + WIDE_TOP - shift, REAL_NORMAL, is_negative};
+  return (Unpacked){wide_left(integer, shift), scale + WIDE_TOP - shift, REAL_NORMAL, is_negative};
 }
 
 static inline Unpacked unpack_integer(Wide integer, bool is_signed) {
-  bool is_negative = is_signed && integer >> WIDE_TOP;
-  return scaled_integer(is_negative, is_negative ? -integer : integer, 0);
+  bool is_negative = is_signed && wide_has_bit(integer, WIDE_TOP);
+  return scaled_integer(is_negative, is_negative ? wide_negate(integer) : integer, 0);
 }
 
 // Bits above the sign are ignored.
 static inline Unpacked unpack(RealFormat format, Wide bits) {
   RealLayout layout = layout_of(format);
   int32_t all_ones = (1 << layout.exponent_bits) - 1;
-  int32_t biased = (int32_t)(bits >> layout.stored_bits) & all_ones;
-  bool is_negative = bits >> sign_position(layout) & 1;
-  Wide leading_one = wide_bit(layout.precision - 1);
-  Wide stored = bits & (wide_bit(layout.stored_bits) - 1);
+  int32_t biased = (int32_t)wide_low(wide_right(bits, layout.stored_bits)) & all_ones;
+  bool is_negative = wide_has_bit(bits, sign_position(layout));
+  Wide stored = wide_low_bits(bits, layout.stored_bits);
   if (!biased) {
     return scaled_integer(is_negative, stored, 2 - exponent_bias(layout) - layout.precision);
   }
-  Wide significand = (stored | leading_one) << (WIDE_BITS - layout.precision);
+  Wide significand = wide_or(wide_left(stored, WIDE_BITS - layout.precision), wide_bit(WIDE_TOP));
   RealClass kind = REAL_NORMAL;
-  if (biased == all_ones) kind = significand << 1 ? REAL_NAN : REAL_INFINITE;
+  if (biased == all_ones) kind = wide_is_zero(wide_left(significand, 1)) ? REAL_INFINITE : REAL_NAN;
   return (Unpacked){significand, biased - exponent_bias(layout), kind, is_negative};
 }
 
 // Drops the lowest `count` bits of the significand, at least one, and rounds what is left.
 static inline Wide round_off(Unpacked value, int32_t count, RealRounding rounding, bool *is_exact) {
   enum { HALF = 2, FRACTION = 3 };
-  Wide kept = count < WIDE_BITS ? value.significand >> count : 0;
-  Wide aligned =
-      count == 1 ? value.significand << 1 : shift_right_sticky(value.significand, count - 2);
-  unsigned dropped = (unsigned)aligned & FRACTION;
+  Wide kept = count < WIDE_BITS ? wide_right(value.significand, count) : wide_of(0);
+  Wide aligned = count == 1 ? wide_left(value.significand, 1)
+                            : shift_right_sticky(value.significand, count - 2);
+  unsigned dropped = wide_low(aligned) & FRACTION;
   *is_exact = !dropped;
   switch (rounding) {
   case REAL_TO_NEAREST:
-    return kept + (dropped + ((unsigned)kept & 1) > HALF);
+    return wide_add(kept, wide_of(dropped + (wide_low(kept) & 1) > HALF));
   case REAL_TO_NEAREST_AWAY:
-    return kept + (dropped >= HALF);
+    return wide_add(kept, wide_of(dropped >= HALF));
   case REAL_DOWNWARD:
-    return kept + (dropped && value.is_negative);
+    return wide_add(kept, wide_of(dropped && value.is_negative));
   case REAL_UPWARD:
-    return kept + (dropped && !value.is_negative);
+    return wide_add(kept, wide_of(dropped && !value.is_negative));
   default:
     return kept;
   }
@@ -126,8 +118,9 @@ static inline Wide round_off(Unpacked value, int32_t count, RealRounding roundin
 // `significand` has the format's precision.
 static inline Wide join_fields(RealLayout layout, bool is_negative, int32_t biased,
                                Wide significand) {
-  Wide head = (uint32_t)is_negative << layout.exponent_bits | (uint32_t)biased;
-  return head << layout.stored_bits | (significand & (wide_bit(layout.stored_bits) - 1));
+  Wide head = wide_of((uint32_t)is_negative << layout.exponent_bits | (uint32_t)biased);
+  return wide_or(wide_left(head, layout.stored_bits),
+                 wide_low_bits(significand, layout.stored_bits));
 }
 
 // Infinity, or the greatest finite value if the rounding points back toward zero.
@@ -137,7 +130,7 @@ static inline Wide pack_overflow(RealLayout layout, bool is_negative,
   int32_t greatest = 2 * exponent_bias(layout);
   environment->flags |= REAL_OVERFLOW | REAL_INEXACT;
   if (environment->rounding == REAL_TOWARD_ZERO || environment->rounding == inward) {
-    return join_fields(layout, is_negative, greatest, ~(Wide)0);
+    return join_fields(layout, is_negative, greatest, wide_ones());
   }
   return join_fields(layout, is_negative, greatest + 1, wide_bit(layout.precision - 1));
 }
@@ -147,17 +140,16 @@ static inline Wide pack_finite(RealLayout layout, Unpacked value, RealEnvironmen
   int32_t biased = value.exponent + exponent_bias(layout);
   bool is_exact = false;
   Wide rounded = round_off(value, spare_bits, environment->rounding, &is_exact);
-  int32_t carry = (int32_t)(rounded >> layout.precision);
+  int32_t carry = wide_has_bit(rounded, layout.precision);
   if (biased + carry > 2 * exponent_bias(layout)) {
     return pack_overflow(layout, value.is_negative, environment);
   }
-  if (biased + carry > 0) {
-    rounded >>= carry;
+  if (biased + (environment->is_tiny_before_rounding ? 0 : carry) > 0) {
+    rounded = wide_right(rounded, carry);
     biased += carry;
   } else {
-    // As on x86, a result is tiny only if it is still below the least normal value once rounded.
     rounded = round_off(value, spare_bits + 1 - biased, environment->rounding, &is_exact);
-    biased = (int32_t)(rounded >> (layout.precision - 1));
+    biased = wide_has_bit(rounded, layout.precision - 1);
     if (!is_exact) environment->flags |= REAL_UNDERFLOW;
   }
   if (!is_exact) environment->flags |= REAL_INEXACT;
@@ -168,19 +160,19 @@ static inline Wide pack(RealFormat format, Unpacked value, RealEnvironment *envi
   RealLayout layout = layout_of(format);
   if (value.kind == REAL_NORMAL) return pack_finite(layout, value, environment);
   int32_t biased = value.kind == REAL_ZERO ? 0 : 2 * exponent_bias(layout) + 1;
-  Wide significand = value.significand >> (WIDE_BITS - layout.precision);
+  Wide significand = wide_right(value.significand, WIDE_BITS - layout.precision);
   return join_fields(layout, value.is_negative, biased, significand);
 }
 
 static inline bool is_signalling_nan(Unpacked value) {
-  return value.kind == REAL_NAN && !(value.significand & quiet_bit());
+  return value.kind == REAL_NAN && !wide_has_bit(value.significand, QUIET_POSITION);
 }
 
 // Leaves all but a signalling NaN as it is.
 static inline Unpacked quieten(Unpacked value, RealEnvironment *environment) {
   if (is_signalling_nan(value)) {
     environment->flags |= REAL_INVALID;
-    value.significand |= quiet_bit();
+    value.significand = wide_or(value.significand, wide_bit(QUIET_POSITION));
   }
   return value;
 }
@@ -204,8 +196,8 @@ static inline RealOrder compare_magnitudes(Unpacked a, Unpacked b) {
   if (a.kind != b.kind) return a.kind < b.kind ? REAL_LESS : REAL_GREATER;
   if (a.kind != REAL_NORMAL) return REAL_EQUAL;
   if (a.exponent != b.exponent) return a.exponent < b.exponent ? REAL_LESS : REAL_GREATER;
-  if (a.significand == b.significand) return REAL_EQUAL;
-  return a.significand < b.significand ? REAL_LESS : REAL_GREATER;
+  if (wide_less(a.significand, b.significand)) return REAL_LESS;
+  return wide_less(b.significand, a.significand) ? REAL_GREATER : REAL_EQUAL;
 }
 
 static inline RealOrder unpacked_compare(Unpacked a, Unpacked b) {
@@ -227,9 +219,9 @@ static inline Unpacked unpacked_add(Unpacked a, Unpacked b, RealEnvironment *env
   Unpacked small = order == REAL_LESS ? a : b;
   if (large.kind == REAL_INFINITE || small.kind == REAL_ZERO) return large;
   // Both move down a bit, to leave room for a carry.
-  Wide sum = large.significand >> 1;
+  Wide sum = wide_right(large.significand, 1);
   Wide addend = shift_right_sticky(small.significand, large.exponent - small.exponent + 1);
-  sum = subtracts ? sum - addend : sum + addend;
+  sum = subtracts ? wide_subtract(sum, addend) : wide_add(sum, addend);
   return scaled_integer(large.is_negative, sum, large.exponent + 1 - WIDE_TOP);
 }
 
@@ -240,13 +232,12 @@ static inline Unpacked unpacked_subtract(Unpacked a, Unpacked b, RealEnvironment
 
 // The upper half of the 256-bit product, with a sticky bit for the lower.
 static inline Wide multiply_high_sticky(Wide a, Wide b) {
-  uint64_t a_high = (uint64_t)(a >> 64);
-  uint64_t b_high = (uint64_t)(b >> 64);
-  Wide low = (Wide)(uint64_t)a * (uint64_t)b;
-  Wide first_middle = (Wide)a_high * (uint64_t)b + (low >> 64);
-  Wide second_middle = (Wide)b_high * (uint64_t)a + (uint64_t)first_middle;
-  Wide high = (Wide)a_high * b_high + (first_middle >> 64) + (second_middle >> 64);
-  return high | ((uint64_t)(low | second_middle) != 0);
+  Wide low = wide_product(wide_low(a), wide_low(b));
+  Wide first = wide_add(wide_product(wide_high(a), wide_low(b)), wide_of(wide_high(low)));
+  Wide second = wide_add(wide_product(wide_high(b), wide_low(a)), wide_of(wide_low(first)));
+  Wide carries = wide_add(wide_of(wide_high(first)), wide_of(wide_high(second)));
+  return with_sticky(wide_add(wide_product(wide_high(a), wide_high(b)), carries),
+                     wide_low(low) | wide_low(second));
 }
 
 static inline Unpacked unpacked_multiply(Unpacked a, Unpacked b, RealEnvironment *environment) {
@@ -268,18 +259,20 @@ enum { QUOTIENT_DIGIT_BITS = 30, QUOTIENT_DIGITS = 4 };
 // remainder is right although the terms that give it wrap around.
 static inline Wide divide_sticky(Wide remainder, Wide divisor) {
   enum { REMAINDER_SHIFT = MAX_PRECISION + 1 - 64 };
-  uint64_t divisor_head = (uint64_t)(divisor >> (REMAINDER_SHIFT + QUOTIENT_DIGIT_BITS)) + 1;
-  Wide quotient = 0;
+  uint64_t divisor_head = wide_low(wide_right(divisor, REMAINDER_SHIFT + QUOTIENT_DIGIT_BITS)) + 1;
+  Wide quotient = wide_of(0);
   for (int i = 0; i < QUOTIENT_DIGITS; i++) {
-    uint64_t digit = (uint64_t)(remainder >> REMAINDER_SHIFT) / divisor_head;
-    remainder = (remainder << QUOTIENT_DIGIT_BITS) - digit * divisor;
-    quotient = (quotient << QUOTIENT_DIGIT_BITS) + digit;
+    uint64_t digit = wide_low(wide_right(remainder, REMAINDER_SHIFT)) / divisor_head;
+    Wide taken =
+        wide_add(wide_product(digit, wide_low(divisor)), wide_join(digit * wide_high(divisor), 0));
+    remainder = wide_subtract(wide_left(remainder, QUOTIENT_DIGIT_BITS), taken);
+    quotient = wide_add(wide_left(quotient, QUOTIENT_DIGIT_BITS), wide_of(digit));
   }
-  if (remainder >= divisor) {
-    remainder -= divisor;
-    quotient++;
+  if (!wide_less(remainder, divisor)) {
+    remainder = wide_subtract(remainder, divisor);
+    quotient = wide_add(quotient, wide_of(1));
   }
-  return quotient | (remainder != 0);
+  return with_sticky(quotient, !wide_is_zero(remainder));
 }
 
 static inline Unpacked unpacked_divide(Unpacked a, Unpacked b, RealEnvironment *environment) {
@@ -292,7 +285,8 @@ static inline Unpacked unpacked_divide(Unpacked a, Unpacked b, RealEnvironment *
     if (a.kind == REAL_NORMAL) environment->flags |= REAL_DIVIDED_BY_ZERO;
     return special_value(REAL_INFINITE, is_negative);
   }
-  Wide quotient = divide_sticky(a.significand >> SPARE_BITS, b.significand >> SPARE_BITS);
+  Wide quotient =
+      divide_sticky(wide_right(a.significand, SPARE_BITS), wide_right(b.significand, SPARE_BITS));
   int32_t scale = a.exponent - b.exponent - QUOTIENT_DIGITS * QUOTIENT_DIGIT_BITS;
   return scaled_integer(is_negative, quotient, scale);
 }
@@ -300,21 +294,22 @@ static inline Unpacked unpacked_divide(Unpacked a, Unpacked b, RealEnvironment *
 // Cuts off the fraction. What does not fit `bits` gives the nearest limit; a NaN goes by its sign.
 static inline Wide unpacked_to_integer(Unpacked value, unsigned bits, bool is_signed,
                                        RealEnvironment *environment) {
-  if (value.kind == REAL_ZERO) return 0;
-  Wide limit = is_signed ? wide_bit(bits - 1) - 1 : ~(Wide)0 >> (WIDE_BITS - bits);
-  if (value.is_negative) limit = is_signed ? limit + 1 : 0;
+  if (value.kind == REAL_ZERO) return wide_of(0);
+  Wide limit = wide_low_bits(wide_ones(), bits - 1);
+  if (!is_signed) limit = wide_or(limit, wide_bit(bits - 1));
+  if (value.is_negative) limit = is_signed ? wide_bit(bits - 1) : wide_of(0);
   bool is_exact = true;
   Wide magnitude = value.significand;
   if (value.exponent < WIDE_TOP) {
     magnitude = round_off(value, WIDE_TOP - value.exponent, REAL_TOWARD_ZERO, &is_exact);
   }
-  if (value.kind != REAL_NORMAL || value.exponent > WIDE_TOP || magnitude > limit) {
+  if (value.kind != REAL_NORMAL || value.exponent > WIDE_TOP || wide_less(limit, magnitude)) {
     environment->flags |= REAL_INVALID;
     magnitude = limit;
   } else if (!is_exact) {
     environment->flags |= REAL_INEXACT;
   }
-  return value.is_negative ? -magnitude : magnitude;
+  return value.is_negative ? wide_negate(magnitude) : magnitude;
 }
 
 #endif

@@ -341,7 +341,8 @@ static void print_decimal(Buffer *buffer, Decimal decimal) {
 }
 
 static void print_nan(Buffer *buffer, Unpacked nan, RealFormat format) {
-  Wide payload = (nan.significand & (quiet_bit() - 1)) >> (WIDE_BITS - layout_of(format).precision);
+  Wide payload =
+      wide_low_bits(nan.significand, QUIET_POSITION) >> (WIDE_BITS - layout_of(format).precision);
   char room[HEX_DIGITS_IN_WIDE];
   Text digits = spell(payload, 16, room + sizeof room);
   buffer_string(buffer, is_signalling_nan(nan) ? "snan" : "nan");

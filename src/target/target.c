@@ -7,10 +7,8 @@ const Target *target_for(Architecture architecture) {
 }
 
 const Target *target_host(void) {
-#if defined __aarch64__
+#ifdef __aarch64__
   return &target_aarch64;
-#elif defined __i386__
-  return &target_i386;
 #else
   return &target_x86_64;
 #endif

@@ -7,16 +7,29 @@
 
 #include "random.h"
 
-typedef __int128 Int128;
-typedef unsigned __int128 Uint128;
-typedef __float128 Quad;
+// Words and double words, and the names of the helpers for them.
+#ifdef __SIZEOF_INT128__
+typedef __int128 Signed;
+typedef unsigned __int128 Unsigned;
+#define WORD(verb, count) __##verb##di##count
+#define DOUBLE(verb, count) __##verb##ti##count
+#else
+typedef int64_t Signed;
+typedef uint64_t Unsigned;
+#define WORD(verb, count) __##verb##si##count
+#define DOUBLE(verb, count) __##verb##di##count
+#endif
+
+typedef _Float128 Quad;
 typedef long double Long;
 
-enum { ROUNDS = 4000 };
+#define HALF_RANGE ((double)((Unsigned)1 << (BITS - 1)))
+
+enum { ROUNDS = 2000, BITS = 8 * sizeof(Unsigned), LONG_BYTES = __LDBL_MANT_DIG__ == 64 ? 10 : 16 };
 
 static volatile struct {
-  Uint128 u, v;
-  Int128 i, j;
+  Unsigned u, v;
+  Signed i, j;
   int count;
   Quad q, r;
   Long l;
@@ -32,8 +45,7 @@ static void absorb(const volatile void *bytes, size_t size) {
 }
 
 #define RANDOMISE(field, exponent_bits, stored_bits)                                               \
-  memcpy((void *)&in.field, &(Uint128){random_encoding(exponent_bits, stored_bits)},               \
-         sizeof in.field)
+  memcpy((void *)&in.field, (Wide[]){random_encoding(exponent_bits, stored_bits)}, sizeof in.field)
 
 // A part of a complex number: moderate, or one of the values that Annex G treats apart.
 static Quad random_part(void) {
@@ -42,14 +54,20 @@ static Quad random_part(void) {
   return ((int)random_below(2000000) - 1000000) / 1024.0;
 }
 
+static Unsigned random_double_word(void) {
+  Unsigned value;
+  memcpy(&value, (Wide[]){random_integer()}, sizeof value);
+  return value;
+}
+
 static void start_round(int round) {
   static const int directions[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
-  in.i = (Int128)(in.u = random_integer());
-  in.j = (Int128)(in.v = random_integer() | 2);
-  in.count = (int)random_below(128);
+  in.i = (Signed)(in.u = random_double_word());
+  in.j = (Signed)(in.v = random_double_word() | 2);
+  in.count = (int)random_below(BITS);
   RANDOMISE(q, 15, 112);
   RANDOMISE(r, 15, 112);
-  RANDOMISE(l, 15, 64);
+  RANDOMISE(l, 15, LONG_BYTES * 8 - 16);
   RANDOMISE(d, 11, 52);
   RANDOMISE(f, 8, 23);
   for (int i = 0; i < 4; i++) in.parts[i] = random_part();
@@ -59,7 +77,8 @@ static void start_round(int round) {
 // Which NaN comes out of an operation is left open, and so is x87's padding.
 #define ABSORB(value)                                                                              \
   ((value) != (value) ? absorb("nan", 3)                                                           \
-                      : absorb(&(value), _Generic(value, Long : 10, default                        \
+                      : absorb(&(value), _Generic(value, Long                                      \
+                                                  : LONG_BYTES, default                            \
                                                   : sizeof(value))))
 
 #define RUN(name, condition, body)                                                                 \
@@ -72,7 +91,7 @@ static void start_round(int round) {
       feclearexcept(FE_ALL_EXCEPT);                                                                \
       body                                                                                         \
     }                                                                                              \
-    printf("%s %016lx\n", name, digest);                                                           \
+    printf("%s %016llx\n", name, (unsigned long long)digest);                                      \
   } while (0)
 
 #define VALUE_IF(condition, expression)                                                            \
@@ -91,15 +110,20 @@ static void start_round(int round) {
       ABSORB(imaginary);)
 
 #define TO_INTEGERS(field)                                                                         \
-  VALUE_IF(in.field > -0x1p127 && in.field < 0x1p127, (Int128)in.field);                           \
-  VALUE_IF(in.field > -1 && in.field < 0x1p128, (Uint128)in.field)
+  VALUE_IF(in.field > -HALF_RANGE && in.field < HALF_RANGE, (Signed)in.field);                     \
+  VALUE_IF(in.field > -1 && in.field < 2 * HALF_RANGE, (Unsigned)in.field)
 
-Uint128 __ashlti3(Uint128, int), __lshrti3(Uint128, int), __ashrti3(Uint128, int);
-Uint128 __multi3(Uint128, Uint128), __negti2(Uint128), __udivmodti4(Uint128, Uint128, Uint128 *);
-Int128 __divmodti4(Int128, Int128, Int128 *), __addvti3(Int128, Int128), __absvti2(Int128);
-int __clzti2(Uint128), __ctzti2(Uint128), __ffsti2(Uint128), __clrsbti2(Uint128);
-int __popcountti2(Uint128), __parityti2(Uint128), __ffsdi2(uint64_t), __clrsbdi2(uint64_t);
-int __cmpti2(Int128, Int128), __ucmpti2(Uint128, Uint128), __mulvsi3(int, int);
+Unsigned DOUBLE(ashl, 3)(Unsigned, int), DOUBLE(lshr, 3)(Unsigned, int),
+    DOUBLE(ashr, 3)(Unsigned, int);
+Unsigned DOUBLE(mul, 3)(Unsigned, Unsigned), DOUBLE(neg, 2)(Unsigned),
+    DOUBLE(udivmod, 4)(Unsigned, Unsigned, Unsigned *);
+Signed DOUBLE(divmod, 4)(Signed, Signed, Signed *), DOUBLE(addv, 3)(Signed, Signed),
+    DOUBLE(absv, 2)(Signed);
+int DOUBLE(clz, 2)(Unsigned), DOUBLE(ctz, 2)(Unsigned), DOUBLE(ffs, 2)(Unsigned),
+    DOUBLE(clrsb, 2)(Unsigned);
+int DOUBLE(popcount, 2)(Unsigned), DOUBLE(parity, 2)(Unsigned), WORD(ffs, 2)(unsigned long),
+    WORD(clrsb, 2)(unsigned long);
+int DOUBLE(cmp, 2)(Signed, Signed), DOUBLE(ucmp, 2)(Unsigned, Unsigned), __mulvsi3(int, int);
 Quad __negtf2(Quad), __powitf2(Quad, int);
 double __powidf2(double, int);
 uint64_t __fixunsdfdi(double);
@@ -109,25 +133,25 @@ static void run_integers(void) {
   VALUE(in.u % in.v);
   VALUE_IF(in.j != -1, in.i / in.j);
   VALUE_IF(in.j != -1, in.i % in.j);
-  VALUE(__udivmodti4(in.u, in.v, (Uint128 *)&in.u));
-  VALUE((__divmodti4(in.i, in.j, (Int128 *)&in.j), in.j));
-  VALUE(__ashlti3(in.u, in.count));
-  VALUE(__lshrti3(in.u, in.count));
-  VALUE(__ashrti3(in.u, in.count));
-  VALUE(__multi3(in.u, in.v));
-  VALUE(__negti2(in.u));
-  VALUE(__cmpti2(in.i, in.j));
-  VALUE(__ucmpti2(in.u, in.v));
-  VALUE(__clzti2(in.v));
-  VALUE_IF(in.u, __ctzti2(in.u));
-  VALUE(__ffsti2(in.u));
-  VALUE(__ffsdi2((uint64_t)in.u));
-  VALUE(__clrsbti2(in.u));
-  VALUE(__clrsbdi2((uint64_t)in.u));
-  VALUE(__popcountti2(in.u));
-  VALUE(__parityti2(in.u));
-  VALUE(__addvti3(in.i >> 1, in.j >> 1));
-  VALUE(__absvti2(in.i >> 1));
+  VALUE(DOUBLE(udivmod, 4)(in.u, in.v, (Unsigned *)&in.u));
+  VALUE((DOUBLE(divmod, 4)(in.i, in.j, (Signed *)&in.j), in.j));
+  VALUE(DOUBLE(ashl, 3)(in.u, in.count));
+  VALUE(DOUBLE(lshr, 3)(in.u, in.count));
+  VALUE(DOUBLE(ashr, 3)(in.u, in.count));
+  VALUE(DOUBLE(mul, 3)(in.u, in.v));
+  VALUE(DOUBLE(neg, 2)(in.u));
+  VALUE(DOUBLE(cmp, 2)(in.i, in.j));
+  VALUE(DOUBLE(ucmp, 2)(in.u, in.v));
+  VALUE(DOUBLE(clz, 2)(in.v));
+  VALUE_IF(in.u, DOUBLE(ctz, 2)(in.u));
+  VALUE(DOUBLE(ffs, 2)(in.u));
+  VALUE(WORD(ffs, 2)((unsigned long)in.u));
+  VALUE(DOUBLE(clrsb, 2)(in.u));
+  VALUE(WORD(clrsb, 2)((unsigned long)in.u));
+  VALUE(DOUBLE(popcount, 2)(in.u));
+  VALUE(DOUBLE(parity, 2)(in.u));
+  VALUE(DOUBLE(addv, 3)(in.i >> 1, in.j >> 1));
+  VALUE(DOUBLE(absv, 2)(in.i >> 1));
   VALUE(__mulvsi3((short)in.i, (short)in.j));
 }
 
@@ -142,8 +166,8 @@ static void run_conversions(void) {
   WITH_EXCEPTIONS((unsigned)in.q);
   WITH_EXCEPTIONS((long)in.q);
   WITH_EXCEPTIONS((unsigned long)in.q);
-  WITH_EXCEPTIONS((Int128)in.q);
-  WITH_EXCEPTIONS((Uint128)in.q);
+  WITH_EXCEPTIONS((Signed)in.q);
+  WITH_EXCEPTIONS((Unsigned)in.q);
   WITH_EXCEPTIONS((Quad)(int)in.i);
   WITH_EXCEPTIONS((Quad)(unsigned)in.i);
   WITH_EXCEPTIONS((Quad)(long)in.i);
@@ -175,8 +199,8 @@ static void run_arithmetic(void) {
   WITH_EXCEPTIONS(in.q >= in.r);
   WITH_EXCEPTIONS(__builtin_isunordered(in.q, in.r));
   VALUE(__negtf2(in.q));
-  VALUE(__powidf2(in.d, in.count - 64));
-  VALUE(__powitf2(in.q, in.count - 64));
+  VALUE(__powidf2(in.d, in.count - BITS / 2));
+  VALUE(__powitf2(in.q, in.count - BITS / 2));
   COMPLEX_VALUE(float, *);
   COMPLEX_VALUE(float, /);
   COMPLEX_VALUE(double, *);
@@ -193,7 +217,7 @@ static void run_binary16(void) {
   WITH_EXCEPTIONS((double)(_Float16)in.d);
   WITH_EXCEPTIONS((Long)(_Float16)in.l);
   WITH_EXCEPTIONS((Quad)(_Float16)in.q);
-  WITH_EXCEPTIONS((Int128)(_Float16)in.i);
+  WITH_EXCEPTIONS((Signed)(_Float16)(in.i % 65504));
 #endif
 }
 

@@ -4,7 +4,7 @@
 // and no table of pointers.
 #include <cpuid.h>
 
-#include "runtime.h"
+#include "../runtime.h"
 #include "target/x86_cpu_model.h"
 
 #define COUNT(table) (sizeof(table) / sizeof((table)[0]))

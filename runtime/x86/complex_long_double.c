@@ -3,4 +3,4 @@
 #define MULTIPLY __mulxc3
 #define DIVIDE __divxc3
 #define LIMIT(name) __LDBL_##name##__
-#include "complex_template.h"
+#include "../complex_template.h"
