@@ -2,17 +2,22 @@
 #include <elf.h>
 
 #include "asm/assembler.h"
-#include "asm/x86/syntax.h"
+
+static const AsmMachine *const machines[ARCH_COUNT] = {
+    [ARCH_X86_64] = &x86_syntax, [ARCH_I386] = &i386_syntax, [ARCH_AARCH64] = &aarch64_syntax};
 
 Assembler *asm_new(Object *object, Dwarf *dwarf, const AsmOptions *options) {
   Assembler *as = heap_zeroed(1, sizeof *as);
   as->object = object;
   as->dwarf = dwarf;
   as->diag = object->diag;
-  as->machine = object->machine == &i386_machine ? &i386_syntax : &x86_syntax;
+  for (size_t i = 0; i < ARCH_COUNT; i++) {
+    if (machines[i]->object_machine == object->machine) as->machine = machines[i];
+  }
+  as->is_aarch64 = as->machine == &aarch64_syntax;
   as->code_bits = 8 * object->machine->address_size;
   as->options = options;
-  as->syntax = options->syntax;
+  as->syntax = as->is_aarch64 ? SYNTAX_ATT : options->syntax;
   as->allows_bare_registers = options->syntax == SYNTAX_INTEL;
   as->row.flags = LINE_IS_STATEMENT;
   return as;
@@ -26,6 +31,7 @@ void asm_free(Assembler *as) {
   map_free(&as->words);
   map_free(&as->register_aliases);
   map_free(&as->numeric_labels);
+  map_free(&as->literal_labels);
   VECTOR_FREE(&as->section_stack);
   VECTOR_FREE(&as->conditions);
   VECTOR_FREE(&as->arguments);
@@ -48,6 +54,7 @@ void asm_piece(Assembler *as, Text text, SourceLoc loc) {
 
 void asm_finish(Assembler *as) {
   if (as->has_stopped && as->diag->error_count) return;
+  asm_finish_pools(as);
   if (as->conditions.count && !as->has_stopped)
     diag_error(as->diag, VECTOR_LAST(&as->conditions).loc, "this has no .endif");
   for (uint32_t i = 0; i < as->all_numeric_labels.count; i++) {
@@ -64,7 +71,8 @@ static void mark_stack(Object *object, bool is_executable) {
 
 Object *asm_assemble(const AsmOptions *options, const AsmSource *sources, size_t source_count,
                      SourceMap *map, Diagnostics *diag) {
-  Object *object = obj_new(options->machine ? options->machine : &x86_64_machine, diag);
+  const Target *target = options->target ? options->target : target_host();
+  Object *object = obj_new(machines[target->architecture]->object_machine, diag);
   object->keeps_temporaries = options->keeps_temporaries;
   Dwarf *dwarf = dwarf_new(object);
   dwarf_set_version(dwarf, options->dwarf_version);

@@ -9,7 +9,7 @@ typedef struct Assembler Assembler;
 
 // A zeroed AsmOptions gives the defaults.
 typedef struct {
-  const ObjMachine *machine; // for whole files; NULL is x86-64
+  const Target *target; // for whole files; NULL is the host
   AsmSyntax syntax;
   StringVector include_directories; // -I, for .include and .incbin
   StringVector definitions;         // --defsym NAME=VALUE

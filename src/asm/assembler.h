@@ -10,6 +10,7 @@
 #include <setjmp.h>
 
 #include "asm/asm.h"
+#include "base/real.h"
 
 enum {
   ASM_DEEPEST_EXPRESSION = 4096,
@@ -20,6 +21,7 @@ enum {
 };
 
 typedef struct AsmMacro AsmMacro;
+typedef struct AsmPool AsmPool;
 
 // What the first word of a statement means. It is worked out when the word is first met.
 typedef struct {
@@ -48,7 +50,12 @@ typedef struct {
   int (*dwarf_register)(uintptr_t reg);
   // Returns -1 for an unknown name.
   int (*find_relocation)(Text name);
+  const ObjMachine *object_machine;
 } AsmMachine;
+
+extern const AsmMachine x86_syntax;
+extern const AsmMachine i386_syntax;
+extern const AsmMachine aarch64_syntax;
 
 // A text that is being read: a file, a piece of inline assembly, or an expansion.
 typedef struct AsmInput {
@@ -107,6 +114,7 @@ struct Assembler {
   AsmSyntax syntax;
   uint8_t code_bits; // the size of an address in the code, as .code32 can set it
   bool allows_bare_registers;
+  bool is_aarch64; // where "#" starts a comment only at the start of a statement
   uint32_t expression_depth;
   uint32_t error_count;
   uint32_t warning_count;
@@ -117,6 +125,8 @@ struct Assembler {
   VECTOR(NumericLabel *) all_numeric_labels;
   ObjSection *previous_section;
   VECTOR(SectionPair) section_stack;
+  VECTOR(AsmPool *) pools; // by the section's index
+  Map literal_labels;
 
   VECTOR(OpenCondition) conditions;
   VECTOR(Text) arguments; // of the macro that is being expanded
@@ -254,6 +264,17 @@ int64_t asm_number(Assembler *as);
 // A message calls the number `what`.
 int64_t asm_number_between(Assembler *as, int64_t least, int64_t most, const char *what);
 
+// A difference of symbols gets a symbol of its own, since an McValue has room for only one.
+static inline ObjValue asm_with_one_symbol(Assembler *as, ObjValue value, const char *where) {
+  if (!value.minus) return value;
+  ObjSymbolId id = obj_new_label(as->object);
+  obj_equate(as->object, id, value, asm_loc(as, where));
+  return (ObjValue){.symbol = id};
+}
+
+// Reads a floating-point literal (data.c).
+Real asm_real(Assembler *as, RealFormat format);
+
 // Reads an integer literal of up to 128 bits.
 unsigned __int128 asm_wide_literal(Assembler *as);
 
@@ -288,6 +309,12 @@ NumericLabel *asm_numeric_label(Assembler *as, Text digits);
 // Leaves the current statement, and skips to the next that is a directive. Returns NULL at the end
 // of the input; otherwise the directive's name has been read, and `as->statement` is at it.
 const AsmWord *asm_skip_to_directive(Assembler *as);
+
+// ---- Literal pools (pool.c)
+
+// Reads a value of `size` bytes, and returns the label that it will have in the section's pool.
+ObjSymbolId asm_pool_entry(Assembler *as, unsigned size);
+void asm_finish_pools(Assembler *as);
 
 // ---- Debug information (debug.c)
 

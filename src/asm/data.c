@@ -2,7 +2,6 @@
 #include <elf.h>
 
 #include "asm/directive.h"
-#include "base/real.h"
 
 enum {
   LARGEST_ALIGNMENT_POWER = 31,
@@ -52,19 +51,23 @@ void asm_do_leb128s(Assembler *as, int is_signed) {
   } while (asm_accept(as, ','));
 }
 
+Real asm_real(Assembler *as, RealFormat format) {
+  // GNU as lets a zero and a letter mark the number as a float.
+  const char *at = as->at;
+  if (at[0] == '0' && at[1] && strchr("fFdDrR", at[1])) at += 2;
+  const char *end = at;
+  while (obj_continues_name(*end) || *end == '+' || *end == '-') end++;
+  Real value;
+  size_t length = real_read(format, (Text){at, (size_t)(end - at)}, &value);
+  if (!length) asm_fail_expecting(as, "a floating-point number");
+  asm_move_to(as, at + length);
+  return value;
+}
+
 void asm_do_reals(Assembler *as, int format) {
   do {
-    // GNU as lets a zero and a letter mark the number as a float.
-    const char *at = as->at;
-    if (at[0] == '0' && at[1] && strchr("fFdDrR", at[1])) at += 2;
-    const char *end = at;
-    while (obj_continues_name(*end) || *end == '+' || *end == '-') end++;
-    Real value;
-    size_t length = real_read((RealFormat)format, (Text){at, (size_t)(end - at)}, &value);
-    if (!length) asm_fail_expecting(as, "a floating-point number");
-    asm_move_to(as, at + length);
     char bytes[2 * sizeof(uint64_t)];
-    obj_bytes(as->object, bytes, real_encode(value, bytes));
+    obj_bytes(as->object, bytes, real_encode(asm_real(as, (RealFormat)format), bytes));
   } while (asm_accept(as, ','));
 }
 
@@ -180,7 +183,8 @@ void asm_do_align(Assembler *as, int kind) {
                         .most = fits_uint32(most) ? (uint32_t)most : 0,
                         .width = (uint8_t)(kind & ~ASM_ALIGN_BY_POWER)};
   // Compilers ask for one-byte nops, and mean any.
-  bool asks_for_nops = !has_fill || (stretch.width == 1 && (uint8_t)fill == X86_NOP);
+  bool asks_for_nops =
+      !has_fill || (stretch.width == 1 && (uint8_t)fill == X86_NOP && !as->is_aarch64);
   if (asks_for_nops && as->object->current->flags & SHF_EXECINSTR) stretch.width = OBJ_FILL_NOPS;
   obj_stretch(as->object, OBJ_ALIGN, stretch);
 }

@@ -215,6 +215,11 @@ void asm_do_cfi_return_column(Assembler *as, ASM_NO_ARGUMENT) {
   if (traits) traits->common.return_register = reg;
 }
 
+void asm_do_cfi_b_key(Assembler *as, ASM_NO_ARGUMENT) {
+  CfiTraits *traits = open_traits(as);
+  if (traits) traits->common.has_b_key = true;
+}
+
 void asm_do_cfi_signal_frame(Assembler *as, ASM_NO_ARGUMENT) {
   CfiTraits *traits = open_traits(as);
   if (traits) traits->common.is_signal_frame = true;

@@ -10,17 +10,17 @@ enum { MESSAGE_ERROR, MESSAGE_WARNING, MESSAGE_PRINT };
 
 #define DO(handler) ASM_HANDLER_##handler
 
-static const struct {
+typedef struct {
   char name[22];
   uint8_t handler;
   uint8_t argument;
-} directives[] = {
+} Directive;
+
+static const Directive directives[] = {
     {".byte", DO(integers), 1},
     {".dc.b", DO(integers), 1},
     {".2byte", DO(integers), 2},
     {".short", DO(integers), 2},
-    {".value", DO(integers), 2},
-    {".word", DO(integers), 2},
     {".hword", DO(integers), 2},
     {".dc.w", DO(integers), 2},
     {".4byte", DO(integers), 4},
@@ -37,7 +37,6 @@ static const struct {
     {".float", DO(reals), REAL_BINARY32},
     {".single", DO(reals), REAL_BINARY32},
     {".double", DO(reals), REAL_BINARY64},
-    {".tfloat", DO(reals), REAL_X87},
     {".ascii", DO(strings), 0},
     {".asciz", DO(strings), 1},
     {".string", DO(strings), 1},
@@ -51,7 +50,6 @@ static const struct {
     {".space", DO(space), 0},
     {".fill", DO(fill), 0},
     {".nops", DO(nops), 0},
-    {".align", DO(align), 1},
     {".balign", DO(align), 1},
     {".balignw", DO(align), 2},
     {".balignl", DO(align), 4},
@@ -81,7 +79,6 @@ static const struct {
     {".type", DO(type), 0},
     {".size", DO(size), 0},
     {".comm", DO(common), false},
-    {".largecomm", DO(common), false},
     {".lcomm", DO(common), true},
     {".set", DO(set), true},
     {".equ", DO(set), true},
@@ -132,10 +129,6 @@ static const struct {
     {".cfi_return_column", DO(cfi_return_column), 0},
     {".cfi_signal_frame", DO(cfi_signal_frame), 0},
 
-    {".att_syntax", DO(syntax), SYNTAX_ATT},
-    {".intel_syntax", DO(syntax), SYNTAX_INTEL},
-    {".code32", DO(code_bits), 32},
-    {".code64", DO(code_bits), 64},
     {".err", DO(message), MESSAGE_ERROR},
     {".error", DO(message), MESSAGE_ERROR},
     {".warning", DO(message), MESSAGE_WARNING},
@@ -156,7 +149,6 @@ static const struct {
     {".psize", DO(ignore), 0},
     {".eject", DO(ignore), 0},
 
-    {".code16", DO(refuse), 0},
     {".altmacro", DO(refuse), 0},
     {".eqv", DO(refuse), 0},
     {".struct", DO(refuse), 0},
@@ -164,12 +156,53 @@ static const struct {
     {".stabn", DO(refuse), 0},
 };
 
-void asm_find_directive(Text name, AsmWord *word) {
-  for (size_t i = 0; i < COUNT_OF(directives); i++) {
-    if (name.length < 2 || name.bytes[1] != directives[i].name[1]) continue;
-    if (!text_is(name, directives[i].name)) continue;
-    word->handler = directives[i].handler;
-    word->argument = directives[i].argument;
+static const Directive x86_directives[] = {
+    {".value", DO(integers), 2},
+    {".word", DO(integers), 2},
+    {".tfloat", DO(reals), REAL_X87},
+    {".align", DO(align), 1},
+    {".largecomm", DO(common), false},
+    {".att_syntax", DO(syntax), SYNTAX_ATT},
+    {".intel_syntax", DO(syntax), SYNTAX_INTEL},
+    {".code32", DO(code_bits), 32},
+    {".code64", DO(code_bits), 64},
+    {".code16", DO(refuse), 0},
+};
+
+static const Directive aarch64_directives[] = {
+    {".word", DO(integers), 4},
+    {".xword", DO(integers), 8},
+    {".dword", DO(integers), 8},
+    {".float16", DO(reals), REAL_BINARY16},
+    {".align", DO(align), ASM_ALIGN_BY_POWER + 1},
+    {".inst", DO(instruction_words), 0},
+    {".ltorg", DO(pool), 0},
+    {".pool", DO(pool), 0},
+    {".unreq", DO(unreq), 0},
+    {".variant_pcs", DO(variant_calls), 0},
+    {".tlsdesccall", DO(linker_note), 0},
+    {".tlsdescadd", DO(linker_note), 1},
+    {".tlsdescldr", DO(linker_note), 2},
+    {".cfi_b_key_frame", DO(cfi_b_key), 0},
+    {".cpu", DO(ignore), 0},
+    {".arch_extension", DO(ignore), 0},
+};
+
+// Counts through those of all machines, and then the machine's own. Returns NULL past the last.
+static const Directive *directive_at(const Assembler *as, size_t i) {
+  if (i < COUNT_OF(directives)) return &directives[i];
+  i -= COUNT_OF(directives);
+  if (as->is_aarch64) return i < COUNT_OF(aarch64_directives) ? &aarch64_directives[i] : NULL;
+  return i < COUNT_OF(x86_directives) ? &x86_directives[i] : NULL;
+}
+
+void asm_find_directive(const Assembler *as, Text name, AsmWord *word) {
+  const Directive *directive;
+  for (size_t i = 0; (directive = directive_at(as, i)); i++) {
+    if (name.length < 2 || name.bytes[1] != directive->name[1]) continue;
+    if (!text_is(name, directive->name)) continue;
+    word->handler = directive->handler;
+    word->argument = directive->argument;
     return;
   }
   if (!text_starts_with(name, ".cfi_")) return;
@@ -181,9 +214,10 @@ void asm_find_directive(Text name, AsmWord *word) {
   }
 }
 
-void asm_offer_directives(Suggestion *suggestion) {
-  for (size_t i = 0; i < COUNT_OF(directives); i++)
-    suggestion_offer(suggestion, text_of(directives[i].name));
+void asm_offer_directives(const Assembler *as, Suggestion *suggestion) {
+  const Directive *directive;
+  for (size_t i = 0; (directive = directive_at(as, i)); i++)
+    suggestion_offer(suggestion, text_of(directive->name));
 }
 
 void asm_run_directive(Assembler *as, const AsmWord *word) {

@@ -14,6 +14,7 @@
   X(section) X(usual_section) X(subsection) X(previous) X(pop_section) X(ident)                    \
   /* symbol.c */                                                                                   \
   X(binding) X(visibility) X(type) X(size) X(common) X(set) X(weakref) X(version)                  \
+  X(unreq) X(variant_calls)                                                                        \
   /* condition.c */                                                                                \
   X(if) X(else) X(endif)                                                                           \
   /* macro.c */                                                                                    \
@@ -22,7 +23,9 @@
   X(include) X(include_bytes)                                                                      \
   /* debug.c */                                                                                    \
   X(file) X(location) X(cfi_start) X(cfi_end) X(cfi_record) X(cfi_escape) X(cfi_sections)          \
-  X(cfi_pointer) X(cfi_return_column) X(cfi_signal_frame)                                          \
+  X(cfi_pointer) X(cfi_return_column) X(cfi_signal_frame) X(cfi_b_key)                             \
+  /* pool.c and aarch64/instruction.c */                                                           \
+  X(pool) X(instruction_words) X(linker_note)                                                      \
   /* directive.c */                                                                                \
   X(syntax) X(code_bits) X(message) X(end) X(ignore) X(refuse)
 // clang-format on
@@ -57,12 +60,15 @@ typedef enum {
 } AsmTest;
 
 // The name is in lower case, with its dot.
-void asm_find_directive(Text name, AsmWord *word);
-void asm_offer_directives(Suggestion *suggestion);
+void asm_find_directive(const Assembler *as, Text name, AsmWord *word);
+void asm_offer_directives(const Assembler *as, Suggestion *suggestion);
 void asm_run_directive(Assembler *as, const AsmWord *word);
 
 // Reads the value of "name = value".
 void asm_assign(Assembler *as, Text name, bool may_redefine);
+
+// Reads the rest of "name .req x0". Returns false if ".req" is not next.
+bool asm_accept_req(Assembler *as, Text name);
 void asm_expand_macro(Assembler *as, const AsmMacro *macro);
 
 // Reads text up to a comma, which is how macros and .ifc take it.

@@ -280,7 +280,7 @@ static inline bool accept_lone_number(Assembler *as, int64_t *number) {
   if (*end == ' ' &&
       (asm_is_digit(end[1]) || (as->syntax == SYNTAX_ATT && obj_starts_name(end[1])))) {
     end++;
-  } else if (*end != '\n' && *end != ',' && *end != '(') {
+  } else if (*end != '\n' && *end != ',' && *end != '(' && *end != ']') {
     return false;
   }
   as->at = end;

@@ -1,6 +1,5 @@
 // GNU as's options, for vitro-as and for what vitro-cc passes on with -Wa.
 #include "asm/asm.h"
-#include "isa/x86/x86.h"
 
 // These ask for what Vitro does anyway, or change nothing that a program or a linker could notice.
 static const char needless_options[][36] = {"-f",
@@ -9,6 +8,10 @@ static const char needless_options[][36] = {"-f",
                                             "-Qy",
                                             "-Qn",
                                             "-s",
+                                            "-EL",
+                                            "-mabi=lp64",
+                                            "-mverbose-error",
+                                            "-mno-verbose-error",
                                             "--warn",
                                             "--no-pad-sections",
                                             "-mrelax-relocations=yes",
@@ -26,7 +29,7 @@ static bool take_flag(AsmOptions *options, Text word) {
   } else if (text_is(word, "-g") || text_is(word, "--gen-debug") || text_is(word, "--gdwarf2")) {
     options->describes_source = true;
   } else if (text_is(word, "--32") || text_is(word, "--64")) {
-    options->machine = text_is(word, "--32") ? &i386_machine : &x86_64_machine;
+    options->target = text_is(word, "--32") ? &target_i386 : &target_x86_64;
   } else if (text_is(word, "-L") || text_is(word, "--keep-locals")) {
     options->keeps_temporaries = true;
   } else if (text_is(word, "-W") || text_is(word, "--no-warn")) {
@@ -83,7 +86,9 @@ size_t asm_take_option(AsmOptions *options, const char *const *arguments, size_t
   for (size_t i = 0; i < COUNT_OF(needless_options); i++) {
     if (text_is(word, needless_options[i])) return 1;
   }
-  if (text_starts_with(word, "-mtune=") || text_starts_with(word, "-march=")) return 1;
+  if (text_starts_with(word, "-mtune=") || text_starts_with(word, "-march=") ||
+      text_starts_with(word, "-mcpu="))
+    return 1;
   if (take_flag(options, word) || take_dwarf_version(options, word)) return 1;
   if (text_is(word, "--x32")) {
     diag_error(diag, 0, "'%s' is not supported: Vitro has no x32 target", word.bytes);

@@ -83,7 +83,8 @@ void asm_skip_comments(Assembler *as) {
       break;
     }
   }
-  as->at = *at == '#' || (at[0] == '/' && at[1] == '/') ? asm_line_end(at) : at;
+  as->at =
+      (*at == '#' && !as->is_aarch64) || (at[0] == '/' && at[1] == '/') ? asm_line_end(at) : at;
 }
 
 void asm_expect(Assembler *as, char c) {

@@ -8,7 +8,7 @@ enum { LONGEST_KNOWN_NAME = 64, INPUT_OVERHEAD = 8 };
 static AsmWord *new_word(Assembler *as, Text lower) {
   AsmWord *word = ARENA_NEW(&as->arena, AsmWord);
   if (lower.bytes[0] == '.') {
-    asm_find_directive(lower, word);
+    asm_find_directive(as, lower, word);
   } else {
     word->instruction = as->machine->find_instruction(as, lower);
   }
@@ -71,7 +71,7 @@ static _Noreturn void fail_unknown(Assembler *as, Text name) {
   name.length = MIN(name.length, LONGEST_KNOWN_NAME);
   Suggestion suggestion = {.wanted = name};
   if (is_directive) {
-    asm_offer_directives(&suggestion);
+    asm_offer_directives(as, &suggestion);
   } else {
     as->machine->offer_names(as, &suggestion);
   }
@@ -159,7 +159,8 @@ static inline void start_line(Assembler *as, const char *at) {
 static inline bool find_statement(Assembler *as) {
   const AsmInput *input = as->input;
   const char *end = input->end;
-  while (asm_at_end(as)) {
+  while (asm_at_end(as) || *as->at == '#') {
+    if (UNLIKELY(*as->at == '#')) as->at = asm_line_end(as->at);
     const char *next = as->at == input->comment_newline ? input->comment_end : as->at + 1;
     if (next >= end) return false;
     as->statement = next;
@@ -189,7 +190,7 @@ static void statement(Assembler *as) {
     asm_assign(as, name, true);
   } else if (is_quoted) {
     asm_fail_expecting(as, "':' after a name in quotes");
-  } else {
+  } else if (LIKELY(as->at[0] != '.' || as->at[1] != 'r') || !asm_accept_req(as, name)) {
     run_word(as, name);
   }
   if (!asm_at_end(as) && !as->has_stopped) asm_fail_expecting(as, "the end of the statement");

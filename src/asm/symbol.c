@@ -87,9 +87,9 @@ void asm_do_common(Assembler *as, int is_local) {
 }
 
 // Returns false, having read nothing, unless the rest of the statement is a register.
-static bool assign_register(Assembler *as, Text name) {
+static bool assign_register(Assembler *as, Text name, bool may_be_bare) {
   const char *start = as->at;
-  uintptr_t reg = as->machine->accept_register(as, false);
+  uintptr_t reg = as->machine->accept_register(as, may_be_bare);
   if (reg && asm_at_end(as)) {
     if (!map_get(&as->register_aliases, name))
       name.bytes = arena_copy(&as->arena, name.bytes, name.length);
@@ -101,6 +101,23 @@ static bool assign_register(Assembler *as, Text name) {
   return false;
 }
 
+bool asm_accept_req(Assembler *as, Text name) {
+  if (!as->is_aarch64 || !asm_accept_word(as, ".req")) return false;
+  if (!assign_register(as, name, true)) asm_fail_expecting(as, "a register");
+  return true;
+}
+
+void asm_do_unreq(Assembler *as, ASM_NO_ARGUMENT) {
+  Text name = asm_word(as, "a name that .req gave");
+  if (!map_get(&as->register_aliases, name))
+    asm_fail(as, name.bytes, "no .req gave the name '%.*s'", TEXT_ARGS(name));
+  map_put(&as->register_aliases, name, NULL);
+}
+
+void asm_do_variant_calls(Assembler *as, ASM_NO_ARGUMENT) {
+  read_symbol(as)->has_variant_calls = true;
+}
+
 // Values that refer to a symbol keep the meaning that it had, so setting it again makes a new one.
 void asm_assign(Assembler *as, Text name, bool may_redefine) {
   Object *object = as->object;
@@ -108,7 +125,7 @@ void asm_assign(Assembler *as, Text name, bool may_redefine) {
     asm_do_origin(as, 0);
     return;
   }
-  if (assign_register(as, name)) return;
+  if (assign_register(as, name, false)) return;
   ObjSymbolId id = obj_named(object, name);
   SourceLoc loc = asm_loc(as, as->at);
   ObjValue value = asm_expression(as);

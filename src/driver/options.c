@@ -480,6 +480,7 @@ static void settle_descriptions(Options *options) {
 }
 
 static void settle_assembler(Options *options, Diagnostics *diag) {
+  options->assembler.target = options->code.target;
   options->assembler.describes_source = options->writes_debug_information;
   for (uint32_t i = 0; i < options->pp.user_folders.count; i++) {
     VECTOR_PUSH(&options->assembler.include_directories, options->pp.user_folders.items[i]);

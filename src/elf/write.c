@@ -131,7 +131,8 @@ static void add_object_symbol(Writer *writer, ObjSymbolId id) {
   const Object *object = writer->object;
   const ObjSymbol *symbol = obj_symbol(object, id);
   unsigned type = symbol->type;
-  Elf64_Sym entry = {.st_other = symbol->visibility};
+  Elf64_Sym entry = {.st_other = symbol->visibility |
+                                 (symbol->has_variant_calls ? STO_AARCH64_VARIANT_PCS : 0)};
   if (symbol->name) {
     entry.st_name = add_string(&writer->strings, obj_name(object, id));
   } else if (type != STT_SECTION) {

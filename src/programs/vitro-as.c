@@ -9,11 +9,11 @@
 
 static const char version[] =
     "vitro-as (Vitro) " VITRO_VERSION "\n"
-    "It takes the options and the syntax of the GNU assembler, for x86-64.\n";
+    "It takes the options and the syntax of the GNU assembler, for x86-64, AArch64 and i386.\n";
 
 static const char help[] =
     "Usage: vitro-as [OPTION]... [FILE]...\n"
-    "Assembles the files, or standard input, into one x86-64 ELF object.\n"
+    "Assembles the files, or standard input, into one ELF object.\n"
     "\n"
     "  -o FILE               write the object to FILE, not to a.out\n"
     "  -I DIRECTORY          look there too for .include and .incbin files\n"
@@ -27,7 +27,9 @@ static const char help[] =
     "  -L, --keep-locals     keep the symbols whose names start with .L\n"
     "  -W, --no-warn         print no warnings\n"
     "  --fatal-warnings      treat warnings as errors\n"
-    "  --64, --32            assemble for x86-64, which is the default, or for i386\n"
+    "  --target=NAME         x86_64, aarch64 or i386 (default: this machine, or the one that\n"
+    "                        starts the program's name, as in aarch64-linux-gnu-vitro-as)\n"
+    "  --64, --32            the same as --target=x86_64 and --target=i386\n"
     "  @FILE                 read more options from FILE\n"
     "  -v                    print the version, and go on\n"
     "  --version, --help\n"
@@ -46,6 +48,12 @@ typedef struct {
   SourceMap *map;
 } Job;
 
+static void choose_target(Job *job, const char *name) {
+  job->options.target = target_named(text_of(name));
+  if (!job->options.target)
+    diag_error(&job->diag, 0, "unknown target '%s'; Vitro has x86_64, aarch64 and i386", name);
+}
+
 // Returns false if an option has done all that there is to do.
 static bool read_arguments(Job *job, size_t count, const char *const *arguments) {
   for (size_t i = 1, taken; i < count; i += MAX(taken, 1)) {
@@ -59,6 +67,8 @@ static bool read_arguments(Job *job, size_t count, const char *const *arguments)
       VECTOR_PUSH(&job->inputs, word[0] == '-' ? "-" : word);
     } else if (strcmp(word, "-v") == 0 || strcmp(word, "-V") == 0) {
       fputs(version, stderr);
+    } else if (text_starts_with(text_of(word), "--target=")) {
+      choose_target(job, word + strlen("--target="));
     } else if (word[1] == 'o') {
       taken = word[2] ? 1 : 2;
       job->output = word[2] ? word + 2 : i + 1 < count ? arguments[i + 1] : NULL;
@@ -127,6 +137,7 @@ static void free_job(Job *job) {
 
 static int run(int argc, char **argv) {
   Job job = {.output = "a.out", .map = source_map_new()};
+  job.options.target = target_of_program(argv[0]);
   job.options.files_read = &job.files_read;
   if (read_arguments(&job, (size_t)argc, (const char *const *)argv) && !job.diag.error_count)
     assemble(&job);

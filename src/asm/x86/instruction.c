@@ -297,8 +297,9 @@ static int find_relocation(Text name) {
   return search_relocations(name, relocations, COUNT_OF(relocations));
 }
 
-const AsmMachine x86_syntax = {x86_find_name,   assemble,       x86_offer_names,
-                               accept_register, dwarf_register, find_relocation};
+const AsmMachine x86_syntax = {x86_find_name,  assemble,        x86_offer_names, accept_register,
+                               dwarf_register, find_relocation, &x86_64_machine};
 
 const AsmMachine i386_syntax = {x86_find_name,   assemble,          x86_offer_names,
-                                accept_register, dwarf_register_32, find_relocation_32};
+                                accept_register, dwarf_register_32, find_relocation_32,
+                                &i386_machine};

@@ -89,13 +89,8 @@ static uint8_t read_scale(Assembler *as) {
   return checked_scale(as, start, asm_expression_of_rank(as, ASM_RANK_BITS));
 }
 
-// A difference of symbols gets a symbol of its own, since an McValue has room for only one.
 static McValue machine_value(Assembler *as, ObjValue value, const char *start) {
-  if (value.minus) {
-    ObjSymbolId id = obj_new_label(as->object);
-    obj_equate(as->object, id, value, asm_loc(as, start));
-    value = (ObjValue){.symbol = id};
-  }
+  value = asm_with_one_symbol(as, value, start);
   return (McValue){value.addend, value.symbol, value.symbol ? MC_SYMBOL : MC_NUMBER,
                    value.modifier};
 }

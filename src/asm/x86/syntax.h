@@ -7,9 +7,6 @@
 #include "asm/assembler.h"
 #include "isa/x86/table.h"
 
-extern const AsmMachine x86_syntax;
-extern const AsmMachine i386_syntax;
-
 enum { X86_MOST_READINGS = 3 };
 
 static inline X86Mode x86_mode(const Assembler *as) {
