@@ -86,6 +86,7 @@ typedef enum {
 enum {
   DW_OP_addr = 0x03,
   DW_OP_deref = 0x06,
+  DW_OP_const4u = 0x0c,
   DW_OP_const8u = 0x0e,
   DW_OP_consts = 0x11,
   DW_OP_and = 0x1a,

@@ -44,9 +44,10 @@ static void add_static_location(Debug *debug, const Global *global, ObjSymbolId 
   Stream *expression = &debug->scratch;
   stream_clear(expression);
   if (global->kind == GLOBAL_THREAD_VARIABLE) {
-    stream_byte(expression, DW_OP_const8u);
+    stream_byte(expression,
+                debug->address_size == sizeof(uint64_t) ? DW_OP_const8u : DW_OP_const4u);
     stream_value(expression, (ObjValue){.symbol = symbol, .modifier = OBJ_DTPOFF},
-                 sizeof(uint64_t));
+                 debug->address_size);
     stream_byte(expression, DW_OP_form_tls_address);
   } else {
     stream_byte(expression, DW_OP_addr);

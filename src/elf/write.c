@@ -7,7 +7,7 @@
 // relocation has no field for its addend, which goes in the bytes that it patches.
 #include "elf/write.h"
 
-#include <elf.h>
+#include "elf/class.h"
 
 enum { LARGEST_FILE_ALIGNMENT = 16 };
 
@@ -232,37 +232,31 @@ static void add_groups(Writer *writer) {
   }
 }
 
-static const void *wide_relocations(const Writer *writer, const ObjSection *section) {
-  Elf64_Rela *entries = arena_alloc(writer->arena, section->fixups.count * sizeof *entries);
-  for (uint32_t i = 0; i < section->fixups.count; i++) {
-    const ObjFixup *fixup = &section->fixups.items[i];
-    uint64_t info = ELF64_R_INFO(writer->index_of_symbol[fixup->symbol], fixup->type);
-    entries[i] = (Elf64_Rela){fixup->offset, info, fixup->addend};
-  }
-  return entries;
-}
-
-static const void *narrow_relocations(const Writer *writer, const ObjSection *section) {
-  Elf32_Rel *entries = arena_alloc(writer->arena, section->fixups.count * sizeof *entries);
-  for (uint32_t i = 0; i < section->fixups.count; i++) {
-    const ObjFixup *fixup = &section->fixups.items[i];
-    entries[i] = (Elf32_Rel){fixup->offset,
-                             ELF32_R_INFO(writer->index_of_symbol[fixup->symbol], fixup->type)};
-    if (fixup->size) memcpy(section->bytes.bytes + fixup->offset, &fixup->addend, fixup->size);
-  }
-  return entries;
+// Returns records in the file's own form, given them in the 64-bit one.
+static const void *in_file_form(const Writer *writer, ElfRecord record, const void *wide,
+                                size_t count) {
+  if (!writer->is_narrow) return wide;
+  void *narrow = arena_alloc(writer->arena, count * elf_record_size(true, record));
+  elf_narrow(record, narrow, wide, count);
+  return narrow;
 }
 
 static void add_relocations(Writer *writer, const ObjSection *section, uint32_t name) {
   uint32_t count = section->fixups.count;
-  const void *entries =
-      (writer->is_narrow ? narrow_relocations : wide_relocations)(writer, section);
-  Elf64_Shdr header = writer->is_narrow ? table_header(writer, SHT_REL, count, sizeof(Elf32_Rel))
-                                        : table_header(writer, SHT_RELA, count, sizeof(Elf64_Rela));
+  Elf64_Rela *entries = arena_alloc(writer->arena, count * sizeof *entries);
+  for (uint32_t i = 0; i < count; i++) {
+    const ObjFixup *fixup = &section->fixups.items[i];
+    uint64_t info = ELF64_R_INFO(writer->index_of_symbol[fixup->symbol], fixup->type);
+    entries[i] = (Elf64_Rela){fixup->offset, info, fixup->addend};
+    if (writer->is_narrow && fixup->size)
+      memcpy(section->bytes.bytes + fixup->offset, &fixup->addend, fixup->size);
+  }
+  Elf64_Shdr header = table_header(writer, writer->is_narrow ? SHT_REL : SHT_RELA, count,
+                                   elf_record_size(writer->is_narrow, ELF_RELOCATION));
   header.sh_name = name;
   header.sh_flags = SHF_INFO_LINK | (section->key.group ? SHF_GROUP : 0);
   header.sh_info = writer->header_of_section[section->index];
-  add_section(writer, header, entries);
+  add_section(writer, header, in_file_form(writer, ELF_RELOCATION, entries, count));
 }
 
 // ".text" shares its name's bytes with ".rela.text".
@@ -293,27 +287,15 @@ static void add_string_table(Writer *writer, const char *name, Buffer *strings) 
   buffer_free(strings);
 }
 
-static const void *symbol_entries(const Writer *writer) {
-  uint32_t count = writer->symbols.count;
-  if (!writer->is_narrow)
-    return arena_copy(writer->arena, writer->symbols.items, count * sizeof(Elf64_Sym));
-  Elf32_Sym *entries = arena_alloc(writer->arena, count * sizeof *entries);
-  for (uint32_t i = 0; i < count; i++) {
-    Elf64_Sym wide = writer->symbols.items[i];
-    entries[i] = (Elf32_Sym){wide.st_name, (uint32_t)wide.st_value, (uint32_t)wide.st_size,
-                             wide.st_info, wide.st_other,           wide.st_shndx};
-  }
-  return entries;
-}
-
 static void add_symbol_tables(Writer *writer) {
   uint32_t count = writer->symbols.count;
-  Elf64_Shdr header = table_header(writer, SHT_SYMTAB, count,
-                                   writer->is_narrow ? sizeof(Elf32_Sym) : sizeof(Elf64_Sym));
+  Elf64_Shdr header =
+      table_header(writer, SHT_SYMTAB, count, elf_record_size(writer->is_narrow, ELF_SYMBOL));
   header.sh_name = add_string(&writer->section_names, ".symtab");
   header.sh_link = writer->symbol_table_index + 1;
   header.sh_info = writer->first_global;
-  add_section(writer, header, symbol_entries(writer));
+  const void *symbols = arena_copy(writer->arena, writer->symbols.items, count * sizeof(Elf64_Sym));
+  add_section(writer, header, in_file_form(writer, ELF_SYMBOL, symbols, count));
   VECTOR_FREE(&writer->symbols);
   add_string_table(writer, ".strtab", &writer->strings);
   if (writer->has_many_sections) {
@@ -324,60 +306,28 @@ static void add_symbol_tables(Writer *writer) {
   add_string_table(writer, ".shstrtab", &writer->section_names);
 }
 
-// Returns their offset in the file.
-static size_t add_section_headers(Writer *writer) {
-  uint32_t count = writer->headers.count;
-  if (!writer->is_narrow)
-    return add_part(writer, writer->headers.items, count * sizeof(Elf64_Shdr), sizeof(uint64_t));
-  Elf32_Shdr *headers = arena_alloc(writer->arena, count * sizeof *headers);
-  for (uint32_t i = 0; i < count; i++) {
-    Elf64_Shdr wide = writer->headers.items[i];
-    headers[i] = (Elf32_Shdr){.sh_name = wide.sh_name,
-                              .sh_type = wide.sh_type,
-                              .sh_flags = (uint32_t)wide.sh_flags,
-                              .sh_offset = (uint32_t)wide.sh_offset,
-                              .sh_size = (uint32_t)wide.sh_size,
-                              .sh_link = wide.sh_link,
-                              .sh_info = wide.sh_info,
-                              .sh_addralign = (uint32_t)wide.sh_addralign,
-                              .sh_entsize = (uint32_t)wide.sh_entsize};
-  }
-  return add_part(writer, headers, count * sizeof *headers, sizeof(uint32_t));
-}
-
-static void narrow_file_header(Elf64_Ehdr *file) {
-  Elf32_Ehdr narrow = {.e_type = file->e_type,
-                       .e_machine = file->e_machine,
-                       .e_version = file->e_version,
-                       .e_shoff = (uint32_t)file->e_shoff,
-                       .e_ehsize = sizeof narrow,
-                       .e_shentsize = sizeof(Elf32_Shdr),
-                       .e_shnum = file->e_shnum,
-                       .e_shstrndx = file->e_shstrndx};
-  memcpy(narrow.e_ident, file->e_ident, EI_NIDENT);
-  narrow.e_ident[EI_CLASS] = ELFCLASS32;
-  memcpy(file, &narrow, sizeof narrow);
-}
-
 // Counts that the file's header has no room for go in the first section header.
-static void add_headers(Writer *writer, Elf64_Ehdr *file) {
+static void add_headers(Writer *writer, uint8_t *to) {
   Elf64_Shdr *headers = writer->headers.items;
   uint32_t count = writer->headers.count;
   uint32_t names = count - 1;
   if (count >= SHN_LORESERVE) headers[0].sh_size = count;
   if (names >= SHN_LORESERVE) headers[0].sh_link = names;
-  *file = (Elf64_Ehdr){.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB,
-                                   EV_CURRENT,
-                                   writer->uses_gnu_extensions ? ELFOSABI_GNU : ELFOSABI_NONE},
-                       .e_type = ET_REL,
-                       .e_machine = writer->object->machine->elf_machine,
-                       .e_version = EV_CURRENT,
-                       .e_shoff = add_section_headers(writer),
-                       .e_ehsize = sizeof *file,
-                       .e_shentsize = sizeof *headers,
-                       .e_shnum = count < SHN_LORESERVE ? (uint16_t)count : 0,
-                       .e_shstrndx = names < SHN_LORESERVE ? (uint16_t)names : SHN_XINDEX};
-  if (writer->is_narrow) narrow_file_header(file);
+  size_t header_size = elf_record_size(writer->is_narrow, ELF_SECTION);
+  Elf64_Ehdr file = {
+      .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, writer->is_narrow ? ELFCLASS32 : ELFCLASS64,
+                  ELFDATA2LSB, EV_CURRENT,
+                  writer->uses_gnu_extensions ? ELFOSABI_GNU : ELFOSABI_NONE},
+      .e_type = ET_REL,
+      .e_machine = writer->object->machine->elf_machine,
+      .e_version = EV_CURRENT,
+      .e_shoff = add_part(writer, in_file_form(writer, ELF_SECTION, headers, count),
+                          count * header_size, writer->object->machine->address_size),
+      .e_ehsize = elf_record_size(writer->is_narrow, ELF_FILE_HEADER),
+      .e_shentsize = header_size,
+      .e_shnum = count < SHN_LORESERVE ? (uint16_t)count : 0,
+      .e_shstrndx = names < SHN_LORESERVE ? (uint16_t)names : SHN_XINDEX};
+  elf_put(writer->is_narrow, ELF_FILE_HEADER, to, &file);
 }
 
 ElfParts elf_write_object(Object *object) {
@@ -389,8 +339,8 @@ ElfParts elf_write_object(Object *object) {
   number_sections(&writer);
   build_symbol_table(&writer);
 
-  Elf64_Ehdr *file = ARENA_NEW(writer.arena, Elf64_Ehdr);
-  add_part(&writer, file, writer.is_narrow ? sizeof(Elf32_Ehdr) : sizeof *file, 1);
+  uint8_t *file = arena_alloc(writer.arena, sizeof(Elf64_Ehdr));
+  add_part(&writer, file, elf_record_size(writer.is_narrow, ELF_FILE_HEADER), 1);
   add_string(&writer.section_names, "");
   VECTOR_PUSH_IN(writer.arena, &writer.headers, (Elf64_Shdr){0});
   add_groups(&writer);

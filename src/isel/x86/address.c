@@ -123,8 +123,7 @@ static McRegister ask_for_thread_address(Selector *selector, const IrInst *globa
   McInst *call = emit0(selector, X86_TLS_CALL, 2);
   call->displacement = global_value(global, OBJ_TLSGD, 0);
   call->traits = MC_CALL;
-  if (is_32_bit(selector))
-    mc_add_hidden(call, mc_fixed(got_register(selector), 4, MC_USE, X86_RBX));
+  if (is_32_bit(selector)) mc_add_hidden(call, got_in_ebx(selector));
   selector->function->makes_calls = true;
   return fixed_result(selector, call, word_type(selector), X86_RAX);
 }

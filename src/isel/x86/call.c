@@ -146,7 +146,7 @@ static void pass_extras(Selector *selector, const AbiSignature *abi, IrValue cal
     arguments->operands[arguments->count++] =
         mc_fixed(emit_number(selector, MT_I32, abi->vector_registers_used), 4, MC_USE, X86_RAX);
   else if (needs_got_in_ebx(selector, callee))
-    arguments->operands[arguments->count++] = mc_fixed(got_register(selector), 4, MC_USE, X86_RBX);
+    arguments->operands[arguments->count++] = got_in_ebx(selector);
 }
 
 static void take_results(Selector *selector, McInst *call, IrValue value, const AbiSignature *abi) {

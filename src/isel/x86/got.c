@@ -14,6 +14,13 @@ McRegister got_register(Selector *selector) {
   return x86->got;
 }
 
+// The optimising allocator keeps a value that outlives an instruction out of its fixed registers.
+// Saying that the call gives the address back lets it stay in ebx throughout.
+McOperand got_in_ebx(Selector *selector) {
+  return mc_fixed(got_register(selector), 4, selector->optimises ? MC_USE | MC_DEF : MC_USE,
+                  X86_RBX);
+}
+
 McRegister find_got_here(Selector *selector) {
   McRegister reg = new_register(selector, MT_I32);
   emit1(selector, X86_FIND_GOT, writes(reg, 4));

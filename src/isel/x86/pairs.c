@@ -133,6 +133,7 @@ static Pair negate(Selector *selector, const IrInst *inst) {
   return pair;
 }
 
+// As if it changed the count, which then stays in its register for the next one.
 static void shift_by_count(McInst *shift) {
   shift->operands[shift->operand_count - 1].fixed = X86_RCX;
   shift->traits = MC_CONSTRAINED;
@@ -142,14 +143,14 @@ static void shift_by_count(McInst *shift) {
 static Pair shift(Selector *selector, const IrInst *inst) {
   static const X86Mnemonic opcodes[] = {X86_SHL, X86_SHR, X86_SAR};
   bool is_left = inst->op == IR_SHL;
-  McRegister count = value_register(selector, inst->b);
+  McRegister count = scratch_register(selector, inst->b);
   Pair pair = pair_registers(selector, inst->a, true);
   McRegister source = is_left ? pair.low : pair.high;
   McRegister receiver = is_left ? pair.high : pair.low;
   shift_by_count(emit3(selector, is_left ? X86_SHLD : X86_SHRD, changes(receiver, HALF),
-                       reads(source, HALF), reads(count, 1)));
+                       reads(source, HALF), changes(count, 1)));
   shift_by_count(
-      emit2(selector, opcodes[inst->op - IR_SHL], changes(source, HALF), reads(count, 1)));
+      emit2(selector, opcodes[inst->op - IR_SHL], changes(source, HALF), changes(count, 1)));
   McRegister filling = inst->op == IR_ASHR ? copy_of(selector, reads(source, HALF))
                                            : emit_number(selector, MT_I32, 0);
   if (inst->op == IR_ASHR) emit2(selector, X86_SAR, changes(filling, HALF), number(HALF_BITS - 1));

@@ -179,6 +179,7 @@ static inline const Address *bound_address(Selector *selector, IrValue value) {
 // ---- The GOT's address, in 32-bit mode (got.c)
 
 McRegister got_register(Selector *selector);
+McOperand got_in_ebx(Selector *selector);     // for a call through the PLT
 McRegister find_got_here(Selector *selector); // in a new register
 void define_got_register(Selector *selector); // after all else
 

@@ -104,8 +104,9 @@ static IrValue look_up(const Tabulator *tabulator, IrBuilder *builder, IrValue p
         builder, IR_ADD,
         ir_binary_const(builder, IR_MUL, ir_resize(builder, type, index, false), (int64_t)step),
         (int64_t)first);
-  if (are_integers && bounds_within(bounds, 0, 1) && tabulator->length <= 64) {
-    IrValue bits = ir_binary(builder, IR_LSHR, ir_const(function, MT_I64, (int64_t)mask), index);
+  MachineType word = function->options->target->pointer_type;
+  if (are_integers && bounds_within(bounds, 0, 1) && tabulator->length <= mt_bits(word)) {
+    IrValue bits = ir_binary(builder, IR_LSHR, ir_const(function, word, (int64_t)mask), index);
     return ir_binary_const(builder, IR_AND, ir_resize(builder, type, bits, false), 1);
   }
   MachineType stored = are_integers ? MT_I8 : type;

@@ -5,7 +5,7 @@
 #include "opt/scalar/clean.h"
 #include "opt/scalar/speculate.h"
 
-enum { LONGEST_CHAIN = 16, MOST_WORK_BETWEEN = 3, LEAST_TESTS_FOR_BITS = 3, MASK_BITS = 64 };
+enum { LONGEST_CHAIN = 16, MOST_WORK_BETWEEN = 3, LEAST_TESTS_FOR_BITS = 3 };
 
 // Each link leaves by successor `exit` when the value is in `span`.
 typedef struct {
@@ -110,30 +110,32 @@ static bool test_range(IrFunction *function, Chain *chain) {
 }
 
 static bool test_bits(IrFunction *function, Chain *chain) {
+  MachineType word = function->options->target->pointer_type;
+  uint64_t mask_bits = mt_bits(word);
   Span all = chain->links[0].span;
   uint32_t count = 0;
   for (uint64_t last = all.first; count < chain->count; count++) {
     Span span = chain->links[count].span;
-    if (span.extent >= MASK_BITS ||
+    if (span.extent >= mask_bits ||
         span.first > unsigned_max(ir_type(function, span.value)) - span.extent)
       break;
     last = MAX(last, span.first + span.extent);
-    if (last - MIN(all.first, span.first) >= MASK_BITS) break;
+    if (last - MIN(all.first, span.first) >= mask_bits) break;
     all.first = MIN(all.first, span.first);
     all.extent = last - all.first;
   }
   if (count < LEAST_TESTS_FOR_BITS) return false;
   chain->count = count;
-  if (all.first + all.extent < MASK_BITS && all.first < MASK_BITS)
+  if (all.first + all.extent < mask_bits && all.first < mask_bits)
     all = (Span){all.value, 0, all.first + all.extent};
   uint64_t mask = 0;
   for (uint32_t i = 0; i < count; i++) {
     Span span = chain->links[i].span;
-    mask |= UINT64_MAX >> (MASK_BITS - 1 - span.extent) << (span.first - all.first);
+    mask |= zero_extend(UINT64_MAX, (unsigned)span.extent + 1) << (span.first - all.first);
   }
   IrBuilder builder = ir_builder_before(function, ir_block(function, chain->links[0].block)->last);
   IrValue distance = distance_into(&builder, all);
-  IrValue bits = ir_binary(&builder, IR_LSHR, ir_const(function, MT_I64, (int64_t)mask), distance);
+  IrValue bits = ir_binary(&builder, IR_LSHR, ir_const(function, word, (int64_t)mask), distance);
   replace_chain(function, chain,
                 ir_binary(&builder, IR_AND, is_at_most(&builder, distance, all.extent),
                           ir_resize(&builder, MT_I32, bits, false)));
