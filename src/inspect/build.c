@@ -178,7 +178,7 @@ static bool defines_start(Text bytes) {
   if (!binary_open(&binary, bytes)) {
     for (uint32_t i = 0; i < binary.symbols.count; i++) {
       const BinarySymbol *symbol = &binary.symbols.items[i];
-      is_found |= symbol->section && binary.header.e_machine == EM_X86_64 &&
+      is_found |= symbol->section &&
                   (strcmp(symbol->name, "main") == 0 || strcmp(symbol->name, "_start") == 0);
     }
   }

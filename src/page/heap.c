@@ -41,8 +41,8 @@ static const Allocator *allocator_called(Run *run, const Cursor *cursor, const E
   return NULL;
 }
 
-static uint64_t argument(const Cpu *cpu, const Effects *effects, unsigned place) {
-  return register_value(cpu, &effects->before, cpu->integer_arguments[place - 1]);
+static uint64_t argument(const Cursor *cursor, const Effects *effects, unsigned place) {
+  return cursor_argument(cursor, effects, place - 1);
 }
 
 // What a word in memory holds after the step, or with `is_old` before it.
@@ -100,17 +100,18 @@ HeapChange heap_follow(Heap *heap, Run *run, const Cursor *cursor, const Effects
     return (HeapChange){0};
   const Cpu *cpu = recording_cpu(run->recording);
   HeapChange change = {.is_filled = allocator->is_filled};
-  if (allocator->freed) change.freed = argument(cpu, effects, allocator->freed);
+  if (allocator->freed) change.freed = argument(cursor, effects, allocator->freed);
   if (allocator->size || allocator->is_string) {
     uint64_t start = register_value(cpu, &effects->after, cpu->result);
     uint64_t size =
-        allocator->size ? argument(cpu, effects, allocator->size) : string_size(cursor, start);
-    if (allocator->count) size *= argument(cpu, effects, allocator->count);
+        allocator->size ? argument(cursor, effects, allocator->size) : string_size(cursor, start);
+    if (allocator->count) size *= argument(cursor, effects, allocator->count);
     if (!start && size) return (HeapChange){0};
     change.block = (AddressRange){start, start + size};
   }
   if (allocator->is_line)
-    change = change_by_line(cursor, effects, argument(cpu, effects, 1), argument(cpu, effects, 2));
+    change =
+        change_by_line(cursor, effects, argument(cursor, effects, 1), argument(cursor, effects, 2));
   apply(heap, change);
   return change;
 }

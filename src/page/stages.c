@@ -169,6 +169,8 @@ static void write_hole(Page *page, const HoleReport *report, const LinkHole *hol
   if (has_value && formula->minus) write_term(json, formula->minus, (int64_t)hole->minus);
   json_close_array(json);
   json_if_known(json, "value", has_value, (int64_t)hole->value);
+  json_unsigned(json, "firstBit", formula->first_bit);
+  json_unsigned(json, "endBit", formula->end_bit);
   page_write_bytes(json, "before", hole->before.bytes);
   page_write_bytes(json, "after", hole->after.bytes);
   json_close_object(json);

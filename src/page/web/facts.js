@@ -31,7 +31,7 @@
  * @typedef {{unit: string, section: string, offset: number, address: number | null, size: number,
  *   use: string, target: string, type: string | null, filler: string | null, reason: string,
  *   formula: string | null, terms: {name: string, value: number}[], value: number | null,
- *   before: string, after: string}} Hole
+ *   firstBit: number, endBit: number, before: string, after: string}} Hole
  * @typedef {{name: string, kind: string, lane: number, lanes: number, dwarf: number,
  *   isKept: boolean}} Register
  * @typedef {{name: string, model: string, word: number, redZone: number, pushedByCall: number,

@@ -6,7 +6,7 @@
 const FURTHEST_MOVE = 1 << 20;
 const SEARCHED_OF_FRAME = 4096;
 
-/** @typedef {{thing: Thing, value: number}} Source */
+/** @typedef {{thing: Thing | undefined, value: number}} Source */
 
 /** Of a value made from two objects, such as their distance, which may lead into either. */
 const MIXED = /** @type {Thing} */ ({ address: NaN });
@@ -60,26 +60,23 @@ function operandOrigin(instruction) {
  */
 function sourcesOf(instruction) {
   const given = !instruction.size && givenOrigin(instruction);
+  /** @type {Source[]} */
   const sources = given ? [{ thing: given, value: NaN }] : [];
-  for (const register of registersIn(instruction.read)) {
-    const thing = origins.inRegisters[register.dwarf];
-    if (thing) sources.push({ thing, value: run.address(register) });
-  }
+  for (const register of registersIn(instruction.read))
+    sources.push({ thing: origins.inRegisters[register.dwarf], value: run.address(register) });
   const start = run.readAddresses[run.step + 1];
-  for (let at = start; at + WORD <= start + run.readSizes[run.step + 1]; at += WORD) {
-    const thing = originAt(at);
-    if (thing) sources.push({ thing, value: run.word(at) });
-  }
-  return sources;
+  for (let at = start; at + WORD <= start + run.readSizes[run.step + 1]; at += WORD)
+    sources.push({ thing: originAt(at), value: run.word(at) });
+  return sources.some((source) => source.thing) ? sources : [];
 }
 
 /** @param {number} value @param {Source[]} sources @param {boolean} isPair Of two plain copies. */
 function originOfValue(value, sources, isPair) {
-  const copied = sources.find((source) => source.value === value);
-  if (copied || isPair || !sources.length) return copied?.thing;
-  const [{ thing }] = sources;
-  if (thing === MIXED || sources.some((other) => other.thing.address !== thing.address))
-    return MIXED;
+  const copies = sources.filter((source) => source.value === value);
+  if (copies.length || isPair) return copies.find((source) => source.thing)?.thing;
+  const [thing, ...others] = sources.flatMap((source) => source.thing ?? []);
+  if (!thing) return undefined;
+  if (thing === MIXED || others.some((other) => other.address !== thing.address)) return MIXED;
   return Math.abs(value - thing.address) < thing.size + FURTHEST_MOVE ? thing : undefined;
 }
 

@@ -13,6 +13,7 @@ const TERM_MEANINGS = {
   L: "the PLT entry",
   G: "its slot in the GOT",
   GOT: "the start of the GOT",
+  T: "a thunk",
 };
 
 /** @param {Hole} hole @returns {Child[]} */
@@ -31,6 +32,8 @@ function explainHole(hole) {
     hole.before !== hole.after &&
     hole.after &&
     `${spaced(hole.before)} \u2192 ${spaced(hole.after)}`;
+  if (formula?.includes("Page")) legend.push("Page clears the lowest 12 bits");
+  if (hole.endBit) legend.push(`the instruction holds bits ${hole.firstBit} to ${hole.endBit - 1}`);
   return [
     make("p", "", make("b", "", `${hole.use} ${hole.target}`), `, ${filler}: ${hole.reason}`),
     make("p", "", make("code", "", [sum, change].filter(Boolean).join(", so "))),
