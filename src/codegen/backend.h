@@ -31,7 +31,7 @@ typedef struct {
   // Lays out the frame, and adds the prologue and the epilogues. Returns false if it is too large.
   bool (*add_frame)(McFunction *function);
 
-  void (*begin_unit)(Output *output, const CodeOptions *options);
+  void (*begin_unit)(Output *output, const CodeOptions *options); // may be NULL
   void (*end_unit)(Output *output, const CodeOptions *options);
   void (*write_instruction)(Output *output, const McInst *inst);
   int (*dwarf_register)(McRegister reg);
@@ -42,10 +42,12 @@ typedef struct {
 
 extern const Backend x86_64_backend;
 extern const Backend i386_backend;
+extern const Backend aarch64_backend;
 
 static inline const Backend *backend_for(const Target *target) {
-  static const Backend *const backends[] = {
-      [ARCH_X86_64] = &x86_64_backend, [ARCH_I386] = &i386_backend};
+  static const Backend *const backends[] = {[ARCH_X86_64] = &x86_64_backend,
+                                            [ARCH_I386] = &i386_backend,
+                                            [ARCH_AARCH64] = &aarch64_backend};
   return backends[target->architecture];
 }
 

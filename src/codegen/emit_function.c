@@ -79,7 +79,8 @@ static void emit_unwind(const Emission *emission, const McInst *inst) {
   static const CfiOperation operations[] = {[UNWIND_FRAME_AT] = CFI_DEF_CFA,
                                             [UNWIND_FRAME_MOVED] = CFI_DEF_CFA_OFFSET,
                                             [UNWIND_SAVED] = CFI_OFFSET,
-                                            [UNWIND_RESTORED] = CFI_RESTORE};
+                                            [UNWIND_RESTORED] = CFI_RESTORE,
+                                            [UNWIND_SIGNATURE_FLIPPED] = CFI_NEGATE_RA_STATE};
   Emitter *emitter = emission->emitter;
   CfiRecord record = {operations[inst->immediate.id],
                       (uint32_t)emitter->backend->dwarf_register(inst->index),

@@ -13,7 +13,7 @@ Emitter *emitter_new(const CodeOptions *options, const char *source_name, Buffer
   output_begin(output, emitter->backend->object_machine, options->syntax, text, diag);
   const char *slash = strrchr(source_name, '/');
   output_file_name(output, slash ? slash + 1 : source_name);
-  emitter->backend->begin_unit(output, options);
+  if (emitter->backend->begin_unit) emitter->backend->begin_unit(output, options);
   if (options->describes && !options->has_unwind_tables) output_unwind_for_debugger(output);
   emitter->text_section = obj_section(output->object, TEXT(".text"));
   return emitter;

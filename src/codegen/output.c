@@ -278,6 +278,23 @@ void output_leb128(Output *output, ObjValue value) {
   buffer_byte(output->text, '\n');
 }
 
+void output_property(Output *output, uint32_t type, uint32_t bits) {
+  uint32_t word = output->object->machine->address_size;
+  uint32_t property_size = (uint32_t)align_up(3 * sizeof(uint32_t), word);
+  const struct {
+    Elf64_Nhdr header;
+    char owner[4];
+    uint32_t property[4];
+  } note = {
+      {sizeof note.owner, property_size, NT_GNU_PROPERTY_TYPE_0}, "GNU", {type, sizeof bits, bits}};
+  ObjSection *section = obj_section(output->object, TEXT(".note.gnu.property"));
+  section->flags |= SHF_ALLOC;
+  output_section(output, section);
+  output_align(output, lowest_bit(word), 0);
+  output_bytes(output, (const uint8_t *)&note, sizeof note - sizeof note.property + property_size,
+               4);
+}
+
 void output_unwind_for_debugger(Output *output) {
   if (output->text)
     buffer_string(output->text, "\t.cfi_sections\t.debug_frame\n");

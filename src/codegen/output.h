@@ -46,6 +46,9 @@ void output_value(Output *output, ObjValue value, unsigned size, SourceLoc loc);
 
 void output_leb128(Output *output, ObjValue value); // unsigned
 
+// Adds the note that tells the linker and the loader of one property of the code.
+void output_property(Output *output, uint32_t type, uint32_t bits);
+
 // Puts the unwind notes in .debug_frame, which is not loaded, in place of .eh_frame.
 void output_unwind_for_debugger(Output *output);
 void output_procedure_start(Output *output, SourceLoc loc);

@@ -149,10 +149,10 @@ static bool plan_prologues(const Wrapping *wrapping, bool commits) {
 static bool start_wrapping(Wrapping *wrapping, McFunction *function, const McFlow *flow) {
   const McMachine *machine = function->machine;
   const CodeOptions *options = function->source->options;
-  *wrapping =
-      (Wrapping){.function = function,
-                 .flow = flow,
-                 .framed_registers = machine->callee_saved | register_bit(machine->stack_pointer)};
+  *wrapping = (Wrapping){.function = function,
+                         .flow = flow,
+                         .framed_registers = machine->callee_saved | machine->link_register |
+                                             register_bit(machine->stack_pointer)};
   return options->level >= LEVEL_O2 && !options->probes_stack &&
          function->frame_register == machine->stack_pointer && flow->count > 1 &&
          may_shed_frame(wrapping, 0);

@@ -29,7 +29,8 @@ static RegisterSet spared_by_tail_calls(const IrFunction *source) {
 RegisterSet spared_registers(const McFunction *function) {
   const IrFunction *source = function->source;
   if (source->signature.attributes & IR_NAKED || source->calls_returns_twice) return 0;
-  RegisterSet spared = function->allocatable & spared_by_tail_calls(source);
+  RegisterSet spared =
+      function->allocatable & ~function->machine->stub_registers & spared_by_tail_calls(source);
   // The instruction that clears the upper halves of wide vectors names none of them.
   if (source->features != source->options->target->baseline_features)
     spared &= ~function->machine->registers[MC_VECTOR];

@@ -103,17 +103,19 @@ static uint32_t place_of(const McInst *inst, unsigned operand) {
 }
 
 static void run_instruction(Tracer *tracer, const McInst *inst) {
-  bool writes_memory = inst->operand_count && inst->operands[0].kind == MC_MEMORY;
+  bool is_move = inst->traits & (MC_COPY | MC_SPILL_MOVE);
+  unsigned to = is_move && mc_move_target(inst);
+  bool writes_memory = inst->operand_count && inst->operands[to].kind == MC_MEMORY;
   overwrite(tracer, mc_effects(tracer->function, inst).written,
             writes_memory ? slot_place(inst) : 0);
-  if (!(inst->traits & (MC_COPY | MC_SPILL_MOVE))) return;
+  if (!is_move) return;
   unsigned size = inst->operands[0].size;
   Facts *holdings = &tracer->now.holdings;
   for (uint32_t i = holdings->count; i-- > 0 && holdings->count < MOST_FACTS;) {
     Fact fact = holdings->items[i];
-    if (fact.key.variable == place_of(inst, 1) &&
+    if (fact.key.variable == place_of(inst, !to) &&
         mt_size(ir_type(tracer->source, fact.value)) <= size)
-      hold(tracer, place_of(inst, 0), fact.value);
+      hold(tracer, place_of(inst, to), fact.value);
   }
 }
 

@@ -38,7 +38,7 @@ static bool binds_locally(const Global *global, PositionModel position) {
 
 GlobalRef global_ref(Global *global, const CodeOptions *options) {
   GlobalRef ref = {global, binds_locally(global, options->position), may_be_null(global),
-                   global->tls_model};
+                   global->tls_model, global->alignment_log2};
   if (options->position != POSITION_SHARED)
     ref.tls_model = MAX(ref.tls_model, ref.binds_locally ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC);
   return ref;

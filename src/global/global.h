@@ -119,6 +119,7 @@ typedef struct {
   bool binds_locally; // no other module can supply or replace it
   bool may_be_null;   // weak, and not defined here
   TlsModel tls_model;
+  uint8_t alignment_log2;
 } GlobalRef;
 
 // Adds a zeroed global to the list. `name` is not copied.

@@ -1,18 +1,27 @@
-// Constants in loops.
+// Sharing constants between their uses.
 //
 // The IR's constants are in no block, and are normally made afresh at each use. In a loop without
 // calls, one that takes an instruction is made once before the loop instead. If registers then run
 // short, the allocator goes back to repeating that instruction.
+//
+// Where the rules ask for it, a constant also serves later uses in the same *stretch*: code that no
+// call and no loop's header divides.
 #include "isel/selector.h"
 
 typedef struct {
   McRegister reg;
   IrBlockId block;
+  uint32_t stretch; // 0 for one that was made before a loop
 } Hoisted;
 
 struct ConstantHoisting {
-  IrBlockId *place; // by block: where its constants go, or 0
-  Hoisted *hoisted; // by value: the latest copy
+  IrBlockId *place;                        // by block: where its constants go, or 0
+  Hoisted (*hoisted)[CONSTANT_FORM_COUNT]; // by value: the latest copy
+  IrDominators dominators;
+  uint32_t *last_stretch; // by block; 0 until it is selected
+  uint32_t stretch;
+  uint32_t stretch_count;
+  uint32_t call_count; // when the stretch began
 };
 
 // Calls in rare blocks, such as those that report errors, do not count.
@@ -30,11 +39,13 @@ void plan_hoisting(Selector *selector) {
   Arena *arena = function->arena;
   IrDominators dominators = ir_find_dominators(function, &selector->order, arena);
   IrLoopForest forest = ir_find_loops(function, &selector->order, &dominators, arena);
-  if (forest.count == 1) return;
+  if (forest.count == 1 && !selector->rules->shares_constants) return;
 
   ConstantHoisting *hoisting = ARENA_NEW(arena, ConstantHoisting);
-  *hoisting = (ConstantHoisting){ARENA_ARRAY(arena, IrBlockId, function->blocks.count),
-                                 ARENA_ARRAY(arena, Hoisted, function->insts.count)};
+  hoisting->place = ARENA_ARRAY(arena, IrBlockId, function->blocks.count);
+  hoisting->hoisted = arena_zeroed(arena, function->insts.count * sizeof *hoisting->hoisted);
+  hoisting->dominators = dominators;
+  hoisting->last_stretch = ARENA_ARRAY(arena, uint32_t, function->blocks.count);
   bool *calls = ARENA_ARRAY(arena, bool, forest.count);
   for (uint32_t i = 0; i < selector->order.count; i++) {
     IrBlockId block = selector->order.blocks[i];
@@ -68,21 +79,59 @@ static McInst *end_of(const McBlock *block) {
   return place;
 }
 
-McRegister select_hoisted(Selector *selector, IrValue constant) {
-  if (!hoists_constants(selector)) return selector->rules->value(selector, constant);
+void hoist_last(Selector *selector) {
+  if (!hoists_constants(selector)) return;
+  McInst *inst = selector->block->last;
+  mc_remove(selector->block, inst);
+  McBlock *block = mc_block(selector->function, selector->hoisting->place[selector->ir_block]);
+  mc_insert_before(block, end_of(block), inst);
+  mc_virtual(selector->function, inst->operands[0].reg)->is_shared = true;
+}
+
+static uint32_t current_stretch(Selector *selector) {
   ConstantHoisting *hoisting = selector->hoisting;
-  IrBlockId place = hoisting->place[selector->ir_block];
-  Hoisted *hoisted = &hoisting->hoisted[constant];
-  if (hoisted->block == place) return hoisted->reg;
+  if (!hoisting->stretch || hoisting->call_count != selector->call_count)
+    hoisting->stretch = ++hoisting->stretch_count;
+  hoisting->call_count = selector->call_count;
+  return hoisting->stretch;
+}
+
+void enter_stretch(Selector *selector) {
+  ConstantHoisting *hoisting = selector->hoisting;
+  const IrEdgeVector *edges = &ir_block(selector->ir, selector->ir_block)->predecessors;
+  hoisting->stretch = edges->count ? hoisting->last_stretch[edges->items[0].block] : 0;
+  for (uint32_t i = 1; i < edges->count && hoisting->stretch; i++)
+    if (hoisting->last_stretch[edges->items[i].block] != hoisting->stretch) hoisting->stretch = 0;
+}
+
+void leave_stretch(Selector *selector) {
+  selector->hoisting->last_stretch[selector->ir_block] = current_stretch(selector);
+}
+
+static bool is_at_hand(Selector *selector, const Hoisted *hoisted) {
+  const ConstantHoisting *hoisting = selector->hoisting;
+  if (!hoisted->stretch)
+    return hoisted->block && hoisted->block == hoisting->place[selector->ir_block];
+  return hoisted->stretch == current_stretch(selector) &&
+         ir_dominates(&hoisting->dominators, hoisted->block, selector->ir_block);
+}
+
+McRegister shared_constant(Selector *selector, IrValue constant, ConstantForm form,
+                           McRegister (*make)(Selector *selector, IrValue constant)) {
+  if (!selector->hoisting) return make(selector, constant);
+  Hoisted *hoisted = &selector->hoisting->hoisted[constant][form];
+  if (is_at_hand(selector, hoisted)) return hoisted->reg;
 
   const McInst *previous = selector->block->last;
-  McRegister reg = selector->rules->value(selector, constant);
-  McInst *inst = selector->block->last;
+  McRegister reg = make(selector, constant);
+  const McInst *inst = selector->block->last;
   if (inst == previous || inst->previous != previous || !(inst->traits & MC_REPEATABLE)) return reg;
-  mc_remove(selector->block, inst);
-  McBlock *block = mc_block(selector->function, place);
-  mc_insert_before(block, end_of(block), inst);
-  mc_virtual(selector->function, reg)->is_shared = true;
-  *hoisted = (Hoisted){reg, place};
+  if (hoists_constants(selector)) {
+    hoist_last(selector);
+    *hoisted = (Hoisted){reg, selector->hoisting->place[selector->ir_block], 0};
+  } else if (selector->rules->shares_constants && selector->block_id == selector->ir_block) {
+    mc_virtual(selector->function, reg)->is_shared = true;
+    *hoisted = (Hoisted){reg, selector->ir_block, current_stretch(selector)};
+  }
   return reg;
 }

@@ -147,3 +147,17 @@ void target_all_successors(Selector *selector) {
     VECTOR_PUSH_IN(selector->ir->arena, &selector->block->targets, target);
   }
 }
+
+// The function has one computed goto, so each of its edges can take over its target's label.
+void finish_goto(Selector *selector) {
+  selector->block->last->traits = MC_BRANCH;
+  selector->block->is_dispatch = true;
+  target_all_successors(selector);
+  for (uint32_t i = 0; i < selector->block->targets.count; i++) {
+    McBlock *labelled =
+        mc_block(selector->function, ir_successor(selector->ir, selector->ir_block, i));
+    Global *label = labelled->label;
+    labelled->label = NULL;
+    mc_block(selector->function, selector->block->targets.items[i])->label = label;
+  }
+}

@@ -1,6 +1,8 @@
 // The walk over a function's blocks and roots.
 #include "isel/selector.h"
 
+#include "isel/asm.h"
+
 void bind_register(Selector *selector, IrValue value, McRegister reg) {
   selector->values[value].reg = reg;
   if (!mc_is_virtual(reg)) return;
@@ -16,8 +18,9 @@ static inline void turn_to(Selector *selector, IrValue value, const IrInst *inst
 McRegister select_open_value(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   if (ir_op_is(inst->op, IR_FLOATS))
-    return selector->hoisting ? select_hoisted(selector, value)
-                              : selector->rules->value(selector, value);
+    return selector->hoisting
+               ? shared_constant(selector, value, CONSTANT_ITSELF, selector->rules->value)
+               : selector->rules->value(selector, value);
   SourceLoc user_loc = selector->loc;
   IrValue user = selector->current;
   turn_to(selector, value, inst);
@@ -42,6 +45,14 @@ void emit_copy(Selector *selector, McRegister to, McRegister from) {
                                               *mc_virtual(function, to));
   copy->loc = selector->loc;
   append(selector, copy);
+}
+
+// It is no MC_COPY, as few instructions could read the source in place of the result.
+McRegister read_stack_register(Selector *selector, unsigned reg) {
+  McRegister copy = new_register(selector, selector->ir->options->target->pointer_type);
+  emit_copy(selector, copy, reg);
+  selector->block->last->traits = 0;
+  return copy;
 }
 
 McRegister scratch_register(Selector *selector, IrValue value) {
@@ -104,10 +115,11 @@ static void select_late_roots(Selector *selector) {
 static void select_block(Selector *selector, IrBlockId block) {
   selector->ir_block = block;
   start_block(selector, block);
+  if (selector->hoisting) enter_stretch(selector);
   IrValue first = ir_block(selector->ir, block)->first;
   if (block == IR_ENTRY_BLOCK) selector->rules->enter(selector);
   if (inst_of(selector, first)->op == IR_PHI) receive_phis(selector);
-  if (inst_of(selector, first)->op == IR_RESULT) selector->rules->land(selector, first);
+  if (inst_of(selector, first)->op == IR_RESULT) land_asm_outputs(selector, first);
 
   const IrInst *inst;
   for (IrValue value = first; value; value = inst->next) {
@@ -125,6 +137,7 @@ static void select_block(Selector *selector, IrBlockId block) {
       select_root(selector, value, inst);
     }
   }
+  if (selector->hoisting) leave_stretch(selector);
 }
 
 // Links the reachable blocks in the IR's order. Block 0 stands before the first.
@@ -143,7 +156,7 @@ static void choose_frame_register(Selector *selector) {
   const McMachine *machine = function->machine;
   bool has_pointer = selector->needs_frame_pointer || function->moves_stack_pointer ||
                      function->outgoing_alignment > machine->stack_alignment ||
-                     !selector->ir->options->omits_frame_pointer;
+                     (!selector->ir->options->omits_frame_pointer && !machine->link_register);
   function->frame_register = has_pointer ? machine->frame_pointer : machine->stack_pointer;
   function->allocatable = (machine->registers[MC_GENERAL] | machine->registers[MC_VECTOR]) &
                           ~register_bit(function->frame_register);

@@ -12,6 +12,7 @@
 #include "isel/isel.h"
 
 typedef struct Selector Selector;
+typedef struct AsmStatement AsmStatement;
 typedef struct ConstantHoisting ConstantHoisting;
 typedef struct Tracker Tracker;
 
@@ -43,7 +44,8 @@ typedef struct {
 typedef enum { CASE_WITHIN, CASE_BELOW } CaseTest;
 
 struct SelectionRules {
-  size_t selector_size; // of the rules' own record, which starts with a Selector
+  size_t selector_size;  // of the rules' own record, which starts with a Selector
+  bool shares_constants; // outside loops too, as most take instructions of their own
 
   void (*prepare)(Selector *selector); // its last chance to add constants to the IR
   void (*enter)(Selector *selector);   // takes the parameters
@@ -55,12 +57,23 @@ struct SelectionRules {
   // Selects an effect or a terminator, with its RESULTs.
   void (*effect)(Selector *selector, IrValue value);
 
-  // Takes the RESULTs that an asm goto left for the current block.
-  void (*land)(Selector *selector, IrValue first_result);
-
   // Offers a root that is used only as an address or a condition. Returns true after preparing
   // it to be folded into each of its uses.
   bool (*share)(Selector *selector, IrValue value);
+
+  // Copies a register's bits to a new one of the other bank.
+  McRegister (*change_bank)(Selector *selector, McRegister reg, MachineType to);
+
+  // For an asm statement: sets where a memory operand is, and makes a bool of a named condition.
+  void (*asm_address)(Selector *selector, IrValue address, McAsmOperand *place);
+  McRegister (*asm_flag)(Selector *selector, const char *flag, MachineType type);
+
+  // Where an asm operand may be a double word: places it, and makes a value of its two halves.
+  void (*place_asm_pair)(AsmStatement *statement, unsigned number);
+  McRegister (*keep_asm_pair)(Selector *selector, IrValue value, McRegister low, McRegister high);
+
+  // Emits a conditional branch that is taken if the stack protector's guard has changed.
+  void (*test_guard)(Selector *selector, McBlockId failure);
 
   // Returns the register for the three rules below.
   McRegister (*switch_operand)(Selector *selector, IrValue value);
@@ -95,6 +108,14 @@ struct Selector {
   SourceLoc loc;
   bool optimises;
   bool needs_frame_pointer;
+  bool has_left; // by a tail call, so the return that follows is not needed
+  bool has_guard;
+  McSlotId guard_slot;
+  McBlockId guard_failure;
+  McSlotId incoming_slot;
+  McSlotId dynamic_slot;
+  McSlotId save_area;
+  uint32_t call_count;
 };
 
 static inline const IrInst *inst_of(const Selector *selector, IrValue value) {
@@ -154,6 +175,9 @@ void close_value(Selector *selector, IrValue value);
 
 void emit_copy(Selector *selector, McRegister to, McRegister from);
 
+// Copies the stack pointer or the frame pointer to a new register.
+McRegister read_stack_register(Selector *selector, unsigned reg);
+
 // Adds a hidden result in a fixed register to `inst`, and returns its virtual register.
 McRegister fixed_result(Selector *selector, McInst *inst, MachineType type, unsigned fixed);
 
@@ -169,19 +193,32 @@ McBlockId edge_target(Selector *selector, uint32_t successor);
 // Makes every successor's edge_target a target of the current block.
 void target_all_successors(Selector *selector);
 
+// Follows the jump of the function's computed goto, which has just been emitted.
+void finish_goto(Selector *selector);
+
 void select_jump(Selector *selector);
 void select_switch(Selector *selector, const IrInst *inst);
 
 // Whether a constant that is asked for here will be made once, before the loop. See constants.c.
 bool hoists_constants(const Selector *selector);
 
+// Moves the instruction just emitted, which is repeatable, out of the loop if constants go there.
+void hoist_last(Selector *selector);
+
+// A constant itself, or something that `make` derives from it, in a register that may be shared.
+typedef enum { CONSTANT_ITSELF, CONSTANT_DERIVED, CONSTANT_FORM_COUNT } ConstantForm;
+McRegister shared_constant(Selector *selector, IrValue constant, ConstantForm form,
+                           McRegister (*make)(Selector *selector, IrValue constant));
+
 // For the selector's own files.
 void start_tracking(Selector *selector);
 void track_instruction(Selector *selector, IrValue value); // as the walk reaches it
 void track_value(Selector *selector, IrValue value, McRegister reg);
+void track_second_operand(Selector *selector, const McInst *inst); // was its first until now
 void track_phi(Selector *selector, IrValue phi, IrValue incoming);
 void plan_hoisting(Selector *selector);
-McRegister select_hoisted(Selector *selector, IrValue constant);
+void enter_stretch(Selector *selector);
+void leave_stretch(Selector *selector);
 void count_uses(Selector *selector);
 void bind_phis(Selector *selector);
 void receive_phis(Selector *selector);

@@ -67,6 +67,15 @@ void track_value(Selector *selector, IrValue value, McRegister reg) {
   }
 }
 
+void track_second_operand(Selector *selector, const McInst *inst) {
+  McEvent *events = selector->function->events.items;
+  for (uint32_t i = selector->function->events.count, left = MOST_SEARCHED; i-- > 0 && left;) {
+    if (events[i].kind != EVENT_MADE) continue;
+    if (events[i].after == inst) events[i].operand = 1;
+    left--;
+  }
+}
+
 void track_phi(Selector *selector, IrValue phi, IrValue incoming) {
   add_event(selector, (McEvent){.kind = EVENT_PHI, .value = phi, .incoming = incoming});
 }

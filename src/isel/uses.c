@@ -13,7 +13,8 @@ static void note_frame_needs(Selector *selector, const IrInst *inst) {
   if (inst->op == IR_CALL) {
     const AbiSignature *abi = &selector->ir->signatures.items[inst->a]->abi;
     function->outgoing_alignment = MAX(function->outgoing_alignment, abi->stack_alignment);
-  } else if (inst->op == IR_FRAME_ADDRESS) {
+  } else if (inst->op == IR_FRAME_ADDRESS ||
+             (inst->op == IR_RETURN_ADDRESS && function->machine->link_register)) {
     selector->needs_frame_pointer = true;
   } else if (inst->op <= IR_STACK_RESTORE) {
     function->moves_stack_pointer = true;

@@ -96,7 +96,8 @@ typedef enum {
   UNWIND_FRAME_AT,    // the canonical frame address is the register plus the distance
   UNWIND_FRAME_MOVED, // the same, from the same register as before
   UNWIND_SAVED,       // the caller's register is kept at the distance from that address
-  UNWIND_RESTORED
+  UNWIND_RESTORED,
+  UNWIND_SIGNATURE_FLIPPED // the return address has been signed, or is no longer
 } McUnwindStep;
 
 // Where an inline asm operand is.
@@ -248,6 +249,11 @@ static inline void mc_insert_before(McBlock *block, McInst *place, McInst *inst)
 static inline void mc_remove(McBlock *block, McInst *inst) {
   *(inst->previous ? &inst->previous->next : &block->first) = inst->next;
   *(inst->next ? &inst->next->previous : &block->last) = inst->previous;
+}
+
+// Which operand of a move receives the value. A store may name its register first.
+static inline unsigned mc_move_target(const McInst *move) {
+  return move->operands[0].kind == MC_REGISTER && !(move->operands[0].role & MC_DEF);
 }
 
 // The block that a direct branch goes to, or 0.

@@ -19,6 +19,9 @@ struct McMachine {
   RegisterSet registers[MC_BANK_COUNT]; // all but the stack pointer
   RegisterSet callee_saved;
   RegisterSet byte_registers; // all that an operand of one byte may be in; 0 if any will do
+  RegisterSet half_saved;     // those of which a callee keeps only the low 8 bytes
+  RegisterSet link_register;  // where a call leaves its return address, unless that is the stack
+  RegisterSet stub_registers; // what the linker's code between a call and its callee may change
   uint8_t stack_pointer;
   uint8_t frame_pointer;
   uint8_t stack_alignment;
@@ -28,13 +31,21 @@ struct McMachine {
   // may be virtual.
   McInst *(*make_move)(McFunction *function, McPlace to, McPlace from, McVirtual value);
 
-  // Makes the instruction reach a slot in place of its register operand, if it can.
+  // Makes the instruction reach a slot in place of its register operand, if it can. May be NULL.
   bool (*use_slot)(McFunction *function, McInst *inst, unsigned operand, McSlotId slot,
                    bool only_ask);
 
   // Makes a conditional branch go when it did not, and stay when it went.
   void (*invert_branch)(McInst *branch);
 };
+
+// The registers that a virtual one may be given.
+static inline RegisterSet mc_registers_for(const McFunction *function, McRegister reg) {
+  const McMachine *machine = function->machine;
+  const McVirtual *virtual = mc_virtual(function, reg);
+  return machine->registers[virtual->bank] & function->allocatable &
+         ~(virtual->size > sizeof(uint64_t) ? machine->half_saved : 0);
+}
 
 // The registers that a call may change.
 static inline RegisterSet mc_destroyed_by(const McFunction *function, const McInst *call) {

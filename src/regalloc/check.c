@@ -162,7 +162,8 @@ static void run_block(Run *run, uint32_t node) {
     } else if (inst->traits & MC_REPEATABLE) {
       move(run, place_of(inst, 0, MC_REGISTER), inst->index);
     } else {
-      move(run, place_of(inst, 0, MC_REGISTER), place_of(inst, 1, MC_REGISTER));
+      unsigned to = mc_move_target(inst);
+      move(run, place_of(inst, to, MC_REGISTER), place_of(inst, !to, MC_REGISTER));
     }
   }
   REQUIRE(step == end);

@@ -74,8 +74,7 @@ static inline RegisterSet candidates_for(const GlobalAllocator *allocator,
                                          const Interval *interval) {
   const McFunction *function = allocator->function;
   if (UNLIKELY(interval->needs_byte_register)) return function->machine->byte_registers;
-  return function->machine->registers[mc_virtual(function, interval->virtual)->bank] &
-         function->allocatable;
+  return mc_registers_for(function, interval->virtual);
 }
 
 static inline RegisterSet unsaved_registers(const GlobalAllocator *allocator) {

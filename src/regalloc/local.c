@@ -28,7 +28,6 @@ typedef struct {
   Value *values;
   McRegister holders[MC_MOST_REGISTERS];
   RegisterSet occupied;
-  RegisterSet usable[MC_BANK_COUNT];
   RegisterSet scratch; // those that cost no saving in the prologue
   RegisterSet written;
   IndexVector spare_slots[SLOT_SIZE_CLASSES];
@@ -95,7 +94,7 @@ static inline unsigned cheapest(const Allocator *allocator, RegisterSet choices)
 static inline unsigned free_register(Allocator *allocator, McRegister virtual,
                                      RegisterSet avoided) {
   const McVirtual *facts = mc_virtual(allocator->function, virtual);
-  RegisterSet allowed = allocator->usable[facts->bank] & ~avoided;
+  RegisterSet allowed = mc_registers_for(allocator->function, virtual) & ~avoided;
   RegisterSet free = allowed & ~allocator->occupied;
   if (facts->hint != MC_NO_REGISTER && free & register_bit(facts->hint)) return facts->hint;
   if (LIKELY(free)) return cheapest(allocator, free);
@@ -168,7 +167,8 @@ static inline void allocate_plain(Allocator *allocator, McInst *inst) {
 
   McOperand *operands = inst->operands;
   if (inst->traits & MC_COPY && born && mc_is_virtual(operands[1].reg) &&
-      !value_of(allocator, operands[1].reg)->reg_plus_one)
+      !value_of(allocator, operands[1].reg)->reg_plus_one &&
+      mc_registers_for(allocator->function, operands[1].reg) & register_bit(operands[0].reg))
     assign(allocator, operands[1].reg, operands[0].reg);
   allocate_uses(allocator, inst, defined & ~born);
 }
@@ -230,8 +230,8 @@ static void displace_bystanders(Allocator *allocator, RegisterSet needed) {
   for (RegisterSet rest = allocator->occupied & needed; rest; rest &= rest - 1) {
     unsigned reg = lowest_bit(rest);
     McRegister virtual = allocator->holders[reg];
-    McBank bank = mc_virtual(allocator->function, virtual)->bank;
-    RegisterSet refuges = allocator->usable[bank] & ~allocator->occupied & ~needed;
+    RegisterSet refuges =
+        mc_registers_for(allocator->function, virtual) & ~allocator->occupied & ~needed;
     if (!refuges) {
       evict(allocator, reg);
       continue;
@@ -269,7 +269,8 @@ static RegisterSet sources_of(const MoveSet *moves) {
 
 // When that would leave the other operands too few registers, the fixed ones come from slots.
 static void unload_sources(Allocator *allocator, const McInst *inst, const Demands *demands) {
-  RegisterSet left = allocator->usable[MC_GENERAL] &
+  const McFunction *function = allocator->function;
+  RegisterSet left = function->machine->registers[MC_GENERAL] & function->allocatable &
                      ~(demands->read | demands->early | sources_of(&allocator->before));
   int wanted = inst->scale != 0;
   for (unsigned i = 0; i < mc_all_operands(inst); i++)
@@ -351,8 +352,6 @@ void allocate_locally(McFunction *function) {
   allocator.function = function;
   allocator.values = ARENA_ARRAY(function->arena, Value, function->virtuals.count);
   allocator.scratch = function->allocatable & ~machine->callee_saved;
-  for (unsigned bank = 0; bank < MC_BANK_COUNT; bank++)
-    allocator.usable[bank] = machine->registers[bank] & function->allocatable;
   for (uint32_t i = function->sequence.count; i-- > 0;)
     allocate_block(&allocator, function->sequence.items[i]);
   function->written = allocator.written;

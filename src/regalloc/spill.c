@@ -42,7 +42,9 @@ static bool can_use_slot(const GlobalAllocator *allocator, McRegister virtual, U
   if (repeats && use.role & MC_DEF) return true;
   if (allocator->insts[use.position / 2].uses_slot || use.is_repeated) return false;
   if (inst->traits & MC_COPY) return true;
-  if (repeats && !repeats_from_slot(allocator, virtual)) return false;
+  if (!allocator->function->machine->use_slot ||
+      (repeats && !repeats_from_slot(allocator, virtual)))
+    return false;
   for (unsigned i = 0; i < inst->operand_count; i++)
     if (inst->operands[i].reg == virtual)
       return allocator->function->machine->use_slot(allocator->function, inst, i, 0, true);

@@ -109,23 +109,9 @@ static void begin_unit(Output *output, const CodeOptions *options) {
 
 // The note tells the loader that the code keeps the rules of branch tracking and the shadow stack.
 static void end_unit(Output *output, const CodeOptions *options) {
-  if (!options->marks_branch_targets) return;
-  uint32_t word = options->target->pointer_size;
-  uint32_t property_size = (uint32_t)align_up(3 * sizeof(uint32_t), word);
-  const struct {
-    Elf64_Nhdr header;
-    char owner[4];
-    uint32_t property[4];
-  } note = {{sizeof note.owner, property_size, NT_GNU_PROPERTY_TYPE_0},
-            "GNU",
-            {GNU_PROPERTY_X86_FEATURE_1_AND, sizeof(uint32_t),
-             GNU_PROPERTY_X86_FEATURE_1_IBT | GNU_PROPERTY_X86_FEATURE_1_SHSTK}};
-  ObjSection *section = obj_section(output->object, TEXT(".note.gnu.property"));
-  section->flags |= SHF_ALLOC;
-  output_section(output, section);
-  output_align(output, lowest_bit(word), 0);
-  output_bytes(output, (const uint8_t *)&note, sizeof note - sizeof note.property + property_size,
-               4);
+  if (options->marks_branch_targets)
+    output_property(output, GNU_PROPERTY_X86_FEATURE_1_AND,
+                    GNU_PROPERTY_X86_FEATURE_1_IBT | GNU_PROPERTY_X86_FEATURE_1_SHSTK);
 }
 
 static void end_i386_unit(Output *output, const CodeOptions *options) {

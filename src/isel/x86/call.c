@@ -1,5 +1,5 @@
-// Rules for calls and returns. Where each value goes was settled by
-// the ABI classifier, and stands in the signature.
+// Rules for calls and returns.
+#include "isel/calls.h"
 #include "isel/x86/rules.h"
 
 static bool is_x87(AbiPart part) { return part.place == ABI_REGISTER && part.reg >= X86_ST0; }
@@ -10,31 +10,6 @@ static void pass_on_stack(Selector *selector, IrValue value, AbiPart part) {
     emit_copy_bytes(selector, place, select_address(selector, value), part.size);
   else
     emit_store(selector, place, value);
-}
-
-typedef struct {
-  McOperand operands[X86_MOST_REGISTER_PARTS + 1];
-  unsigned count;
-} Arguments;
-
-// Those that take work come first, and simple ones last, so that few registers wait.
-static void pass_in_registers(Selector *selector, const AbiPart *parts, const IrValue *values,
-                              uint32_t count, Arguments *arguments) {
-  for (unsigned is_simple = 0; is_simple < 2; is_simple++) {
-    for (uint32_t i = count; i-- > 0;) {
-      if (parts[i].place != ABI_REGISTER || is_x87(parts[i]) ||
-          (selector->values[values[i]].depth <= 1) != is_simple)
-        continue;
-      bool is_constant = ir_op_is(inst_of(selector, values[i])->op, IR_FLOATS);
-      McRegister reg = (is_constant ? scratch_register : value_register)(selector, values[i]);
-      arguments->operands[arguments->count++] =
-          mc_fixed(reg, mt_size(parts[i].type), MC_USE, parts[i].reg);
-    }
-  }
-}
-
-static void attach_arguments(McInst *inst, const Arguments *arguments) {
-  for (unsigned i = 0; i < arguments->count; i++) mc_add_hidden(inst, arguments->operands[i]);
 }
 
 static Operand callee_operand(Selector *selector, IrValue value, McValue *target) {
@@ -48,12 +23,6 @@ static Operand callee_operand(Selector *selector, IrValue value, McValue *target
   bool is_plain = is_local || options->position == POSITION_FIXED;
   *target = global_value(callee, is_plain ? OBJ_PLAIN : OBJ_PLT, 0);
   return (Operand){.operand = {.kind = MC_TARGET}};
-}
-
-static IrValue after_results(const Selector *selector, IrValue call) {
-  IrValue value = inst_of(selector, call)->next;
-  while (inst_of(selector, value)->op == IR_RESULT) value = inst_of(selector, value)->next;
-  return value;
 }
 
 // An i386's PLT finds the GOT in ebx, which a tail call would have to restore.
@@ -83,8 +52,7 @@ static bool can_replace_arguments(const Selector *selector, const AbiSignature *
 }
 
 static bool can_jump_to(Selector *selector, IrValue call, const AbiSignature *abi, IrValue callee) {
-  return inst_of(selector, call)->flags & IR_TAIL_CALL && !x86_of(selector)->has_guard &&
-         inst_of(selector, after_results(selector, call))->op == IR_RETURN &&
+  return is_last_act(selector, call) &&
          (is_32_bit(selector) ? can_replace_arguments(selector, abi, callee) : !abi->stack_size);
 }
 
@@ -120,8 +88,7 @@ static void replace_arguments(Selector *selector, const AbiSignature *abi, const
   }
   for (uint32_t i = 0; i < abi->parameter_count; i++) {
     AbiPart part = abi->parameters[i];
-    const Address *place =
-        slot_address(selector, x86_of(selector)->incoming_slot, part.stack_offset);
+    const Address *place = slot_address(selector, selector->incoming_slot, part.stack_offset);
     if (sources[i])
       emit_store_register(selector, place, sources[i], part.type);
     else if (part.place == ABI_STACK && !is_in_place(selector, values[i], part))
@@ -149,34 +116,6 @@ static void pass_extras(Selector *selector, const AbiSignature *abi, IrValue cal
     arguments->operands[arguments->count++] = got_in_ebx(selector);
 }
 
-static void take_results(Selector *selector, McInst *call, IrValue value, const AbiSignature *abi) {
-  IrValue results[ABI_MOST_RESULTS] = {0};
-  const IrInst *inst = inst_of(selector, value);
-  for (value = inst->next; (inst = inst_of(selector, value))->op == IR_RESULT; value = inst->next)
-    if (selector->values[value].uses) results[inst->b] = value;
-  for (unsigned i = 0; i < abi->result_count; i++) {
-    AbiPart part = abi->results[i];
-    if (!results[i]) {
-      if (is_x87(part)) x87_drop(selector);
-    } else if (is_x87(part)) {
-      x87_pop_as(selector, results[i]);
-    } else {
-      bind_register(selector, results[i], fixed_result(selector, call, part.type, part.reg));
-    }
-  }
-}
-
-static void check_complaint(Selector *selector, const IrSignature *signature, IrValue callee) {
-  const IrInst *inst = inst_of(selector, callee);
-  const Global *global =
-      inst->op == IR_GLOBAL ? selector->ir->globals.items[inst->index].ref.global : NULL;
-  Text name = global ? global->name : TEXT("a function");
-  (signature->complaint_is_error ? diag_error : diag_warning)(
-      selector->diag, ir_source_loc(selector->ir, selector->loc),
-      "call to '%.*s' declared with attribute %s: %s", TEXT_ARGS(name),
-      signature->complaint_is_error ? "error" : "warning", signature->complaint);
-}
-
 void select_call(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   const IrSignature *signature = selector->ir->signatures.items[inst->a];
@@ -192,7 +131,6 @@ void select_call(Selector *selector, IrValue value) {
   Operand callee = callee_operand(selector, values[0], &target);
   if (jumps) callee = lasting_target(selector, callee);
   Arguments arguments;
-  arguments.count = 0;
   pass_in_registers(selector, abi->parameters, values + 1, abi->parameter_count, &arguments);
   if (jumps && abi->stack_size) replace_arguments(selector, abi, values + 1, &arguments);
   pass_extras(selector, abi, values[0], &arguments);
@@ -200,21 +138,20 @@ void select_call(Selector *selector, IrValue value) {
       emit_n(selector, jumps ? X86_JMP : X86_CALL, &callee, 1, arguments.count + abi->result_count);
   call->immediate = target;
   attach_arguments(call, &arguments);
-  call->traits |= MC_CONSTRAINED | (jumps ? MC_BRANCH | MC_EXIT : MC_CALL);
-  x86_of(selector)->has_left = jumps;
+  IrValue results[ABI_MOST_RESULTS];
+  finish_call(selector, call, value, jumps, results);
   if (jumps) return;
-  selector->function->makes_calls = true;
-  selector->function->outgoing_size = MAX(selector->function->outgoing_size, abi->stack_size);
   if (abi->popped_size) emit0(selector, X86_RECLAIM_STACK, 0)->immediate.addend = abi->popped_size;
-  take_results(selector, call, value, abi);
+  for (unsigned i = 0; i < abi->result_count && is_x87(abi->results[i]); i++) {
+    if (results[i])
+      x87_pop_as(selector, results[i]);
+    else
+      x87_drop(selector);
+  }
 }
 
 void select_return(Selector *selector, const IrInst *inst) {
-  if (x86_of(selector)->has_left) {
-    x86_of(selector)->has_left = false;
-    return;
-  }
-  check_stack_guard(selector);
+  if (!begin_return(selector)) return;
   const AbiPart *parts = selector->ir->signature.abi.results;
   const IrValue *values = selector->ir->lists.items + inst->b;
   if (inst->c && is_x87(parts[0])) {
@@ -223,7 +160,6 @@ void select_return(Selector *selector, const IrInst *inst) {
     emit1(selector, X86_FLD, top);
   }
   Arguments results;
-  results.count = 0;
   pass_in_registers(selector, parts, values, inst->c, &results);
   if (!selector->optimises && inst->detail && !inst->c) emit0(selector, X86_NOP, 0);
   if (selector->ir->end_loc) selector->loc = selector->ir->end_loc;

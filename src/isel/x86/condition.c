@@ -142,17 +142,6 @@ Condition select_condition(Selector *selector, IrValue value) {
   return (type == MT_F80 ? select_x87_condition : select_float_condition)(selector, inst);
 }
 
-// Comparing again at each use is cheaper than making a bool and testing it.
-bool share_condition(Selector *selector, IrValue value) {
-  const IrInst *inst = inst_of(selector, value);
-  if (inst->op != IR_COMPARE || inst->type != MT_I32) return false;
-  bool keeps_two_registers = inst_of(selector, inst->b)->op != IR_CONST;
-  if (keeps_two_registers && selector->values[value].marks & USED_IN_HOTTER_BLOCK) return false;
-  close_value(selector, inst->a);
-  close_value(selector, inst->b);
-  return true;
-}
-
 static McRegister set_byte(Selector *selector, X86Condition code) {
   McRegister reg = new_register(selector, MT_I8);
   emit1(selector, X86_SETO + code, writes(reg, 1));

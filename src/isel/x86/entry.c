@@ -3,12 +3,13 @@
 // In 32-bit mode nearly all arrive on the stack, and stay there: the place of arrival serves as the
 // variable's slot, or is where the value is read whenever it has no register.
 #include "ir/build.h"
+#include "isel/calls.h"
 #include "isel/x86/rules.h"
 
 // va_arg reads the argument registers that the named parameters left, from the save area.
 static void save_variable_arguments(Selector *selector, McInst *entry, const AbiSignature *abi) {
   McSlotId area = mc_new_slot(selector->function, MC_SLOT_TEMPORARY, X86_64_SAVE_AREA_SIZE, 16);
-  x86_of(selector)->save_area = area;
+  selector->save_area = area;
   for (unsigned i = abi->integer_registers_used; i < X86_64_INTEGER_ARGUMENTS; i++)
     emit_store_register(selector, slot_address(selector, area, 8L * i),
                         fixed_result(selector, entry, MT_I64, x86_64_integer_arguments[i]), MT_I64);
@@ -117,8 +118,7 @@ static void take_parameter(Selector *selector, McInst *entry, IrValue value, Abi
     bind_register(selector, value, fixed_result(selector, entry, part.type, part.reg));
     return;
   }
-  const Address *address =
-      slot_address(selector, x86_of(selector)->incoming_slot, part.stack_offset);
+  const Address *address = slot_address(selector, selector->incoming_slot, part.stack_offset);
   if (part.place == ABI_STACK_COPY || part.type == MT_F80) {
     bind_address(selector, value, address);
   } else if (is_32_bit(selector)) {
@@ -131,7 +131,7 @@ static void take_parameter(Selector *selector, McInst *entry, IrValue value, Abi
 
 void select_entry(Selector *selector) {
   const AbiSignature *abi = &selector->ir->signature.abi;
-  x86_of(selector)->incoming_slot = mc_new_slot(selector->function, MC_SLOT_INCOMING, 0, 1);
+  selector->incoming_slot = mc_new_slot(selector->function, MC_SLOT_INCOMING, 0, 1);
   McInst *entry = emit0(selector, MC_MARK, X86_MOST_REGISTER_PARTS);
   if (selector->ir->signature.attributes & IR_NAKED) return;
   if (is_32_bit(selector)) {
@@ -144,5 +144,5 @@ void select_entry(Selector *selector) {
   for (const IrInst *inst; (inst = inst_of(selector, value))->op == IR_PARAM; value = inst->next)
     if (selector->values[value].uses)
       take_parameter(selector, entry, value, abi->parameters[inst->a]);
-  set_stack_guard(selector);
+  if (make_guard_slot(selector)) set_stack_guard(selector);
 }

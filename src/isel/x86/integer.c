@@ -69,19 +69,8 @@ static McRegister in_place(Selector *selector, X86Mnemonic opcode, IrValue value
 
 // A nearby instruction with the same operands, whose result the same mul or div also gives.
 static IrValue find_partner(const Selector *selector, const IrInst *inst, IrOp op) {
-  enum { REACH = 6 };
-  if (selector->values[inst->a].uses < 2) return 0;
-  IrValue neighbours[] = {inst->previous, inst->next};
-  for (unsigned step = 0; step < 2 * REACH; step++) {
-    IrValue *neighbour = &neighbours[step & 1];
-    if (!*neighbour) continue;
-    const IrInst *other = inst_of(selector, *neighbour);
-    if (other->op == op && other->a == inst->a && other->b == inst->b &&
-        is_open(selector, *neighbour))
-      return *neighbour;
-    *neighbour = step & 1 ? other->next : other->previous;
-  }
-  return 0;
+  IrValue twin = find_twin(selector, inst, op);
+  return twin && is_open(selector, twin) ? twin : 0;
 }
 
 // Emits a one-operand mul or div, which leaves its results in rax and rdx. Returns the one in
@@ -192,18 +181,6 @@ static McRegister select_multiply(Selector *selector, const IrInst *inst) {
   reg = new_register(selector, inst->type);
   emit3(selector, X86_IMUL, writes(reg, size), source, number(factor->bits));
   return reg;
-}
-
-// The processor masks a count itself, and reads only its low byte.
-static IrValue bare_count(const Selector *selector, IrValue count, unsigned mask) {
-  for (;;) {
-    const IrInst *inst = inst_of(selector, count);
-    if (!is_open(selector, count)) return count;
-    bool masks = inst->op == IR_AND && ir_is_integer(inst_of(selector, inst->b)) &&
-                 (inst_of(selector, inst->b)->bits & mask) == mask;
-    if (!masks && inst->op != IR_ZEXT && inst->op != IR_SEXT) return count;
-    count = inst->a;
-  }
 }
 
 static McRegister select_shift(Selector *selector, const IrInst *inst) {

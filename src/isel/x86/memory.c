@@ -94,16 +94,9 @@ static void select_store(Selector *selector, const IrInst *store) {
   }
 }
 
-// Block moves go in the widest pieces that fit. The last piece may overlap the one before it,
-// unless a single narrower one finishes the job.
-static MachineType next_piece(const Selector *selector, uint32_t size, uint32_t widest,
-                              uint32_t *offset) {
-  uint32_t left = size - *offset;
-  uint32_t piece = 1U << floor_log2(MIN(left, widest));
-  if (left < widest && piece != left && piece * 2 <= size) {
-    piece *= 2;
-    *offset = size - piece;
-  }
+static MachineType next_type(const Selector *selector, uint32_t size, uint32_t widest,
+                             uint32_t *offset) {
+  uint32_t piece = next_piece(size, widest, offset);
   if (piece <= word_size(selector)) return mt_integer(piece);
   return piece == 16 ? MT_F32X4 : MT_F64;
 }
@@ -139,7 +132,7 @@ void emit_copy_bytes(Selector *selector, const Address *to, const Address *from,
     return;
   }
   for (uint32_t offset = 0; offset < size;) {
-    MachineType type = next_piece(selector, size, widest_copied(selector, to, from, size), &offset);
+    MachineType type = next_type(selector, size, widest_copied(selector, to, from, size), &offset);
     McRegister piece = emit_load(selector, type, displaced(selector, from, offset));
     emit_store_register(selector, displaced(selector, to, offset), piece, type);
     offset += mt_size(type);
@@ -155,7 +148,7 @@ static void select_fill(Selector *selector, const IrInst *inst) {
     vector = word ? emit_load(selector, MT_F32X4, sse_pattern(selector, MT_F32X4, 8, word).address)
                   : sse_zero(selector, MT_F32X4);
   for (uint32_t offset = 0; offset < size;) {
-    MachineType type = next_piece(selector, size, vector ? 16 : word_size(selector), &offset);
+    MachineType type = next_type(selector, size, vector ? 16 : word_size(selector), &offset);
     Operand source = reads(vector, 16);
     if (mt_is_integer(type)) source = number(sign_extend((uint64_t)word, mt_bits(type)));
     if (type == MT_I64 && !fits_int32(word)) source = reads(emit_number(selector, type, word), 8);

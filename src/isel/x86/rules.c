@@ -3,11 +3,8 @@
 #include "ir/build.h"
 
 bool x86_selects(const IrFunction *function, const IrInst *inst) {
-  if (inst->op == IR_COPY || inst->op == IR_FILL) {
-    const IrInst *size = ir_inst(function, inst->c);
-    return ir_is_integer(size) && (uint64_t)size->bits <= X86_LONGEST_INLINE_COPY &&
-           (inst->op == IR_COPY || ir_op(function, inst->b) == IR_CONST);
-  }
+  if (inst->op == IR_COPY || inst->op == IR_FILL)
+    return is_short_block_move(function, inst, X86_LONGEST_INLINE_COPY);
   if (inst->op == IR_PHI || inst->op == IR_SELECT) return inst->type != MT_F80;
   if (inst->op < IR_ADD || inst->op >= IR_BITCAST) return true;
   if (mt_is_vector(inst->type)) return selects_vector(function, inst);
@@ -83,21 +80,6 @@ static McRegister select_value(Selector *selector, IrValue value) {
   }
 }
 
-// The function has one computed goto, so each of its edges can take over its target's label.
-static void select_goto(Selector *selector, const IrInst *inst) {
-  emit1(selector, X86_JMP, integer_operand(selector, inst->a, word_size(selector)))->traits =
-      MC_BRANCH;
-  selector->block->is_dispatch = true;
-  target_all_successors(selector);
-  for (uint32_t i = 0; i < selector->block->targets.count; i++) {
-    McBlock *labelled =
-        mc_block(selector->function, ir_successor(selector->ir, selector->ir_block, i));
-    Global *label = labelled->label;
-    labelled->label = NULL;
-    mc_block(selector->function, selector->block->targets.items[i])->label = label;
-  }
-}
-
 static void select_effect(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   switch (inst->op) {
@@ -125,7 +107,8 @@ static void select_effect(Selector *selector, IrValue value) {
     select_switch(selector, inst);
     break;
   case IR_GOTO:
-    select_goto(selector, inst);
+    emit1(selector, X86_JMP, integer_operand(selector, inst->a, word_size(selector)));
+    finish_goto(selector);
     break;
   case IR_RETURN:
     if (!(selector->ir->signature.attributes & IR_NAKED)) {
@@ -144,7 +127,7 @@ static void select_effect(Selector *selector, IrValue value) {
 }
 
 static bool share(Selector *selector, IrValue value) {
-  return share_address(selector, value) || share_condition(selector, value);
+  return share_address(selector, value) || share_comparison(selector, value);
 }
 
 static void finish(Selector *selector) {
@@ -166,8 +149,13 @@ const SelectionRules x86_rules = {
     .finish = finish,
     .value = select_value,
     .effect = select_effect,
-    .land = land_asm_goto,
     .share = share,
+    .change_bank = move_between_banks,
+    .asm_address = asm_address,
+    .asm_flag = asm_flag,
+    .place_asm_pair = place_asm_pair,
+    .keep_asm_pair = keep_asm_pair,
+    .test_guard = test_stack_guard,
     .switch_operand = select_switch_operand,
     .test_bits = select_bit_test,
     .test_case = select_case_test,

@@ -5,7 +5,7 @@
 #ifndef VITRO_ISEL_X86_RULES_H
 #define VITRO_ISEL_X86_RULES_H
 
-#include "isel/selector.h"
+#include "isel/patterns.h"
 #include "isel/x86/x86.h"
 #include "target/x86_64.h"
 
@@ -40,14 +40,7 @@ typedef struct {
   IndexVector got_users;  // the IR blocks that asked for it
   McRegister switch_high; // the upper half of the current switch's operand, if it has one
   VECTOR(const Address *) shared_addresses;
-  McSlotId incoming_slot;
-  McSlotId dynamic_slot;
-  McSlotId guard_slot;
-  McSlotId save_area;
-  McBlockId guard_failure;
   IrValue zero_vector; // an IR constant, so that loops can share it
-  bool has_guard;
-  bool has_left; // by a tail call, so the return that follows is not needed
 } X86Selector;
 
 // ValueState.reg of a value that is the shared address numbered by its `note`. An f80 is one too:
@@ -110,10 +103,6 @@ static inline unsigned working_size(MachineType type) { return MAX(mt_size(type)
 
 static inline bool is_small_constant(const IrInst *inst) {
   return ir_is_integer(inst) && fits_int32(inst->bits);
-}
-
-static inline bool is_constant(const Selector *selector, IrValue value, int64_t bits) {
-  return ir_is_integer(inst_of(selector, value)) && inst_of(selector, value)->bits == bits;
 }
 
 // Where an open load, or a parameter that was left on the stack, can be read. NULL for other
@@ -225,15 +214,9 @@ typedef struct {
 Condition select_condition(Selector *selector, IrValue value);
 Condition float_condition(IrCondition condition, bool *swaps);
 
-// Only the ordering comparisons raise an exception for a quiet NaN.
-static inline bool float_signals(IrCondition condition) {
-  return condition >= IR_FLT && condition <= IR_FNOT_GE;
-}
-
 McRegister emit_set(Selector *selector, Condition condition, MachineType type);
 McRegister select_choice(Selector *selector, const IrInst *inst);
 void select_branch(Selector *selector, const IrInst *inst);
-bool share_condition(Selector *selector, IrValue value);
 
 // ---- Switches (switch.c); see SelectionRules
 
@@ -327,11 +310,14 @@ const Address *parameter_address(Selector *selector, const IrInst *parameter);
 void select_call(Selector *selector, IrValue value);
 void select_return(Selector *selector, const IrInst *inst);
 void set_stack_guard(Selector *selector);
-void check_stack_guard(Selector *selector);
+void test_stack_guard(Selector *selector, McBlockId failure);
 void emit_guard_failure(Selector *selector);
 McRegister select_frame_value(Selector *selector, const IrInst *inst);
 void select_stack_effect(Selector *selector, IrValue value);
 void select_asm(Selector *selector, IrValue value);
-void land_asm_goto(Selector *selector, IrValue first_result);
+void place_asm_pair(AsmStatement *statement, unsigned number);
+McRegister keep_asm_pair(Selector *selector, IrValue value, McRegister low, McRegister high);
+void asm_address(Selector *selector, IrValue value, McAsmOperand *place);
+McRegister asm_flag(Selector *selector, const char *flag, MachineType type);
 
 #endif

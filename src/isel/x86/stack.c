@@ -3,22 +3,7 @@
 #include "isel/x86/rules.h"
 
 // glibc keeps the canary this many words into each thread's control block.
-enum { CANARY_WORDS = 5, SMALLEST_PROTECTED_BUFFER = 8 };
-
-static bool wants_guard(const Selector *selector) {
-  const IrFunction *function = selector->ir;
-  StackProtection protection = function->options->stack_protection;
-  if (protection == PROTECT_NONE || function->signature.attributes & IR_NO_STACK_PROTECTOR)
-    return false;
-  if (protection == PROTECT_ALL || selector->function->moves_stack_pointer) return true;
-  for (uint32_t i = 0; i < function->slots.count; i++) {
-    const IrSlot *slot = &function->slots.items[i];
-    if (slot->is_character_array && slot->size >= SMALLEST_PROTECTED_BUFFER) return true;
-    if (protection == PROTECT_STRONG && slot->size && (slot->is_array || slot->is_address_taken))
-      return true;
-  }
-  return false;
-}
+enum { CANARY_WORDS = 5 };
 
 static const Address *canary(Selector *selector) {
   return in_thread_block(selector,
@@ -26,34 +11,23 @@ static const Address *canary(Selector *selector) {
 }
 
 void set_stack_guard(Selector *selector) {
-  X86Selector *x86 = x86_of(selector);
-  x86->has_guard = wants_guard(selector);
-  if (!x86->has_guard) return;
-  x86->guard_slot =
-      mc_new_slot(selector->function, MC_SLOT_GUARD, word_size(selector), word_size(selector));
-  emit_store_register(selector, slot_address(selector, x86->guard_slot, 0),
+  emit_store_register(selector, slot_address(selector, selector->guard_slot, 0),
                       emit_load(selector, word_type(selector), canary(selector)),
                       word_type(selector));
 }
 
 // The subtraction leaves no copy of the canary behind in the register.
-void check_stack_guard(Selector *selector) {
-  X86Selector *x86 = x86_of(selector);
-  if (!x86->has_guard) return;
-  if (!x86->guard_failure) x86->guard_failure = new_block(selector, 0);
-  McBlockId intact = new_block(selector, 1);
+void test_stack_guard(Selector *selector, McBlockId failure) {
   McRegister reg =
-      emit_load(selector, word_type(selector), slot_address(selector, x86->guard_slot, 0));
+      emit_load(selector, word_type(selector), slot_address(selector, selector->guard_slot, 0));
   emit2(selector, X86_SUB, changes(reg, word_size(selector)),
         memory(canary(selector), word_size(selector)));
-  emit_branch(selector, X86_CC_NE, x86->guard_failure);
-  emit_jump(selector, intact);
-  start_block(selector, intact);
+  emit_branch(selector, X86_CC_NE, failure);
 }
 
 void emit_guard_failure(Selector *selector) {
-  if (!x86_of(selector)->guard_failure) return;
-  start_block(selector, x86_of(selector)->guard_failure);
+  if (!selector->guard_failure) return;
+  start_block(selector, selector->guard_failure);
   IrValue callee = ir_support_function(selector->ir, "__stack_chk_fail");
   McRegister got = counts_from_got(selector) ? find_got_here(selector) : 0;
   McInst *call = emit_n(selector, X86_CALL, &(Operand){.operand = {.kind = MC_TARGET}}, 1, 1);
@@ -64,13 +38,12 @@ void emit_guard_failure(Selector *selector) {
 }
 
 McRegister select_frame_value(Selector *selector, const IrInst *inst) {
-  X86Selector *x86 = x86_of(selector);
-  if (inst->op == IR_FRAME_ADDRESS)
-    return emit_to_new(selector, X86_MOV, word_type(selector), reads(X86_RBP, word_size(selector)));
+  if (inst->op == IR_FRAME_ADDRESS) return read_stack_register(selector, X86_RBP);
   if (inst->op == IR_RETURN_ADDRESS)
-    return emit_load(selector, word_type(selector),
-                     slot_address(selector, x86->incoming_slot, -(int64_t)word_size(selector)));
-  McSlotId slot = inst->op == IR_STACK_ARGUMENTS ? x86->incoming_slot : x86->save_area;
+    return emit_load(
+        selector, word_type(selector),
+        slot_address(selector, selector->incoming_slot, -(int64_t)word_size(selector)));
+  McSlotId slot = inst->op == IR_STACK_ARGUMENTS ? selector->incoming_slot : selector->save_area;
   return address_register(selector, slot_address(selector, slot, 0), word_type(selector));
 }
 
@@ -100,7 +73,6 @@ static void descend_by_pages(Selector *selector, McRegister size) {
 
 // The outgoing arguments stay at the bottom of the stack, so the new memory starts above them.
 static McRegister select_alloca(Selector *selector, const IrInst *inst) {
-  X86Selector *x86 = x86_of(selector);
   int64_t step = selector->function->outgoing_alignment;
   int64_t alignment = (int64_t)1 << inst->detail;
   int64_t slack = MAX(alignment - step, 0);
@@ -112,9 +84,9 @@ static McRegister select_alloca(Selector *selector, const IrInst *inst) {
   emit2(selector, X86_SUB, changes(X86_RSP, word_size(selector)), reads(size, word_size(selector)));
   if (probes) touch_stack(selector);
 
-  if (!x86->dynamic_slot)
-    x86->dynamic_slot = mc_new_slot(selector->function, MC_SLOT_DYNAMIC, 0, 1);
-  Address *start = slot_address(selector, x86->dynamic_slot, slack);
+  if (!selector->dynamic_slot)
+    selector->dynamic_slot = mc_new_slot(selector->function, MC_SLOT_DYNAMIC, 0, 1);
+  Address *start = slot_address(selector, selector->dynamic_slot, slack);
   start->base = X86_RSP;
   McRegister reg = address_register(selector, start, word_type(selector));
   if (slack) emit2(selector, X86_AND, changes(reg, word_size(selector)), number(-alignment));
@@ -126,9 +98,7 @@ void select_stack_effect(Selector *selector, IrValue value) {
   if (inst->op == IR_ALLOCA)
     bind_register(selector, value, select_alloca(selector, inst));
   else if (inst->op == IR_STACK_SAVE)
-    bind_register(
-        selector, value,
-        emit_to_new(selector, X86_MOV, word_type(selector), reads(X86_RSP, word_size(selector))));
+    bind_register(selector, value, read_stack_register(selector, X86_RSP));
   else
     emit2(selector, X86_MOV, writes(X86_RSP, word_size(selector)),
           integer_operand(selector, inst->a, word_size(selector)));

@@ -98,19 +98,6 @@ static McRegister multiply_32(Selector *selector, const IrInst *inst) {
                    permute(selector, type, odd, EVEN_LANES_FIRST));
 }
 
-// Whether the upper half of each 64-bit lane is known to be zero.
-static bool fits_32_bits(const Selector *selector, IrValue value) {
-  const IrInst *inst = inst_of(selector, value);
-  if (inst->op == IR_AND) return fits_32_bits(selector, inst->b);
-  if (inst->op == IR_LSHR)
-    return ir_is_integer(inst_of(selector, inst->b)) && inst_of(selector, inst->b)->bits >= 32;
-  if (inst->op != IR_CONST) return inst->op == IR_ZEXT;
-  const uint8_t *bytes = ir_constant_bytes(selector->ir, inst);
-  for (unsigned offset = 0; offset < mt_size(inst->type); offset += 8)
-    if (load32(bytes + offset + 4)) return false;
-  return true;
-}
-
 static McRegister multiply_64(Selector *selector, const IrInst *inst) {
   MachineType type = inst->type;
   McRegister factors[] = {value_register(selector, inst->a), value_register(selector, inst->b)};
