@@ -19,12 +19,12 @@ FUZZER_FLAGS := $(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -fno-sanitize=point
 
 BUILD_PACKAGES := gcc libc6-dev
 INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev libedit-dev \
-  zlib1g-dev
+  zlib1g-dev libbz2-dev
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
   g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross libc6-dev-i386 lib32gcc-12-dev qemu-user musl-dev \
-  gdb llvm clang-19 valgrind
+  gdb gdb-multiarch llvm clang-19 valgrind
 FUZZ_PACKAGES := $(BUILD_PACKAGES) python3 csmith libcsmith-dev cvise
 LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
   shellcheck flake8
@@ -86,7 +86,13 @@ $(BUILD)/libvitro.a $(BUILD)/libvitro-inspect.a:
 $(INSPECTION_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro-inspect.a \
   $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(INSPECTION_LIBRARIES) -o $@
+	$(if $(QUICK_LIBRARIES),$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(QUICK_LIBRARIES) -o $@ 2> /dev/null ||) \
+	  $(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(INSPECTION_LIBRARIES) -o $@
+
+# Loading and relocating these would take longer than listing a small object, so vitro-objdump has
+# them built in where the system has their archives.
+$(BUILD)/bin/vitro-objdump: private QUICK_LIBRARIES := -no-pie -lZydis \
+  $(patsubst %,-l:lib%.a,capstone dw elf z lzma bz2)
 
 $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro.a
 	@mkdir -p $(@D)

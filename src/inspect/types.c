@@ -308,3 +308,29 @@ static uint64_t alignment_within(Program *program, const DataType *type, unsigne
 uint64_t data_type_alignment(Program *program, const DataType *type) {
   return alignment_within(program, type, 0);
 }
+
+static bool is_from_vitro(const DataType *type) {
+  Dwarf_Die unit;
+  Dwarf_Attribute attribute;
+  if (!type->entry || !dwarf_diecu(type->entry, &unit, NULL, NULL)) return false;
+  const char *producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+  return producer && text_starts_with(text_of(producer), "Vitro");
+}
+
+// Packing to half the alignment would leave no gap as large as that half.
+bool data_type_may_be_packed(Program *program, const DataType *type) {
+  uint64_t half = data_type_alignment(program, type) / 2;
+  while (!type->alignment && (type->kind == DATA_ARRAY || type != data_type_plain(type)))
+    type = type->target;
+  bool is_record = type->kind == DATA_STRUCT || type->kind == DATA_UNION;
+  if (!half || type->alignment || !is_record || is_from_vitro(type)) return false;
+  const DataMembers *members = data_type_members(program, type);
+  uint64_t end = 0; // in bits
+  for (const DataMember *member = members->items; member < members->items + members->count;
+       member++) {
+    if (member->bit_offset >= end + 8 * half) return false;
+    end = MAX(end,
+              member->bit_offset + (member->bit_size ? member->bit_size : 8 * member->type->size));
+  }
+  return 8 * type->size < end + 8 * half;
+}

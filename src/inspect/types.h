@@ -72,4 +72,7 @@ const char *data_type_spelling(Program *program, const DataType *type);
 // Zero if it is unknown, as for a packed struct, whose alignment DWARF need not record.
 uint64_t data_type_alignment(Program *program, const DataType *type);
 
+// Whether the alignment may be less than that, since nothing rules out that the type was packed.
+bool data_type_may_be_packed(Program *program, const DataType *type);
+
 #endif

@@ -76,9 +76,11 @@ static const char *heading_of(const Shape *shape) {
   if (!type->has_size)
     return joined(arena, name, "  ", "size unknown: the type is not complete here");
   uint64_t alignment = data_type_alignment(program, type);
+  const char *aligned = alignment ? decimal_text(arena, alignment) : "unknown (packed)";
+  if (data_type_may_be_packed(program, type))
+    aligned = arena_format(arena, "at most %s (its compiler does not record packing)", aligned);
   const char *heading =
-      arena_format(arena, "%s  size %s, align %s", name, decimal_text(arena, type->size),
-                   alignment ? decimal_text(arena, alignment) : "unknown (packed)");
+      arena_format(arena, "%s  size %s, align %s", name, decimal_text(arena, type->size), aligned);
   return padding_of(shape) ? arena_format(arena, "%s, %s of padding", heading,
                                           counted(arena, padding_of(shape), "byte"))
                            : heading;
@@ -109,6 +111,7 @@ static void write_shape(const Shape *shape, Json *json) {
   json_string(json, "name", data_type_spelling(shape->program, shape->type));
   json_if_known(json, "size", shape->type->has_size, (int64_t)shape->type->size);
   json_if_known(json, "alignment", alignment, (int64_t)alignment);
+  json_bool(json, "may_be_packed", data_type_may_be_packed(shape->program, shape->type));
   json_open_array(json, "members");
   for (const MemberRow *row = shape->rows.items; row < shape->rows.items + shape->rows.count;
        row++) {
