@@ -1,6 +1,7 @@
 // The unwind tables are right at every instruction: single-stepping through functions with each
 // kind of frame, a backtrace always gets out to the same callers.
 // flags: -fstack-clash-protection
+#define _GNU_SOURCE
 #include <execinfo.h>
 #include <signal.h>
 
@@ -39,6 +40,14 @@ KEPT static long returns_early(long *p) {
 
 KEPT static long jumps_on(long a) { return leaf(leaf(a) + a); }
 
+// On i386, such a function pops the address of its result.
+typedef struct {
+  long parts[3];
+} Triple;
+
+KEPT static Triple triple(long a) { return (Triple){{a, a, a}}; }
+KEPT static long takes_struct(long a) { return triple(a).parts[1] + triple(a).parts[2]; }
+
 KEPT static long grows(int size) {
   char bytes[size];
   fill(bytes);
@@ -54,8 +63,8 @@ KEPT static long large(void) {
 KEPT static void start_stepping(void) { __asm__ volatile("int3"); }
 
 static void on_trap(int signal, siginfo_t *info, void *context) {
-  enum { FLAGS_REGISTER = 17, TRAP_FLAG = 0x100 };
-  long long *flags = (long long *)&((ucontext_t *)context)->uc_mcontext + FLAGS_REGISTER;
+  enum { TRAP_FLAG = 0x100 };
+  greg_t *flags = &((ucontext_t *)context)->uc_mcontext.gregs[REG_EFL];
   *flags = is_stepping ? *flags | TRAP_FLAG : *flags & ~TRAP_FLAG;
   if (info->si_signo) on_step(signal);
 }
@@ -68,8 +77,9 @@ int main(void) {
   start_stepping();
   long sum = saves_registers(-1, 2, 3) + saves_registers(1, 2, 3) + saves_registers(9, 2, 3);
   sum += returns_early(0) + returns_early(&five) + jumps_on(2) + grows(10000) + large();
+  sum += takes_struct(1);
   is_stepping = 0;
-  CHECK_EQUAL(sum, 30288);
+  CHECK_EQUAL(sum, 30290);
   CHECK(steps > 100);
   CHECK_EQUAL(failures, 0);
   return 0;
