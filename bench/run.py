@@ -12,12 +12,13 @@ import objdump
 import projects
 import recorder
 import size
+import targets
 import views
 from harness import HERE, WORKLOADS, Bench
 
 TABLES = (compiler.TABLES | projects.TABLES
           | assembler.TABLES | linker.TABLES | objdump.TABLES | recorder.TABLES
-          | views.TABLES | size.TABLES)
+          | views.TABLES | size.TABLES | targets.TABLES)
 
 
 def main() -> None:
