@@ -52,6 +52,14 @@ static inline bool is_power_of_two(uint64_t value) { return value && !(value & (
 static inline unsigned floor_log2(uint64_t value) { return 63 - (unsigned)__builtin_clzll(value); }
 static inline unsigned lowest_bit(uint64_t value) { return (unsigned)__builtin_ctzll(value); }
 
+// Adds neighbouring counts in parallel. Unlike the builtin, this is no call on any processor.
+static inline unsigned bit_count(uint64_t value) {
+  uint64_t pairs = value - (value >> 1 & 0x5555555555555555);
+  uint64_t nibbles = (pairs & 0x3333333333333333) + (pairs >> 2 & 0x3333333333333333);
+  uint64_t bytes = (nibbles + (nibbles >> 4)) & 0x0f0f0f0f0f0f0f0f;
+  return (unsigned)(bytes * 0x0101010101010101 >> 56);
+}
+
 static inline bool fits_int8(int64_t value) { return value == (int8_t)value; }
 static inline bool fits_int32(int64_t value) { return value == (int32_t)value; }
 static inline bool fits_uint32(int64_t value) { return (uint64_t)value <= UINT32_MAX; }

@@ -41,6 +41,9 @@ static inline SimdMask simd_find(const char *bytes, signed char wanted) {
   return first | second << SIMD_WIDTH | third << 2 * SIMD_WIDTH | fourth << 3 * SIMD_WIDTH;
 }
 
+// The mask with one bit a lane, whatever the host.
+static inline uint64_t simd_packed(SimdMask mask) { return mask; }
+
 // How many lanes come before the first in which the comparison fails.
 static inline unsigned simd_leading(Bytes16 lanes) { return lowest_bit(~simd_mask(lanes)); }
 #else
@@ -59,11 +62,25 @@ static inline SimdMask simd_find(const char *bytes, signed char wanted) {
   return simd_mask(simd_load(bytes) == wanted);
 }
 
+static inline uint64_t simd_packed(SimdMask mask) {
+  uint64_t pairs = (mask | mask >> 3) & 0x0303030303030303;
+  uint64_t fours = (pairs | pairs >> 6) & 0x000f000f000f000f;
+  return fours * 0x0001001001001000 >> 48;
+}
+
 static inline unsigned simd_leading(Bytes16 lanes) {
   SimdMask others = simd_mask(~lanes);
   return others ? lowest_bit(others) / SIMD_BITS_A_LANE : SIMD_WIDTH;
 }
 #endif
+
+// Bit i of the result says whether byte i is the wanted one.
+static inline uint64_t simd_find_in_64(const char *bytes, signed char wanted) {
+  uint64_t found = 0;
+  for (unsigned i = 0; i < 64; i += SIMD_STRIDE)
+    found |= simd_packed(simd_find(bytes + i, wanted)) << i;
+  return found;
+}
 
 // Moves the range to the top of the signed bytes, where one comparison tests both ends.
 static inline Bytes16 simd_in_range(Bytes16 bytes, char first, char last) {

@@ -4,17 +4,24 @@
 #include "base/simd.h"
 #include "base/vector.h"
 
-enum { EXPANSIONS_A_BLOCK = 1024, NEARBY_LINES = 4, TYPICAL_DEPTH = 32 };
+enum { EXPANSIONS_A_BLOCK = 1024, BYTES_A_SPAN = 64, TYPICAL_DEPTH = 32 };
 
 static const SourceLoc last_loc = INT32_MAX;
+
+// What finds the line and the column of any byte in a span of a file, with no search.
+typedef struct {
+  uint64_t line_ends; // a bit a byte
+  uint32_t line;      // of its first byte, from zero
+  uint32_t line_start;
+} Span;
 
 typedef struct {
   SourceMark first_mark; // its location is that of the file's first byte
   VECTOR(SourceMark) later_marks;
   Text text;
   SourceLoc included_from;
-  IndexVector line_starts; // empty until a line is asked for
-  uint32_t recent_line;
+  uint32_t recent_mark_count; // how many later marks came before the last place asked about
+  VECTOR(Span) spans;         // only as far as lines have been asked for
 } SourceFile;
 
 typedef struct {
@@ -54,7 +61,7 @@ void source_map_free(SourceMap *map) {
   if (!map) return;
   for (uint32_t i = 0; i < map->files.count; i++) {
     VECTOR_FREE(&map->files.items[i].later_marks);
-    VECTOR_FREE(&map->files.items[i].line_starts);
+    VECTOR_FREE(&map->files.items[i].spans);
   }
   for (uint32_t i = 0; i < map->blocks.count; i++) heap_free(map->blocks.items[i]);
   VECTOR_FREE(&map->files);
@@ -103,43 +110,56 @@ static inline SourceFile *file_at(SourceMap *map, SourceLoc loc) {
   return &map->files.items[map->recent_file];
 }
 
-static const SourceMark *mark_before(const SourceFile *file, SourceLoc loc) {
+static inline const SourceMark *mark_before(SourceFile *file, SourceLoc loc) {
   const SourceMark *marks = file->later_marks.items;
-  uint32_t count = count_up_to(marks, sizeof *marks, file->later_marks.count, loc);
+  uint32_t total = file->later_marks.count;
+  uint32_t count = file->recent_mark_count;
+  if ((count && marks[count - 1].loc > loc) || (count < total && marks[count].loc <= loc))
+    count = file->recent_mark_count = count_up_to(marks, sizeof *marks, total, loc);
   return count ? &marks[count - 1] : &file->first_mark;
 }
 
-static NOINLINE void find_line_starts(SourceFile *file) {
-  enum { TYPICAL_LINE_LENGTH = 24 };
-  IndexVector *starts = &file->line_starts;
-  Text text = file->text;
-  VECTOR_RESERVE(starts, text.length / TYPICAL_LINE_LENGTH + SIMD_STRIDE);
-  VECTOR_PUSH(starts, 0);
-  uint32_t at = 0;
-  for (; at + SIMD_STRIDE <= text.length; at += SIMD_STRIDE) {
-    VECTOR_RESERVE(starts, starts->count + SIMD_STRIDE);
-    uint32_t *next = starts->items + starts->count;
-    for (SimdMask ends = simd_find(text.bytes + at, '\n'); ends; ends &= ends - 1)
-      *next++ = at + simd_first(ends) + 1;
-    starts->count = (uint32_t)(next - starts->items);
-  }
-  for (; at < text.length; at++) {
-    if (text.bytes[at] == '\n') VECTOR_PUSH(starts, at + 1);
-  }
-  VECTOR_PUSH(starts, UINT32_MAX);
+// `ends` are those of the span's line ends that come before some byte. Returns where that byte's
+// line starts.
+static inline uint32_t line_start_after(const Span *span, uint32_t span_start, uint64_t ends) {
+  uint32_t after_last = span_start + floor_log2(ends | 1) + 1;
+  return ends ? after_last : span->line_start;
 }
 
-// Counts from zero. Most questions are about the line last asked for, or one just after it.
-static uint32_t line_index(SourceFile *file, SourceLoc loc) {
-  if (!file->line_starts.count) find_line_starts(file);
-  const uint32_t *starts = file->line_starts.items;
+static uint64_t line_ends_at(Text text, uint32_t start) {
+  if (LIKELY(start + BYTES_A_SPAN <= text.length)) return simd_find_in_64(text.bytes + start, '\n');
+  uint64_t ends = 0;
+  for (uint32_t i = 0; start + i < text.length; i++)
+    ends |= (uint64_t)(text.bytes[start + i] == '\n') << i;
+  return ends;
+}
+
+// Counting keeps close behind the preprocessor, so the text is still in the cache.
+static NOINLINE void count_lines_up_to(SourceFile *file, uint32_t offset) {
+  enum { SPANS_AHEAD = 32 };
+  uint32_t total = (uint32_t)(file->text.length / BYTES_A_SPAN) + 1;
+  uint32_t wanted = MIN(offset / BYTES_A_SPAN + SPANS_AHEAD, total);
+  VECTOR_RESERVE(&file->spans, total);
+  if (!file->spans.count) VECTOR_PUSH(&file->spans, (Span){line_ends_at(file->text, 0), 0, 0});
+  Span span = VECTOR_LAST(&file->spans);
+  for (uint32_t i = file->spans.count; i < wanted; i++) {
+    span.line += bit_count(span.line_ends);
+    span.line_start = line_start_after(&span, (i - 1) * BYTES_A_SPAN, span.line_ends);
+    span.line_ends = line_ends_at(file->text, i * BYTES_A_SPAN);
+    file->spans.items[i] = span;
+  }
+  file->spans.count = wanted;
+}
+
+// The line and the column in the file itself, both from zero.
+static inline SourcePosition true_position(SourceFile *file, SourceLoc loc) {
   uint32_t offset = offset_in(file, loc);
-  uint32_t line = file->recent_line;
-  for (int i = 0; i < NEARBY_LINES && starts[line + 1] <= offset; i++) line++;
-  if (offset < starts[line] || offset >= starts[line + 1])
-    line = count_up_to(starts, sizeof *starts, file->line_starts.count, offset) - 1;
-  file->recent_line = line;
-  return line;
+  uint32_t within = offset % BYTES_A_SPAN;
+  if (UNLIKELY(offset / BYTES_A_SPAN >= file->spans.count)) count_lines_up_to(file, offset);
+  const Span *span = &file->spans.items[offset / BYTES_A_SPAN];
+  uint64_t ends = span->line_ends & (((uint64_t)1 << within) - 1);
+  return (SourcePosition){.line = span->line + bit_count(ends),
+                          .column = offset - line_start_after(span, offset - within, ends)};
 }
 
 // A stored mark's line is the amount to add to a line index, so that using it needs no search.
@@ -149,7 +169,7 @@ void source_add_mark(SourceMap *map, SourceMark mark) {
     file->first_mark = mark;
     return;
   }
-  mark.line -= line_index(file, mark.loc);
+  mark.line -= true_position(file, mark.loc).line;
   VECTOR_PUSH(&file->later_marks, mark);
 }
 
@@ -165,7 +185,7 @@ SourceMark source_mark_at(SourceMap *map, SourceLoc loc) {
   SourceFile *file = file_at(map, loc);
   SourceMark mark = *mark_before(file, loc);
   mark.loc = loc;
-  mark.line += line_index(file, loc);
+  mark.line += true_position(file, loc).line;
   return mark;
 }
 
@@ -270,9 +290,8 @@ SourcePosition source_position(SourceMap *map, SourceLoc loc) {
   SourceFile *file = file_at(map, loc);
   const SourceMark *mark = mark_before(file, loc);
   if (mark->has_no_lines) return (SourcePosition){.path = mark->path};
-  uint32_t line = line_index(file, loc);
-  uint32_t column = offset_in(file, loc) - file->line_starts.items[line] + 1;
-  return (SourcePosition){mark->path, mark->line + line, column};
+  SourcePosition position = true_position(file, loc);
+  return (SourcePosition){mark->path, mark->line + position.line, position.column + 1};
 }
 
 bool source_is_system(SourceMap *map, SourceLoc loc) {
