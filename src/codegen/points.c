@@ -163,6 +163,7 @@ void emit_line_table(Emitter *emitter) {
   const char *last_path = NULL;
   uint32_t last_file = 0;
   LineRow last = {0};
+  if (!text) line_expect_rows(emitter->output.dwarf, points->points.count);
   for (const Point *point = points->points.items;
        point < points->points.items + points->points.count; point++) {
     LineRow row = row_at(emitter, point, &last_path, &last_file);
@@ -177,6 +178,7 @@ void emit_line_table(Emitter *emitter) {
     copied = point->text_offset;
     splice(emitter, &spliced, point, row);
   }
+  VECTOR_FREE(&emitter->points.points);
   if (!text) {
     write_files(emitter, NULL);
     return;

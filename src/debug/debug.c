@@ -84,7 +84,6 @@ static ObjSymbolId write_address_ranges(Debug *debug, ObjSymbolId unit) {
   ObjSymbolId list = list_code(debug, &ranges);
   buffer_fill(&ranges.bytes, 0, (size_t)2 * debug->address_size);
   stream_write(&ranges, debug->output, ".debug_aranges", true);
-  stream_free(&ranges);
   return list;
 }
 

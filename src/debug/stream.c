@@ -55,6 +55,7 @@ void stream_write(Stream *stream, Output *output, const char *section, bool has_
   }
   output_bytes(output, bytes + written, stream->bytes.length - written, 1);
   if (has_length) output_label(output, length.symbol);
+  stream_free(stream);
 }
 
 void stream_free(Stream *stream) {

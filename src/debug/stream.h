@@ -29,10 +29,7 @@ static inline void stream_integer(Stream *stream, uint64_t value, unsigned size)
 }
 
 static inline void stream_unsigned(Stream *stream, uint64_t value) {
-  if (value <= INT8_MAX)
-    stream_byte(stream, (int)value);
-  else
-    obj_append_leb128(&stream->bytes, (int64_t)value, false);
+  obj_append_leb128(&stream->bytes, (int64_t)value, false);
 }
 
 static inline void stream_signed(Stream *stream, int64_t value) {
@@ -54,8 +51,8 @@ void stream_block(Stream *stream, const Stream *block);
 
 static inline void stream_clear(Stream *stream) { stream->bytes.length = stream->holes.count = 0; }
 
-// Writes the stream as the named section, unless it is empty. With `has_length`, it is a unit whose
-// first bytes are kept for its length.
+// Moves the stream into the named section, unless it is empty. With `has_length`, it is a unit
+// whose first bytes are kept for its length.
 void stream_write(Stream *stream, Output *output, const char *section, bool has_length);
 void stream_free(Stream *stream);
 

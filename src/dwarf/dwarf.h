@@ -112,6 +112,7 @@ bool line_has_file(const Dwarf *dwarf, uint32_t number);
 
 // As ".loc" does, but for the code at the label, which obj_here can make.
 void line_add_row(Dwarf *dwarf, LineRow row, ObjSymbolId label);
+void line_expect_rows(Dwarf *dwarf, uint32_t count); // only saves memory
 
 // Writes a compilation unit that has nothing but the line table, for a program in assembly.
 void dwarf_describe_assembly(Dwarf *dwarf, const char *path, const char *directory);

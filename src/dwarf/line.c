@@ -61,6 +61,10 @@ void line_define_file(Dwarf *dwarf, uint32_t number, LineFile file, SourceLoc lo
   lines->files.items[number] = file;
 }
 
+void line_expect_rows(Dwarf *dwarf, uint32_t count) {
+  VECTOR_RESERVE(&dwarf->lines.rows, (size_t)dwarf->lines.rows.count + count);
+}
+
 void line_add_row(Dwarf *dwarf, LineRow row, ObjSymbolId label) {
   VECTOR_PUSH(&dwarf->lines.rows, (PlacedRow){row, label});
 }
@@ -153,7 +157,7 @@ static void put_header(const Dwarf *dwarf, Buffer *out, unsigned unit_log2) {
   dwarf_end_length(object, start);
 }
 
-static void put_operation(Buffer *out, uint8_t opcode, int64_t operand) {
+static inline void put_operation(Buffer *out, uint8_t opcode, int64_t operand) {
   buffer_byte(out, opcode);
   obj_append_leb128(out, operand, opcode == DW_LNS_advance_line);
 }
@@ -193,15 +197,21 @@ static void put_columns(Buffer *out, const LineRow *row, const LineRow *previous
   if (row->flags & LINE_EPILOGUE_BEGIN) buffer_byte(out, DW_LNS_set_epilogue_begin);
 }
 
-// The rows are those of one section. A reader counts views as this does: from zero at each new
-// address, and again after DW_LNE_set_address.
-static void put_sequence(Object *object, Buffer *out, const PlacedRow *rows, uint32_t count,
-                         unsigned unit_log2) {
+static uint32_t section_of(const Object *object, const PlacedRow *row) {
+  return obj_symbol(object, row->label)->section;
+}
+
+// Writes the first section's rows, and returns the rest. A reader counts views as this does: from
+// zero at each new address, and again after DW_LNE_set_address.
+static const PlacedRow *put_sequence(Object *object, Buffer *out, const PlacedRow *rows,
+                                     const PlacedRow *end, unsigned unit_log2) {
   static const LineRow start = {.file = 1, .line = 1, .flags = LINE_IS_STATEMENT};
   const LineRow *previous = &start;
   uint32_t address = 0;
   int64_t view = 0;
-  for (const PlacedRow *placed = rows; placed < rows + count; placed++) {
+  const ObjSection *section = object->sections.items[section_of(object, rows)];
+  const PlacedRow *placed = rows;
+  for (; placed < end && section_of(object, placed) == section->index; placed++) {
     const LineRow *row = &placed->row;
     uint32_t distance = obj_address(object, placed->label) - address;
     address += distance;
@@ -218,10 +228,10 @@ static void put_sequence(Object *object, Buffer *out, const PlacedRow *rows, uin
       obj_define_number(object, row->view, (uint32_t)view);
     previous = row;
   }
-  const ObjSection *section = object->sections.items[obj_symbol(object, rows->label)->section];
   if (section->size > address)
     put_operation(out, DW_LNS_advance_pc, (int64_t)(section->size - address) >> unit_log2);
   put_extended(out, DW_LNE_end_sequence, 0);
+  return placed;
 }
 
 // Labels are numbered in order of making, which keeps rows at one address in order.
@@ -236,35 +246,43 @@ static int compare_places(const void *a, const void *b, void *context) {
   return left_id < right_id ? -1 : 1;
 }
 
-static uint32_t section_of(const Object *object, const PlacedRow *row) {
-  return obj_symbol(object, row->label)->section;
+static bool are_in_order(Object *object, const Lines *lines) {
+  const PlacedRow *rows = lines->rows.items;
+  for (uint32_t i = 1; i < lines->rows.count; i++) {
+    if (compare_places(&rows[i - 1], &rows[i], object) > 0) return false;
+  }
+  return true;
 }
 
-// Groups the rows by section, in one counting pass. Only subsections leave a group out of order.
-static PlacedRow *sort_rows(Object *object, const Lines *lines, uint32_t *ends) {
+// In one counting pass.
+static void group_by_section(const Object *object, Lines *lines) {
   const PlacedRow *rows = lines->rows.items;
-  PlacedRow *sorted = heap_alloc(lines->rows.count * sizeof *sorted);
+  PlacedRow *grouped = heap_alloc(lines->rows.count * sizeof *grouped);
+  uint32_t *ends = heap_zeroed(object->sections.count + 1, sizeof *ends);
   for (uint32_t i = 0; i < lines->rows.count; i++) ends[section_of(object, &rows[i]) + 1]++;
   for (uint32_t i = 1; i < object->sections.count; i++) ends[i] += ends[i - 1];
   for (uint32_t i = 0; i < lines->rows.count; i++)
-    sorted[ends[section_of(object, &rows[i])]++] = rows[i];
-  for (uint32_t i = 1; i < lines->rows.count; i++) {
-    if (compare_places(&sorted[i - 1], &sorted[i], object) < 0) continue;
-    qsort_r(sorted, lines->rows.count, sizeof *sorted, compare_places, object);
-    break;
-  }
-  return sorted;
+    grouped[ends[section_of(object, &rows[i])]++] = rows[i];
+  heap_free(ends);
+  heap_free(lines->rows.items);
+  lines->rows.items = grouped;
+  lines->rows.capacity = lines->rows.count;
 }
 
-static void put_sequences(Object *object, const Lines *lines, Buffer *out, unsigned unit_log2) {
+// Most units have all their code in one section, and only subsections leave a group out of order.
+static void sort_rows(Object *object, Lines *lines) {
+  if (are_in_order(object, lines)) return;
+  group_by_section(object, lines);
+  if (are_in_order(object, lines)) return;
+  qsort_r(lines->rows.items, lines->rows.count, sizeof(PlacedRow), compare_places, object);
+}
+
+static void put_sequences(Object *object, Lines *lines, Buffer *out, unsigned unit_log2) {
   obj_address(object, lines->rows.items[0].label); // joins the subsections
-  uint32_t *ends = heap_zeroed(object->sections.count + 1, sizeof *ends);
-  PlacedRow *rows = sort_rows(object, lines, ends);
-  for (uint32_t i = 0, start = 0; i < object->sections.count; start = ends[i++]) {
-    if (ends[i] > start) put_sequence(object, out, rows + start, ends[i] - start, unit_log2);
-  }
-  heap_free(rows);
-  heap_free(ends);
+  sort_rows(object, lines);
+  const PlacedRow *end = lines->rows.items + lines->rows.count;
+  for (const PlacedRow *rows = lines->rows.items; rows < end;)
+    rows = put_sequence(object, out, rows, end, unit_log2);
 }
 
 // Addresses count instructions, unless data has put a row or a section's end between two.
@@ -278,7 +296,7 @@ static unsigned address_unit_log2(Object *object, const Lines *lines) {
 }
 
 void lines_write(Dwarf *dwarf) {
-  const Lines *lines = &dwarf->lines;
+  Lines *lines = &dwarf->lines;
   Object *object = dwarf->object;
   if (!lines->files.count) return;
   ObjSection *section = obj_section(object, TEXT(".debug_line"));

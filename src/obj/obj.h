@@ -404,6 +404,11 @@ void obj_write_leb128(char *to, int64_t value, bool is_signed, unsigned size);
 unsigned obj_leb128_size(int64_t value, bool is_signed);
 
 static inline void obj_append_leb128(Buffer *out, int64_t value, bool is_signed) {
+  enum { ONE_BYTE_LIMIT = 1 << 7 };
+  if (LIKELY((uint64_t)value + (is_signed ? ONE_BYTE_LIMIT / 2 : 0) < ONE_BYTE_LIMIT)) {
+    buffer_byte(out, (int)(value & (ONE_BYTE_LIMIT - 1)));
+    return;
+  }
   unsigned size = obj_leb128_size(value, is_signed);
   obj_write_leb128(buffer_extend(out, size), value, is_signed, size);
 }

@@ -202,12 +202,18 @@ void obj_relax(Object *object, ObjSection *section) {
     diag_error(object->diag, 0, "section '%s' is larger than 4 GB", section->key.name.bytes);
 }
 
-uint32_t obj_address(Object *object, ObjSymbolId label) {
-  if (object->has_addresses) return obj_symbol(object, label)->offset;
+static NOINLINE void relax_around(Object *object, ObjSymbolId label) {
   obj_join_subsections(object);
   ObjSection *section = object->sections.items[obj_symbol(object, label)->section];
   if (!section->is_relaxed) obj_relax(object, section);
-  return obj_relaxed_address(section, obj_symbol(object, label));
+}
+
+uint32_t obj_address(Object *object, ObjSymbolId label) {
+  if (object->has_addresses) return obj_symbol(object, label)->offset;
+  if (!object->sections.items[obj_symbol(object, label)->section]->is_relaxed)
+    relax_around(object, label);
+  const ObjSymbol *symbol = obj_symbol(object, label);
+  return obj_relaxed_address(object->sections.items[symbol->section], symbol);
 }
 
 static void write_jump(Object *object, ObjSection *section, const ObjFragment *jump, char *to,
