@@ -13,13 +13,19 @@ from object_file import ObjectFile
 from support import AS
 
 WORKLOADS = support.ROOT / "bench" / "workloads"
-EXPECTATION = re.compile(r"# (error|warning)(?: at (.+?))?: (.*)")
+EXPECTATION = re.compile(r"(?:#|//) (error|warning)(?: at (.+?))?: (.*)")
 MESSAGE = re.compile(r"(?m)^\S+?:(\d+):(\d+): (error|warning): (.*)$")
 
 # The two assemblers encode these in their own ways, so what they mean is compared.
 FRAME_SECTIONS = {".eh_frame", ".debug_frame"}
 LINE_SECTIONS = {".debug_line", ".debug_line_str"}
 UNIT_SECTIONS = {".debug_info", ".debug_abbrev", ".debug_aranges", ".debug_ranges", ".debug_str"}
+
+AARCH64 = "--target=aarch64"
+GNU_AARCH64 = ("aarch64-linux-gnu-as", "-march=armv8.6-a+crypto+sha3+sm4+fp16fml+memtag+rng")
+
+# GNU as names the GOT whenever a relocation implies it, and has more mapping symbols than it needs.
+NEEDLESS_SYMBOLS = {"_GLOBAL_OFFSET_TABLE_", "$x", "$d"}
 
 SUM = """\
     .globl main
@@ -32,6 +38,8 @@ main:
 
 def mode_of(words):
     """The assembler's option for a file's name or a compiler's options."""
+    if "aarch64" in words:
+        return AARCH64
     return "--32" if "i386" in words or "-m32" in words else "--64"
 
 
@@ -62,7 +70,7 @@ class AssemblerCase(support.TestCase):
         return rows
 
     def check_like_gnu(self, path, unlike=frozenset(), mode="--64"):
-        self.command("as", mode, "-W", path, "-o", "gnu.o")
+        self.command(*(GNU_AARCH64 if mode == AARCH64 else ("as", mode)), "-W", path, "-o", "gnu.o")
         self.assertEqual(self.command(AS, mode, path, "-o", "out.o").stderr, "")
         theirs, ours = ObjectFile(self.dir / "gnu.o"), ObjectFile(self.dir / "out.o")
         skipped = FRAME_SECTIONS | LINE_SECTIONS | unlike | {".note.gnu.property"}
@@ -70,9 +78,8 @@ class AssemblerCase(support.TestCase):
         for name in ours.sections.keys() - skipped:
             for field, value in theirs.sections[name]._asdict().items():
                 self.assertTrue(getattr(ours.sections[name], field) == value, f"{name}: {field}")
-        # GNU as names the GOT whenever a relocation implies it.
         self.assertEqual(*({symbol for symbol in file.symbols
-                            if symbol.name != "_GLOBAL_OFFSET_TABLE_"} for file in (ours, theirs)))
+                            if symbol.name not in NEEDLESS_SYMBOLS} for file in (ours, theirs)))
         self.assertEqual(ours.groups, theirs.groups)
         if FRAME_SECTIONS & theirs.sections.keys():
             self.assertEqual(self.frames("out.o"), self.frames("gnu.o"))
@@ -87,6 +94,41 @@ class Table(AssemblerCase):
         text = self.command(support.unit_program("x86_rows"), syntax, "encoded.o", mode).stdout
         self.check_like_gnu(self.write("rows.s", text), mode=mode)
         self.assertTrue(self.read_bytes("out.o") == self.read_bytes("encoded.o"))
+
+    def test_aarch64(self):
+        text = self.command(support.unit_program("aarch64_rows"), "encoded.o").stdout
+        self.check_like_gnu(self.write("rows.s", text), mode=AARCH64)
+        parsed, encoded = (ObjectFile(self.dir / name) for name in ("out.o", "encoded.o"))
+        self.assertTrue(parsed.sections == encoded.sections)
+
+
+class AArch64(AssemblerCase):
+    def test_mapping_symbols(self):
+        source = "nop; .p2align 3; nop; .byte 1; nop; .skip 100; ldr x0, =1; .data; .word 1\n"
+        marks = sorted((mark.value, mark.name) for mark in self.assemble(source, AARCH64).symbols)
+        self.assertEqual(marks, [(0, "$x"), (12, "$d"), (16, "$x"), (20, "$d"), (120, "$x"),
+                                 (124, "$d")])
+
+    def test_branches_at_the_edge_of_their_reach(self):
+        for branch, reach in (("tbz x0, 1,", 1 << 15), ("cbz x0,", 1 << 20), ("b.ne", 1 << 20)):
+            both_ways = "1: .skip {}; {branch} 1b; {branch} 2f; .skip {}; 2:\n"
+            source = both_ways.format(reach, reach - 8, branch=branch)
+            self.check_like_gnu(self.write("edge.s", source), mode=AARCH64)
+            for gaps in ((reach + 4, 0), (0, reach - 4)):
+                (self.dir / "out.o").unlink(missing_ok=True)
+                self.refuses(both_ways.format(*gaps, branch=branch), "the distance is", AARCH64)
+
+    def test_the_target_comes_from_the_programs_name(self):
+        (self.dir / "aarch64-linux-gnu-vitro-as").symlink_to(AS)
+        self.command("./aarch64-linux-gnu-vitro-as", "-EL", "-mabi=lp64", input="ret\n")
+        self.assertEqual(ObjectFile(self.dir / "a.out").sections[".text"].contents.hex(),
+                         "c0035fd6")
+        self.refuses("ret\n", "unknown target 'mips'", "--target=mips")
+
+    def test_debugging_the_text(self):
+        self.assemble("nop\n\n.byte 1\nret\n.byte 2\n", AARCH64, "-g")
+        self.assertEqual([row[1:3] for row in self.lines("out.o")],
+                         [("1", "0"), ("4", "0x8"), ("-", "0xd")])
 
 
 class ByHand(AssemblerCase):
@@ -317,7 +359,8 @@ support.add_cases(Table, Table.check, {
     way: way for way in ("att --64", "intel --64", "att --32", "intel --32")})
 support.add_cases(ByHand, ByHand.check, support.files_in("assembler", "*.s"))
 support.add_cases(FromVitro, FromVitro.check, {
-    flags: flags for level in support.LEVELS for flags in (level, f"{level} -masm=intel -fno-pie")})
+    flags: flags for level in support.LEVELS
+    for flags in (level, f"{level} -masm=intel -fno-pie", f"{level} {AARCH64}")})
 support.add_cases(Errors, Errors.check, support.files_in("assembler/errors", "*.s"))
 support.add_cases(FromCompilers, FromCompilers.check, {command: command for command in (
     "gcc format.c -O0 -g3",
@@ -326,5 +369,8 @@ support.add_cases(FromCompilers, FromCompilers.check, {command: command for comm
     "gcc search.c -Os -masm=intel -fPIC -fno-plt -mcmodel=large",
     "gcc format.c -m32 -O2 -g -fPIC -idirafter /usr/include/x86_64-linux-gnu",
     "gcc arrays.c -m32 -O1 -masm=intel -fno-pie -idirafter /usr/include/x86_64-linux-gnu",
+    "aarch64-linux-gnu-gcc format.c -O2 -g -fPIC -idirafter /usr/include",
+    "aarch64-linux-gnu-gcc arrays.c -O3 -mcmodel=tiny -mbranch-protection=pac-ret+b-key+leaf",
+    "clang-19 search.c --target=aarch64-linux-gnu -O2 -fno-addrsig -g",
     "clang-19 arrays.c -O2 -march=haswell -fno-addrsig",
     "clang-19 search.c -O1 -masm=intel -fno-addrsig -ffunction-sections -g")})

@@ -166,8 +166,8 @@ static bool reduce(Object *object, const ObjSection *section, ObjFixup *fixup) {
 // The linker moves the entries of a merged section apart, so it must know which one is meant.
 static bool needs_own_symbol(const ObjSection *home, const ObjFixup *fixup) {
   if (home->flags & SHF_TLS) return true;
-  return home->flags & SHF_MERGE &&
-         (fixup->addend || fixup->field >= OBJ_FIELD_RELATIVE || fixup->modifier == OBJ_GOTOFF);
+  bool is_from_end = fixup->field >= OBJ_FIELD_RELATIVE && !fixup->type;
+  return home->flags & SHF_MERGE && (fixup->addend || is_from_end || fixup->modifier == OBJ_GOTOFF);
 }
 
 // Returns whether the fixup got filled. If not, it may now be relative to the label's section.

@@ -142,6 +142,6 @@ void a64_explain_mismatch(Assembler *as, const A64Statement *statement) {
   if (has_right_shapes && value && value->modifier)
     asm_fail(as, start, "'%.*s' cannot take this kind of relocation here", TEXT_ARGS(name));
   bool is_unknown = has_right_shapes && value && value->referent;
-  asm_fail(as, start, "'%.*s' takes %s here%s", TEXT_ARGS(name), choices,
+  asm_fail(as, start, "here '%.*s' takes %s%s", TEXT_ARGS(name), choices,
            is_unknown ? ", and this value is not known yet" : "");
 }

@@ -161,9 +161,9 @@ static const char *describe_irregular(A64Field field) {
     return "0, 90, 180 or 270";
   case A64_FIELD_MASK:
   case A64_FIELD_INVERTED_MASK:
-    return "a run of ones and zeros that is rotated and repeated, such as 0xff00ff00";
+    return "a run of ones, perhaps repeated, as 0xff00ff00 is";
   case A64_FIELD_MOVABLE:
-    return "16 bits at a multiple of 16, their inverse, or a repeated run of ones";
+    return "16 bits shifted by a multiple of 16, or their inverse";
   case A64_FIELD_LOW_SUMMAND:
     return "from -4095 to 4095";
   case A64_FIELD_SUMMAND:
