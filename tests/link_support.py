@@ -12,6 +12,22 @@ MODES = {
     "static": ["-fno-pie", "-static"],
     "static_pie": ["-fPIE", "-static-pie"],
 }
+FEATURES = ["-fcommon", DATA / "features.c", DATA / "features_other.c"]
+FEATURES_OUTPUT = """\
+main 6 71 0
+thread 6 71 0
+constructors abcd
+table 42
+weak strong 0 0
+indirect 42 1
+merged 0
+environ LINKED=yes
+unwinds 1
+image ELF 1
+errno 1
+at exit
+destructor
+"""
 
 
 class LinkCase(support.TestCase):
@@ -28,22 +44,31 @@ class LinkCase(support.TestCase):
         self.assertFalse((self.dir / "out").exists())
         return result.stderr
 
-    def gcc(self, *words, compiler="gcc", **options):
+    def gcc(self, *words, compiler=None, **options):
         """Runs gcc with vitro-ld as its linker."""
-        return self.command(compiler, "-Btools", "-Wl,-rpath,$ORIGIN", *words, **options)
+        driver = [compiler] if compiler else self.target.gcc
+        return self.command(*driver, "-Btools", "-Wl,-rpath,$ORIGIN", *words, **options)
 
     def gcc_refuses(self, *words, mention):
         result = self.refused("gcc", "-Btools", *words, "-o", "out", mention=mention)
         self.assertFalse((self.dir / "out").exists())
         return result.stderr
 
+    def gnu(self, tool):
+        """The words that run one of the binutils for the target."""
+        if self.target == support.AARCH64:
+            return ["aarch64-linux-gnu-" + tool]
+        narrowing = {"as": ["--32"], "ld": ["-m", "elf_i386"]}
+        return [tool, *(narrowing.get(tool, []) if self.target == support.I386 else [])]
+
     def compile(self, name, source, *flags):
         """Makes NAME.o from C text."""
-        self.command("gcc", "-c", *flags, self.write(f"{name}.c", source))
+        self.gcc("-c", *flags, self.write(f"{name}.c", source))
         return f"{name}.o"
 
     def assemble(self, name, source, *flags):
-        self.command("as", *flags, self.write(f"{name}.s", source + "\n"), "-o", f"{name}.o")
+        path = self.write(f"{name}.s", source + "\n")
+        self.command(*self.gnu("as"), *flags, path, "-o", f"{name}.o")
         return f"{name}.o"
 
     def shared(self, name, source, *flags):
@@ -58,7 +83,7 @@ class LinkCase(support.TestCase):
         """Links with gcc, checks that readelf has no complaint, and returns what it prints."""
         self.gcc(*words, "-o", "program", **options)
         self.readelf("-a", "program")
-        return self.command("./program").stdout
+        return self.run_program("./program").stdout
 
     def readelf(self, *words):
         result = self.command("readelf", "-W", *words)

@@ -1,26 +1,11 @@
 """Whole programs, linked by vitro-ld as gcc's linker, and run."""
 
+import hashlib
 import re
 
 import support
-from link_support import DATA, MODES, LinkCase
+from link_support import DATA, FEATURES, FEATURES_OUTPUT, MODES, LinkCase
 
-FEATURES = ["-fcommon", DATA / "features.c", DATA / "features_other.c"]
-FEATURES_OUTPUT = """\
-main 6 71 0
-thread 6 71 0
-constructors abcd
-table 42
-weak strong 0 0
-indirect 42 1
-merged 0
-environ LINKED=yes
-unwinds 1
-image ELF 1
-errno 1
-at exit
-destructor
-"""
 HELLO = '#include <stdio.h>\nint main(void) { return puts("hello") < 0; }\n'
 
 
@@ -169,6 +154,15 @@ class Output(LinkCase):
         self.assertEqual(len(outputs), 1)
         self.assertEqual(outputs.pop().count(b"string 5000\0"), 1)
         self.assertEqual(self.command("./program").stdout, "string 21 string 5000\n")
+
+    def test_build_id_of_a_named_hash(self):
+        for size in 0, 600000:
+            main = self.assemble("main", f".globl _start\n_start: .fill {size}\n.data\n.byte 1")
+            for style in "sha1", "md5":
+                self.ld(main, f"--build-id={style}")
+                digest = bytes.fromhex(re.search(r"ID: (\w+)", self.readelf("-n", "a.out"))[1])
+                blank = self.read_bytes("a.out").replace(digest, bytes(len(digest)))
+                self.assertEqual(hashlib.new(style, blank).digest(), digest)
 
     def test_build_id_follows_the_contents(self):
         def build_id(value, style="--build-id"):

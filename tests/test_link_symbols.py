@@ -145,6 +145,40 @@ class SharedLibraries(LinkCase):
         archive = self.archive("lib.a", self.compile("helper", helper))
         self.assertEqual(self.run_linked(main, needy, archive), "9")
 
+    def test_libraries_that_a_library_needs(self):
+        (self.dir / "deep").mkdir()
+        self.gcc("-shared", "-fPIC", "-Wl,-soname,libdeep.so", "-o", "deep/libdeep.so",
+                 self.write("deep.c", "int hook(void);\nint deep(void) { return hook(); }"))
+        source = "int deep(void);\nint answer(void) { return deep(); }"
+        upper = self.shared("upper", source, "deep/libdeep.so")
+        main = self.compile("main", PRINT)
+        hook = self.compile("hook", "int hook(void) { return 4; }")
+        self.gcc_refuses(main, hook, upper, mention="libupper.so: needs libdeep.so, .*-rpath-link")
+        self.gcc(main, hook, upper, "-Wl,-rpath-link,nowhere:deep")
+        self.gcc(main, hook, upper, env={"LD_LIBRARY_PATH": "deep"})
+        self.assertIn("hook", self.exports("a.out"))
+
+        upper = self.shared("upper", source, "deep/libdeep.so", "-Wl,-rpath,$ORIGIN/deep")
+        spare = self.shared("spare", "int deep(void) { return 0; }")
+        self.assertEqual(self.run_linked(main, hook, "-Wl,--as-needed", upper, spare), "4")
+        self.assertEqual(self.needed("program"), [upper, "libc.so.6"])
+        self.gcc_refuses(main, upper, mention="libdeep.so: undefined reference to 'hook'")
+        self.gcc_refuses(main, hook, upper, self.compile("user", source.replace("answer", "f")),
+                         mention="libdeep.so defines it, but only ./libupper.so names")
+        self.gcc("-shared", "-Wl,--no-as-needed", upper)
+        self.gcc_refuses("-shared", "-Wl,--no-as-needed,--no-allow-shlib-undefined", upper,
+                         mention="undefined reference to 'hook'")
+
+    def test_a_library_that_is_too_old_for_another(self):
+        def make_base(version):
+            return self.shared("base", "int base(void) { return 1; }", "-Wl,--version-script=" +
+                               self.write("versions", version + " { global: base; };"))
+        upper = self.shared("upper", "int base(void);\nint answer(void) { return base(); }",
+                            make_base("NEW"))
+        make_base("OLD")
+        self.gcc_refuses(self.compile("main", PRINT), upper,
+                         mention="libupper.so: needs the version 'NEW', which .*libbase.so lacks")
+
     def test_library_with_only_the_old_hash_table(self):
         library = self.shared("a", "int answer(void) { return 3; }", "-Wl,--hash-style=sysv")
         self.assertEqual(self.run_linked(self.write("main.c", PRINT), library), "3")

@@ -81,9 +81,10 @@ static void open_dynamic(ElfShared *shared, Arena *arena) {
     const ElfDynamic *entry = &shared->dynamic[shared->dynamic_count];
     if (entry->d_tag == DT_NULL) break;
     if (entry->d_tag == DT_FLAGS_1) shared->is_executable = entry->d_un.d_val & DF_1_PIE;
-    if (entry->d_tag == DT_SONAME) {
-      shared->soname = elf_string(shared->symbols.names, entry->d_un.d_val);
-    }
+    const char *string = elf_string(shared->symbols.names, entry->d_un.d_val);
+    if (entry->d_tag == DT_SONAME) shared->soname = string;
+    if (entry->d_tag == DT_RUNPATH || (entry->d_tag == DT_RPATH && !shared->run_path))
+      shared->run_path = string;
   }
 }
 
@@ -112,6 +113,7 @@ const char *elf_shared_open(ElfShared *shared, Text bytes, Arena *arena) {
   }
   problem = open_version_names(shared, section_of_type(file, SHT_GNU_verdef), arena);
   if (problem) return problem;
+  shared->version_needs = section_of_type(file, SHT_GNU_verneed);
   Text hash = section_of_type(file, SHT_GNU_HASH);
   if (hash.length) return open_gnu_hash(shared, hash);
   return open_old_hash(shared, section_of_type(file, SHT_HASH));
@@ -120,6 +122,38 @@ const char *elf_shared_open(ElfShared *shared, Text bytes, Arena *arena) {
 const char *elf_shared_version_name(const ElfShared *shared, uint32_t index) {
   uint32_t number = elf_shared_version(shared, index) & ELF_VERSION_NUMBER;
   return number < shared->version_count ? shared->version_names[number] : NULL;
+}
+
+static bool defines_version(const ElfShared *shared, const char *name) {
+  for (uint32_t i = 0; i < shared->version_count; i++) {
+    if (shared->version_names[i] && strcmp(shared->version_names[i], name) == 0) return true;
+  }
+  return false;
+}
+
+static const char *first_missing_version(const ElfShared *shared, size_t offset,
+                                         const ElfShared *supplier) {
+  Elf64_Vernaux version = {.vna_next = 1};
+  for (; version.vna_next && offset + sizeof version <= shared->version_needs.length;
+       offset += version.vna_next) {
+    memcpy(&version, shared->version_needs.bytes + offset, sizeof version);
+    const char *name = elf_string(shared->symbols.names, version.vna_name);
+    if (!(version.vna_flags & VER_FLG_WEAK) && !defines_version(supplier, name)) return name;
+  }
+  return NULL;
+}
+
+// The loader lets a library with no versions at all stand for one that has them.
+const char *elf_shared_missing_version(const ElfShared *shared, const char *name,
+                                       const ElfShared *supplier) {
+  Elf64_Verneed need = {.vn_next = supplier->version_count};
+  for (size_t offset = 0; need.vn_next && offset + sizeof need <= shared->version_needs.length;
+       offset += need.vn_next) {
+    memcpy(&need, shared->version_needs.bytes + offset, sizeof need);
+    if (strcmp(elf_string(shared->symbols.names, need.vn_file), name) == 0)
+      return first_missing_version(shared, offset + need.vn_aux, supplier);
+  }
+  return NULL;
 }
 
 static bool defines(const ElfShared *shared, uint32_t index, Text name, const char *version) {

@@ -24,12 +24,14 @@ typedef struct {
   ElfSymbols symbols;
   const ElfDynamic *dynamic;
   size_t dynamic_count;
-  const char *soname; // or NULL
+  const char *soname;   // or NULL
+  const char *run_path; // or NULL
   bool is_executable;
 
   const char *versions;       // 16 bits a symbol, or NULL
   const char **version_names; // of the versions that it defines, by number; NULL in the gaps
   uint32_t version_count;
+  Text version_needs;
 
   ElfGnuHashHeader hash; // no buckets if it has only the older table
   const char *filter;
@@ -46,6 +48,10 @@ const char *elf_shared_open(ElfShared *shared, Text bytes, Arena *arena);
 // Returns the index of the symbol that defines `name`, or zero. `hash` is elf_hash_gnu(name).
 // With a NULL `version` it finds the default one.
 uint32_t elf_shared_find(const ElfShared *shared, Text name, uint32_t hash, const char *version);
+
+// Returns a version that `shared` needs of the library `name` and that `supplier` lacks, or NULL.
+const char *elf_shared_missing_version(const ElfShared *shared, const char *name,
+                                       const ElfShared *supplier);
 
 // No undefined symbol has this index or a higher one.
 uint32_t elf_shared_undefined_end(const ElfShared *shared);

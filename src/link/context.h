@@ -96,6 +96,7 @@ struct Link {
   Preparation *preparation;
   VECTOR(ObjectFile *) objects; // in the order in which they joined
   VECTOR(Library *) libraries;
+  VECTOR(Library *) process; // those that the loader will bring in, as far as they are known
   Map libraries_by_name;
   ObjectFile own_object;
 
@@ -270,6 +271,9 @@ bool is_defined_in_library(const Link *link, const Symbol *symbol);
 void import_symbol(const Link *link, Symbol *symbol, Library *library, uint32_t index);
 void bind_to_libraries(Link *link);
 
+// Returns NULL if it is nowhere to be found.
+Library *open_dependency(Link *link, const Library *needer, const char *name);
+
 void offer_recompilation(Link *link);
 void repeat_choice_of_objects(Link *link);
 
@@ -300,9 +304,6 @@ void plan_build_id(Link *link);
 
 // Where in the file a hash of the output goes, or zero.
 uint64_t build_id_offset(const Link *link);
-
-enum { DIGEST_SIZE = 32 };
-void digest_bytes(const void *bytes, size_t size, uint8_t digest[DIGEST_SIZE]);
 
 // ---- Reports
 

@@ -47,6 +47,17 @@ static bool explain_unreached(Link *link, const Symbol *symbol) {
   return false;
 }
 
+static bool explain_indirect(Link *link, const Symbol *symbol) {
+  for (uint32_t i = 0; i < link->process.count; i++) {
+    const Library *library = link->process.items[i];
+    if (!library->needer || !library_defines(library, symbol)) continue;
+    link_note(link, "%s defines it, but only %s names that library; add it to the command",
+              library->path, library->needer->path);
+    return true;
+  }
+  return false;
+}
+
 static bool explain_static(Link *link, const Symbol *symbol) {
   for (uint32_t i = 0; i < link->objects.count; i++) {
     const ObjectFile *object = link->objects.items[i];
@@ -186,8 +197,8 @@ static bool suggest_near_name(Link *link, const Symbol *symbol) {
 }
 
 void explain_undefined(Link *link, const Symbol *symbol) {
-  if (explain_unreached(link, symbol) || explain_static(link, symbol) ||
-      explain_linkage(link, symbol))
+  if (explain_unreached(link, symbol) || explain_indirect(link, symbol) ||
+      explain_static(link, symbol) || explain_linkage(link, symbol))
     return;
   if (strcmp(symbol->name, "main") == 0) {
     link_note(link, "a program starts in 'main'; to compile one file of several, use -c");

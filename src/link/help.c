@@ -36,6 +36,7 @@ static const char help[] =
     "  --oformat binary            write a bare memory image\n"
     "  -e SYMBOL                   start at SYMBOL instead of _start\n"
     "  -soname NAME, -rpath FOLDER what the loader calls it, and where it finds its libraries\n"
+    "  -rpath-link FOLDER          where the libraries that other libraries need are, for now\n"
     "  -dynamic-linker FILE, --no-dynamic-linker\n"
     "  -Ttext=ADDRESS, -Tdata=, -Tbss=, -Ttext-segment=, --section-start=SECTION=ADDRESS\n"
     "  --build-id[=STYLE], --hash-style=gnu|sysv|both, --eh-frame-hdr\n"

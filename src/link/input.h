@@ -151,10 +151,11 @@ struct ObjectFile {
   uint32_t *local_numbers; // for -r: each local symbol's index in the output
 };
 
-typedef struct {
+typedef struct Library {
   const char *path;
-  const char *needed_name; // for DT_NEEDED
-  uint32_t name_offset;    // of that, in .dynstr
+  const struct Library *needer; // if the command line does not name it
+  const char *needed_name;      // for DT_NEEDED
+  uint32_t name_offset;         // of that, in .dynstr
   ElfShared elf;
   bool is_needed;
   bool is_in_process;        // needed, or needed by one that is

@@ -35,16 +35,20 @@ typedef struct {
   uint32_t index;
 } Definition;
 
+typedef enum { AMONG_NAMED, AMONG_NEEDED, AMONG_PROCESS } Scope;
+
 // "name@VERSION" asks for that version.
-static Definition find_definition(const Link *link, const char *name, bool only_needed) {
+static Definition find_definition(const Link *link, const char *name, Scope scope) {
+  Library *const *libraries = scope == AMONG_PROCESS ? link->process.items : link->libraries.items;
+  uint32_t count = scope == AMONG_PROCESS ? link->process.count : link->libraries.count;
+  if (!count) return (Definition){0};
   const char *at = strchrnul(name, '@');
   Text plain = {name, (size_t)(at - name)};
-  uint32_t hash = link->libraries.count ? elf_hash_gnu(plain) : 0;
-  for (uint32_t i = 0; i < link->libraries.count; i++) {
-    Library *library = link->libraries.items[i];
-    if (only_needed && !library->is_needed) continue;
-    uint32_t index = elf_shared_find(&library->elf, plain, hash, *at ? at + 1 : NULL);
-    if (index) return (Definition){library, index};
+  uint32_t hash = elf_hash_gnu(plain);
+  for (uint32_t i = 0; i < count; i++) {
+    if (scope == AMONG_NEEDED && !libraries[i]->is_needed) continue;
+    uint32_t index = elf_shared_find(&libraries[i]->elf, plain, hash, *at ? at + 1 : NULL);
+    if (index) return (Definition){libraries[i], index};
   }
   return (Definition){0};
 }
@@ -54,7 +58,7 @@ static bool may_import(const Symbol *symbol) {
 }
 
 bool is_defined_in_library(const Link *link, const Symbol *symbol) {
-  return may_import(symbol) && find_definition(link, symbol->name, false).library;
+  return may_import(symbol) && find_definition(link, symbol->name, AMONG_NAMED).library;
 }
 
 void import_symbol(const Link *link, Symbol *symbol, Library *library, uint32_t index) {
@@ -82,7 +86,7 @@ static void bind_required(Link *link, SymbolVector *weak) {
       if (symbol->is_referenced) VECTOR_PUSH_IN(link->arena, weak, symbol);
       continue;
     }
-    Definition definition = find_definition(link, symbol->name, false);
+    Definition definition = find_definition(link, symbol->name, AMONG_NAMED);
     if (!definition.library) continue;
     import_symbol(link, symbol, definition.library, definition.index);
     definition.library->is_needed = true;
@@ -91,35 +95,58 @@ static void bind_required(Link *link, SymbolVector *weak) {
 
 // ---- What the libraries themselves need
 
-// The libraries that the loader will bring in: those that the output needs, and theirs in turn.
-typedef struct {
-  VECTOR(Library *) libraries;
-  bool is_incomplete; // one of them was not on the command line
-} Process;
-
-static void enter_process(Link *link, Process *process, Library *library) {
-  if (!library) process->is_incomplete = true;
-  if (!library || library->is_in_process) return;
-  library->is_in_process = true;
-  VECTOR_PUSH_IN(link->arena, &process->libraries, library);
+static bool checks_libraries(const Link *link) {
+  Choice allowed = link->options.allows_library_undefined;
+  return allowed == CHOICE_NO || (allowed == CHOICE_UNSET && !link->is_shared);
 }
 
-static void add_with_dependencies(Link *link, Process *process, Library *library) {
-  uint32_t next = process->libraries.count;
-  enter_process(link, process, library);
-  for (; next < process->libraries.count; next++) {
-    const ElfShared *elf = &process->libraries.items[next]->elf;
+static void enter_process(Link *link, Library *library) {
+  if (library->is_in_process) return;
+  library->is_in_process = true;
+  VECTOR_PUSH_IN(link->arena, &link->process, library);
+}
+
+// A shared library exports all that it has, so its link needs the others only to check them.
+static Library *find_dependency(Link *link, const Library *needer, const char *name) {
+  Library *library = map_get(&link->libraries_by_name, text_of(name));
+  bool is_output = link->options.soname && strcmp(name, link->options.soname) == 0;
+  if (library || is_output || (link->is_shared && !checks_libraries(link))) return library;
+  library = open_dependency(link, needer, name);
+  if (library) {
+    map_put(&link->libraries_by_name, text_of(name), library);
+  } else if (checks_libraries(link)) {
+    link_warning(link, "%s: needs %s, which cannot be found; name its folder with -rpath-link",
+                 needer->path, name);
+  }
+  return library;
+}
+
+static void add_dependency(Link *link, const Library *needer, const char *name) {
+  Library *library = find_dependency(link, needer, name);
+  if (!library) return;
+  enter_process(link, library);
+  const char *version =
+      checks_libraries(link) ? elf_shared_missing_version(&needer->elf, name, &library->elf) : NULL;
+  if (!version) return;
+  (link->options.only_warns_of_undefined ? link_warning : link_error)(
+      link, "%s: needs the version '%s', which %s lacks", needer->path, version, library->path);
+}
+
+static void add_with_dependencies(Link *link, Library *library) {
+  uint32_t next = link->process.count;
+  enter_process(link, library);
+  for (; next < link->process.count; next++) {
+    const Library *needer = link->process.items[next];
+    const ElfShared *elf = &needer->elf;
     for (size_t i = 0; i < elf->dynamic_count; i++) {
-      if (elf->dynamic[i].d_tag != DT_NEEDED) continue;
-      const char *name = elf_string(elf->symbols.names, elf->dynamic[i].d_un.d_val);
-      enter_process(link, process, map_get(&link->libraries_by_name, text_of(name)));
+      if (elf->dynamic[i].d_tag == DT_NEEDED)
+        add_dependency(link, needer, elf_string(elf->symbols.names, elf->dynamic[i].d_un.d_val));
     }
   }
 }
 
 static void report_library_need(Link *link, const Library *library, const Symbol *symbol) {
-  Choice allowed = link->options.allows_library_undefined;
-  if (allowed == CHOICE_YES || (allowed == CHOICE_UNSET && link->is_shared)) return;
+  if (!checks_libraries(link)) return;
   const char *name = symbol_display_name(link->workers, symbol);
   if (symbol->kind != SYMBOL_UNDEFINED) {
     link_error(link, "%s: needs '%s', which is hidden in %s", library->path, name,
@@ -131,35 +158,39 @@ static void report_library_need(Link *link, const Library *library, const Symbol
   }
 }
 
-static void serve_needs_of(Link *link, Process *process, const Library *library) {
+// A library that is named with --as-needed is also needed if another has a use for it and forgot to
+// say so.
+static void serve_need(Link *link, const Library *library, const Symbol *symbol) {
+  bool is_hidden = symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL;
+  if (symbol->kind != SYMBOL_UNDEFINED && !is_hidden) return;
+  if (find_definition(link, symbol->name, AMONG_PROCESS).library) return;
+  Library *supplier = find_definition(link, symbol->name, AMONG_NAMED).library;
+  if (!supplier) {
+    report_library_need(link, library, symbol);
+  } else if (!link->is_shared) {
+    supplier->is_needed = true;
+    add_with_dependencies(link, supplier);
+  }
+}
+
+static void serve_needs_of(Link *link, const Library *library) {
   const ElfShared *elf = &library->elf;
   for (uint32_t i = 1, end = elf_shared_undefined_end(elf); i < end; i++) {
     if (elf->symbols.items[i].st_shndx != SHN_UNDEF) continue;
-    Symbol *symbol = globals_find_name(&link->symbols, elf_shared_symbol_name(elf, i));
-    if (!symbol) continue;
-    symbol->is_seen_by_library = true;
-    bool is_hidden = symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL;
-    if (!is_strong_unversioned_need(elf, i) || (symbol->kind != SYMBOL_UNDEFINED && !is_hidden)) {
-      continue;
-    }
-    Library *supplier = find_definition(link, symbol->name, false).library;
-    if (!supplier) {
-      if (!process->is_incomplete) report_library_need(link, library, symbol);
-    } else if (!supplier->is_in_process && !link->is_shared) {
-      supplier->is_needed = true;
-      add_with_dependencies(link, process, supplier);
-    }
+    const char *name = elf_shared_symbol_name(elf, i);
+    Symbol *symbol = globals_find_name(&link->symbols, name);
+    if (symbol) symbol->is_seen_by_library = true;
+    if (is_strong_unversioned_need(elf, i))
+      serve_need(link, library, symbol ? symbol : &(Symbol){.name = name});
   }
 }
 
 static void serve_needed_libraries(Link *link) {
-  Process process = {0};
   for (uint32_t i = 0; i < link->libraries.count; i++) {
     Library *library = link->libraries.items[i];
-    if (library->is_needed) add_with_dependencies(link, &process, library);
+    if (library->is_needed) add_with_dependencies(link, library);
   }
-  for (uint32_t i = 0; i < process.libraries.count; i++)
-    serve_needs_of(link, &process, process.libraries.items[i]);
+  for (uint32_t i = 0; i < link->process.count; i++) serve_needs_of(link, link->process.items[i]);
 }
 
 // ---- Interposition: an executable's own malloc must be the one that libc calls
@@ -174,21 +205,18 @@ static void mark_definitions_of(Link *link, const ElfShared *elf) {
 // It goes through the names of whichever side has fewer.
 static void mark_interposers(Link *link) {
   size_t library_symbols = 0;
-  for (uint32_t i = 0; i < link->libraries.count; i++) {
-    const Library *library = link->libraries.items[i];
-    if (library->is_needed) library_symbols += library->elf.symbols.count;
-  }
+  for (uint32_t i = 0; i < link->process.count; i++)
+    library_symbols += link->process.items[i]->elf.symbols.count;
   if (library_symbols < link->symbols.count) {
-    for (uint32_t i = 0; i < link->libraries.count; i++) {
-      const Library *library = link->libraries.items[i];
-      if (library->is_needed) mark_definitions_of(link, &library->elf);
-    }
+    for (uint32_t i = 0; i < link->process.count; i++)
+      mark_definitions_of(link, &link->process.items[i]->elf);
     return;
   }
   for (uint32_t i = 0; i < link->symbols.count; i++) {
     Symbol *symbol = globals_at(&link->symbols, i);
     if (symbol->kind < SYMBOL_COMMON || symbol->visibility == STV_HIDDEN) continue;
-    if (find_definition(link, symbol->name, true).library) symbol->is_seen_by_library = true;
+    if (find_definition(link, symbol->name, AMONG_PROCESS).library)
+      symbol->is_seen_by_library = true;
   }
 }
 
@@ -198,7 +226,7 @@ void bind_to_libraries(Link *link) {
   bind_required(link, &weak);
   serve_needed_libraries(link);
   for (uint32_t i = 0; i < weak.count; i++) {
-    Definition definition = find_definition(link, weak.items[i]->name, true);
+    Definition definition = find_definition(link, weak.items[i]->name, AMONG_NEEDED);
     if (definition.library)
       import_symbol(link, weak.items[i], definition.library, definition.index);
   }

@@ -104,14 +104,21 @@ static uint8_t *make_note(Link *link, OwnSection which, uint32_t type, uint32_t 
 
 void merge_properties(Link *link) {
   Properties properties = {0};
+  Property *features = find_property(link, &properties, link->machine->feature_property);
+  uint32_t forced = link->options.forced_aarch64_features;
   for (uint32_t i = 0; i < link->objects.count; i++) {
     read_notes(link, &properties, link->objects.items[i]);
+    if (forced && (features->object_count <= i || (forced & ~features->bits))) {
+      link_warning(link,
+                   "%s: -z force-bti claims a protection that it lacks, so the program may stop",
+                   link->objects.items[i]->name);
+      forced = 0;
+    }
     link->has_executable_stack |= link->objects.items[i]->wants_executable_stack;
   }
   if (link->options.executable_stack != CHOICE_UNSET) {
     link->has_executable_stack = link->options.executable_stack == CHOICE_YES;
   }
-  Property *features = find_property(link, &properties, link->machine->feature_property);
   sort_pointers(properties.items, properties.count, by_type);
   IndexVector words = {0};
   for (uint32_t i = 0; i < properties.count; i++) {
@@ -147,40 +154,4 @@ uint64_t build_id_offset(const Link *link) {
   if (!section_is_present(note) || !output_file_size(note->output) || link->options.build_id)
     return 0;
   return note->output->file_offset + note->offset + sizeof(GnuNote);
-}
-
-// The lanes are independent, so the processor overlaps their multiplications. Each also sums its
-// history, so that a difference which a later word undoes still shows. The hash tells builds
-// apart; it is not meant to resist forgery.
-typedef struct {
-  uint64_t state;
-  uint64_t sum;
-} Lane;
-
-static inline Lane absorb(Lane lane, const uint8_t *word) {
-  uint64_t state = hash_mix(lane.state, load64(word));
-  return (Lane){state, lane.sum + state};
-}
-
-void digest_bytes(const void *bytes, size_t size, uint8_t digest[DIGEST_SIZE]) {
-  enum { WORD = sizeof(uint64_t), FINAL_ROUNDS = 3 };
-  const uint8_t *next = bytes;
-  uint8_t tail[DIGEST_SIZE] = {0};
-  memcpy(tail, next + size - size % DIGEST_SIZE, size % DIGEST_SIZE);
-  Lane a = absorb((Lane){size + 1, 0}, tail);
-  Lane b = absorb((Lane){size + 2, 0}, tail + WORD);
-  Lane c = absorb((Lane){size + 3, 0}, tail + 2 * WORD);
-  Lane d = absorb((Lane){size + 4, 0}, tail + 3 * WORD);
-  for (; size >= DIGEST_SIZE; size -= DIGEST_SIZE, next += DIGEST_SIZE) {
-    a = absorb(a, next);
-    b = absorb(b, next + WORD);
-    c = absorb(c, next + 2 * WORD);
-    d = absorb(d, next + 3 * WORD);
-  }
-  uint64_t words[] = {a.state, a.sum, b.state, b.sum, c.state, c.sum, d.state, d.sum};
-  for (size_t i = 0; i < FINAL_ROUNDS * COUNT_OF(words); i++) {
-    uint64_t *word = &words[(i + 1) % COUNT_OF(words)];
-    *word = hash_mix(words[i % COUNT_OF(words)], *word);
-  }
-  memcpy(digest, words, DIGEST_SIZE);
 }

@@ -73,6 +73,8 @@ static bool is_consumed(Worker *worker, ObjectFile *object, uint32_t index, cons
     return true;
   }
   if (header->sh_type >= SHT_LLVM_FIRST && header->sh_type <= SHT_LLVM_LAST) return true;
+  // Attributes of the build, which cannot just be joined either.
+  if (header->sh_type == SHT_GNU_ATTRIBUTES || strcmp(name, ".ARM.attributes") == 0) return true;
   if (header->sh_type == SHT_STRTAB && !has_prefix(name, ".stab")) return true;
   if (link->options.strip != STRIP_NOTHING && is_debug_name(name)) return true;
   if (has_prefix(name, ".gnu.lto_") || has_prefix(name, ".gnu.debuglto_")) return true;

@@ -93,6 +93,7 @@ const Option link_long_options[] = {
     {"filter", LIST(filters)},
     {"auxiliary", LIST(auxiliaries)},
     {"rpath", LIST(run_paths)},
+    {"rpath-link", LIST(dependency_folders)},
     {"enable-new-dtags", BYTE(uses_old_rpath, false)},
     {"disable-new-dtags", BYTE(uses_old_rpath, true)},
     {"hash-style", ACTION(CHOOSE)},
@@ -166,8 +167,6 @@ const Option link_long_options[] = {
     // gcc names its LTO plug-in on every link. An object that would need it is refused.
     {"plugin", ACTION(VALUE_WITHOUT_EFFECT)},
     {"plugin-opt", ACTION(VALUE_WITHOUT_EFFECT)},
-    // The libraries that other libraries need are left to the loader.
-    {"rpath-link", ACTION(VALUE_WITHOUT_EFFECT)},
     {"no-copy-dt-needed-entries", ACTION(NO_EFFECT)},
     {"no-add-needed", ACTION(NO_EFFECT)},
     {"EL", ACTION(NO_EFFECT)},

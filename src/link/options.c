@@ -13,7 +13,7 @@
 #include "link/machine.h"
 #include "link/option_tables.h"
 
-enum { LONG_ID_SIZE = 20, SHORT_ID_SIZE = 16, HEXADECIMAL = 16 };
+enum { UUID_SIZE = 16, HEXADECIMAL = 16 };
 
 typedef struct {
   LinkOptions *options;
@@ -68,19 +68,22 @@ static bool parse_given_build_id(Parser *parser, const char *digits) {
 
 static void parse_build_id(Parser *parser, const char *value) {
   LinkOptions *options = parser->options;
-  Text style = text_of(value ? value : "sha1");
+  Text style = text_of(value ? value : "fast");
   options->build_id = NULL;
+  options->build_id_style = text_is(style, "sha1")  ? ID_SHA1
+                            : text_is(style, "md5") ? ID_MD5
+                                                    : ID_FAST;
   if (text_is(style, "none")) {
     options->build_id_size = 0;
   } else if (text_is(style, "sha1") || text_is(style, "fast") || text_is(style, "tree")) {
-    options->build_id_size = LONG_ID_SIZE;
+    options->build_id_size = SHA1_SIZE;
   } else if (text_is(style, "md5")) {
-    options->build_id_size = SHORT_ID_SIZE;
+    options->build_id_size = MD5_SIZE;
   } else if (text_is(style, "uuid")) {
-    uint8_t *bytes = arena_alloc(parser->arena, SHORT_ID_SIZE);
-    if (getentropy(bytes, SHORT_ID_SIZE) != 0) diag_error(parser->diag, 0, "no random build ID");
+    uint8_t *bytes = arena_alloc(parser->arena, UUID_SIZE);
+    if (getentropy(bytes, UUID_SIZE) != 0) diag_error(parser->diag, 0, "no random build ID");
     options->build_id = bytes;
-    options->build_id_size = SHORT_ID_SIZE;
+    options->build_id_size = UUID_SIZE;
   } else if (!text_starts_with(style, "0x") || !parse_given_build_id(parser, style.bytes + 2)) {
     diag_error(parser->diag, 0, "unknown style of build ID '%s'", style.bytes);
   }

@@ -2,6 +2,7 @@
 #ifndef VITRO_LINK_OPTIONS_H
 #define VITRO_LINK_OPTIONS_H
 
+#include "link/digest.h"
 #include "link/link.h"
 
 typedef enum { OUTPUT_FIXED, OUTPUT_PIE, OUTPUT_SHARED, OUTPUT_RELOCATABLE } OutputKind;
@@ -94,6 +95,7 @@ typedef struct {
   uint64_t stack_size;
   uint64_t image_base;
   bool has_image_base;
+  IdStyle build_id_style;
   uint32_t build_id_size;
   const uint8_t *build_id; // NULL if it is a hash of the output
   VECTOR(SectionStart) section_starts;
@@ -112,6 +114,7 @@ typedef struct {
 
   StringVector folders;
   StringVector run_paths;
+  StringVector dependency_folders; // -rpath-link
   StringVector undefined;
   StringVector required;
   StringVector wrapped;

@@ -39,8 +39,15 @@ static void merge_common(Link *link, Symbol *symbol, ObjectFile *object, uint32_
   symbol->index = index;
 }
 
-static bool is_harmless_duplicate(const Link *link, const Symbol *symbol, const ElfSymbol *entry) {
-  if (link->options.allows_duplicates) return true;
+// What came before groups. The start-up files of older C libraries for i386 still have these.
+static bool is_linked_once(const InputSection *section) {
+  return section && text_starts_with(text_of(section->name), ".gnu.linkonce.");
+}
+
+static bool is_harmless_duplicate(const Link *link, const Symbol *symbol, const ElfSymbol *entry,
+                                  const InputSection *section) {
+  if (link->options.allows_duplicates || is_linked_once(section) || is_linked_once(symbol->section))
+    return true;
   if (symbol->binding == STB_GNU_UNIQUE && ELF64_ST_BIND(entry->st_info) == STB_GNU_UNIQUE) {
     return true;
   }
@@ -68,7 +75,7 @@ static void define(Link *link, Symbol *symbol, ObjectFile *object, uint32_t inde
              symbol->value == entry->st_value) {
     // `.symver name, name@@VERSION` leaves both in the object, and the versioned one counts.
     if (strchr(object->table.names.bytes + entry->st_name, '@')) symbol->index = index;
-  } else if (rank == RANK_STRONG && !is_harmless_duplicate(link, symbol, entry)) {
+  } else if (rank == RANK_STRONG && !is_harmless_duplicate(link, symbol, entry, section)) {
     report_duplicate(link, symbol, object, index);
   }
 }

@@ -119,9 +119,11 @@ void take_detours(const Link *link, const InputSection *section, uint8_t *out) {
 
 // ---- Islands
 
-static void add_island(Link *link, OutputSection *output, uint64_t offset) {
+// It follows the members so far.
+static void add_island(Link *link, OutputSection *output) {
+  const InputSection *last = output->members.count ? VECTOR_LAST(&output->members) : NULL;
   InputSection *island = own_section_new(link, "thunks", SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
-  island->offset = offset;
+  island->offset = last ? last->offset + last->size : 0;
   island->index = link->stubs->by_island.count;
   set_writer(island, write_island, 0);
   VECTOR_PUSH_IN(link->arena, &link->stubs->by_island, (StubVector){0});
@@ -139,15 +141,15 @@ static void add_islands(Link *link, OutputSection *output) {
   uint64_t spacing = link->machine->thunking->reach / ISLANDS_PER_REACH;
   SectionVector members = output->members;
   output->members = (SectionVector){0};
-  add_island(link, output, 0);
+  add_island(link, output);
   for (uint32_t i = 0; i < members.count; i++) {
     InputSection *member = members.items[i];
     uint64_t end = member->offset + member->size;
     if (i && member->size && end - VECTOR_LAST(&output->islands)->offset > spacing)
-      add_island(link, output, member->offset);
+      add_island(link, output);
     VECTOR_PUSH_IN(link->arena, &output->members, member);
   }
-  add_island(link, output, output->size);
+  add_island(link, output);
 }
 
 static uint64_t distance_between(uint64_t a, uint64_t b) { return a < b ? b - a : a - b; }

@@ -4,7 +4,7 @@
 // sections into a buffer that it reuses, relocates them while they are in its cache, and writes
 // the buffer out. That is cheaper than faulting in the pages of a mapped file, and the output
 // takes none of the linker's memory. The cuts do not depend on the count of threads, so neither
-// does the build ID, which is a hash of the chunks' hashes.
+// does the build ID, which by default is a hash of the chunks' hashes.
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -26,6 +26,7 @@ typedef struct {
   OutputVector outputs; // those with bytes in the file, in its order
   VECTOR(Chunk) chunks;
   uint8_t (*digests)[DIGEST_SIZE];
+  Hasher *hasher; // takes the chunks in order, and so on one thread
   OutputFile file;
   uint8_t *staged; // all of the file, if it is a pipe or a device
   int failure;     // an errno
@@ -220,23 +221,40 @@ static const uint8_t *fill_chunk(Worker *worker, const Writing *writing, const C
   return out;
 }
 
+// What lies between two chunks is zeros.
+static void hash_chunk(Hasher *hasher, const Chunk *chunk, const uint8_t *bytes) {
+  static const uint8_t zeros[HASH_BLOCK_SIZE];
+  while (hasher->length < chunk->start)
+    hasher_add(hasher, zeros, MIN(sizeof zeros, chunk->start - hasher->length));
+  hasher_add(hasher, bytes, chunk->end - chunk->start);
+}
+
 static void write_chunk(Worker *worker, void *context, size_t index) {
   Writing *writing = context;
   const Chunk *chunk = &writing->chunks.items[index];
   const uint8_t *bytes = chunk->bytes ? chunk->bytes : fill_chunk(worker, writing, chunk);
   if (writing->digests) digest_bytes(bytes, chunk->end - chunk->start, writing->digests[index]);
+  if (writing->hasher) hash_chunk(writing->hasher, chunk, bytes);
   put_bytes(writing, chunk->start, bytes, chunk->end - chunk->start);
 }
 
 static void write_chunks(Link *link, Writing *writing) {
   size_t count = writing->chunks.count;
   uint64_t id_offset = build_id_offset(link);
-  if (id_offset) writing->digests = arena_alloc(link->arena, count * DIGEST_SIZE);
-  size_t work = link->request->observer ? 0 : link->file_size * WORK_PER_BYTE;
+  Hasher hasher = hasher_start(link->options.build_id_style);
+  bool is_in_order = id_offset && hasher.style != ID_FAST;
+  writing->hasher = is_in_order ? &hasher : NULL;
+  if (id_offset && !is_in_order) writing->digests = arena_alloc(link->arena, count * DIGEST_SIZE);
+  size_t work = link->request->observer || is_in_order ? 0 : link->file_size * WORK_PER_BYTE;
   link_parallel(link, count, work, write_chunk, writing);
+  writing->hasher = NULL;
   if (!id_offset) return;
   uint8_t id[DIGEST_SIZE];
-  digest_bytes(writing->digests, count * DIGEST_SIZE, id);
+  if (is_in_order) {
+    hasher_finish(&hasher, id);
+  } else {
+    digest_bytes(writing->digests, count * DIGEST_SIZE, id);
+  }
   put_bytes(writing, id_offset, id, link->options.build_id_size);
 }
 
