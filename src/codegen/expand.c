@@ -21,7 +21,8 @@ static bool may_need_expanding(const IrFunction *function, const Backend *backen
       [IR_SMUL_HIGH] = true, [IR_UMUL_HIGH] = true,     [IR_SMIN] = true,
       [IR_SMAX] = true,      [IR_UMIN] = true,          [IR_UMAX] = true,
       [IR_POPCOUNT] = true,  [IR_UINT_TO_FLOAT] = true, [IR_FLOAT_TO_UINT] = true,
-      [IR_COPY] = true,      [IR_FILL] = true};
+      [IR_ROTL] = true,      [IR_ROTR] = true,          [IR_COPY] = true,
+      [IR_FILL] = true};
   uint32_t common = ((1U << double_word(function)) - 1) | 1U << MT_F32 | 1U << MT_F64;
   if (function->types_used & ~common) return true;
   for (const IrInst *inst = function->insts.items, *end = inst + function->insts.count; inst < end;
