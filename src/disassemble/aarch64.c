@@ -9,9 +9,22 @@
 
 enum { WORD_SIZE = 4, ZERO_REGISTER = 31, PAGE_SIZE_OF_ADRP = 4096 };
 
+// Most words of a program are repeats, and Capstone is slow, so recent ones are remembered once
+// there have been enough to pay for the memory.
+enum { REMEMBERED_BITS = 13, WORDS_BEFORE_REMEMBERING = 1000, LONGEST_REMEMBERED = 59 };
+
+typedef struct {
+  Decoded decoded;
+  uint32_t word;
+  uint8_t length; // zero while it is empty
+  char text[LONGEST_REMEMBERED];
+} Remembered;
+
 struct Aarch64Decoder {
   csh handle;
   cs_insn *insn;
+  uint64_t word_count;
+  Remembered *remembered;
 };
 
 Aarch64Decoder *aarch64_decoder_new(void) {
@@ -25,6 +38,7 @@ Aarch64Decoder *aarch64_decoder_new(void) {
 }
 
 void aarch64_decoder_close(Aarch64Decoder *decoder) {
+  heap_free(decoder->remembered);
   cs_free(decoder->insn, 1);
   cs_close(&decoder->handle);
 }
@@ -274,7 +288,7 @@ static void rewrite(const Aarch64Decoder *decoder, uint32_t word, Decoded *decod
   if (has_condition || is_conditional_branch) write_aliases(out, condition, is_conditional_branch);
 }
 
-Decoded aarch64_decode(Aarch64Decoder *decoder, Text code, uint64_t address, Buffer *out) {
+static Decoded decode_anew(Aarch64Decoder *decoder, Text code, uint64_t address, Buffer *out) {
   size_t start = out->length;
   Decoded decoded = {.length = WORD_SIZE};
   const uint8_t *bytes = (const uint8_t *)code.bytes;
@@ -294,5 +308,28 @@ Decoded aarch64_decode(Aarch64Decoder *decoder, Text code, uint64_t address, Buf
   }
   const char *tab = memchr(out->bytes + start, '\t', out->length - start);
   decoded.name_end = (uint16_t)((tab ? (size_t)(tab - out->bytes) : out->length) - start);
+  return decoded;
+}
+
+// The text leaves out the target, which is all that depends on the address.
+Decoded aarch64_decode(Aarch64Decoder *decoder, Text code, uint64_t address, Buffer *out) {
+  const uint32_t golden_ratio = 0x9e3779b9;
+  if (code.length < WORD_SIZE || ++decoder->word_count < WORDS_BEFORE_REMEMBERING)
+    return decode_anew(decoder, code, address, out);
+  if (!decoder->remembered)
+    decoder->remembered = heap_zeroed(1 << REMEMBERED_BITS, sizeof(Remembered));
+  uint32_t word = load32(code.bytes);
+  Remembered *entry = &decoder->remembered[word * golden_ratio >> (32 - REMEMBERED_BITS)];
+  if (entry->length && entry->word == word) {
+    buffer_append(out, entry->text, entry->length);
+    aarch64_target(word, address, &entry->decoded.address);
+    return entry->decoded;
+  }
+  size_t start = out->length;
+  Decoded decoded = decode_anew(decoder, code, address, out);
+  if (out->length - start <= LONGEST_REMEMBERED) {
+    *entry = (Remembered){decoded, word, .length = (uint8_t)(out->length - start)};
+    memcpy(entry->text, out->bytes + start, entry->length);
+  }
   return decoded;
 }

@@ -116,6 +116,15 @@ static void rewrite(const Sweeper *sweeper, Effect *effect) {
   }
 }
 
+// A far offset is added in two parts, and the first leads to nothing in particular.
+static void forget_half_address(Effect *first, const Effect *second) {
+  enum { LOW_PART = 4096 };
+  int8_t reg = first->sum.to;
+  bool goes_on = reg >= 0 && (second->access.base == reg || second->sum.from == reg);
+  if (goes_on && !first->access.size && first->sum.addend && first->sum.addend % LOW_PART == 0)
+    first->access.base = NO_REGISTER;
+}
+
 static Knowledge **join_after(const Sweeper *sweeper, const Instruction *jump) {
   const Effect *effect = &jump->effect;
   bool is_jump = effect->kind == DECODED_JUMP || effect->kind == DECODED_BRANCH;
@@ -136,6 +145,7 @@ static void sweep(Sweeper *sweeper, bool rewrites) {
     if (join || !now->is_reached) *now = join ? *join : sweeper->at_cases;
     if (!now->is_reached) continue;
     Instruction plain = *instruction;
+    if (rewrites && i) forget_half_address(&instruction[-1].effect, &plain.effect);
     if (rewrites) rewrite(sweeper, &instruction->effect);
     instruction->finds_itself = take_effect(sweeper, &plain);
     Knowledge **target = join_after(sweeper, &plain);

@@ -12,6 +12,10 @@ static const char *const start_up_names[] = {
     "completed.0", "deregister_tm_clones", "etext",        "edata",
     "end"};
 
+bool is_address_thunk(const char *name) {
+  return name && text_starts_with(text_of(name), "__x86.get_pc_thunk.");
+}
+
 static bool is_loaded(const BinarySection *section) { return section->header.sh_flags & SHF_ALLOC; }
 
 // The zeroed part of the threads' block takes no addresses of its own.
@@ -138,6 +142,7 @@ static void list_items(Program *program) {
                       (item->symbol->section && is_library_copy(program, item->symbol));
     item->is_own = program->is_object || !is_foreign || strcmp(item->name, "main") == 0 ||
                    (!has_start_files && strcmp(item->name, "_start") == 0);
+    item->is_own &= !is_address_thunk(item->name);
   }
 }
 

@@ -133,6 +133,10 @@ void program_close(Program *program);
 // Reports `program->fault`, if there is one, and returns whether all is well.
 bool program_check(const Program *program, Diagnostics *diag);
 
+// Whether it names a function that only tells position-independent i386 code where it is.
+// Such a one counts as library code. `name` may be NULL.
+bool is_address_thunk(const char *name);
+
 uint64_t program_symbol_address(const Program *program, const BinarySymbol *symbol);
 
 // These return NULL if there is none.

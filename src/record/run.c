@@ -34,18 +34,13 @@ Program *run_module_program(Run *run, uint32_t index) {
   return module->is_sound ? &module->program : NULL;
 }
 
-// i386 code calls one of these to learn its own address.
-bool is_address_thunk(const char *name) {
-  return name && text_starts_with(text_of(name), "__x86.get_pc_thunk.");
-}
-
 // Without symbols, all of the executable's code counts.
 static void list_own_code(Run *run, RecordOptions *options) {
   VECTOR(AddressRange) ranges = {0};
   const Program *program = run->program;
   for (const Item *item = program->items.items; item < program->items.items + program->items.count;
        item++) {
-    if (!item->is_function || !item->is_own || is_address_thunk(item->name)) continue;
+    if (!item->is_function || !item->is_own) continue;
     VECTOR_PUSH_IN(&run->arena, &ranges, item->range);
     VECTOR_PUSH_IN(&run->arena, &ranges, item->cold);
   }

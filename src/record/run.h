@@ -55,9 +55,6 @@ typedef struct {
 // Remembered, so it is cheap to ask again. It lasts as long as the run.
 const Site *run_site(Run *run, Time time, uint64_t address);
 
-// Such a function counts as library code. `name` may be NULL.
-bool is_address_thunk(const char *name);
-
 // "main+39", "printf@plt", "fee"; or NULL.
 const char *run_address_name(Run *run, Time time, uint64_t address, Arena *arena);
 

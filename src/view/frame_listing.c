@@ -44,7 +44,7 @@ static const char *path_in(const FrameView *view, const DataType *type, uint64_t
 
 static const char *slot_name(const FrameView *view, const Access *access, int64_t offset) {
   const FrameSlot *slot = frame_slot_at(view->frame, offset);
-  if (!slot || slot->use == USE_PADDING) return NULL;
+  if (!slot || slot->use == USE_PADDING || (slot->use == USE_SAVED && !access->size)) return NULL;
   const char *label = slot_label(view, slot);
   if (slot->use != USE_VARIABLE) return label;
   const DataType *type = slot->names.count == 1 ? slot->type : NULL;
