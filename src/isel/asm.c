@@ -79,10 +79,15 @@ static void place_in_register(AsmStatement *statement, unsigned number) {
                       choose_asm_register(statement, operand, type)));
 }
 
+// Operands with one base share its register.
 static void place_in_memory(AsmStatement *statement, unsigned number) {
   McAsmOperand *place = &statement->places[number];
   statement->selector->rules->asm_address(statement->selector, statement->values[number], place);
-  if (mc_is_virtual(place->fixed.reg)) add_hidden(statement, number, place->fixed);
+  if (!mc_is_virtual(place->fixed.reg)) return;
+  for (unsigned i = 0; i < statement->hidden_count; i++)
+    if (statement->hidden[i].kind == MC_MEMORY && statement->hidden[i].reg == place->fixed.reg)
+      place->operand = (int8_t)i;
+  if (place->operand < 0) add_hidden(statement, number, place->fixed);
 }
 
 static void place_immediate(AsmStatement *statement, unsigned number) {

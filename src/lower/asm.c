@@ -8,6 +8,7 @@ typedef struct {
   const AsmStatement *source;
   SourceLoc loc;
   uint32_t count;
+  bool is_crowded; // so an operand that may be in memory goes there
   IrAsmOperand *operands;
   IrValue values[ASM_MOST_OPERANDS];
   Place outputs[ASM_MOST_OPERANDS];
@@ -81,6 +82,15 @@ static bool put_in_memory(Assembly *assembly, uint32_t index, const AsmConstrain
   return true;
 }
 
+// In a crowded statement, takes the integer registers from an operand that may be in memory.
+static bool gives_up_registers(const Assembly *assembly, const AsmConstraint *constraint,
+                               IrAsmOperand *operand) {
+  RegisterSet integers = operand->registers & assembly->rules->integer_registers;
+  if (!assembly->is_crowded || !constraint->allows_memory || !integers) return false;
+  operand->registers ^= integers;
+  return true;
+}
+
 static bool add_output(Assembly *assembly, uint32_t index, const AsmConstraint *constraint) {
   Lowering *lower = assembly->lower;
   const Expr *expr = assembly->source->operands[index].value;
@@ -94,6 +104,8 @@ static bool add_output(Assembly *assembly, uint32_t index, const AsmConstraint *
     return type_is_integer(expr->type) || refuse(assembly, index, "needs an integer");
   }
   operand->registers = allowed_registers(assembly, expr, constraint->registers);
+  if (constraint->is_input && expr->kind == EXPR_LOCAL)
+    gives_up_registers(assembly, constraint, operand);
   operand->type = choose_registers(assembly, expr->type, &operand->registers);
   if (!operand->type && place->bit_field) return refuse(assembly, index, "cannot take a bit-field");
   if (!operand->type) return put_in_memory(assembly, index, constraint, place->address);
@@ -145,9 +157,11 @@ static bool add_input(Assembly *assembly, uint32_t index, AsmConstraint *constra
   if (is_tied && !tie_to_output(assembly, index, constraint)) return false;
   operand->registers =
       is_tied ? constraint->registers : allowed_registers(assembly, expr, constraint->registers);
+  // The address of a copy takes no register.
+  bool needs_copy = gives_up_registers(assembly, constraint, operand) || expr_is_bit_field(expr);
   operand->type = choose_registers(assembly, expr->type, &operand->registers);
   bool may_be_immediate = constraint->allows_number && expr->kind == EXPR_INTEGER;
-  if (!operand->type && constraint->allows_memory && !may_be_immediate && !expr_is_bit_field(expr))
+  if (!operand->type && constraint->allows_memory && !may_be_immediate && !needs_copy)
     return put_in_memory(assembly, index, constraint, lower_address(lower, expr));
 
   IrValue value = lower_value(lower, expr);
@@ -163,6 +177,27 @@ static bool add_input(Assembly *assembly, uint32_t index, AsmConstraint *constra
     return put_in_memory(assembly, index, constraint, address_of_value(lower, value, expr->type));
   }
   return true;
+}
+
+// Whether the operands and clobbers may want more integer registers than a frame pointer leaves.
+static bool is_crowded(const Assembly *assembly) {
+  const Target *target = assembly->lower->options->target;
+  RegisterSet integers = assembly->rules->integer_registers;
+  int wanted = 0;
+  for (uint32_t i = 0; i < assembly->source->clobber_count; i++) {
+    int reg = assembly->rules->register_named(text_of(assembly->source->clobbers[i]));
+    wanted += reg >= 0 && integers & only(reg);
+  }
+  for (uint32_t i = 0; i < assembly->count; i++) {
+    const AsmOperand *operand = &assembly->source->operands[i];
+    AsmConstraint constraint;
+    if (!asm_parse_constraint(target, text_of(operand->constraint), &constraint)) return false;
+    if (constraint.registers & integers)
+      wanted += operand->value->type->size > target->pointer_size ? 2 : 1;
+    else
+      wanted += constraint.allows_memory;
+  }
+  return wanted >= __builtin_popcountll(integers);
 }
 
 static bool add_operand(Assembly *assembly, uint32_t index) {
@@ -314,6 +349,7 @@ void lower_asm(Lowering *lower, const Stmt *stmt) {
     diag_error(lower->diag, stmt->loc, "an asm has more than %d operands", ASM_MOST_OPERANDS);
     return;
   }
+  assembly.is_crowded = is_crowded(&assembly);
   assembly.operands = ARENA_ARRAY(lower->arena, IrAsmOperand, assembly.count);
   for (uint32_t i = 0; i < assembly.count; i++)
     if (!add_operand(&assembly, i)) return;

@@ -41,6 +41,18 @@ APART int crowded(int a, int b, int c, int d) {
   return a + b + c + d + e * f + g * h + i + three(i).b * e - f + g - h;
 }
 
+// Small code shares the ends of these two paths, but each call must still be followed by its own.
+APART Three three_more(int a) { return three(a + 3); }
+APART int either(int a, int b) {
+  Three result;
+  if (a) {
+    result = three(b);
+  } else {
+    result = three_more(b);
+  }
+  return result.a * result.b + result.c;
+}
+
 // Each of these values must be in one of the four registers that have a byte.
 APART void bytes(unsigned char *to, int a, int b, int c, int count) {
   for (int d = 0, e = 1; count--; a += b, b += c, c += d, d += e, e += a) {
@@ -68,6 +80,7 @@ int main(void) {
   CHECK_EQUAL(quick(1, 2, 3), 321);
   CHECK_EQUAL(in_registers(1, 2, 3, 4), 14);
   CHECK_EQUAL(crowded(1, 2, 3, 4), 38);
+  CHECK_EQUAL(either(1, 1) + either(0, 1), 31);
   unsigned char sums[6] = {0};
   bytes(sums, 1, 2, 3, 3);
   CHECK_EQUAL(sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5], 50);

@@ -19,6 +19,23 @@ __attribute__((noinline)) int any_six(int a, int b, int c, int d, int e, int f) 
   return a + b + c + d + e + f + table[3];
 }
 
+// With every register taken, an operand that may be in memory must go there.
+__attribute__((noinline)) int seven(int *p, int last) {
+  int result;
+  asm("addl %7, %%eax; addl %%edi, %%eax; addl %%eax, %1"
+      : "=a"(result), "+rm"(last)
+      : "0"(p[0]), "b"(p[1]), "c"(p[2]), "d"(p[3]), "S"(p[0]), "g"(p[3] + 1), "D"(p[2]), "g"(p[1]));
+  return result + last;
+}
+
+__attribute__((noinline)) int through_one_base(void) {
+  int a, b, c;
+  asm("movl %3, %0; movl %4, %1; movl %5, %2; addl %6, %2"
+      : "=&r"(a), "=&r"(b), "=&r"(c)
+      : "m"(table[0]), "m"(table[1]), "m"(table[2]), "m"(table[3]));
+  return a + b + c;
+}
+
 int main(void) {
   volatile unsigned large = 0x80000001;
   unsigned long long product;
@@ -52,5 +69,7 @@ taken:
   asm("addb %2, %1; addb %3, %1; movb %1, %0" : "=q"(d), "+r"(a) : "r"(b), "q"(c));
   CHECK_EQUAL(d, 6);
   CHECK_EQUAL(six_arguments(table), 16);
+  CHECK_EQUAL(seven(table, 10), 28);
+  CHECK_EQUAL(through_one_base(), 10);
   CHECK_EQUAL(any_six(1, 2, 3, 4, 5, 6), 46);
 }

@@ -180,20 +180,18 @@ static bool has_popping_callee(const IrFunction *source) {
   return false;
 }
 
-// The allocator may have put moves behind the call, and those count on the stack pointer too.
+// This comes straight after the call, as even the moves that save its result count on the stack
+// pointer.
 static void reclaim_popped_bytes(Frame *frame) {
   McFunction *function = frame->cursor.function;
   for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
-    McInst *call = NULL;
     for (McInst *inst = mc_block(function, id)->first; inst; inst = inst->next) {
-      if (inst->traits & MC_CALL) call = inst;
-      if (inst->opcode != X86_RECLAIM_STACK) continue;
-      REQUIRE(call);
-      frame->cursor = (Cursor){function, id, call->next, call->loc};
-      note_depth(frame, frame->full_depth - inst->immediate.addend);
-      add_with_number(frame, X86_SUB, word(frame, X86_RSP), inst->immediate.addend);
+      int64_t popped = inst->opcode == X86_CALL ? *x86_popped_size(inst) : 0;
+      if (!popped) continue;
+      frame->cursor = (Cursor){function, id, inst->next, inst->loc};
+      note_depth(frame, frame->full_depth - popped);
+      add_with_number(frame, X86_SUB, word(frame, X86_RSP), popped);
       note_depth(frame, frame->full_depth);
-      mc_remove(mc_block(function, id), inst);
     }
   }
 }

@@ -141,7 +141,7 @@ void select_call(Selector *selector, IrValue value) {
   IrValue results[ABI_MOST_RESULTS];
   finish_call(selector, call, value, jumps, results);
   if (jumps) return;
-  if (abi->popped_size) emit0(selector, X86_RECLAIM_STACK, 0)->immediate.addend = abi->popped_size;
+  *x86_popped_size(call) = abi->popped_size;
   for (unsigned i = 0; i < abi->result_count && is_x87(abi->results[i]); i++) {
     if (results[i])
       x87_pop_as(selector, results[i]);

@@ -12,11 +12,14 @@ enum {
   X86_TLS_CALL = MC_FIRST_TARGET_PSEUDO,
 
   // Puts the GOT's address in its operand, and changes the flags.
-  X86_FIND_GOT,
-
-  // The call before this popped `immediate` bytes, which the frame must take back at once.
-  X86_RECLAIM_STACK
+  X86_FIND_GOT
 };
+
+// How many bytes of its arguments a callee pops. It is kept in the value that the call's operand
+// leaves unused.
+static inline int64_t *x86_popped_size(McInst *call) {
+  return call->operands[0].kind == MC_TARGET ? &call->displacement.addend : &call->immediate.addend;
+}
 
 enum { X86_PAGE_SIZE = 4096 };
 
