@@ -109,7 +109,7 @@ bool promote_slots(Pass *pass) {
     if (variable->stays) continue;
     IrSlot *slot = &function->slots.items[i];
     if (slot->name && slot->size) explain(pass, slot, variable);
-    slot->is_piece |= slot->size != mt_size(variable->type);
+    slot->is_piece |= slot->size > mt_size(variable->type);
     slot->size = 0;
     if (!variable->first) continue;
     if (!ssa) ssa = ssa_new(pass);
