@@ -57,8 +57,8 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/uni
 # vitro-cc finds these relative to itself.
 SUPPORT := $(BUILD)/lib/vitro
 HEADERS := $(patsubst %,$(SUPPORT)/%,$(wildcard include/*.h include/*/*.h))
-RUNTIME_TARGETS ?= x86_64
-RUNTIME := $(foreach name,rt unwind,$(RUNTIME_TARGETS:%=$(SUPPORT)/%/libvitro-$(name).a))
+TARGETS := x86_64 i386 aarch64
+RUNTIME := $(foreach name,rt unwind,$(TARGETS:%=$(SUPPORT)/%/libvitro-$(name).a))
 RUNTIME_FLAGS := -O2 -fPIC -ffreestanding -Isrc -Wall -Wextra
 
 all: toolchain $(if $(CAN_INSPECT),$(INSPECTION_PROGRAMS))

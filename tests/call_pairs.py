@@ -4,15 +4,18 @@ import random
 from dataclasses import dataclass, field
 
 INTEGERS = {"signed char": 8, "unsigned char": 8, "short": 16, "unsigned short": 16, "int": 32,
-            "unsigned": 32, "long": 64, "unsigned long": 64, "__int128": 128,
+            "unsigned": 32, "long long": 64, "unsigned long long": 64, "__int128": 128,
             "unsigned __int128": 128}
 REALS = ["float", "double", "long double", "_Float128"]
-COMPLEX_PARTS = ["float", "double", "long double", "int", "signed char", "long"]
-LANES = {"signed char": 1, "short": 2, "int": 4, "long": 8, "float": 4, "double": 8}
+COMPLEX_PARTS = ["float", "double", "long double", "int", "signed char", "long long"]
+LANES = {"signed char": 1, "short": 2, "int": 4, "long long": 8, "float": 4, "double": 8}
 
 # Small members make small structs, which are the ones that travel in registers.
-COMMON = ["signed char", "short", "int", "long", "float", "float", "double", "_Bool"]
+COMMON = ["signed char", "short", "int", "long long", "float", "float", "double", "_Bool"]
 PROMOTED = ("_Bool", "signed char", "unsigned char", "short", "unsigned short", "float")
+
+CONVENTIONS = ["", "", "", "stdcall", "fastcall", "thiscall", "regparm(1)", "regparm(2)",
+               "regparm(3)", "regparm(3), stdcall"]
 
 PRELUDE = """#include <stdarg.h>
 #include <stdio.h>
@@ -32,8 +35,10 @@ class Type:
 
 
 class Generator:
-    def __init__(self, seed):
+    def __init__(self, seed, target):
         self.random = random.Random(seed)
+        self.target = target
+        self.integers = [name for name in INTEGERS if target != "i386" or INTEGERS[name] < 128]
         self.declarations = []
 
     def chance(self, probability):
@@ -45,7 +50,7 @@ class Generator:
         return Type(name, leaves)
 
     def scalar(self):
-        name = self.random.choice(COMMON if self.chance(0.7) else [*INTEGERS, *REALS])
+        name = self.random.choice(COMMON if self.chance(0.7) else [*self.integers, *REALS])
         return Type(name, [("@", name, INTEGERS.get(name))])
 
     def complex(self):
@@ -56,11 +61,25 @@ class Generator:
     def vector(self):
         lane = self.random.choice(list(LANES))
         size = max(self.random.choice([2, 4, 8, 8, 16, 16, 32, 64]), LANES[lane])
+        if self.target == "i386" and size == 8:
+            size = 16  # gcc would use MMX registers
         lanes = sorted({0, size // LANES[lane] // 2, size // LANES[lane] - 1})
         return self.define(f"{lane} __attribute__((vector_size({size})))",
                            [(f"@[{i}]", lane, INTEGERS.get(lane)) for i in lanes])
 
+    def uniform_record(self):
+        """A few of one floating or vector type, which AArch64 passes in vector registers."""
+        real = self.random.choice(REALS)
+        inner = self.vector() if self.chance(0.3) else Type(real, [("@", real, None)])
+        names = [f"m{i}" for i in range(self.random.randint(1, 5))]
+        extra = self.random.choice(["", "", "", "int : 0;", "struct {} none;", "float none[0];"])
+        return self.define(f"struct {{ {inner.name} {', '.join(names)}; {extra} }}",
+                           [leaf for name in names for leaf in inner.within(f".{name}")])
+
     def member(self, name, depth):
+        if self.chance(0.03):
+            kind = self.random.choice(list(INTEGERS)[:8])
+            return f"{kind} : {self.random.choice([0, 3])};", []
         if self.chance(0.15):
             kind = self.random.choice(list(INTEGERS)[:8])
             bits = self.random.randint(1, INTEGERS[kind])
@@ -87,7 +106,7 @@ class Generator:
 
     def type(self, depth=0):
         if depth < 3 and self.chance(0.2 if depth else 0.55):
-            return self.record(depth)
+            return self.uniform_record() if self.chance(0.2) else self.record(depth)
         return self.random.choices([self.scalar, self.complex, self.vector], [8, 1, 1])[0]()
 
     def literal(self, name, bits):
@@ -98,6 +117,8 @@ class Generator:
         value = self.random.getrandbits(bits)
         if not name.startswith("unsigned") and value >> (bits - 1):
             value += 2**128 - 2**bits
+        if bits < 128:
+            return f"({name}){value % 2**64}u"
         return f"({name})((unsigned __int128){value >> 64}u << 64 | {value % 2**64}u)"
 
     def value(self, kind, variable):
@@ -109,7 +130,7 @@ class Generator:
 
     def parameters(self):
         # A run of one kind of scalar uses up the registers of that kind.
-        filler = self.random.choice(["long", "double"])
+        filler = self.random.choice(["long long", "double"])
         kinds = [Type(filler, [("@", filler, INTEGERS.get(filler))])] * self.random.randint(0, 8)
         return kinds * self.chance(0.4) + [self.type() for _ in range(self.random.randint(1, 6))]
 
@@ -123,6 +144,8 @@ class Generator:
         result = self.type()
         words = [f"{kind.name} a{i}" for i, kind in enumerate(kinds[:named])]
         prototype = f"{result.name} {name}({', '.join(words + ['...'] * bool(named))})"
+        if self.target == "i386":
+            prototype = f"__attribute__(({self.random.choice(CONVENTIONS)})) {prototype}"
         callee = [f"va_list list; va_start(list, a{named - 1});"] if named else []
         caller = []
         for i, kind in enumerate(kinds):
@@ -138,9 +161,9 @@ class Generator:
         return prototype, "\n".join(callee), "\n".join(caller)
 
 
-def generate(seed, count):
+def generate(seed, count, target="x86_64"):
     """Returns the text of a caller, which has main, and of its `count` callees."""
-    generator = Generator(seed)
+    generator = Generator(seed, target)
     pairs = [generator.pair(f"f{i}") for i in range(count)]
     head = PRELUDE + "\n".join(generator.declarations) + "\n"
     callees = "".join(f"{prototype} {{\n{body}\n}}\n" for prototype, body, _ in pairs)

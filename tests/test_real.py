@@ -7,7 +7,7 @@ class Reals(support.TestCase):
     def test_properties(self):
         # gcc builds this whichever compiler built Vitro: its arithmetic is the oracle.
         base = support.ROOT / "src" / "base"
-        sources = [base / f"{name}.c" for name in ("real", "real_text", "buffer", "base")]
+        sources = [base / f"{name}.c" for name in ("real", "real_text", "buffer", "base", "heap")]
         sanitizers = ["-fsanitize=address,undefined"] if support.SANITIZED else []
         self.command("gcc", "-O1", "-D_GNU_SOURCE", "-I", base.parent, *sanitizers, *sources,
                      support.TESTS / "runtime" / "real_properties.c", "-lm", "-o", "properties")

@@ -179,7 +179,7 @@ const Expr *size_of(Parser *parser, const Type *type, SourceLoc loc) {
 }
 
 uint64_t alignment_of_expression(const Expr *expr) {
-  unsigned alignment_log2 = expr->type->alignment_log2;
+  unsigned alignment_log2 = preferred_alignment_log2(expr->type);
   if (expr->kind == EXPR_LOCAL)
     alignment_log2 = expr->local->alignment_log2;
   else if (expr->kind == EXPR_MEMBER)

@@ -22,6 +22,7 @@ typedef enum __attribute__((packed)) {
   ATTRIBUTE_DESTRUCTOR,
   ATTRIBUTE_ERROR,
   ATTRIBUTE_FALLTHROUGH,
+  ATTRIBUTE_FASTCALL,
   ATTRIBUTE_FORMAT,
   ATTRIBUTE_FORMAT_ARG,
   ATTRIBUTE_GNU_INLINE,
@@ -39,13 +40,16 @@ typedef enum __attribute__((packed)) {
   ATTRIBUTE_OPTIMIZE,
   ATTRIBUTE_PACKED,
   ATTRIBUTE_PURE,
+  ATTRIBUTE_REGPARM,
   ATTRIBUTE_RETAIN,
   ATTRIBUTE_RETURNS_TWICE,
   ATTRIBUTE_SECTION,
   ATTRIBUTE_SENTINEL,
   ATTRIBUTE_STACK_PROTECT,
+  ATTRIBUTE_STDCALL,
   ATTRIBUTE_SYMVER,
   ATTRIBUTE_TARGET,
+  ATTRIBUTE_THISCALL,
   ATTRIBUTE_TLS_MODEL,
   ATTRIBUTE_TRANSPARENT_UNION,
   ATTRIBUTE_UNAVAILABLE,
@@ -60,6 +64,9 @@ typedef enum __attribute__((packed)) {
 } AttributeKind;
 
 #define ATTRIBUTE_BIT(name) ((uint64_t)1 << ATTRIBUTE_##name)
+#define CONVENTION_ATTRIBUTES                                                                      \
+  (ATTRIBUTE_BIT(FASTCALL) | ATTRIBUTE_BIT(REGPARM) | ATTRIBUTE_BIT(STDCALL) |                     \
+   ATTRIBUTE_BIT(THISCALL))
 
 // The arguments of one attribute. A list of strings or numbers makes one record for each.
 typedef struct AttributeValue {
@@ -121,13 +128,17 @@ static inline void parse_attributes(Parser *parser, Attributes *attributes) {
   while (at_attribute(parser)) parse_attribute_list(parser, attributes);
 }
 
+// What regparm, stdcall and their like ask for. They mean nothing but on i386.
+uint8_t requested_convention(Parser *parser, const Attributes *attributes);
+
 const Type *change_type_by_attributes(Parser *parser, const Type *type,
                                       const Attributes *attributes);
 
 // Applies those that change the type of whatever is declared.
 static inline const Type *declared_type(Parser *parser, const Type *type,
                                         const Attributes *attributes) {
-  uint64_t changing = ATTRIBUTE_BIT(MODE) | ATTRIBUTE_BIT(VECTOR_SIZE) | ATTRIBUTE_BIT(NO_RETURN);
+  uint64_t changing = ATTRIBUTE_BIT(MODE) | ATTRIBUTE_BIT(VECTOR_SIZE) | ATTRIBUTE_BIT(NO_RETURN) |
+                      CONVENTION_ATTRIBUTES;
   if (LIKELY(!(attributes->present & changing))) return type;
   return change_type_by_attributes(parser, type, attributes);
 }

@@ -3,6 +3,7 @@
 
 #include "c/attribute.h"
 #include "c/typing.h"
+#include "target/abi.h"
 
 static unsigned integer_mode_size(const Parser *parser, const char *mode) {
   static const char names[][4] = {"QI", "HI", "SI", "DI", "TI"};
@@ -22,7 +23,10 @@ static const Type *scalar_of_mode(Parser *parser, const char *mode, bool is_unsi
   if (size) return integer_of_size(parser, size, is_unsigned);
   const char *letter = strlen(mode) == 2 ? strchr(real_letters, mode[0]) : NULL;
   if (!letter) return NULL;
-  const Type *real = basic_type(parser, reals[letter - real_letters]);
+  bool has_x87 = target_is_x86(parser->target);
+  if (*letter == 'X' && !has_x87) return NULL;
+  const Type *real = basic_type(parser, *letter == 'T' && !has_x87 ? TYPE_LONG_DOUBLE
+                                                                   : reals[letter - real_letters]);
   if (mode[1] == 'C') return complex_of(parser, real);
   return mode[1] == 'F' ? real : NULL;
 }
@@ -76,12 +80,38 @@ static const Type *never_returning(Parser *parser, const Type *type) {
   return copy;
 }
 
+uint8_t requested_convention(Parser *parser, const Attributes *attributes) {
+  if (parser->target != &target_i386) return 0;
+  if (has_attribute(attributes, ATTRIBUTE_FASTCALL)) return CONVENTION_FASTCALL;
+  if (has_attribute(attributes, ATTRIBUTE_THISCALL)) return CONVENTION_THISCALL;
+  Convention convention = has_attribute(attributes, ATTRIBUTE_STDCALL) ? CONVENTION_CALLEE_POPS : 0;
+  const AttributeValue *count = find_attribute(attributes, ATTRIBUTE_REGPARM);
+  if (!count) return convention;
+  if (count->number <= CONVENTION_REGISTER_COUNT) return convention | count->number;
+  report_warning(parser, WARN_ATTRIBUTES, count->loc,
+                 "argument to 'regparm' attribute larger than 3");
+  return convention;
+}
+
+static const Type *with_convention(Parser *parser, const Type *type, Convention convention) {
+  if (type_is_pointer(type) && type_is_function(type->base))
+    return type_rebased(parser, type, with_convention(parser, type->base, convention));
+  if (!type_is_function(type)) return type;
+  Type *copy = type_copy(parser, type);
+  copy->plain = copy;
+  copy->typedef_name = NULL;
+  copy->convention |= convention;
+  return copy;
+}
+
 const Type *change_type_by_attributes(Parser *parser, const Type *type,
                                       const Attributes *attributes) {
   const AttributeValue *mode = find_attribute(attributes, ATTRIBUTE_MODE);
   const AttributeValue *size = find_attribute(attributes, ATTRIBUTE_VECTOR_SIZE);
   if (mode) type = type_with_mode(parser, type, mode);
   if (size) type = vectorize(parser, type, size);
+  Convention convention = requested_convention(parser, attributes);
+  if (convention) type = with_convention(parser, type, convention);
   return has_attribute(attributes, ATTRIBUTE_NO_RETURN) ? never_returning(parser, type) : type;
 }
 

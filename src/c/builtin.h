@@ -78,4 +78,15 @@ typedef enum __attribute__((packed)) {
   BUILTIN_COUNT
 } Builtin;
 
+// The last argument of an atomic builtin: C's memory orders, and that of the __sync builtins.
+enum {
+  ORDER_RELAXED,
+  ORDER_CONSUME,
+  ORDER_ACQUIRE,
+  ORDER_RELEASE,
+  ORDER_ACQ_REL,
+  ORDER_SEQ_CST,
+  ORDER_FULL_BARRIER
+};
+
 #endif

@@ -4,8 +4,6 @@
 #include "c/builtin_call.h"
 #include "c/expression.h"
 
-enum { ORDER_RELEASE = 3, ORDER_SEQ_CST = 5 };
-
 static const Expr *convert_argument(const BuiltinCall *call, uint32_t index, const Type *type) {
   Use use = {USE_ARGUMENT, index + 1, call->name};
   return convert_for(call->parser, call->arguments[index], type, use);
@@ -35,6 +33,20 @@ static const Expr *atomic_node(const BuiltinCall *call, Builtin builtin, const T
 
 // ---- Operands by value
 
+// One order that is as strong as those for success and for failure. A strong exchange does for a
+// weak one, so the argument before them is not needed.
+static const Expr *exchange_order(const BuiltinCall *call) {
+  const Expr *success = order_argument(call, call->count - 2);
+  const Expr *failure = order_argument(call, call->count - 1);
+  if (success->kind != EXPR_INTEGER || failure->kind != EXPR_INTEGER) {
+    const Expr *strongest = int_constant(call->parser, ORDER_SEQ_CST, call->loc);
+    return sequence(call->parser, sequence(call->parser, success, failure), strongest);
+  }
+  if (success->value == ORDER_RELEASE && failure->value && failure->value < ORDER_RELEASE)
+    return int_constant(call->parser, ORDER_ACQ_REL, call->loc);
+  return success->value >= failure->value ? success : failure;
+}
+
 static const Expr *make_direct(const BuiltinCall *call, const Type *type) {
   Builtin builtin = call->info->operation;
   const Expr *arguments[4] = {call->arguments[0]};
@@ -47,8 +59,8 @@ static const Expr *make_direct(const BuiltinCall *call, const Type *type) {
     arguments[count] = operand_argument(call, count, type);
     count++;
   }
-  // A strong exchange does for a weak one, and the order of success for that of failure.
-  arguments[count] = order_argument(call, count + (builtin == BUILTIN_ATOMIC_COMPARE_EXCHANGE));
+  arguments[count] = builtin == BUILTIN_ATOMIC_COMPARE_EXCHANGE ? exchange_order(call)
+                                                                : order_argument(call, count);
   return atomic_node(call, builtin, type, arguments, count + 1);
 }
 
@@ -58,7 +70,7 @@ static const Expr *make_sync(const BuiltinCall *call, const Type *type) {
   const Expr *arguments[] = {
       call->arguments[0],
       is_release ? small_integer(parser, type, 0, call->loc) : operand_argument(call, 1, type),
-      int_constant(parser, is_release ? ORDER_RELEASE : ORDER_SEQ_CST, call->loc)};
+      int_constant(parser, is_release ? ORDER_RELEASE : ORDER_FULL_BARRIER, call->loc)};
   return atomic_node(call, call->info->operation, type, arguments, COUNT_OF(arguments));
 }
 
@@ -69,7 +81,7 @@ static const Expr *make_sync_compare(const BuiltinCall *call, const Type *type) 
   const Expr *expected = operand_argument(call, 1, type);
   if (gives_bool) expected = save_value(parser, expected, &setup);
   const Expr *arguments[] = {call->arguments[0], expected, operand_argument(call, 2, type),
-                             int_constant(parser, ORDER_SEQ_CST, call->loc)};
+                             int_constant(parser, ORDER_FULL_BARRIER, call->loc)};
   const Expr *old = atomic_node(call, BUILTIN_ATOMIC_COMPARE_SWAP, type, arguments, 4);
   if (!gives_bool) return old;
   const Expr *is_equal = binary_operation(parser, EXPR_EQUAL, old, expected, call->loc);

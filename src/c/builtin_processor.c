@@ -1,8 +1,9 @@
-// The builtins of x86: a few single instructions, and questions about the running processor, which
+// The builtins that are a few single instructions, and the questions about a running x86, which
 // are answered from the tables that the runtime fills in.
 #include "c/builtin_call.h"
 #include "c/entity.h"
 #include "c/expression.h"
+#include "target/inline_asm.h"
 #include "target/x86_cpu_model.h"
 
 enum { WORD_BITS = 32 };
@@ -43,7 +44,6 @@ static const Expr *test_feature(Parser *parser, unsigned number, SourceLoc loc) 
 // ({ asm(...); result; })
 static const Expr *make_asm(Parser *parser, AsmStatement assembly, const Expr *result,
                             SourceLoc loc) {
-
   Stmt *stmt = ARENA_NEW(parser->tree, Stmt);
   *stmt = (Stmt){.kind = STMT_ASM,
                  .loc = loc,
@@ -59,12 +59,23 @@ static const Expr *make_asm(Parser *parser, AsmStatement assembly, const Expr *r
 
 static const Expr *make_instruction(const BuiltinCall *call) {
   static const char *const memory[] = {"memory"};
-  static const char *const preserved[] = {"rbx", "r12", "r13", "r14", "r15"};
-  AsmStatement assembly = {TEXT(""), .clobbers = preserved, .clobber_count = COUNT_OF(preserved)};
-  if (call->info->form == FORM_INSTRUCTION)
-    assembly = (AsmStatement){text_of(call->info->name + strlen("ia32_")), .clobbers = memory,
-                              .clobber_count = 1};
+  AsmStatement assembly = {text_of(call->info->name + strlen("ia32_")), .clobbers = memory,
+                           .clobber_count = 1};
   return make_asm(call->parser, assembly, NULL, call->loc);
+}
+
+// A function saves the registers that an asm in it spoils.
+static const Expr *make_register_saving(Parser *parser, SourceLoc loc) {
+  AsmStatement assembly = {.text = TEXT("")};
+  StringVector names = {0};
+  for (const char *name = parser->target->inline_asm->preserved_registers; *name;) {
+    size_t length = strcspn(name, " ");
+    VECTOR_PUSH_IN(parser->tree, &names, arena_string(parser->tree, name, length));
+    name += length + (name[length] == ' ');
+  }
+  assembly.clobbers = names.items;
+  assembly.clobber_count = names.count;
+  return make_asm(parser, assembly, NULL, loc);
 }
 
 static AsmOperand output_operand(Parser *parser, const char *constraint, const Type *type,
@@ -88,7 +99,8 @@ static const Expr *make_time_stamp(Parser *parser, SourceLoc loc) {
 static const Expr *make_thread_pointer(Parser *parser, SourceLoc loc) {
   AsmOperand *pointer = ARENA_NEW(parser->tree, AsmOperand);
   *pointer = output_operand(parser, "=r", parser->types.void_pointer, loc);
-  AsmStatement assembly = {TEXT("mov {%%fs:0, %0|%0, fs:[0]}"), pointer, .output_count = 1};
+  AsmStatement assembly = {text_of(parser->target->inline_asm->read_thread_pointer), pointer,
+                           .output_count = 1};
   return make_asm(parser, assembly, pointer->value, loc);
 }
 
@@ -98,7 +110,8 @@ const Expr *make_processor_builtin(const BuiltinCall *call) {
   BuiltinForm form = call->info->form;
   if (form == FORM_THREAD_POINTER) return make_thread_pointer(parser, loc);
   if (form == FORM_TIME_STAMP) return make_time_stamp(parser, loc);
-  if (form >= FORM_INSTRUCTION) return make_instruction(call);
+  if (form == FORM_SAVE_REGISTERS) return make_register_saving(parser, loc);
+  if (form == FORM_INSTRUCTION) return make_instruction(call);
   if (form == FORM_CPU_INIT)
     return call_runtime(parser, "__cpu_indicator_init", void_type(parser), NULL, 0, loc);
   Text name;

@@ -52,15 +52,21 @@ static Match match_atomic(Text name) {
   return (Match){match.info + 1, match.kind};
 }
 
-static Match match_builtin(Text name) {
+static bool exists_on(const Target *target, const BuiltinInfo *info) {
+  if (info->form >= FORM_CPU_INIT && info->form <= FORM_TIME_STAMP) return target_is_x86(target);
+  return target->has_int128 || info->signature[0] != 'Q';
+}
+
+static Match match_builtin(const Target *target, Text name) {
   if (is_atomic_name(name)) return match_atomic(name);
   if (!is_builtin_name(name)) return (Match){0};
   size_t prefix = strlen("__builtin_");
-  return match_name((Text){name.bytes + prefix, name.length - prefix});
+  Match match = match_name((Text){name.bytes + prefix, name.length - prefix});
+  return match.info && exists_on(target, match.info) ? match : (Match){0};
 }
 
-bool c_has_builtin(Text name) {
-  if (is_builtin_name(name)) return match_builtin(name).info;
+bool c_has_builtin(const Target *target, Text name) {
+  if (is_builtin_name(name)) return match_builtin(target, name).info;
   const BuiltinInfo *info = match_name(name).info;
   return info && (info->traits & IN_LIBRARY);
 }
@@ -115,7 +121,7 @@ static const Type *type_of_letter(Parser *parser, char letter, TypeKind suffix,
     return pointer_to(parser, basic_type(parser, TYPE_CHAR));
   case 'S':
     return pointer_to_const(parser, TYPE_CHAR);
-  case 'a':
+  case 'a': // a va_list as an argument; 'A' is the address of its contents
     if (!type_is_array(parser->types.va_list)) return parser->types.va_list;
     return pointer_to(parser, list_contents(parser));
   case 'A':
@@ -142,7 +148,7 @@ static const Type *prototype_of(Parser *parser, Match match) {
 
 bool bind_builtin(Parser *parser, Identifier *name) {
   if (name->binding) return symbol_of(name)->kind == SYMBOL_BUILTIN;
-  Match match = match_builtin(identifier_text(name));
+  Match match = match_builtin(parser->target, identifier_text(name));
   if (!match.info) return false;
   const Type *type = match.info->form < FORM_CLASSIFY ? prototype_of(parser, match) : NULL;
   Symbol *symbol = symbol_new(&parser->unit, SYMBOL_BUILTIN, name, type, 0);

@@ -190,6 +190,25 @@ static bool starts_parameter_list(Reader *reader) {
 
 static void read_pointers(Reader *reader);
 
+// In "(__attribute__((stdcall)) *name)(int)" the convention is that of the list after the group.
+// `outer` are the attributes that were present before it.
+static void read_group(Reader *reader, uint64_t outer) {
+  Parser *parser = reader->parser;
+  Attributes *attributes = &reader->declarator->attributes;
+  Attributes own = {attributes->present & ~outer & CONVENTION_ATTRIBUTES, attributes->values};
+  attributes->present &= ~own.present;
+  enter_nesting(parser);
+  read_pointers(reader);
+  leave_nesting(parser);
+  expect(parser, TOKEN_RIGHT_PAREN);
+  if (!own.present || peek(parser) != TOKEN_LEFT_PAREN) {
+    attributes->present |= own.present;
+    return;
+  }
+  parse_parameter_list(parser, advance(parser).loc);
+  VECTOR_LAST(&parser->derivations).function->convention = requested_convention(parser, &own);
+}
+
 static void read_direct_declarator(Reader *reader) {
   Parser *parser = reader->parser;
   Declarator *declarator = reader->declarator;
@@ -199,14 +218,11 @@ static void read_direct_declarator(Reader *reader) {
     declarator->name = identifier_of(parser->identifiers, advance(parser));
   } else if (accept(parser, TOKEN_LEFT_PAREN)) {
     count_step(reader);
-    if (starts_parameter_list(reader)) {
+    uint64_t outer = declarator->attributes.present;
+    if (starts_parameter_list(reader))
       parse_parameter_list(parser, loc);
-    } else {
-      enter_nesting(parser);
-      read_pointers(reader);
-      leave_nesting(parser);
-      expect(parser, TOKEN_RIGHT_PAREN);
-    }
+    else
+      read_group(reader, outer);
   } else if (reader->use == DECLARES_NAME) {
     syntax_error(parser, "identifier or '('");
   }

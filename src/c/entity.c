@@ -231,7 +231,7 @@ static Definition definition_of(const Parser *parser, const Symbol *entity) {
 static void describe_variable(const Parser *parser, Global *global, const Symbol *entity) {
   const Type *type = entity->type;
   global->size = MAX(global->size, type->size);
-  global->alignment_log2 = type->alignment_log2;
+  global->alignment_log2 = preferred_alignment_log2(type);
   uint64_t placing = ATTRIBUTE_BIT(ALIGNED) | ATTRIBUTE_BIT(SECTION);
   if (global->definition && type_is_array(type) && type->size >= ARRAY_ALIGNMENT &&
       !(entity->attributes.present & placing))

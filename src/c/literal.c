@@ -7,8 +7,9 @@ static const Type *bit_precise_type(Parser *parser, Wide value, bool is_unsigned
   unsigned width = 1;
   while (width < 128 && value >> width) width++;
   width += !is_unsigned;
-  if (width <= BIT_INT_WIDTH_LIMIT) return bit_int_type(parser, width, is_unsigned);
-  report_error(parser, loc, "integer constant is too large for '_BitInt(%d)'", BIT_INT_WIDTH_LIMIT);
+  if (width <= widest_integer(parser->target)) return bit_int_type(parser, width, is_unsigned);
+  report_error(parser, loc, "integer constant is too large for '_BitInt(%u)'",
+               widest_integer(parser->target));
   return int_type(parser);
 }
 

@@ -154,6 +154,7 @@ static Local *unnumbered_local(Arena *arena, const Identifier *name, const Type 
 
 Local *local_new(Parser *parser, const Identifier *name, const Type *type, SourceLoc loc) {
   Local *local = unnumbered_local(parser->tree, name, type, loc);
+  local->alignment_log2 = preferred_alignment_log2(type);
   local->index = parser->locals.count;
   VECTOR_PUSH(&parser->locals, local);
   return local;

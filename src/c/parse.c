@@ -9,9 +9,10 @@ static void predefine_type(Parser *parser, const char *spelling, const Type *typ
 
 static void predefine_types(Parser *parser) {
   predefine_type(parser, "__builtin_va_list", parser->types.va_list);
-  predefine_type(parser, "__float128", basic_type(parser, TYPE_FLOAT128));
-  if (parser->target->long_double_type == MT_F80)
+  if (target_is_x86(parser->target)) {
+    predefine_type(parser, "__float128", basic_type(parser, TYPE_FLOAT128));
     predefine_type(parser, "__float80", basic_type(parser, TYPE_LONG_DOUBLE));
+  }
   if (!parser->target->has_int128) return;
   predefine_type(parser, "__int128_t", basic_type(parser, TYPE_INT128));
   predefine_type(parser, "__uint128_t", basic_type(parser, TYPE_UNSIGNED_INT128));

@@ -54,7 +54,7 @@ const Type *parser_basic_type(const Parser *parser, TypeKind kind);
 const char *parser_type_name(Parser *parser, const Type *type);
 
 // The answers to __has_builtin, __has_attribute and __has_c_attribute.
-bool c_has_builtin(Text name);
+bool c_has_builtin(const Target *target, Text name);
 long c_has_attribute(Text scope, Text name);
 long c_has_standard_attribute(Text scope, Text name);
 

@@ -115,8 +115,9 @@ static const Type *parse_bit_int(Parser *parser, SourceLoc loc) {
   if (!width) return error_type(parser);
   if (integer_is_negative(width) || expr_is_zero(width))
     report_error(parser, loc, "'_BitInt' argument is not a positive integer constant expression");
-  else if (integer_value(width) > BIT_INT_WIDTH_LIMIT)
-    report_error(parser, loc, "'_BitInt' wider than %d bits is not supported", BIT_INT_WIDTH_LIMIT);
+  else if (integer_value(width) > widest_integer(parser->target))
+    report_error(parser, loc, "'_BitInt' wider than %u bits is not supported",
+                 widest_integer(parser->target));
   else
     return bit_int_type(parser, width->value, false);
   return error_type(parser);
@@ -224,6 +225,8 @@ static void parse_keyword_specifier(Parser *parser, Specifiers *specifiers, Type
       words->qualifiers |= keyword_qualifier(keyword.kind);
     break;
   case KEYWORD_VOID ... KEYWORD_FLOAT128:
+    if (UNLIKELY(keyword.kind == KEYWORD_INT128 && !parser->target->has_int128))
+      report_error(parser, loc, "'__int128' is not supported on this target");
     set_base(parser, words, basic_type(parser, bases[keyword.kind - KEYWORD_VOID]), false, loc);
     break;
   case KEYWORD_SHORT:

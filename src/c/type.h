@@ -190,4 +190,15 @@ static inline uint64_t type_alignment(const Type *type) {
   return (uint64_t)1 << type->alignment_log2;
 }
 
+// What a variable gets, and __alignof__ gives. It is more than a member gets only on i386, for the
+// scalars of eight bytes.
+static inline unsigned preferred_alignment_log2(const Type *type) {
+  enum { EIGHT_LOG2 = 3 };
+  const Type *part = type;
+  while (part->kind == TYPE_ARRAY || part->kind == TYPE_COMPLEX) part = part->base;
+  bool has_eight = part->machine_type && part->size == 1 << EIGHT_LOG2;
+  return has_eight && !type->has_user_alignment ? MAX(EIGHT_LOG2, type->alignment_log2)
+                                                : type->alignment_log2;
+}
+
 #endif

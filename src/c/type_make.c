@@ -243,19 +243,22 @@ const Type *complex_of(Parser *parser, const Type *part) {
   return intern(parser, type);
 }
 
-static Type vector_shape(const Type *lane, uint64_t length) {
+static Type vector_shape(const Parser *parser, const Type *lane, uint64_t length) {
   Type type = {.kind = TYPE_VECTOR, .base = lane->plain, .length = length};
   uint64_t size = length * lane->size;
-  set_size(&type, size, MIN(size, (uint64_t)1 << ALIGNMENT_LOG2_LIMIT));
+  uint64_t most = target_is_x86(parser->target) ? (uint64_t)1 << ALIGNMENT_LOG2_LIMIT
+                                                : parser->target->max_alignment;
+  set_size(&type, size, MIN(size, most));
   return type;
 }
 
 const Type *vector_of(Parser *parser, const Type *lane, uint64_t length) {
-  return intern(parser, vector_shape(lane, length));
+  return intern(parser, vector_shape(parser, lane, length));
 }
 
 const Type *lane_mask_of(Parser *parser, const Type *vector) {
-  Type type = vector_shape(integer_of_size(parser, vector->base->size, false), vector->length);
+  Type type =
+      vector_shape(parser, integer_of_size(parser, vector->base->size, false), vector->length);
   type.is_lane_mask = true;
   return intern(parser, type);
 }
@@ -271,8 +274,9 @@ static Type bit_int_shape(const Parser *parser, unsigned width, bool is_unsigned
 
 const Type *bit_int_type(Parser *parser, unsigned width, bool is_unsigned) {
   Type type = bit_int_shape(parser, width, is_unsigned);
-  // The psABI sees a wide one as a struct of 64-bit pieces.
-  set_size(&type, type.size, MIN(type.size, parser->target->int64_alignment));
+  // The x86 psABIs see a wide one as a struct of 64-bit pieces, and AArch64's as an __int128.
+  if (target_is_x86(parser->target))
+    set_size(&type, type.size, MIN(type.size, parser->target->int64_alignment));
   return intern(parser, type);
 }
 

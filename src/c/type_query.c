@@ -83,7 +83,8 @@ const Expr *parse_size_query(Parser *parser) {
     if (subject.expr) return size_constant(parser, alignment_of_expression(subject.expr), loc);
     bool is_standard = keyword.kind == KEYWORD_ALIGNOF;
     return size_constant(
-        parser, is_standard ? standard_alignment(parser, type) : type_alignment(type), loc);
+        parser,
+        is_standard ? standard_alignment(parser, type) : 1U << preferred_alignment_log2(type), loc);
   }
   warn_array_parameter(parser, subject.expr, loc);
   if (!type->is_variable_size) return fixed_size(parser, &subject, loc);

@@ -62,7 +62,7 @@ static bool types_match(const Type *a, const Type *b, bool minds_qualifiers) {
       if (!lengths_are_compatible(a, b)) return false;
       break;
     case TYPE_FUNCTION:
-      if (!parameters_are_compatible(a, b)) return false;
+      if (a->convention != b->convention || !parameters_are_compatible(a, b)) return false;
       minds_qualifiers = false;
       break;
     case TYPE_VECTOR:

@@ -4,7 +4,7 @@
 
 #include "c/state.h"
 
-enum { BIT_INT_WIDTH_LIMIT = 128, ALIGNMENT_LOG2_LIMIT = 28 };
+enum { ALIGNMENT_LOG2_LIMIT = 28 };
 
 void type_table_init(Parser *parser);
 

@@ -28,7 +28,7 @@ static void open_variable(Debug *debug, const Declaration *declaration, Anchor *
              anchor);
   add_name(debug, declaration);
   entry_reference(debug, DW_AT_type, type);
-  if (declaration->alignment_log2 > declaration->type->alignment_log2)
+  if (declaration->alignment_log2 > preferred_alignment_log2(declaration->type))
     entry_unsigned(debug, DW_AT_alignment, (uint64_t)1 << declaration->alignment_log2);
 }
 

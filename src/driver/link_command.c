@@ -141,6 +141,8 @@ StringVector link_command(Options *options, const Installation *installation, co
   add_joined(&command, installation->program_folder, "/vitro-ld");
   if (*options->sysroot) add_joined(&command, "--sysroot=", options->sysroot);
   add_pair(&command, "-m", installation->emulation);
+  if (options->code.target == &target_aarch64 && !link->is_relocatable)
+    add(&command, "--fix-cortex-a53-843419");
   add(&command, "--as-needed");
   const char *entry_file = add_output_kind(&command);
   add_pair(&command, "-o", output);

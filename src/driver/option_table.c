@@ -164,6 +164,7 @@ const OptionRow option_rows[] = {
     {"-fdata-sections", TOGGLE(code.data_sections)},
     {"-fasynchronous-unwind-tables", TOGGLE(choices.has_asynchronous_unwind_tables)},
     {"-funwind-tables", TOGGLE(code.has_unwind_tables)},
+    {"-ffixed-x18", DO(FORM_FLAG, ACTION_NONE, 0)}, // AArch64's platform register is never used
     {"-mred-zone", INVERSE(code.avoids_red_zone)},
     {"-masm=att", SET(code.syntax, SYNTAX_ATT)},
     {"-masm=intel", SET(code.syntax, SYNTAX_INTEL)},
@@ -251,62 +252,3 @@ const OptionRow option_rows[] = {
 };
 
 const size_t option_row_count = COUNT_OF(option_rows);
-
-const char harmless_options[] =
-    // Debug information
-    "-gdwarf32 -gz -gz=* -gno-* -gcolumn-info -gstrict-dwarf -gpubnames -grecord-gcc-switches "
-    "-fdebug-* -fvar-tracking* -feliminate-unused-debug-* -fdwarf2-cfi-asm -ggnu-pubnames "
-    "-ginline-points -gstatement-frontiers -gvariable-location-views "
-    // How gcc goes about its work
-    "-pipe -no-canonical-prefixes -pass-exit-codes -static-libstdc++ -fuse-ld=* "
-    "-flto-* -ffat-lto-objects -fuse-linker-plugin -fident -fverbose-asm -frecord-gcc-switches "
-    "-fpch-* -fworking-directory -fcanonical-system-headers -ftrack-macro-expansion* "
-    "-fmessage-length=* -ftabstop=* -fextended-identifiers -fasm -finput-charset=UTF-8 "
-    "-finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -frandom-seed* -freport-bug "
-    "-fchecking* -flarge-source-files -fprofile-correction -fprofile-update=* "
-    // Its passes
-    "-faggressive-loop-optimizations -falign-* -fallocation-dce -fauto-inc-dec -fbit-tests "
-    "-fbranch-count-reg -fcaller-saves -fcode-hoisting -fcombine-stack-adjustments -fcompare-elim "
-    "-fconserve-stack -fcprop-registers -fcrossjumping -fcse-* -fdce -fdefer-pop -fdelayed-branch "
-    "-fdse -fearly-inlining -fexpensive-optimizations -ffinite-loops -fforce-addr "
-    "-fforward-propagate -ffunction-cse -fgcse* -fgraphite* -fguess-branch-probability "
-    "-fhoist-adjacent-loads -fif-conversion* -findirect-inlining -finline-* -fipa-* -fira-* "
-    "-fisolate-erroneous-paths-* -fivopts -flifetime-dse* -flive-range-shrinkage -floop-* "
-    "-flra-remat -fmerge-* -fmodulo-sched* -fmove-loop-invariants -fmove-loop-stores -foptimize-* "
-    "-fpartial-inlining -fpeel-loops -fpeephole* -fpredictive-commoning -fprefetch-loop-arrays "
-    "-fprintf-return-value -free -fregmove -frename-registers -freorder-* -frerun-cse-after-loop "
-    "-fsched* -fsel-sched-* -fselective-scheduling* -fshrink-wrap* -fsplit-ivs-in-unroller "
-    "-fsplit-loops -fsplit-paths -fsplit-wide-types* -fssa-* -fstdarg-opt -fstore-merging "
-    "-fstrength-reduce -fthread-jumps -ftoplevel-reorder -ftracer -ftree-* -funit-at-a-time "
-    "-funroll-* -funswitch-loops -fvariable-expansion-in-unroller -fvect-cost-model* "
-    "-fversion-loops-for-strides -fweb -fwhole-program "
-    // Liberties that Vitro does not take
-    "-fallow-store-data-races -fassociative-math -fcx-fortran-rules -fcx-limited-range "
-    "-fexcess-precision=* -ffinite-math-only -ffloat-store -freciprocal-math -fsigned-zeros "
-    "-fsemantic-interposition -fstrict-volatile-bitfields -ftrapping-math "
-    "-funsafe-math-optimizations -fopenmp-simd -fargument-noalias* -funsafe-loop-optimizations "
-    // What Vitro does anyway
-    "-mcmodel=small -mfpmath=sse -mabi=sysv -mieee-fp -mtls-dialect=gnu -mvzeroupper "
-    "-momit-leaf-frame-pointer -maccumulate-outgoing-args -mprefer-vector-width=* -mstv "
-    "-minline-all-stringops -mpreferred-stack-boundary=4 -mstack-protector-guard=tls "
-    "-fjump-tables -fzero-initialized-in-bss -fstack-reuse=all -mglibc -mhard-float "
-    "-mprefer-avx128 -mavx256-split-unaligned-* -mpush-args -mtls-direct-seg-refs "
-    // For C++ alone
-    "-frtti -fpermissive -fthreadsafe-statics -fdevirtualize* -fstrict-enums -fgnu-unique "
-    "-fvisibility-inlines-hidden ";
-
-const char lacking_options[] =
-    "-fsanitize* -fopenmp -fopenacc -fgnu-tm -fanalyzer -fplugin* -fprofile* -ftest-coverage "
-    "-fauto-profile* -fbranch-probabilities --coverage -coverage -p -pg -finstrument-functions* "
-    "-fpatchable-function-entry=* -ftrapv -fsplit-stack -fstack-check* -fstack-limit* "
-    "-fstack-usage -fstack-protector-explicit -ftrivial-auto-var-init=* -fzero-call-used-regs=* "
-    "-fharden* -fnon-call-exceptions -frounding-math -fsignaling-nans -fsingle-precision-constant "
-    "-fpcc-struct-return -funsigned-bitfields -fplan9-extensions -fleading-underscore "
-    "-fkeep-inline-functions -fkeep-static-* -ffixed-* -fcall-* -fsso-struct=* -finput-charset=* "
-    "-fexec-charset=* -fwide-exec-charset=* -fdirectives-only -fdump-* -fpreprocessed "
-    "-traditional* -CC -specs* -gsplit-dwarf -m16 -mx32 -mcmodel=* -mfpmath=* -mabi=* "
-    "-mgeneral-regs-only -msoft-float -mms-bitfields -mlong-double-* -mstackrealign -mfentry "
-    "-mindirect-branch* -mfunction-return=* -mpreferred-stack-boundary=* -mtls-dialect=* "
-    "-mincoming-stack-boundary=* -mstack-protector-guard* -malign-double -fno-jump-tables "
-    "-fno-zero-initialized-in-bss -fno-toplevel-reorder -fstack-reuse=* -fstrict-flex-arrays* "
-    "-mharden-sls=* -mregparm=* -mno-tls-direct-seg-refs -mno-hard-float ";

@@ -51,13 +51,4 @@ typedef struct {
 extern const OptionRow option_rows[];
 extern const size_t option_row_count;
 
-// Lists of names between spaces, where a final '*' stands for any text. A name that starts with
-// "-f" or "-m" covers its "no-" form too.
-//
-// The first are options that cannot change what a program means, or that allow more than Vitro
-// does anyway. The second are real options of gcc that Vitro lacks: their "no-" form is taken,
-// unless it is listed itself.
-extern const char harmless_options[];
-extern const char lacking_options[];
-
 #endif

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "driver/dependencies.h"
+#include "driver/machine.h"
+#include "driver/option_lists.h"
 #include "driver/option_table.h"
 
 // A run of words that is being read.
@@ -127,10 +129,6 @@ static void add_input(Options *options, InputKind kind, const char *text) {
   VECTOR_PUSH_IN(&options->arena, &options->inputs, (Input){kind, text});
 }
 
-static void refuse_lacking(Reader *reader, const char *word) {
-  diag_error(reader->diag, 0, "Vitro does not support the option '%s'", word);
-}
-
 static void take_level(Reader *reader, const char *name) {
   Options *options = reader->options;
   const Keyword *level = find_keyword(levels, *name ? name : "1");
@@ -217,7 +215,7 @@ static void act(Reader *reader, const OptionRow *row, Match match) {
   case ACTION_NONE:
     break;
   case ACTION_REFUSE:
-    refuse_lacking(reader, match.word);
+    refuse_lacking(reader->diag, match.word);
     break;
   case ACTION_SET:
     store(options, row, match.is_negated ? row->off : row->on);
@@ -288,11 +286,6 @@ static void act(Reader *reader, const OptionRow *row, Match match) {
 
 // ---- Matching
 
-// Returns NAME for "-fno-NAME" and "-mno-NAME", and otherwise NULL.
-static const char *negated_name(const char *word) {
-  return word[1] == 'f' || word[1] == 'm' ? after(word + 2, "no-") : NULL;
-}
-
 // On success a NULL value in a form that has one means that it is the next word.
 static bool matches(const OptionRow *row, Match *match) {
   const char *word = match->word;
@@ -328,26 +321,10 @@ static bool take_from_table(Reader *reader, const char *word) {
   return false;
 }
 
-static bool is_listed(const char *list, const char *word) {
-  for (const char *end; (end = strchr(list, ' ')); list = end + 1) {
-    bool is_prefix = end[-1] == '*';
-    size_t length = (size_t)(end - list) - is_prefix;
-    if (strncmp(word, list, length) == 0 && (is_prefix || !word[length])) return true;
-  }
-  return false;
-}
-
 static bool take_from_lists(Reader *reader, const char *word) {
-  const char *negated = negated_name(word);
-  const char *plain =
-      negated ? arena_format(&reader->options->arena, "-%c%s", word[1], negated) : word;
-  bool is_harmless = is_listed(harmless_options, plain);
-  // A "no-" form is listed by its own name; a pattern there does not outweigh a harmless value.
-  if (is_listed(lacking_options, word) && (negated || !is_harmless)) {
-    refuse_lacking(reader, word);
-    return true;
-  }
-  return is_harmless || is_listed(lacking_options, plain);
+  Listing listing = look_up_option(&reader->options->arena, &general_options, word);
+  if (listing == OPTION_LACKING) refuse_lacking(reader->diag, word);
+  return listing != OPTION_UNLISTED;
 }
 
 static bool put_off_machine_word(Options *options, const char *word) {
@@ -359,7 +336,7 @@ static bool put_off_machine_word(Options *options, const char *word) {
 static bool take_option(Reader *reader, const char *word) {
   return take_from_table(reader, word) ||
          diag_parse_option(&reader->options->diag, word) == WARNING_OPTION_TAKEN ||
-         take_from_lists(reader, word) || put_off_machine_word(reader->options, word);
+         put_off_machine_word(reader->options, word) || take_from_lists(reader, word);
 }
 
 // gcc takes many of its long options with two dashes as well.
@@ -369,21 +346,6 @@ static bool take_doubled_option(Reader *reader, const char *word) {
   return is_listed(doubled, word) && take_option(reader, word + 1);
 }
 
-static void refuse_unknown(Reader *reader, const char *word) {
-  Suggestion suggestion = {.wanted = text_of(word)};
-  for (size_t i = 0; i < option_row_count; i++) {
-    suggestion_offer(&suggestion, text_of(option_rows[i].name));
-  }
-  bool is_warning = word[1] == 'W';
-  Text nearest = is_warning ? warning_suggest(word) : suggestion.best;
-  if (nearest.length) {
-    diag_error(reader->diag, 0, "unrecognized command-line option '%s'; did you mean '%s%.*s'?",
-               word, is_warning ? "-W" : "", TEXT_ARGS(nearest));
-  } else {
-    diag_error(reader->diag, 0, "unrecognized command-line option '%s'", word);
-  }
-}
-
 static void read_words(Reader reader) {
   while (reader.next < reader.end) {
     const char *word = *reader.next++;
@@ -391,7 +353,7 @@ static void read_words(Reader reader) {
       InputKind language = reader.options->language;
       add_input(reader.options, language ? language : input_kind_of(word), word);
     } else if (!take_option(&reader, word) && !take_doubled_option(&reader, word)) {
-      refuse_unknown(&reader, word);
+      refuse_unknown(reader.diag, word);
     } else {
       VECTOR_PUSH_IN(&reader.options->arena, &reader.options->words, word);
     }
@@ -402,36 +364,6 @@ static void read_words(Reader reader) {
 
 static bool chosen(Choice choice, bool otherwise) {
   return choice == CHOICE_UNSET ? otherwise : choice == CHOICE_YES;
-}
-
-static void settle_target(Options *options, Diagnostics *diag) {
-  const Choices *choices = &options->choices;
-  const Target *target = options->code.target;
-  if (choices->target_name) target = target_named(text_of(choices->target_name));
-  if (!target) {
-    diag_error(diag, 0, "unknown target '%s'", choices->target_name);
-    diag_note(diag, 0, "the targets are x86_64, aarch64 and i386, each on Linux");
-    return;
-  }
-  if (target_is_x86(target) && choices->word_bits) {
-    target = choices->word_bits == 32 ? &target_i386 : &target_x86_64;
-  } else if (choices->word_bits == 32) {
-    diag_error(diag, 0, "'-m32' is for x86: Vitro has no 32-bit Arm target");
-  }
-  options->code.target = target;
-  options->wants_musl = choices->target_name && strstr(choices->target_name, "-musl");
-}
-
-static void settle_features(Reader *reader) {
-  CodeOptions *code = &reader->options->code;
-  const StringVector *words = &reader->options->choices.machine_words;
-  FeatureChoice choice = {0};
-  for (uint32_t i = 0; i < words->count; i++) {
-    FeatureVerdict verdict = features_choose(&choice, code->target, text_of(words->items[i] + 2));
-    if (verdict == FEATURE_REFUSED) refuse_lacking(reader, words->items[i]);
-    if (verdict == FEATURE_UNKNOWN) refuse_unknown(reader, words->items[i]);
-  }
-  code->features = features_chosen(&choice, code->target);
 }
 
 static void settle_code(Options *options) {
@@ -504,8 +436,7 @@ void options_parse(Options *options, int argc, char **argv, Diagnostics *diag) {
   read_words((Reader){options, diag, words + 1, words + argc, false});
   read_vector((Reader){.options = options, .diag = diag, .is_for_preprocessor = true},
               options->preprocessor_words);
-  settle_target(options, diag);
-  settle_features(&(Reader){.options = options, .diag = diag});
+  settle_machine(options, diag);
   settle_code(options);
   settle_front_end(options);
   settle_descriptions(options);

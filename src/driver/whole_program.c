@@ -153,7 +153,7 @@ static void read_units(Recompilation *whole) {
 static bool is_needed_outside(void *context, Text name) {
   const Recompilation *whole = context;
   return link_needs_symbol(whole->link, name) || text_starts_with(name, "__") ||
-         c_has_builtin(name);
+         c_has_builtin(target_host(), name);
 }
 
 static void write_unit(Recompilation *whole, uint32_t index, Optimiser *optimiser) {

@@ -14,8 +14,6 @@ typedef struct {
   Place outputs[ASM_MOST_OPERANDS];
 } Assembly;
 
-static RegisterSet only(int reg) { return (RegisterSet)1 << reg; }
-
 // ---- Operands
 
 // Narrows the operand's registers to one kind that can hold the type, and returns the machine type
@@ -28,8 +26,11 @@ static MachineType choose_registers(const Assembly *assembly, const Type *type,
   RegisterSet vectors = *registers & rules->vector_registers;
   RegisterSet x87 = *registers & rules->x87_registers;
   uint64_t size = type->size;
-  bool fits_integer = is_power_of_two(size) && size <= sizeof(int64_t); // on i386, in two registers
-  bool fits_vector = mt_is_vector(own) || (own != MT_F80 && (size == 4 || size == 8 || size == 16));
+  unsigned words = rules->has_register_pairs && !is_power_of_two(integers) ? 2 : 1;
+  bool fits_integer =
+      is_power_of_two(size) && size <= words * mt_size(assembly->lower->pointer_type);
+  bool fits_vector = mt_is_vector(own) || mt_is_integer(own) ||
+                     (own != MT_F80 && (size == 4 || size == 8 || size == 16));
   if (integers && fits_integer && (mt_is_integer(own) || !vectors || !fits_vector)) {
     *registers = integers;
     return mt_integer((unsigned)size);
@@ -37,7 +38,7 @@ static MachineType choose_registers(const Assembly *assembly, const Type *type,
   if (vectors && fits_vector) {
     *registers = vectors;
     if (own && !mt_is_integer(own)) return own;
-    return size == 4 ? MT_F32 : size == 8 ? MT_F64 : MT_I64X2;
+    return size <= 4 ? MT_F32 : size == 8 ? MT_F64 : MT_I64X2;
   }
   *registers = x87;
   return x87 && own >= MT_F32 && own <= MT_F80 ? MT_F80 : MT_VOID;
@@ -45,12 +46,19 @@ static MachineType choose_registers(const Assembly *assembly, const Type *type,
 
 static IrValue to_register(Lowering *lower, IrValue value, const Type *type, MachineType held) {
   if (held == MT_F80) return ir_convert(&lower->builder, IR_FCONVERT, held, value);
-  return value_to_bits(lower, value, type, held);
+  if (type->size >= mt_size(held)) return value_to_bits(lower, value, type, held);
+  return ir_convert(&lower->builder, IR_BITCAST, held,
+                    ir_resize(&lower->builder, MT_I32, value, false));
 }
 
 static IrValue from_register(Lowering *lower, IrValue value, const Type *type) {
-  if (type_of_value(lower, value) != MT_F80) return value_from_bits(lower, value, type);
-  return ir_convert(&lower->builder, IR_FCONVERT, type->machine_type, value);
+  IrBuilder *builder = &lower->builder;
+  MachineType held = type_of_value(lower, value);
+  if (held == MT_F80) return ir_convert(builder, IR_FCONVERT, type->machine_type, value);
+  if (type->size < mt_size(held))
+    value = ir_resize(builder, type->machine_type, ir_convert(builder, IR_BITCAST, MT_I32, value),
+                      false);
+  return value_from_bits(lower, value, type);
 }
 
 // A variable declared with asm("name") is in that register when it is an operand.
@@ -61,7 +69,7 @@ static RegisterSet allowed_registers(const Assembly *assembly, const Expr *expr,
   if (reg < 0)
     diag_error(assembly->lower->diag, expr->local->loc, "unknown register '%s'",
                expr->local->register_name);
-  return reg < 0 || reg == assembly->rules->stack_pointer ? registers : only(reg);
+  return reg < 0 || reg == assembly->rules->stack_pointer ? registers : ONLY_REGISTER(reg);
 }
 
 static bool refuse(const Assembly *assembly, uint32_t index, const char *problem) {
@@ -186,7 +194,7 @@ static bool is_crowded(const Assembly *assembly) {
   int wanted = 0;
   for (uint32_t i = 0; i < assembly->source->clobber_count; i++) {
     int reg = assembly->rules->register_named(text_of(assembly->source->clobbers[i]));
-    wanted += reg >= 0 && integers & only(reg);
+    wanted += reg >= 0 && integers & ONLY_REGISTER(reg);
   }
   for (uint32_t i = 0; i < assembly->count; i++) {
     const AsmOperand *operand = &assembly->source->operands[i];
@@ -228,7 +236,7 @@ static void add_clobbers(const Assembly *assembly, IrAsm *statement) {
       diag_error(assembly->lower->diag, assembly->loc, "unknown register '%s' in asm clobbers",
                  name);
     else if (reg >= 0 && reg != assembly->rules->stack_pointer)
-      statement->clobbers |= only(reg);
+      statement->clobbers |= ONLY_REGISTER(reg);
   }
 }
 

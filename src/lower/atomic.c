@@ -1,13 +1,14 @@
 // Atomic objects and builtins.
 //
-// An object of up to a word is reached by the IR's atomic operations, as an integer of its size.
+// An object of up to 8 bytes is reached by the IR's atomic operations, as an integer of its size.
 // Other sizes go through the functions that libatomic defines, so that code from gcc takes the same
 // locks. What the IR has no operation for is a loop around compare-and-swap.
 #include "lower/lowering.h"
 
 // Void for a size that no integer has.
-static MachineType bits_type(const Type *type) {
-  bool has_integer = is_power_of_two(type->size) && type->size <= mt_size(MT_I128);
+static MachineType bits_type(const Lowering *lower, const Type *type) {
+  bool has_integer =
+      is_power_of_two(type->size) && type->size * 8 <= widest_integer(lower->options->target);
   return has_integer ? mt_integer((unsigned)type->size) : MT_VOID;
 }
 
@@ -95,7 +96,7 @@ static IrValue try_to_replace(Lowering *lower, IrValue address, IrValue old, IrV
 // ---- Objects of _Atomic type
 
 IrValue load_atomic(Lowering *lower, const Place *place) {
-  MachineType type = bits_type(place->type);
+  MachineType type = bits_type(lower, place->type);
   if (type)
     return value_from_bits(lower, load_bits(lower, type, place->address, IR_SEQ_CST), place->type);
   IrValue copy = new_temporary(lower, place->type);
@@ -106,7 +107,7 @@ IrValue load_atomic(Lowering *lower, const Place *place) {
 }
 
 void store_atomic(Lowering *lower, const Place *place, IrValue value) {
-  MachineType type = bits_type(place->type);
+  MachineType type = bits_type(lower, place->type);
   if (type) {
     IrValue bits = value_to_bits(lower, value, place->type, type);
     change_bits(lower, IR_ATOMIC_STORE, place->address, bits, IR_SEQ_CST);
@@ -142,7 +143,7 @@ static IrValue add_atomically(Lowering *lower, const Expr *update, const Place *
 IrValue update_atomic(Lowering *lower, const Expr *update, const Place *place, IrValue right) {
   if (is_plain_addition(update)) return add_atomically(lower, update, place, right);
   const Type *type = place->type;
-  MachineType integer = bits_type(type);
+  MachineType integer = bits_type(lower, type);
   IrBlockId retry = start_retry_loop(lower);
   IrValue old_bits = integer ? load_bits(lower, integer, place->address, IR_RELAXED) : 0;
   IrValue old = integer ? value_from_bits(lower, old_bits, type) : load_atomic(lower, place);
@@ -217,7 +218,7 @@ static IrValue compare_exchange(Lowering *lower, IrValue address, IrValue expect
   return succeeded;
 }
 
-IrValue lower_atomic_builtin(Lowering *lower, const Expr *expr) {
+static IrValue lower_operation(Lowering *lower, const Expr *expr) {
   enum { MOST_OPERANDS = 3 };
   IrValue values[MOST_OPERANDS] = {0};
   uint32_t count = expr->argument_count - 1;
@@ -245,4 +246,14 @@ IrValue lower_atomic_builtin(Lowering *lower, const Expr *expr) {
   default:
     return fetch_and_combine(lower, expr, values[0], values[1], order);
   }
+}
+
+// A __sync builtin is a full barrier. On x86 any locked instruction is; AArch64 needs a fence more.
+IrValue lower_atomic_builtin(Lowering *lower, const Expr *expr) {
+  IrValue result = lower_operation(lower, expr);
+  const Expr *order = expr->arguments[expr->argument_count - 1];
+  if (order->kind == EXPR_INTEGER && order->value == ORDER_FULL_BARRIER &&
+      !target_is_x86(lower->options->target))
+    ir_append(&lower->builder, (IrInst){.op = IR_FENCE, .detail = IR_SEQ_CST});
+  return result;
 }

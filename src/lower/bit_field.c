@@ -2,7 +2,7 @@
 // the members around it, and since a packed struct may end there.
 #include "lower/lowering.h"
 
-enum { WORD_BITS = 64, WORD_BYTES = 8 };
+enum { WORD_BITS = 64 };
 
 // Some bits of a run, counted from the run's start.
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
   uint32_t run_size;
   uint64_t first;
   unsigned width;
+  unsigned unit_size; // the widest access to make, unless the bits span more
   IrAccess access;
 } Bits;
 
@@ -25,14 +26,18 @@ static Bits bits_of(Lowering *lower, const Place *place) {
   const Member *field = place->bit_field;
   IrValue run = ir_offset(&lower->builder, place->address, -(int64_t)field->run_bytes_before);
   uint64_t first = (uint64_t)field->run_bytes_before * 8 + field->bit_offset;
-  return (Bits){run, field->run_size, first, field->bit_width, {.flags = place->access.flags}};
+  unsigned unit_size = mt_size(lower->pointer_type);
+  // A device register has a width, which AAPCS64 says is that of the declared type.
+  if (place->type->qualifiers & QUALIFIER_VOLATILE) unit_size = MIN(unit_size, field->type->size);
+  return (Bits){
+      run, field->run_size, first, field->bit_width, unit_size, {.flags = place->access.flags}};
 }
 
 // Neighbours use the same unit where they can, so that a load can be fed by the store before it.
 static Unit unit_of(Lowering *lower, Bits bits) {
   uint64_t start = bits.first / 8;
   unsigned needed = (bits.first % 8 + bits.width + 7) / 8;
-  unsigned size = 1U << floor_log2(MIN(bits.run_size, WORD_BYTES));
+  unsigned size = 1U << floor_log2(MIN(bits.run_size, bits.unit_size));
   if (size < needed) {
     size = needed;
   } else {

@@ -6,7 +6,8 @@
 enum { NARROW_VECTOR = 16, WIDE_VECTOR = 32, MOST_LANES = 32 };
 
 MachineType vector_machine_type(const Lowering *lower, const Type *lane, uint64_t size) {
-  bool has_wide = lower->function->features & FEATURE_AVX;
+  bool has_wide =
+      target_is_x86(lower->options->target) && (lower->function->features & FEATURE_AVX);
   if (size != NARROW_VECTOR && (size != WIDE_VECTOR || !has_wide)) return MT_VOID;
   return mt_vector(lane->machine_type, (unsigned)size);
 }

@@ -161,7 +161,7 @@ static long ask_parser(Preprocessor *pp, TokenSpan operands, Token word) {
     return 0;
   }
   Role role = pp_role(pp, word);
-  if (role == ROLE_HAS_BUILTIN) return queries->has_builtin(name);
+  if (role == ROLE_HAS_BUILTIN) return queries->has_builtin(pp->code->target, name);
   return (role == ROLE_HAS_C_ATTRIBUTE ? queries->has_c_attribute : queries->has_attribute)(scope,
                                                                                             name);
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/vector.h"
+#include "target/target.h"
 
 typedef enum {
   STANDARD_C89,
@@ -41,7 +42,7 @@ typedef struct {
 typedef struct {
   long (*has_attribute)(Text scope, Text name);
   long (*has_c_attribute)(Text scope, Text name);
-  bool (*has_builtin)(Text name);
+  bool (*has_builtin)(const Target *target, Text name);
 } PpQueries;
 
 typedef enum {

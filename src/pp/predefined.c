@@ -124,7 +124,9 @@ static void define_options(const Preprocessor *pp, Buffer *out) {
   define_if(out, code->position != POSITION_FIXED, "__pic__ 2\n__PIC__ 2\n");
   define_if(out, code->position == POSITION_EXECUTABLE, "__pie__ 2\n__PIE__ 2\n");
   DEFINE(out, protections[code->stack_protection], "");
-  define_if(out, code->marks_branch_targets, "__CET__ 3\n");
+  define_if(out, code->marks_branch_targets,
+            target_is_x86(code->target) ? "__CET__ 3\n" : "__ARM_FEATURE_BTI_DEFAULT 1\n");
+  define_if(out, code->signs_return_address, "__ARM_FEATURE_PAC_DEFAULT 1\n");
   define_if(out, !code->math_sets_errno, "__NO_MATH_ERRNO__ 1\n");
   define_if(out, code->fast_math,
             "__FAST_MATH__ 1\n__ASSOCIATIVE_MATH__ 1\n__RECIPROCAL_MATH__ 1\n"
@@ -222,11 +224,13 @@ static void define_integers(const Preprocessor *pp, Buffer *out) {
   DEFINE(out, "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-@LE\"\n", integer_types[wchar].width);
   DEFINE(out, "__SIZEOF_WCHAR_T__ @\n", pp->dialect.has_short_wchar ? "2" : "4");
   if (target == &target_aarch64)
-    DEFINE(out, "__ARM_SIZEOF_WCHAR_T __SIZEOF_WCHAR_T__\n__ARM_SIZEOF_MINIMAL_ENUM 4\n", "");
+    DEFINE(out, "__ARM_SIZEOF_WCHAR_T @\n__ARM_SIZEOF_MINIMAL_ENUM 4\n",
+           pp->dialect.has_short_wchar ? "2" : "4");
   DEFINE(out,
          "__SIZEOF_LONG__ @\n__SIZEOF_POINTER__ @\n__SIZEOF_SIZE_T__ @\n__SIZEOF_PTRDIFF_T__ @\n",
          is_64_bit ? "8" : "4");
   DEFINE(out, "_@ 1\n__@__ 1\n", is_64_bit ? "LP64" : "ILP32");
+  define_number(out, "__BITINT_MAXWIDTH__", widest_integer(target));
   define_if(out, target->has_int128, "__SIZEOF_INT128__ 16\n");
 }
 

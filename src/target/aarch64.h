@@ -10,7 +10,14 @@
   X(FP, "fp", "", 0)                                                                               \
   X(SIMD, "simd", "__ARM_NEON", A64_FEATURE_FP)                                                    \
   X(CRC, "crc", "__ARM_FEATURE_CRC32", 0)                                                          \
-  X(LSE, "lse", "__ARM_FEATURE_ATOMICS", 0)
+  X(LSE, "lse", "__ARM_FEATURE_ATOMICS", 0)                                                        \
+  X(RDMA, "rdma", "__ARM_FEATURE_QRDMX", 0)                                                        \
+  X(DOTPROD, "dotprod", "__ARM_FEATURE_DOTPROD", 0)                                                \
+  X(AES, "aes", "__ARM_FEATURE_AES", 0)                                                            \
+  X(SHA2, "sha2", "__ARM_FEATURE_SHA2", 0)                                                         \
+  X(CRYPTO, "crypto", "__ARM_FEATURE_CRYPTO", A64_FEATURE_AES | A64_FEATURE_SHA2)                  \
+  X(SHA512, "sha512", "__ARM_FEATURE_SHA512", A64_FEATURE_SHA2)                                    \
+  X(SHA3, "sha3", "__ARM_FEATURE_SHA3", A64_FEATURE_SHA512)
 
 enum {
 #define X(constant, option, macro, needs) A64_FEATURE_BIT_##constant,

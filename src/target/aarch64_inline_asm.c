@@ -4,8 +4,6 @@
 
 #define VECTOR_REGISTERS REGISTER_SERIES(A64_V0, 32)
 
-// The ranges for K, L, M and N hold more than their instructions take: the assembler has the last
-// word.
 static const AsmLetter letters[] = {
     {"w", VECTOR_REGISTERS, 0, 0},
     {"x", REGISTER_SERIES(A64_V0, 16), 0, 0},
@@ -50,5 +48,10 @@ const AsmRules aarch64_asm_rules = {
     .stack_pointer = A64_SP,
     .frame_pointer = A64_FP,
     .flag_conditions = "eq ne cs hs cc lo mi pl vs vc hi ls ge lt gt le",
+    .preserved_registers = "x19 x20 x21 x22 x23 x24 x25 x26 x27 x28 d8 d9 d10 d11 d12 d13 d14 d15",
+    .read_thread_pointer = "mrs %0, tpidr_el0",
+    .memory_letters = "Q",
+    .address_letters = "S",
+    .choosy_letters = "KLMN",
     .register_named = register_named,
 };

@@ -19,8 +19,8 @@ static bool strip_prefix(Text *text, const char *prefix) {
   return true;
 }
 
-static bool is_refused(const FeatureRules *rules, Text name) {
-  for (const char *word = rules->refused; *word;) {
+static bool starts_with_any(Text name, const char *prefixes) {
+  for (const char *word = prefixes; word && *word;) {
     size_t length = strcspn(word, " ");
     if (name.length >= length && memcmp(name.bytes, word, length) == 0) return true;
     word += length + (word[length] == ' ');
@@ -45,19 +45,12 @@ static Features feature_named(const FeatureRules *rules, Text name, bool is_off)
   return 0;
 }
 
-FeatureVerdict features_choose(FeatureChoice *choice, const Target *target, Text name) {
-  const FeatureRules *rules = target->features;
-  if (strip_prefix(&name, "tune=")) return FEATURE_ACCEPTED;
-  if (strip_prefix(&name, "arch=")) {
-    Features features = processor_features(rules, name);
-    if (!features) return FEATURE_UNKNOWN;
-    choice->processor = features;
-    return FEATURE_ACCEPTED;
-  }
-  bool is_off = strip_prefix(&name, "no-");
+static FeatureVerdict choose_feature(FeatureChoice *choice, const FeatureRules *rules, Text name) {
+  bool is_off = strip_prefix(&name, rules->has_modifiers ? "no" : "no-");
   Features feature = feature_named(rules, name, is_off);
   if (!feature) {
-    if (!is_refused(rules, name)) return FEATURE_UNKNOWN;
+    if (starts_with_any(name, rules->unused)) return FEATURE_ACCEPTED;
+    if (!starts_with_any(name, rules->refused)) return FEATURE_UNKNOWN;
     return is_off ? FEATURE_ACCEPTED : FEATURE_REFUSED;
   }
   if (is_off && (feature & rules->required)) return FEATURE_REFUSED;
@@ -70,8 +63,40 @@ FeatureVerdict features_choose(FeatureChoice *choice, const Target *target, Text
   return FEATURE_ACCEPTED;
 }
 
+static FeatureVerdict choose_processor(FeatureChoice *choice, const FeatureRules *rules,
+                                       Text name) {
+  Features features = processor_features(rules, name);
+  if (!features) return starts_with_any(name, rules->too_old) ? FEATURE_TOO_OLD : FEATURE_UNKNOWN;
+  choice->processor = features;
+  return FEATURE_ACCEPTED;
+}
+
+// Takes what comes before the next '+'.
+static Text next_part(Text *text) {
+  const char *plus = memchr(text->bytes, '+', text->length);
+  Text part = {text->bytes, plus ? (size_t)(plus - text->bytes) : text->length};
+  *text = (Text){text->bytes + part.length, text->length - part.length};
+  return part;
+}
+
+FeatureVerdict features_choose(FeatureChoice *choice, const Target *target, Text name) {
+  const FeatureRules *rules = target->features;
+  if (strip_prefix(&name, "tune=")) return FEATURE_ACCEPTED;
+  bool is_processor = strip_prefix(&name, "arch=");
+  if (!rules->has_modifiers)
+    return is_processor ? choose_processor(choice, rules, name)
+                        : choose_feature(choice, rules, name);
+  FeatureVerdict verdict = FEATURE_ACCEPTED;
+  if (is_processor || strip_prefix(&name, "cpu="))
+    verdict = choose_processor(choice, rules, next_part(&name));
+  while (verdict == FEATURE_ACCEPTED && strip_prefix(&name, "+"))
+    verdict = choose_feature(choice, rules, next_part(&name));
+  return verdict == FEATURE_ACCEPTED && name.length ? FEATURE_UNKNOWN : verdict;
+}
+
 Features features_chosen(const FeatureChoice *choice, const Target *target) {
-  return (target->baseline_features | choice->processor | choice->enabled) & ~choice->disabled;
+  return (target->baseline_features | choice->processor | choice->enabled) &
+         ~(choice->disabled | target->impossible_features);
 }
 
 FeatureVerdict features_apply_attribute(Features *features, const Target *target, Text names,

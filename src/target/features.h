@@ -24,11 +24,15 @@ struct FeatureRules {
   uint32_t processor_count;
   Features required;          // Vitro cannot make code without these
   const char *refused;        // real features that Vitro lacks: name prefixes between spaces
+  const char *unused;         // the same, of those that it accepts and has no use for
+  const char *too_old;        // the same, of processors that lack what is required
+  bool has_modifiers;         // features are named as in "armv8-a+crc+nolse", and not as options
   Features (*ask_host)(void); // NULL where Vitro is not running on this target
 };
 
 typedef enum {
   FEATURE_ACCEPTED,
+  FEATURE_TOO_OLD, // a processor that the code will not run on
   FEATURE_UNKNOWN,
   FEATURE_REFUSED // a real one that Vitro cannot honour, such as avx512f or no-sse2
 } FeatureVerdict;
@@ -41,7 +45,8 @@ typedef struct {
   Features disabled;
 } FeatureChoice;
 
-// `name` is what follows -m: "avx2", "no-bmi" or "arch=haswell". "tune=..." changes nothing.
+// `name` is what follows -m: "avx2", "no-bmi", "arch=haswell" or "cpu=cortex-a72+lse".
+// "tune=..." changes nothing.
 // A processor with AVX-512 gives those of its features that Vitro has.
 FeatureVerdict features_choose(FeatureChoice *choice, const Target *target, Text name);
 

@@ -103,6 +103,7 @@ const Target target_i386 = {
     .wchar_is_signed = true,
     .wchar_is_long = true,
     .baseline_features = I386_BASELINE,
+    .impossible_features = FEATURE_CX16,
     .abi = &abi_rules,
     .inline_asm = &i386_asm_rules,
     .features = &x86_feature_rules,

@@ -20,21 +20,23 @@ static size_t add_target_letter(const AsmRules *rules, Text text, AsmConstraint 
 }
 
 static bool is_one_of(char letter, const char *letters) {
-  return letter && strchr(letters, letter);
+  return letter && letters && strchr(letters, letter);
 }
 
 static bool add_shared_letter(const AsmRules *rules, char letter, AsmConstraint *constraint) {
   constraint->is_output |= is_one_of(letter, "=+");
   constraint->is_input &= letter != '=';
   constraint->is_early |= letter == '&';
-  constraint->allows_memory |= is_one_of(letter, "moVgX");
-  constraint->allows_address |= is_one_of(letter, "isX");
+  bool is_memory = is_one_of(letter, "moVgX") || is_one_of(letter, rules->memory_letters);
+  bool is_address = is_one_of(letter, "isX") || is_one_of(letter, rules->address_letters);
+  constraint->allows_memory |= is_memory;
+  constraint->allows_address |= is_address;
   if (is_one_of(letter, "rpgX")) constraint->registers |= rules->integer_registers;
   if (letter == 'X') constraint->registers |= rules->vector_registers | rules->x87_registers;
   if (is_one_of(letter, "inX")) allow_numbers(constraint, INT64_MIN, INT64_MAX);
   if (letter == 'g') allow_numbers(constraint, INT32_MIN, INT32_MAX);
   // The letters after the space only guide a choice, or allow places that Vitro never picks.
-  return is_one_of(letter, "=+&moVgXisrpn \t%?!*^$<>EF");
+  return is_memory || is_address || is_one_of(letter, "=+&rpn \t%?!*^$<>EF");
 }
 
 static bool is_flag_condition(const AsmRules *rules, Text name) {
@@ -56,6 +58,7 @@ bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constr
     return is_flag_condition(rules, constraint->flag);
   }
   const char *end = text.bytes + text.length;
+  bool is_choosy = false;
   for (const char *at = text.bytes; at < end && *at != ',' && *at != '#'; at++) {
     if (*at >= '0' && *at <= '9') {
       int number = MAX(constraint->tied_to, 0) * 10 + (*at - '0');
@@ -69,9 +72,11 @@ bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constr
     } else if (!add_shared_letter(rules, *at, constraint)) {
       size_t length = add_target_letter(rules, (Text){at, (size_t)(end - at)}, constraint);
       if (!length) return false;
+      is_choosy |= is_one_of(*at, rules->choosy_letters);
       at += length - 1;
     }
   }
+  if (is_choosy && constraint->registers) constraint->allows_number = false;
   if (constraint->tied_to >= 0 || constraint->tied_name.length) return !constraint->is_output;
   return constraint->registers || constraint->allows_memory || constraint->allows_number ||
          constraint->allows_address;

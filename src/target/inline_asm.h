@@ -37,9 +37,17 @@ struct AsmRules {
   RegisterSet integer_registers; // those that "r" allows
   RegisterSet vector_registers;
   RegisterSet x87_registers;
+  bool has_register_pairs; // for a value of two words
   uint8_t stack_pointer;
   uint8_t frame_pointer;
-  const char *flag_conditions; // each between spaces
+  const char *flag_conditions;     // each between spaces
+  const char *preserved_registers; // the same: those that a callee saves, but the frame pointer
+  const char *read_thread_pointer; // an instruction that leaves it in %0
+  const char *memory_letters;      // the target's own
+  const char *address_letters;     // the same, for the constant address of a global
+
+  // These allow only some numbers of their range, so a register is taken where one is allowed.
+  const char *choosy_letters;
 
   // For clobbers and register variables. A register that holds no value of ours, such as "cc", is
   // ASM_UNTRACKED_REGISTER.

@@ -40,6 +40,7 @@ typedef struct {
   bool has_int128;
   bool unnamed_bit_fields_align; // their record, as named ones do
   Features baseline_features;
+  Features impossible_features; // of the processor, but not in this mode
   const AbiRules *abi;
   const AsmRules *inline_asm;
   const FeatureRules *features;
@@ -61,6 +62,11 @@ const Target *target_named(Text name);
 // The target that a program's name asks for, as "/usr/bin/aarch64-linux-gnu-vitro-cc" does. Any
 // other name gives the host's.
 const Target *target_of_program(const char *path);
+
+// In bits. It is also the limit of _BitInt.
+static inline unsigned widest_integer(const Target *target) {
+  return target->has_int128 ? 128 : 64;
+}
 
 static inline bool target_is_x86(const Target *target) {
   return target->architecture != ARCH_AARCH64;

@@ -34,6 +34,10 @@ static const ProcessorInfo processors[] = {
     {"x86-64-v2", LEVEL_2},
     {"x86-64-v3", LEVEL_3},
     {"x86-64-v4", LEVEL_3},
+    {"pentium-m", X86_64_BASELINE},
+    {"pentium4", X86_64_BASELINE},
+    {"pentium4m", X86_64_BASELINE},
+    {"prescott", X86_64_BASELINE | FEATURE_SSE3},
     {"nocona", NOCONA},
     {"core2", CORE2},
     {"nehalem", LEVEL_2},
@@ -149,6 +153,7 @@ const FeatureRules x86_feature_rules = {
     .required = FEATURE_SSE | FEATURE_SSE2,
     .refused = "avx512 avxvnni amx- 3dnow sse4a fma4 xop tbm lwp gfni vaes vpclmulqdq rtm hle "
                "fsgsbase xsavec xsaves xsaveopt clflushopt clwb clzero mwaitx pku rdpid sgx shstk",
+    .too_old = "i386 i486 i586 i686 pentium k6 athlon geode c3 winchip lakemont",
 #ifdef __x86_64__
     .ask_host = ask_host,
 #endif

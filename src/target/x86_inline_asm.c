@@ -73,6 +73,8 @@ const AsmRules x86_64_asm_rules = {
     .stack_pointer = X86_RSP,
     .frame_pointer = X86_RBP,
     .flag_conditions = flag_conditions,
+    .preserved_registers = "rbx r12 r13 r14 r15",
+    .read_thread_pointer = "mov {%%fs:0, %0|%0, fs:[0]}",
     .register_named = register_named,
 };
 
@@ -85,5 +87,8 @@ const AsmRules i386_asm_rules = {
     .stack_pointer = X86_RSP,
     .frame_pointer = X86_RBP,
     .flag_conditions = flag_conditions,
+    .has_register_pairs = true,
+    .preserved_registers = "ebx esi edi",
+    .read_thread_pointer = "mov {%%gs:0, %0|%0, gs:[0]}",
     .register_named = i386_register_named,
 };
