@@ -38,24 +38,37 @@ void ir_join_block(IrBuilder *builder, IrBlockId block) {
     ir_start_block(builder, block);
 }
 
-static inline IrValue append(IrBuilder *builder, IrInst inst) {
+// Makes room for an instruction at the builder's place. It is the function's last value.
+static IrInst *link_new(IrBuilder *builder, MachineType type) {
   IrFunction *function = builder->function;
-  if (UNLIKELY(!builder->block)) return ir_undef(function, inst.type);
   IrValue value = function->insts.count;
-  VECTOR_RESERVE_IN(function->arena, &function->insts, (size_t)value + 1);
-  function->insts.count = value + 1;
-  function->types_used |= 1U << inst.type;
+  IrInst *added = VECTOR_ADD_IN(function->arena, &function->insts);
+  function->types_used |= 1U << type;
   IrInst *insts = function->insts.items;
   IrBlock *block = ir_block(function, builder->block);
   IrValue *backward = builder->before ? &insts[builder->before].previous : &block->last;
-  inst.previous = *backward;
-  inst.next = builder->before;
-  inst.block = builder->block;
-  inst.loc = builder->loc;
-  insts[value] = inst;
+  IrValue previous = *backward;
+  added->type = type;
+  added->previous = previous;
+  added->next = builder->before;
+  added->block = builder->block;
+  added->loc = builder->loc;
   *backward = value;
-  *(inst.previous ? &insts[inst.previous].next : &block->first) = value;
-  return value;
+  *(previous ? &insts[previous].next : &block->first) = value;
+  return added;
+}
+
+// The caller has just stored `inst` field by field, and to load it whole would stall the processor.
+static ALWAYS_INLINE IrValue append(IrBuilder *builder, IrInst inst) {
+  if (UNLIKELY(!builder->block)) return ir_undef(builder->function, inst.type);
+  IrInst *added = link_new(builder, inst.type);
+  added->op = inst.op;
+  added->flags = inst.flags;
+  added->detail = inst.detail;
+  added->a = inst.a;
+  added->b = inst.b;
+  added->c = inst.c;
+  return builder->function->insts.count - 1;
 }
 
 IrValue ir_append(IrBuilder *builder, IrInst inst) {
@@ -99,7 +112,7 @@ IrValue ir_offset(IrBuilder *builder, IrValue pointer, int64_t bytes) {
 }
 
 // The right operand of `inst` is the integer `bits`, and its left is not constant.
-static IrValue build_with_constant(IrBuilder *builder, IrInst inst, int64_t bits) {
+static ALWAYS_INLINE IrValue build_with_constant(IrBuilder *builder, IrInst inst, int64_t bits) {
   switch (inst.op) {
   case IR_OFFSET:
     return build_offset(builder, inst.a, bits, inst.b);
@@ -257,15 +270,23 @@ void ir_store(IrBuilder *builder, IrValue address, IrValue value, IrAccess acces
                            .c = access.alias_class});
 }
 
-IrValue ir_append_list(IrBuilder *builder, IrInst inst, const IrValue *values, uint32_t count) {
-  IndexVector *lists = &builder->function->lists;
+// Returns where the list starts in the function's pool of them.
+static inline uint32_t add_list(IrFunction *function, const IrValue *values, uint32_t count) {
+  IndexVector *lists = &function->lists;
   // `values` may lie in the pool itself: an arena keeps the old bytes when the pool moves.
-  VECTOR_RESERVE_IN(builder->function->arena, lists, (size_t)lists->count + count + 1);
-  inst.b = lists->count;
-  inst.c = count;
-  for (uint32_t i = 0; i < count; i++) lists->items[inst.b + i] = values[i];
+  VECTOR_RESERVE_IN(function->arena, lists, (size_t)lists->count + count + 1);
+  uint32_t start = lists->count;
+  for (uint32_t i = 0; i < count; i++) lists->items[start + i] = values[i];
   lists->count += count;
-  return ir_append(builder, inst);
+  return start;
+}
+
+IrValue ir_append_list(IrBuilder *builder, IrInst inst, const IrValue *values, uint32_t count) {
+  inst.b = add_list(builder->function, values, count);
+  inst.c = count;
+  IrValue value = append(builder, inst);
+  if (ir_op_is(inst.op, IR_ENDS_BLOCK)) builder->block = 0;
+  return value;
 }
 
 IrValue ir_phi(IrBuilder *builder, MachineType type, const IrValue *values) {
@@ -284,30 +305,34 @@ IrValue ir_phi(IrBuilder *builder, MachineType type, const IrValue *values) {
 IrValue ir_call(IrBuilder *builder, const IrSignature *signature, const IrValue *values) {
   IrFunction *function = builder->function;
   if (!builder->block) return 0;
-  IrInst call = {.op = IR_CALL, .a = function->signatures.count};
+  uint32_t count = signature->abi.parameter_count + 1;
+  IrInst call = {.op = IR_CALL,
+                 .a = function->signatures.count,
+                 .b = add_list(function, values, count),
+                 .c = count};
   VECTOR_PUSH_IN(function->arena, &function->signatures, signature);
   if (signature->attributes & IR_RETURNS_TWICE) function->calls_returns_twice = true;
-  return ir_append_list(builder, call, values, signature->abi.parameter_count + 1);
+  return append(builder, call);
 }
 
 IrValue ir_result(IrBuilder *builder, MachineType type, IrValue call, uint32_t index) {
   return append(builder, (IrInst){.op = IR_RESULT, .type = type, .a = call, .b = index});
 }
 
-static inline void push_edge(Arena *arena, IrEdgeVector *edges, IrEdge edge) {
+static inline void push_edge(Arena *arena, IrEdgeVector *edges, IrBlockId block, uint32_t index) {
   if (!edges->capacity) {
-    edges->items = arena_alloc(arena, FIRST_EDGE_CAPACITY * sizeof edge);
+    edges->items = arena_alloc(arena, FIRST_EDGE_CAPACITY * sizeof(IrEdge));
     edges->capacity = FIRST_EDGE_CAPACITY;
   }
-  *VECTOR_ADD_IN(arena, edges) = edge;
+  *VECTOR_ADD_IN(arena, edges) = (IrEdge){.block = block, .index = index};
 }
 
 void ir_add_edge(IrFunction *function, IrBlockId from, IrBlockId to) {
   if (!from) return;
   IrEdgeVector *successors = &ir_block(function, from)->successors;
   IrEdgeVector *predecessors = &ir_block(function, to)->predecessors;
-  push_edge(function->arena, successors, (IrEdge){to, .index = predecessors->count});
-  push_edge(function->arena, predecessors, (IrEdge){from, .index = successors->count - 1});
+  push_edge(function->arena, successors, to, predecessors->count);
+  push_edge(function->arena, predecessors, from, successors->count - 1);
   function->graph_version++;
 }
 

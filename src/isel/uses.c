@@ -21,38 +21,60 @@ static void note_frame_needs(Selector *selector, const IrInst *inst) {
   }
 }
 
-static inline unsigned distant_use(const Selector *selector, IrValue value, float frequency) {
-  bool is_hotter = selector->optimises &&
-                   frequency > ir_block(selector->ir, inst_of(selector, value)->block)->frequency;
-  return USED_AFTER_EFFECT | (is_hotter ? USED_IN_HOTTER_BLOCK : 0);
+// Returns the depth of the tree that the use may fold. Which way each test here goes is anyone's
+// guess, so none is a branch.
+static inline unsigned count_use(ValueState *operand, uint32_t epoch, bool is_folding) {
+  unsigned is_near = operand->epoch == epoch;
+  operand->uses++;
+  operand->marks |= !is_folding * USED_PLAINLY | !is_near * USED_AFTER_EFFECT;
+  return operand->depth & -is_near;
+}
+
+// Nearly every instruction has one operand or two. One that it lacks counts as value 0.
+static inline unsigned count_operands(const Selector *selector, IrInst *inst, uint32_t epoch) {
+  ValueState *values = selector->values;
+  IrOpInfo info = ir_op_infos[inst->op];
+  unsigned folding = folding_operands[inst->op];
+  if (LIKELY(!(info.traits & IR_LIST) && info.value_count <= 2)) {
+    unsigned first = count_use(&values[inst->a & -(info.value_count > 0)], epoch, folding & 1);
+    unsigned second = count_use(&values[inst->b & -(info.value_count > 1)], epoch, folding & 2);
+    return MAX(first, second);
+  }
+  if (inst->op == IR_PHI) epoch = UINT32_MAX;
+  IrOperands operands = ir_operands(selector->ir, inst);
+  unsigned deepest = 0;
+  for (uint32_t i = 0; i < operands.count; i++, folding >>= 1) {
+    unsigned depth = count_use(&values[operands.items[i]], epoch, folding & 1);
+    deepest = MAX(deepest, depth);
+  }
+  return deepest;
+}
+
+static void mark_colder_operands(const Selector *selector, IrInst *inst) {
+  const IrFunction *function = selector->ir;
+  float frequency = ir_block(function, inst->block)->frequency;
+  IrOperands operands = ir_operands(function, inst);
+  for (uint32_t i = 0; i < operands.count; i++) {
+    IrValue operand = operands.items[i];
+    if (frequency > ir_block(function, inst_of(selector, operand)->block)->frequency)
+      selector->values[operand].marks |= USED_IN_HOTTER_BLOCK;
+  }
 }
 
 // Returns the epoch that follows the block.
 static uint32_t count_block(Selector *selector, IrBlockId block, uint32_t epoch) {
   ValueState *values = selector->values;
-  float frequency = ir_block(selector->ir, block)->frequency;
   IrInst *inst;
   for (IrValue value = ir_block(selector->ir, block)->first; value; value = inst->next) {
     inst = ir_inst(selector->ir, value);
-    IrOperands operands = ir_operands(selector->ir, inst);
-    uint32_t use_epoch = inst->op == IR_PHI ? UINT32_MAX : epoch;
-    unsigned folding = folding_operands[inst->op];
-    unsigned depth = 0;
-    for (uint32_t i = 0; i < operands.count; i++, folding >>= 1) {
-      ValueState *operand = &values[operands.items[i]];
-      operand->uses++;
-      operand->marks |= folding & 1 ? 0 : USED_PLAINLY;
-      if (operand->epoch == use_epoch)
-        depth = MAX(depth, operand->depth);
-      else
-        operand->marks |= distant_use(selector, operands.items[i], frequency);
-    }
+    unsigned depth = count_operands(selector, inst, epoch);
+    if (selector->optimises) mark_colder_operands(selector, inst);
     values[value].epoch = epoch;
     if (depth < DEEPEST_TREE)
       values[value].depth = (uint8_t)(depth + 1);
     else
       values[value].marks |= USED_AFTER_EFFECT | USED_PLAINLY;
-    if (ir_op_is(inst->op, IR_EFFECT) || inst->flags & IR_VOLATILE) epoch++;
+    epoch += ((ir_op_infos[inst->op].traits & IR_EFFECT) | (inst->flags & IR_VOLATILE)) != 0;
     if (inst->op >= IR_ALLOCA) note_frame_needs(selector, inst);
   }
   return epoch;

@@ -82,6 +82,9 @@ typedef struct {
   uint32_t scope;       // the current inline scope, plus one
   Body body;
   AbiPassing result_passing;
+  AbiType described_scalar;
+  AbiType described_aggregate;
+  const Type *last_aggregate; // which that describes
   Merge computed_gotos;
   VECTOR(ChainLink) chain;
   IndexVector temporaries; // at -O0, slots that statements take turns to use

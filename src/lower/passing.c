@@ -98,32 +98,40 @@ static void describe_record(AbiType *described, const Type *type) {
       type_is_real(inner) || inner->kind == TYPE_COMPLEX || inner->kind == TYPE_VECTOR;
 }
 
-static AbiType describe(const Lowering *lower, const Type *type) {
-  AbiType described = {.size = type->size, .scalar = machine_type_of(lower, type)};
+static void describe_aggregate(AbiType *described, const Type *type) {
+  described->is_complex = type->kind == TYPE_COMPLEX;
+  described->is_vector = type->kind == TYPE_VECTOR;
+  described->has_aligned_leaf = has_aligned_leaf(type);
+  if (type_is_record(type)) describe_record(described, type);
+  if (type->size <= ABI_LARGEST_DESCRIBED) add_leaves(described, type, 0);
+}
+
+// Code that passes structs mostly passes the same one again and again. The result lasts until the
+// next call.
+static const AbiType *describe(Lowering *lower, const Type *type) {
+  MachineType scalar = machine_type_of(lower, type);
+  AbiType *described = scalar ? &lower->described_scalar : &lower->described_aggregate;
   // A typedef's alignment has no say in how its type is passed.
-  if (type->plain) type = type->plain;
-  described.alignment = (uint32_t)type_alignment(type);
-  described.member_alignment = described.alignment;
-  if (described.scalar) return described;
-  described.is_complex = type->kind == TYPE_COMPLEX;
-  described.is_vector = type->kind == TYPE_VECTOR;
-  described.has_aligned_leaf = has_aligned_leaf(type);
-  if (type_is_record(type)) describe_record(&described, type);
-  if (type->size <= ABI_LARGEST_DESCRIBED) add_leaves(&described, type, 0);
+  const Type *plain = type->plain ? type->plain : type;
+  if (plain == lower->last_aggregate) return described;
+  uint32_t alignment = (uint32_t)type_alignment(plain);
+  *described = (AbiType){
+      .size = type->size, .alignment = alignment, .member_alignment = alignment, .scalar = scalar};
+  if (scalar) return described;
+  describe_aggregate(described, plain);
+  lower->last_aggregate = plain;
   return described;
 }
 
 AbiPassing add_result(Lowering *lower, AbiSignature *signature, const Type *type) {
   if (type->kind == TYPE_VOID) return (AbiPassing){0};
-  AbiType described = describe(lower, type);
-  return lower->abi->add_result(signature, &described, lower->function->features);
+  return lower->abi->add_result(signature, describe(lower, type), lower->function->features);
 }
 
 AbiPassing add_parameter(Lowering *lower, AbiSignature *signature, const Type *type,
                          bool is_named) {
-  AbiType described = describe(lower, type);
-  AbiPassing passing =
-      lower->abi->add_parameter(signature, &described, lower->function->features, is_named);
+  AbiPassing passing = lower->abi->add_parameter(signature, describe(lower, type),
+                                                 lower->function->features, is_named);
   if (UNLIKELY(type->size > INT32_MAX || signature->stack_size > INT32_MAX))
     diag_fatal(lower->diag, ir_source_loc(lower->function, lower->builder.loc),
                "the arguments are too large for a frame (the limit is 2 GB)");

@@ -45,14 +45,17 @@ static const struct {
                                [X86_FORM_RVMR] = {0, 2, 1},
                                [X86_FORM_O... X86_FORM_JUMP] = {NOWHERE, NOWHERE, NOWHERE}};
 
+// `bias` is added to the value.
 static NOINLINE void add_fixup(ObjSection *section, const char *at, const McInst *inst,
-                               const McValue *value, ObjFixup fixup) {
-  fixup.addend = (int64_t)((uint64_t)fixup.addend + (uint64_t)value->addend);
-  fixup.symbol = value->referent == MC_NUMBER ? 0 : value->id;
-  fixup.offset = (uint32_t)(at - section->bytes.bytes);
-  fixup.loc = inst->loc;
-  fixup.modifier = value->modifier;
-  *VECTOR_ADD(&section->fixups) = fixup;
+                               const McValue *value, ObjField field, uint8_t size, int64_t bias) {
+  *VECTOR_ADD(&section->fixups) =
+      (ObjFixup){.addend = (int64_t)((uint64_t)bias + (uint64_t)value->addend),
+                 .symbol = value->referent == MC_NUMBER ? 0 : value->id,
+                 .offset = (uint32_t)(at - section->bytes.bytes),
+                 .loc = inst->loc,
+                 .size = size,
+                 .field = field,
+                 .modifier = value->modifier};
 }
 
 static char *write_legacy_prefixes(char *at, unsigned prefixes, uint64_t encoding) {
@@ -127,22 +130,23 @@ HOT char *write_opcode(char *at, const McInst *inst, const X86Row *row, unsigned
 static NOINLINE void add_displacement_fixup(ObjSection *section, const char *at, const McInst *inst,
                                             const X86Row *row, McRegister base, unsigned rex,
                                             X86Mode mode) {
-  ObjFixup fixup = {.size = sizeof(int32_t), .field = OBJ_FIELD_SIGNED};
+  ObjField field = OBJ_FIELD_SIGNED;
+  int64_t bias = 0;
   bool relaxes = row->encoding & X86_RELAXES && x86_row_suffix(row) >= X86_SUFFIX_L;
   bool is_narrow_lea = (uint16_t)row->encoding == OPCODE_LEA && !(rex & REX_W);
   if (base == X86_RIP) {
     // The processor counts from the end of the instruction.
-    fixup.addend = -(int64_t)sizeof(int32_t) - row->immediate_size - (row->form == X86_FORM_RVMR);
-    fixup.field = OBJ_FIELD_RELATIVE;
+    bias = -(int64_t)sizeof(int32_t) - row->immediate_size - (row->form == X86_FORM_RVMR);
+    field = OBJ_FIELD_RELATIVE;
     if (relaxes && !inst->prefixes)
-      fixup.field = rex ? OBJ_FIELD_RELAXABLE_PREFIXED : OBJ_FIELD_RELAXABLE;
+      field = rex ? OBJ_FIELD_RELAXABLE_PREFIXED : OBJ_FIELD_RELAXABLE;
   } else if (mode == X86_MODE_32) {
     relaxes &= inst->displacement.modifier == OBJ_GOT && (base != MC_NO_REGISTER || !inst->scale);
-    fixup.field = relaxes ? OBJ_FIELD_RELAXABLE : OBJ_FIELD_DATA;
+    field = relaxes ? OBJ_FIELD_RELAXABLE : OBJ_FIELD_DATA;
   } else if (is_narrow_lea || inst->prefixes & X86_PREFIX_ADDRESS32) {
-    fixup.field = OBJ_FIELD_DATA;
+    field = OBJ_FIELD_DATA;
   }
-  add_fixup(section, at, inst, &inst->displacement, fixup);
+  add_fixup(section, at, inst, &inst->displacement, field, sizeof(int32_t), bias);
 }
 
 // The SIB byte's scale and index.
@@ -195,10 +199,8 @@ HOT char *write_value(ObjSection *section, char *at, const McInst *inst, const M
                       uint8_t size, bool is_extended) {
   bool is_number = value->referent == MC_NUMBER;
   store64(at, is_number ? (uint64_t)value->addend : 0);
-  if (UNLIKELY(!is_number)) {
-    ObjFixup fixup = {.size = size, .field = is_extended ? OBJ_FIELD_SIGNED : OBJ_FIELD_DATA};
-    add_fixup(section, at, inst, value, fixup);
-  }
+  if (UNLIKELY(!is_number))
+    add_fixup(section, at, inst, value, is_extended ? OBJ_FIELD_SIGNED : OBJ_FIELD_DATA, size, 0);
   return at + size;
 }
 
@@ -238,8 +240,7 @@ HOT char *write_plain_operands(ObjSection *section, char *at, const McInst *inst
   if (row->form < X86_FORM_D8) return at;
   uint8_t size = row->form == X86_FORM_D8 ? sizeof(int8_t) : sizeof(int32_t);
   store32(at, 0);
-  add_fixup(section, at, inst, &inst->immediate,
-            (ObjFixup){.addend = -size, .size = size, .field = OBJ_FIELD_BRANCH});
+  add_fixup(section, at, inst, &inst->immediate, OBJ_FIELD_BRANCH, size, -size);
   return at + size;
 }
 
