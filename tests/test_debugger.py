@@ -215,8 +215,10 @@ class Commands(DebuggerCase):
                  "start; p 1 +": "syntax error", "p 1 / 0": "Division by zero",
                  "p *(int *)0": "Cannot access memory at address 0x0", "p pen.nope": "no member",
                  "p cost(0)": "not supported", "p 'ab": "Unmatched", "p 1 = 2": "not an lvalue",
-                 "p " + "(" * 9000 + "1": "too deeply", "p " + "-" * 9000 + " 1": "too deeply",
-                 "p " + "1 ? 1 : " * 4000 + "1": "too deeply", "p fee@999999999": "the limit",
+                 "p " + "(" * 4096 + "7" + ")" * 4096: "= 7", "p " + "(" * 4097 + "1": "than 4096",
+                 "p " + "~" * 4096 + "8": "= 8", "p " + "-" * 9000 + " 1": "than 4096",
+                 "p " + "0 ? 1 : " * 4096 + "9": "= 9", "p " + "1?1:" * 4097 + "1": "than 4096",
+                 "p (int" + "*" * 4097 + ")0": "than 4096", "p fee@999999999": "the limit",
                  "p " + "1+" * 40000 + "1": "longer than", "x/99999999 &fee": "limit",
                  "p fee = 1 )": "syntax error", "set logging on": "neither", "up": "go up"}
         results = self.session(SHOP, "; echo ==; ".join(cases) + "; p fee").split("==")
@@ -247,7 +249,8 @@ class Interactive(DebuggerCase):
 
     def start(self, *words, **options):
         process = subprocess.Popen([VITRO, "debug", *words], cwd=self.dir, **options,
-                                   env=support.ENVIRONMENT | {"TERM": "xterm"})
+                                   env=support.ENVIRONMENT | {"TERM": "xterm",
+                                                              "XDG_STATE_HOME": str(self.dir)})
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
         return process

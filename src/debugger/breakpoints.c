@@ -113,6 +113,12 @@ static bool is_at(const uint64_t *addresses, size_t count, uint64_t pc) {
   return false;
 }
 
+static bool starts_silently(StringVector commands) {
+  return commands.count && strcmp(commands.items[0], "silent") == 0;
+}
+
+bool is_silent_stop(const Session *session) { return starts_silently(session->due_commands); }
+
 bool hits_breakpoint(Session *session) {
   bool is_hit = false;
   for (uint32_t i = 0; i < session->breakpoints.count; i++) {
@@ -122,7 +128,8 @@ bool hits_breakpoint(Session *session) {
         !is_at(location->addresses.items, location->addresses.count, cursor_pc(session->cursor)) ||
         !counts_as_hit(session, each))
       continue;
-    if (!is_hit) PRINT(session, "%s %u, ", title_of(each), each->number);
+    if (!is_hit && !starts_silently(each->commands))
+      PRINT(session, "%s %u, ", title_of(each), each->number);
     if (!is_hit) session->due_commands = each->commands;
     is_hit = true;
     if (each->is_temporary) remove_breakpoint(session, &session->breakpoints.items[i--]);
@@ -142,8 +149,10 @@ static bool hits_watchpoint(Session *session, bool was_written) {
     const char *old = look_again(session, watch);
     if (!old || cursor_time(session->cursor) < session->origin || !counts_as_hit(session, each))
       continue;
-    PRINT(session, "Watchpoint %u: %s %s -> %s, ", each->number, watch->label, old,
-          buffer_terminated(&watch->text));
+    if (!starts_silently(each->commands)) {
+      PRINT(session, "Watchpoint %u: %s %s -> %s, ", each->number, watch->label, old,
+            buffer_terminated(&watch->text));
+    }
     session->due_commands = each->commands;
     is_hit = true;
   }
@@ -419,7 +428,8 @@ static void print_place(Session *session, uint64_t address) {
   StackFrame frame = frame_of_code(debuggee, address);
   CodeLine line = frame_line(debuggee, &frame);
   const char *label = debuggee_label(debuggee, address, &session->arena);
-  PRINT(session, "0x%016" PRIx64, address);
+  PRINT(session, "0x%0*" PRIx64 "%*s", 2 * (int)debuggee->cpu->address_size, address,
+        2 * (int)(sizeof address - debuggee->cpu->address_size), "");
   if (line.path)
     PRINT(session, " in %s at %s:%u", frame_name(debuggee, &frame), line.path, line.line);
   else if (label)

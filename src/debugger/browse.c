@@ -69,15 +69,20 @@ static void print_saved_registers(Session *session, const StackFrame *frame) {
   const Processor *processor = debuggee->program->processor;
   UnwindRule rule = {0};
   if (frame->function) unwind_rule_at(debuggee->program, frame->site - debuggee->bias, &rule);
-  PRINT(session, " Saved registers:\n  ");
+  const char *separator = " Saved registers:\n  ";
   for (const SavedRegister *saved = rule.saved; saved < rule.saved + rule.saved_count; saved++) {
     if (saved->place.reg != CFA_REGISTER) continue;
-    PRINT(session, "%s at 0x%" PRIx64 ", ",
+    PRINT(session, "%s%s at 0x%" PRIx64, separator,
           processor->register_name(&session->arena, saved->reg, 0),
           frame->frame_address + (uint64_t)saved->place.number);
+    separator = ", ";
   }
-  PRINT(session, "%s at 0x%" PRIx64 "\n", debuggee->cpu->registers[debuggee->cpu->counter].name,
-        frame->frame_address - processor->word);
+  if (processor->pushed_by_call) {
+    PRINT(session, "%s%s at 0x%" PRIx64, separator,
+          debuggee->cpu->registers[debuggee->cpu->counter].name,
+          frame->frame_address - processor->pushed_by_call);
+  }
+  if (processor->pushed_by_call || *separator == ',') PRINT(session, "\n");
 }
 
 void info_frame(Session *session, const char *arguments) {

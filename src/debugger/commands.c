@@ -194,7 +194,7 @@ bool session_execute(Session *session, const char *line, Buffer *again) {
     session->due_commands = (StringVector){0};
     for (uint32_t i = 0; i < due.count && succeeded && cursor_time(session->cursor) == time; i++) {
       if (session->options->end_progress()) return false;
-      if (strcmp(due.items[i], "silent") != 0)
+      if (i || strcmp(due.items[i], "silent") != 0)
         succeeded = execute_alone(session, due.items[i], NULL);
     }
   }

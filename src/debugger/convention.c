@@ -1,84 +1,124 @@
 // Arguments and results in their registers. The compiler's own classifier says which those are.
 #include "debugger/types.h"
 #include "debugger/value.h"
+#include "target/aarch64_registers.h"
 #include "target/abi.h"
 #include "target/x86_registers.h"
 
 enum { DEEPEST_LEAF = 64 };
 
-// DWARF's number for each of the first registers in the target's order.
-static const uint8_t dwarf_numbers[] = {[X86_RAX] = 0, [X86_RDX] = 1, [X86_RCX] = 2, [X86_RBX] = 3,
-                                        [X86_RSI] = 4, [X86_RDI] = 5, [X86_RBP] = 6, [X86_RSP] = 7};
-
-static int recorded_register(const Cpu *cpu, unsigned reg) {
-  unsigned number = reg < X86_R8 ? dwarf_numbers[reg] : reg + (reg >= X86_XMM0);
-  return cpu_register_for_dwarf(cpu, number);
+// From the number that the compiler knows the register by.
+static const RegisterInfo *recorded_register(Inquiry *inquiry, unsigned reg) {
+  const Cpu *cpu = inquiry->debuggee->cpu;
+  const char *name;
+  if (!target_is_x86(inquiry->debuggee->target)) {
+    name = arena_format(inquiry->arena, reg < A64_V0 ? "x%u" : "v%u", reg % A64_V0);
+  } else if (reg >= X86_XMM0) {
+    name = reg < X86_ST0 ? arena_format(inquiry->arena, "xmm%u", reg - X86_XMM0)
+                         : arena_format(inquiry->arena, "st%u", reg - X86_ST0);
+  } else {
+    static const char *const stems[] = {
+        [X86_RAX] = "ax", [X86_RCX] = "cx", [X86_RDX] = "dx", [X86_RSI] = "si",
+        [X86_RDI] = "di", [X86_R8] = "8",   [X86_R9] = "9"};
+    name = arena_format(inquiry->arena, "%c%s", cpu->address_size == sizeof(uint64_t) ? 'r' : 'e',
+                        stems[reg]);
+  }
+  return &cpu->registers[cpu_register_named(cpu, text_of(name))];
 }
 
-static MachineType scalar_of(const DataType *type) {
+static MachineType scalar_of(const Debuggee *debuggee, const DataType *type) {
+  static const MachineType floating_types[] = {[REAL_BINARY16] = MT_VOID,
+                                               [REAL_BINARY32] = MT_F32,
+                                               [REAL_BINARY64] = MT_F64,
+                                               [REAL_X87] = MT_F80,
+                                               [REAL_BINARY128] = MT_F128};
+  if (type->kind == DATA_FLOATING) return floating_types[floating_format(debuggee, type)];
   if (!is_power_of_two(type->size) || type->size > mt_size(MT_I128)) return MT_VOID;
-  if (type_is_integral(type) || type->kind == DATA_POINTER) return mt_integer((unsigned)type->size);
-  if (type->kind != DATA_FLOATING) return MT_VOID;
-  if (type->size < mt_size(MT_F80)) return type->size == sizeof(double) ? MT_F64 : MT_F32;
-  return type->name && strstr(type->name, "128") ? MT_F128 : MT_F80;
+  return type_is_integral(type) || type->kind == DATA_POINTER ? mt_integer((unsigned)type->size)
+                                                              : MT_VOID;
 }
 
-static void add_leaves(Program *program, AbiType *described, const DataType *type, uint64_t offset,
-                       unsigned depth) {
+static void add_leaves(const Debuggee *debuggee, AbiType *described, const DataType *type,
+                       uint64_t offset, unsigned depth) {
   type = data_type_plain(type);
   if (depth > DEEPEST_LEAF || !type->size || offset + type->size > described->size) return;
-  if (scalar_of(type)) {
-    abi_add_scalar_leaf(described, (unsigned)offset, scalar_of(type));
-  } else if (type->is_vector && scalar_of(data_type_plain(type->target))) {
-    abi_add_vector_leaf(described, (unsigned)offset, scalar_of(data_type_plain(type->target)),
-                        (unsigned)type->size);
+  if (scalar_of(debuggee, type)) {
+    abi_add_scalar_leaf(described, (unsigned)offset, scalar_of(debuggee, type));
+  } else if (type->is_vector && scalar_of(debuggee, data_type_plain(type->target))) {
+    abi_add_vector_leaf(described, (unsigned)offset,
+                        scalar_of(debuggee, data_type_plain(type->target)), (unsigned)type->size);
   } else if (type->kind == DATA_ARRAY || type->kind == DATA_COMPLEX) {
     DataType half = {DATA_FLOATING, type->name, .size = type->size / 2};
     const DataType *element = type->kind == DATA_ARRAY ? type->target : &half;
     for (uint64_t at = 0; element->size && at < type->size; at += element->size) {
-      add_leaves(program, described, element, offset + at, depth + 1);
+      add_leaves(debuggee, described, element, offset + at, depth + 1);
     }
   } else if (type_has_members(type)) {
-    const DataMembers *members = data_type_members(program, type);
+    const DataMembers *members = data_type_members(debuggee->program, type);
     for (uint32_t i = 0; i < members->count; i++) {
       const DataMember *member = &members->items[i];
       uint64_t bit = offset * 8 + member->bit_offset;
       if (!member->bit_size)
-        add_leaves(program, described, member->type, bit / 8, depth + 1);
+        add_leaves(debuggee, described, member->type, bit / 8, depth + 1);
       else if (bit + member->bit_size <= described->size * 8)
         abi_add_bit_field_leaf(described, (unsigned)bit, (unsigned)member->bit_size);
     }
   }
 }
 
-static AbiType describe(Program *program, const DataType *type) {
+static AbiType describe(const Debuggee *debuggee, const DataType *type) {
   type = data_type_plain(type);
-  uint64_t alignment = data_type_alignment(program, type);
-  AbiType described = {type->size, (uint32_t)MAX(alignment, 1), scalar_of(type),
-                       .is_complex = type->kind == DATA_COMPLEX, .is_vector = type->is_vector};
-  if (!described.scalar && type->size <= ABI_LARGEST_DESCRIBED)
-    add_leaves(program, &described, type, 0, 0);
+  uint32_t alignment = (uint32_t)MAX(data_type_alignment(debuggee->program, type), 1);
+  AbiType described = {.size = type->size,
+                       .alignment = alignment,
+                       .member_alignment = alignment,
+                       .scalar = scalar_of(debuggee, type),
+                       .is_complex = type->kind == DATA_COMPLEX,
+                       .is_vector = type->is_vector};
+  if (described.scalar || type->size > ABI_LARGEST_DESCRIBED) return described;
+  add_leaves(debuggee, &described, type, 0, 0);
+  described.is_mixed |=
+      (uint64_t)__builtin_popcountll(described.float_bytes | described.upper_bytes) != type->size;
   return described;
 }
 
 static Value gather(Inquiry *inquiry, const DataType *type, AbiPassing passing,
                     const AbiPart *parts, const Registers *registers) {
-  const Cpu *cpu = inquiry->debuggee->cpu;
-  uint8_t bytes[ABI_LARGEST_DESCRIBED] = {0};
-  if (passing.way != ABI_IN_PIECES || type->size > sizeof bytes) return (Value){0};
+  uint8_t bytes[ABI_LARGEST_DESCRIBED + MAX_REGISTER_SIZE] = {0};
+  if (passing.way == ABI_BY_REFERENCE && parts->place == ABI_REGISTER)
+    return value_in_memory(
+        type, load64(registers->bytes + recorded_register(inquiry, parts->reg)->offset));
+  if (passing.way != ABI_IN_PIECES || type->size > ABI_LARGEST_DESCRIBED) return (Value){0};
   for (unsigned i = 0; i < passing.piece_count; i++) {
     if (parts[i].place != ABI_REGISTER) return (Value){0};
-    const RegisterInfo *info = &cpu->registers[recorded_register(cpu, parts[i].reg)];
-    memcpy(bytes + passing.pieces[i].offset, registers->bytes + info->offset,
-           MIN(info->size, passing.pieces[i].size));
+    const RegisterInfo *info = recorded_register(inquiry, parts[i].reg);
+    const uint8_t *contents = registers->bytes + info->offset;
+    AbiPiece piece = passing.pieces[i];
+    if (info->kind == REGISTER_X87 && piece.size <= sizeof(double)) {
+      RealFormat format = piece.size == sizeof(double) ? REAL_BINARY64 : REAL_BINARY32;
+      real_encode(real_convert(format, real_decode(REAL_X87, contents), NULL),
+                  bytes + piece.offset);
+    } else {
+      memcpy(bytes + piece.offset, contents, MIN(info->size, piece.size));
+    }
   }
   return value_of_bytes(inquiry, type, bytes);
 }
 
-static AbiPassing add_result(Program *program, AbiSignature *signature, const Item *function) {
+static AbiPassing add_result(const Debuggee *debuggee, AbiSignature *signature,
+                             const Item *function) {
   if (type_kind(function->type) == DATA_VOID) return (AbiPassing){0};
-  AbiType described = describe(program, function->type);
-  return target_x86_64.abi->add_result(signature, &described, target_x86_64.baseline_features);
+  AbiType described = describe(debuggee, function->type);
+  return debuggee->target->abi->add_result(signature, &described,
+                                           debuggee->target->baseline_features);
+}
+
+// Those of the call that has just returned.
+static const Registers *registers_at_call(Inquiry *inquiry) {
+  Cursor *scout = debuggee_scout(inquiry->debuggee);
+  cursor_go_to(scout, cursor_time(inquiry->cursor) - 1);
+  if (cursor_depth(scout)) cursor_go_to(scout, cursor_call(scout, 0)->time);
+  return cursor_registers(scout);
 }
 
 // gcc gives a function whose convention it has changed a name such as "f.isra.0".
@@ -90,11 +130,9 @@ Value returned_value(Inquiry *inquiry, const Item *function) {
   if (!keeps_convention(function) || type_kind(function->type) == DATA_VOID) return (Value){0};
   AbiPart hidden[ABI_MOST_PIECES];
   AbiSignature signature = {.parameters = hidden};
-  AbiPassing passing = add_result(inquiry->debuggee->program, &signature, function);
-  if (passing.way == ABI_BY_REFERENCE) {
-    return value_in_memory(function->type,
-                           cursor_register(inquiry->cursor, inquiry->debuggee->cpu->result));
-  }
+  AbiPassing passing = add_result(inquiry->debuggee, &signature, function);
+  if (passing.way == ABI_BY_REFERENCE && !signature.result_count) // its address is not returned
+    return gather(inquiry, function->type, passing, hidden, registers_at_call(inquiry));
   return gather(inquiry, function->type, passing, signature.results,
                 cursor_registers(inquiry->cursor));
 }
@@ -107,13 +145,14 @@ Value passed_value(Inquiry *inquiry, const Item *function, uint32_t position,
   const DataMembers *parameters = data_type_members(program, type);
   AbiSignature signature = {
       .parameters = ARENA_ARRAY(inquiry->arena, AbiPart, (position + 2) * ABI_MOST_PIECES)};
-  add_result(program, &signature, function);
+  const Target *target = inquiry->debuggee->target;
+  add_result(inquiry->debuggee, &signature, function);
   for (uint32_t i = 0; i < parameters->count; i++) {
     const DataType *parameter = parameters->items[i].type;
     const AbiPart *parts = signature.parameters + signature.parameter_count;
-    AbiType described = describe(program, parameter);
-    AbiPassing passing = target_x86_64.abi->add_parameter(&signature, &described,
-                                                          target_x86_64.baseline_features, true);
+    AbiType described = describe(inquiry->debuggee, parameter);
+    AbiPassing passing =
+        target->abi->add_parameter(&signature, &described, target->baseline_features, true);
     bool was_widened = !type->has_prototype && described.scalar == MT_F32;
     if (i == position)
       return was_widened ? (Value){0} : gather(inquiry, parameter, passing, parts, registers);

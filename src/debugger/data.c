@@ -62,7 +62,8 @@ static const char *string_of(Session *session, Value value) {
   VECTOR(char) text = {0};
   do {
     VECTOR_PUSH_IN(&session->arena, &text,
-                   address ? (char)value_integer(inquiry, value_in_memory(&debug_char, address++))
+                   address ? (char)value_integer(
+                                 inquiry, value_in_memory(char_type(inquiry->debuggee), address++))
                            : 0);
   } while (VECTOR_LAST(&text));
   return address ? text.items : "(null)";
@@ -78,11 +79,13 @@ static void print_conversion(Session *session, const char *start, Text length, c
     return;
   }
   bool is_signed = letter == 'd' || letter == 'i';
-  uint64_t size =
-      letter == 'p' || (length.length && *length.bytes != 'h') ? 8 : 4 >> MIN(length.length, 2);
+  uint64_t size = length.length && *length.bytes != 'h' ? 8 : 4 >> MIN(length.length, 2);
+  if (letter == 'p' || (length.length == 1 && strchr("lzt", *length.bytes)))
+    size = session->debuggee.cpu->address_size;
   if (strchr("eEfFgGaA", letter)) {
     PRINT(session, arena_format(arena, "%sL%c", start, letter),
-          value_floating(inquiry, value_converted(inquiry, value, &debug_long_double)));
+          host_floating(value_floating(
+              inquiry, value_converted(inquiry, value, long_double_type(inquiry->debuggee)))));
     return;
   }
   long long number = (long long)value_integer(
@@ -136,6 +139,10 @@ static bool takes_setting(Session *session, const char *name, const char *value)
   if ((strcmp(name, "print") == 0 || strcmp(name, "p") == 0) &&
       text_starts_with(text_of(value), "pretty")) {
     session->debuggee.prints_pretty = !text_ends_with(text_of(value), "off");
+    return true;
+  }
+  if (strcmp(name, "history") == 0 && text_starts_with(text_of(value), "save")) {
+    session->saves_history = !text_ends_with(text_of(value), "off");
     return true;
   }
   if (strcmp(name, "disassembly-flavor") == 0) {

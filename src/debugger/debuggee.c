@@ -6,7 +6,11 @@
 enum { LONGEST_INSTRUCTION = 16 };
 
 void debuggee_open(Debuggee *debuggee, Run *run) {
-  *debuggee = (Debuggee){run, run->program, recording_cpu(run->recording), .bias = run->bias};
+  const Cpu *cpu = recording_cpu(run->recording);
+  const Target *target = cpu->machine == EM_AARCH64 ? &target_aarch64
+                         : cpu->machine == EM_386   ? &target_i386
+                                                    : &target_x86_64;
+  *debuggee = (Debuggee){run, run->program, cpu, target, .bias = run->bias};
 }
 
 void debuggee_close(Debuggee *debuggee) {

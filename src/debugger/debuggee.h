@@ -11,6 +11,7 @@ typedef struct {
   Run *run;
   Program *program; // the executable
   const Cpu *cpu;
+  const Target *target;
   uint64_t bias; // of the executable: running address less linked address
   Arena arena;
   bool prints_pretty; // a line for each member of a struct

@@ -55,7 +55,8 @@ static unsigned print_instruction(Session *session, Inquiry *inquiry, uint64_t a
     return 0;
   }
   for (unsigned i = 0; shows_bytes && i < decoded.length; i++) {
-    unsigned byte = (uint8_t)value_integer(inquiry, value_in_memory(&debug_char, address + i));
+    unsigned byte =
+        (uint8_t)value_integer(inquiry, value_in_memory(integer_type(1, false), address + i));
     PRINT(session, "%02x%c", byte, i + 1 == decoded.length ? '\t' : ' ');
   }
   const char *variable = variable_used(session, address);
@@ -126,8 +127,14 @@ static void explain_word(Session *session, Inquiry *inquiry, uint64_t address, u
   if (label) PRINT(session, " <%s>", label);
   uint64_t size = session->debuggee.cpu->address_size;
   for (uint32_t level = 0; level < cursor_depth(session->cursor); level++) {
-    if (cursor_call(session->cursor, level)->frame_address == address + size)
-      PRINT(session, "   return address");
+    const Call *call = cursor_call(session->cursor, level);
+    bool is_saved_link = word == call->return_address && address < call->frame_address &&
+                         address >= cursor_sp(session->cursor);
+    if (session->debuggee.cpu->pushed_by_call ? call->frame_address != address + size
+                                              : !is_saved_link)
+      continue;
+    PRINT(session, "   return address");
+    break;
   }
   NamedValue holder = holder_of(inquiry, (AddressRange){address, address + size});
   if (holder.name && !debuggee_symbol_at(&session->debuggee, address).name)

@@ -9,7 +9,7 @@
 #include "debugger/operators.h"
 #include "debugger/types.h"
 
-enum { DEEPEST_EXPRESSION = 256, LONGEST_EXPRESSION = 1 << 16, QUOTED_CONTEXT = 40 };
+enum { DEEPEST_EXPRESSION = 4096, LONGEST_EXPRESSION = 1 << 16, QUOTED_CONTEXT = 40 };
 
 // Any other kind is the operator's character, or their PAIR.
 enum { WORD_END, WORD_NAME, WORD_DOLLAR, WORD_NUMBER, WORD_QUOTED, WORD_ASSIGNMENT };
@@ -115,9 +115,11 @@ static Text expect(Reader *reader, int kind) {
   return text;
 }
 
+// The whole expression is at depth one, and is nested in nothing.
 static bool descend(Reader *reader) {
-  if (++reader->depth > DEEPEST_EXPRESSION)
-    inquiry_fail(reader->inquiry, "The expression is nested too deeply.");
+  if (reader->depth++ > DEEPEST_EXPRESSION)
+    inquiry_fail(reader->inquiry, "The expression is nested more than %d deep.",
+                 DEEPEST_EXPRESSION);
   return !reader->inquiry->error;
 }
 
@@ -176,23 +178,26 @@ static const DataType *tagged_type(Reader *reader) {
                    .type;
 }
 
-static const DataType *basic_type(const bool *has) {
-  if (has[KEY_VOID]) return &debug_void;
-  if (has[KEY_BOOL]) return &debug_bool;
-  if (has[KEY_FLOAT]) return &debug_float;
-  if (has[KEY_DOUBLE]) return has[KEY_LONG] ? &debug_long_double : &debug_double;
-  if (has[KEY_CHAR] && !has[KEY_SIGNED] && !has[KEY_UNSIGNED]) return &debug_char;
-  uint64_t size = has[KEY_CHAR]     ? 1
-                  : has[KEY_SHORT]  ? 2
-                  : has[KEY_INT128] ? 16
-                  : has[KEY_LONG]   ? 8
-                                    : 4;
-  return integer_type(size, !has[KEY_UNSIGNED]);
+// `counts` says how often each keyword was given.
+static const DataType *basic_type(const Debuggee *debuggee, const unsigned *counts) {
+  bool is_signed = !counts[KEY_UNSIGNED];
+  if (counts[KEY_VOID]) return &debug_void;
+  if (counts[KEY_BOOL]) return &debug_bool;
+  if (counts[KEY_FLOAT]) return &debug_float;
+  if (counts[KEY_DOUBLE]) return counts[KEY_LONG] ? long_double_type(debuggee) : &debug_double;
+  if (counts[KEY_CHAR] && !counts[KEY_SIGNED] && is_signed) return char_type(debuggee);
+  if (counts[KEY_LONG] == 1) return long_type(debuggee, is_signed);
+  uint64_t size = counts[KEY_CHAR]     ? 1
+                  : counts[KEY_SHORT]  ? 2
+                  : counts[KEY_INT128] ? 16
+                  : counts[KEY_LONG]   ? 8
+                                       : 4;
+  return c_integer_type(debuggee, size, is_signed);
 }
 
 // Qualifiers change no value, and are dropped.
 static const DataType *specifiers(Reader *reader) {
-  bool has[KEY_NONE] = {0};
+  unsigned counts[KEY_NONE] = {0};
   bool has_basic = false;
   const DataType *named = NULL;
   while (next_kind(reader) == WORD_NAME) {
@@ -203,12 +208,12 @@ static const DataType *specifiers(Reader *reader) {
     } else if (key >= KEY_STRUCT) {
       named = tagged_type(reader);
     } else {
-      has[key] = true;
+      counts[key]++;
       has_basic |= key < KEY_CONST;
       take(reader);
     }
   }
-  return named ? named : basic_type(has);
+  return named ? named : basic_type(reader->inquiry->debuggee, counts);
 }
 
 static const DataType *array_suffixes(Reader *reader, const DataType *element) {
@@ -224,6 +229,8 @@ static const DataType *array_suffixes(Reader *reader, const DataType *element) {
 static unsigned count_stars(Reader *reader) {
   unsigned count = 0;
   for (; accept(reader, '*'); count++) {
+    if (count == DEEPEST_EXPRESSION)
+      inquiry_fail(reader->inquiry, "The type is nested more than %d deep.", DEEPEST_EXPRESSION);
     while (keyword_of(reader->word) == KEY_CONST || keyword_of(reader->word) == KEY_VOLATILE)
       take(reader);
   }
@@ -372,7 +379,7 @@ static Value size_or_alignment(Reader *reader) {
   if (type->kind == DATA_VOID || type->kind == DATA_FUNCTION) number = 1;
   if (!number && !(wants_size && type->has_size))
     return inquiry_fail(inquiry, "That is not known of this type.");
-  return value_of_integer(inquiry, DEBUG_SIZE, number);
+  return value_of_integer(inquiry, long_type(inquiry->debuggee, false), number);
 }
 
 static Value prefixed(Reader *reader) {
@@ -388,7 +395,8 @@ static Value prefixed(Reader *reader) {
   if (accept(reader, '{')) {
     const DataType *type = type_name(reader);
     expect(reader, '}');
-    Value address = value_converted(reader->inquiry, unary(reader), DEBUG_SIZE);
+    Value address = value_converted(reader->inquiry, unary(reader),
+                                    long_type(reader->inquiry->debuggee, false));
     return value_in_memory(type, (uint64_t)value_integer(reader->inquiry, address));
   }
   const DataType *type = parenthesised_type(reader);
@@ -459,7 +467,9 @@ static Value choice(Reader *reader, Value condition) {
 }
 
 static Value assignment(Reader *reader) {
-  Value value = descend(reader) ? binary(reader, 1) : syntax_error(reader);
+  Value value = binary(reader, 1);
+  if (next_kind(reader) != '?' && next_kind(reader) != WORD_ASSIGNMENT) return value;
+  descend(reader);
   if (accept(reader, '?')) {
     value = choice(reader, value);
   } else if (next_kind(reader) == WORD_ASSIGNMENT) {
@@ -515,6 +525,6 @@ bool evaluate_truth(Inquiry *inquiry, const char *text) {
 }
 
 uint64_t evaluate_integer(Inquiry *inquiry, const char *text) {
-  return (uint64_t)value_integer(inquiry,
-                                 value_converted(inquiry, evaluate(inquiry, text), DEBUG_SIZE));
+  return (uint64_t)value_integer(inquiry, value_converted(inquiry, evaluate(inquiry, text),
+                                                          integer_type(sizeof(uint64_t), false)));
 }

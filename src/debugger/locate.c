@@ -1,314 +1,40 @@
-// The stack machine holds only words. Whatever needs more, such as floating arithmetic, counts as
-// optimised away.
+// From what DWARF says of a variable to its value, which may be in pieces or not in memory at all.
 #include "debugger/locate.h"
 
+#include "debugger/dwarf_machine.h"
 #include "debugger/types.h"
 
-enum { STACK_ROOM = 64, MOST_OPERATIONS = 10000, DEEPEST_EXPRESSION = 8, WORD_BITS = 64 };
+enum { LONGEST_POINTER_CHAIN = 4 };
 
-typedef enum { SPOT_MEMORY, SPOT_REGISTER, SPOT_WORD, SPOT_BYTES, SPOT_NONE } SpotKind;
-
-// Where an expression with no pieces says that a value is.
-typedef struct {
-  SpotKind kind;
-  uint64_t number; // the address, the register or the value
-  Dwarf_Block block;
-} Spot;
-
-typedef struct {
-  Inquiry *inquiry;
-  Dwarf_Attribute *attribute;
-  unsigned depth;
-  bool is_at_entry; // registers are read as they were when the function began
-  uint64_t stack[STACK_ROOM];
-  unsigned count;
-  Spot spot;
-} StackMachine;
-
-static Spot run_steps(StackMachine machine, const Dwarf_Op *steps, size_t count);
-
-static void give_up(StackMachine *machine) { machine->spot.kind = SPOT_NONE; }
-
-static void push(StackMachine *machine, uint64_t word) {
-  if (machine->count == STACK_ROOM)
-    give_up(machine);
-  else
-    machine->stack[machine->count++] = word;
+static uint64_t read_word(Inquiry *inquiry, uint64_t address) {
+  return (uint64_t)value_integer(inquiry,
+                                 value_in_memory(long_type(inquiry->debuggee, false), address));
 }
 
-static uint64_t peek(StackMachine *machine, uint64_t index) {
-  if (index < machine->count) return machine->stack[machine->count - 1 - index];
-  give_up(machine);
-  return 0;
-}
-
-static uint64_t pop(StackMachine *machine) {
-  uint64_t word = peek(machine, 0);
-  machine->count -= machine->count > 0;
-  return word;
-}
-
-static uint64_t read_register(StackMachine *machine, uint64_t dwarf_number) {
-  Inquiry *inquiry = machine->inquiry;
-  const Cpu *cpu = inquiry->debuggee->cpu;
-  int reg = cpu_register_for_dwarf(cpu, (unsigned)dwarf_number);
-  const Registers *registers = (machine->is_at_entry ? frame_entry_registers : frame_registers)(
-      inquiry->debuggee, inquiry->cursor, &inquiry->frame);
-  if (reg != NO_REGISTER && registers) return register_value(cpu, registers, reg);
-  give_up(machine);
-  return 0;
-}
-
-static uint64_t read_word(Inquiry *inquiry, uint64_t address, uint64_t size) {
-  return (uint64_t)value_integer(inquiry, value_in_memory(integer_type(size, false), address));
-}
-
-static bool steps_here(const Inquiry *inquiry, Dwarf_Attribute *attribute, Dwarf_Op **steps,
-                       size_t *count) {
-  uint64_t address = inquiry->frame.site - inquiry->debuggee->bias;
-  return dwarf_getlocation_addr(attribute, address, steps, count, 1) == 1 && *count;
-}
-
-// The number that another expression comes to; if it names a register, that register's contents.
-static uint64_t run_inner(StackMachine *machine, Dwarf_Attribute *attribute, bool is_at_entry) {
-  Dwarf_Op *steps;
-  size_t count;
-  StackMachine inner = {machine->inquiry, attribute, machine->depth + 1,
-                        .is_at_entry = is_at_entry};
-  Spot spot = {.kind = SPOT_NONE};
-  if (attribute && inner.depth < DEEPEST_EXPRESSION &&
-      steps_here(inner.inquiry, attribute, &steps, &count)) {
-    spot = run_steps(inner, steps, count);
-  }
-  if (spot.kind == SPOT_REGISTER) spot.number = read_register(&inner, spot.number);
-  if (spot.kind >= SPOT_BYTES || inner.spot.kind == SPOT_NONE) give_up(machine);
-  return spot.number;
-}
-
-static uint64_t frame_base(StackMachine *machine) {
-  const Item *function = machine->inquiry->frame.function;
-  Dwarf_Attribute base;
-  return run_inner(machine, function ? dwarf_attr(function->entry, DW_AT_frame_base, &base) : NULL,
-                   false);
-}
-
-// Each thread has a vector of two words for each file that has thread-local variables. On x86-64,
-// the second word that the thread pointer leads to points at that vector.
+// Each thread has a list with two words for each file that has thread-local variables.
 uint64_t locate_thread_local(Inquiry *inquiry, int module, uint64_t offset) {
   const Cpu *cpu = inquiry->debuggee->cpu;
-  uint64_t word = cpu->address_size;
   uint64_t position = 0;
   for (int i = 0; i <= module; i++) position += debuggee_has_thread_locals(inquiry->debuggee, i);
-  for (int reg = 0; reg < cpu->register_count; reg++) {
-    if (cpu->registers[reg].kind != REGISTER_THREAD) continue;
-    uint64_t vector = read_word(inquiry, cursor_register(inquiry->cursor, reg) + word, word);
-    return read_word(inquiry, vector + 2 * word * position, word) + offset;
-  }
-  inquiry_fail(inquiry, "Cannot find thread-local variables on this target");
-  return 0;
+  int reg = 0;
+  while (cpu->registers[reg].kind != REGISTER_THREAD) reg++;
+  uint64_t list =
+      read_word(inquiry, cursor_register(inquiry->cursor, reg) + cpu->thread_vector_offset);
+  return read_word(inquiry, list + 2 * position * cpu->address_size) + offset;
 }
 
-// Returns false if the operation is not one of two words.
-static bool combine(unsigned atom, uint64_t left, uint64_t right, uint64_t *result) {
-  switch (atom) {
-  case DW_OP_and:
-    *result = left & right;
-    return true;
-  case DW_OP_or:
-    *result = left | right;
-    return true;
-  case DW_OP_xor:
-    *result = left ^ right;
-    return true;
-  case DW_OP_plus:
-    *result = left + right;
-    return true;
-  case DW_OP_minus:
-    *result = left - right;
-    return true;
-  case DW_OP_mul:
-    *result = left * right;
-    return true;
-  case DW_OP_div:
-    *result = right ? (uint64_t)((__int128)(int64_t)left / (int64_t)right) : 0;
-    return right;
-  case DW_OP_mod:
-    *result = right ? left % right : 0;
-    return right;
-  case DW_OP_shl:
-    *result = right < WORD_BITS ? left << right : 0;
-    return true;
-  case DW_OP_shr:
-    *result = right < WORD_BITS ? left >> right : 0;
-    return true;
-  case DW_OP_shra:
-    *result = (uint64_t)((int64_t)left >> MIN(right, WORD_BITS - 1));
-    return true;
-  case DW_OP_eq:
-    *result = left == right;
-    return true;
-  case DW_OP_ne:
-    *result = left != right;
-    return true;
-  case DW_OP_lt:
-    *result = (int64_t)left < (int64_t)right;
-    return true;
-  case DW_OP_le:
-    *result = (int64_t)left <= (int64_t)right;
-    return true;
-  case DW_OP_gt:
-    *result = (int64_t)left > (int64_t)right;
-    return true;
-  case DW_OP_ge:
-    *result = (int64_t)left >= (int64_t)right;
-    return true;
-  default:
-    return false;
-  }
-}
+// A variable that is being looked for, and how many optimised pointers have led to it.
+typedef struct {
+  Inquiry *inquiry;
+  Dwarf_Attribute location;
+  unsigned depth;
+} Quest;
 
-static void rearrange(StackMachine *machine, unsigned atom) {
-  uint64_t top = pop(machine);
-  uint64_t second = pop(machine);
-  uint64_t result = 0;
-  if (atom == DW_OP_swap || atom == DW_OP_rot) {
-    uint64_t third = atom == DW_OP_rot ? pop(machine) : 0;
-    push(machine, top);
-    if (atom == DW_OP_rot) push(machine, third);
-    result = second;
-  } else if (!combine(atom, second, top, &result)) {
-    give_up(machine);
-  }
-  push(machine, result);
-}
+static Value find_variable(Quest quest, Dwarf_Die *variable, const DataType *type);
 
-static void run_with_attribute(StackMachine *machine, const Dwarf_Op *step) {
-  Dwarf_Attribute inner;
-  Dwarf_Addr address = 0;
-  if (dwarf_getlocation_attr(machine->attribute, step, &inner)) {
-    give_up(machine);
-  } else if (step->atom == DW_OP_addrx) {
-    dwarf_formaddr(&inner, &address);
-    push(machine, address + machine->inquiry->debuggee->bias);
-  } else if (step->atom == DW_OP_implicit_value) {
-    machine->spot.kind = dwarf_formblock(&inner, &machine->spot.block) ? SPOT_NONE : SPOT_BYTES;
-  } else {
-    push(machine, run_inner(machine, &inner, true));
-  }
+static const DataType *bytes_type(Inquiry *inquiry, uint64_t size) {
+  return array_type(inquiry->debuggee, integer_type(1, false), size);
 }
-
-static void run_named_step(StackMachine *machine, const Dwarf_Op *step) {
-  Inquiry *inquiry = machine->inquiry;
-  uint64_t top = machine->count ? peek(machine, 0) : 0;
-  switch (step->atom) {
-  case DW_OP_addr:
-    push(machine, step->number + inquiry->debuggee->bias);
-    break;
-  case DW_OP_bregx:
-    push(machine, read_register(machine, step->number) + step->number2);
-    break;
-  case DW_OP_regx:
-    machine->spot = (Spot){SPOT_REGISTER, .number = step->number};
-    break;
-  case DW_OP_fbreg:
-    push(machine, frame_base(machine) + step->number);
-    break;
-  case DW_OP_call_frame_cfa:
-    push(machine, inquiry->frame.frame_address);
-    break;
-  case DW_OP_deref:
-    push(machine, read_word(inquiry, pop(machine), inquiry->debuggee->cpu->address_size));
-    break;
-  case DW_OP_deref_size:
-    push(machine, read_word(inquiry, pop(machine), step->number));
-    break;
-  case DW_OP_plus_uconst:
-    push(machine, pop(machine) + step->number);
-    break;
-  case DW_OP_neg:
-    push(machine, -pop(machine));
-    break;
-  case DW_OP_not:
-    push(machine, ~pop(machine));
-    break;
-  case DW_OP_abs:
-    push(machine, (int64_t)pop(machine) < 0 ? -top : top);
-    break;
-  case DW_OP_dup:
-    push(machine, peek(machine, 0));
-    break;
-  case DW_OP_over:
-    push(machine, peek(machine, 1));
-    break;
-  case DW_OP_pick:
-    push(machine, peek(machine, step->number));
-    break;
-  case DW_OP_drop:
-    pop(machine);
-    break;
-  case DW_OP_stack_value:
-    machine->spot.kind = machine->count ? SPOT_WORD : SPOT_NONE;
-    break;
-  case DW_OP_form_tls_address:
-  case DW_OP_GNU_push_tls_address:
-    push(machine, locate_thread_local(inquiry, 0, pop(machine)));
-    break;
-  case DW_OP_addrx:
-  case DW_OP_implicit_value:
-  case DW_OP_entry_value:
-  case DW_OP_GNU_entry_value:
-    run_with_attribute(machine, step);
-    break;
-  case DW_OP_nop:
-  case DW_OP_GNU_uninit:
-    break;
-  default:
-    rearrange(machine, step->atom);
-  }
-}
-
-static void run_step(StackMachine *machine, const Dwarf_Op *step) {
-  unsigned atom = step->atom;
-  if (atom >= DW_OP_lit0 && atom <= DW_OP_lit31) {
-    push(machine, atom - DW_OP_lit0);
-  } else if (atom >= DW_OP_const1u && atom <= DW_OP_consts) {
-    push(machine, step->number);
-  } else if (atom >= DW_OP_reg0 && atom <= DW_OP_reg31) {
-    machine->spot = (Spot){SPOT_REGISTER, .number = atom - DW_OP_reg0};
-  } else if (atom >= DW_OP_breg0 && atom <= DW_OP_breg31) {
-    push(machine, read_register(machine, atom - DW_OP_breg0) + step->number);
-  } else {
-    run_named_step(machine, step);
-  }
-}
-
-static size_t jump_target(const Dwarf_Op *steps, size_t count, const Dwarf_Op *jump) {
-  enum { JUMP_SIZE = 3 };
-  uint64_t offset = jump->offset + JUMP_SIZE + (uint64_t)(int16_t)jump->number;
-  size_t index = 0;
-  while (index < count && steps[index].offset != offset) index++;
-  return index;
-}
-
-static Spot run_steps(StackMachine machine, const Dwarf_Op *steps, size_t count) {
-  unsigned budget = MOST_OPERATIONS;
-  for (size_t at = 0; at < count && machine.spot.kind != SPOT_NONE;) {
-    const Dwarf_Op *step = &steps[at++];
-    if (!budget--) {
-      give_up(&machine);
-    } else if (step->atom != DW_OP_skip && step->atom != DW_OP_bra) {
-      run_step(&machine, step);
-    } else if (step->atom == DW_OP_skip || pop(&machine)) {
-      at = jump_target(steps, count, step);
-    }
-  }
-  if (machine.spot.kind == SPOT_MEMORY || machine.spot.kind == SPOT_WORD) {
-    machine.spot.number = pop(&machine);
-  }
-  return machine.spot;
-}
-
-// ---- From spots to values
 
 // An x87 register holds any floating type in its own format.
 static Value value_in_register(Inquiry *inquiry, const DataType *type, uint64_t dwarf_number) {
@@ -316,67 +42,119 @@ static Value value_in_register(Inquiry *inquiry, const DataType *type, uint64_t 
   if (reg == NO_REGISTER) return value_missing(inquiry, type);
   Value whole = register_in_frame(inquiry, reg);
   if (type->size > whole.type->size) return value_missing(inquiry, type);
-  if (whole.type == &debug_long_double && type_kind(type) == DATA_FLOATING &&
-      type->size < whole.type->size) {
+  if (whole.type == &debug_x87 && type_kind(type) == DATA_FLOATING &&
+      type->size <= sizeof(double)) {
     return value_of_floating(inquiry, type, value_floating(inquiry, whole));
   }
   whole.type = type;
   return whole;
 }
 
-static Value value_at_spot(Inquiry *inquiry, const DataType *type, Spot spot) {
-  if (spot.kind == SPOT_MEMORY) return value_in_memory(type, spot.number);
+// The pointer itself is missing, but what it would point at may be known.
+static Value implicit_pointer(Quest quest, const DataType *type, const Dwarf_Op *step) {
+  Inquiry *inquiry = quest.inquiry;
+  Value pointer = value_missing(inquiry, type);
+  Dwarf_Die die;
+  if (type_kind(type) != DATA_POINTER || quest.depth++ == LONGEST_POINTER_CHAIN ||
+      dwarf_getlocation_die(&quest.location, step, &die))
+    return pointer;
+  const DataType *wanted = data_type_plain(type)->target;
+  const DataType *whole = die_type(inquiry->debuggee->program, &die);
+  uint64_t offset = step->number2;
+  if (!wanted->size || offset > LARGEST_VALUE || wanted->size > LARGEST_VALUE) return pointer;
+  if (!whole->size) whole = bytes_type(inquiry, offset + wanted->size); // as for a string literal
+  if (offset + wanted->size > whole->size) return pointer;
+  Value pointee = find_variable(quest, &die, whole);
+  if (offset || wanted->size != whole->size)
+    pointee =
+        value_member(inquiry, pointee, &(DataMember){.type = wanted, .bit_offset = offset * 8});
+  pointee.type = wanted;
+  pointer.pointee = arena_copy(inquiry->arena, &pointee, sizeof pointee);
+  return pointer;
+}
+
+static Value value_at_spot(Quest quest, const DataType *type, Spot spot) {
+  Inquiry *inquiry = quest.inquiry;
+  if (spot.kind == SPOT_MEMORY) return value_in_memory(type, (uint64_t)spot.number);
   inquiry->used_registers = true;
-  if (spot.kind == SPOT_REGISTER) return value_in_register(inquiry, type, spot.number);
-  if (spot.kind == SPOT_WORD && type->size <= sizeof spot.number)
+  if (spot.kind == SPOT_REGISTER) return value_in_register(inquiry, type, (uint64_t)spot.number);
+  if (spot.kind == SPOT_POINTER) return implicit_pointer(quest, type, spot.step);
+  if (spot.kind == SPOT_NUMBER && type->size <= sizeof spot.number)
     return value_of_bytes(inquiry, type, &spot.number);
   if (spot.kind == SPOT_BYTES && type->size <= spot.block.length)
     return value_of_bytes(inquiry, type, spot.block.data);
   return value_missing(inquiry, type);
 }
 
-static Value join_pieces(StackMachine machine, const DataType *type, const Dwarf_Op *steps,
-                         size_t count) {
-  Inquiry *inquiry = machine.inquiry;
+static bool is_piece(const Dwarf_Op *step) {
+  return step->atom == DW_OP_piece || step->atom == DW_OP_bit_piece;
+}
+
+// A byte is missing if any bit of it is.
+static void place_bits(Value whole, uint64_t start, Value piece, uint64_t first, uint64_t count) {
+  uint8_t *bytes = (uint8_t *)whole.bytes;
+  uint8_t *missing = (uint8_t *)whole.missing;
+  for (uint64_t i = 0; i < count; i++) {
+    uint64_t bit = start + i;
+    bytes[bit / 8] |= (piece.bytes[(first + i) / 8] >> (first + i) % 8 & 1) << bit % 8;
+    missing[bit / 8] = value_is_missing(piece) || (bit % 8 && missing[bit / 8]);
+  }
+}
+
+static Value join_pieces(Quest quest, const DataType *type, const Dwarf_Op *steps, size_t count) {
+  enum { LARGEST_PIECE = 1 << 16 };
+  Inquiry *inquiry = quest.inquiry;
   Value whole = value_missing(inquiry, type);
-  uint64_t offset = 0;
+  uint64_t bit = 0;
   for (size_t start = 0, end; start < count && !inquiry->error; start = end + 1) {
-    for (end = start; end < count && steps[end].atom != DW_OP_piece;) end++;
-    if (end == count || steps[end].number > type->size - offset) break;
-    uint64_t size = steps[end].number;
-    Spot spot = run_steps(machine, steps + start, end - start);
-    Value piece = value_at_spot(inquiry, array_type(inquiry->debuggee, &debug_char, size), spot);
-    memcpy((uint8_t *)whole.bytes + offset, value_loaded(inquiry, piece).bytes, size);
-    memset((uint8_t *)whole.missing + offset, value_is_missing(piece), size);
-    offset += size;
+    for (end = start; !is_piece(&steps[end]);) end++;
+    bool is_in_bits = steps[end].atom == DW_OP_bit_piece;
+    uint64_t first = is_in_bits ? steps[end].number2 : 0;
+    uint64_t size = is_in_bits ? steps[end].number : steps[end].number * 8;
+    if (steps[end].number > LARGEST_PIECE || first > LARGEST_PIECE || size > type->size * 8 - bit)
+      break;
+    Spot spot = run_expression(inquiry, &quest.location, steps + start, end - start);
+    Value piece = value_at_spot(quest, bytes_type(inquiry, (first + size + 7) / 8), spot);
+    place_bits(whole, bit, value_loaded(inquiry, piece), first, size);
+    bit += size;
   }
   return whole;
 }
 
-static Value constant_value(Inquiry *inquiry, Dwarf_Die *variable, const DataType *type) {
+static Value constant_value(Quest quest, Dwarf_Die *variable, const DataType *type) {
   Dwarf_Attribute attribute;
+  Dwarf_Word number;
   Spot spot = {.kind = SPOT_NONE};
-  if (dwarf_attr_integrate(variable, DW_AT_const_value, &attribute)) {
-    if (dwarf_formblock(&attribute, &spot.block) == 0)
-      spot.kind = SPOT_BYTES;
-    else if (dwarf_formudata(&attribute, &spot.number) == 0)
-      spot.kind = SPOT_WORD;
+  if (!dwarf_attr_integrate(variable, DW_AT_const_value, &attribute))
+    return value_at_spot(quest, type, spot);
+  const char *string = dwarf_formstring(&attribute);
+  if (string) {
+    spot = (Spot){SPOT_BYTES, .block = {strlen(string) + 1, (unsigned char *)string}};
+  } else if (dwarf_formblock(&attribute, &spot.block) == 0) {
+    spot.kind = SPOT_BYTES;
+  } else if (dwarf_formudata(&attribute, &number) == 0) {
+    bool is_signed = attribute.form == DW_FORM_sdata || attribute.form == DW_FORM_implicit_const;
+    spot = (Spot){SPOT_NUMBER, .number = is_signed ? (unsigned __int128)(int64_t)number : number};
   }
-  return value_at_spot(inquiry, type, spot);
+  return value_at_spot(quest, type, spot);
 }
 
-Value locate_variable(Inquiry *inquiry, Dwarf_Die *variable, const DataType *type) {
-  Dwarf_Attribute location;
+static Value find_variable(Quest quest, Dwarf_Die *variable, const DataType *type) {
+  Inquiry *inquiry = quest.inquiry;
   Dwarf_Block block;
   Dwarf_Op *steps;
   size_t count;
-  if (!dwarf_attr_integrate(variable, DW_AT_location, &location))
-    return constant_value(inquiry, variable, type);
-  inquiry->used_registers |= dwarf_formblock(&location, &block) != 0;
-  if (!steps_here(inquiry, &location, &steps, &count)) return value_missing(inquiry, type);
-  StackMachine machine = {inquiry, .attribute = &location};
-  if (steps[count - 1].atom == DW_OP_piece) return join_pieces(machine, type, steps, count);
-  return value_at_spot(inquiry, type, run_steps(machine, steps, count));
+  if (!dwarf_attr_integrate(variable, DW_AT_location, &quest.location))
+    return constant_value(quest, variable, type);
+  inquiry->used_registers |= dwarf_formblock(&quest.location, &block) != 0;
+  if (!expression_here(inquiry, &quest.location, &steps, &count))
+    return value_missing(inquiry, type);
+  if (is_piece(&steps[count - 1])) return join_pieces(quest, type, steps, count);
+  return value_at_spot(quest, type, run_expression(inquiry, &quest.location, steps, count));
+}
+
+Value locate_variable(Inquiry *inquiry, Dwarf_Die *variable, const DataType *type) {
+  return find_variable((Quest){.inquiry = inquiry}, variable, type);
 }
 
 bool locate_number(Inquiry *inquiry, Dwarf_Attribute *attribute, uint64_t *number) {
@@ -388,8 +166,5 @@ bool locate_number(Inquiry *inquiry, Dwarf_Attribute *attribute, uint64_t *numbe
     *number = (uint64_t)value_integer(inquiry, value);
     return true;
   }
-  if (dwarf_formudata(attribute, number) == 0) return true;
-  StackMachine machine = {.inquiry = inquiry};
-  *number = run_inner(&machine, attribute, false);
-  return machine.spot.kind != SPOT_NONE;
+  return dwarf_formudata(attribute, number) == 0 || run_for_number(inquiry, attribute, number);
 }

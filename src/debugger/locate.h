@@ -1,4 +1,4 @@
-// Runs DWARF's location expressions against a recorded machine.
+// Finds the variables of a recorded program by their DWARF.
 #ifndef VITRO_DEBUGGER_LOCATE_H
 #define VITRO_DEBUGGER_LOCATE_H
 

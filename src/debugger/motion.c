@@ -39,6 +39,7 @@ static void report(Session *session, Stop stop, const StackFrame *former) {
   session->selected = 0;
   session_refocus(session);
   const StackFrame *frame = &session->inquiry.frame;
+  if (stop == STOP_AT_BREAKPOINT && is_silent_stop(session)) return;
   const Ending *ending = ending_here(session);
   if (ending && (stop == STOP_AT_END || ending->kind == ENDING_EXIT)) {
     if (!print_ending(session, ending)) return;
@@ -211,7 +212,7 @@ static void finish(Session *session, Direction direction) {
   report(session, stop, NULL);
   bool has_returned = direction == FORWARDS && !frame_is_inlined(&frame) &&
                       cursor_pc(session->cursor) == outer.pc &&
-                      cursor_sp(session->cursor) == frame.frame_address;
+                      cursor_sp(session->cursor) >= frame.frame_address;
   Value result = has_returned ? returned_value(&session->inquiry, frame.function) : (Value){0};
   if (!result.type) return;
   uint32_t number = convenience_remember(&session->inquiry, result);

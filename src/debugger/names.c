@@ -76,15 +76,22 @@ Value find_register(Inquiry *inquiry, Text name) {
             : text_is(name, "sp") ? cpu->stack_pointer
             : text_is(name, "fp") ? cpu->frame_pointer
                                   : cpu_register_named(cpu, name);
+  if (text_is(name, "lr")) reg = cpu_register_named(cpu, TEXT("x30"));
   if (reg != NO_REGISTER) return register_in_frame(inquiry, reg);
   for (reg = 0; reg < cpu->register_count; reg++) {
     const RegisterInfo *info = &cpu->registers[reg];
-    for (uint64_t size = 1; info->kind == REGISTER_GENERAL && size < info->size; size *= 2) {
+    bool is_vector = info->kind == REGISTER_VECTOR;
+    for (uint64_t size = 1; (info->kind == REGISTER_GENERAL || is_vector) && size < info->size;
+         size *= 2) {
+      uint64_t part_size =
+          info->size / 2 / size; // the widest first, since narrow ones may share its name
       if (!text_is(name, inquiry->debuggee->program->processor->register_name(
-                             inquiry->arena, info->dwarf_number, size)))
+                             inquiry->arena, info->dwarf_number, part_size)))
         continue;
       Value part = register_in_frame(inquiry, reg);
-      part.type = integer_type(size, true);
+      part.type = integer_type(part_size, true);
+      if (is_vector && part_size >= sizeof(float))
+        part.type = part_size == sizeof(float) ? &debug_float : &debug_double;
       return part;
     }
   }
@@ -97,6 +104,7 @@ static Value kept_copy(Inquiry *inquiry, Value value) {
   value.bytes = arena_copy(arena, value.bytes, value.type->size);
   if (value.missing) value.missing = arena_copy(arena, value.missing, MAX(value.type->size, 1));
   if (value.home == HOME_REGISTER) value.home = HOME_NONE;
+  value.pointee = NULL;
   return value;
 }
 
@@ -134,7 +142,8 @@ Value find_dollar_name(Inquiry *inquiry, Text name, bool *is_variable) {
   Value value = find_register(inquiry, name);
   if (value.type) return value;
   if (text_is(name, "_step"))
-    return value_of_integer(inquiry, DEBUG_LONG, cursor_step(inquiry->cursor));
+    return value_of_integer(inquiry, c_integer_type(inquiry->debuggee, sizeof(uint64_t), true),
+                            cursor_step(inquiry->cursor));
   if (!inquiry->convenience)
     return inquiry_fail(inquiry, "There is no register $%.*s.", TEXT_ARGS(name));
   if (!name.length || *name.bytes == '$' || isdigit((uint8_t)*name.bytes))
@@ -147,14 +156,15 @@ Value find_dollar_name(Inquiry *inquiry, Text name, bool *is_variable) {
 // ---- Constants
 
 static Value floating_constant(Inquiry *inquiry, const char *text) {
-  char *end;
-  double number = strtod(text, &end);
-  if (!*end) return value_of_floating(inquiry, &debug_double, number);
-  if (strcasecmp(end, "f") == 0)
-    return value_of_floating(inquiry, &debug_float, strtof(text, NULL));
-  if (strcasecmp(end, "l") == 0)
-    return value_of_floating(inquiry, &debug_long_double, strtold(text, NULL));
-  return inquiry_fail(inquiry, "Invalid number \"%s\".", text);
+  Real number;
+  const char *suffix = text + real_parse(REAL_BINARY64, text_of(text), &number, NULL);
+  const DataType *type = !*suffix                       ? &debug_double
+                         : strcasecmp(suffix, "f") == 0 ? &debug_float
+                         : strcasecmp(suffix, "l") == 0 ? long_double_type(inquiry->debuggee)
+                                                        : NULL;
+  if (!type) return inquiry_fail(inquiry, "Invalid number \"%s\".", text);
+  real_parse(floating_format(inquiry->debuggee, type), text_of(text), &number, NULL);
+  return value_of_floating(inquiry, type, number);
 }
 
 Value number_value(Inquiry *inquiry, Text token) {
@@ -171,10 +181,13 @@ Value number_value(Inquiry *inquiry, Text token) {
     if (strcasecmp(end, suffixes[i]) != 0) continue;
     bool is_unsigned = strchr(suffixes[i], 'u');
     bool fits = number <= (is_unsigned || *text == '0' ? UINT32_MAX : INT32_MAX);
-    bool is_int = fits && !strchr(suffixes[i], 'l');
-    is_unsigned |= number > (is_int ? INT32_MAX : INT64_MAX);
-    return value_of_integer(
-        inquiry, integer_type((is_int ? DEBUG_INT : DEBUG_LONG)->size, !is_unsigned), number);
+    const DataType *type = DEBUG_INT;
+    if (strchr(suffixes[i], 'l')) type = long_type(inquiry->debuggee, true);
+    if (!fits || strstr(suffixes[i], "ll"))
+      type = c_integer_type(inquiry->debuggee, sizeof number, true);
+    if (is_unsigned || number >> (type->size * 8 - 1))
+      type = c_integer_type(inquiry->debuggee, type->size, false);
+    return value_of_integer(inquiry, type, number);
   }
   return inquiry_fail(inquiry, "Invalid number \"%s\".", text);
 }
@@ -205,7 +218,8 @@ Value quoted_value(Inquiry *inquiry, Text token) {
     bytes[count++] = character == '\\' ? take_escape(&at) : character;
   }
   if (*token.bytes == '"')
-    return value_of_bytes(inquiry, array_type(inquiry->debuggee, &debug_char, count + 1), bytes);
-  return count == 1 ? value_of_bytes(inquiry, &debug_char, bytes)
+    return value_of_bytes(
+        inquiry, array_type(inquiry->debuggee, char_type(inquiry->debuggee), count + 1), bytes);
+  return count == 1 ? value_of_bytes(inquiry, char_type(inquiry->debuggee), bytes)
                     : inquiry_fail(inquiry, "Invalid character constant.");
 }

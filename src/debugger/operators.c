@@ -33,7 +33,7 @@ Value value_decayed(Inquiry *inquiry, Value value) {
 
 bool value_is_true(Inquiry *inquiry, Value value) {
   value = value_decayed(inquiry, value);
-  if (type_kind(value.type) == DATA_FLOATING) return value_floating(inquiry, value) != 0;
+  if (type_kind(value.type) == DATA_FLOATING) return !real_is_zero(value_floating(inquiry, value));
   return value_integer(inquiry, is_pointer(value) || type_is_integral(value.type)
                                     ? value
                                     : not_a_number(inquiry, value)) != 0;
@@ -76,12 +76,12 @@ Value value_converted(Inquiry *inquiry, Value value, const DataType *type) {
 
 // ---- Arithmetic
 
-static const DataType *promoted(Value value) {
+static const DataType *promoted(const Inquiry *inquiry, Value value) {
   const DataType *type = data_type_plain(value.type);
   if (type->kind == DATA_FLOATING) return type;
   bool is_narrow =
       type->size < DEBUG_INT->size || (value.bit_size && value.bit_size < DEBUG_INT->size * 8);
-  return is_narrow ? DEBUG_INT : integer_type(type->size, type->is_negatable);
+  return is_narrow ? DEBUG_INT : c_integer_type(inquiry->debuggee, type->size, type->is_negatable);
 }
 
 const DataType *type_in_common(Inquiry *inquiry, Value left, Value right) {
@@ -89,8 +89,8 @@ const DataType *type_in_common(Inquiry *inquiry, Value left, Value right) {
     Value other = type_is_numeric(left.type) ? right : left;
     return other.home == HOME_MEMORY ? value_decayed(inquiry, other).type : other.type;
   }
-  const DataType *first = promoted(left);
-  const DataType *second = promoted(right);
+  const DataType *first = promoted(inquiry, left);
+  const DataType *second = promoted(inquiry, right);
   if ((first->kind == DATA_FLOATING) != (second->kind == DATA_FLOATING))
     return first->kind == DATA_FLOATING ? first : second;
   if (first->size != second->size) return first->size > second->size ? first : second;
@@ -123,21 +123,21 @@ static bool compare(int operation, bool is_less, bool is_equal, bool is_greater,
   }
 }
 
-// Rounding twice could be off by a bit, so a double is worked out as a double.
-static Value floating_operation(Inquiry *inquiry, int operation, const DataType *type,
-                                long double a, long double b) {
+static Value floating_operation(Inquiry *inquiry, int operation, const DataType *type, Real a,
+                                Real b) {
+  RealOrder order = real_compare(a, b);
   bool truth;
-  if (compare(operation, a<b, a == b, a> b, &truth)) return value_of_truth(inquiry, truth);
-  bool is_long = type->size > sizeof(double);
+  if (compare(operation, order == REAL_LESS, order == REAL_EQUAL, order == REAL_GREATER, &truth))
+    return value_of_truth(inquiry, truth);
   switch (operation) {
   case '+':
-    return value_of_floating(inquiry, type, is_long ? a + b : (double)a + (double)b);
+    return value_of_floating(inquiry, type, real_add(a, b, NULL));
   case '-':
-    return value_of_floating(inquiry, type, is_long ? a - b : (double)a - (double)b);
+    return value_of_floating(inquiry, type, real_subtract(a, b, NULL));
   case '*':
-    return value_of_floating(inquiry, type, is_long ? a * b : (double)a * (double)b);
+    return value_of_floating(inquiry, type, real_multiply(a, b, NULL));
   case '/':
-    return value_of_floating(inquiry, type, is_long ? a / b : (double)a / (double)b);
+    return value_of_floating(inquiry, type, real_divide(a, b, NULL));
   default:
     return inquiry_fail(inquiry, "Integer-only operation on floating point number.");
   }
@@ -180,7 +180,7 @@ static Value shift(Inquiry *inquiry, bool is_left, Value left, Value right) {
   if (!type_is_integral(left.type) || !type_is_integral(right.type)) {
     return inquiry_fail(inquiry, "Integer-only operation on floating point number.");
   }
-  const DataType *type = promoted(left);
+  const DataType *type = promoted(inquiry, left);
   Wide bits = value_integer(inquiry, left);
   Wide count = value_integer(inquiry, right);
   if (count >= type->size * 8) {
@@ -209,7 +209,7 @@ static Value pointer_operation(Inquiry *inquiry, int operation, Value left, Valu
   if (operation == '-' && is_pointer(left) && is_pointer(right)) {
     if (stride_of(inquiry, left) != stride_of(inquiry, right))
       return inquiry_fail(inquiry, "The pointers are to different types.");
-    return value_of_integer(inquiry, DEBUG_LONG,
+    return value_of_integer(inquiry, long_type(inquiry->debuggee, true),
                             (Wide)((__int128)(int64_t)(a - b) / stride_of(inquiry, left)));
   }
   if (is_pointer(other) || (operation != '+' && (operation != '-' || is_pointer(right))))
@@ -258,6 +258,7 @@ Value apply_binary(Inquiry *inquiry, int operation, Value left, Value right) {
 static Value dereferenced(Inquiry *inquiry, Value pointer) {
   if (type_kind(pointer.type) == DATA_ARRAY) return value_element(inquiry, pointer, 0);
   if (type_kind(pointer.type) == DATA_FUNCTION) return pointer;
+  if (pointer.pointee) return *pointer.pointee;
   if (type_is_integral(pointer.type))
     return value_in_memory(DEBUG_INT, (uint64_t)value_integer(inquiry, pointer));
   const DataType *target =
@@ -274,13 +275,13 @@ Value apply_unary(Inquiry *inquiry, int operation, Value operand) {
   if (operation == '*') return dereferenced(inquiry, operand);
   if (operation == '!') return value_of_truth(inquiry, !value_is_true(inquiry, operand));
   if (!type_is_numeric(operand.type)) return not_a_number(inquiry, operand);
-  const DataType *type = promoted(operand);
+  const DataType *type = promoted(inquiry, operand);
   if (operation == '+') return value_converted(inquiry, operand, type);
   if (type->kind != DATA_FLOATING)
     return value_of_integer(inquiry, type, ~value_integer(inquiry, operand) + (operation == '-'));
   if (operation == '~')
     return inquiry_fail(inquiry, "Integer-only operation on floating point number.");
-  return value_of_floating(inquiry, type, -value_floating(inquiry, operand));
+  return value_of_floating(inquiry, type, real_negate(value_floating(inquiry, operand)));
 }
 
 Value apply_subscript(Inquiry *inquiry, Value base, Value index) {

@@ -39,6 +39,7 @@ Connection packets_accept(int listener, const char *path) {
 void packets_close(Connection *connection) {
   close(connection->descriptor);
   buffer_free(&connection->input);
+  buffer_free(&connection->sent);
 }
 
 static int next_byte(Connection *connection) {
@@ -64,6 +65,8 @@ static bool send_all(const Connection *connection, Text bytes) {
 
 bool packet_receive(Connection *connection, Buffer *packet) {
   for (int byte; (byte = next_byte(connection)) >= 0;) {
+    if (byte == '-' && connection->acknowledges)
+      send_all(connection, buffer_contents(&connection->sent));
     if (byte != '$') continue;
     uint8_t sum = 0;
     for (packet->length = 0; (byte = next_byte(connection)) != '#'; sum += (uint8_t)byte) {
@@ -80,21 +83,21 @@ bool packet_receive(Connection *connection, Buffer *packet) {
 }
 
 bool packet_send(Connection *connection, Text packet) {
-  Buffer framed = {0};
-  buffer_byte(&framed, '$');
+  Buffer *framed = &connection->sent;
+  framed->length = 0;
+  buffer_byte(framed, '$');
   for (size_t i = 0; i < packet.length; i++) {
     bool is_special = packet.bytes[i] && strchr("$#}*", packet.bytes[i]);
-    if (is_special) buffer_byte(&framed, ESCAPE);
-    buffer_byte(&framed, is_special ? packet.bytes[i] ^ ESCAPE_FLIP : packet.bytes[i]);
+    if (is_special) buffer_byte(framed, ESCAPE);
+    buffer_byte(framed, is_special ? packet.bytes[i] ^ ESCAPE_FLIP : packet.bytes[i]);
   }
   uint8_t sum = 0;
-  for (size_t i = 1; i < framed.length; i++) sum += (uint8_t)framed.bytes[i];
-  buffer_format(&framed, "#%02x", sum);
-  bool is_sent = send_all(connection, buffer_contents(&framed));
-  buffer_free(&framed);
-  return is_sent;
+  for (size_t i = 1; i < framed->length; i++) sum += (uint8_t)framed->bytes[i];
+  buffer_format(framed, "#%02x", sum);
+  return send_all(connection, buffer_contents(framed));
 }
 
 bool packets_are_waiting(const Connection *connection) {
-  return poll(&(struct pollfd){connection->descriptor, .events = POLLIN}, 1, 0) > 0;
+  return connection->taken < connection->input.length ||
+         poll(&(struct pollfd){connection->descriptor, .events = POLLIN}, 1, 0) > 0;
 }

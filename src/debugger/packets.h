@@ -11,6 +11,7 @@ typedef struct {
   bool acknowledges;
   Buffer input; // what has been read and not yet taken
   size_t taken;
+  Buffer sent; // the latest packet, which may be asked for again
 } Connection;
 
 // Makes the socket, which only its owner may use, and returns its descriptor; or else -1, with the

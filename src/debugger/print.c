@@ -112,8 +112,16 @@ static void print_decimal(Buffer *out, Wide number, bool is_signed) {
   print_digits(out, is_negative ? -number : number, 10, 0);
 }
 
+long double host_floating(Real number) {
+  long double result = 0;
+  real_encode(real_convert(target_host()->long_double_type == MT_F128 ? REAL_BINARY128 : REAL_X87,
+                           number, NULL),
+              &result);
+  return result;
+}
+
 static void print_floating(const Printer *printer, Value value) {
-  long double number = value_floating(printer->inquiry, value);
+  Real number = value_floating(printer->inquiry, value);
   int digits = value.type->size <= sizeof(float) ? 9 : value.type->size == sizeof(double) ? 17 : 21;
   if (printer->style == STYLE_BRIEF && value.type->size <= sizeof(double) &&
       value.type->size >= sizeof(float)) {
@@ -121,8 +129,11 @@ static void print_floating(const Printer *printer, Value value) {
     memcpy(&bits, value.bytes, value.type->size);
     buffer_string(printer->out, scalar_text(printer->inquiry->debuggee->program, value.type, bits,
                                             printer->inquiry->arena));
+  } else if (number.format == REAL_BINARY128) { // which the host may have no type for
+    real_print(printer->out, number);
+    if (text_ends_with(buffer_contents(printer->out), ".0")) printer->out->length -= strlen(".0");
   } else {
-    buffer_format(printer->out, "%.*Lg", digits, number);
+    buffer_format(printer->out, "%.*Lg", digits, host_floating(number));
   }
 }
 
@@ -230,7 +241,8 @@ static void print_integer(const Printer *printer, Value value) {
 static bool print_brief_pointer(const Printer *printer, const DataType *target, uint64_t address) {
   Inquiry *inquiry = printer->inquiry;
   if (!address || !cursor_mapping_at(inquiry->cursor, address)) return false;
-  if (target->kind == DATA_CHARACTER && target->is_negatable) {
+  bool is_plain_char = target->name && strcmp(target->name, "char") == 0;
+  if (target->kind == DATA_CHARACTER && (target->is_negatable || is_plain_char)) {
     print_limited_string(inquiry, address, MOST_BRIEF_ELEMENTS, printer->out);
     return true;
   }
@@ -362,7 +374,9 @@ static void print_value(const Printer *printer, Value value, unsigned depth) {
   value = value_loaded(inquiry, value);
   DataKind kind = type_kind(value.type);
   if (inquiry->error) return;
-  if (is_wholly_missing(value)) {
+  if (value.pointee) {
+    buffer_string(printer->out, "<synthetic pointer>");
+  } else if (is_wholly_missing(value)) {
     buffer_string(printer->out, "<optimized out>");
   } else if (depth > DEEPEST_VALUE || printer->out->length > LONGEST_TEXT) {
     buffer_string(printer->out, "{...}");

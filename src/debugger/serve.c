@@ -8,21 +8,11 @@
 #include <stdlib.h>
 
 #include "debugger/packets.h"
-#include "debugger/session.h"
+#include "debugger/remote_registers.h"
 
-enum {
-  GDB_SIGINT = 2,
-  GDB_SIGTRAP = 5,
-  GDB_SIGBUS = 10,
-  REMOTE_STAT_SIZE = 64,
-  REMOTE_SIZE_END = 36
-};
+enum { REMOTE_STAT_SIZE = 64, REMOTE_SIZE_END = 36 };
 
-// A register as gdb wants it. Those that the recording does not have read as zero.
-typedef struct {
-  int reg;
-  unsigned size;
-} RemoteRegister;
+typedef VECTOR(AddressRange) Points;
 
 typedef struct {
   Session *session;
@@ -31,82 +21,14 @@ typedef struct {
   Connection connection;
   Buffer reply;
   Buffer description;
-  VECTOR(RemoteRegister) registers;
-  VECTOR(uint64_t) breakpoints;
-  VECTOR(AddressRange) watches;
+  RemoteRegisters registers;
+  Points software_breakpoints;
+  Points hardware_breakpoints;
+  Points watches;
+  bool tells_software_breaks; // gdb has said that it knows these reasons for a stop
+  bool tells_hardware_breaks;
+  bool has_left;
 } Server;
-
-// ---- The target's description
-
-// Each run of registers has one type. A feature's name starts a new feature.
-static const struct {
-  const char *feature;
-  const char *names;
-  unsigned size;
-  const char *type;
-} x86_64_registers[] = {
-    {"core", "rax rbx rcx rdx rsi rdi", 8, "int64"},
-    {NULL, "rbp rsp", 8, "data_ptr"},
-    {NULL, "r8 r9 r10 r11 r12 r13 r14 r15", 8, "int64"},
-    {NULL, "rip", 8, "code_ptr"},
-    {NULL, "eflags", 4, "flags"},
-    {NULL, "cs ss ds es fs gs", 4, "int32"},
-    {NULL, "st0 st1 st2 st3 st4 st5 st6 st7", 10, "i387_ext"},
-    {NULL, "fctrl fstat ftag fiseg fioff foseg fooff fop", 4, "int32"},
-    {"sse", "xmm0 xmm1 xmm2 xmm3 xmm4 xmm5 xmm6 xmm7 xmm8 xmm9 xmm10 xmm11 xmm12 xmm13 xmm14 xmm15",
-     16, "lanes"},
-    {NULL, "mxcsr", 4, "int32"},
-    {"linux", "orig_rax", 8, "int64"},
-    {"segments", "fs_base gs_base", 8, "int64"},
-};
-
-// Each feature must define the types that it uses, so all are given both.
-static void describe_types(const Cpu *cpu, Buffer *out) {
-  static const struct {
-    const char *name;
-    const char *type;
-    unsigned count;
-  } lanes[] = {{"v4_float", "ieee_single", 4}, {"v2_double", "ieee_double", 2},
-               {"v16_int8", "int8", 16},       {"v8_int16", "int16", 8},
-               {"v4_int32", "int32", 4},       {"v2_int64", "int64", 2}};
-  buffer_string(out, "<flags id=\"flags\" size=\"4\">");
-  for (int bit = 0; bit < 32; bit++) {
-    if (cpu->flag_names[bit])
-      buffer_format(out, "<field name=\"%s\" start=\"%d\" end=\"%d\"/>", cpu->flag_names[bit], bit,
-                    bit);
-  }
-  buffer_string(out, "</flags>");
-  for (size_t i = 0; i < COUNT_OF(lanes); i++) {
-    buffer_format(out, "<vector id=\"%s\" type=\"%s\" count=\"%u\"/>", lanes[i].name, lanes[i].type,
-                  lanes[i].count);
-  }
-  buffer_string(out, "<union id=\"lanes\">");
-  for (size_t i = 0; i < COUNT_OF(lanes); i++)
-    buffer_format(out, "<field name=\"%s\" type=\"%s\"/>", lanes[i].name, lanes[i].name);
-  buffer_string(out, "</union>");
-}
-
-static void describe_target(Server *server) {
-  Session *session = server->session;
-  Buffer *out = &server->description;
-  buffer_string(out, "<target><architecture>i386:x86-64</architecture><osabi>GNU/Linux</osabi>");
-  for (size_t i = 0; i < COUNT_OF(x86_64_registers); i++) {
-    const char *feature = x86_64_registers[i].feature;
-    if (feature)
-      buffer_format(out, "%s<feature name=\"org.gnu.gdb.i386.%s\">", i ? "</feature>" : "",
-                    feature);
-    if (feature) describe_types(session->debuggee.cpu, out);
-    for (const char *names = x86_64_registers[i].names; *names;) {
-      const char *name = take_word(session, &names);
-      RemoteRegister remote = {cpu_register_named(session->debuggee.cpu, text_of(name)),
-                               x86_64_registers[i].size};
-      buffer_format(out, "<reg name=\"%s\" bitsize=\"%u\" type=\"%s\"/>", name, remote.size * 8,
-                    x86_64_registers[i].type);
-      VECTOR_PUSH_IN(&session->arena, &server->registers, remote);
-    }
-  }
-  buffer_string(out, "</feature></target>");
-}
 
 // ---- Fields
 
@@ -142,23 +64,33 @@ static void print_in_gdb(Server *server, const char *text) {
 
 static Text slice(Text whole, uint64_t offset, uint64_t length) {
   offset = MIN(offset, whole.length);
-  length = MIN(length, LONGEST_PACKET / 2);
+  length = MIN(length, LONGEST_PACKET / 4);
   return (Text){whole.bytes + offset, MIN(length, whole.length - offset)};
 }
 
 // ---- State
 
+static void reply_with_register(Server *server, RemoteRegister remote) {
+  uint8_t bytes[MAX_REGISTER_SIZE] = {0};
+  if (remote.reg != NO_REGISTER) {
+    const RegisterInfo *info = &server->session->debuggee.cpu->registers[remote.reg];
+    memcpy(bytes, cursor_registers(server->cursor)->bytes + info->offset, info->size);
+  }
+  reply_in_hexadecimal(server, bytes, remote.size);
+}
+
 static void read_registers(Server *server, const char *rest) {
   (void)rest;
-  for (uint32_t i = 0; i < server->registers.count; i++) {
-    RemoteRegister remote = server->registers.items[i];
-    uint8_t bytes[MAX_REGISTER_SIZE] = {0};
-    if (remote.reg != NO_REGISTER) {
-      const RegisterInfo *info = &server->session->debuggee.cpu->registers[remote.reg];
-      memcpy(bytes, cursor_registers(server->cursor)->bytes + info->offset, info->size);
-    }
-    reply_in_hexadecimal(server, bytes, remote.size);
-  }
+  for (uint32_t i = 0; i < server->registers.count; i++)
+    reply_with_register(server, server->registers.items[i]);
+}
+
+static void read_register(Server *server, const char *rest) {
+  uint64_t number = take_number(&rest);
+  if (number < server->registers.count)
+    reply_with_register(server, server->registers.items[number]);
+  else
+    reply(server, "E01");
 }
 
 // gdb cannot be asked to confirm, so the past may be changed only after `set confirm off` here.
@@ -166,12 +98,32 @@ static bool may_change(const Server *server) {
   return !server->session->confirms || !cursor_is_in_the_past(server->cursor);
 }
 
+// Writing the value that it has changes nothing, and so is allowed in the past too.
+static bool set_register(Server *server, int reg, const void *bytes) {
+  if (reg == NO_REGISTER) return true;
+  const RegisterInfo *info = &server->session->debuggee.cpu->registers[reg];
+  return memcmp(cursor_registers(server->cursor)->bytes + info->offset, bytes, info->size) == 0 ||
+         (may_change(server) && !cursor_set_register(server->cursor, reg, bytes));
+}
+
 static void write_register(Server *server, const char *rest) {
   uint64_t number = take_number(&rest);
-  int reg = number < server->registers.count ? server->registers.items[number].reg : NO_REGISTER;
-  bool is_done = reg == NO_REGISTER ||
-                 (may_change(server) &&
-                  !cursor_set_register(server->cursor, reg, take_bytes(server, rest).bytes));
+  Text bytes = take_bytes(server, rest);
+  bool is_done = number < server->registers.count &&
+                 bytes.length == server->registers.items[number].size &&
+                 set_register(server, server->registers.items[number].reg, bytes.bytes);
+  reply(server, is_done ? "OK" : "E01");
+}
+
+static void write_registers(Server *server, const char *rest) {
+  Text bytes = take_bytes(server, rest);
+  size_t offset = 0;
+  for (uint32_t i = 0; i < server->registers.count; i++) offset += server->registers.items[i].size;
+  bool is_done = offset == bytes.length;
+  for (uint32_t i = server->registers.count; is_done && i-- > 0;) {
+    offset -= server->registers.items[i].size;
+    is_done = set_register(server, server->registers.items[i].reg, bytes.bytes + offset);
+  }
   reply(server, is_done ? "OK" : "E01");
 }
 
@@ -186,41 +138,43 @@ static void read_memory(Server *server, const char *rest) {
 
 static void write_memory(Server *server, const char *rest) {
   uint64_t address = take_number(&rest);
-  take_number(&rest);
-  reply(server,
-        may_change(server) && !cursor_set_memory(server->cursor, address, take_bytes(server, rest))
-            ? "OK"
-            : "E01");
+  uint64_t length = take_number(&rest);
+  Text bytes = take_bytes(server, rest);
+  bool is_done =
+      bytes.length == length &&
+      (!length || (may_change(server) && !cursor_set_memory(server->cursor, address, bytes)));
+  reply(server, is_done ? "OK" : "E01");
 }
 
 // ---- Running
 
-static void insert_breakpoint(Server *server, const char *rest) {
-  VECTOR_PUSH(&server->breakpoints, take_number(&rest));
+// Asking twice is the same as asking once. Any other kind gets the empty reply of "not supported".
+static void change_point(Server *server, const char *rest, bool inserts) {
+  Points *const kinds[] = {&server->software_breakpoints, &server->hardware_breakpoints,
+                           &server->watches};
+  uint64_t kind = take_number(&rest);
+  if (kind >= COUNT_OF(kinds)) return;
+  Points *points = kinds[kind];
+  AddressRange range = {.start = take_number(&rest)};
+  range.end = range.start + (points == &server->watches ? take_number(&rest) : 1);
+  for (uint32_t i = 0; i < points->count; i++) {
+    if (memcmp(&points->items[i], &range, sizeof range) == 0) points->items[i] = VECTOR_POP(points);
+  }
+  if (inserts) VECTOR_PUSH(points, range);
   reply(server, "OK");
 }
 
-static void remove_breakpoint(Server *server, const char *rest) {
-  uint64_t address = take_number(&rest);
-  uint32_t index = 0;
-  while (index < server->breakpoints.count && server->breakpoints.items[index] != address) index++;
-  if (index < server->breakpoints.count)
-    server->breakpoints.items[index] = VECTOR_POP(&server->breakpoints);
-  reply(server, "OK");
-}
+static void insert_point(Server *server, const char *rest) { change_point(server, rest, true); }
+static void remove_point(Server *server, const char *rest) { change_point(server, rest, false); }
 
-static void insert_watch(Server *server, const char *rest) {
-  uint64_t address = take_number(&rest);
-  VECTOR_PUSH(&server->watches, (AddressRange){address, address + take_number(&rest)});
-  reply(server, "OK");
-}
-
-static void remove_watch(Server *server, const char *rest) {
-  uint64_t address = take_number(&rest);
-  uint32_t index = 0;
-  while (index < server->watches.count && server->watches.items[index].start != address) index++;
-  if (index < server->watches.count) server->watches.items[index] = VECTOR_POP(&server->watches);
-  reply(server, "OK");
+// gdb has numbers of its own for signals.
+static int remote_signal(int signal) {
+  static const uint8_t renumbered[] = {
+      [SIGBUS] = 10, [SIGUSR1] = 30, [SIGUSR2] = 31, [SIGSTKFLT] = 143,
+      [SIGIO] = 23,  [SIGPWR] = 32,  [SIGSYS] = 12};
+  enum { UNKNOWN = 143 };
+  if (signal < 0 || signal >= (int)COUNT_OF(renumbered)) return UNKNOWN;
+  return renumbered[signal] ? renumbered[signal] : signal;
 }
 
 static void report_end(Server *server) {
@@ -228,25 +182,52 @@ static void report_end(Server *server) {
   print_in_gdb(server, arena_format(&server->session->arena, "The recording ends here: %s.\n",
                                     ending->text));
   if (ending->kind == ENDING_SIGNAL)
-    buffer_format(&server->reply, "T%02x", ending->status == SIGBUS ? GDB_SIGBUS : ending->status);
+    buffer_format(&server->reply, "T%02x", remote_signal(ending->status));
   else
-    buffer_format(&server->reply, "T%02xreplaylog:end;", GDB_SIGTRAP);
+    buffer_format(&server->reply, "T%02xreplaylog:end;", SIGTRAP);
+}
+
+// An AArch64 processor stops before a watched write, and gdb then steps over that itself.
+static void report_write(Server *server, Direction direction, AddressRange watch) {
+  if (server->session->debuggee.target->architecture == ARCH_AARCH64)
+    (direction == FORWARDS ? cursor_backward : cursor_forward)(server->cursor);
+  buffer_format(&server->reply, "watch:%" PRIx64 ";", watch.start);
 }
 
 static void resume(Server *server, Direction direction, bool is_one_step) {
-  Search search = {server->breakpoints.items, is_one_step ? 0 : server->breakpoints.count,
-                   server->watches.items, server->watches.count, is_one_step ? UINT32_MAX : 0};
+  VECTOR(uint64_t) addresses = {0};
+  const Points *const kinds[] = {&server->software_breakpoints, &server->hardware_breakpoints};
+  for (size_t kind = 0; !is_one_step && kind < COUNT_OF(kinds); kind++) {
+    for (uint32_t i = 0; i < kinds[kind]->count; i++)
+      VECTOR_PUSH_IN(&server->session->arena, &addresses, kinds[kind]->items[i].start);
+  }
+  Search search = {addresses.items, addresses.count, server->watches.items, server->watches.count,
+                   is_one_step ? UINT32_MAX : 0};
   Found found = cursor_search(server->cursor, direction, &search);
   if (found.kind == FOUND_NOTHING && direction == FORWARDS) {
     report_end(server);
     return;
   }
-  buffer_format(&server->reply, "T%02x",
-                found.kind == FOUND_INTERRUPTED ? GDB_SIGINT : GDB_SIGTRAP);
+  buffer_format(&server->reply, "T%02x", found.kind == FOUND_INTERRUPTED ? SIGINT : SIGTRAP);
   if (found.kind == FOUND_NOTHING) reply(server, "replaylog:begin;");
-  if (found.kind == FOUND_BREAKPOINT) reply(server, "swbreak:;");
   if (found.kind == FOUND_WRITE)
-    buffer_format(&server->reply, "watch:%" PRIx64 ";", server->watches.items[found.index].start);
+    report_write(server, direction, server->watches.items[found.index]);
+  bool is_software = found.index < server->software_breakpoints.count;
+  if (found.kind == FOUND_BREAKPOINT &&
+      (is_software ? server->tells_software_breaks : server->tells_hardware_breaks))
+    reply(server, is_software ? "swbreak:;" : "hwbreak:;");
+}
+
+// "c" and "s" may have an address to go on from, and "C" and "S" a signal before that. The only
+// signal that gdb can have to pass on is the one that ends the recording.
+static void resume_forwards(Server *server, const char *packet) {
+  const char *rest = packet + 1;
+  if (*packet == 'C' || *packet == 'S') take_number(&rest);
+  if (*rest && !set_register(server, server->session->debuggee.cpu->counter,
+                             &(uint64_t){take_number(&rest)}))
+    reply(server, "E01");
+  else
+    resume(server, FORWARDS, *packet == 's' || *packet == 'S');
 }
 
 static bool may_go_on(void *context, Time reached) {
@@ -259,48 +240,57 @@ static bool may_go_on(void *context, Time reached) {
 
 // The auxiliary vector follows the arguments and the environment on the first stack.
 static Text auxiliary_vector(Server *server) {
-  enum { MOST_WORDS = 128 };
+  enum { MOST_ENTRIES = 64 };
   Debuggee *debuggee = &server->session->debuggee;
+  size_t size = debuggee->cpu->address_size;
   Cursor *scout = debuggee_scout(debuggee);
   cursor_go_to(scout, 0);
-  uint64_t address = cursor_sp(scout) + sizeof address;
-  uint64_t word;
-  for (int lists = 2; lists > 0 && cursor_read(scout, address, &word, sizeof word);
-       address += sizeof word)
+  uint64_t address = cursor_sp(scout) + size;
+  uint64_t word = 0;
+  for (int lists = 2; lists > 0 && cursor_read(scout, address, &word, size); address += size)
     lists -= !word;
-  uint64_t *words = ARENA_ARRAY(&server->session->arena, uint64_t, MOST_WORDS);
-  cursor_read(scout, address, words, (MOST_WORDS - 2) * sizeof word);
+  size_t entry_size = 2 * size;
+  char *entries = arena_zeroed(&server->session->arena, (MOST_ENTRIES + 1) * entry_size);
+  cursor_read(scout, address, entries, MOST_ENTRIES * entry_size);
   debuggee_drop_scout(debuggee);
-  size_t count = 0;
-  while (words[count]) count += 2;
-  return (Text){(const char *)words, (count + 2) * sizeof word};
+  size_t length = 0;
+  while (load32(entries + length)) length += entry_size;
+  return (Text){entries, length + entry_size};
 }
 
 static void transfer(Server *server, const char *rest) {
   Text object = text_of(rest);
-  Text whole = text_starts_with(object, "auxv:read:")       ? auxiliary_vector(server)
-               : text_starts_with(object, "features:read:") ? buffer_contents(&server->description)
-               : text_starts_with(object, "exec-file:read:")
-                   ? text_of(arena_format(&server->session->arena, "/%s",
-                                          recording_module(server->recording, 0)->name))
-                   : (Text){0};
+  Text whole = {0};
+  if (text_starts_with(object, "auxv:read::")) {
+    whole = auxiliary_vector(server);
+  } else if (text_starts_with(object, "features:read:target.xml:")) {
+    whole = buffer_contents(&server->description);
+  } else if (text_starts_with(object, "exec-file:read:")) {
+    whole = text_of(
+        arena_format(&server->session->arena, "/%s", recording_module(server->recording, 0)->name));
+  } else if (text_starts_with(object, "auxv:read:") || text_starts_with(object, "features:read:")) {
+    reply(server, "E00"); // there is no such annex
+  }
   if (!whole.bytes) return;
   rest = strrchr(rest, ':') + 1;
   uint64_t offset = take_number(&rest);
   Text part = slice(whole, offset, take_number(&rest));
-  reply(server, part.length ? "m" : "l");
+  reply(server, offset + part.length < whole.length ? "m" : "l");
   buffer_text(&server->reply, part);
 }
 
 // A file's descriptor is its module's number.
 static void open_file(Server *server, const char *rest) {
   const char *name = basename(take_bytes(server, rest).bytes);
-  for (uint32_t i = 0; i < recording_module_count(server->recording); i++) {
+  rest += strcspn(rest, ",");
+  rest += *rest == ',';
+  bool is_for_reading = take_number(&rest) == 0;
+  for (uint32_t i = 0; is_for_reading && i < recording_module_count(server->recording); i++) {
     if (strcmp(recording_module(server->recording, i)->name, name) != 0) continue;
     buffer_format(&server->reply, "F%x", i);
     return;
   }
-  buffer_format(&server->reply, "F-1,%x", ENOENT);
+  buffer_format(&server->reply, "F-1,%x", is_for_reading ? ENOENT : EROFS);
 }
 
 static Text take_file(Server *server, const char **rest) {
@@ -331,21 +321,32 @@ static void describe_file(Server *server, const char *rest) {
 
 // ---- The conversation
 
+static void exchange_features(Server *server, const char *rest) {
+  server->tells_software_breaks = strstr(rest, "swbreak+");
+  server->tells_hardware_breaks = strstr(rest, "hwbreak+");
+  reply(server, "PacketSize=8000;QStartNoAckMode+;swbreak+;hwbreak+;ReverseStep+;ReverseContinue+;"
+                "qXfer:features:read+;qXfer:auxv:read+;qXfer:exec-file:read+");
+}
+
+static void leave(Server *server, const char *rest) {
+  (void)rest;
+  server->has_left = true;
+  reply(server, "OK");
+}
+
 static void answer(Server *server, const char *packet) {
   static const struct {
     const char *start;
     void (*handle)(Server *server, const char *rest);
     const char *reply;
   } requests[] = {
-      {"qSupported", .reply =
-                         "PacketSize=8000;QStartNoAckMode+;swbreak+;ReverseStep+;ReverseContinue+;"
-                         "qXfer:features:read+;qXfer:auxv:read+;qXfer:exec-file:read+"},
+      {"qSupported", .handle = exchange_features},
       {"QStartNoAckMode", .reply = "OK"},
       {"?", .reply = "S05"},
       {"H", .reply = "OK"},
       {"T", .reply = "OK"},
-      {"D", .reply = "OK"},
-      {"vKill", .reply = "OK"},
+      {"D", .handle = leave},
+      {"vKill", .handle = leave},
       {"qAttached", .reply = "0"},
       {"vFile:setfs:", .reply = "F0"},
       {"vFile:close:", .reply = "F0"},
@@ -354,18 +355,17 @@ static void answer(Server *server, const char *packet) {
       {"vFile:fstat:", .handle = describe_file},
       {"qXfer:", .handle = transfer},
       {"g", .handle = read_registers},
+      {"G", .handle = write_registers},
+      {"p", .handle = read_register},
       {"P", .handle = write_register},
       {"m", .handle = read_memory},
       {"M", .handle = write_memory},
-      {"Z0,", .handle = insert_breakpoint},
-      {"z0,", .handle = remove_breakpoint},
-      {"Z2,", .handle = insert_watch},
-      {"z2,", .handle = remove_watch},
+      {"Z", .handle = insert_point},
+      {"z", .handle = remove_point},
   };
-  bool is_backwards = packet[0] == 'b';
-  char motion = packet[is_backwards];
-  if (motion && strchr("cCsS", motion))
-    resume(server, is_backwards ? BACKWARDS : FORWARDS, strchr("sS", motion));
+  if (strcmp(packet, "bc") == 0 || strcmp(packet, "bs") == 0)
+    resume(server, BACKWARDS, packet[1] == 's');
+  if (*packet && strchr("cCsS", *packet)) resume_forwards(server, packet);
   for (size_t i = 0; i < COUNT_OF(requests); i++) {
     if (!text_starts_with(text_of(packet), requests[i].start)) continue;
     if (requests[i].handle)
@@ -382,7 +382,8 @@ static void converse(Server *server) {
     const char *text = buffer_terminated(&packet);
     server->reply.length = 0;
     answer(server, text);
-    goes_on = *text != 'k' && packet_send(&server->connection, buffer_contents(&server->reply));
+    goes_on = *text != 'k' && packet_send(&server->connection, buffer_contents(&server->reply)) &&
+              !server->has_left;
     if (strcmp(text, "QStartNoAckMode") == 0) server->connection.acknowledges = false;
     arena_rewind(&server->session->arena, mark);
   }
@@ -398,13 +399,14 @@ void serve_gdb(Session *session, const char *socket_path) {
                    .connection = packets_accept(listener, socket_path)};
   DEMAND(session, server.connection.descriptor >= 0, "No gdb has connected.");
   debuggee_drop_scout(&session->debuggee);
-  describe_target(&server);
+  server.registers = describe_remote_registers(session, &server.description);
   recording_set_progress(server.recording, may_go_on, &server);
   converse(&server);
   recording_set_progress(server.recording, NULL, NULL);
   packets_close(&server.connection);
   buffer_free(&server.reply);
   buffer_free(&server.description);
-  VECTOR_FREE(&server.breakpoints);
+  VECTOR_FREE(&server.software_breakpoints);
+  VECTOR_FREE(&server.hardware_breakpoints);
   VECTOR_FREE(&server.watches);
 }

@@ -177,7 +177,8 @@ static void close_session(Session *session) {
 }
 
 bool debugger_main(Run *run, const DebuggerOptions *options) {
-  Session session = {options, .cursor = cursor_new(run->recording), .input = -1, .confirms = true};
+  Session session = {options, .cursor = cursor_new(run->recording), .input = -1, .confirms = true,
+                     .saves_history = true};
   debuggee_open(&session.debuggee, run);
   session.terminal = terminal_new(&session);
   cursor_go_to_step(session.cursor, 0);

@@ -97,6 +97,7 @@ typedef struct {
   Script *script; // that commands are being read from, or NULL
   unsigned nesting;
   bool confirms;
+  bool saves_history;
   bool has_quit;
 } Session;
 
@@ -195,6 +196,9 @@ typedef enum {
 
 // Moves by at least one instruction, until the goal is met or something stops the program.
 Stop travel(Session *session, Direction direction, Goal goal);
+
+// Whether the commands of the breakpoint that has just been hit begin with `silent`.
+bool is_silent_stop(const Session *session);
 
 // Returns whether a breakpoint at the cursor stops the program, as `travel` would.
 bool hits_breakpoint(Session *session);

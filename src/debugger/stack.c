@@ -6,7 +6,13 @@
 #include "debugger/types.h"
 #include "inspect/search.h"
 
-enum { USUAL_FRAME_COUNT = 20, MOST_UNNAMED_WORDS = 32, NAME_WIDTH = 18, VALUE_WIDTH = 44 };
+enum {
+  USUAL_FRAME_COUNT = 20,
+  MOST_UNNAMED_WORDS = 32,
+  ADDRESS_WIDTH = 12,
+  NAME_WIDTH = 18,
+  VALUE_WIDTH = 44
+};
 
 typedef struct {
   AddressRange range;
@@ -60,7 +66,22 @@ static const char *word_text(Picture *picture, uint64_t address) {
                     STYLE_PLAIN, 0);
 }
 
-static void add_slot(Picture *picture, const FrameSlot *slot) {
+static const char *return_address_text(Picture *picture, uint64_t address, const Call *call) {
+  Inquiry *inquiry = &picture->inquiry;
+  const char *text = word_text(picture, address);
+  bool is_intact = value_integer(inquiry, value_in_memory(long_type(inquiry->debuggee, false),
+                                                          address)) == call->return_address;
+  return is_intact ? text : arena_format(inquiry->arena, "%s, OVERWRITTEN", text);
+}
+
+static void add_return_address(Picture *picture, const Call *call) {
+  AddressRange range = {call->frame_address - picture->inquiry.debuggee->cpu->pushed_by_call,
+                        call->frame_address};
+  VECTOR_PUSH_IN(picture->inquiry.arena, &picture->rows,
+                 (Row){range, "return address", return_address_text(picture, range.start, call)});
+}
+
+static void add_slot(Picture *picture, const Frame *layout, const FrameSlot *slot) {
   Inquiry *inquiry = &picture->inquiry;
   const Processor *processor = inquiry->debuggee->program->processor;
   uint64_t start = inquiry->frame.frame_address + (uint64_t)slot->offset;
@@ -74,7 +95,10 @@ static void add_slot(Picture *picture, const FrameSlot *slot) {
           : arena_format(inquiry->arena, "(%s)",
                          slot->names.count ? slot->names.items[0]
                                            : picture->session->options->slot_use_name(slot->use));
-  add_row(picture, range, name, has_word ? word_text(picture, start) : "");
+  const char *text = has_word ? word_text(picture, start) : "";
+  if (has_word && slot_has_return_address(layout, slot))
+    text = return_address_text(picture, start, cursor_call(inquiry->cursor, inquiry->frame.level));
+  add_row(picture, range, name, text);
 }
 
 // Below a point where the stack pointer was aligned, the layout's offsets are not exact.
@@ -82,7 +106,8 @@ static void add_slots(Picture *picture, const Frame *layout) {
   for (const FrameSlot *slot = layout->slots.items;
        slot < layout->slots.items + layout->slots.count; slot++) {
     bool is_exact = !layout->code.gap_size || -slot->offset <= layout->code.gap_depth;
-    if (slot->offset < 0 && slot->use != USE_RETURN_ADDRESS && is_exact) add_slot(picture, slot);
+    if (slot->offset < 0 && slot->use != USE_RETURN_ADDRESS && is_exact)
+      add_slot(picture, layout, slot);
   }
 }
 
@@ -97,27 +122,17 @@ static void add_other_words(Picture *picture, uint64_t bottom) {
 
 // The code that nothing called owns all that is below the first stack pointer.
 static uint64_t top_of_frame(Debuggee *debuggee, const StackFrame *frame) {
-  if (frame->called_at != END_OF_TIME) return frame->frame_address - debuggee->cpu->address_size;
+  if (frame->called_at != END_OF_TIME) return frame->frame_address - debuggee->cpu->pushed_by_call;
   Cursor *scout = debuggee_scout(debuggee);
   cursor_go_to(scout, 0);
   return cursor_sp(scout);
 }
 
-static void add_return_address(Picture *picture, const Call *call) {
-  uint64_t size = picture->inquiry.debuggee->cpu->address_size;
-  AddressRange range = {call->frame_address - size, call->frame_address};
-  const char *text = word_text(picture, range.start);
-  if (value_integer(&picture->inquiry, value_in_memory(integer_type(size, false), range.start)) !=
-      call->return_address) {
-    text = arena_format(picture->inquiry.arena, "%s, OVERWRITTEN", text);
-  }
-  VECTOR_PUSH_IN(picture->inquiry.arena, &picture->rows, (Row){range, "return address", text});
-}
-
 static void print_row(Session *session, const Row *row) {
   const Cpu *cpu = session->debuggee.cpu;
   int length = (int)MIN(strlen(row->text), VALUE_WIDTH);
-  PRINT(session, "  0x%012" PRIx64 " | %-*s |%s%.*s%s", row->range.start, NAME_WIDTH, row->name,
+  PRINT(session, "  0x%0*" PRIx64 " | %-*s |%s%.*s%s",
+        MIN(2 * (int)cpu->address_size, ADDRESS_WIDTH), row->range.start, NAME_WIDTH, row->name,
         length ? " " : "", length, row->text, row->text[length] ? "..." : "");
   const char *separator = "  <- ";
   const int pointers[] = {cpu->frame_pointer, cpu->stack_pointer};
@@ -148,7 +163,7 @@ static void draw_frame(Session *session, const StackFrame *frame) {
            frame_go_out(debuggee, session->cursor, &picture.inquiry.frame));
   if (layout) add_slots(&picture, layout);
   if (frame->function && frame->function->is_own) add_other_words(&picture, bottom);
-  if (inner) add_return_address(&picture, inner);
+  if (inner && debuggee->cpu->pushed_by_call) add_return_address(&picture, inner);
   CodeLine line = frame_line(debuggee, &picture.inquiry.frame);
   PRINT(session, "%s", frame_name(debuggee, &picture.inquiry.frame));
   if (line.path) PRINT(session, "  %s:%u", line.path, line.line);

@@ -1,6 +1,8 @@
 // Reading the user's lines: through libedit on a terminal, and plainly from anything else.
 #include <histedit.h>
 #include <locale.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "debugger/session.h"
@@ -11,6 +13,7 @@ struct Terminal {
   Session *session;
   EditLine *editor; // NULL unless someone is typing
   History *history;
+  char *history_path; // or NULL
   const char *prompt;
   Buffer line;
   bool has_unread_line;
@@ -57,6 +60,25 @@ static unsigned char complete(EditLine *editor, int key) {
   return CC_REDISPLAY;
 }
 
+// As the XDG Base Directory Specification has it. NULL if there is no home.
+static char *history_path(Arena *arena) {
+  const char *state = getenv("XDG_STATE_HOME");
+  const char *home = getenv("HOME");
+  if (state && *state == '/') return arena_format(arena, "%s/vitro/history", state);
+  return home && *home == '/' ? arena_format(arena, "%s/.local/state/vitro/history", home) : NULL;
+}
+
+// A history that cannot be kept is no reason to trouble the user.
+static void save_history(Terminal *terminal) {
+  char *path = terminal->history_path;
+  if (!path || !terminal->session->saves_history) return;
+  for (char *slash = path; (slash = strchr(slash + 1, '/')); *slash = '/') {
+    *slash = '\0';
+    mkdir(path, S_IRWXU);
+  }
+  history(terminal->history, &(HistEvent){0}, H_SAVE, path);
+}
+
 Terminal *terminal_new(Session *session) {
   Terminal *terminal = heap_zeroed(1, sizeof *terminal);
   terminal->session = session;
@@ -68,6 +90,8 @@ Terminal *terminal_new(Session *session) {
   HistEvent event;
   history(terminal->history, &event, H_SETSIZE, REMEMBERED_LINES);
   history(terminal->history, &event, H_SETUNIQUE, 1);
+  terminal->history_path = history_path(&session->lasting);
+  if (terminal->history_path) history(terminal->history, &event, H_LOAD, terminal->history_path);
   el_set(editor, EL_CLIENTDATA, terminal);
   el_set(editor, EL_PROMPT, current_prompt);
   el_set(editor, EL_EDITOR, "emacs");
@@ -80,6 +104,7 @@ Terminal *terminal_new(Session *session) {
 }
 
 void terminal_free(Terminal *terminal) {
+  save_history(terminal);
   if (terminal->editor) el_end(terminal->editor);
   if (terminal->history) history_end(terminal->history);
   buffer_free(&terminal->line);

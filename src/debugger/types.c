@@ -7,10 +7,9 @@ enum { DEEPEST_PRINTED_TYPE = 16, MEMBER_INDENT = 4 };
 
 const DataType debug_void = {DATA_VOID, "void", .spelling = "void"};
 const DataType debug_bool = BASIC_TYPE(DATA_UNSIGNED, "_Bool", 1, false);
-const DataType debug_char = BASIC_TYPE(DATA_CHARACTER, "char", 1, true);
 const DataType debug_float = BASIC_TYPE(DATA_FLOATING, "float", 4, true);
 const DataType debug_double = BASIC_TYPE(DATA_FLOATING, "double", 8, true);
-const DataType debug_long_double = BASIC_TYPE(DATA_FLOATING, "long double", 16, true);
+const DataType debug_x87 = BASIC_TYPE(DATA_FLOATING, "i387_ext", 16, true);
 const DataType debug_flags = BASIC_TYPE(DATA_UNSIGNED, "flags", 4, false);
 const DataType debug_unknown_function = {DATA_FUNCTION, .target = &debug_void,
                                          .spelling = "<text variable, no debug info>"};
@@ -29,6 +28,47 @@ static const DataType integer_types[][2] = {
 
 const DataType *integer_type(uint64_t size, bool is_signed) {
   return &integer_types[MIN(floor_log2(size | 1), COUNT_OF(integer_types) - 1)][is_signed];
+}
+
+static bool has_narrow_long(const Debuggee *debuggee) {
+  return debuggee->target->pointer_size < sizeof(uint64_t);
+}
+
+const DataType *c_integer_type(const Debuggee *debuggee, uint64_t size, bool is_signed) {
+  static const DataType types[] = {BASIC_TYPE(DATA_UNSIGNED, "unsigned long long", 8, false),
+                                   BASIC_TYPE(DATA_SIGNED, "long long", 8, true)};
+  return size == types->size && has_narrow_long(debuggee) ? &types[is_signed]
+                                                          : integer_type(size, is_signed);
+}
+
+const DataType *long_type(const Debuggee *debuggee, bool is_signed) {
+  static const DataType types[] = {BASIC_TYPE(DATA_UNSIGNED, "unsigned long", 4, false),
+                                   BASIC_TYPE(DATA_SIGNED, "long", 4, true)};
+  return has_narrow_long(debuggee) ? &types[is_signed] : integer_type(sizeof(uint64_t), is_signed);
+}
+
+const DataType *char_type(const Debuggee *debuggee) {
+  static const DataType types[] = {BASIC_TYPE(DATA_CHARACTER, "char", 1, false),
+                                   BASIC_TYPE(DATA_CHARACTER, "char", 1, true)};
+  return &types[debuggee->target->char_is_signed];
+}
+
+const DataType *long_double_type(const Debuggee *debuggee) {
+  static const DataType types[] = {BASIC_TYPE(DATA_FLOATING, "long double", 16, true),
+                                   BASIC_TYPE(DATA_FLOATING, "long double", 12, true)};
+  return &types[has_narrow_long(debuggee)];
+}
+
+// A size that no format has, as in damaged debug information, gets the next smaller format.
+RealFormat floating_format(const Debuggee *debuggee, const DataType *type) {
+  enum { X87_SIZE = 10, QUAD_SIZE = 16 };
+  type = data_type_plain(type);
+  if (type->size < sizeof(float)) return REAL_BINARY16;
+  if (type->size < sizeof(double)) return REAL_BINARY32;
+  if (type->size < X87_SIZE) return REAL_BINARY64;
+  bool is_quad =
+      debuggee->target->long_double_type == MT_F128 || (type->name && strstr(type->name, "128"));
+  return is_quad && type->size >= QUAD_SIZE ? REAL_BINARY128 : REAL_X87;
 }
 
 // A condition is evaluated again at each hit, so equal types are made only once.

@@ -2,16 +2,22 @@
 #ifndef VITRO_DEBUGGER_TYPES_H
 #define VITRO_DEBUGGER_TYPES_H
 
+#include "base/real.h"
 #include "debugger/debuggee.h"
 
-extern const DataType debug_void, debug_bool, debug_char, debug_float, debug_double;
-extern const DataType debug_long_double, debug_flags, debug_unknown_function;
+extern const DataType debug_void, debug_bool, debug_float, debug_double;
+extern const DataType debug_x87, debug_flags, debug_unknown_function;
 
 // `size` is 1, 2, 4, 8 or 16.
 const DataType *integer_type(uint64_t size, bool is_signed);
 #define DEBUG_INT integer_type(4, true)
-#define DEBUG_LONG integer_type(8, true)
-#define DEBUG_SIZE integer_type(8, false)
+
+// These are as the program's target has them. The first calls 8 bytes "long long" on i386.
+const DataType *c_integer_type(const Debuggee *debuggee, uint64_t size, bool is_signed);
+const DataType *long_type(const Debuggee *debuggee, bool is_signed);
+const DataType *char_type(const Debuggee *debuggee);
+const DataType *long_double_type(const Debuggee *debuggee);
+RealFormat floating_format(const Debuggee *debuggee, const DataType *type);
 
 const DataType *pointer_to(Debuggee *debuggee, const DataType *target);
 const DataType *array_type(Debuggee *debuggee, const DataType *element, uint64_t count);

@@ -1,13 +1,11 @@
 // Values: reading them, taking them apart, and storing them.
 #include "debugger/value.h"
 
-#include <math.h>
-
 #include "debugger/types.h"
 
 typedef unsigned __int128 Wide;
 
-enum { WIDE_BITS = 128, X87_BIAS = 0x3fff, X87_SIGN = 0x8000, X87_DIGITS = 64 };
+enum { WIDE_BITS = 128 };
 
 Inquiry inquiry_at(Debuggee *debuggee, Cursor *cursor, Arena *arena) {
   return (Inquiry){debuggee, cursor, arena, .frame = frame_at_level(debuggee, cursor, 0)};
@@ -111,66 +109,26 @@ Wide value_integer(Inquiry *inquiry, Value value) {
   if (type->kind != DATA_FLOATING) {
     return extended(scalar_bits(inquiry, value), (unsigned)type->size * 8, type->is_negatable);
   }
-  long double number = value_floating(inquiry, value);
-  if (number > -0x1p127L && number < 0x1p128L)
-    return number < 0 ? (Wide)(__int128)number : (Wide)number;
-  inquiry_fail(inquiry, "The number does not fit in an integer.");
-  return 0;
+  Real number = value_floating(inquiry, value);
+  unsigned flags = 0;
+  Wide bits = real_to_integer(number, WIDE_BITS, real_sign(number), &flags);
+  if (flags & REAL_INVALID) inquiry_fail(inquiry, "The number does not fit in an integer.");
+  return bits;
 }
 
-// The host's own long double may be of another format, so all formats are taken apart by hand.
-typedef struct {
-  unsigned exponent_bits;
-  unsigned fraction_bits;
-  bool stores_leading_one;
-} FloatFormat;
-
-static FloatFormat format_of(const DataType *type) {
-  if (type->size == 2) return (FloatFormat){5, 10, false};
-  if (type->size == sizeof(float)) return (FloatFormat){8, 23, false};
-  if (type->size == sizeof(double)) return (FloatFormat){11, 52, false};
-  if (type->name && strstr(type->name, "128")) return (FloatFormat){15, 112, false};
-  return (FloatFormat){15, 63, true};
-}
-
-long double value_floating(Inquiry *inquiry, Value value) {
+Real value_floating(Inquiry *inquiry, Value value) {
   const DataType *type = data_type_plain(value.type);
-  if (type->kind != DATA_FLOATING) {
-    Wide bits = value_integer(inquiry, value);
-    return type->is_negatable ? (long double)(__int128)bits : (long double)bits;
-  }
-  FloatFormat format = format_of(type);
+  if (type->kind != DATA_FLOATING)
+    return real_from_integer(REAL_BINARY128, value_integer(inquiry, value), type->is_negatable,
+                             NULL);
   Wide bits = scalar_bits(inquiry, value);
-  Wide fraction = extended(bits, format.fraction_bits, false);
-  bits >>= format.fraction_bits + format.stores_leading_one;
-  int largest = (1 << format.exponent_bits) - 1;
-  int exponent = (int)(bits & (unsigned)largest);
-  long double size = fraction ? NAN : INFINITY;
-  if (exponent != largest) {
-    if (exponent) fraction |= (Wide)1 << format.fraction_bits;
-    size =
-        ldexpl((long double)fraction, MAX(exponent, 1) - largest / 2 - (int)format.fraction_bits);
-  }
-  return bits >> format.exponent_bits & 1 ? -size : size;
+  return real_decode(floating_format(inquiry->debuggee, type), &bits);
 }
 
-static Wide x87_bits(long double number) {
-  Wide sign = signbit(number) ? X87_SIGN : 0;
-  int exponent = X87_BIAS + 2;
-  long double fraction = isnan(number) ? 0.75L : 0.5L;
-  if (isfinite(number)) fraction = frexpl(sign ? -number : number, &exponent);
-  int biased = fraction == 0 ? 0 : exponent + X87_BIAS - 1;
-  uint64_t digits = (uint64_t)ldexpl(fraction, biased > 0 ? X87_DIGITS : X87_DIGITS + biased - 1);
-  return (sign | (unsigned)MAX(biased, 0)) << X87_DIGITS | digits;
-}
-
-Value value_of_floating(Inquiry *inquiry, const DataType *type, long double number) {
-  if (type->size == sizeof(float)) return value_of_bytes(inquiry, type, &(float){(float)number});
-  if (type->size == sizeof(double)) return value_of_bytes(inquiry, type, &(double){(double)number});
-  if (format_of(data_type_plain(type)).stores_leading_one) {
-    return value_of_integer(inquiry, type, x87_bits(number));
-  }
-  return inquiry_fail(inquiry, "Arithmetic in this floating type is not supported.");
+Value value_of_floating(Inquiry *inquiry, const DataType *type, Real number) {
+  Wide bits = 0;
+  real_encode(real_convert(floating_format(inquiry->debuggee, type), number, NULL), &bits);
+  return value_of_integer(inquiry, type, bits);
 }
 
 // ---- Parts

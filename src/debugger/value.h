@@ -5,13 +5,14 @@
 #ifndef VITRO_DEBUGGER_VALUE_H
 #define VITRO_DEBUGGER_VALUE_H
 
+#include "base/real.h"
 #include "debugger/frames.h"
 
 enum { LARGEST_VALUE = 1 << 24 };
 
 typedef enum { HOME_NONE, HOME_MEMORY, HOME_REGISTER } ValueHome;
 
-typedef struct {
+typedef struct Value {
   const DataType *type;
   ValueHome home;
   uint64_t address; // in memory, or the offset in the register
@@ -20,6 +21,9 @@ typedef struct {
   uint8_t bit_size;       // zero unless it is a bit-field
   const uint8_t *bytes;   // NULL while it is in memory and has not been read
   const uint8_t *missing; // for each byte, whether it was optimised away; NULL if none was
+
+  // What a pointer that was optimised away would point at, or NULL.
+  const struct Value *pointee;
 } Value;
 
 typedef struct Convenience Convenience;
@@ -58,7 +62,7 @@ Value inquiry_fail(Inquiry *inquiry, const char *format, ...) PRINTF_LIKE(2, 3);
 Value value_in_memory(const DataType *type, uint64_t address);
 Value value_of_bytes(Inquiry *inquiry, const DataType *type, const void *bytes);
 Value value_of_integer(Inquiry *inquiry, const DataType *type, unsigned __int128 bits);
-Value value_of_floating(Inquiry *inquiry, const DataType *type, long double number);
+Value value_of_floating(Inquiry *inquiry, const DataType *type, Real number);
 Value value_missing(Inquiry *inquiry, const DataType *type);
 
 // The same value with its bytes.
@@ -67,7 +71,8 @@ bool value_is_missing(Value value); // in any part
 
 // Of a scalar. An integer is extended as its type says.
 unsigned __int128 value_integer(Inquiry *inquiry, Value value);
-long double value_floating(Inquiry *inquiry, Value value);
+Real value_floating(Inquiry *inquiry,
+                    Value value); // in its own format, or an integer in the widest
 
 Value value_member(Inquiry *inquiry, Value whole, const DataMember *member);
 Value value_element(Inquiry *inquiry, Value array, int64_t index);
@@ -121,6 +126,9 @@ const char *value_text(Inquiry *inquiry, Value value, ValueStyle style, char for
 
 // The characters at an address up to a NUL, between quotes. Returns how many bytes it took.
 size_t print_string_at(Inquiry *inquiry, uint64_t address, Buffer *out);
+
+// The number as the host's C library can print it.
+long double host_floating(Real number);
 
 // "0x40114d <main+39>", padded with zeros to `width` digits.
 void print_address(Inquiry *inquiry, uint64_t address, int width, Buffer *out);

@@ -122,8 +122,9 @@ static const DataType *vector_register_type(Debuggee *debuggee, unsigned size) {
   static const DataType byte = {
       DATA_SIGNED,         "int8_t", .size = 1, .has_size = true, .is_negatable = true,
       .spelling = "int8_t"};
-  const DataType *lanes[] = {&debug_float,          &debug_double, &byte,
-                             integer_type(2, true), DEBUG_INT,     DEBUG_LONG};
+  const DataType *lanes[] = {&debug_float, &debug_double,
+                             &byte,        integer_type(2, true),
+                             DEBUG_INT,    c_integer_type(debuggee, sizeof(uint64_t), true)};
   for (size_t i = 0; i < COUNT_OF(lanes); i++) {
     unsigned count = size / (unsigned)lanes[i]->size;
     const char *name = lanes[i]->kind == DATA_FLOATING
@@ -149,11 +150,11 @@ static const DataType *register_type(Debuggee *debuggee, int reg) {
   case REGISTER_FLAGS:
     return &debug_flags;
   case REGISTER_X87:
-    return &debug_long_double;
+    return &debug_x87;
   case REGISTER_VECTOR:
     return vector_register_type(debuggee, info->size);
   default:
-    return integer_type(info->size, info->kind != REGISTER_CONTROL);
+    return c_integer_type(debuggee, info->size, info->kind != REGISTER_CONTROL);
   }
 }
 

@@ -74,11 +74,18 @@ static void trace_read(Tracer *tracer, AddressRange range, unsigned detours) {
 }
 
 // Notes the memory that the scout's instruction reads, and returns the registers.
-static uint64_t trace_instruction(Tracer *tracer, const Effect *effect, unsigned detours) {
+static uint64_t trace_instruction(Tracer *tracer, const Effect *effect, uint64_t wanted,
+                                  unsigned detours) {
   const Processor *processor = tracer->session->debuggee.program->processor;
   cursor_take_instruction(tracer->scout, &tracer->effects);
   cursor_go_to(tracer->scout, tracer->effects.start);
-  if (tracer->effects.reads.count) trace_read(tracer, tracer->effects.reads.items[0], detours);
+  if (tracer->effects.reads.count) {
+    AddressRange read = tracer->effects.reads.items[0];
+    uint64_t middle = read.start + (read.end - read.start) / 2;
+    if (effect->paired >= 0 && !(wanted & followed_bit(effect->paired))) read.end = middle;
+    if (effect->paired >= 0 && !(wanted & followed_bit(effect->copies_to))) read.start = middle;
+    trace_read(tracer, read, detours);
+  }
   bool takes_address = !effect->access.size && effect->access.base == processor->frame_pointer;
   return effect->read &
          ~(1ULL << processor->stack_pointer | (uint64_t)takes_address << processor->frame_pointer);
@@ -89,10 +96,11 @@ static uint64_t trace_call(Tracer *tracer, uint32_t depth, uint64_t wanted) {
   Debuggee *debuggee = &tracer->session->debuggee;
   const Processor *processor = debuggee->program->processor;
   const Call *call = cursor_call(tracer->scout, cursor_depth(tracer->scout) - depth - 1);
+  const char *name = debuggee_symbol_at(debuggee, call->target).name;
   Time called_at = call->time;
-  uint64_t results = 1ULL << processor->integer_result | 1ULL << processor->floating_result;
-  if (wanted & results) {
-    const char *name = debuggee_symbol_at(debuggee, call->target).name;
+  uint64_t results =
+      followed_bit(processor->integer_result) | followed_bit(processor->floating_result);
+  if (wanted & results && !is_address_thunk(name)) {
     name = name ? name : "a library function";
     uint64_t step = cursor_step(tracer->scout) + is_in_own_code(tracer);
     add_source(tracer,
@@ -109,7 +117,7 @@ static void trace_store(Tracer *tracer, unsigned detours) {
   Cursor *scout = tracer->scout;
   Debuggee *debuggee = &tracer->session->debuggee;
   Effect effect = debuggee_effect_at(debuggee, scout, cursor_pc(scout));
-  uint64_t wanted = trace_instruction(tracer, &effect, detours);
+  uint64_t wanted = trace_instruction(tracer, &effect, UINT64_MAX, detours);
   while (wanted && tracer->budget && tracer->sources.count < MOST_SOURCES) {
     uint32_t depth = cursor_depth(scout);
     tracer->budget--;
@@ -121,7 +129,7 @@ static void trace_store(Tracer *tracer, unsigned detours) {
     if (!is_in_own_code(tracer)) return;
     effect = debuggee_effect_at(debuggee, scout, cursor_pc(scout));
     if (effect.written & wanted)
-      wanted = (wanted & ~effect.written) | trace_instruction(tracer, &effect, detours);
+      wanted = (wanted & ~effect.written) | trace_instruction(tracer, &effect, wanted, detours);
   }
 }
 

@@ -45,6 +45,7 @@ typedef struct {
   int integer_argument_count;  // the rest are on the stack
   int first_floating_argument; // the others follow it
   int floating_argument_count;
+  unsigned thread_vector_offset; // from the thread pointer to the address of the TLS blocks' list
   unsigned pushed_by_call;       // bytes
   const char *const *flag_names; // by bit, for 32 bits; NULL for a bit of no interest
 } Cpu;

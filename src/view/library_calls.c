@@ -8,6 +8,7 @@
 
 // A signature is a letter for the result and one for each parameter:
 //   v  nothing    i  int      l  long     c  character   d  double   p  pointer   s  string
+//   q  long long
 //   F  a format as for printf, with its arguments        S  the same for scanf
 static const struct {
   const char *signature;
@@ -36,7 +37,8 @@ static const struct {
     {"pll", "calloc aligned_alloc"},
     {"ppl", "realloc"},
     {"vp", "free rewind"},
-    {"ls", "strlen atol atoll"},
+    {"ls", "strlen atol"},
+    {"qs", "atoll"},
     {"iss", "strcmp strcasecmp rename"},
     {"issl", "strncmp strncasecmp"},
     {"sps", "strcpy"},
@@ -48,7 +50,8 @@ static const struct {
     {"ss", "strdup getenv"},
     {"si", "strerror"},
     {"vs", "perror"},
-    {"lspi", "strtol strtoll"},
+    {"lspi", "strtol"},
+    {"qspi", "strtoll"},
     {"dsp", "strtod"},
     {"ds", "atof"},
     {"pppl", "memcpy memmove"},
@@ -118,9 +121,11 @@ static const char *text_as(Storyteller *teller, Cursor *cursor, char letter, uin
   char string[LONGEST_SHOWN + 2];
   int number = (int)bits;
   if (letter == 'd') return double_text(bits, arena);
-  if (letter == 'l') return arena_format(arena, "%" PRId64, (int64_t)bits);
+  unsigned long_bits = recording_cpu(cursor_recording(cursor))->address_size * 8;
+  if (letter == 'l') return arena_format(arena, "%" PRId64, sign_extend(bits, long_bits));
+  if (letter == 'q') return arena_format(arena, "%" PRId64, (int64_t)bits);
   if (letter == 'u') return decimal_text(arena, (uint32_t)bits);
-  if (letter == 'U') return decimal_text(arena, bits);
+  if (letter == 'U' || letter == 'Q') return decimal_text(arena, bits);
   if (letter == 'c' && number == '\n') return "'\\n'";
   if (letter == 'c' && number >= ' ' && number <= '~') return arena_format(arena, "'%c'", number);
   if (letter == 'c' || letter == 'i') return arena_format(arena, "%d", number);
@@ -149,8 +154,9 @@ static uint64_t take(Arguments *arguments, char letter) {
   } else if (letter != 'd' && arguments->integers_taken < cpu->integer_argument_count) {
     bits = cursor_register(arguments->cursor, cpu->integer_arguments[arguments->integers_taken++]);
   } else {
-    cursor_read(arguments->cursor, arguments->stack, &bits, sizeof bits);
-    arguments->stack += sizeof bits;
+    size_t size = strchr("dqQ", letter) ? sizeof bits : cpu->address_size;
+    cursor_read(arguments->cursor, arguments->stack, &bits, size);
+    arguments->stack += size;
   }
   const char *text = text_as(arguments->teller, arguments->cursor, letter, bits, arguments->arena);
   arguments->text = joined(arguments->arena, arguments->text, ", ", text);
@@ -159,19 +165,19 @@ static uint64_t take(Arguments *arguments, char letter) {
 
 // Takes what one of printf's conversions consumes. Returns false if that is not understood.
 static bool take_printed(Arguments *arguments, Text modifiers, char conversion) {
-  bool is_long = false;
+  int longs = 0;
   for (size_t i = 0; i < modifiers.length; i++) {
     if (strchr("L$", modifiers.bytes[i])) return false;
     if (modifiers.bytes[i] == '*') take(arguments, 'i');
-    is_long |= strchr("ljzt", modifiers.bytes[i]) != NULL;
+    if (strchr("ljzt", modifiers.bytes[i])) longs = longs || modifiers.bytes[i] == 'j' ? 2 : 1;
   }
   static const struct {
-    const char *conversions, *letters; // for the plain one, and for the long one
-  } kinds[] = {{"di", "il"}, {"ouxX", "uU"}, {"aAeEfFgG", "dd"},
-               {"c", "ci"},  {"s", "sp"},    {"pn", "pp"}};
+    const char *conversions, *letters; // for the plain one, the long one and the long long one
+  } kinds[] = {{"di", "ilq"}, {"ouxX", "uUQ"}, {"aAeEfFgG", "ddd"},
+               {"c", "cii"},  {"s", "spp"},    {"pn", "ppp"}};
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
     if (!strchr(kinds[i].conversions, conversion)) continue;
-    take(arguments, kinds[i].letters[is_long]);
+    take(arguments, kinds[i].letters[longs]);
     return true;
   }
   return conversion == 'm';
@@ -213,5 +219,13 @@ const char *library_result(Storyteller *teller, Cursor *cursor, const char *name
   if (!signature || *signature == 'v') return NULL;
   const Cpu *cpu = recording_cpu(cursor_recording(cursor));
   uint64_t bits = cursor_register(cursor, *signature == 'd' ? cpu->floating_result : cpu->result);
+  const RegisterInfo *floating = &cpu->registers[cpu->floating_result];
+  if (*signature == 'd' && floating->kind == REGISTER_X87)
+    bits = real_convert(REAL_BINARY64,
+                        real_decode(REAL_X87, cursor_registers(cursor)->bytes + floating->offset),
+                        NULL)
+               .low;
+  if (*signature == 'q' && cpu->address_size < sizeof bits)
+    bits |= cursor_register(cursor, cpu_register_named(cpu, TEXT("edx"))) << 32;
   return text_as(teller, cursor, *signature, bits, arena);
 }

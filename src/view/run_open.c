@@ -79,6 +79,17 @@ ViewStatus view_step_limit(ViewRequest *request, RunWishes wishes, uint64_t *lim
   return take_number(request, wishes.first_option + RUN_OPTION_LIMIT, "--limit", limit);
 }
 
+// The last one that the compiler was given, or NULL.
+static const char *sysroot_among(StringVector words) {
+  const char *sysroot = NULL;
+  for (uint32_t i = 0; i < words.count; i++) {
+    if (text_starts_with(text_of(words.items[i]), "--sysroot="))
+      sysroot = strchr(words.items[i], '=') + 1;
+    if (i && strcmp(words.items[i - 1], "--sysroot") == 0) sysroot = words.items[i];
+  }
+  return sysroot;
+}
+
 static ViewStatus take_options(ViewRequest *request, RunWishes wishes, RecordOptions *options) {
   options->environment = request->all_values[wishes.first_option + RUN_OPTION_ENVIRONMENT];
   for (uint32_t i = 0; i < options->environment.count; i++) {
@@ -119,6 +130,7 @@ ViewStatus view_start_run(ViewRequest *request, RunWishes wishes, Run *run) {
   }
   char *path = run->build.was_given_linked ? realpath(name, NULL) : NULL;
   options.path = path;
+  options.sysroot = sysroot_among(wishes.is_versus ? request->versus_words : request->build.words);
   run->syntax = request->syntax;
   bool has_started = run_start(run, &options, request->diag);
   free(path);

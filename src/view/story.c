@@ -165,33 +165,56 @@ static bool mentions(const char *instruction, const char *name) {
 
 // The part of the register that the instruction names, as its size.
 static unsigned named_size(const StepFacts *facts, int dwarf_number, const char **name) {
-  for (unsigned size = facts->cpu->address_size; size; size /= 2) {
+  for (unsigned size = sizeof(uint64_t); size; size /= 2) {
     const char *part = facts->processor->register_name(facts->arena, dwarf_number, size);
     if (!mentions(facts->instruction, part)) continue;
     *name = part;
-    return size;
+    return MIN(size, facts->cpu->address_size);
   }
   return facts->cpu->address_size;
 }
 
-// x86's scalar instructions end in "sd" or "ss", and conversions in what they convert to.
-static const char *vector_text(const Telling *telling, const uint8_t *bytes, unsigned size) {
+// x86's scalar instructions end in "sd" or "ss", and conversions in what they convert to. AArch64's
+// name the register as d0 or s0.
+static const char *vector_text(const Telling *telling, const char *name, const uint8_t *bytes,
+                               unsigned size) {
   Text mnemonic = {telling->facts.instruction, strcspn(telling->facts.instruction, " ")};
   if (text_starts_with(mnemonic, "cvt")) mnemonic.length = MIN(mnemonic.length, strlen("cvtsi2sd"));
   double wide;
   float narrow;
   memcpy(&wide, bytes, sizeof wide);
   memcpy(&narrow, bytes, sizeof narrow);
-  if (text_ends_with(mnemonic, "sd")) return arena_format(telling->arena, "%.15g", wide);
-  if (text_ends_with(mnemonic, "ss")) return arena_format(telling->arena, "%g", (double)narrow);
+  if (*name == 'd' || text_ends_with(mnemonic, "sd"))
+    return arena_format(telling->arena, "%.15g", wide);
+  if (*name == 's' || text_ends_with(mnemonic, "ss"))
+    return arena_format(telling->arena, "%g", (double)narrow);
   return bytes_text(telling, bytes, size);
 }
 
-static const char *register_text(const Telling *telling, const RegisterInfo *info,
+static const char *register_text(const Telling *telling, const RegisterFact *fact,
                                  const Registers *registers, unsigned size) {
+  const RegisterInfo *info = &telling->facts.cpu->registers[fact->index];
   const uint8_t *bytes = registers->bytes + info->offset;
+  if (info->kind == REGISTER_X87)
+    return arena_format(telling->arena, "%.15Lg", host_floating(real_decode(REAL_X87, bytes)));
   return info->kind == REGISTER_GENERAL ? word_text(telling, load64(bytes), size)
-                                        : vector_text(telling, bytes, info->size);
+                                        : vector_text(telling, fact->name, bytes, info->size);
+}
+
+// Of the x87 stack only the top is told, and not what a store uncovers.
+static bool is_told(const StepFacts *facts, const RegisterInfo *info) {
+  if (info->kind != REGISTER_X87)
+    return info->kind == REGISTER_GENERAL || info->kind == REGISTER_VECTOR;
+  return strcmp(info->name, "st0") == 0 && !facts->effects->writes.count &&
+         !strstr(facts->instruction, "com") && !strstr(facts->instruction, "fstp");
+}
+
+static bool is_comparison(const char *instruction) {
+  Text mnemonic = {instruction, strcspn(instruction, " ")};
+  return memmem(mnemonic.bytes, mnemonic.length, "cm", 2)
+             ? !text_starts_with(mnemonic, "cmov") && !strstr(instruction, " v")
+             : strstr(instruction, "comi") || text_starts_with(mnemonic, "test") ||
+                   text_is(mnemonic, "tst") || text_is(mnemonic, "subs");
 }
 
 // A register that is written counts even if it gets the value that it had.
@@ -201,7 +224,7 @@ static bool was_written(const StepFacts *facts, const RegisterInfo *info) {
              info->size) != 0)
     return true;
   return info->kind == REGISTER_GENERAL && effects->kind == INSTRUCTION_PLAIN &&
-         facts->effect.written >> info->dwarf_number & 1;
+         facts->effect.written & followed_bit(info->dwarf_number);
 }
 
 static const char *flags_text(const StepFacts *facts) {
@@ -215,30 +238,34 @@ static const char *flags_text(const StepFacts *facts) {
   return text ? text : "none";
 }
 
+static const char *source_name(const StepFacts *facts, int dwarf_number) {
+  const char *name = facts->processor->register_name(facts->arena, dwarf_number, 0);
+  named_size(facts, dwarf_number, &name);
+  return name;
+}
+
 static void find_registers(Telling *telling) {
   StepFacts *facts = &telling->facts;
   for (int i = 0; i < facts->cpu->register_count; i++) {
     const RegisterInfo *info = &facts->cpu->registers[i];
-    if (info->kind != REGISTER_GENERAL && info->kind != REGISTER_VECTOR) continue;
-    if (!was_written(facts, info)) continue;
+    if (!was_written(facts, info) || !is_told(facts, info)) continue;
     RegisterFact fact = {.index = i, .name = info->name};
     unsigned size =
-        info->kind == REGISTER_GENERAL ? named_size(facts, info->dwarf_number, &fact.name) : 0;
-    fact.before = register_text(telling, info, &telling->effects->before, size);
-    fact.after = register_text(telling, info, &telling->effects->after, size);
+        info->kind == REGISTER_X87 ? 0 : named_size(facts, info->dwarf_number, &fact.name);
+    fact.after = register_text(telling, &fact, &telling->effects->after, size);
+    fact.before = info->kind == REGISTER_X87
+                      ? fact.after
+                      : register_text(telling, &fact, &telling->effects->before, size);
     VECTOR_PUSH_IN(telling->arena, &facts->registers, fact);
   }
   for (uint32_t i = 0; i < facts->registers.count; i++) {
     if (facts->registers.items[i].index == facts->cpu->stack_pointer)
       facts->stack_pointer = &facts->registers.items[i];
   }
-  const char *text = facts->instruction;
-  if (strstr(text, "cmp") || strstr(text, "comi") || text_starts_with(text_of(text), "test"))
-    facts->flags = flags_text(facts);
-  if (facts->effect.copies_from >= 0) {
-    facts->source = facts->processor->register_name(facts->arena, facts->effect.copies_from, 0);
-    named_size(facts, facts->effect.copies_from, &facts->source);
-  }
+  if (is_comparison(facts->instruction)) facts->flags = flags_text(facts);
+  if (facts->effect.copies_from < 0) return;
+  facts->source = source_name(facts, facts->effect.copies_from);
+  if (facts->effect.paired >= 0) facts->second_source = source_name(facts, facts->effect.paired);
 }
 
 // In optimised code a variable may live in a register.
@@ -298,7 +325,7 @@ static void add_write(Telling *telling, Inquiry *inquiry, const MemoryWrite *wri
     inquiry->error = NULL;
   } else {
     const char *place = site->name ? place_text(telling, write->address)
-                                   : word_text(telling, write->address, sizeof(uint64_t));
+                                   : word_text(telling, write->address, facts->cpu->address_size);
     fact.change.name = arena_format(telling->arena, "[%s]", place);
     fact.change.after = bytes_text(telling, write->after, write->size);
   }
@@ -340,7 +367,8 @@ static void find_write(Telling *telling, Inquiry *inquiry, MemoryWrite rest, boo
 
 static void find_memory(Telling *telling, Inquiry *inquiry) {
   const Effects *effects = telling->effects;
-  bool hides_push = telling->facts.arguments && effects->kind == INSTRUCTION_CALL;
+  bool hides_push = (telling->facts.arguments || telling->facts.asks_own_address) &&
+                    effects->kind == INSTRUCTION_CALL && telling->facts.cpu->pushed_by_call;
   for (uint32_t i = hides_push; i < effects->writes.count; i++) {
     find_write(telling, inquiry, effects->writes.items[i], i < effects->own_write_count);
   }
@@ -357,7 +385,7 @@ static void find_saved_register(Telling *telling) {
   enum { LONGEST_PROLOGUE = 12 };
   StepFacts *facts = &telling->facts;
   if (!facts->effect.is_push || facts->effect.copies_from < 0) return;
-  if (!(facts->processor->callee_saved >> facts->effect.copies_from & 1)) return;
+  if (!(facts->processor->callee_saved & followed_bit(facts->effect.copies_from))) return;
   if (!cursor_depth(telling->cursor)) return;
   const Call *call = cursor_call(telling->cursor, 0);
   if (telling->effects->start - call->time > LONGEST_PROLOGUE) return;
@@ -386,6 +414,8 @@ static void find_control(Telling *telling, bool by_instruction) {
     Inquiry inquiry = inquiry_at(&telling->teller->debuggee, telling->cursor, telling->arena);
     Value value = returned_value(&inquiry, site->item);
     if (value.type) facts->result = brief_value(&inquiry, value);
+  } else if (!by_instruction && is_address_thunk(run_site(run, effects->start, pc)->name)) {
+    facts->asks_own_address = true;
   } else if (!by_instruction && !recording_is_own_code(run->recording, pc)) {
     facts->destination = callee_name(run, telling->cursor, telling->arena);
     facts->arguments =
@@ -398,7 +428,7 @@ static void find_library_outcome(Telling *telling, Call call) {
   StepFacts *facts = &telling->facts;
   Recording *recording = telling->teller->run->recording;
   uint64_t pc = cursor_pc(telling->cursor);
-  if (pc == call.return_address && cursor_sp(telling->cursor) == call.frame_address) {
+  if (pc == call.return_address && cursor_sp(telling->cursor) >= call.frame_address) {
     facts->result =
         library_result(telling->teller, telling->cursor, facts->destination, telling->arena);
   } else if (recording_is_own_code(recording, pc)) {
@@ -436,7 +466,8 @@ static void find_system_call(Telling *telling) {
     if (call->time < telling->effects->start) continue;
     telling->facts.system_call = recording_system_call_name(recording, call->number);
     if (recording_ending(recording)->kind && call->time + 1 == recording_time(recording)) return;
-    telling->facts.result = word_text(telling, (uint64_t)call->result, sizeof call->result);
+    telling->facts.result =
+        word_text(telling, (uint64_t)call->result, telling->facts.cpu->address_size);
     return;
   }
 }
@@ -451,7 +482,7 @@ static void read_instruction(Telling *telling) {
   Decoded decoded;
   facts->cpu = recording_cpu(run->recording);
   facts->processor = processor_for(facts->cpu->machine);
-  facts->sigil = run->syntax == SYNTAX_ATT ? "%" : "";
+  facts->sigil = run->syntax == SYNTAX_ATT && facts->processor->has_sigil ? "%" : "";
   facts->instruction =
       run_instruction_text(run, telling->cursor, pc, SPELT_BRIEFLY, &decoded, telling->arena);
   size_t size = cursor_read(telling->cursor, pc, code, sizeof code);
@@ -463,6 +494,7 @@ static bool tell_step(Telling *telling, bool by_instruction, Effects *effects) {
   read_instruction(telling);
   if (!cursor_take_instruction(cursor, effects)) return false;
   find_control(telling, by_instruction);
+  if (telling->facts.asks_own_address) cursor_finish_step(cursor, effects);
   if (!telling->facts.arguments) find_registers(telling);
   find_saved_register(telling);
   if (effects->kind == INSTRUCTION_SYSTEM_CALL) find_system_call(telling);

@@ -31,10 +31,12 @@ typedef struct {
   const char *flags;                 // those that are set, if the instruction is there to set them
   VECTOR(WriteFact) writes;
   uint32_t untold_write_count;
-  const char *source;      // the register that is stored, or NULL
-  const char *loaded_from; // a variable, or NULL
-  const char *saved_for;   // the caller whose register is pushed, or NULL
+  const char *source;        // the register that is stored, or NULL
+  const char *second_source; // that is stored with it, or NULL
+  const char *loaded_from;   // a variable, or NULL
+  const char *saved_for;     // the caller whose register is pushed, or NULL
 
+  bool asks_own_address;   // by a call of one of i386's thunks
   const char *function;    // that the instruction is in, or NULL
   const char *destination; // of a call, a return or a jump that is taken
   const char *return_address;

@@ -8,7 +8,14 @@
 #define SAY(...) arena_format(facts->arena, __VA_ARGS__)
 
 static bool is_return(const StepFacts *facts) { return facts->effects->kind == INSTRUCTION_RETURN; }
-static bool is_call(const StepFacts *facts) { return facts->effects->kind == INSTRUCTION_CALL; }
+static bool is_call(const StepFacts *facts) {
+  return facts->effects->kind == INSTRUCTION_CALL && !facts->asks_own_address;
+}
+
+// "%rbx", or "x29 and x30".
+static const char *sources(const StepFacts *facts, const char *sigil) {
+  return joined(facts->arena, SAY("%s%s", sigil, facts->source), " and ", facts->second_source);
+}
 
 static const char *register_named(const StepFacts *facts, int index) {
   return facts->cpu->registers[index].name;
@@ -21,7 +28,16 @@ const char *change_text(StoryChange change, Arena *arena) {
   return arena_format(arena, "%s: %s -> %s", change.name, change.before, change.after);
 }
 
+static const char *terse_return_address(const StepFacts *facts, const char *holder) {
+  const char *place = strcmp(facts->return_place, facts->return_address)
+                          ? SAY(" to %s", facts->return_place)
+                          : " address";
+  return SAY("%s = %s (return%s)", holder, facts->return_address, place);
+}
+
 static const char *terse_register(const StepFacts *facts, const RegisterFact *fact) {
+  if (is_call(facts) && fact != facts->stack_pointer)
+    return terse_return_address(facts, fact->name);
   const char *text = strcmp(fact->before, fact->after) == 0
                          ? SAY("%s = %s", fact->name, fact->after)
                          : SAY("%s %s -> %s", fact->name, fact->before, fact->after);
@@ -29,14 +45,9 @@ static const char *terse_register(const StepFacts *facts, const RegisterFact *fa
 }
 
 static const char *terse_write(const StepFacts *facts, const WriteFact *fact) {
-  if (is_call(facts) && !facts->arguments) {
-    const char *place = strcmp(facts->return_place, facts->return_address)
-                            ? SAY(" to %s", facts->return_place)
-                            : " address";
-    return SAY("%s = %s (return%s)", fact->change.name, facts->return_address, place);
-  }
+  if (is_call(facts) && !facts->arguments) return terse_return_address(facts, fact->change.name);
   const char *text = change_text(fact->change, facts->arena);
-  return facts->saved_for ? SAY("%s (%s's %s)", text, facts->saved_for, facts->source) : text;
+  return facts->saved_for ? SAY("%s (%s's %s)", text, facts->saved_for, sources(facts, "")) : text;
 }
 
 static const char *terse_transfers(const StepFacts *facts) {
@@ -55,7 +66,7 @@ static const char *terse_control(const StepFacts *facts) {
   if (facts->arguments || facts->system_call) return terse_call(facts);
   if (facts->effect.kind == DECODED_BRANCH && !facts->destination) return "not taken";
   // Where a direct call goes is plain from the instruction.
-  if (!facts->destination ||
+  if (!facts->destination || facts->asks_own_address ||
       (is_call(facts) && facts->effect.has_address && !facts->effects->reads.count))
     return NULL;
   const char *jump = SAY("%s = %s", register_named(facts, facts->cpu->counter), facts->destination);
@@ -139,10 +150,12 @@ static const char *whereabouts(const StepFacts *facts) {
 static const char *tell_of_write(const StepFacts *facts) {
   const WriteFact *write = &facts->writes.items[0];
   const StoryChange *change = &write->change;
-  const char *from = facts->source ? SAY(" from %s%s", facts->sigil, facts->source) : "";
-  if (facts->saved_for)
-    return SAY("pushed %s%s, to keep its value %s for %s", facts->sigil, facts->source,
-               change->after, facts->saved_for);
+  const char *from = facts->source ? SAY(" from %s", sources(facts, facts->sigil)) : "";
+  if (facts->saved_for) {
+    return SAY("pushed %s, to keep %s %s for %s", sources(facts, facts->sigil),
+               facts->second_source ? "their values" : "its value", change->after,
+               facts->saved_for);
+  }
   if (facts->effect.is_push) return SAY("pushed %s%s onto the stack", change->after, from);
   const char *place = write->is_variable ? change->name
                                          : SAY("the memory at %.*s", (int)strlen(change->name) - 2,
@@ -152,19 +165,29 @@ static const char *tell_of_write(const StepFacts *facts) {
   return SAY("stored %s%s in %s%s", change->after, from, place, whereabouts(facts));
 }
 
+// `stems` are parted by spaces.
+static bool starts_with_any(const StepFacts *facts, const char *stems) {
+  for (size_t length; (length = strcspn(stems, " ")); stems += length + (stems[length] == ' ')) {
+    if (strncmp(facts->instruction, stems, length) == 0) return true;
+  }
+  return false;
+}
+
 static const char *tell_of_register(const StepFacts *facts, const RegisterFact *fact) {
   const char *name = SAY("%s%s", facts->sigil, fact->name);
   if (fact->variable) name = SAY("%s (%s)", name, fact->variable);
   if (facts->effect.is_pop) return SAY("popped %s off the stack into %s", fact->after, name);
   if (facts->effect.copies_from == MEMORY_OPERAND ||
-      (facts->effects->reads.count && text_starts_with(text_of(facts->instruction), "mov"))) {
+      (facts->effects->reads.count && starts_with_any(facts, "mov ld fld fild"))) {
     return SAY("loaded %s from %s into %s", fact->after,
                facts->loaded_from ? facts->loaded_from : "memory", name);
   }
   if (facts->source)
     return SAY("copied %s from %s%s to %s", fact->after, facts->sigil, facts->source, name);
-  bool ignores_old = text_starts_with(text_of(facts->instruction), "mov") ||
-                     text_starts_with(text_of(facts->instruction), "lea");
+  bool ignores_old =
+      starts_with_any(facts, "mov lea adr fmov cset") ||
+      (!facts->processor->has_sigil &&
+       !(facts->effect.read & followed_bit(facts->cpu->registers[fact->index].dwarf_number)));
   if (ignores_old || strcmp(fact->before, fact->after) == 0)
     return SAY("set %s to %s", name, fact->after);
   const char *text = SAY("changed %s from %s to %s", name, fact->before, fact->after);
@@ -198,6 +221,12 @@ static const char *tell_of_registers(const StepFacts *facts) {
 
 static const char *sentence(const StepFacts *facts) {
   if (facts->arguments || facts->system_call) return tell_of_outside_call(facts);
+  if (facts->asks_own_address)
+    return joined(facts->arena, "called a helper to learn its own address", ", which ",
+                  tell_of_registers(facts));
+  if (is_call(facts) && !facts->cpu->pushed_by_call)
+    return SAY("called %s, and put the return address %s in the link register", facts->destination,
+               facts->return_place);
   if (is_call(facts))
     return SAY("called %s, and pushed the return address %s", facts->destination,
                facts->return_place);

@@ -292,13 +292,12 @@ static const char *misuse(const ViewRequest *request) {
   if (values[OPTION_OUTPUT] && strcmp(values[OPTION_OUTPUT], "-") == 0)
     return "-o needs a file's name";
   if (!values[OPTION_ASM]) return values[OPTION_SET] ? "--set is for --asm" : NULL;
-  if (request->build.words.count || request->program_arguments.count)
-    return "--asm takes no inputs, compiler options or arguments";
+  if (request->program_arguments.count) return "--asm takes no arguments";
   bool needs_program = values[OPTION_WATCH] || values[OPTION_FUNCTION] || values[OPTION_OUTPUT] ||
                        values[OPTION_RUN + RUN_OPTION_ASLR] ||
                        values[OPTION_RUN + RUN_OPTION_ENVIRONMENT] ||
                        (by && strcmp(by, "insn") != 0);
-  return needs_program ? "--asm goes only with --set, --limit, --json and -M" : NULL;
+  return needs_program ? "--asm goes only with --set, --limit, --target, --json and -M" : NULL;
 }
 
 static ViewStatus show(ViewRequest *request) {

@@ -11,7 +11,8 @@
 enum { CODE_ADDRESS = 0x400000 };
 
 // Leaves the object file in `file`. Its messages are printed at once, while there is a source map.
-static bool assemble(const ViewRequest *request, const char *text, Buffer *file) {
+static bool assemble(const ViewRequest *request, const Target *target, const char *text,
+                     Buffer *file) {
   SourceMap *map = source_map_new();
   Diagnostics diag = {0};
   Buffer padded = {0};
@@ -19,7 +20,8 @@ static bool assemble(const ViewRequest *request, const char *text, Buffer *file)
   AsmSource source = {"--asm", buffer_contents(&padded)};
   buffer_fill(&padded, 0, FILE_PADDING);
   source.text.bytes = padded.bytes;
-  Object *object = asm_assemble(&(AsmOptions){.syntax = request->syntax}, &source, 1, map, &diag);
+  Object *object = asm_assemble(&(AsmOptions){.target = target, .syntax = request->syntax}, &source,
+                                1, map, &diag);
   ElfParts parts = object ? elf_write_object(object) : (ElfParts){0};
   for (size_t i = 0; i < parts.part_count; i++) buffer_text(file, parts.parts[i]);
   diag_print(&diag, map);
@@ -89,7 +91,19 @@ static ViewStatus apply_setting(ViewRequest *request, Cursor *cursor, const char
 ViewStatus open_blank_run(ViewRequest *request, const char *text, StringVector settings,
                           uint64_t step_limit, Run *run) {
   Buffer file = {0};
-  if (!assemble(request, text, &file)) return VIEW_FAILED;
+  const Target *target = target_of_program(request->build.invoked_as);
+  for (uint32_t i = 0; i < request->build.words.count; i++) {
+    const char *word = request->build.words.items[i];
+    target = strcmp(word, "-m32") == 0 ? &target_i386
+             : text_starts_with(text_of(word), "--target=")
+                 ? target_named(text_of(strchr(word, '=') + 1))
+                 : NULL;
+    if (!target)
+      return view_fail(
+          request, VIEW_BAD_USAGE,
+          "--asm takes no inputs, and of the compiler's options only a target, so not '%s'", word);
+  }
+  if (!assemble(request, target, text, &file)) return VIEW_FAILED;
   Binary object;
   binary_open(&object, buffer_contents(&file));
   ViewStatus status = start_machine(request, &object, step_limit, run);

@@ -87,7 +87,7 @@ static void close_calls(CallTree *tree) {
     OpenCall open = VECTOR_POP(&tree->open);
     CallNode *node = &tree->nodes.items[open.node];
     bool has_returned = cursor_pc(cursor) == open.call.return_address &&
-                        cursor_sp(cursor) == open.call.frame_address;
+                        cursor_sp(cursor) >= open.call.frame_address;
     node->outcome = has_returned ? CALL_RETURNED : CALL_ABANDONED;
     if (has_returned) node->result = kept(tree, result_of(tree, node));
   }
@@ -99,6 +99,7 @@ static void open_call(CallTree *tree, const Item *function) {
   Cursor *cursor = trace->cursor;
   const char *name =
       function ? function->name : kept(tree, callee_name(trace->run, cursor, &trace->scratch));
+  if (is_address_thunk(name) && !trace->request->shows_all) return;
   if (trace->function && !tree->open.count && strcmp(name, trace->function) != 0) return;
   OpenCall open = {tree->nodes.count, cursor_depth(cursor),
                    cursor_depth(cursor) ? *cursor_call(cursor, 0) : (Call){0}, 0,

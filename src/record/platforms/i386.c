@@ -165,6 +165,7 @@ const Platform i386_platform = {
             .flags = EFLAGS,
             .result = EAX,
             .floating_result = ST0,
+            .thread_vector_offset = 4,
             .pushed_by_call = 4,
             .flag_names = x86_flag_names},
     .name = "i686",

@@ -152,6 +152,7 @@ const Platform x86_64_platform = {
             .integer_argument_count = 6,
             .first_floating_argument = XMM0,
             .floating_argument_count = 8,
+            .thread_vector_offset = 8,
             .pushed_by_call = 8,
             .flag_names = x86_flag_names},
     .name = "x86_64",
