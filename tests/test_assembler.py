@@ -360,7 +360,8 @@ support.add_cases(Table, Table.check, {
 support.add_cases(ByHand, ByHand.check, support.files_in("assembler", "*.s"))
 support.add_cases(FromVitro, FromVitro.check, {
     flags: flags for level in support.LEVELS
-    for flags in (level, f"{level} -masm=intel -fno-pie", f"{level} {AARCH64}")})
+    for flags in (level, f"{level} -masm=intel -fno-pie", f"{level} {AARCH64}",
+                  f"{level} -m32", f"{level} -m32 -masm=intel -fno-pie")})
 support.add_cases(Errors, Errors.check, support.files_in("assembler/errors", "*.s"))
 support.add_cases(FromCompilers, FromCompilers.check, {command: command for command in (
     "gcc format.c -O0 -g3",

@@ -117,7 +117,10 @@ class OptimisedValues(DebugCase):
         return [frame for stop in json.loads(self.read("stops.json")) for frame in stop]
 
     def check(self, seed):
-        self.write("observed.c", observed_programs.generate(seed))
+        source = observed_programs.generate(seed)
+        if self.target == support.I386:
+            source = source.replace("__int128", "long long")
+        self.write("observed.c", source)
         truth = self.stops("-O0")
         for level in OPTIMISING:
             frames = self.stops(level)
@@ -127,6 +130,28 @@ class OptimisedValues(DebugCase):
                      for name, value in frame["values"].items() if value is not None]
             self.assertTrue(shown, "every variable is optimised out")
             self.assertEqual([item for item in shown if item[1] != item[2]], [])
+
+
+class OnI386(DebugCase):
+    target = support.I386
+    stops = OptimisedValues.stops
+
+    def test_optimised_values(self):
+        OptimisedValues.check(self, 7)
+
+    def test_parameters_on_the_stack_and_a_thread_variable(self):
+        self.write("main.c", """
+            __thread int own = 4;
+            __attribute__((noinline)) int stop(long long b, char c, double d, long double e) {
+              return b + c + d + e + own++;
+            }
+            int main(int count, char **words) { return stop(count + (5LL << 32), 'w' + count,
+                                                            count * 1.5, count * 2.5L); }""")
+        for level in support.LEVELS:
+            self.cc("-g", level, "main.c")
+            self.command("llvm-dwarfdump", "--verify", "a.out")
+            self.assertEqual(self.gdb("a.out", "break stop", "run", "info args", "print own")[2:],
+                             ["b = 21474836481\nc = 120 'x'\nd = 1.5\ne = 2.5", "4"])
 
 
 support.add_cases(OptimisedValues, OptimisedValues.check,

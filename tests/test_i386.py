@@ -2,6 +2,8 @@
 
 import re
 
+import pressure_programs
+import random_expressions
 import support
 
 PROGRAMS = support.TESTS / "i386"
@@ -14,16 +16,18 @@ class I386Case(support.TestCase):
 class SelfChecking(I386Case):
     def check(self, case):
         name, flags = case
-        for level in support.LEVELS:
+        for level in (*support.LEVELS, "-Os"):
             with self.subTest(level=level):
                 self.cc(level, "-fverify-ir", *flags.split(), PROGRAMS / name, "-o", "program")
                 self.run_program("./program")
 
 
-support.add_cases(SelfChecking, SelfChecking.check, {
-    f"{name} {flags}": (name, flags) for name in ("calls.c", "inline_asm.c")
-    for flags in ("-fPIE", "-fPIC -fno-plt", "-fno-pie -no-pie -fno-omit-frame-pointer",
-                  "-fstack-protector-all -fstack-clash-protection -fcf-protection")})
+support.add_cases(SelfChecking, SelfChecking.check, {" ".join(case): case for case in (
+    ("calls.c", ""), ("calls.c", "-fPIC -fno-plt -masm=intel"),
+    ("calls.c", "-fno-pie -no-pie -fno-omit-frame-pointer"),
+    ("calls.c", "-fstack-protector-all -fstack-clash-protection -fcf-protection"),
+    ("inline_asm.c", ""), ("inline_asm.c", "-fno-pie -no-pie -fno-omit-frame-pointer"),
+    ("long_double.c", ""))})
 
 
 class LongLong(I386Case):
@@ -34,6 +38,36 @@ class LongLong(I386Case):
             with self.subTest(level=level):
                 self.cc(level, "-w", "-fverify-ir", PROGRAMS / "long_long.c", "-o", "actual")
                 self.assertEqual(self.run_program("./actual").stdout, expected)
+
+
+def without_int128(source):
+    """A generated program with long long for its two widest types."""
+    for pattern, replacement in (
+            (r"\b(long\b(?! double)|__int128\b)", "long long"), (r"& 127\)", "& 63)"),
+            (r"%lx", "%llx"), (r"(popcount|clz|ctz)l\b", r"\1ll"), (r"bits >> 64", "bits >> 32"),
+            (r"&real,", "(char *)&real + 7,"),
+            (r" : (\d+);", lambda width: f" : {min(int(width[1]), 64)};")):
+        source = re.sub(pattern, replacement, source)
+    return source
+
+
+class Generated(I386Case):
+    def check(self, case):
+        source, *flags = case
+        flags = ["-w", "-fwrapv", "-ffp-contract=off", *flags]
+        self.gcc(self.write("random.c", without_int128(source())), *flags, "-o", "expected")
+        expected = self.run_program("./expected").stdout
+        for level in support.LEVELS:
+            with self.subTest(level=level):
+                self.cc(level, *flags, "-fverify-ir", "random.c", "-o", "actual")
+                self.assertEqual(self.run_program("./actual").stdout, expected)
+
+
+support.add_cases(Generated, Generated.check, {
+    "expressions": (lambda: random_expressions.generate(1, 200),),
+    "pressure": (lambda: pressure_programs.generate(1, 6), "-fPIC"),
+    "pressure_with_frame_pointer": (lambda: pressure_programs.generate(2, 6), "-fno-pie", "-no-pie",
+                                    "-fno-omit-frame-pointer")})
 
 
 class Shapes(I386Case):

@@ -124,7 +124,7 @@ struct AbiRules {
 // is to most arguments, so a caller with an i32 or a pointer may try this before add_parameter.
 static inline bool abi_take_integer_register(AbiSignature *signature, const AbiRules *rules,
                                              MachineType type) {
-  if (signature->integer_registers_used == rules->integer_register_count) return false;
+  if (signature->integer_registers_used >= rules->integer_register_count) return false;
   uint8_t reg = rules->integer_registers[signature->integer_registers_used++];
   signature->parameters[signature->parameter_count++] =
       (AbiPart){.place = ABI_REGISTER, .type = type, .reg = reg};
