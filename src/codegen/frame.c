@@ -25,6 +25,8 @@ McInst *branch_at(const Cursor *cursor, unsigned opcode, unsigned operand_count,
 void move_to_block(Cursor *cursor, McBlockId block) {
   cursor->block = block;
   cursor->before = mc_block(cursor->function, block)->first;
+  while (cursor->before && cursor->before->opcode == MC_UNWIND)
+    cursor->before = cursor->before->next;
   cursor->loc = cursor->before ? cursor->before->loc : 0;
   if (block == IR_ENTRY_BLOCK) cursor->loc = cursor->function->source->loc;
 }

@@ -21,6 +21,7 @@ void note_at(const Cursor *cursor, McUnwindStep step, unsigned reg, int64_t dist
 // Its last operand is the target.
 McInst *branch_at(const Cursor *cursor, unsigned opcode, unsigned operand_count, McBlockId target);
 
+// Goes behind any notes that lead the block.
 void move_to_block(Cursor *cursor, McBlockId block);
 
 // Turns the rest of the block into a new one, which becomes current. A loop may then branch to it.

@@ -77,7 +77,9 @@ IrValue expand_to_call(IrBuilder *builder, IrInst inst) {
   IrFunction *function = builder->function;
   if (is_conversion(inst.op)) return convert(builder, inst);
   if (inst.op == IR_COMPARE) return compare(builder, inst);
-  if (inst.op == IR_FSQRT) return call_support(builder, "sqrtf128", inst.type, &inst.a, 1);
+  bool is_long_double = inst.type == function->options->target->long_double_type;
+  if (inst.op == IR_FSQRT)
+    return call_support(builder, is_long_double ? "sqrtl" : "sqrtf128", inst.type, &inst.a, 1);
   if (inst.op == IR_COPY || inst.op == IR_FILL) {
     if (inst.op == IR_FILL) inst.b = ir_resize(builder, MT_I32, inst.b, false);
     inst.c = ir_resize(builder, function->options->target->pointer_type, inst.c, false);

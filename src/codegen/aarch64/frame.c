@@ -194,6 +194,12 @@ static void choose_saved_registers(Frame *frame) {
       frame->saved[frame->saved_count++] = (uint8_t)lowest_bit(rest);
 }
 
+static bool has_guard(const McFunction *function) {
+  for (McSlotId id = function->source->slots.count; id < function->slots.count; id++)
+    if (function->slots.items[id].kind == MC_SLOT_GUARD) return true;
+  return false;
+}
+
 // Returns the depth of the whole frame.
 static uint64_t lay_out_frame(Frame *frame) {
   McFunction *function = frame->cursor.function;
@@ -202,8 +208,8 @@ static uint64_t lay_out_frame(Frame *frame) {
   uint64_t depth = align_up(lay_out_slots(function, 0), alignment) + saved_size;
   bool is_near = group_size(frame, 0) == 2 ? a64_is_pair_offset((int64_t)depth, A64_WORD)
                                            : a64_is_unscaled_offset((int64_t)depth);
-  bool is_protected = function->source->options->stack_protection != PROTECT_NONE;
-  frame->saved_depth = (int64_t)(saved_size && is_near && !is_protected ? depth : saved_size);
+  frame->saved_depth =
+      (int64_t)(saved_size && is_near && !has_guard(function) ? depth : saved_size);
   if (saved_size && (uint64_t)frame->saved_depth < depth)
     lay_out_slots(function, (uint32_t)saved_size);
   return depth + align_up(function->outgoing_size, alignment);

@@ -130,8 +130,10 @@ static void spell_pseudo(Cursor *cursor, const McInst *inst) {
         modified(inst->immediate, A64_LO12);
     break;
   case A64_SET_FROM_GOT:
-    add_page(cursor, target.reg, modified(inst->immediate, A64_GOT));
-    add_load(cursor, target, target.reg, modified(inst->immediate, A64_GOT_LO12));
+    add_page(cursor, target.reg, inst->immediate);
+    add_load(cursor, target, target.reg,
+             modified(inst->immediate,
+                      inst->immediate.modifier == A64_GOT ? A64_GOT_LO12 : A64_GOTTPREL_LO12));
     break;
   case A64_SET_FROM_POOL:
     add_page(cursor, spare, inst->immediate);

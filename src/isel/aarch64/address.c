@@ -63,7 +63,7 @@ McRegister a64_select_global(Selector *selector, IrValue value) {
   if (is_direct(selector, inst))
     return a64_set(selector, A64_SET_ADDRESS, MT_I64, symbol_value(inst, A64_PLAIN, inst->bits));
   if (!inst->bits)
-    return a64_set(selector, A64_SET_FROM_GOT, MT_I64, symbol_value(inst, A64_PLAIN, 0));
+    return a64_set(selector, A64_SET_FROM_GOT, MT_I64, symbol_value(inst, A64_GOT, 0));
   return a64_add_number(selector, MT_I64,
                         value_register(selector, global_of(selector, inst)->address), inst->bits);
 }
@@ -110,11 +110,8 @@ static McRegister thread_pointer(Selector *selector) {
 
 // The distance of a variable from the thread pointer, which only the loader knows.
 static McRegister thread_offset(Selector *selector, const IrInst *global) {
-  if (global_of(selector, global)->ref.tls_model == TLS_INITIAL_EXEC) {
-    McRegister page = a64_set(selector, A64_ADRP, MT_I64, symbol_value(global, A64_GOTTPREL, 0));
-    Address entry = {.displacement = symbol_value(global, A64_GOTTPREL_LO12, 0), .base = page};
-    return a64_load(selector, MT_I64, entry, false);
-  }
+  if (global_of(selector, global)->ref.tls_model == TLS_INITIAL_EXEC)
+    return a64_set(selector, A64_SET_FROM_GOT, MT_I64, symbol_value(global, A64_GOTTPREL, 0));
   McInst *call = append_new(selector, A64_CALL_DESCRIPTOR, 0, 2);
   call->immediate = symbol_value(global, A64_PLAIN, 0);
   mc_add_hidden(call, mc_fixed(MC_NO_REGISTER, A64_WORD, MC_DEF, A64_LR));
