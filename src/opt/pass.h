@@ -85,6 +85,7 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(merge_stores, "merge-stores")                                                                  \
   X(convert_branches, "select")                                                                    \
   X(merge_tests, "tests")                                                                          \
+  X(reassociate, "reassociate")                                                                    \
   X(sink_code, "sink")                                                                             \
   X(localise_operands, "localise")                                                                 \
   X(thread_jumps, "thread")                                                                        \

@@ -79,6 +79,8 @@ static const Step late_steps[] = {
   FROM(OS, forward_loads),
   FROM(OS, thread_jumps),
   TIDY(O1),
+  FROM(O2, unfold_state_machines), // while the states are still constants on edges
+  TIDY(O2),
   FROM(O1, convert_branches),
   TIDY(O1),
   FROM(O2, replace_loop_idioms),
@@ -97,6 +99,8 @@ static const Step late_steps[] = {
   FROM(O2, unfold_state_machines),
   TIDY(O2),
   FROM(OS, merge_stores),
+  FROM(O2, reassociate),
+  FROM(O2, remove_dead_code),
   FROM(O1, sink_code),
   FROM(OG, localise_operands),
   FROM(OG, remove_dead_code),

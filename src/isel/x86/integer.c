@@ -183,6 +183,16 @@ static McRegister select_multiply(Selector *selector, const IrInst *inst) {
   return reg;
 }
 
+// As the count is masked, `64 - n` is just `-n`.
+static McRegister count_register(Selector *selector, IrValue count, unsigned mask) {
+  count = bare_count(selector, count, mask);
+  const IrInst *rest = selector->optimises ? open_as(selector, count, IR_SUB) : NULL;
+  const IrInst *whole = rest ? inst_of(selector, rest->a) : NULL;
+  if (!whole || !ir_is_integer(whole) || whole->bits & mask || rest->type > word_type(selector))
+    return value_register(selector, count);
+  return in_place(selector, X86_NEG, rest->b, 4);
+}
+
 static McRegister select_shift(Selector *selector, const IrInst *inst) {
   static const X86Mnemonic opcodes[][2] = {
       {X86_SHL, X86_SHLX}, {X86_SHR, X86_SHRX}, {X86_SAR, X86_SARX}, {X86_ROL}, {X86_ROR}};
@@ -195,7 +205,7 @@ static McRegister select_shift(Selector *selector, const IrInst *inst) {
     emit2(selector, opcode[0], changes(reg, size), number(count->bits & mask));
     return reg;
   }
-  McRegister amount = value_register(selector, bare_count(selector, inst->b, mask));
+  McRegister amount = count_register(selector, inst->b, mask);
   if (has_feature(selector, FEATURE_BMI2) && inst->op <= IR_ASHR && size >= 4) {
     Operand source = integer_operand(selector, inst->a, size);
     McRegister reg = new_register(selector, inst->type);
@@ -218,6 +228,19 @@ static McRegister low_bytes(Selector *selector, IrValue value, unsigned size, Ma
   return reg;
 }
 
+// The `n` of a mask of the low n bits, or 0.
+static IrValue low_mask_width(const Selector *selector, IrValue mask) {
+  const IrInst *less = open_as(selector, mask, IR_ADD);
+  const IrInst *power = less ? open_as(selector, less->a, IR_SHL) : NULL;
+  if (!power || !ir_is_integer(inst_of(selector, less->b)) ||
+      !ir_is_integer(inst_of(selector, power->a)))
+    return 0;
+  bool fits = inst_of(selector, power->b)->type <= word_type(selector);
+  return fits && inst_of(selector, less->b)->bits == -1 && inst_of(selector, power->a)->bits == 1
+             ? power->b
+             : 0;
+}
+
 static McRegister select_and(Selector *selector, const IrInst *inst) {
   const IrInst *mask = inst_of(selector, inst->b);
   if (ir_is_integer(mask) && mask->bits > 0 && fits_uint32(mask->bits)) {
@@ -226,6 +249,16 @@ static McRegister select_and(Selector *selector, const IrInst *inst) {
         return low_bytes(selector, inst->a, size, inst->type);
     McRegister reg = scratch_register(selector, inst->a);
     emit2(selector, X86_AND, changes(reg, 4), number((int32_t)mask->bits));
+    return reg;
+  }
+  for (unsigned i = 0; i < 2 && has_feature(selector, FEATURE_BMI2); i++) {
+    IrValue width = inst->type >= MT_I32 ? low_mask_width(selector, inst->values[i]) : 0;
+    if (!width) continue;
+    unsigned size = mt_size(inst->type);
+    Operand count = reads(value_register(selector, width), size);
+    Operand source = integer_operand(selector, inst->values[!i], size);
+    McRegister reg = new_register(selector, inst->type);
+    emit3(selector, X86_BZHI, writes(reg, size), source, count);
     return reg;
   }
   for (unsigned i = 0; i < 2 && has_feature(selector, FEATURE_BMI); i++) {
@@ -337,6 +370,10 @@ static McRegister select_sum(Selector *selector, IrValue value) {
   McRegister reg = inst->op == IR_OFFSET ? 0 : select_with_carry(selector, inst);
   if (reg) return reg;
   if (inst->op == IR_SUB) return two_address(selector, X86_SUB, inst);
+  const IrInst *negation = open_as(selector, inst->b, IR_NEG);
+  if (negation && inst->op == IR_OFFSET)
+    return two_address(selector, X86_SUB,
+                       &(IrInst){.type = inst->type, .a = inst->a, .b = negation->a});
   return suits_lea(selector, inst) ? select_by_lea(selector, value)
                                    : two_address(selector, X86_ADD, inst);
 }

@@ -10,7 +10,7 @@
 
 #define LEAST_SHARE_OF_ROUNDS 0.3F
 
-enum { MOST_STEPPED = 8, LARGEST_SCALE = 8, DEEPEST_INDEX = 6 };
+enum { MOST_STEPPED = 8, MOST_STEPPED_PRODUCTS = 2, LARGEST_SCALE = 8, DEEPEST_INDEX = 6 };
 
 static MachineType word_type(const Loop *loop) {
   return loop->function->options->target->pointer_type;
@@ -217,13 +217,16 @@ static IrValue step_address(const Loop *loop, const Walk *walk) {
   return ir_binary(&inside, IR_OFFSET, origin, ir_binary_const(&inside, IR_MUL, index, scale));
 }
 
+static bool runs_often(const Loop *loop, IrBlockId block) {
+  return ir_block(loop->function, block)->frequency >=
+         LEAST_SHARE_OF_ROUNDS * ir_block(loop->function, loop->header)->frequency;
+}
+
 static bool reduce_loop(const Loop *loop) {
   IrFunction *function = loop->function;
   Reducer reducer = {.loop = loop};
   FOR_EACH_BLOCK(block, loop) {
-    if (ir_block(function, block)->frequency <
-        LEAST_SHARE_OF_ROUNDS * ir_block(function, loop->header)->frequency)
-      continue;
+    if (!runs_often(loop, block)) continue;
     IR_FOR_EACH_INST (value, function, block) {
       IrInst *inst = ir_inst(function, value);
       if (inst->op != IR_LOAD && inst->op != IR_STORE) continue;
@@ -238,12 +241,36 @@ static bool reduce_loop(const Loop *loop) {
   return reducer.count;
 }
 
+// Where no address could be stepped, as when an unsigned index may wrap, a product still can.
+static bool reduce_products(const Loop *loop) {
+  IrFunction *function = loop->function;
+  unsigned count = 0;
+  FOR_EACH_BLOCK(block, loop) {
+    if (!runs_often(loop, block)) continue;
+    IR_FOR_EACH_INST (value, function, block) {
+      Stride stride;
+      MachineType type = ir_type(function, value);
+      if (ir_op(function, value) != IR_MUL || type > word_type(loop) ||
+          count == MOST_STEPPED_PRODUCTS || !find_stride(loop, value, &stride) || !stride.factor ||
+          !stride.scale)
+        continue;
+      IrBuilder outside = before_loop(loop);
+      IrValue first = first_value(loop, &outside, value, type);
+      ir_replace(function, value,
+                 add_counter(loop, first, IR_ADD, stride_value(&outside, stride, type),
+                             ir_block(function, loop->latch)->last, 0));
+      count++;
+    }
+  }
+  return count;
+}
+
 bool reduce_strength(Pass *pass) {
   Loops loops = find_loops(pass);
   if (loops.count) estimate_frequencies(pass);
   bool changed = false;
   for (const Loop *loop = loops.items; loop < loops.items + loops.count; loop++)
-    changed |= !loop->height && loop->latch && reduce_loop(loop);
+    changed |= !loop->height && loop->latch && (reduce_loop(loop) || reduce_products(loop));
   return changed;
 }
 
