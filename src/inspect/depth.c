@@ -62,8 +62,9 @@ static Node *find_callee(Walker *walker, const Node *caller, const Instruction *
     callee = map_get(&walker->exported, text_of(*name));
   }
   bool is_chosen_late = callee && callee->function->symbol->type == STT_GNU_IFUNC;
-  return callee && !is_chosen_late && (callee->function->is_own || walker->follows_all) ? callee
-                                                                                        : NULL;
+  bool is_followed = callee && (callee->function->is_own || walker->follows_all ||
+                                is_address_thunk(callee->function->name));
+  return is_followed && !is_chosen_late ? callee : NULL;
 }
 
 // With the frame gone, an indirect jump may be a tail call. It is not if it adds to a table's
