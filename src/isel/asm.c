@@ -66,6 +66,8 @@ static void place_in_register(AsmStatement *statement, unsigned number) {
   IrValue input = initial_asm_value(statement, number);
   McRegister reg;
   if (input) {
+    if (inst_of(selector, input)->op == IR_PAIR)
+      input = inst_of(selector, input)->a; // its low half
     reg = (operand->is_output ? scratch_register : value_register)(selector, input);
     if (bank_of(inst_of(selector, input)->type) != bank_of(type))
       reg = selector->rules->change_bank(selector, reg, type);

@@ -57,6 +57,11 @@ int main(void) {
   asm("addl %1, %0" : "+r"(quotient) : "i"(5LL));
   CHECK_EQUAL(product + quotient, 0x980000007);
 
+  asm("incl %0" : "=r"(quotient) : "0"(product));
+  CHECK_EQUAL(quotient, 3);
+  asm("movl $1, %%edx" : "=A"(product) : "0"(remainder));
+  CHECK_EQUAL(product, 0x100000003);
+
   double real;
   asm("xorl %%eax, %%eax; movl $0x40000000, %%edx" : "=A"(real));
   CHECK(real == 2);
