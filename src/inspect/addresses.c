@@ -12,6 +12,10 @@ typedef struct {
   uint64_t known;
   int8_t bases[GENERAL_REGISTERS]; // as Sum.from, but no register other than the two pointers
   int64_t numbers[GENERAL_REGISTERS];
+
+  // One slot of the frame that holds an address in the file, since i386 often spills the GOT's.
+  Access spill; // of size zero if there is none
+  int64_t spilled;
 } Knowledge;
 
 typedef struct {
@@ -23,6 +27,11 @@ typedef struct {
   bool has_changed;
 } Sweeper;
 
+static bool is_same_slot(Access a, Access b) {
+  return a.size && a.size == b.size && a.base == b.base && a.displacement == b.displacement &&
+         !a.is_indexed && !b.is_indexed;
+}
+
 static void merge(Sweeper *sweeper, Knowledge *into, const Knowledge *from) {
   if (!from->is_reached) return;
   uint64_t known = into->known & from->known;
@@ -32,6 +41,11 @@ static void merge(Sweeper *sweeper, Knowledge *into, const Knowledge *from) {
   }
   sweeper->has_changed |= !into->is_reached || known != into->known;
   into->known = known;
+  if (into->spill.size &&
+      (!is_same_slot(into->spill, from->spill) || into->spilled != from->spilled)) {
+    into->spill.size = 0;
+    sweeper->has_changed = true;
+  }
   if (!into->is_reached) *into = *from;
 }
 
@@ -70,12 +84,31 @@ static Sum sum_of_call(const Sweeper *sweeper, const Instruction *call) {
   return sum;
 }
 
+static void follow_spill(Sweeper *sweeper, const Effect *effect) {
+  Knowledge *now = &sweeper->now;
+  int8_t from = effect->copies_from;
+  bool is_overwritten =
+      effect->copies_to == MEMORY_OPERAND && is_same_slot(now->spill, effect->access);
+  if (is_overwritten ||
+      (effect->kind == DECODED_OTHER && effect->written & followed_bit(now->spill.base)))
+    now->spill.size = 0;
+  if (!now->spill.size && effect->copies_to == MEMORY_OPERAND && !effect->is_push &&
+      sweeper->processor->pushed_by_call && now->known & followed_bit(from) &&
+      now->bases[from] == FILE_ADDRESS && is_pointer(sweeper, effect->access.base)) {
+    now->spill = effect->access;
+    now->spilled = now->numbers[from];
+  }
+}
+
 // Returns whether it is a call that only copies its return address.
 static bool take_effect(Sweeper *sweeper, const Instruction *instruction) {
   const Effect *effect = &instruction->effect;
   Knowledge *now = &sweeper->now;
   bool is_call = effect->kind == DECODED_CALL;
   Sum sum = is_call ? sum_of_call(sweeper, instruction) : effect->sum;
+  if (effect->copies_from == MEMORY_OPERAND && is_same_slot(now->spill, effect->access))
+    sum = (Sum){now->spilled, effect->copies_to, FILE_ADDRESS, NO_REGISTER};
+  follow_spill(sweeper, effect);
   bool is_known =
       sum.to >= 0 && settle(sweeper, &sum) && !(sum.from >= 0 && is_pointer(sweeper, sum.to));
   if (is_call && !is_known) now->known &= sweeper->processor->callee_saved;

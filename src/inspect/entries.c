@@ -159,6 +159,11 @@ static void describe_variable(const Describer *describer, Dwarf_Die *entry, cons
     Item *named = map_get(&describer->by_name, text_of(name));
     if (named) item = named;
   }
+  // On AArch64, compilers give a thread-local variable no location.
+  if (!is_static && !owner && !dwarf_hasattr(entry, DW_AT_declaration)) {
+    Item *named = map_get(&describer->by_name, text_of(name));
+    if (named && named->symbol->type == STT_TLS && !named->type) item = named;
+  }
   if (item && !item->is_function) {
     describe(describer, item, entry);
     item->owner = owner;
@@ -218,7 +223,8 @@ void describe_items(Program *program) {
     const BinarySymbol *symbol = item->symbol;
     if (symbol->type == STT_TLS && !program->is_object) {
       map_put(&describer.by_offset, (Text){(char *)&symbol->value, sizeof symbol->value}, item);
-    } else if (symbol->type == STT_TLS || !symbol->section) {
+    }
+    if (symbol->type == STT_TLS || !symbol->section) {
       map_put(&describer.by_name, text_of(item->name), item);
     }
   }

@@ -214,6 +214,7 @@ function openPage() {
   byId("title").textContent = facts.builds.length > 1 ? facts.title : command;
   byId("code-note").textContent =
     `${machine.name}${facts.linked.isAbridged ? ", only what ran" : ""}`;
+  document.body.dataset.machine = machine.name;
   byId("syntax").hidden = facts.builds.every((build) => build.machine.name === "aarch64");
   byId("about").textContent =
     `Recorded from ${command}, on this emulated processor: ${machine.model}.`;

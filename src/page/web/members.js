@@ -22,6 +22,11 @@ function hasArrayMember(type) {
   return holdsArrayMember.get(type) ?? false;
 }
 
+/** Without its strings and comments. @param {Position} position */
+function codeOfLine(position) {
+  return sourceLine(position).replace(/"(\\.|[^"\\])*"|\/\*.*?(\*\/|$)|\/\/.*/g, "");
+}
+
 /** @param {string} name @param {string} [after] A pattern for what must follow. */
 function useOfMember(name, after = "") {
   return new RegExp(`(\\.|->)\\s*${name.replaceAll("$", "\\$")}\\b${after}`);
@@ -33,7 +38,7 @@ function isPointedAt(name) {
   const calls = frames.map((frame) => run.codeOf(frame.born)?.instruction);
   const own = frames[0]?.routine?.instructions ?? [];
   const pattern = useOfMember(name, "(?!\\s*\\[)");
-  return [...calls, ...own].some((each) => each && pattern.test(sourceLine(each)));
+  return [...calls, ...own].some((each) => each && pattern.test(codeOfLine(each)));
 }
 
 /** The arrays that are members beside any part on a path. @param {Part[]} path */
@@ -59,7 +64,7 @@ function memberOverrun(write, instruction) {
   const last = lastWrites.get(instruction);
   const follows = last?.end === write.address;
   const path = partsAt(thing, end - 1);
-  const line = sourceLine(instruction);
+  const line = codeOfLine(instruction);
   const hit = path.findLast((part) => part.member)?.member;
   const namesHit = hit !== undefined && useOfMember(hit).test(line);
   const array = arraysBeside(path).find((part) => {

@@ -19,7 +19,9 @@ function sentenceOf(step) {
     .replace(/(?<=from )memory|(?<=compared )its operands/, (text) => read ?? text)
     .replace(/(?<!")\b0x[\da-f]{6,}/g, (text) => {
       const block = run.blockAt(Number(text), step);
-      return block?.address === Number(text) ? `block ${block.number}` : text;
+      const kind = run.codeOf(step)?.instruction.kind;
+      if (block?.address !== Number(text)) return text;
+      return `${kind === "other" ? "the address of " : ""}block ${block.number}`;
     });
 }
 
