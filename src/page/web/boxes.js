@@ -87,7 +87,7 @@ function staleBox(frame) {
   }
   return {
     title: frame.routine?.name ?? "unknown",
-    remark: "returned: stale",
+    remark: `${/^returned( .+(?= to ))?/.exec(run.sentence(frame.died))?.[0] ?? "ended"}: stale`,
     state: "stale",
     rows,
     frame,
@@ -120,10 +120,14 @@ function stackBoxes() {
     state: "",
     rows: entry,
   };
+  const cells = boxes.flatMap((box) => box.rows.flatMap((row) => row.cells));
+  const isOfInterest = (/** @type {Box} */ box) =>
+    box.rows.some((row) => row.cells.some((cell) => !cell.isUnset)) ||
+    cells.some((cell) => cell.target?.owner === box.frame);
   const stale = poppedFrames()
     .slice(0, notation.showsMachine ? POPPED_FRAMES : 1)
     .map(staleBox)
-    .filter((box) => box.rows.some((row) => row.cells.some((cell) => !cell.isUnset)));
+    .filter(isOfInterest);
   return [...(entry.length ? [caller] : []), ...boxes, ...stale];
 }
 

@@ -80,7 +80,7 @@ function libraryOrigin(write) {
 
 /** @param {Write} write @param {number} step */
 function hitsReturnAddress(write, step) {
-  for (let frame = run.frames[step - 1]; frame; frame = frame.parent) {
+  for (let frame = frameNear(write.address, step - 1); frame; frame = frame.parent) {
     const slot = frame.routine?.slots.find((each) => each.use === "return address");
     const address = frame.address + (slot?.offset ?? NaN);
     if (address >= write.address + write.size) break;

@@ -27,9 +27,10 @@ const EVENT = {
  * @typedef {{step: number, stream: number, bytes: Uint8Array, sent: number}} Transfer
  *   Output may wait in a buffer from its step until it is sent.
  * @typedef {{kind: number, address: number, size: number, at: number}} Write
- * @typedef {{parent: Frame | null, routine: Routine | undefined, address: number, depth: number,
+ * @typedef {{parent: Frame | null, far: Frame | null,
+ *   routine: Routine | undefined, address: number, depth: number,
  *   born: number, died: number, children: Frame[], arrays: (Thing & {born: number})[]}} Frame
- *   Its address is the canonical one.
+ *   Its address is the canonical one, and `far` is an outer frame to skip to.
  * @typedef {{number: number, address: number, size: number, isFilled: boolean, born: number,
  *   died: number, type?: Type}} Block
  */
@@ -209,7 +210,10 @@ class Run {
    */
   enter(step, parent, address, routine) {
     const depth = (parent?.depth ?? 0) + 1;
+    const [one, two] = [parent?.far, parent?.far?.far];
+    const isEven = parent && one && two && parent.depth - one.depth === one.depth - two.depth;
     const frame = {
+      far: isEven ? two : parent,
       parent,
       routine,
       address,

@@ -160,6 +160,7 @@ function draw(followed) {
   const next = linesOfStep(run.step + 1);
   moveClass("ran", ran);
   moveClass("next", next);
+  moveClass("fatal", run.step === run.last && hasCrashed() ? next : []);
   moveClass("marked", state.selection ? withKey(byId("main"), state.selection) : []);
   if (followed === "step") (ran.length ? ran : next).forEach(bringIntoView);
   for (const pane of followed === "selection" ? document.querySelectorAll(".body") : []) {
@@ -214,6 +215,8 @@ function openPage() {
   byId("title").textContent = facts.builds.length > 1 ? facts.title : command;
   byId("code-note").textContent =
     `${machine.name}${facts.linked.isAbridged ? ", only what ran" : ""}`;
+  const things = globalThings.length + argumentThings.length + run.blocks.length;
+  document.body.classList.toggle("stack-only", things === 0);
   document.body.dataset.machine = machine.name;
   byId("syntax").hidden = facts.builds.every((build) => build.machine.name === "aarch64");
   byId("about").textContent =

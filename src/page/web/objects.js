@@ -251,6 +251,18 @@ function poppedFrames() {
 }
 
 /**
+ * The outermost live frame that lies wholly below an address, or else the innermost of all.
+ * @param {number} address
+ * @param {number} step
+ */
+function frameNear(address, step) {
+  let frame = run.frames[step];
+  while (frame?.parent && frame.parent.address <= address)
+    frame = frame.far && frame.far.address <= address ? frame.far : frame.parent;
+  return frame;
+}
+
+/**
  * What holds an address after a step.
  * @param {number} address
  * @param {number} step
@@ -259,7 +271,7 @@ function thingAt(address, step) {
   if (address >= facts.argumentsAt)
     return argumentThings.find((thing) => overlaps(thing, address, 1));
   const isOnStack = address >= run.address(STACK_POINTER) - RED_ZONE;
-  for (let frame = isOnStack ? run.frames[step] : null; frame; frame = frame.parent) {
+  for (let frame = isOnStack ? frameNear(address, step) : null; frame; frame = frame.parent) {
     const thing = thingInFrame(frame, address);
     if (address < frame.address || thing?.use === "variable") return thing;
   }

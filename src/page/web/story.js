@@ -49,12 +49,19 @@ function summaryOf(since, changes) {
   return `${all.slice(0, MOST_DEEDS).join("; ")}${all.length > MOST_DEEDS ? "; and more" : ""}.`;
 }
 
+function hasCrashed() {
+  return !facts.isCut && !/^exit/.test(facts.ending);
+}
+
 function endingText() {
   if (facts.isCut) return `The recording is cut here: ${facts.ending}.`;
   const kept = run.blocks.filter((block) => block.died === FOR_EVER).length;
-  const leaks =
-    kept && /^exit/.test(facts.ending) ? ` It never freed ${counted(kept, "block")}.` : "";
-  return `The program has ended: ${facts.ending}.${leaks}`;
+  const leaks = kept && !hasCrashed() ? ` It never freed ${counted(kept, "block")}.` : "";
+  const line = hasCrashed() && run.codeOf(run.last + 1)?.instruction.line;
+  const cause = /(to|from) 0x\w{1,3},/.test(facts.ending)
+    ? " The pointer was NULL, or next to it."
+    : "";
+  return `The program has ended${line ? ` at line ${line}` : ""}: ${facts.ending}.${cause}${leaks}`;
 }
 
 /** @param {number} since @param {string[]} changes @returns {Child[]} */
@@ -70,12 +77,11 @@ function stepStory(since, changes) {
       ? [`Step ${number} `, step ? sentenceOf(step) : ""]
       : [title, summaryOf(since, changes)];
   const hazard = hazards.get(hazardSince(since));
-  const isCalm = /^exit/.test(facts.ending) || facts.isCut;
   return [
     step === quiz.seen && quiz.verdict && make("p", "", quiz.verdict),
     step ? make("p", "", make("b", "", heading), told) : make("p", "", opening),
     hazard && make("p", "hazard", `\u26a0 ${hazard}`),
-    step === run.last && make("p", isCalm ? "" : "hazard", endingText()),
+    step === run.last && make("p", hasCrashed() ? "hazard" : "", endingText()),
   ];
 }
 
