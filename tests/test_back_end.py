@@ -56,6 +56,16 @@ class Shapes(support.TestCase):
             code = self.instructions(source, "-O2", "-fno-inline", *flags)
             self.assertEqual("pushq %rbx" in code, saves, flags)
 
+    def test_one_comparison_serves_several_branches(self):
+        code = self.instructions("void less(void), more(void); void f(int a, int b) "
+                                 "{ if (a < b) less(); else if (a > b) more(); }", "-O2")
+        self.assertEqual(sum(line.startswith("cmp") for line in code), 1)
+
+    def test_bit_fields_of_a_word_take_few_instructions(self):
+        code = self.instructions("unsigned long f(unsigned long x, unsigned long at, unsigned n) "
+                                 "{ return x >> (64 - at) & ((1UL << n) - 1); }", "-O2", "-mbmi2")
+        self.assertEqual([line.split()[0] for line in code], ["negl", "shrxq", "bzhiq", "ret"])
+
     def test_an_update_is_one_instruction(self):
         self.assertIn("addl $5, a(%rip)", self.instructions("int a; void f(void) { a += 5; }"))
 

@@ -16,6 +16,12 @@ typedef struct {
   uint32_t serial; // for "%="
 } AsmInstance;
 
+typedef enum {
+  FLAGS_CHANGED,
+  FLAGS_KEPT,
+  FLAGS_COMPARED // set from registers and numbers alone, by an instruction that does nothing else
+} FlagEffect;
+
 typedef struct {
   const SelectionRules *rules;
   const McMachine *machine;
@@ -27,6 +33,9 @@ typedef struct {
 
   // Improves the instructions once they have their registers. Not at -O0.
   void (*polish)(McFunction *function, const McFlow *flow);
+
+  // FLAGS_CHANGED is always a safe answer.
+  FlagEffect (*flag_effect)(const McInst *inst);
 
   // Lays out the frame, and adds the prologue and the epilogues. Returns false if it is too large.
   bool (*add_frame)(McFunction *function);
@@ -87,6 +96,8 @@ void thread_edges(McFunction *function);
 
 // Replaces frequent jumps to very short blocks with those blocks.
 void copy_tails(McFunction *function);
+
+void drop_repeated_comparisons(McFunction *function, const Backend *backend);
 
 // Drops the jumps to the next block, and finds which blocks need labels (branches.c).
 void drop_fallthrough_jumps(McFunction *function);

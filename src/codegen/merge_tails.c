@@ -24,26 +24,6 @@ typedef struct {
   unsigned epilogue_size;
 } Merger;
 
-static bool values_match(McValue a, McValue b) {
-  return a.addend == b.addend && a.id == b.id && a.referent == b.referent &&
-         a.modifier == b.modifier;
-}
-
-static bool insts_match(const McInst *a, const McInst *b) {
-  if (a->opcode != b->opcode || a->operand_count != b->operand_count || a->scale != b->scale ||
-      a->prefixes != b->prefixes || (a->scale && a->index != b->index) ||
-      !values_match(a->immediate, b->immediate) || !values_match(a->displacement, b->displacement))
-    return false;
-  for (unsigned i = 0; i < a->operand_count; i++) {
-    McOperand one = a->operands[i];
-    McOperand other = b->operands[i];
-    one.role = other.role;
-    one.fixed = other.fixed;
-    if (memcmp(&one, &other, sizeof one) != 0) return false;
-  }
-  return true;
-}
-
 // Returns where the tail is in the table, or would be.
 static Tail **find_tail(const Merger *merger, const McInst *inst, const Tail *rest,
                         uint32_t *hash) {
@@ -54,7 +34,7 @@ static Tail **find_tail(const Merger *merger, const McInst *inst, const Tail *re
   *hash = (uint32_t)(sum >> 32);
   for (uint32_t at = *hash;; at++) {
     Tail **slot = &merger->table[at & merger->mask];
-    if (!*slot || ((*slot)->rest == rest && insts_match((*slot)->inst, inst))) return slot;
+    if (!*slot || ((*slot)->rest == rest && mc_insts_match((*slot)->inst, inst))) return slot;
   }
 }
 
@@ -91,7 +71,8 @@ static void replace_tail(McFunction *function, McBlockId id, McInst *first, Tail
   McInst *jump = mc_new_jump(function, target, first->loc);
   jump->debug_state = first->debug_state;
   for (McInst *inst = first, *copy = kept->inst; inst; inst = inst->next, copy = copy->next) {
-    while (!insts_match(copy, inst)) copy = mc_block(function, jump_target(function, copy))->first;
+    while (!mc_insts_match(copy, inst))
+      copy = mc_block(function, jump_target(function, copy))->first;
     if (copy->debug_state != inst->debug_state) copy->debug_state = 0;
     mc_remove(block, inst);
   }

@@ -94,3 +94,23 @@ void mc_inline_jump(McFunction *function, McBlock *block) {
   block->targets = target->targets;
   block->is_dispatch = target->is_dispatch;
 }
+
+static bool values_match(McValue a, McValue b) {
+  return a.addend == b.addend && a.id == b.id && a.referent == b.referent &&
+         a.modifier == b.modifier;
+}
+
+bool mc_insts_match(const McInst *a, const McInst *b) {
+  if (a->opcode != b->opcode || a->operand_count != b->operand_count || a->scale != b->scale ||
+      a->prefixes != b->prefixes || (a->scale && a->index != b->index) ||
+      !values_match(a->immediate, b->immediate) || !values_match(a->displacement, b->displacement))
+    return false;
+  for (unsigned i = 0; i < a->operand_count; i++) {
+    McOperand one = a->operands[i];
+    McOperand other = b->operands[i];
+    one.role = other.role;
+    one.fixed = other.fixed;
+    if (memcmp(&one, &other, sizeof one) != 0) return false;
+  }
+  return true;
+}

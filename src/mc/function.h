@@ -226,6 +226,9 @@ static inline McInst *mc_new_inst(McFunction *function, unsigned opcode, unsigne
 
 McInst *mc_clone(McFunction *function, const McInst *inst);
 
+// Whether two instructions with physical registers would be spelt the same.
+bool mc_insts_match(const McInst *a, const McInst *b);
+
 static inline void mc_add_hidden(McInst *inst, McOperand operand) {
   inst->operands[inst->operand_count + inst->hidden_count++] = operand;
   inst->traits |= MC_CONSTRAINED;

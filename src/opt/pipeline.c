@@ -88,6 +88,7 @@ static const Step late_steps[] = {
   FROM(OG, expand_divisions),
   FROM(O2, vectorise_loops),
   TIDY(O2),
+  FROM(O2, hoist_invariants), // what the tests for overlap have made invariant
   FROM(OS, unroll_loops),
   FROM(O1, widen_counters),
   TIDY(OG),

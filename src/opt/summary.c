@@ -151,8 +151,9 @@ static void find_effects(Pass *pass, UnitFunction *record) {
     if (ir_op(function, ending->last) == IR_RETURN) record->never_returns = false;
     for (uint32_t i = 0; i < ending->successors.count; i++)
       if (order->rank[ending->successors.items[i].block] <= order->rank[block])
-        total.always_returns = false;
+        record->has_loop = true;
   }
+  total.always_returns &= !record->has_loop;
   record->effects = total;
 }
 

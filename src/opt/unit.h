@@ -25,6 +25,7 @@ typedef struct {
   const char *inlining_obstacle;
   Effects effects;
   bool never_returns;
+  bool has_loop;
   Diagnostics diag;
   Buffer printed;
 } UnitFunction;

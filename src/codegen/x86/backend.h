@@ -5,6 +5,7 @@
 #include "codegen/backend.h"
 #include "isel/x86/x86.h"
 
+FlagEffect x86_flag_effect(const McInst *inst);
 void x86_polish(McFunction *function, const McFlow *flow);
 bool x86_add_frame(McFunction *function);
 const char *x86_expand_asm(Buffer *text, const Output *output, const AsmInstance *instance);

@@ -2,13 +2,38 @@
 // knowing which registers and flags are still needed after the instruction at hand.
 #include "codegen/x86/polish.h"
 
-static FlagNeed flags_before(const McInst *inst, FlagNeed after) {
+// The condition of a jump, a set or a move that has one; otherwise X86_CC_COUNT.
+static unsigned condition_of(const McInst *inst) {
   static const uint16_t families[] = {X86_JO, X86_SETO, X86_CMOVO};
-  for (size_t i = 0; i < COUNT_OF(families); i++) {
-    unsigned pair = (unsigned)(inst->opcode - families[i]) & ~1U;
-    if (pair < X86_CC_COUNT)
-      return MAX(after, pair == X86_CC_E || pair == X86_CC_S ? FLAGS_ZERO_OR_SIGN : FLAGS_ALL);
+  for (size_t i = 0; i < COUNT_OF(families); i++)
+    if ((unsigned)(inst->opcode - families[i]) < X86_CC_COUNT) return inst->opcode - families[i];
+  return X86_CC_COUNT;
+}
+
+FlagEffect x86_flag_effect(const McInst *inst) {
+  switch (inst->opcode) {
+  case X86_CMP:
+  case X86_TEST:
+  case X86_COMISS ... X86_VCOMISD:
+  case X86_UCOMISS ... X86_VUCOMISD:
+    return inst->operands[0].kind == MC_MEMORY || inst->operands[1].kind == MC_MEMORY
+               ? FLAGS_CHANGED
+               : FLAGS_COMPARED;
+  case X86_MOV:
+  case X86_MOVZX:
+  case X86_MOVSX:
+  case X86_LEA:
+  case X86_JMP:
+    return FLAGS_KEPT;
+  default:
+    return condition_of(inst) < X86_CC_COUNT ? FLAGS_KEPT : FLAGS_CHANGED;
   }
+}
+
+static FlagNeed flags_before(const McInst *inst, FlagNeed after) {
+  unsigned pair = condition_of(inst) & ~1U;
+  if (pair < X86_CC_COUNT)
+    return MAX(after, pair == X86_CC_E || pair == X86_CC_S ? FLAGS_ZERO_OR_SIGN : FLAGS_ALL);
   switch (inst->opcode) {
   case X86_ADC:
   case X86_SBB:

@@ -140,6 +140,24 @@ static bool is_only_call(const Inliner *inliner, const UnitFunction *callee) {
          callee->size <= LARGEST_SINGLE_CALLEE && inliner->size <= LARGEST_GROWN_CALLER;
 }
 
+static bool has_telling_argument(const IrFunction *function, const IrInst *call) {
+  for (uint32_t i = 1; i < call->c; i++) {
+    const Global *global = global_at(function, function->lists.items[call->b + i]);
+    if (global && global->kind != GLOBAL_STRING && global->definition == DEFINITION_HERE)
+      return true;
+  }
+  return has_constant_argument(function, call);
+}
+
+// Other units need the callee as it is, but this one's only call can have a copy made to measure.
+static bool is_worth_specialising(Inliner *inliner, const IrInst *call,
+                                  const UnitFunction *callee) {
+  return inliner->pass->options->level >= LEVEL_O2 && callee->has_loop &&
+         unit_facts(inliner->pass->unit, callee->body->home.global)->call_count == 1 &&
+         callee->size <= LARGEST_SINGLE_CALLEE && inliner->size <= LARGEST_GROWN_CALLER &&
+         has_telling_argument(inliner->function, call) && allowance_at(inliner, call, callee->body);
+}
+
 // Inlined code is compiled with its new function's options. They differ only between units.
 static bool options_agree(const CodeOptions *a, const CodeOptions *b) {
   return a->fast_math == b->fast_math && a->math_sets_errno == b->math_sets_errno &&
@@ -173,6 +191,8 @@ static Verdict weigh_call(Inliner *inliner, const IrInst *call, const UnitFuncti
   uint32_t limit = inst_size(function, call);
   if (callee->size <= limit) return (Verdict){true, "it is no larger than the call"};
   if (is_only_call(inliner, callee)) return (Verdict){true, "this is its only call"};
+  if (is_worth_specialising(inliner, call, callee))
+    return (Verdict){true, "its only call here gives its loops constants to work with"};
   if (callee->size > LARGEST_SPECIALISED) return (Verdict){false, "it is too large"};
   limit += allowance_at(inliner, call, callee->body);
   if (callee->size <= limit) return (Verdict){true, "it is small"};
