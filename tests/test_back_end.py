@@ -64,7 +64,7 @@ class Shapes(support.TestCase):
     def test_bit_fields_of_a_word_take_few_instructions(self):
         code = self.instructions("unsigned long f(unsigned long x, unsigned long at, unsigned n) "
                                  "{ return x >> (64 - at) & ((1UL << n) - 1); }", "-O2", "-mbmi2")
-        self.assertEqual([line.split()[0] for line in code], ["negl", "shrxq", "bzhiq", "ret"])
+        self.assertEqual([line.split()[0] for line in code], ["negl", "shrx", "bzhi", "ret"])
 
     def test_an_update_is_one_instruction(self):
         self.assertIn("addl $5, a(%rip)", self.instructions("int a; void f(void) { a += 5; }"))
