@@ -184,6 +184,12 @@ class Sections(DebugCase):
         self.assertRegex(report, r"Invalid write of size 1\n.*main \(overrun.c:4\)")
         self.assertNotRegex(report, "(?i)dwarf|debug ?info")
 
+    def test_a_thread_variable_is_described_on_every_target(self):
+        self.write("main.c", "_Thread_local int own = 1;")
+        for self.target in support.TARGETS:
+            self.cc("-g", "-c", "main.c")
+            self.assertIn(": own", self.command("readelf", "-wi", "main.o").stdout)
+
     def test_prefix_map_hides_the_folder(self):
         source = self.dir / self.write("main.c", "int main(void) {}")
         self.cc("-g3", "-c", source, f"-ffile-prefix-map={self.dir}=/elsewhere")

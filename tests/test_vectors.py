@@ -59,3 +59,12 @@ class Vectors(support.TestCase):
 
 
 support.add_cases(Vectors, Vectors.check, {lane: lane for lane in LANES})
+
+
+class OnI386(support.TestCase):
+    """There a byte needs one of four registers, and a lane of 64 bits needs two."""
+
+    target = support.I386
+
+
+support.add_cases(OnI386, Vectors.check, {lane: lane for lane in ("int8_t", "int64_t")})

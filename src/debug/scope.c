@@ -40,7 +40,10 @@ static void close_local(Debug *debug, const Variable *variable) {
   entry_close(debug, false);
 }
 
+// GNU's tools have no relocation for the place of an AArch64 thread's variable, so debuggers go by
+// its symbol.
 static void add_static_location(Debug *debug, const Global *global, ObjSymbolId symbol) {
+  if (global->kind == GLOBAL_THREAD_VARIABLE && !target_is_x86(debug->setup.code->target)) return;
   Stream *expression = &debug->scratch;
   stream_clear(expression);
   if (global->kind == GLOBAL_THREAD_VARIABLE) {

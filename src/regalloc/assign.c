@@ -86,6 +86,7 @@ static uint32_t dequeue(GlobalAllocator *allocator) {
 }
 
 static bool is_used_as_byte(const GlobalAllocator *allocator, const Interval *interval) {
+  if (mc_virtual(allocator->function, interval->virtual)->bank != MC_GENERAL) return false;
   for (uint32_t i = 0; i < interval->life.use_count; i++) {
     const McInst *inst = inst_at(&allocator->liveness, interval->life.uses[i].position);
     for (unsigned j = 0; j < inst->operand_count; j++)

@@ -300,7 +300,9 @@ static void confine_bytes(Allocator *allocator, McInst *inst) {
   RegisterSet fitting = allocator->function->machine->byte_registers;
   for (unsigned i = 0; i < inst->operand_count; i++) {
     McOperand *operand = &inst->operands[i];
-    if (!mc_is_byte_register(*operand) || operand->fixed != MC_NO_REGISTER) continue;
+    if (!mc_is_byte_register(*operand) || operand->fixed != MC_NO_REGISTER ||
+        mc_virtual(allocator->function, operand->reg)->bank != MC_GENERAL)
+      continue;
     unsigned reg_plus_one = value_of(allocator, operand->reg)->reg_plus_one;
     Demands demands = demands_of(allocator, inst);
     RegisterSet choices = fitting & ~demands.read & ~demands.written;
