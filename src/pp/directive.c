@@ -61,7 +61,7 @@ static bool take_path(Preprocessor *pp, TokenSpan *span, const char **path) {
   }
   pp->text.length = 0;
   literal_string(pp, token, ENCODING_PLAIN, &pp->text);
-  *path = identifier_intern(&pp->identifiers, buffer_contents(&pp->text))->name;
+  *path = identifier_intern(&pp->literals, buffer_contents(&pp->text))->name;
   return true;
 }
 

@@ -1,6 +1,6 @@
 #include "pp/name_hash.h"
 
-enum { BUCKETS_A_NAME = 2, GROWTH = 4, LONGEST_STACK_COPY = 112 };
+enum { BUCKETS_A_NAME = 2, GROWTH = 2, LONGEST_STACK_COPY = 112 };
 
 static size_t whole_chunks_size(Text name) { return name.length & -(size_t)SIMD_WIDTH; }
 
@@ -15,9 +15,9 @@ static inline uint64_t hash_name(Text name) {
   return hash_chunk(hash, last_chunk(name));
 }
 
-static void put_first(Identifier **bucket, Identifier *identifier) {
+static void put_first(uint32_t *bucket, Identifier *identifier, uint32_t index) {
   identifier->next_in_bucket = *bucket;
-  *bucket = identifier;
+  *bucket = index;
 }
 
 // Every kind but those of the later pages leads to the first.
@@ -33,25 +33,13 @@ static void find_pages(IdentifierTable *table) {
 static NOINLINE void set_capacity(IdentifierTable *table, size_t capacity) {
   heap_free(table->buckets);
   table->hash_shift = 64 - floor_log2(capacity * BUCKETS_A_NAME);
-  table->buckets = heap_zeroed(capacity * BUCKETS_A_NAME, sizeof(Identifier *));
+  table->buckets = heap_zeroed(capacity * BUCKETS_A_NAME, sizeof(uint32_t));
   VECTOR_RESERVE(&table->all, capacity);
   find_pages(table);
   for (uint32_t i = 0; i < table->all.count; i++) {
     Identifier *identifier = table->all.items[i];
-    put_first(bucket_for(table, hash_name(identifier_text(identifier))), identifier);
+    put_first(bucket_for(table, hash_name(identifier_text(identifier))), identifier, i);
   }
-}
-
-void identifier_table_init(IdentifierTable *table, uint32_t capacity) {
-  memset(table, 0, offsetof(IdentifierTable, pages));
-  set_capacity(table, capacity);
-  identifier_intern(table, TEXT(""));
-}
-
-void identifier_table_free(IdentifierTable *table) {
-  heap_free(table->buckets);
-  VECTOR_FREE(&table->all);
-  arena_free(&table->arena);
 }
 
 static inline Identifier *add_name(IdentifierTable *table, Text name, uint64_t hash) {
@@ -68,8 +56,21 @@ static inline Identifier *add_name(IdentifierTable *table, Text name, uint64_t h
   Words2 last = last_chunk(name);
   memcpy(identifier->name + whole_size, &last, SIMD_WIDTH);
   table->all.items[table->all.count++] = identifier;
-  put_first(bucket_for(table, hash), identifier);
+  put_first(bucket_for(table, hash), identifier, index);
   return identifier;
+}
+
+void identifier_table_init(IdentifierTable *table, uint32_t capacity) {
+  memset(table, 0, offsetof(IdentifierTable, pages));
+  set_capacity(table, capacity);
+  static const char padding[SIMD_WIDTH];
+  add_name(table, (Text){padding, 0}, 0);
+}
+
+void identifier_table_free(IdentifierTable *table) {
+  heap_free(table->buckets);
+  VECTOR_FREE(&table->all);
+  arena_free(&table->arena);
 }
 
 static inline bool is_named(const Identifier *identifier, Text name) {
@@ -85,14 +86,17 @@ static inline bool is_named(const Identifier *identifier, Text name) {
 // A name that has been used is likely to be used again, so it moves to the front of its bucket.
 Identifier *identifier_intern_padded(IdentifierTable *table, Text name) {
   uint64_t hash = hash_name(name);
-  Identifier **bucket = bucket_for(table, hash);
-  for (Identifier **link = bucket, *found; (found = *link); link = &found->next_in_bucket) {
-    if (!is_named(found, name)) continue;
-    *link = found->next_in_bucket;
-    put_first(bucket, found);
-    return found;
+  uint32_t *bucket = bucket_for(table, hash);
+  for (uint32_t *link = bucket, index; (index = *link);) {
+    Identifier *found = table->all.items[index];
+    if (is_named(found, name)) {
+      *link = found->next_in_bucket;
+      put_first(bucket, found, index);
+      return found;
+    }
+    link = &found->next_in_bucket;
   }
-  return add_name(table, name, hash);
+  return name.length ? add_name(table, name, hash) : table->all.items[0];
 }
 
 Identifier *identifier_intern(IdentifierTable *table, Text name) {

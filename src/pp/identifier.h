@@ -10,7 +10,7 @@ typedef struct Identifier Identifier;
 
 // What the lexer reads is at the end, beside the name.
 struct Identifier {
-  Identifier *next_in_bucket;
+  uint32_t next_in_bucket; // an index in `all`; zero, which is the empty name, for none
 
   // The parser's: the innermost binding in each name space, and what speeds up its other look-ups.
   // All start as zero.
@@ -30,7 +30,7 @@ struct Identifier {
 
 typedef struct {
   VECTOR(Identifier *) all; // in order of first sight, after one for the empty name
-  Identifier **buckets;
+  uint32_t *buckets;        // likewise indices, since half the size means half the cache misses
   unsigned hash_shift;
   Arena arena;
   Identifier **pages[TOKEN_KIND_LIMIT]; // for each kind of token, where in `all` its values start

@@ -67,6 +67,9 @@ const OperatorForms operator_forms[128] = {
     ['>'] = {TOKEN_GREATER, TOKEN_SHIFT_RIGHT, TOKEN_GREATER_EQUAL, TOKEN_SHIFT_RIGHT_ASSIGN}};
 // clang-format on
 
+// The processor fetches text ahead by itself, but only to the end of a page.
+enum { PREFETCH_DISTANCE = 512 };
+
 static const uint64_t space_bit = (uint64_t)1 << SPACE_SHIFT;
 
 typedef struct {
@@ -234,6 +237,7 @@ static ALWAYS_INLINE Stop lex_newline(Scan *scan) {
     *scan->out++ = (Token){.kind = TOKEN_LINE_START, .value = LINE_IS_NEW};
   }
   scan->line_first = scan->out;
+  __builtin_prefetch(scan->at + PREFETCH_DISTANCE);
   return pass_blank(scan, skip_indentation(scan->at + 1));
 }
 

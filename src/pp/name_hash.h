@@ -20,7 +20,7 @@ static inline uint64_t hash_chunk(uint64_t hash, Words2 chunk) {
   return hash_mix(hash_mix(hash, chunk[0]), chunk[1]);
 }
 
-static inline Identifier **bucket_for(const IdentifierTable *table, uint64_t hash) {
+static inline uint32_t *bucket_for(const IdentifierTable *table, uint64_t hash) {
   return &table->buckets[hash >> table->hash_shift];
 }
 
@@ -30,9 +30,8 @@ Identifier *identifier_intern_padded(IdentifierTable *table, Text name);
 // The name is under sixteen bytes long and has no NUL in it.
 static inline Identifier *identifier_intern_short(IdentifierTable *table, Text name) {
   Words2 chunk = load_partial_chunk(name.bytes, name.length);
-  Identifier *first = *bucket_for(table, hash_chunk(0, chunk));
-  if (LIKELY(first && load64(first->name) == chunk[0] && load64(first->name + 8) == chunk[1]))
-    return first;
+  Identifier *first = table->all.items[*bucket_for(table, hash_chunk(0, chunk))];
+  if (LIKELY(load64(first->name) == chunk[0] && load64(first->name + 8) == chunk[1])) return first;
   return identifier_intern_padded(table, name);
 }
 

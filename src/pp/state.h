@@ -19,7 +19,7 @@ enum {
   LIMIT_TOKEN_LENGTH = 1 << 24,
   LIMIT_NAMES = NAME_PAGES * TOKEN_VALUE_LIMIT, // more than a unit's text has room to spell
   LIMIT_MADE_LITERALS = TOKEN_VALUE_LIMIT / 2,
-  BATCH_SIZE = 256
+  BATCH_SIZE = 1024
 };
 
 // ---- Names
