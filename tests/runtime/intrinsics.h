@@ -1,4 +1,4 @@
-// The inputs and the reporting of the program that tests/test_intrinsics.py writes.
+// The inputs and the reporting of the programs that test_intrinsics.py and test_neon.py write.
 #include <stdio.h>
 #include <string.h>
 
@@ -14,6 +14,7 @@ static _Alignas(32) struct {
   int32_t indices32[OPERANDS][8];
   float floats[OPERANDS][8];
   double doubles[OPERANDS][4];
+  int8_t small[OPERANDS][32];
   int has_nan;
 } in;
 
@@ -59,6 +60,7 @@ static void start_round(int round) {
       in.floats[i][lane] = (float)random_number();
       in.indices32[i][lane] = (int)random_below(16) - 8;
     }
+    for (int lane = 0; lane < 32; lane++) in.small[i][lane] = (int8_t)(random_below(80) - 16) / (round % 3 + 1);
     for (int lane = 0; lane < 4; lane++) {
       in.doubles[i][lane] = random_number();
       in.whole[i][lane] = random_below(2) ? random_word() : (uint64_t)random_pattern();
