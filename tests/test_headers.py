@@ -45,9 +45,10 @@ class Headers(support.TestCase):
     def test_each_stands_alone(self):
         for header in sorted((support.ROOT / "include").glob("[a-z]*.h")):
             source = includes([header.name] * 2) + "int declared;\n"
+            target = support.AARCH64.flags if header.name.startswith("arm_") else ()
             for standard in "-std=c89", "-std=c2x":
-                self.cc(standard, "-pedantic", "-Wall", "-Wextra", "-Werror", "-fsyntax-only",
-                        "-xc", "-", input=source)
+                self.cc(*target, standard, "-pedantic", "-Wall", "-Wextra", "-Werror",
+                        "-fsyntax-only", "-xc", "-", input=source)
 
     def test_libc_gets_only_what_it_asks_for(self):
         self.assertEqual(self.output_of(r"""
