@@ -50,10 +50,12 @@ def program(lane):
 
 
 class Vectors(support.TestCase):
+    machines = ["-msse2", "-msse4.2", "-mavx2"]
+
     def check(self, lane):
         has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
         for level in support.LEVELS:
-            for machine in ["-msse2", "-msse4.2", "-mavx2"] if has_avx2 else ["-msse2"]:
+            for machine in self.machines if has_avx2 else ["-msse2"]:
                 self.assertEqual(self.output_of(program(lane), "-w", "-fwrapv", level, machine), "",
                                  (level, machine))
 
@@ -65,6 +67,7 @@ class OnI386(support.TestCase):
     """There a byte needs one of four registers, and a lane of 64 bits needs two."""
 
     target = support.I386
+    machines = [*Vectors.machines, "-mavx"]
 
 
 support.add_cases(OnI386, Vectors.check, {lane: lane for lane in ("int8_t", "int64_t")})

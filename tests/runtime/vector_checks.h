@@ -50,7 +50,7 @@ static void JOIN(check_, SIZE)(void) {
   Mask picks, reversal;
   for (int i = 0; i < COUNT; i++) {
     a[i] = IS_INTEGER ? (LANE)random_word() : (LANE)(int32_t)random_word() / 64;
-    b[i] = random_below(3) ? (LANE)(int64_t)random_integer().low : a[i];
+    b[i] = random_below(3) ? (LANE)(int64_t)wide_low(random_integer()) : a[i];
     small[i] = (LANE)random_below(8 * sizeof(LANE));
     divisor[i] = b[i] == 0 || b[i] == (LANE)-1 ? 3 : b[i];
     picks[i] = (MASK_LANE)random_word();

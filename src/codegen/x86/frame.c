@@ -223,6 +223,20 @@ static void add_markers(Frame *frame, bool clears_upper_halves) {
   }
 }
 
+// The encoder's quick path serves both modes, so it would give a wrong register a REX prefix.
+static void check_32_bit_registers(const McFunction *function) {
+  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+    for (const McInst *inst = mc_block(function, id)->first; inst; inst = inst->next) {
+      for (unsigned i = 0; i < inst->operand_count; i++) {
+        McOperand operand = inst->operands[i];
+        if (operand.kind != MC_REGISTER || operand.reg >= X86_XMM0) continue;
+        REQUIRE(operand.size <= sizeof(uint32_t) &&
+                operand.reg < (operand.size == 1 ? X86_RSP : X86_R8));
+      }
+    }
+  }
+}
+
 bool x86_add_frame(McFunction *function) {
   const IrFunction *source = function->source;
   if (source->signature.attributes & IR_NAKED) return true;
@@ -253,6 +267,7 @@ bool x86_add_frame(McFunction *function) {
   FrameRules rules = {add_prologue, add_epilogue, correct_belief,
                       frame.is_32_bit ? BELIEVES_NO_FRAME : BELIEVES_FRAME_LEFT};
   if (frame.full_depth > frame.word_size) wrap_blocks(&frame.cursor, &rules);
+  if (frame.is_32_bit && source->options->verifies) check_32_bit_registers(function);
   if (frame.is_32_bit && has_popping_callee(source)) reclaim_popped_bytes(&frame);
 
   bool uses_wide_vectors = source->types_used >> MT_I8X32 && source->features & FEATURE_AVX;

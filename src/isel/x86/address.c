@@ -73,6 +73,7 @@ static bool is_direct(const Selector *selector, const IrInst *inst) {
 }
 
 static McRegister add_number(Selector *selector, McRegister reg, int64_t value) {
+  if (is_32_bit(selector)) value = (int32_t)value;
   if (!value) return reg;
   Operand source =
       fits_int32(value) ? number(value) : reads(emit_number(selector, MT_I64, value), 8);

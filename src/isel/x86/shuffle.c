@@ -230,7 +230,7 @@ static McRegister through_memory(const Shuffle *shuffle) {
   for (unsigned i = 0; i < 2; i++)
     if (uses_source(shuffle, i))
       emit_store(selector, displaced(selector, sources, (int64_t)i * size), shuffle->sources[i]);
-  MachineType lane = mt_integer(mt_size(mt_lane(shuffle->type)));
+  MachineType lane = MIN(mt_integer(mt_size(mt_lane(shuffle->type))), word_type(selector));
   for (unsigned i = 0; i < size; i += mt_size(lane))
     emit_store_register(selector, displaced(selector, result, i),
                         emit_load(selector, lane, displaced(selector, sources, shuffle->picks[i])),
