@@ -45,6 +45,7 @@ class Kernel:
         first = chance.choice(FLOATS if self.is_float else INTEGERS)
         self.types = {array: chance.choice([first, first, chance.choice(family)]) for array in "bc"}
         self.types["a"] = first
+        self.mirrored_share = chance.choice([0, 0, 0, 0, 0.5, 1])
         self.fields = chance.choice([1, 1, 1, 1, 1, 1, 2, 2, 3, 4])
         self.total = first if self.is_float else chance.choice(INTEGERS)
 
@@ -53,6 +54,8 @@ class Kernel:
         if self.fields > 1 and (self.is_plain or self.chance.random() < 0.7):
             return f"{array}[{self.fields} * i + {self.chance.randrange(self.fields)}]"
         awkward = [] if self.is_plain else ["120 - i", "i * k", "i + 5", "k"]
+        if self.chance.random() < self.mirrored_share:
+            return f"{array}[{pick(['120 - i', '120 - i', '121 - i', '129 - i'])}]"
         return f"{array}[{pick(['i'] * 12 + ['i + 1', 'i + 9', 'i + k'] + awkward)}]"
 
     def leaf(self):
@@ -108,6 +111,8 @@ class Kernel:
         pick = self.chance.choice
         limit = pick(["n", "n", "n", "3", "4", "8", "16", "20", "64"])
         counter = pick(COUNTERS[:5] if self.is_plain else COUNTERS)
+        if self.is_plain and self.chance.random() < 0.25:
+            return f"for ({pick(['int', 'long'])} i = {limit} - 1; i >= 0; i--)"
         if self.is_plain:
             return f"for ({counter} i = {pick('000k')}; i < {limit}; i++)"
         return pick([f"for ({counter} i = 0; i < {limit}; i++)"] * 6 + [

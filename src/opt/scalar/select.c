@@ -247,7 +247,8 @@ static bool may_vectorise(const Loop *loop, const IrInst *inst, IrValue value) {
   const IrFunction *function = loop->function;
   Stride stride;
   if (inst->op == IR_LOAD || inst->op == IR_STORE)
-    return find_stride(loop, inst->a, &stride) && !stride.scale && stride.factor >= 0;
+    return find_stride(loop, inst->a, &stride) && !stride.scale &&
+           stride.factor >= -(int64_t)sizeof(int64_t);
   if (inst->op == IR_PHI && inst->block == loop->header)
     return counter_stride(loop, value, &stride) || mt_is_integer(inst->type) ||
            function->options->fast_math;

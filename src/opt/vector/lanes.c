@@ -224,10 +224,11 @@ static Lanes counter_lanes(Widener *widener, IrValue phi, MachineType lane) {
   Lanes lanes = new_lanes(widener, lane);
   IrValue splat =
       emit(widener, (IrInst){.op = IR_SPLAT, .type = vector_of(widener, lane), .a = current});
-  int64_t distance = 0;
+  int64_t distance = widener->is_reversed ? (widener->width - 1) * stride.factor : 0;
+  int64_t step = widener->is_reversed ? -stride.factor : stride.factor;
   for (uint32_t i = 0; i < lanes.count; i++) {
     uint8_t bytes[IR_WIDEST_VALUE];
-    for (uint32_t at = 0; at < widener->vector_size; at += mt_size(lane), distance += stride.factor)
+    for (uint32_t at = 0; at < widener->vector_size; at += mt_size(lane), distance += step)
       memcpy(bytes + at, &distance, mt_size(lane));
     lanes.parts[i] = emit_binary(
         widener, IR_ADD, splat, ir_const_bytes(widener->function, vector_of(widener, lane), bytes));

@@ -31,8 +31,9 @@ typedef struct {
   Forms **forms;   // by value of the loop
   IrBuilder setup; // for what is the same in every round
   IrBuilder body;
-  IrValue round;  // the first of the rounds being done
-  uint32_t width; // how many those are
+  IrValue round;    // the first of the rounds being done
+  uint32_t width;   // how many those are
+  bool is_reversed; // the first lane is for the last of them, which suits a walk backwards
   uint32_t vector_size;
   uint32_t cost; // of the body, in instructions
   bool has_failed;

@@ -18,13 +18,14 @@ static int64_t offset_of(const IrFunction *function, IrValue access) {
 static const char *add_stream(VectorPlan *plan, IrValue base, MachineType type, int64_t offset) {
   Stride stride;
   if (!find_stride(plan->loop, base, &stride)) return "an address does not move by a fixed step";
-  int64_t fields = stride.factor / mt_size(type);
+  bool is_backward = stride.factor == -(int64_t)mt_size(type);
+  int64_t fields = is_backward ? 1 : stride.factor / mt_size(type);
   if (stride.scale || stride.factor % mt_size(type) || fields < 0 || fields > MOST_FIELDS ||
       fields == 3)
     return "it does not walk through neighbouring elements";
   if (plan->stream_count == MOST_STREAMS) return "it walks through too many arrays";
   plan->streams[plan->stream_count++] =
-      (Stream){base, type, (uint32_t)fields, .low = offset, .high = offset};
+      (Stream){base, type, (uint32_t)fields, is_backward, .low = offset, .high = offset};
   return NULL;
 }
 
@@ -83,6 +84,7 @@ static void limit_by_distances(VectorPlan *plan, const Stream *stream) {
         continue;
       int64_t distance =
           offset_of(function, accesses[later]) - offset_of(function, accesses[earlier]);
+      if (stream->is_backward) distance = -distance;
       // A load that straddles two stores just made would also stall.
       if (ir_op(function, accesses[later]) == IR_LOAD && distance < 0) distance = -distance;
       if (distance > 0)
@@ -206,9 +208,18 @@ const char *plan_vector_loop(VectorPlan *plan, const Aliases *aliases, const boo
   return check_streams(plan, aliases);
 }
 
-static IrValue start_of(const VectorPlan *plan, IrBuilder *builder, const Stream *stream) {
+// The lowest address that a stream reaches. Two that go backwards in step are seen in a mirror,
+// where they go forwards.
+static IrValue start_of(const VectorPlan *plan, IrBuilder *builder, const Stream *stream,
+                        IrValue repeats, bool is_in_step) {
   IrValue base =
       first_value(plan->loop, builder, stream->base, ir_type(builder->function, stream->base));
+  if (stream->is_backward && is_in_step)
+    return ir_unary(builder, IR_NEG,
+                    ir_offset(builder, base, stream->high + mt_size(stream->type)));
+  if (stream->is_backward)
+    base = ir_binary(builder, IR_SUB, base,
+                     ir_binary_const(builder, IR_MUL, repeats, stream_stride(stream)));
   return ir_offset(builder, base, stream->low);
 }
 
@@ -229,10 +240,12 @@ static IrValue build_check(const VectorPlan *plan, IrBuilder *builder, OverlapCh
   IrFunction *function = builder->function;
   const Stream *earlier = check.earlier;
   const Stream *later = check.later;
-  IrValue start = start_of(plan, builder, earlier);
-  IrValue distance = ir_binary(builder, IR_SUB, start_of(plan, builder, later), start);
+  bool are_in_step =
+      stream_stride(earlier) == stream_stride(later) && earlier->is_backward == later->is_backward;
+  IrValue start = start_of(plan, builder, earlier, repeats, are_in_step);
+  IrValue distance =
+      ir_binary(builder, IR_SUB, start_of(plan, builder, later, repeats, are_in_step), start);
   MachineType type = ir_type(function, distance);
-  bool are_in_step = stream_stride(earlier) == stream_stride(later);
   IrValue rounds = are_in_step ? ir_const(function, type, width - 1) : repeats;
   IrValue ahead = ir_binary_const(builder, IR_ADD,
                                   ir_binary_const(builder, IR_MUL, rounds, stream_stride(earlier)),

@@ -8,11 +8,12 @@
 enum { MOST_STREAMS = 12, MOST_REDUCTIONS = 6, MOST_TERMS = 8, MOST_FIELDS = 4 };
 
 // The accesses at constant offsets from one base. Each round moves the base on by a record of
-// `fields` elements, or not at all.
+// `fields` elements, or back by one element, or not at all.
 typedef struct {
   IrValue base;
   MachineType type;
   uint32_t fields;
+  bool is_backward;
   int64_t low;  // the least offset
   int64_t high; // and the greatest
   IndexVector accesses;
@@ -21,6 +22,7 @@ typedef struct {
   IrValue last_store;
 } Stream;
 
+// How far it moves, whichever way.
 static inline int64_t stream_stride(const Stream *stream) {
   return (int64_t)stream->fields * mt_size(stream->type);
 }

@@ -89,6 +89,19 @@ static void transpose(Widener *widener, IrValue *vectors, uint32_t count, bool i
   }
 }
 
+// Between the order of a stream's addresses and that of the rounds, either way.
+static Lanes reordered(Widener *widener, const Stream *stream, Lanes lanes) {
+  if (stream->is_backward == widener->is_reversed) return lanes;
+  uint32_t last = bytes_in(widener, lanes.lane) / mt_size(lanes.lane) - 1;
+  widener->has_failed |=
+      mt_size(lanes.lane) < sizeof(int32_t) || bytes_in(widener, lanes.lane) < widener->vector_size;
+  Lanes result = lanes;
+  for (uint32_t i = 0; i < lanes.count && !widener->has_failed; i++)
+    result.parts[lanes.count - 1 - i] =
+        shuffle(widener, lanes.parts[i], lanes.parts[i], last, (uint32_t)-2, (uint32_t)-1);
+  return result;
+}
+
 static void load_fields(Widener *widener, const Stream *stream, IrValue address, IrAccess access,
                         Lanes *fields) {
   for (uint32_t field = 0; field < stream->fields; field++)
@@ -149,11 +162,11 @@ static void widen_access(VectorLoop *vector, IrValue access) {
   if (stream->fields > 1) {
     access_record(widener, stream, cursor, access, offset);
   } else if (inst.op == IR_STORE) {
-    lanes = lanes_of(widener, inst.b, type);
+    lanes = reordered(widener, stream, lanes_of(widener, inst.b, type));
     store_fields(widener, stream, ir_offset(&widener->body, cursor->address, offset), how, &lanes);
   } else if (stream->fields) {
     load_fields(widener, stream, ir_offset(&widener->body, cursor->address, offset), how, &lanes);
-    set_lanes(widener, access, lanes);
+    set_lanes(widener, access, reordered(widener, stream, lanes));
   } else {
     IrValue address = ir_offset(&widener->setup, cursor->address, offset);
     set_lanes(widener, access, splat_lanes(widener, ir_load(&widener->setup, type, address, how)));
@@ -166,8 +179,9 @@ static void start_streams(VectorLoop *vector) {
     const Stream *stream = &vector->plan->streams[i];
     IrValue start = first_value(widener->loop, &widener->setup, stream->base,
                                 ir_type(widener->function, stream->base));
-    IrValue distance =
-        ir_binary_const(&widener->body, IR_MUL, widener->round, stream_stride(stream));
+    int64_t step = stream->is_backward ? -stream_stride(stream) : stream_stride(stream);
+    if (stream->is_backward) start = ir_offset(&widener->setup, start, (widener->width - 1) * step);
+    IrValue distance = ir_binary_const(&widener->body, IR_MUL, widener->round, step);
     vector->cursors[i].address =
         stream->fields ? ir_binary(&widener->body, IR_OFFSET, start, distance) : start;
   }
@@ -393,12 +407,16 @@ static void choose_width(const VectorPlan *plan, Widener *widener) {
   uint32_t narrowest = sizeof(int64_t);
   uint32_t widest = 1;
   bool has_records = false;
+  bool goes_forwards = false;
   for (const Stream *stream = plan->streams; stream < plan->streams + plan->stream_count;
        stream++) {
     if (stream->fields) narrowest = MIN(narrowest, mt_size(stream->type));
     widest = MAX(widest, mt_size(stream->type));
     has_records |= stream->fields > 1;
+    goes_forwards |= stream->fields && !stream->is_backward;
+    widener->is_reversed |= stream->is_backward;
   }
+  widener->is_reversed &= !goes_forwards;
   for (uint32_t i = 0; i < plan->reduction_count; i++)
     narrowest = MIN(narrowest, mt_size(ir_type(widener->function, plan->reductions[i].phi)));
   widener->vector_size = has_records ? SMALLEST_VECTOR : vector_size_for(widener->function);
