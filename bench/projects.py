@@ -1,7 +1,11 @@
 """Whole programs of the user's own, described in a JSON file; see docs/benchmarks.md."""
 
 import json
+import os
+import re
 import shutil
+import sys
+from pathlib import Path
 from typing import Any
 
 from compiler import each_compiler, vitro_and_tcc
@@ -13,10 +17,20 @@ def described_with(bench: Bench, key: str) -> dict[str, Any]:
     return {name: project for name, project in described.items() if key in project}
 
 
+def protect_null_device(folder: Path) -> None:
+    """tcc removes its output file first, even if that is a device."""
+    if not os.access("/dev", os.W_OK):
+        return
+    for path in [*folder.rglob("*[Mm]akefile"), *folder.rglob("*.mk")]:
+        if re.search(rb"-o\s*/dev/null", path.read_bytes()):
+            sys.exit(f"{path} would have tcc replace /dev/null; run this as an ordinary user")
+
+
 def make(bench: Bench) -> None:
     """Each compiler builds in a copy of the project's folder."""
     rows: dict[str, dict[str, Command]] = {}
     for name, project in described_with(bench, "folder").items():
+        protect_null_device(Path(project["folder"]))
         rows[name] = {}
         for compiler, program in vitro_and_tcc(bench).items():
             copy = bench.scratch / f"{name}-made-by-{compiler}"
