@@ -79,7 +79,7 @@ class AgainstGcc(Case):
 
     def check_predefined(self, flags):
         lacking = re.compile("__(DEC[0-9_]|DECIMAL_BID|FLT16|SEG_|ATOMIC_HLE|HAVE_SPECULATION)")
-        own = re.compile("__(VITRO|VERSION__|STDC_EMBED)")
+        own = re.compile("__(VITRO|VERSION__|STDC_EMBED|BITINT_MAXWIDTH)")
         ours, theirs = (set(self.command(compiler, "-dM", "-E", *flags.split(), "-").stdout
                             .splitlines()) for compiler in (support.CC, "gcc"))
         self.assertEqual({line for line in ours if not own.search(line)},
