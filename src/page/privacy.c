@@ -120,14 +120,25 @@ static size_t length_to_hide(const char *at, Text secret) {
   return is_cut ? same : is_escaped ? same + strcspn(at + same, "\"") : 0;
 }
 
+// A pointer into a secret is shown as a string that starts with the rest of it.
+static size_t length_of_tail(const char *at, Text secret) {
+  for (size_t skipped = 1; skipped < secret.length; skipped++) {
+    size_t length = length_to_hide(at, (Text){secret.bytes + skipped, secret.length - skipped});
+    if (length >= SHORTEST_SECRET || (length && strchr("\"/", at[length]))) return length;
+  }
+  return 0;
+}
+
 const char *privacy_text(const Privacy *privacy, Arena *arena, const char *text) {
   char *masked = NULL;
   for (uint32_t i = 0; text && i < privacy->secrets.count; i++) {
     Text secret = privacy->secrets.items[i];
-    for (const char *at = text; (at = strchr(at, *secret.bytes)); at++) {
-      size_t length = length_to_hide(at, secret);
+    const char starts[] = {*secret.bytes, '"', '\0'};
+    for (const char *at = text; (at = strpbrk(at, starts)); at++) {
+      bool is_tail = *at == '"' && privacy->hidden_bytes.count;
+      size_t length = is_tail ? length_of_tail(at + 1, secret) : length_to_hide(at, secret);
       if (length && !masked) masked = arena_format(arena, "%s", text);
-      if (length) memset(masked + (at - text), HIDDEN_BYTE, length);
+      if (length) memset(masked + (at - text) + is_tail, HIDDEN_BYTE, length);
     }
   }
   return masked ? masked : text;
