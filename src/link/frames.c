@@ -38,7 +38,7 @@ static void sort_relocations(Worker *worker, InputSection *section) {
 }
 
 // The function is this object's own copy, even if another's was chosen for its name.
-static InputSection *function_of(const FrameRecord *frame) {
+static InputSection *find_function(FrameRecord *frame) {
   const ObjectFile *object = frame->section->object;
   if (!frame->relocation_count) return NULL;
   const ElfRelocation *relocation = &frame->section->relocations[frame->first_relocation];
@@ -47,8 +47,12 @@ static InputSection *function_of(const FrameRecord *frame) {
     return NULL;
   }
   InputSection *function = object->sections[elf_symbol_section(&object->table, symbol)];
-  return function && function->kind == SECTION_PLAIN && section_is_loaded(function) ? function
-                                                                                    : NULL;
+  uint64_t offset = object->table.items[symbol].st_value + (uint64_t)relocation->r_addend;
+  frame->function_offset = (uint32_t)offset;
+  return function && offset <= UINT32_MAX && function->kind == SECTION_PLAIN &&
+                 section_is_loaded(function)
+             ? function
+             : NULL;
 }
 
 static bool add_fde(ObjectFile *object, FrameRecord frame, const IndexVector *cies,
@@ -58,7 +62,7 @@ static bool add_fde(ObjectFile *object, FrameRecord frame, const IndexVector *ci
   while (i && object->frames.items[cies->items[i - 1]].offset != cie_offset) i--;
   if (!i) return false;
   frame.cie = cies->items[i - 1];
-  frame.function = function_of(&frame);
+  frame.function = find_function(&frame);
   if (!frame.function) return true;
   frame.next_frame = frame.function->first_frame;
   object->frames.items[object->frames.count++] = frame;
@@ -201,12 +205,6 @@ static void write_plt_frames(Worker *worker, const InputSection *section, uint8_
 // The sign is flipped in a key, so that signed offsets sort as unsigned numbers.
 #define KEY_SIGN 0x80000000U
 
-static uint64_t function_address(const FrameRecord *frame) {
-  const ElfRelocation *relocation = &frame->section->relocations[frame->first_relocation];
-  const ElfSymbol *symbol = &frame->section->object->table.items[ELF64_R_SYM(relocation->r_info)];
-  return section_address(frame->function) + symbol->st_value + (uint64_t)relocation->r_addend;
-}
-
 static uint64_t index_entry(Worker *worker, const InputSection *code, uint64_t function,
                             uint64_t record) {
   uint64_t base = section_address(&worker->link->own[OWN_FRAME_INDEX]);
@@ -233,7 +231,8 @@ static uint32_t list_index_entries(Worker *worker, uint64_t *pairs) {
       const FrameRecord *frame = &object->frames.items[j];
       if (!frame->is_live || !frame->function) continue;
       uint64_t record = section_address(frame->section) + frame->output_offset;
-      pairs[count++] = index_entry(worker, frame->function, function_address(frame), record);
+      uint64_t function = section_address(frame->function) + frame->function_offset;
+      pairs[count++] = index_entry(worker, frame->function, function, record);
     }
   }
   return count;

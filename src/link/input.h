@@ -68,9 +68,10 @@ typedef struct {
   uint32_t output_offset; // from the start of what is left of `section`
   uint32_t first_relocation;
   uint32_t relocation_count;
-  uint32_t cie;        // the index of its record
-  uint32_t next_frame; // of the same function, from 1
-  bool is_live;
+  uint32_t function_offset; // in its section
+  uint32_t cie;             // the index of its record
+  unsigned next_frame : 31; // of the same function, from 1
+  unsigned is_live : 1;
 } FrameRecord;
 
 // One relocation of an input section.
@@ -107,7 +108,9 @@ struct ObjectFile {
   const char *name;         // for messages: "main.o" or "libc.a(puts.o)"
   const char *file_name;    // "main.o" or "puts.o"
   const char *archive_path; // or NULL
-  Text bytes;
+  Text bytes;               // for a member that is not yet opened, only a guess at the length
+  const Archive *archive;   // until the member is opened
+  uint64_t member_offset;
   const char *problem; // why it cannot be linked
   uint8_t stage;
   bool is_loaded;
@@ -205,6 +208,9 @@ typedef struct {
 // Splits an object into sections and checks all but its relocations. It touches nothing shared,
 // and leaves any fault in `object->problem`, since an archive's member may never be used.
 void object_prepare(Worker *worker, ObjectFile *object);
+
+// Finds a member's name and bytes, and returns the offset of the next one.
+uint64_t open_member(Worker *worker, ObjectFile *object);
 
 // The key of a symbol's name. "name@@VERSION" is the default version, and so has the key of "name".
 NameKey name_key(Text name, bool may_have_version);

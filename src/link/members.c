@@ -77,30 +77,36 @@ static const char *member_display_name(Arena *arena, Text archive, Text member) 
   return name;
 }
 
-static ObjectFile *object_at(Link *link, const StaticLibrary *archive, uint64_t offset,
-                             uint64_t *next) {
+uint64_t open_member(Worker *worker, ObjectFile *object) {
+  const Archive *archive = object->archive;
+  object->archive = NULL;
+  ArchiveMember member;
+  const char *problem = archive_member_at(archive, object->member_offset, &member);
+  if (problem) {
+    object->problem = arena_format(&worker->arena, "damaged archive: %s", problem);
+    return UINT64_MAX;
+  }
+  object->name = member_display_name(&worker->arena, text_of(object->archive_path), member.name);
+  object->file_name = arena_string(&worker->arena, member.name.bytes, member.name.length);
+  object->bytes = member.bytes;
+  if (archive->is_thin) read_thin_member(worker->link, object);
+  return member.next;
+}
+
+static ObjectFile *member_at(Link *link, const StaticLibrary *archive, uint64_t offset) {
   ObjectFile *object = ARENA_NEW(link->arena, ObjectFile);
   object->name = object->file_name = object->archive_path = archive->path;
-  ArchiveMember member;
-  const char *problem = archive_member_at(&archive->archive, offset, &member);
-  if (problem) {
-    object->problem = arena_format(link->arena, "damaged archive: %s", problem);
-    *next = UINT64_MAX;
-    return object;
-  }
-  *next = member.next;
-  object->name = member_display_name(link->arena, text_of(archive->path), member.name);
-  object->file_name = arena_string(link->arena, member.name.bytes, member.name.length);
-  object->bytes = member.bytes;
+  object->archive = &archive->archive;
+  object->member_offset = offset;
   object->is_excluded_from_exports = is_excluded(link, archive->path);
-  if (archive->archive.is_thin) read_thin_member(link, object);
   return object;
 }
 
 void load_whole_archive(Link *link, StaticLibrary *archive) {
   VECTOR(ObjectFile *) objects = {0};
   for (uint64_t offset = archive->archive.first_member; offset < archive->archive.bytes.length;) {
-    VECTOR_PUSH_IN(link->arena, &objects, object_at(link, archive, offset, &offset));
+    VECTOR_PUSH_IN(link->arena, &objects, member_at(link, archive, offset));
+    offset = open_member(link->workers, VECTOR_LAST(&objects));
     prepare_soon(link, VECTOR_LAST(&objects));
   }
   for (uint32_t i = 0; i < objects.count; i++) load_object(link, objects.items[i]);
@@ -131,8 +137,15 @@ static void want(Search *search, uint32_t entry) {
   Member *member = &archive->members.items[archive->entries.items[entry].member];
   search->wanted[entry / WORD_BITS] |= (uint64_t)1 << entry % WORD_BITS;
   if (member->object) return;
-  uint64_t next;
-  member->object = object_at(search->link, archive, member->offset, &next);
+  member->object = member_at(search->link, archive, member->offset);
+  // The first look at a member is a page fault, which is left to whoever prepares it.
+  if (archive->archive.is_thin) {
+    open_member(search->link->workers, member->object);
+  } else {
+    uint64_t end = member == &VECTOR_LAST(&archive->members) ? archive->archive.bytes.length
+                                                             : member[1].offset;
+    member->object->bytes.length = MAX(end, member->offset) - member->offset;
+  }
   prepare_soon(search->link, member->object);
 }
 
@@ -141,19 +154,26 @@ static bool is_loaded(const StaticLibrary *archive, const IndexEntry *entry) {
   return object && object->is_loaded;
 }
 
+// Equal hashes are enough here: the names are compared when the walk comes to the entry.
+static bool may_be_wanted(const Link *link, uint32_t hash) {
+  const HashSlots *names = &link->symbols.names;
+  const HashSlot *slot;
+  for (uint32_t index = hash; (slot = &names->slots[index & names->mask])->number; index++) {
+    if (slot->hash != hash) continue;
+    const Symbol *symbol = globals_at(&link->symbols, slot->number - 1);
+    if (is_wanted(symbol) && !is_defined_in_library(link, symbol)) return true;
+  }
+  return false;
+}
+
 static void want_undefined(Search *search) {
-  const SymbolTable *symbols = &search->link->symbols;
   const StaticLibrary *archive = search->archive;
   for (uint32_t i = 0; i < archive->entries.count; i++) {
     const IndexEntry *entry = &archive->entries.items[i];
-    if (i + 3 * PREFETCH_STRIDE < archive->entries.count) {
-      globals_prefetch(symbols, entry[PREFETCH_STRIDE].key, entry[2 * PREFETCH_STRIDE].key,
-                       entry[3 * PREFETCH_STRIDE].key);
-    }
-    if (is_loaded(archive, entry)) continue;
-    const Symbol *symbol = globals_find(symbols, entry->name, entry->key);
-    if (symbol && is_wanted(symbol) && !is_defined_in_library(search->link, symbol))
-      want(search, i);
+    if (i + 2 * PREFETCH_STRIDE < archive->entries.count)
+      globals_prefetch_symbol(&search->link->symbols, entry[PREFETCH_STRIDE].key,
+                              entry[2 * PREFETCH_STRIDE].key);
+    if (!is_loaded(archive, entry) && may_be_wanted(search->link, entry->key.hash)) want(search, i);
   }
 }
 
@@ -169,7 +189,6 @@ static void build_slots(Link *link, StaticLibrary *archive) {
   }
 }
 
-// Equal keys are enough here: the names are compared when the walk comes to the entry.
 static void want_definitions(Search *search, NameKey key) {
   const StaticLibrary *archive = search->archive;
   for (uint32_t number = archive->slots[key.hash & archive->slot_mask]; number;) {

@@ -10,6 +10,7 @@ enum {
   SHARD_BITS = 2,
   SHARD_COUNT = 1 << SHARD_BITS,
   LARGEST_UNSHARDED = 256 << 10,
+  STRETCH_SIZE = 32,
   BYTES_PER_KEPT_PIECE = 512 // of input, for each in one shard: a low guess
 };
 
@@ -23,6 +24,7 @@ struct MergeInput {
   MergeGroup *group;
   Piece *pieces; // and one more, which marks the end
   uint32_t piece_count;
+  uint32_t *first_pieces; // for each stretch of the input, the piece that its first byte is in
 };
 
 typedef struct {
@@ -125,8 +127,19 @@ static void cut_section(Worker *worker, InputSection *section) {
   section->merge->pieces = arena_copy(&worker->arena, pieces->bytes, pieces->length);
 }
 
+static void index_pieces(Worker *worker, const InputSection *section) {
+  MergeInput *merge = section->merge;
+  size_t count = (section->size - 1) / STRETCH_SIZE + 1;
+  merge->first_pieces = arena_alloc(&worker->arena, count * sizeof(uint32_t));
+  for (uint32_t i = 0, piece = 0; i < count; i++) {
+    while (merge->pieces[piece + 1].input_offset <= i * STRETCH_SIZE) piece++;
+    merge->first_pieces[i] = piece;
+  }
+}
+
 static void cut_task(Worker *worker, void *sections, size_t index) {
   cut_section(worker, ((InputSection **)sections)[index]);
+  index_pieces(worker, ((InputSection **)sections)[index]);
 }
 
 // ---- Filling a shard
@@ -198,10 +211,9 @@ void free_merge_groups(Link *link) {
 // An offset outside the section counts from its first piece or its last.
 uint64_t merged_address(const InputSection *section, uint64_t offset) {
   const MergeInput *merge = section->merge;
-  const Piece *piece = merge->pieces;
-  for (uint32_t count = merge->piece_count; count > 1; count -= count / 2) {
-    piece += piece[count / 2].input_offset <= (int64_t)offset ? count / 2 : 0;
-  }
+  uint64_t inside = (int64_t)offset < 0 ? 0 : MIN(offset, section->size - 1);
+  const Piece *piece = &merge->pieces[merge->first_pieces[inside / STRETCH_SIZE]];
+  while (piece[1].input_offset <= inside) piece++;
   const InputSection *shard = merge->group->shards[shard_of(merge->group, piece->hash)].section;
   return section_address(shard) + piece->output_offset + (offset - piece->input_offset);
 }

@@ -243,6 +243,9 @@ static bool read_sections(Worker *worker, ObjectFile *object) {
       symbols ? elf_open_symbols(file, symbols, &object->table, &worker->arena) : NULL;
   if (problem) return damaged(worker, object, problem);
 
+  // This sweep also brings the names into the cache, far sooner than a miss for each would.
+  object->has_versioned_names = memchr(object->table.names.bytes, '@', object->table.names.length);
+
   // Each common symbol may become a section too.
   for (uint32_t i = object->table.first_global; i < object->table.count; i++) {
     content_count += object->table.items[i].st_shndx >= SHN_LORESERVE;
@@ -293,7 +296,6 @@ static const char *symbol_problem(const Link *link, const ObjectFile *object, ui
 
 static bool read_symbols(Worker *worker, ObjectFile *object) {
   const ElfSymbols *table = &object->table;
-  object->has_versioned_names = memchr(table->names.bytes, '@', table->names.length);
   object->symbols = ARENA_ARRAY(&worker->arena, Symbol *, table->count);
   object->keys =
       arena_alloc(&worker->arena, (table->count - table->first_global) * sizeof(NameKey));
@@ -312,6 +314,7 @@ static bool read_symbols(Worker *worker, ObjectFile *object) {
 }
 
 void object_prepare(Worker *worker, ObjectFile *object) {
+  if (object->archive) open_member(worker, object);
   if (object->problem || !open_file(worker, object)) return;
   if (!read_sections(worker, object) || !read_symbols(worker, object)) return;
   for (uint32_t i = 0; i < object->input_count; i++) {

@@ -57,9 +57,13 @@ static void need(Scan *scan, unsigned needs) {
   }
 }
 
+static bool is_writable_by_loader(const InputSection *section) {
+  return (section->flags & SHF_WRITE) && section->kind != SECTION_FRAMES;
+}
+
 static void leave_to_loader(Scan *scan, PlaceVector *places) {
   const InputSection *section = scan->place.section;
-  if (!(section->flags & SHF_WRITE) || section->kind == SECTION_FRAMES) {
+  if (!is_writable_by_loader(section)) {
     if (scan->link->options.allows_text_relocations == CHOICE_NO ||
         section->kind == SECTION_FRAMES) {
       refuse(scan, "would have the loader write to a read-only section; recompile with -fPIC");
@@ -256,29 +260,36 @@ static bool scan_relocation(Scan *scan) {
 }
 
 // Thunks are looked for only if the code is large, or if this finds a branch that leaves it.
-static void note_far_call(Scan *scan) {
-  const Symbol *symbol = place_symbol(scan->place, &scan->scratch);
+static void note_far_call(Scan *scan, Place place) {
+  const Symbol *symbol = place_symbol(place, &scan->scratch);
   if (symbol->kind != SYMBOL_DEFINED) return;
   if (!symbol->section || !(symbol->section->flags & SHF_EXECINSTR))
     set_flag(&scan->link->calls_outside_code);
 }
 
+// Deals with the commonest kinds by far, without a look at the symbol. Returns false for all else.
+static inline bool scan_plain(Scan *scan, Place place, const RelocationType *type) {
+  const Link *link = scan->link;
+  if (type->formula > FORMULA_CALL || counts_from_got(type)) return false;
+  if (type->formula != FORMULA_ABSOLUTE || !link->is_position_independent) return true;
+  if (type->size != size_of(link, ELF_WORD) || !is_writable_by_loader(place.section)) return false;
+  VECTOR_PUSH_IN(&scan->worker->arena, &scan->worker->places, place);
+  return true;
+}
+
 // The relocations fill bytes before `end`.
 static void scan_run(Scan *scan, const InputSection *section, uint32_t first, uint32_t count,
                      uint64_t end) {
-  bool is_fixed = !scan->link->is_position_independent;
+  const bool *is_plain = scan->object->is_plain;
   for (uint32_t i = first; i < first + count; i++) {
-    scan->place = (Place){section, &section->relocations[i]};
-    scan->type = checked_type(scan->worker, scan->place, end);
-    if (!scan->type) return;
-    if (UNLIKELY(scan->type->traits & TRAIT_MAY_USE_THUNK)) note_far_call(scan);
-    // The commonest by far, which needs nothing.
-    Formula formula = scan->type->formula;
-    bool is_plain = scan->object->is_plain[ELF64_R_SYM(section->relocations[i].r_info)];
-    if (is_plain && formula <= FORMULA_CALL && !counts_from_got(scan->type) &&
-        (formula != FORMULA_ABSOLUTE || is_fixed))
-      continue;
-    scan->symbol = place_symbol(scan->place, &scan->scratch);
+    Place place = {section, &section->relocations[i]};
+    const RelocationType *type = checked_type(scan->worker, place, end);
+    if (!type) return;
+    if (UNLIKELY(type->traits & TRAIT_MAY_USE_THUNK)) note_far_call(scan, place);
+    if (is_plain[ELF64_R_SYM(place.relocation->r_info)] && scan_plain(scan, place, type)) continue;
+    scan->place = place;
+    scan->type = type;
+    scan->symbol = place_symbol(place, &scan->scratch);
     i += scan_relocation(scan);
   }
 }

@@ -88,19 +88,24 @@ static inline uint32_t globals_in_block(const SymbolTable *table, size_t block) 
 }
 
 // A look-up reads a slot, a symbol and its name, and in a large link each misses the cache. A loop
-// over many names calls this with the keys that come one, two and three strides ahead.
+// over many names calls these with the keys that come one, two and three strides ahead.
 enum { PREFETCH_STRIDE = 4 };
+
+static inline void globals_prefetch_symbol(const SymbolTable *table, NameKey near, NameKey far) {
+  const HashSlots *names = &table->names;
+  __builtin_prefetch(&names->slots[far.hash & names->mask]);
+  HashSlot slot = names->slots[near.hash & names->mask];
+  if (slot.hash == near.hash && slot.number) __builtin_prefetch(globals_at(table, slot.number - 1));
+}
 
 static inline void globals_prefetch(const SymbolTable *table, NameKey near, NameKey middle,
                                     NameKey far) {
-  const HashSlots *names = &table->names;
-  __builtin_prefetch(&names->slots[far.hash & names->mask]);
-  HashSlot slot = names->slots[middle.hash & names->mask];
-  if (slot.hash == middle.hash && slot.number)
-    __builtin_prefetch(globals_at(table, slot.number - 1));
-  slot = names->slots[near.hash & names->mask];
-  if (slot.hash == near.hash && slot.number)
-    __builtin_prefetch(globals_at(table, slot.number - 1)->name);
+  globals_prefetch_symbol(table, middle, far);
+  HashSlot slot = table->names.slots[near.hash & table->names.mask];
+  if (slot.hash != near.hash || !slot.number) return;
+  const char *name = globals_at(table, slot.number - 1)->name;
+  __builtin_prefetch(name);
+  __builtin_prefetch(name + near.length);
 }
 
 // The name without its "@VERSION".
