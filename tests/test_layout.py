@@ -96,6 +96,14 @@ class Map(LayoutCase):
             symbols = by_name(self.facts("layout", "shapes.c", *flags, "--symbols")["symbols"])
             self.assertEqual({name for name in symbols if name.startswith(".L")}, labels)
 
+    def test_why_a_thread_local_variable(self):
+        self.write("a.c", "__thread int depth;\nstatic __thread int own;\n"
+                          "int get(void) {\n  return own;\n}\n")
+        self.write("b.c", "extern __thread int depth;\nint get(void);\n"
+                          "int main(void) {\n  return depth + get();\n}\n")
+        self.assertIn("main (b.c:4) -> depth", self.view("layout", "a.c", "b.c", "--why", "depth"))
+        self.assertIn("get (a.c:4) -> own", self.view("layout", "a.c", "b.c", "--why", "own"))
+
     def test_why(self):
         shop = ["shop.c", "cost.c"]
         collected = ["shapes.c", "-ffunction-sections", "-Wl,--gc-sections"]

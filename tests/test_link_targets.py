@@ -99,6 +99,13 @@ class I386(TargetCase):
         first = self.assemble("first", START + "call get\n" + I386_EXIT + thunk)
         self.assertEqual(self.status_of(first, self.assemble("second", thunk)), 4)
 
+    def test_a_boot_sector(self):
+        boot = self.assemble("boot", ".code16\n" + START + "mov $text, %si\ncall far\n.word minus\n"
+                                     'text: .section .far, "ax"\nfar: ret')
+        self.ld(boot, self.assemble("minus", ".globl minus\nminus = -2"), "-Ttext=0x7c00",
+                "--oformat=binary")
+        self.assertEqual(self.read_bytes("a.out").hex(), "be087ce80200feffc3")
+
     def test_refusals(self):
         self.ld_refuses(self.assemble("short", START + ".word _start"),
                         mention="short.o: in function '_start': R_386_16 .* fit in 16 bits")

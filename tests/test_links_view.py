@@ -56,7 +56,7 @@ class LinksCase(support.TestCase):
         return {hole["target"]: hole["route"] for hole in self.report(*words)["holes"]}
 
 
-class Truth(LinksCase):
+class CheckedCase(LinksCase):
     def memory_of(self, path):
         """A function from an address and a size to the file's bytes there."""
         data = self.read_bytes(path)
@@ -73,13 +73,16 @@ class Truth(LinksCase):
         self.assertEqual(shown, memory(start, len(shown)), hole)
         if not hole["formula"]:
             return
-        self.assertEqual((eval(hole["formula"], {}, hole["terms"]) - hole["value"]) % 2**64, 0)
-        if size := form["hole_size"]:
+        value = eval(hole["formula"], {"Page": lambda address: address & ~0xfff}, hole["terms"])
+        self.assertEqual((value - hole["value"]) % 2**64, 0)
+        if (size := form["hole_size"]) and hole["last_bit"] is None:
             field = int.from_bytes(memory(hole["address"], size), "little")
             self.assertEqual(field, hole["value"] % 256**size, hole)
         if hole["route"] == "direct" and "P" in hole["terms"] and hole["symbol"] in symbols:
             self.assertIn(hole["terms"].get("S"), (symbols[hole["symbol"]], None), hole)
 
+
+class Truth(CheckedCase):
     def check_lists(self, holes):
         """The object's relocations are readelf's, and the assembler's holes are objdump's jumps."""
         listing = self.command("readelf", "-rW", "main.o").stdout
@@ -120,6 +123,54 @@ support.add_cases(Truth, Truth.check, {
     "generated_3": (generated_program(3), "-O1", "-fPIC", "-shared"),
     "workload": (support.ROOT / "bench" / "workloads" / "jpeg.c", "-lm"),
 })
+
+
+class OtherTargets(CheckedCase):
+    def holes(self, *words):
+        """Each hole's bytes and arithmetic are checked on the way."""
+        self.cc(*words, "-o", "program")
+        holes = self.report(*self.target.flags, *words)["holes"]
+        memory = self.memory_of("program")
+        for hole in holes:
+            if hole["route"] != "rewritten away":
+                self.check_hole(hole, memory, {})
+        return {(hole["target"], hole["type"]): hole for hole in holes}
+
+    def test_i386(self):
+        self.target = support.I386
+        self.gcc("-c", "-fPIC", self.write("main.c", KINDS))
+        holes = self.holes("main.o", self.write("more.c", "int more;"))
+        self.assertEqual(holes["counts+0xc", "R_386_GOTOFF"]["formula"], "S + A - GOT")
+        self.assertEqual(holes["total", "R_386_GOT32X"]["route"], "rewritten to direct")
+        self.assertEqual(holes["stdout", "R_386_GOT32X"]["loader_type"], "R_386_GLOB_DAT")
+        self.assertEqual(holes["depth", "R_386_TLS_GD"]["formula"], "S - TP")
+        self.assertEqual(holes["fputs", "R_386_PLT32"]["terms"]["A"], -4)
+
+    def test_aarch64(self):
+        self.target = support.AARCH64
+        self.gcc("-c", "-fPIC", self.write("main.c", KINDS))
+        inputs = ["main.o", self.write("more.c", "int more;")]
+        holes = self.holes(*inputs)
+        page = holes["stdout", "R_AARCH64_ADR_GOT_PAGE"]
+        self.assertEqual((page["formula"], page["first_bit"], page["last_bit"]),
+                         ("Page(G + A) - Page(P)", 12, 32))
+        self.assertEqual(holes["depth", "R_AARCH64_TLSDESC_CALL"]["value"], 16)
+        text = self.text(*self.target.flags, *inputs)
+        self.assertRegex(text, r"check: this page 0x\w+ \+ 0x\w+ = 0x\w+000, the page of the slot")
+        self.assertRegex(text, r"bits 2 to 27: 0x\w+\n.*check: this instruction .*, fputs@plt")
+
+    def test_a_thunk(self):
+        self.target = support.AARCH64
+        self.gcc("-c", self.write("main.c", '__attribute__((section(".far"))) void far(void) {}\n'
+                                            "int main(void) { far(); }"))
+        inputs = ["main.o", self.write("more.c", "int more;"), "-no-pie",
+                  "-Wl,--section-start=.far=0x20000000"]
+        hole = self.holes(*inputs)["far", "R_AARCH64_CALL26"]
+        self.assertEqual((hole["route"], hole["formula"]), ("through a thunk", "T - P"))
+        self.assertIn(f"{hole['thunk']:016x} t __thunk_to_far",
+                      self.command("nm", "program").stdout)
+        self.assertRegex(self.text(*self.target.flags, *inputs),
+                         r"cannot reach 0x20000000(.*\n)*.*check: .*, the thunk")
 
 
 class Lessons(LinksCase):

@@ -206,7 +206,7 @@ static bool is_load(uint32_t instruction) { return (instruction & A64_LOAD_MASK)
 // "add x0, x0, :tlsgd_lo12:x; bl __tls_get_addr; nop"
 static bool is_whole_tls_call(Place place) {
   return has_instructions(place, 3) && next_relocation_distance(place) == INSTRUCTION_SIZE &&
-         instruction_at(place, 2) == A64_NOP;
+         instruction_at(place, 1) == A64_CALL && instruction_at(place, 2) == A64_NOP;
 }
 
 static Sequence known_if(bool is_sound) { return is_sound ? SEQUENCE_KNOWN : SEQUENCE_BROKEN; }
@@ -330,7 +330,7 @@ const Machine aarch64_link_machine = {
     .number = EM_AARCH64,
     .emulations = {"aarch64linux", "aarch64elf"},
     .format = "elf64-littleaarch64",
-    .architecture = "aarch64",
+    .architectures = {"aarch64"},
     .triple = "aarch64-linux-gnu",
     .interpreter = "/lib/ld-linux-aarch64.so.1",
     .page_size = 65536,

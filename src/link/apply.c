@@ -223,6 +223,9 @@ static void fill(Worker *worker, Place place, uint8_t *field, Filling *filling) 
   } else {
     work_out(filling, place);
     if (type->formula == FORMULA_CALL) aim_call(filling, place);
+    // Where addresses have 32 bits, one near the top is also a small negative number.
+    if (link->machine->is_narrow && type->range != RANGE_ANY)
+      filling->value = (uint64_t)sign_extend(filling->value, 32);
   }
   if (UNLIKELY(!store_value(link->machine, type, field, filling->value)))
     report_misfit(worker, place, type, filling->value);

@@ -31,8 +31,11 @@ static void choose_machine(Link *link) {
 static void apply_machine(Link *link) {
   LinkOptions *options = &link->options;
   const Machine *machine = link->machine;
-  options->file_page_size = options->page_size ? options->page_size : machine->common_page_size;
   if (!options->page_size) options->page_size = machine->page_size;
+  // Where pages have one size, a larger one is asked for in order to map code in huge pages.
+  bool has_one_size = machine->page_size == machine->common_page_size;
+  options->file_page_size =
+      has_one_size ? options->page_size : MIN(options->page_size, machine->common_page_size);
   bool is_aarch64 = machine->number == EM_AARCH64;
   const char *unsuited = NULL;
   if (is_aarch64 && options->forced_x86_features) unsuited = "'-z ibt' and '-z shstk' are";

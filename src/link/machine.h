@@ -111,7 +111,7 @@ typedef struct {
   int32_t addend;
 } Rewrite;
 
-// No relocation of an instruction of fixed size, and no hop, changes more bytes.
+// No relocation of an instruction of fixed size changes more bytes, and no hop is longer.
 enum { LONGEST_REWRITE = 12 };
 
 // A place in the output that is being filled.
@@ -178,12 +178,14 @@ typedef struct {
   bool (*avoid_erratum)(Site instruction, Site detour);
 } Thunking;
 
+typedef char Spellings[2][16]; // the second may be empty
+
 typedef struct {
   uint16_t number;
   bool is_narrow; // 32-bit files, with the addends in the bytes to be filled
-  char emulations[2][16];
+  Spellings emulations;
   char format[20];
-  char architecture[12];
+  Spellings architectures;
   char triple[20];
   char interpreter[28];
   uint64_t page_size;        // the largest that a system may have

@@ -11,11 +11,13 @@ const Machine *machine_numbered(uint16_t number) {
   return NULL;
 }
 
+static bool is_among(const Spellings spellings, const char *name) {
+  return *name && (strcmp(spellings[0], name) == 0 || strcmp(spellings[1], name) == 0);
+}
+
 const Machine *machine_with_emulation(const char *name) {
-  for (size_t i = 0; *name && i < COUNT_OF(machines); i++) {
-    for (size_t j = 0; j < COUNT_OF(machines[i]->emulations); j++) {
-      if (strcmp(machines[i]->emulations[j], name) == 0) return machines[i];
-    }
+  for (size_t i = 0; i < COUNT_OF(machines); i++) {
+    if (is_among(machines[i]->emulations, name)) return machines[i];
   }
   return NULL;
 }
@@ -29,7 +31,7 @@ const Machine *machine_with_format(Text name) {
 
 const Machine *machine_with_architecture(const char *name) {
   for (size_t i = 0; i < COUNT_OF(machines); i++) {
-    if (strcmp(machines[i]->architecture, name) == 0) return machines[i];
+    if (is_among(machines[i]->architectures, name)) return machines[i];
   }
   return NULL;
 }

@@ -290,7 +290,8 @@ static void scan_run(Scan *scan, const InputSection *section, uint32_t first, ui
     scan->place = place;
     scan->type = type;
     scan->symbol = place_symbol(place, &scan->scratch);
-    i += scan_relocation(scan);
+    if (!scan_relocation(scan) || ++i == first + count) continue;
+    if (!checked_type(scan->worker, (Place){section, place.relocation + 1}, end)) return;
   }
 }
 

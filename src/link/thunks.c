@@ -10,7 +10,7 @@
 #include "link/relocation.h"
 #include "link/script.h"
 
-enum { STUB_ALIGNMENT = 4, ISLANDS_PER_REACH = 2, SPARE_REACH_DIVISOR = 8 };
+enum { STUB_ALIGNMENT = 4, ISLANDS_PER_REACH = 2, SPARE_REACH_DIVISOR = 8, ERRATUM_PERIOD = 4096 };
 
 typedef enum { STUB_THUNK, STUB_LANDING, STUB_DETOUR } StubKind;
 
@@ -101,6 +101,7 @@ static bool write_stub(Worker *worker, const Stub *stub, Site site) {
 
 static void write_island(Worker *worker, const InputSection *island, uint8_t *out) {
   const StubVector *stubs = &worker->link->stubs->by_island.items[island->index];
+  memset(out, 0, island->size);
   for (uint32_t i = 0; i < stubs->count; i++) {
     const Stub *stub = stubs->items[i];
     if (!write_stub(worker, stub, (Site){out + stub->offset, stub_address(stub)}))
@@ -173,12 +174,22 @@ static InputSection *island_near(Link *link, const InputSection *section, uint64
 
 // ---- Adding stubs
 
-static Stub *stub_new(Link *link, StubKind kind, InputSection *island, Place place) {
+static uint64_t stub_size(const Link *link, StubKind kind) {
   const Thunking *thunking = link->machine->thunking;
-  uint64_t size = kind == STUB_THUNK ? thunking->thunk_size : thunking->hop_size;
+  return kind == STUB_THUNK ? thunking->thunk_size : thunking->hop_size;
+}
+
+// An island amid the code grows by whole pages, or else each detour could bring on new errata.
+static Stub *stub_new(Link *link, StubKind kind, InputSection *island, Place place) {
+  StubVector *stubs = &link->stubs->by_island.items[island->index];
+  const Stub *last = stubs->count ? VECTOR_LAST(stubs) : NULL;
+  island->size = last ? last->offset + stub_size(link, last->kind) : 0;
   Stub *stub = ARENA_NEW(link->arena, Stub);
-  *stub = (Stub){kind, island, section_extend(island, size, STUB_ALIGNMENT), .place = place};
-  VECTOR_PUSH_IN(link->arena, &link->stubs->by_island.items[island->index], stub);
+  *stub = (Stub){kind, island, section_extend(island, stub_size(link, kind), STUB_ALIGNMENT),
+                 .place = place};
+  if (link->options.avoids_erratum && island != VECTOR_LAST(&island->output->islands))
+    island->size = align_up(island->size, ERRATUM_PERIOD);
+  VECTOR_PUSH_IN(link->arena, stubs, stub);
   link->stubs->count++;
   return stub;
 }
@@ -219,7 +230,8 @@ static bool needs_thunk(const Link *link, Place place) {
   if (is_in_range(type, distance) || !is_aligned(type, distance)) return false;
   Symbol scratch;
   const Symbol *symbol = place_symbol(place, &scratch);
-  return !is_missing(symbol) && !symbol_is_dropped(symbol) && !thunk_address(link, place);
+  bool is_reached = symbol->kind == SYMBOL_DEFINED || (symbol->needs & NEEDS_PLT);
+  return is_reached && !symbol_is_dropped(symbol) && !thunk_address(link, place);
 }
 
 static void add_thunks(Link *link, const InputSection *section) {

@@ -3,6 +3,7 @@
 //
 // A relocation is a hole that the object lists. The assembler's own holes are long filled, and are
 // found again by decoding: an instruction that leads somewhere and has no relocation had one.
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "disassemble/disassemble.h"
@@ -135,7 +136,11 @@ static const char *last_instruction(Finder *finder, const Decoded *decoded) {
   char *start = arena_string(finder->arena, finder->text.bytes, finder->text.length);
   char *end = start;
   for (const char *next = start; *next; next++) {
-    if (*next != ' ' || next[1] != ' ') *end++ = *next;
+    if (!isblank((unsigned char)*next)) {
+      *end++ = *next;
+    } else if (!isblank((unsigned char)next[1])) {
+      *end++ = ' ';
+    }
   }
   *end = '\0';
   return start;
@@ -146,7 +151,7 @@ static HoleForm data_form(Finder *finder, Text bytes) {
                     .hole_size = (uint32_t)bytes.length};
 }
 
-// The destination is that of the first instruction that has one.
+// The destination is that of the first instruction, which has the hole.
 static HoleForm code_form(Finder *finder, Text bytes, uint64_t address, uint32_t hole,
                           uint32_t hole_size) {
   HoleForm form = data_form(finder, bytes);
@@ -157,7 +162,7 @@ static HoleForm code_form(Finder *finder, Text bytes, uint64_t address, uint32_t
     VECTOR_PUSH_IN(finder->arena, &form.instructions, last_instruction(finder, &decoded));
     done += decoded.length;
     VECTOR_PUSH_IN(finder->arena, &form.instruction_ends, (uint32_t)done);
-    if (form.has_destination || !(decoded.has_target || decoded.has_reference)) continue;
+    if (form.instructions.count > 1 || !(decoded.has_target || decoded.has_reference)) continue;
     form.has_destination = true;
     form.counts_from_start = finder->binary.header.e_machine == EM_AARCH64;
     form.origin = address + done - (form.counts_from_start ? decoded.length : 0);
