@@ -47,7 +47,7 @@ McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
                TEXT_ARGS(function->home.global->name));
     return NULL;
   }
-  if (options->level >= LEVEL_O1 && backend->flag_effect) drop_repeated_comparisons(code, backend);
+  if (options->level >= LEVEL_O1) drop_repeated_comparisons(code, backend);
   drop_fallthrough_jumps(code);
   return code;
 }

@@ -4,8 +4,8 @@
 // calls, one that takes an instruction is made once before the loop instead. If registers then run
 // short, the allocator goes back to repeating that instruction.
 //
-// Where the rules ask for it, a constant also serves later uses in the same *stretch*: code that no
-// call and no loop's header divides.
+// Where the rules ask for it, calls do not count, and a constant also serves later uses in the same
+// *stretch*: code that no call and no loop's header divides.
 #include "isel/selector.h"
 
 typedef struct {
@@ -51,7 +51,8 @@ void plan_hoisting(Selector *selector) {
     IrBlockId block = selector->order.blocks[i];
     uint32_t loop = forest.loop_of[block];
     float frequency = ir_block(function, forest.loops[loop].header)->frequency;
-    if (loop && !calls[loop]) calls[loop] = has_frequent_call(function, block, frequency);
+    if (loop && !calls[loop] && !selector->rules->shares_constants)
+      calls[loop] = has_frequent_call(function, block, frequency);
   }
   for (uint32_t loop = 1; loop < forest.count; loop++)
     calls[forest.loops[loop].parent] |= calls[loop];

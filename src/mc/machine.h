@@ -25,6 +25,7 @@ struct McMachine {
   uint8_t stack_pointer;
   uint8_t frame_pointer;
   uint8_t stack_alignment;
+  bool saves_in_pairs; // so that a callee-saved register costs half as much
   uint16_t jump_opcode;
 
   // Returns a new instruction that changes no flags. At most one place is a slot, and a register

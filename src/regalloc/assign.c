@@ -253,6 +253,7 @@ static bool avoids_saving(GlobalAllocator *allocator, Interval *interval) {
   if (allocator->function->source->options->level == LEVEL_OS && interval->life.use_count)
     return false;
   float saving = SAVING_COST * allocator->liveness.blocks[0].frequency;
+  if (allocator->function->machine->saves_in_pairs) saving /= 2;
   if (spill_cost(allocator, interval) < saving) {
     split_around_uses(allocator, interval);
     return true;

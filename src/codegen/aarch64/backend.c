@@ -23,6 +23,7 @@ const Backend aarch64_backend = {
     .object_machine = &aarch64_machine,
     .selects = a64_selects,
     .polish = a64_polish,
+    .flag_effect = a64_flag_effect,
     .add_frame = a64_add_frame,
     .end_unit = end_unit,
     .write_instruction = write_instruction,

@@ -6,6 +6,7 @@
 #include "isel/aarch64/aarch64.h"
 
 void a64_polish(McFunction *function, const McFlow *flow);
+FlagEffect a64_flag_effect(const McInst *inst);
 bool a64_add_frame(McFunction *function);
 const char *a64_expand_asm(Buffer *text, const Output *output, const AsmInstance *instance);
 

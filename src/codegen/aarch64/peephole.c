@@ -5,11 +5,38 @@
 
 enum { STEP_REACH = 24 };
 
+// More padding before a loop costs these processors more than it saves.
+enum { LOOP_ALIGNMENT_LOG2 = 3 };
+
 typedef struct {
   McFunction *function;
   McBlock *block;
   RegisterSet live;
 } Walk;
+
+// Only these of the instructions that the rules use change the flags.
+FlagEffect a64_flag_effect(const McInst *inst) {
+  switch (inst->opcode) {
+  case A64_CMP:
+  case A64_CMN:
+  case A64_TST:
+  case A64_FCMP:
+  case A64_FCMPE:
+    return FLAGS_COMPARED;
+  case A64_ADDS:
+  case A64_SUBS:
+  case A64_CCMP:
+  case A64_CCMN:
+  case A64_FCCMP:
+  case A64_FCCMPE:
+  case A64_BL:
+  case A64_BLR:
+  case MC_ASM:
+    return FLAGS_CHANGED;
+  default:
+    return FLAGS_KEPT;
+  }
+}
 
 static bool is_dead(const Walk *walk, McRegister reg) {
   return walk->function->allocatable & ~walk->live & register_bit(reg);
@@ -53,7 +80,7 @@ static bool can_write_back(const McInst *inst, McRegister reg, int64_t step) {
 
 // An access through a pointer, just before or after its step, can make the step itself. A mark then
 // stands for the addition, so that debug information still finds the new value.
-static bool step_in_access(const Walk *walk, McInst *addition) {
+static void step_in_access(const Walk *walk, McInst *addition) {
   int64_t step = step_of(addition);
   McRegister reg = addition->operands[0].reg;
   for (unsigned is_later = 0; step && is_later < 2; is_later++) {
@@ -71,9 +98,8 @@ static bool step_in_access(const Walk *walk, McInst *addition) {
       mc_remove(walk->block, addition);
       mc_insert_after(walk->block, access, addition);
     }
-    return true;
+    return;
   }
-  return false;
 }
 
 // `op a; mov d, a` needs no move if the result can be made in d.
@@ -102,6 +128,7 @@ void a64_polish(McFunction *function, const McFlow *flow) {
   for (uint32_t i = 0; i < flow->count; i++) {
     Walk walk = {function, mc_block(function, flow->nodes[i].id),
                  mc_live_on_exit(&flow->nodes[i], live_on_entry)};
+    walk.block->alignment_log2 = MIN(walk.block->alignment_log2, LOOP_ALIGNMENT_LOG2);
     for (McInst *inst = walk.block->last, *previous; inst; inst = previous) {
       previous = inst->previous;
       if (!improve(&walk, inst)) {

@@ -4,6 +4,9 @@
 // An offset from a symbol must leave the sum within reach of adrp.
 enum { FARTHEST_SYMBOL_OFFSET = 1 << 20, FARTHEST_SLOT_OFFSET = 1 << 30 };
 
+// Among a value's access sizes: another address is counted from it, so it needs a register anyway.
+enum { STARTS_A_SUM = 1 << 7 };
+
 static bool is_within(int64_t offset, int64_t limit) { return offset > -limit && offset < limit; }
 
 static Address based_on(McRegister base, int64_t offset) {
@@ -200,6 +203,7 @@ void a64_survey_accesses(Selector *selector) {
   uint8_t *sizes = ARENA_ARRAY(function->arena, uint8_t, function->insts.count);
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_OFFSET) sizes[inst->a] |= STARTS_A_SUM;
     if (inst->op != IR_LOAD && inst->op != IR_STORE) continue;
     unsigned size = mt_size(inst->op == IR_LOAD ? inst->type : ir_type(function, inst->b));
     sizes[inst->a] |= (uint8_t)size;
@@ -229,8 +233,9 @@ bool a64_share_address(Selector *selector, IrValue value) {
   const uint8_t *all_sizes = a64_of(selector)->access_sizes;
   if (!all_sizes || selector->values[value].marks & USED_IN_HOTTER_BLOCK) return false;
   unsigned sizes = all_sizes[value];
+  if (sizes & STARTS_A_SUM) return false;
   if (inst->op != IR_OFFSET) return share_shift(selector, value, sizes);
-  if (!sizes || (as_sum(selector, inst->a) && selector->values[inst->a].uses > 1)) return false;
+  if (!sizes) return false;
   const IrInst *offset = inst_of(selector, inst->b);
   if (ir_is_integer(offset)) {
     if (!a64_is_offset(offset->bits, 1U << lowest_bit(sizes)) ||

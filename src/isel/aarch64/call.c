@@ -24,7 +24,6 @@ static void save_variable_arguments(Selector *selector, McInst *entry, const Abi
   for (unsigned i = abi->integer_registers_used; i < A64_INTEGER_ARGUMENTS; i++)
     a64_store(selector, MT_I64, displaced(area, (int64_t)A64_WORD * i),
               fixed_result(selector, entry, MT_I64, A64_X0 + i));
-  if (!(selector->ir->features & A64_FEATURE_FP)) return;
   for (unsigned i = abi->vector_registers_used; i < A64_VECTOR_ARGUMENTS; i++)
     a64_store(selector, MT_F128, displaced(area, A64_SAVED_VECTORS_START + (int64_t)A64_VECTOR * i),
               fixed_result(selector, entry, MT_F128, A64_V0 + i));

@@ -64,10 +64,49 @@ static A64Condition compare_with_number(Selector *selector, const IrInst *inst) 
   return code_of(condition);
 }
 
+static bool is_plain_work(unsigned opcode) {
+  static const uint16_t opcodes[] = {A64_ADD,   A64_SUB, A64_MUL, A64_MADD, A64_UMULH,
+                                     A64_SMULH, A64_MOV, A64_LSR, A64_ASR,  A64_LDR,
+                                     A64_LDP,   A64_STR, A64_STP};
+  for (size_t i = 0; i < COUNT_OF(opcodes); i++)
+    if (opcode == opcodes[i]) return true;
+  return false;
+}
+
+// Makes the addition that has just given a value set the flags too, if nothing since needs them.
+static bool take_flags_from(Selector *selector, IrValue sum) {
+  enum { REACH = 8 };
+  const IrInst *inst = inst_of(selector, sum);
+  if (!selector->optimises || inst->op != IR_ADD || inst->type < MT_I32) return false;
+  McInst *made = selector->block->last;
+  for (unsigned step = 0; step < REACH && made && is_plain_work(made->opcode); step++) {
+    if (made->operands[0].reg == selector->values[sum].reg && made->operands[0].role == MC_DEF) {
+      bool is_plain = made->opcode == A64_ADD && made->operand_count == 3 &&
+                      made->operands[1].reg == selector->values[inst->a].reg &&
+                      made->operands[2].reg == selector->values[inst->b].reg;
+      if (is_plain) made->opcode = A64_ADDS;
+      return is_plain;
+    }
+    made = made->previous;
+  }
+  return false;
+}
+
+// Whether the comparison asks if a sum is below one of its terms, and the carry flag now tells.
+static bool is_carry(Selector *selector, const IrInst *compare) {
+  if (compare->condition < IR_ULT) return false;
+  bool is_swapped = compare->condition >= IR_UGT;
+  const IrInst *sum = inst_of(selector, compare->values[is_swapped]);
+  IrValue term = compare->values[!is_swapped];
+  return sum->op == IR_ADD && (sum->a == term || sum->b == term) &&
+         take_flags_from(selector, compare->values[is_swapped]);
+}
+
 static A64Condition compare_integers(Selector *selector, const IrInst *inst) {
   if (inst->condition <= IR_NE && is_zero(selector, inst->b))
     return a64_select_condition(selector, inst->a) ^ (inst->condition == IR_EQ);
   if (ir_is_integer(inst_of(selector, inst->b))) return compare_with_number(selector, inst);
+  if (is_carry(selector, inst)) return A64_CC_HS ^ (inst->condition & 1);
   bool is_narrow = inst_of(selector, inst->a)->type < MT_I32;
   bool swaps = !is_narrow && !a64_folds_into_arithmetic(selector, inst->b) &&
                a64_folds_into_arithmetic(selector, inst->a);

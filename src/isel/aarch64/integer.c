@@ -145,24 +145,42 @@ static McRegister add_constant(Selector *selector, const IrInst *inst, int64_t n
 }
 
 // Out of a loop, two additions of 12 bits are no more work than making the number.
-static bool adds_in_steps(const Selector *selector, const IrInst *constant) {
-  return ir_is_integer(constant) &&
-         (a64_is_arithmetic_immediate(constant->bits) || !hoists_constants(selector));
+static bool adds_in_steps(const Selector *selector, const IrInst *sum) {
+  const IrInst *constant = inst_of(selector, sum->b);
+  return ir_is_integer(constant) && (a64_is_arithmetic_immediate(constant->bits) ||
+                                     !(hoists_constants(selector) || as_product(selector, sum->a)));
+}
+
+// `x + (a < b)` or `x - (a < b)`. Where the bool is a carry, as in arithmetic on several words, the
+// instruction that takes it in can also make x.
+static McRegister add_bool(Selector *selector, const IrInst *inst, IrValue rest, IrValue test) {
+  const IrInst *inner = inst->op == IR_OFFSET ? NULL : open_as(selector, rest, inst->op);
+  bool subtracts = inst->op == IR_SUB;
+  if (inner && (inst_of(selector, test)->op != IR_COMPARE || as_product(selector, inner->a) ||
+                as_product(selector, inner->b) || inst_of(selector, inner->b)->op == IR_CONST))
+    inner = NULL;
+  McOperand first = source(selector, inner ? inner->a : rest);
+  McOperand second = inner ? source(selector, inner->b) : reads(A64_ZR, first.size);
+  A64Condition condition = a64_select_condition(selector, test);
+  if (condition == (subtracts ? A64_CC_LO : A64_CC_HS))
+    return COMPUTE(selector, subtracts ? A64_SBC : A64_ADC, inst->type, first, second);
+  if (inner)
+    first.reg = COMPUTE(selector, subtracts ? A64_SUB : A64_ADD, inst->type, first, second);
+  if (!subtracts) return COMPUTE(selector, A64_CINC, inst->type, first, a64_condition(condition));
+  second = reads(COMPUTE(selector, A64_CSET, inst->type, a64_condition(condition)), first.size);
+  return COMPUTE(selector, A64_SUB, inst->type, first, second);
 }
 
 static McRegister select_sum(Selector *selector, const IrInst *inst) {
   bool subtracts = inst->op == IR_SUB;
-  if (adds_in_steps(selector, inst_of(selector, inst->b)))
+  if (adds_in_steps(selector, inst))
     return add_constant(selector, inst, inst_of(selector, inst->b)->bits);
   for (unsigned i = 2; i-- > subtracts;) {
     const IrInst *product = as_product(selector, inst->values[i]);
     if (product)
       return emit_product(selector, product, PRODUCT_ADDED + subtracts, inst->values[!i]);
-    IrValue test = subtracts ? 0 : a64_as_bool(selector, inst->values[i]);
-    if (!test) continue;
-    McOperand word = source(selector, inst->values[!i]);
-    A64Condition condition = a64_select_condition(selector, test);
-    return COMPUTE(selector, A64_CINC, inst->type, word, a64_condition(condition));
+    IrValue test = a64_as_bool(selector, inst->values[i]);
+    if (test) return add_bool(selector, inst, inst->values[!i], test);
   }
   bool swaps = !subtracts && !a64_folds_into_arithmetic(selector, inst->b) &&
                a64_folds_into_arithmetic(selector, inst->a);

@@ -46,6 +46,7 @@ const McMachine a64_machine = {
     .stack_pointer = A64_SP,
     .frame_pointer = A64_FP,
     .stack_alignment = 16,
+    .saves_in_pairs = true,
     .jump_opcode = A64_B,
     .make_move = make_move,
     .invert_branch = invert_branch,

@@ -3,6 +3,8 @@
 // A narrow counter that indexes memory is widened. An address that takes more than an addressing
 // mode is stepped instead of worked out. A counter left with nothing to do but count gives way to
 // another.
+#include <limits.h>
+
 #include "opt/analysis/alias.h"
 #include "opt/analysis/frequency.h"
 #include "opt/analysis/uses.h"
@@ -144,6 +146,8 @@ bool widen_counters(Pass *pass) {
 typedef struct {
   IrValue base;
   Stride stride;
+  IrValue only_address; // that is made from the base, or 0 if there are several
+  uint32_t size;        // of an access
 } Walk;
 
 typedef struct {
@@ -157,34 +161,47 @@ static bool is_counter(const Loop *loop, IrValue value) {
   return counter_stride(loop, value, &stride);
 }
 
+// An x86 scales an index by up to 8, and adds a displacement too. AArch64 scales only by the size
+// of the access, and has no room left for a displacement.
+static bool can_index(const Loop *loop, int64_t scale, uint32_t size, bool is_displaced) {
+  if (!target_is_x86(loop->function->options->target))
+    return !is_displaced && (scale == 1 || scale == size);
+  return scale > 0 && scale <= LARGEST_SCALE && is_power_of_two((uint64_t)scale);
+}
+
 // Whether an address is a counter, or an invariant plus a counter that an addressing mode can
 // scale.
-static bool is_cheap(const Loop *loop, IrValue address) {
+static bool is_cheap(const Loop *loop, IrValue address, uint32_t size, bool is_displaced) {
   const IrInst *inst = ir_inst(loop->function, address);
   if (inst->op != IR_OFFSET) return inst->op == IR_PHI;
-  if (is_invariant(loop, inst->b)) return is_counter(loop, inst->a);
+  if (is_invariant(loop, inst->b))
+    return is_counter(loop, inst->a) && can_index(loop, 1, size, is_displaced);
   const IrInst *index = ir_inst(loop->function, inst->b);
   const IrInst *count = ir_inst(loop->function, index->b);
-  bool is_scaled = index->op == IR_SHL && ir_is_integer(count) &&
-                   (uint64_t)count->bits <= floor_log2(LARGEST_SCALE);
+  bool is_scaled = index->op == IR_SHL && ir_is_integer(count) && (uint64_t)count->bits < CHAR_BIT;
   return (is_invariant(loop, inst->a) || is_counter(loop, inst->a)) &&
-         is_counter(loop, is_scaled ? index->a : inst->b);
+         is_counter(loop, is_scaled ? index->a : inst->b) &&
+         can_index(loop, is_scaled ? 1 << count->bits : 1, size, is_displaced);
 }
 
-static void note_access(Reducer *reducer, IrValue address) {
+static void note_access(Reducer *reducer, IrValue address, uint32_t size) {
   const Loop *loop = reducer->loop;
   int64_t offset = 0;
-  Walk walk = {.base = split_address(loop->function, address, &offset)};
-  for (uint32_t i = 0; i < reducer->count; i++)
-    if (reducer->walks[i].base == walk.base) return;
-  if (reducer->count < MOST_STEPPED && !is_invariant(loop, walk.base) &&
-      !is_cheap(loop, walk.base) && find_stride(loop, walk.base, &walk.stride) &&
-      walk.stride.factor)
+  Walk walk = {split_address(loop->function, address, &offset), {0}, address, size};
+  uint32_t at = 0;
+  while (at < reducer->count && reducer->walks[at].base != walk.base) at++;
+  if (at < reducer->count) {
+    if (reducer->walks[at].only_address != address) reducer->walks[at].only_address = 0;
+  } else if (at < MOST_STEPPED && !is_invariant(loop, walk.base) &&
+             !is_cheap(loop, walk.base, size, offset) &&
+             find_stride(loop, walk.base, &walk.stride) && walk.stride.factor) {
     reducer->walks[reducer->count++] = walk;
+  }
 }
 
-// A wide integer counter whose stride, times a scale that an addressing mode has, is `stride`.
-static IrValue find_index(const Loop *loop, Stride stride, int64_t *scale) {
+// A wide integer counter whose stride, times a scale that an addressing mode has, is the walk's.
+static IrValue find_index(const Loop *loop, const Walk *walk, int64_t *scale) {
+  Stride stride = walk->stride;
   IR_FOR_EACH_PHI (phi, loop->function, loop->header) {
     Stride own;
     if (ir_type(loop->function, phi) != word_type(loop) || !counter_stride(loop, phi, &own) ||
@@ -192,8 +209,8 @@ static IrValue find_index(const Loop *loop, Stride stride, int64_t *scale) {
         ir_op(loop->function, *latch_operand(loop, phi)) == IR_OFFSET)
       continue;
     *scale = stride.factor / own.factor;
-    if (*scale * own.factor == stride.factor && *scale > 0 && *scale <= LARGEST_SCALE &&
-        is_power_of_two((uint64_t)*scale))
+    if (*scale * own.factor == stride.factor &&
+        can_index(loop, *scale, walk->size, !walk->only_address))
       return phi;
   }
   return 0;
@@ -205,7 +222,7 @@ static IrValue step_address(const Loop *loop, const Walk *walk) {
   IrBuilder outside = before_loop(loop);
   IrValue first = first_value(loop, &outside, walk->base, word_type(loop));
   int64_t scale = 0;
-  IrValue index = find_index(loop, walk->stride, &scale);
+  IrValue index = find_index(loop, walk, &scale);
   if (!index)
     return add_counter(loop, first, IR_OFFSET,
                        stride_value(&outside, walk->stride, word_type(loop)),
@@ -231,11 +248,17 @@ static bool reduce_loop(const Loop *loop) {
       IrInst *inst = ir_inst(function, value);
       if (inst->op != IR_LOAD && inst->op != IR_STORE) continue;
       ir_resolve_operands(function, inst);
-      note_access(&reducer, inst->a);
+      note_access(&reducer, inst->a,
+                  mt_size(inst->op == IR_LOAD ? inst->type : ir_type(function, inst->b)));
     }
   }
   IrValue stepped[MOST_STEPPED];
-  for (uint32_t i = 0; i < reducer.count; i++) stepped[i] = step_address(loop, &reducer.walks[i]);
+  for (uint32_t i = 0; i < reducer.count; i++) {
+    Walk *walk = &reducer.walks[i];
+    if (walk->only_address && !can_index(loop, 1, walk->size, true))
+      walk->base = walk->only_address;
+    stepped[i] = step_address(loop, walk);
+  }
   for (uint32_t i = 0; i < reducer.count; i++)
     ir_replace(function, reducer.walks[i].base, stepped[i]);
   return reducer.count;

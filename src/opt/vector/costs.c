@@ -5,7 +5,9 @@
 enum { NARROW_VECTOR = 16, WIDE_VECTOR = 32, BY_LANES = 40 };
 
 uint32_t vector_size_for(const IrFunction *function) {
-  return function->features & FEATURE_AVX2 ? WIDE_VECTOR : NARROW_VECTOR;
+  return target_is_x86(function->options->target) && function->features & FEATURE_AVX2
+             ? WIDE_VECTOR
+             : NARROW_VECTOR;
 }
 
 static uint32_t cost_of_order(Features features, const IrInst *inst, MachineType lane) {
@@ -15,7 +17,7 @@ static uint32_t cost_of_order(Features features, const IrInst *inst, MachineType
   return is_native ? 1 : 4;
 }
 
-static uint32_t cost_of(const IrFunction *function, const IrInst *inst) {
+static uint32_t cost_with_sse(const IrFunction *function, const IrInst *inst) {
   Features features = function->features;
   MachineType lane = mt_lane(ir_type(function, inst->a));
   switch (inst->op) {
@@ -48,8 +50,32 @@ static uint32_t cost_of(const IrFunction *function, const IrInst *inst) {
   }
 }
 
+static uint32_t cost_with_neon(const IrFunction *function, const IrInst *inst) {
+  bool is_wide = mt_lane(ir_type(function, inst->a)) == MT_I64;
+  switch (inst->op) {
+  case IR_BITCAST:
+  case IR_OFFSET:
+    return 0;
+  case IR_MUL:
+    return is_wide ? 7 : 1;
+  case IR_SMUL_HIGH:
+  case IR_UMUL_HIGH:
+  case IR_SUM_PRODUCTS:
+    return 3;
+  case IR_SMIN ... IR_UMAX:
+    return is_wide ? 2 : 1;
+  case IR_NARROW:
+    return inst->detail == IR_TRUNCATING ? 1 : 2;
+  case IR_SUM_DISTANCES:
+    return 4;
+  default:
+    return 1;
+  }
+}
+
 IrValue emit(Widener *widener, IrInst inst) {
   if (widener->has_failed) return ir_undef(widener->function, inst.type);
-  widener->cost += cost_of(widener->function, &inst);
+  bool is_x86 = target_is_x86(widener->function->options->target);
+  widener->cost += (is_x86 ? cost_with_sse : cost_with_neon)(widener->function, &inst);
   return ir_append(&widener->body, inst);
 }
