@@ -57,9 +57,9 @@ void builtin_install_names(Preprocessor *pp) {
   for (Role role = ROLE_NONE + 1; role < ROLE_COUNT; role++) {
     Identifier *name = identifier_intern(&pp->identifiers, text_of(role_names[role]));
     name->role = role;
-    if (role == ROLE_DEFINED) name->flags = NAME_IS_ACTIVE;
+    if (role == ROLE_DEFINED) *name_flags(pp, name->token) = NAME_IS_ACTIVE;
     if (role == ROLE_VA_ARGS) pp->variadic_name = name->token;
-    if (role >= ROLE_FIRST_BUILTIN) macro_bind(name, &pp->builtin_macro);
+    if (role >= ROLE_FIRST_BUILTIN) macro_bind(pp, name, &pp->builtin_macro);
   }
 }
 

@@ -301,7 +301,7 @@ static inline Outcome expand_name(Preprocessor *pp, Token *token) {
   if (UNLIKELY(!macro || macro == &pp->builtin_macro))
     return builtin_expand(pp, token) ? TOKEN_IS_FINAL : TOKEN_IS_GONE;
   if (UNLIKELY(!macro->body) && !macro_prepare(pp, name, macro)) {
-    macro_bind(name, NULL);
+    macro_bind(pp, name, NULL);
     return TOKEN_IS_FINAL;
   }
   MacroBody *body = macro->body;
@@ -322,9 +322,8 @@ static inline Token *copy_from_context(Preprocessor *pp, Context *context, Token
   const Token *end = next + MIN(context->end - next, limit - out);
   uint64_t bias = context->loc_bias;
   while (next != end) {
-    uint64_t bits = load64(next++);
-    store64(out++, bits + bias);
-    unsigned flags = name_flags(pp, bits);
+    unsigned flags = *name_flags(pp, *next);
+    store64(out++, load64(next++) + bias);
     if (LIKELY(!flags)) continue;
     if (UNLIKELY(!token_is_word(out[-1]))) {
       if (!pp->argument_depth) out[-1].kind = pp_name(pp, out[-1])->token.kind;

@@ -20,13 +20,12 @@ static void put_first(uint32_t *bucket, Identifier *identifier, uint32_t index) 
   *bucket = index;
 }
 
-// Every kind but those of the later pages leads to the first.
-static void find_pages(IdentifierTable *table) {
-  for (unsigned kind = 0; kind < TOKEN_KIND_LIMIT; kind++) table->pages[kind] = table->all.items;
-  for (size_t page = 1; page < NAME_PAGES && page * TOKEN_VALUE_LIMIT < table->all.capacity;
-       page++) {
-    table->pages[TOKEN_IDENTIFIER + page] += page * TOKEN_VALUE_LIMIT;
-    table->pages[TOKEN_PAINTED + page] += page * TOKEN_VALUE_LIMIT;
+static void describe_pages(NamePage *pages) {
+  for (unsigned kind = TOKEN_PAINTED; kind < TOKEN_KIND_LIMIT; kind++)
+    pages[kind].value_mask = TOKEN_VALUE_LIMIT - 1;
+  for (unsigned page = 0; page < NAME_PAGES; page++) {
+    pages[TOKEN_IDENTIFIER + page].start = page * TOKEN_VALUE_LIMIT;
+    pages[TOKEN_PAINTED + page].start = page * TOKEN_VALUE_LIMIT;
   }
 }
 
@@ -35,14 +34,14 @@ static NOINLINE void set_capacity(IdentifierTable *table, size_t capacity) {
   table->hash_shift = 64 - floor_log2(capacity * BUCKETS_A_NAME);
   table->buckets = heap_zeroed(capacity * BUCKETS_A_NAME, sizeof(uint32_t));
   VECTOR_RESERVE(&table->all, capacity);
-  find_pages(table);
+  table->flags = heap_resize(table->flags, capacity);
   for (uint32_t i = 0; i < table->all.count; i++) {
     Identifier *identifier = table->all.items[i];
     put_first(bucket_for(table, hash_name(identifier_text(identifier))), identifier, i);
   }
 }
 
-static inline Identifier *add_name(IdentifierTable *table, Text name, uint64_t hash) {
+static inline uint32_t add_name(IdentifierTable *table, Text name, uint64_t hash) {
   uint32_t index = table->all.count;
   if (UNLIKELY(index == table->all.capacity)) set_capacity(table, (size_t)index * GROWTH);
   size_t whole_size = whole_chunks_size(name);
@@ -57,11 +56,13 @@ static inline Identifier *add_name(IdentifierTable *table, Text name, uint64_t h
   memcpy(identifier->name + whole_size, &last, SIMD_WIDTH);
   table->all.items[table->all.count++] = identifier;
   put_first(bucket_for(table, hash), identifier, index);
-  return identifier;
+  table->flags[index] = 0;
+  return index;
 }
 
 void identifier_table_init(IdentifierTable *table, uint32_t capacity) {
-  memset(table, 0, offsetof(IdentifierTable, pages));
+  *table = (IdentifierTable){0};
+  describe_pages(table->pages);
   set_capacity(table, capacity);
   static const char padding[SIMD_WIDTH];
   add_name(table, (Text){padding, 0}, 0);
@@ -69,6 +70,7 @@ void identifier_table_init(IdentifierTable *table, uint32_t capacity) {
 
 void identifier_table_free(IdentifierTable *table) {
   heap_free(table->buckets);
+  heap_free(table->flags);
   VECTOR_FREE(&table->all);
   arena_free(&table->arena);
 }
@@ -84,7 +86,7 @@ static inline bool is_named(const Identifier *identifier, Text name) {
 }
 
 // A name that has been used is likely to be used again, so it moves to the front of its bucket.
-Identifier *identifier_intern_padded(IdentifierTable *table, Text name) {
+uint32_t identifier_intern_padded(IdentifierTable *table, Text name) {
   uint64_t hash = hash_name(name);
   uint32_t *bucket = bucket_for(table, hash);
   for (uint32_t *link = bucket, index; (index = *link);) {
@@ -92,11 +94,11 @@ Identifier *identifier_intern_padded(IdentifierTable *table, Text name) {
     if (is_named(found, name)) {
       *link = found->next_in_bucket;
       put_first(bucket, found, index);
-      return found;
+      return index;
     }
     link = &found->next_in_bucket;
   }
-  return name.length ? add_name(table, name, hash) : table->all.items[0];
+  return name.length ? add_name(table, name, hash) : 0;
 }
 
 Identifier *identifier_intern(IdentifierTable *table, Text name) {
@@ -104,7 +106,7 @@ Identifier *identifier_intern(IdentifierTable *table, Text name) {
   char *copy = name.length <= LONGEST_STACK_COPY ? small : heap_alloc(name.length + SIMD_WIDTH);
   if (name.length) memcpy(copy, name.bytes, name.length);
   memset(copy + name.length, 0, SIMD_WIDTH);
-  Identifier *identifier = identifier_intern_padded(table, (Text){copy, name.length});
+  uint32_t index = identifier_intern_padded(table, (Text){copy, name.length});
   if (copy != small) heap_free(copy);
-  return identifier;
+  return table->all.items[index];
 }

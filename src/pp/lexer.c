@@ -109,9 +109,10 @@ static NOINLINE void report_poison(Preprocessor *pp, Token token) {
   diag_error(pp->diag, token.loc, "attempt to use poisoned \"%s\"", pp_name(pp, token)->name);
 }
 
-static ALWAYS_INLINE Stop emit_name(Scan *scan, const Identifier *name, const char *end) {
-  emit_bits(scan, load64(&name->token), end);
-  unsigned flags = name->flags & scan->mode;
+static ALWAYS_INLINE Stop emit_name(Scan *scan, uint32_t index, const char *end) {
+  const IdentifierTable *table = &scan->pp->identifiers;
+  unsigned flags = table->flags[index] & scan->mode;
+  emit_bits(scan, load64(&table->all.items[index]->token), end);
   if (LIKELY(!flags)) return STOP_NONE;
   if (UNLIKELY(flags & NAME_IS_POISONED)) report_poison(scan->pp, scan->out[-1]);
   return flags & NAME_IS_ACTIVE ? STOP_MACRO : STOP_NONE;
@@ -128,7 +129,8 @@ static ALWAYS_INLINE Stop lex_rare(Scan *scan) {
   Token *token = scan->out;
   const char *end = lex_slowly(scan->pp, scan->lexer, scan->at, token);
   if (token->kind == TOKEN_HASH && scan->line_first == token) return start_directive(scan, end);
-  if (token_is_word(*token)) return emit_name(scan, pp_name(scan->pp, *token), end);
+  if (token_is_word(*token))
+    return emit_name(scan, identifier_index(&scan->pp->identifiers, *token), end);
   return emit_bits(scan, load64(token), end);
 }
 
@@ -334,7 +336,7 @@ TokenList *lex_line(Preprocessor *pp, Lexer *lexer, unsigned mode) {
     Token *out = list_room(list);
     out = lex_tokens(pp, lexer, out, list->items + list->capacity, mode | LEX_ONE_LINE);
     list->count = (uint32_t)(out - list->items);
-  } while (lexer->stop != STOP_END);
+  } while (lexer->stop != STOP_END && lexer->stop != STOP_CLOSED);
   return list;
 }
 

@@ -15,7 +15,7 @@ Token lex_one(Preprocessor *pp, unsigned mode);
 // Moves to the next line if that is plainly a directive, and past its '#'.
 bool lex_next_directive(Lexer *lexer);
 
-// The rest of the lexer's line, in a borrowed list.
+// The rest of the lexer's line, or of its open parentheses, in a borrowed list.
 TokenList *lex_line(Preprocessor *pp, Lexer *lexer, unsigned mode);
 
 // Lexes pp->text into a borrowed list, with every token at `loc`.

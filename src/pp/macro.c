@@ -1,7 +1,7 @@
 // Defining macros.
 //
 // Most macros of a header are never used, so #define only notes where the text is. It becomes
-// tokens on first use, or at once if it is the user's own and has a way of being malformed.
+// tokens on first use, but what might be malformed in one of the user's own is read at once.
 #include "pp/macro.h"
 #include "pp/directive.h"
 #include "pp/lexer.h"
@@ -14,6 +14,7 @@ enum { MOST_LITERALS_OF_BODIES = LIMIT_MADE_LITERALS / 64 };
 typedef struct {
   Preprocessor *pp;
   MacroBody *body;
+  TokenList *line;
   TokenSpan rest;
   TokenList *parameters;
   SourceLoc *spellings;
@@ -22,14 +23,20 @@ typedef struct {
   size_t option_parens;
 } Definition;
 
-void macro_bind(Identifier *name, Macro *macro) {
+void macro_bind(const Preprocessor *pp, Identifier *name, Macro *macro) {
   name->macro = macro;
-  name->flags = macro ? name->flags | NAME_IS_ACTIVE : name->flags & ~NAME_IS_ACTIVE;
+  uint8_t *flags = name_flags(pp, name->token);
+  *flags = macro ? *flags | NAME_IS_ACTIVE : *flags & ~NAME_IS_ACTIVE;
+}
+
+static Lexer definition_lexer(const Macro *macro) {
+  Lexer lexer = lexer_for((Text){macro->text, macro->length}, macro->loc);
+  lexer.is_quiet = true; // skip_line has been over it
+  return lexer;
 }
 
 static TokenList *lex_definition(Preprocessor *pp, const Macro *macro, unsigned mode) {
-  Lexer lexer = lexer_for((Text){macro->text, macro->length}, macro->loc);
-  lexer.is_quiet = true; // skip_line has been over it
+  Lexer lexer = definition_lexer(macro);
   return lex_line(pp, &lexer, mode);
 }
 
@@ -229,17 +236,28 @@ static bool read_body(Definition *definition) {
          fail(definition, definition->end_loc, "unterminated __VA_OPT__");
 }
 
+// Takes the line over.
+static Definition begin_definition(Preprocessor *pp, const Macro *macro, TokenList *line,
+                                   MacroBody *body) {
+  return (Definition){.pp = pp,
+                      .body = body,
+                      .line = line,
+                      .rest = list_span(line),
+                      .parameters = list_borrow(pp),
+                      .end_loc = macro->loc + macro->length};
+}
+
+static void end_definition(const Definition *definition) {
+  unbind_parameters(definition);
+  list_return(definition->pp, definition->parameters);
+  list_return(definition->pp, definition->line);
+}
+
 static bool prepare(Preprocessor *pp, const Identifier *name, Macro *macro, unsigned mode) {
-  TokenList *line = lex_definition(pp, macro, mode);
-  Definition definition = {.pp = pp,
-                           .body = ARENA_NEW(&pp->arena, MacroBody),
-                           .rest = list_span(line),
-                           .parameters = list_borrow(pp),
-                           .end_loc = macro->loc + macro->length};
+  Definition definition = begin_definition(pp, macro, lex_definition(pp, macro, mode),
+                                           ARENA_NEW(&pp->arena, MacroBody));
   bool is_valid = read_parameters(&definition) && read_body(&definition);
-  unbind_parameters(&definition);
-  list_return(pp, definition.parameters);
-  list_return(pp, line);
+  end_definition(&definition);
   if (!is_valid) return false;
   definition.body->source_number =
       source_add_macro(pp->map, name->name, macro->loc, definition.spellings);
@@ -249,6 +267,34 @@ static bool prepare(Preprocessor *pp, const Identifier *name, Macro *macro, unsi
 
 bool macro_prepare(Preprocessor *pp, const Identifier *name, Macro *macro) {
   return prepare(pp, name, macro, 0);
+}
+
+// ---- Checking a definition that may never be used
+
+static bool check_parameters(Preprocessor *pp, const Macro *macro) {
+  Lexer lexer = definition_lexer(macro);
+  lexer.open_parens = 0;
+  MacroBody body = {0};
+  Definition definition = begin_definition(pp, macro, lex_line(pp, &lexer, 0), &body);
+  bool is_valid = read_parameters(&definition);
+  end_definition(&definition);
+  return is_valid;
+}
+
+static bool may_have_variadic_name(const Macro *macro) {
+  const char *end = macro->text + macro->length;
+  for (const char *at = macro->text; (at = memchr(at, 'V', (size_t)(end - at))); at++) {
+    if (at[-1] == '_' && at[1] == 'A' && at[2] == '_') return true;
+  }
+  return false;
+}
+
+// Only '#', "##", __VA_ARGS__, __VA_OPT__ and poisoned names can be wrong in a body.
+static bool check_definition(Preprocessor *pp, const Identifier *name, Macro *macro,
+                             bool may_have_hash) {
+  if (may_have_hash || pp->has_poison || may_have_variadic_name(macro))
+    return prepare(pp, name, macro, LEX_CHECKS_POISON);
+  return *macro->text != '(' || check_parameters(pp, macro);
 }
 
 // ---- Redefinition
@@ -352,11 +398,9 @@ void macro_define(Preprocessor *pp) {
   pp->lexer.cursor = skip_line(pp, text, &may_have_hash);
   Macro *macro = arena_alloc(&pp->arena, sizeof *macro);
   *macro = (Macro){text, (uint32_t)(pp->lexer.cursor - text), lexer_loc(&pp->lexer, text), NULL};
-  if (!pp_frame(pp)->is_trusted && (*text == '(' || may_have_hash || pp->has_poison) &&
-      !prepare(pp, name, macro, LEX_CHECKS_POISON))
-    return;
+  if (!pp_frame(pp)->is_trusted && !check_definition(pp, name, macro, may_have_hash)) return;
   if (name->macro) check_redefinition(pp, name, macro);
-  macro_bind(name, macro);
+  macro_bind(pp, name, macro);
   macro_announce(pp, name, macro->loc);
 }
 
@@ -366,7 +410,7 @@ void macro_undefine(Preprocessor *pp) {
   SourceLoc loc = lexer_loc(&pp->lexer, pp->lexer.cursor) - name->length;
   if (name->macro == &pp->builtin_macro)
     diag_warn(pp->diag, WARN_BUILTIN_MACRO_REDEFINED, loc, "undefining \"%s\"", name->name);
-  macro_bind(name, NULL);
+  macro_bind(pp, name, NULL);
   macro_announce(pp, name, loc);
   directive_finish(pp, "undef");
 }

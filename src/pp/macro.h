@@ -8,7 +8,7 @@
 
 void macro_define(Preprocessor *pp);
 void macro_undefine(Preprocessor *pp);
-void macro_bind(Identifier *name, Macro *macro);
+void macro_bind(const Preprocessor *pp, Identifier *name, Macro *macro);
 
 // Reads the name that a directive is about. Returns NULL after an error.
 Identifier *macro_read_name(Preprocessor *pp, const char *directive);

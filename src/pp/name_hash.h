@@ -24,14 +24,15 @@ static inline uint32_t *bucket_for(const IdentifierTable *table, uint64_t hash) 
   return &table->buckets[hash >> table->hash_shift];
 }
 
-// May read up to sixteen bytes past the name.
-Identifier *identifier_intern_padded(IdentifierTable *table, Text name);
+// Both return the name's index, and may read up to sixteen bytes past the name.
+uint32_t identifier_intern_padded(IdentifierTable *table, Text name);
 
 // The name is under sixteen bytes long and has no NUL in it.
-static inline Identifier *identifier_intern_short(IdentifierTable *table, Text name) {
+static inline uint32_t identifier_intern_short(IdentifierTable *table, Text name) {
   Words2 chunk = load_partial_chunk(name.bytes, name.length);
-  Identifier *first = table->all.items[*bucket_for(table, hash_chunk(0, chunk))];
-  if (LIKELY(load64(first->name) == chunk[0] && load64(first->name + 8) == chunk[1])) return first;
+  uint32_t index = *bucket_for(table, hash_chunk(0, chunk));
+  const char *first = table->all.items[index]->name;
+  if (LIKELY(load64(first) == chunk[0] && load64(first + 8) == chunk[1])) return index;
   return identifier_intern_padded(table, name);
 }
 

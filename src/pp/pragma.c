@@ -101,9 +101,9 @@ static void save_or_restore_macro(Preprocessor *pp, TokenSpan operands, SourceLo
   for (uint32_t i = pp->saved_macros.count; i--;) {
     SavedMacro *saved = &pp->saved_macros.items[i];
     if (saved->name != name) continue;
-    macro_bind(name, NULL);
+    macro_bind(pp, name, NULL);
     macro_announce(pp, name, loc);
-    macro_bind(name, saved->macro);
+    macro_bind(pp, name, saved->macro);
     if (name->macro && name->macro != &pp->builtin_macro) macro_announce(pp, name, loc);
     memmove(saved, saved + 1, (--pp->saved_macros.count - i) * sizeof *saved);
     return;
@@ -119,8 +119,8 @@ static void poison(Preprocessor *pp, TokenSpan names) {
     Identifier *name = pp_name(pp, *token);
     if (name->macro)
       diag_warning(pp->diag, token->loc, "poisoning existing macro \"%s\"", name->name);
-    macro_bind(name, NULL);
-    name->flags |= NAME_IS_POISONED;
+    macro_bind(pp, name, NULL);
+    *name_flags(pp, name->token) |= NAME_IS_POISONED;
     pp->has_poison = true;
   }
 }

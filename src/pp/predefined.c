@@ -342,7 +342,7 @@ void predefined_change_features(Preprocessor *pp, Features features) {
     if (!*infos[bit].macro) continue;
     Identifier *name = identifier_intern(&pp->identifiers, text_of(infos[bit].macro));
     Macro *macro = arena_copy(&pp->arena, &pp->macro_for_one, sizeof *macro);
-    macro_bind(name, features >> bit & 1 ? macro : NULL);
+    macro_bind(pp, name, features >> bit & 1 ? macro : NULL);
   }
   pp->features = features;
 }

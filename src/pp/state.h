@@ -24,7 +24,7 @@ enum {
 
 // ---- Names
 
-// Identifier.flags
+// IdentifierTable.flags
 enum {
   NAME_IS_ACTIVE = 1, // a macro, or a word that the expander must see
   NAME_IS_POISONED = 2,
@@ -343,17 +343,14 @@ static inline Role pp_role(const Preprocessor *pp, Token token) {
   return token_is_word(token) ? pp_name(pp, token)->role : ROLE_NONE;
 }
 
-// The flags of a name, painted or not, and zero for any other token. Names and punctuators
-// alternate at random, so this is done without a branch.
-static inline unsigned name_flags(const Preprocessor *pp, uint64_t token) {
-  uint8_t kind = (uint8_t)(token >> KIND_SHIFT);
-  uint64_t is_name = kind >= TOKEN_PAINTED;
-  return pp->identifiers.pages[kind][token >> VALUE_SHIFT & -is_name]->flags;
+// Those of a name, painted or not. Any other token gets the empty name's, which stay zero.
+static inline uint8_t *name_flags(const Preprocessor *pp, Token token) {
+  return &pp->identifiers.flags[identifier_index(&pp->identifiers, token)];
 }
 
 // Keeps a name from ever being expanded.
 static inline void pp_paint(const Preprocessor *pp, Token *token) {
-  pp_name(pp, *token)->flags |= NAME_WAS_PAINTED;
+  *name_flags(pp, *token) |= NAME_WAS_PAINTED;
   token->kind = TOKEN_PAINTED + (token->kind - token_kind(*token));
 }
 

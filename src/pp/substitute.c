@@ -21,7 +21,7 @@ static inline bool append_unless_active(const Preprocessor *pp, TokenSpan span, 
   VECTOR_RESERVE(out, out->count + count);
   Token *to = out->items + out->count;
   for (size_t i = 0; i < count; i++) {
-    if (name_flags(pp, load64(span.first + i)) & NAME_IS_ACTIVE) return true;
+    if (*name_flags(pp, span.first[i]) & NAME_IS_ACTIVE) return true;
     to[i] = span.first[i];
   }
   out->count += (uint32_t)count;
