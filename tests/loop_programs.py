@@ -62,7 +62,9 @@ class Kernel:
         kind = self.chance.random()
         if kind < 0.75:
             return self.element(self.chance.choice("abbcc"))
-        return self.chance.choice(["k", "(int)i", str(self.chance.choice(CONSTANTS))])
+        # gcc 12 wrongly turns `0.0 - n` into a negation, which gives -0.0.
+        number = self.chance.choice(CONSTANTS[self.is_float:])
+        return self.chance.choice(["k", "(int)i", str(number)])
 
     def floating(self, depth):
         if not depth:

@@ -66,6 +66,10 @@ class Shapes(support.TestCase):
                                  "{ return x >> (64 - at) & ((1UL << n) - 1); }", "-O2", "-mbmi2")
         self.assertEqual([line.split()[0] for line in code], ["negl", "shrx", "bzhi", "ret"])
 
+    def test_a_count_that_is_only_tested_changes_in_memory(self):
+        code = self.instructions("void g(void); void f(int *n) { if (!--*n) g(); }", "-O2")
+        self.assertEqual(code[0], "addl $-1, (%rdi)")
+
     def test_an_update_is_one_instruction(self):
         self.assertIn("addl $5, a(%rip)", self.instructions("int a; void f(void) { a += 5; }"))
 

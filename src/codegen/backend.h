@@ -91,6 +91,8 @@ McBlockId final_target(const McFunction *function, McBlockId id);
 // Lets blocks share the instructions that they end with. All of them run inside the frame.
 void merge_tails(McFunction *function);
 
+void lift_edge_moves(McFunction *function, const McFlow *flow);
+
 // Branches past blocks that only jump, and gives the edges that kept moves a good place.
 void thread_edges(McFunction *function);
 

@@ -19,6 +19,7 @@ static void allocate_and_improve(McFunction *code, const Backend *backend) {
   allocate_globally(code, flow);
   check_allocation(record);
   backend->polish(code, &flow);
+  if (options->level >= LEVEL_OS) lift_edge_moves(code, &flow);
   bool favours_size = ir_favours_size(code->source);
   if (!favours_size) sink_saving_copies(code, &flow);
   locate_variables(code, &flow);

@@ -98,6 +98,7 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(unroll_short_loops, "unroll-short")                                                            \
   X(vectorise_loops, "vectorise")                                                                  \
   X(unroll_loops, "unroll")                                                                        \
+  X(unroll_loops_in_part, "unroll-part")                                                           \
   X(widen_counters, "widen")                                                                       \
   X(reduce_strength, "strength")                                                                   \
   X(replace_exit_tests, "exit-tests")                                                              \

@@ -97,6 +97,7 @@ static const Step late_steps[] = {
   FROM(O2, reduce_strength),
   TIDY(OS),
   FROM(O2, replace_exit_tests),
+  FROM(O2, unroll_loops_in_part),
   FROM(O2, unfold_state_machines),
   TIDY(O2),
   FROM(OS, merge_stores),
@@ -206,6 +207,7 @@ static bool is_turned_off(const CodeOptions *options, PassId id) {
     return options->avoids_vectors;
   case PASS_unroll_short_loops:
   case PASS_unroll_loops:
+  case PASS_unroll_loops_in_part:
     return options->avoids_unrolling;
   default:
     return false;

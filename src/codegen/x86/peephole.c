@@ -142,9 +142,42 @@ static bool is_self_test(const McInst *inst) {
          inst->operands[1].kind == MC_REGISTER && inst->operands[0].reg == inst->operands[1].reg;
 }
 
+static bool is_store(const McInst *inst) {
+  return inst && inst->opcode == X86_MOV && inst->operands[0].kind == MC_MEMORY;
+}
+
+// `mov r, m; add r, 1; mov m, r; test r, r`, where only the flags are wanted, is `add m, 1`.
+static bool update_in_memory(const Walk *walk, const McInst *test) {
+  McRegister reg = test->operands[0].reg;
+  McInst *store = test->previous;
+  if (walk->flags != FLAGS_ZERO_OR_SIGN || !is_dead(walk, reg) || !is_store(store)) return false;
+  McInst *step = store->previous;
+  McOperand place = store->operands[0];
+  if (!sets_register(step, reg) || step->opcode != X86_ADD || step->prefixes ||
+      step->operands[1].kind != MC_IMMEDIATE || !fits_int8(step->immediate.addend) ||
+      !sets_register(step->previous, reg) || place.size != test->operands[0].size ||
+      step->operands[0].size < place.size || place.reg == reg ||
+      (store->scale && store->index == reg) || store->operands[1].kind != MC_REGISTER ||
+      store->operands[1].reg != reg)
+    return false;
+  McInst *load = step->previous;
+  if (load->opcode != X86_MOV && load->opcode != X86_MOVZX) return false;
+  McInst wanted = *store;
+  wanted.opcode = load->opcode;
+  wanted.operands = (McOperand[]){load->operands[0], place};
+  if (!mc_insts_match(load, &wanted)) return false;
+  store->opcode = X86_ADD;
+  store->operands[1] = step->operands[1];
+  store->immediate = step->immediate;
+  mc_remove(walk->block, load);
+  mc_remove(walk->block, step);
+  return true;
+}
+
 // Logic sets every flag as a test of its result would; arithmetic only zero and sign.
 static bool repeats_flags(const Walk *walk, const McInst *test) {
   const McInst *previous = test->previous;
+  if (is_store(previous)) previous = previous->previous;
   if (!sets_register(previous, test->operands[0].reg) ||
       previous->operands[0].size != test->operands[0].size)
     return false;
@@ -206,7 +239,7 @@ static bool improve(const Walk *walk, McInst *inst) {
   absorb_previous_copy(walk, inst);
   if (inst->traits & MC_COPY)
     return inst->operands[0].reg != inst->operands[1].reg && !absorb_into_previous(walk, inst);
-  if (is_self_test(inst)) return !repeats_flags(walk, inst);
+  if (is_self_test(inst)) return !update_in_memory(walk, inst) && !repeats_flags(walk, inst);
   if (repeats_carry(inst) || clear_before_setting(walk, inst)) return false;
   if (walk->flags == FLAGS_DEAD) clear_by_xor(inst);
   if (ir_favours_size(walk->function->source)) x86_shorten(walk, inst);
