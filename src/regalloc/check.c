@@ -209,7 +209,9 @@ void check_allocation(const AllocationRecord *record) {
     run.is_final = is_settled;
     is_settled = true;
     for (uint32_t node = 0; node < flow->count; node++) {
-      if (!is_stale[node] && !run.is_final) continue;
+      // A jump table that covers every value leaves its default with no way in.
+      bool is_reached = !node || on_entry[node].items;
+      if (!is_stale[node] && !(run.is_final && is_reached)) continue;
       is_stale[node] = false;
       run.facts.count = 0;
       for (uint32_t i = 0; i < on_entry[node].count; i++)

@@ -53,6 +53,17 @@ APART int either(int a, int b) {
   return result.a * result.b + result.c;
 }
 
+// Nothing reaches the default, which still asks for the GOT's address.
+APART int covered(unsigned a) {
+  switch (a & 3) {
+  case 0: return digits(1, 2, 3);
+  case 1: return kept(1, 2, 3) + 1;
+  case 2: return not_popping(1, 2) + 2;
+  case 3: return rotated(1, 2, 3) + 3;
+  default: exit(1);
+  }
+}
+
 // Each of these values must be in one of the four registers that have a byte.
 APART void bytes(unsigned char *to, int a, int b, int c, int count) {
   for (int d = 0, e = 1; count--; a += b, b += c, c += d, d += e, e += a) {
@@ -81,6 +92,7 @@ int main(void) {
   CHECK_EQUAL(in_registers(1, 2, 3, 4), 14);
   CHECK_EQUAL(crowded(1, 2, 3, 4), 38);
   CHECK_EQUAL(either(1, 1) + either(0, 1), 31);
+  CHECK_EQUAL(covered(6), 3);
   unsigned char sums[6] = {0};
   bytes(sums, 1, 2, 3, 3);
   CHECK_EQUAL(sums[0] + sums[1] + sums[2] + sums[3] + sums[4] + sums[5], 50);
