@@ -307,9 +307,13 @@ __MM_FUNCTION void _mm256_storeu2_m128i(void *__high, void *__low, __m256i __a) 
   *(__m128i_u *)__high = _mm256_extractf128_si256(__a, 1);
 }
 
+#define __MM_LOW_REGISTERS "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7"
+#ifdef __x86_64__
 #define __MM_EVERY_REGISTER                                                                        \
-  "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",         \
-      "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
+  __MM_LOW_REGISTERS, "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"
+#else
+#define __MM_EVERY_REGISTER __MM_LOW_REGISTERS
+#endif
 
 __MM_FUNCTION void _mm256_zeroupper(void) {
   __asm__ __volatile__("vzeroupper" : : : __MM_EVERY_REGISTER);

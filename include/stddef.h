@@ -10,7 +10,10 @@
 #if __STDC_VERSION__ >= 201112L
 typedef struct {
   long long __integer __attribute__((__aligned__(8)));
-  long double __real_number __attribute__((__aligned__(16)));
+  long double __real_number __attribute__((__aligned__(__alignof__(long double))));
+#ifdef __i386__
+  __float128 __quad;
+#endif
 } max_align_t;
 #endif
 #if __STDC_VERSION__ > 201710L

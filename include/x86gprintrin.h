@@ -108,19 +108,25 @@ __MM_FUNCTION unsigned long long __rdtscp(unsigned *__processor) {
 #define _fxrstor(area) __MM_STATE("fxrstor", area, 0)
 #define _fxrstor64(area) __MM_STATE("fxrstor64", area, 0)
 
-/* Pushing must not overwrite the red zone. */
+/* Pushing must not overwrite the red zone, which i386 does not have. */
+#ifdef __x86_64__
 #define __MM_BELOW_RED_ZONE(template)                                                              \
   "lea {-128(%%rsp), %%rsp|rsp, [rsp-128]}\n\t" template "\n\tlea {128(%%rsp), %%rsp|rsp, "        \
                                                          "[rsp+128]}"
+typedef unsigned long long __mm_flags;
+#else
+#define __MM_BELOW_RED_ZONE(template) template
+typedef unsigned __mm_flags;
+#endif
 
-__MM_FUNCTION unsigned long long __readeflags(void) {
-  unsigned long long __r;
-  __asm__ __volatile__(__MM_BELOW_RED_ZONE("pushfq\n\tpop %0") : "=r"(__r));
+__MM_FUNCTION __mm_flags __readeflags(void) {
+  __mm_flags __r;
+  __asm__ __volatile__(__MM_BELOW_RED_ZONE("pushf\n\tpop %0") : "=r"(__r));
   return __r;
 }
 
-__MM_FUNCTION void __writeeflags(unsigned long long __a) {
-  __asm__ __volatile__(__MM_BELOW_RED_ZONE("push %0\n\tpopfq") : : "r"(__a) : "memory");
+__MM_FUNCTION void __writeeflags(__mm_flags __a) {
+  __asm__ __volatile__(__MM_BELOW_RED_ZONE("push %0\n\tpopf") : : "r"(__a) : "memory");
 }
 
 __MM_FUNCTION void __pause(void) { __asm__ __volatile__("pause" : : : "memory"); }

@@ -72,7 +72,9 @@ class Generator:
         real = self.random.choice(REALS)
         inner = self.vector() if self.chance(0.3) else Type(real, [("@", real, None)])
         names = [f"m{i}" for i in range(self.random.randint(1, 5))]
-        extra = self.random.choice(["", "", "", "int : 0;", "struct {} none;", "float none[0];"])
+        # gcc and clang differ on an empty array after a lone vector.
+        extra = self.random.choice(["", "", "", "int : 0;", "struct {} none;",
+                                    "float none[0];" * (len(names) > 1)])
         return self.define(f"struct {{ {inner.name} {', '.join(names)}; {extra} }}",
                            [leaf for name in names for leaf in inner.within(f".{name}")])
 

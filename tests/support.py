@@ -77,6 +77,15 @@ def add_cases(case_class, check, cases):
                 lambda self, value=value: check(self, value))
 
 
+def add_target_cases(case_class, check, targets=TARGETS):
+    """For each target, adds a test that calls check(self) with that as self.target."""
+    def run(self, target):
+        self.target = target
+        check(self)
+    name = check.__name__.removeprefix("check_")
+    add_cases(case_class, run, {f"{name}_{target.name}": target for target in targets})
+
+
 def files_in(folder, pattern="*.c"):
     """The matching files of a folder of tests/, by their names without the suffix."""
     return {path.stem: path for path in sorted((TESTS / folder).glob(pattern))}

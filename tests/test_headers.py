@@ -4,8 +4,8 @@ import re
 
 import support
 
-LIMIT_HEADERS = ["float.h", "limits.h", "stdint.h", "stdatomic.h", "cpuid.h", "xmmintrin.h",
-                 "immintrin.h"]
+LIMIT_HEADERS = ["float.h", "limits.h", "stdint.h", "stdatomic.h"]
+X86_HEADERS = ["cpuid.h", "xmmintrin.h", "immintrin.h"]
 CONSTANT = re.compile(r"(?m)^#define ([A-Z]\w+|bit_\w+|_(?:MM|CMP|SIDD)_\w+) \S")
 
 # Decimal and 16-bit floating types, AVX-512, and macros that are not numbers.
@@ -30,16 +30,17 @@ def includes(names):
 
 
 class Headers(support.TestCase):
-    def check_constants(self, flags):
+    def check_constants(self, case):
         """Every constant that gcc's headers define has the same type and value in ours."""
-        head = includes(LIMIT_HEADERS)
-        macros = self.command("gcc", *flags, "-dM", "-E", "-", input=head).stdout
+        self.target, flags = case
+        head = includes(LIMIT_HEADERS + X86_HEADERS * (self.target != support.AARCH64))
+        macros = self.gcc(*flags, "-dM", "-E", "-", input=head).stdout
         names = sorted(name for name in CONSTANT.findall(macros) if not NOT_COMPARED.search(name))
         self.assertIn("INT_MAX", names)
         shows = "".join(f"SHOW({name})\n" for name in names)
         source = f"{head}{PRINTER}int main(void) {{\n{shows}return 0;\n}}\n"
-        self.command("gcc", *flags, self.write("oracle.c", source), "-o", "oracle")
-        expected = set(self.command("./oracle").stdout.splitlines())
+        self.gcc(*flags, self.write("oracle.c", source), "-o", "oracle")
+        expected = set(self.run_program("./oracle").stdout.splitlines())
         self.assertEqual(set(self.output_of(source, *flags).splitlines()), expected)
 
     def test_each_stands_alone(self):
@@ -95,4 +96,6 @@ class Headers(support.TestCase):
             """, "-std=c2x"), "7 1 -56 1")
 
 
-support.add_cases(Headers, Headers.check_constants, MODES)
+support.add_cases(Headers, Headers.check_constants, {
+    **{name: (support.X86_64, flags) for name, flags in MODES.items()},
+    **{target.name: (target, MODES["c2x"]) for target in (support.I386, support.AARCH64)}})

@@ -37,11 +37,11 @@ class Runtime(support.TestCase):
         self.cc(*words, "-lm", "-o", "ours")
         return set(self.run_program("./ours").stdout.splitlines())
 
-    def test_helpers_serve_gcc_objects(self):
+    def check_helpers_serve_gcc_objects(self):
         expected = self.oracle_output(DATA / "helpers.c", "-DWITH_BINARY16")
         self.assertEqual(self.our_output("gcc.o"), expected)
 
-    def test_helpers_serve_our_objects(self):
+    def check_helpers_serve_our_objects(self):
         expected = self.oracle_output(DATA / "helpers.c")
         for level in support.LEVELS:
             self.assertEqual(self.our_output(DATA / "helpers.c", level), expected, level)
@@ -50,6 +50,10 @@ class Runtime(support.TestCase):
         expected = self.oracle_output(DATA / "cpu_report.c")
         self.assertEqual(self.our_output("gcc.o"), expected)
         self.assertEqual(self.our_output(DATA / "cpu_report.c"), expected)
+
+    def check_atomics_serve_gcc_objects(self):
+        self.gcc("-O2", "-c", support.TESTS / "programs" / "atomic_operations.c", "-o", "gcc.o")
+        self.our_output("gcc.o", "-static")
 
     def test_trapping_arithmetic_aborts(self):
         self.write("main.c", "int main(int count, char **) { return count + 0x7fffffff; }")
@@ -77,11 +81,11 @@ class Runtime(support.TestCase):
 
 
 class Unwinder(support.TestCase):
-    def test_threads_end_through_our_frames(self):
+    def check_threads_end_through_our_frames(self):
         for level in support.LEVELS:
             for linking in "-static", "-pie":
                 self.cc(DATA / "cleanups.c", level, linking, "-pthread", "-o", "main")
-                self.command("./main")
+                self.run_program("./main")
 
     def test_every_instruction_unwinds(self):
         self.command("gcc", "-O2", "-c", DATA / "stepping.c")
@@ -95,11 +99,12 @@ class Unwinder(support.TestCase):
         self.cc(DATA / "expressions.c", "-o", "main")
         self.command("./main")
 
-    def test_landing_pads_run(self):
-        self.command("gcc", "-O2", "-fexceptions", "-c", DATA / "cleanups.c")
+    def check_landing_pads_run(self):
+        signing = ["-mbranch-protection=standard"] * (self.target == support.AARCH64)
+        self.gcc("-O2", "-fexceptions", *signing, "-c", DATA / "cleanups.c")
         for linking in "-static", "-pie":
             self.cc("cleanups.o", linking, "-pthread", "-o", "main")
-            self.command("./main")
+            self.run_program("./main")
 
     def test_exceptions_are_caught(self):
         if not shutil.which("g++"):
@@ -108,3 +113,10 @@ class Unwinder(support.TestCase):
         library = self.command("g++", "-print-file-name=libstdc++.a").stdout.strip()
         self.cc("throwing.o", library, "-static", "-o", "main")
         self.assertEqual(self.command("./main").stdout, "0 1 2 caught 42\n")
+
+
+for check in (Runtime.check_helpers_serve_gcc_objects, Runtime.check_helpers_serve_our_objects,
+              Runtime.check_atomics_serve_gcc_objects):
+    support.add_target_cases(Runtime, check)
+for check in Unwinder.check_threads_end_through_our_frames, Unwinder.check_landing_pads_run:
+    support.add_target_cases(Unwinder, check)

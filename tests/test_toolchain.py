@@ -9,19 +9,22 @@ import support
 
 WORKLOADS = support.ROOT / "bench" / "workloads"
 CHECKSUMS = dict(line.split() for line in (WORKLOADS / "checksums").read_text().splitlines())
+QUICK_WORKLOADS = ("png",)  # enough for the other targets, since qemu is slow
 SHOP = support.ROOT / "examples" / "shop.c"
 COST = support.ROOT / "examples" / "cost.c"
 
 
 class Workloads(support.TestCase):
     def check(self, case):
-        name, level = case
-        self.cc(level, WORKLOADS / f"{name}.c", "-lm")
-        self.assertEqual(self.command("./a.out").stdout.strip(), CHECKSUMS[name])
+        self.target, name, level = case
+        self.cc(level, WORKLOADS / f"{name}.c", "-ffp-contract=off", "-lm")
+        self.assertEqual(self.run_program("./a.out").stdout.strip(), CHECKSUMS[name])
 
 
 support.add_cases(Workloads, Workloads.check, {
-    name + level: (name, level) for name in CHECKSUMS for level in support.LEVELS})
+    f"{name}{level}_{target.name}": (target, name, level)
+    for name in CHECKSUMS for level in support.LEVELS for target in support.TARGETS
+    if target == support.X86_64 or (name in QUICK_WORKLOADS and level != "-O0")})
 
 
 class Kinds(support.TestCase):

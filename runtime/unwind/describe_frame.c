@@ -199,38 +199,15 @@ static void apply_rule(Frame *frame, size_t number, Rule rule, uintptr_t cfa) {
   frame->caller.in_memory |= (uintptr_t)is_address << number;
 }
 
-#ifdef __aarch64__
-
-// `xpaclri` takes a signature off x30, and does nothing on a processor that makes none.
+// AArch64's `xpaclri` takes a signature off x30, and does nothing on a processor that makes none.
 static uintptr_t without_signature(uintptr_t address) {
+#ifdef __aarch64__
   register uintptr_t link __asm__("x30") = address;
   __asm__("hint 7" : "+r"(link));
-  return link;
-}
-
-// A signal handler returns to two instructions of the kernel's that no table describes. Above the
-// stack pointer lie a siginfo_t and a ucontext_t, whose first extra record has the vector
-// registers.
-static bool describe_signal_return(Frame *frame) {
-  enum { SAVED_X0 = 128 + 176 + 8, SAVED_V8 = 128 + 176 + 288 + 16 + 8 * 16, VECTOR_SIZE = 16 };
-  const uintptr_t sigreturn_code = 0xd4000001d2801168; // mov x8, 139; svc 0
-  uintptr_t ip = get_register(&frame->registers, REGISTER_IP);
-  if (!ip || word_at(ip) != sigreturn_code) return false;
-  uintptr_t sp = get_register(&frame->registers, REGISTER_SP);
-  for (size_t i = 0; i <= REGISTER_IP; i++)
-    set_register(&frame->caller, i, word_at(sp + SAVED_X0 + i * sizeof(Word)));
-  for (size_t i = 0; i < KEPT_VECTORS; i++)
-    set_register(&frame->caller, REGISTER_IP + 1 + i, word_at(sp + SAVED_V8 + i * VECTOR_SIZE));
-  frame->function.is_signal_trampoline = true;
-  return true;
-}
-
-#else
-
-static uintptr_t without_signature(uintptr_t address) { return address; }
-static bool describe_signal_return(Frame *frame __attribute__((unused))) { return false; }
-
+  address = link;
 #endif
+  return address;
+}
 
 static void find_caller(Frame *frame, const Rules *rules) {
   const Registers *callee = &frame->registers;
@@ -251,7 +228,8 @@ bool __vitro_describe_frame(Frame *frame) {
   // A return address may already be in the next function; the byte before it is in the call.
   uintptr_t target = get_register(&frame->registers, REGISTER_IP) - !frame->was_interrupted;
   const FunctionEntry *function = &frame->function;
-  if (!__vitro_find_function(target, &frame->function)) return describe_signal_return(frame);
+  if (!__vitro_find_function(target, &frame->function))
+    return __vitro_describe_signal_return(frame);
   frame->pushed_arguments = 0;
   Machine machine = {.frame = frame,
                      .next = function->shared_program,

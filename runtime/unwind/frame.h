@@ -83,6 +83,9 @@ INTERNAL bool __vitro_find_function(uintptr_t address, FunctionEntry *function);
 // Returns false past the end of the stack.
 INTERNAL bool __vitro_describe_frame(Frame *frame);
 
+// The same, for code that no table describes.
+INTERNAL bool __vitro_describe_signal_return(Frame *frame);
+
 // Runs a DWARF expression, which starts with its length. `initial` is on its stack at the start.
 INTERNAL uintptr_t __vitro_evaluate(Cursor expression, const Registers *registers,
                                     uintptr_t initial);

@@ -195,6 +195,12 @@ static void check_end_of_definition(Parser *parser, Specifiers *specifiers, Type
   *words = (TypeWords){0};
 }
 
+static const Type *available_type(Parser *parser, TypeKind kind, SourceLoc loc) {
+  if (LIKELY(kind != TYPE_INT128 || parser->target->has_int128)) return basic_type(parser, kind);
+  report_error(parser, loc, "'__int128' is not supported on this target");
+  return basic_type(parser, TYPE_INT);
+}
+
 static void parse_keyword_specifier(Parser *parser, Specifiers *specifiers, TypeWords *words) {
   // By keyword, from KEYWORD_VOID.
   static const TypeKind bases[] = {TYPE_VOID,     TYPE_BOOL,    TYPE_CHAR,     TYPE_INT,
@@ -225,9 +231,8 @@ static void parse_keyword_specifier(Parser *parser, Specifiers *specifiers, Type
       words->qualifiers |= keyword_qualifier(keyword.kind);
     break;
   case KEYWORD_VOID ... KEYWORD_FLOAT128:
-    if (UNLIKELY(keyword.kind == KEYWORD_INT128 && !parser->target->has_int128))
-      report_error(parser, loc, "'__int128' is not supported on this target");
-    set_base(parser, words, basic_type(parser, bases[keyword.kind - KEYWORD_VOID]), false, loc);
+    set_base(parser, words, available_type(parser, bases[keyword.kind - KEYWORD_VOID], loc), false,
+             loc);
     break;
   case KEYWORD_SHORT:
     set_modifier(parser, &words->is_short, keyword);

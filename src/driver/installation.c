@@ -78,24 +78,24 @@ static void add_folders(Options *options, StringVector *folders, const char *roo
 static bool is_in_use(Options *options, const SystemLayout *layout) {
   StringVector folders = {0};
   add_folders(options, &folders, options->sysroot, layout->libraries);
+  const char *path = arena_format(&options->arena, "%s/crti.o", folders.items[0]);
+  bool names_target = layout->libraries[strcspn(layout->libraries, "% ")] == '%';
+  if (names_target) return access(path, F_OK) == 0;
   FileContents start;
-  if (!file_read(arena_format(&options->arena, "%s/crti.o", folders.items[0]), &start))
-    return false;
+  if (!file_read(path, &start)) return false;
   bool fits = elf_machine(start.text) == platforms[options->code.target->architecture].machine;
   file_release(&start);
   return fits;
 }
 
-// The first layout covers any system's own library, so the usual compile needs no search. It also
-// serves for a root that has only headers.
+// The first layout also serves for a system that has only headers.
 static const SystemLayout *find_layout(Options *options) {
   if (options->wants_musl && is_in_use(options, &musl_layout)) return &musl_layout;
-  bool has_root = *options->sysroot || options->header_sysroot;
-  if (!has_root && options->code.target == target_host() && !options->wants_musl) return layouts;
   for (size_t i = 0; i < COUNT_OF(layouts); i++) {
     if (is_in_use(options, &layouts[i])) return &layouts[i];
   }
-  return has_root ? layouts : NULL;
+  bool has_root = *options->sysroot || options->header_sysroot;
+  return has_root || options->code.target == target_host() ? layouts : NULL;
 }
 
 // Only musl has this header.

@@ -41,7 +41,7 @@ void abi_add_vector_leaf(AbiType *type, unsigned offset, MachineType lane, unsig
   type->needs_memory |= offset % size != 0;
   if (mt_is_float(lane) ? is_lone_lane || lane > MT_F64 : lane == MT_I128 && !is_lone_lane)
     type->needs_memory = true;
-  else if (size < WORD_BYTES)
+  if (size < WORD_BYTES)
     type->integer_bytes |= byte_mask(offset, size);
   else
     add_floating_bytes(type, offset, size);

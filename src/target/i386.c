@@ -12,9 +12,15 @@ static AbiCut cut_scalar(const AbiType *type) {
   return abi_whole(type->scalar, type->size);
 }
 
+// For a vector that no register holds: whether gcc takes it for a block of bytes.
+static bool is_just_bytes(const AbiType *vector) {
+  return vector->size > XMM_SIZE || vector->needs_memory;
+}
+
 static bool is_integer_like(const AbiType *type) {
   if (type->scalar) return mt_is_integer(type->scalar);
-  return !type->is_complex && !type->is_vector && !type->wraps_non_integer;
+  if (type->is_vector) return is_just_bytes(type);
+  return !type->is_complex && !type->wraps_non_integer;
 }
 
 // An integer or a record uses up its number of registers even if it then goes on the stack.
@@ -60,7 +66,7 @@ static AbiPassing add_parameter(AbiSignature *signature, const AbiType *type, Fe
 // With no MMX registers, a vector of eight bytes goes as it does with gcc's -mno-mmx.
 static bool is_returned_in_memory(const AbiType *type) {
   if (type->scalar) return type->scalar == MT_F128;
-  if (type->is_vector) return type->size >= MMX_SIZE;
+  if (type->is_vector) return type->size >= MMX_SIZE || is_just_bytes(type);
   return !type->is_complex || type->size > 2 * I386_WORD_SIZE;
 }
 

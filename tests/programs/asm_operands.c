@@ -1,4 +1,5 @@
 // Each kind of operand of an extended asm.
+// targets: x86_64
 #include "check.h"
 
 typedef int Ints __attribute__((vector_size(16)));

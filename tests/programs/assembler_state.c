@@ -1,5 +1,6 @@
 // The assembler's state lasts from one asm statement to the next, and the compiler shares its
 // symbols, sections and unwind records.
+// targets: x86_64 i386
 #include "check.h"
 
 __asm__(".macro add_twice amount, to\n"

@@ -26,7 +26,7 @@ DEFINE_COUNTER(twelve_bytes, int, 3)
 DEFINE_COUNTER(sixteen_bytes, long, 2)
 DEFINE_COUNTER(eighty_bytes, long, 10)
 
-static _Atomic unsigned __int128 wide;
+static _Atomic UnsignedWidest wide;
 
 static void *race(void *unused) {
   for (int i = 0; i < ROUNDS; i++) {
@@ -49,7 +49,7 @@ int main(void) {
   CHECK_EQUAL(atomic_exchange(&eighty_bytes, (eighty_bytes_value){{7}}).copies[9],
               THREADS * ROUNDS);
   CHECK_EQUAL(atomic_load(&eighty_bytes).copies[0], 7);
-  CHECK(atomic_exchange(&wide, 12) == (unsigned __int128)~0UL * THREADS * ROUNDS);
+  CHECK(atomic_exchange(&wide, 12) == (UnsignedWidest)~0UL * THREADS * ROUNDS);
   CHECK_EQUAL(atomic_fetch_xor(&wide, 6), 12);
   CHECK_EQUAL(wide |= 1, 11);
   CHECK(!atomic_is_lock_free(&eighty_bytes));

@@ -13,7 +13,7 @@ struct large {
 
 static _Atomic int counter;
 static _Atomic double total;
-static _Atomic __int128 wide;
+static _Atomic Widest wide;
 static unsigned char toggled;
 enum { THREADS = 3, TURNS = 5001 };
 
@@ -21,7 +21,7 @@ static void *work(void *unused) {
   for (int i = 0; i < TURNS; i++) {
     counter++;
     total += 0.5;
-    wide += (__int128)1 << 63;
+    wide += (Widest)1 << (WORD_BITS - 1);
     __atomic_fetch_xor(&toggled, 0x81, __ATOMIC_RELAXED);
   }
   return unused;
@@ -33,7 +33,7 @@ static void between_threads(void) {
   for (int i = 0; i < THREADS; i++) pthread_join(threads[i], 0);
   CHECK_EQUAL(counter, THREADS * TURNS);
   CHECK_EQUAL(total * 2, THREADS * TURNS);
-  CHECK_EQUAL(wide >> 63, THREADS * TURNS);
+  CHECK_EQUAL(wide >> (WORD_BITS - 1), THREADS * TURNS);
   CHECK_EQUAL(toggled, 0x81);
 }
 

@@ -4,7 +4,7 @@
 #include "check.h"
 
 typedef int Byte __attribute__((mode(QI)));
-typedef unsigned Huge __attribute__((mode(TI)));
+typedef unsigned Huge __attribute__((mode(DI)));
 typedef long Loose __attribute__((aligned(1)));
 typedef float Quad __attribute__((vector_size(16)));
 typedef float Octet __attribute__((vector_size(32)));
@@ -32,12 +32,12 @@ struct Natural {
 
 static void types(void) {
   CHECK_EQUAL(sizeof(Byte), 1);
-  CHECK((Huge)-1 > 0 && sizeof(Huge) == 16);
+  CHECK((Huge)-1 > 0 && sizeof(Huge) == 8);
   CHECK_EQUAL(_Alignof(Quad), 16);
-  CHECK(_Alignof(Octet) == 16 && __alignof__(Octet) == 32);
+  CHECK(_Alignof(Octet) == 16 && __alignof__(Octet) == (__LDBL_MANT_DIG__ == 64 ? 32 : 16));
   CHECK_EQUAL(offsetof(struct Packed, l), 6);
   CHECK_EQUAL(__alignof__(((struct Packed *)0)->i), 1);
-  CHECK_EQUAL(sizeof(struct Limited), 10);
+  CHECK_EQUAL(sizeof(struct Limited), 2 + sizeof(long));
   CHECK_EQUAL(offsetof(struct Natural, loose), 1);
   CHECK_EQUAL(sizeof(struct Natural), 64);
   CHECK_EQUAL(_Alignof(_Atomic struct { char bytes[8]; }), 8);
@@ -98,10 +98,13 @@ int main(void) {
   CHECK_EQUAL(first_byte(NULL), -1);
   CHECK(!grows(__INT_MAX__));
   __builtin_unwind_init();
+  CHECK(__builtin_thread_pointer());
+#ifndef __aarch64__
   CHECK(*(void **)__builtin_thread_pointer() == __builtin_thread_pointer());
   __builtin_ia32_lfence();
   CHECK(__builtin_ia32_rdtsc() > 0);
   __builtin_cpu_init();
   CHECK(__builtin_cpu_supports("sse2"));
+#endif
   return 0;
 }

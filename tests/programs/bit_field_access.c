@@ -4,8 +4,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-typedef unsigned __int128 u128;
-
 struct mixed {
   char before;
   int small : 3;
@@ -19,7 +17,7 @@ struct mixed {
 struct __attribute__((packed)) straddling {
   unsigned lead : 7;
   long long word : 64;
-  __int128 huge : 127;
+  Widest huge : 2 * WORD_BITS - 1;
   unsigned tail : 2;
 };
 
@@ -46,13 +44,13 @@ static void values(void) {
 }
 
 static void across_words(void) {
-  __int128 big = -((__int128)0x123456789abcdef << 60) - 77;
+  Widest big = -((Widest)0x123456789abcdef << (WORD_BITS - 32)) - 77;
   struct straddling s = {0x55, -0x1122334455667788, big, 2};
   CHECK_EQUAL(s.lead, 0x55);
   CHECK_EQUAL(s.word, -0x1122334455667788);
   CHECK(s.huge == big);
   s.word = 1;
-  s.huge = (__int128)((u128)1 << 126);
+  s.huge = (Widest)((UnsignedWidest)1 << (2 * WORD_BITS - 2));
   CHECK(s.huge < 0);
   CHECK_EQUAL(s.word, 1);
   CHECK_EQUAL(s.lead, 0x55);

@@ -4,6 +4,16 @@
 #ifndef CHECK_H
 #define CHECK_H
 
+// The integers of two words.
+#ifdef __SIZEOF_INT128__
+__extension__ typedef __int128 Widest;
+__extension__ typedef unsigned __int128 UnsignedWidest;
+#else
+typedef long long Widest;
+typedef unsigned long long UnsignedWidest;
+#endif
+#define WORD_BITS (__SIZEOF_LONG__ * 8)
+
 int dprintf(int, const char *, ...);
 void exit(int);
 int strcmp(const char *, const char *);

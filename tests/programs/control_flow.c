@@ -18,11 +18,11 @@ static int classify(unsigned value) {
   }
 }
 
-static int classify_wide(__int128 value) {
+static int classify_wide(Widest value) {
   switch (value) {
   case -1:
     return 1;
-  case (__int128)1 << 64 ...((__int128)1 << 64) + 9:
+  case (Widest)1 << WORD_BITS ...((Widest)1 << WORD_BITS) + 9:
     return 2;
   case 3:
     return 3;
@@ -114,7 +114,7 @@ int main(void) {
   CHECK_EQUAL(classify(5), 3);
   CHECK_EQUAL(classify(-1), 4);
   CHECK_EQUAL(classify_wide(-1), 1);
-  CHECK_EQUAL(classify_wide(((__int128)1 << 64) + 3), 2);
+  CHECK_EQUAL(classify_wide(((Widest)1 << WORD_BITS) + 3), 2);
   CHECK_EQUAL(classify_wide(3), 3);
   CHECK_EQUAL(classify_wide(-1UL), 0);
   CHECK_EQUAL(unrolled_sum(10), 55);

@@ -91,7 +91,7 @@ T:
 
 enum Small { SMALL = 1 };
 enum Signed { NEGATIVE = -1 };
-enum Large { LARGE = 1L << 40, LITTLE = 1 };
+enum Large { LARGE = 1LL << 40, LITTLE = 1 };
 enum __attribute__((packed)) Packed { PACKED = 200 };
 
 static void enums(void) {

@@ -6,9 +6,9 @@
 
 static void literals(void) {
   HAS_TYPE(2147483647, int);
-  HAS_TYPE(2147483648, long);
+  HAS_TYPE(2147483648, __INT64_TYPE__);
   HAS_TYPE(0x80000000, unsigned);
-  HAS_TYPE(0x8000000000000000, unsigned long);
+  HAS_TYPE(0x8000000000000000, __UINT64_TYPE__);
   HAS_TYPE(1ull, unsigned long long);
   HAS_TYPE(1.0f, float);
   HAS_TYPE(1.0f64x, _Float64x);
@@ -17,7 +17,7 @@ static void literals(void) {
   HAS_TYPE('a', int);
   HAS_TYPE(u'a', unsigned short);
   HAS_TYPE(U"a", unsigned *);
-  HAS_TYPE("a" L"b", int *);
+  HAS_TYPE("a" L"b", __WCHAR_TYPE__ *);
   CHECK_EQUAL(sizeof("a" L"b"), 12);
 }
 
@@ -27,8 +27,8 @@ static void conversions(void) {
   const volatile long cvl = 0;
   HAS_TYPE(+c, int);
   HAS_TYPE(us << 1L, int);
-  HAS_TYPE(1u + 1L, long);
-  HAS_TYPE(1ul + 1LL, unsigned long long);
+  HAS_TYPE(1u + 1LL, long long);
+  HAS_TYPE((__UINT64_TYPE__)1 + 1LL, unsigned long long);
   HAS_TYPE(cvl, long);
   HAS_TYPE(c++, char);
   HAS_TYPE((0, c), char);
@@ -36,7 +36,7 @@ static void conversions(void) {
   HAS_TYPE(1.0f + 1L, float);
   HAS_TYPE(1.0f32 + 1.0f, _Float32);
   HAS_TYPE(1.0 + 1.0fi, _Complex double);
-  HAS_TYPE(&c - &c, long);
+  HAS_TYPE(&c - &c, __PTRDIFF_TYPE__);
   CHECK_EQUAL(sizeof(0, "abc"), sizeof(char *));
 }
 
@@ -57,8 +57,8 @@ static void bit_fields(void) {
   struct {
     unsigned three : 3;
     unsigned whole : 32;
-    unsigned long forty : 40;
-    long small : 5;
+    unsigned long long forty : 40;
+    long long small : 5;
   } s = {0};
   HAS_TYPE(+s.three, int);
   HAS_TYPE(+s.whole, unsigned);

@@ -1,5 +1,6 @@
 // flags: -Wall -Wextra -Wshadow -Wcast-qual -pedantic -Werror
 // The intrinsics that touch the processor's state, and the ways in which people combine the rest.
+// targets: x86_64 i386
 #include <cpuid.h>
 #include <x86intrin.h>
 

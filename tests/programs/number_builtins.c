@@ -18,19 +18,21 @@
 
 int main(void) {
   volatile int zero = 0, minus_one = -1, bits = 0x00f0;
-  volatile long wide = 1L << 40;
+  volatile long long wide = 1LL << 40;
   CHECK_EQUAL(__builtin_clz(bits), 24);
-  CHECK_EQUAL(__builtin_ctzl(wide), 40);
+  CHECK_EQUAL(__builtin_ctzll(wide), 40);
   CHECK_EQUAL(__builtin_clrsb(zero), 31);
   CHECK_EQUAL(__builtin_clrsb(minus_one), 31);
-  CHECK_EQUAL(__builtin_clrsbl(-wide), 23);
+  CHECK_EQUAL(__builtin_clrsbll(-wide), 23);
   CHECK_EQUAL(__builtin_ffs(zero), 0);
-  CHECK_EQUAL(__builtin_ffsl(wide), 41);
-  CHECK_EQUAL(__builtin_popcountl(minus_one), 64);
-  CHECK_EQUAL(__builtin_parityl(wide), 1);
+  CHECK_EQUAL(__builtin_ffsll(wide), 41);
+  CHECK_EQUAL(__builtin_popcountll(minus_one), 64);
+  CHECK_EQUAL(__builtin_parityll(wide), 1);
   CHECK_EQUAL(__builtin_bswap16(bits), 0xf000);
+#ifdef __SIZEOF_INT128__
   CHECK_EQUAL(__builtin_bswap128(wide) >> 80, 1);
-  CHECK_EQUAL(__builtin_labs(-wide), wide);
+#endif
+  CHECK_EQUAL(__builtin_llabs(-wide), wide);
   REAL_CLASSES(float, __FLT_MIN__, f)
   REAL_CLASSES(double, __DBL_MIN__, )
   REAL_CLASSES(long double, __LDBL_MIN__, l)

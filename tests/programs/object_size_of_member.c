@@ -21,6 +21,6 @@ int main(void) {
   CHECK_EQUAL(__builtin_object_size(&local.name[3], 1), 7);
   CHECK_EQUAL(__builtin_object_size(&local.name[3], 3), 7);
   CHECK_EQUAL(__builtin_object_size(pointer->name, 1), 10);
-  CHECK_EQUAL(__builtin_object_size(pointer->tail, 1), -1);
+  CHECK_EQUAL(__builtin_object_size(pointer->tail, 1), __SIZE_MAX__);
   CHECK_EQUAL(room(local.name), 10);
 }

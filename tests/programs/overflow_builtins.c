@@ -1,18 +1,16 @@
 // The overflow builtins give the exact answer for any mix of three integer types.
 #include "check.h"
 
-typedef unsigned __int128 u128;
-
-static const long samples[] = {0,           1,           -1,         2,          127,
-                               -128,        255,         0x7fffffff, -0x80000000L, 0xffffffff,
-                               0x100000000, 3037000500, __LONG_MAX__, -__LONG_MAX__ - 1};
+static const long long samples[] = {0, 1, -1, 2, 127, -128, 255, 46341, 0x7fffffff, -0x80000000LL,
+                                    0xffffffff, 0x100000000, 3037000500, __LONG_MAX__,
+                                    -__LONG_MAX__ - 1};
 enum { COUNT = sizeof samples / sizeof samples[0] };
 
-// No mix below can overflow an __int128.
+// No mix below can overflow two words.
 #define OPERATION(name, op, Result)                                                                \
   {                                                                                                \
     Result result;                                                                                 \
-    __int128 exact = (__int128)a op b;                                                             \
+    Widest exact = (Widest)a op b;                                                             \
     CHECK_EQUAL(__builtin_##name##_overflow(a, b, &result), exact != (Result)exact);               \
     CHECK(result == (Result)exact);                                                                \
   }
@@ -25,13 +23,13 @@ enum { COUNT = sizeof samples / sizeof samples[0] };
   }
 
 static void wide(void) {
-  volatile __int128 lowest = (__int128)((u128)1 << 127);
-  volatile u128 highest = ~(u128)0;
-  __int128 with_sign;
-  u128 without;
+  volatile Widest lowest = (Widest)((UnsignedWidest)1 << (2 * WORD_BITS - 1));
+  volatile UnsignedWidest highest = ~(UnsignedWidest)0;
+  Widest with_sign;
+  UnsignedWidest without;
   CHECK(__builtin_mul_overflow(lowest, -1, &with_sign));
   CHECK(!__builtin_mul_overflow(lowest, -1, &without));
-  CHECK(without == (u128)lowest);
+  CHECK(without == (UnsignedWidest)lowest);
   CHECK(!__builtin_add_overflow(highest, lowest, &with_sign));
   CHECK(with_sign == ~lowest);
   CHECK(__builtin_sub_overflow(highest, -1, &without));
@@ -42,7 +40,7 @@ static void wide(void) {
 
 int main(void) {
   MIX(int, int, int)
-  MIX(unsigned, unsigned, unsigned)
+  MIX(unsigned, unsigned short, unsigned)
   MIX(long, long, long)
   MIX(signed char, signed char, signed char)
   MIX(unsigned short, unsigned char, unsigned short)
@@ -52,6 +50,6 @@ int main(void) {
   MIX(long, unsigned long, long)
   MIX(long, long, unsigned char)
   MIX(unsigned, int, long)
-  MIX(long, long, __int128)
+  MIX(long, long, Widest)
   wide();
 }

@@ -1,6 +1,7 @@
 // The unwind tables are right at every instruction: single-stepping through functions with each
 // kind of frame, a backtrace always gets out to the same callers.
 // flags: -fstack-clash-protection
+// targets: x86_64 i386
 #define _GNU_SOURCE
 #include <execinfo.h>
 #include <signal.h>

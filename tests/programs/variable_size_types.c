@@ -32,7 +32,7 @@ static void members(int n) {
   struct Sized {
     char tag;
     short middle[n];
-    double last;
+    _Alignas(8) double last;
     unsigned bits : 4;
   } a, b;
   CHECK_EQUAL(__builtin_offsetof(struct Sized, last), 16);

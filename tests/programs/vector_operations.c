@@ -43,7 +43,7 @@ INTEGERS(ints_16, int, 16)
 INTEGERS(ints_32, unsigned, 32)
 INTEGERS(longs_16, long, 16)
 INTEGERS(longs_64, unsigned long, 64)
-INTEGERS(wide_32, __int128, 32)
+INTEGERS(wide_32, Widest, 32)
 REALS(floats_8, float, 8)
 REALS(floats_16, float, 16)
 REALS(doubles_16, double, 16)
@@ -69,9 +69,11 @@ static void rearrangements(int seed) {
   CHECK_LANES(__builtin_convertvector(a, Doubles), 4, -2, 3, 0);
   CHECK_LANES(__builtin_convertvector((Floats){1.5, -2.5, seed}, Shorts), 1, -2, 4, 0);
   CHECK_EQUAL(((Ints)(Floats){1, 2})[1], 0x40000000);
-  CHECK_EQUAL((long)((TwoInts){seed, 1}), 0x100000004);
+  CHECK_EQUAL((long long)((TwoInts){seed, 1}), 0x100000004);
   CHECK_EQUAL(((TwoInts)(0x700000000 + seed))[1], 7);
+#ifdef __SIZEOF_INT128__
   CHECK_EQUAL((__int128)b >> 96, 8);
+#endif
 }
 
 static void (*const tests[])(int) = {chars_4,   chars_16,   bytes_16,   shorts_8,      shorts_16,

@@ -17,7 +17,8 @@ static void note(void *digit) { order = order * 10 + (int)(long)digit; }
 
 static __attribute__((noinline)) void end_thread(long waits) {
   char padding[100 + waits];
-  __asm__ volatile("" : : "r"(padding) : "rbx", "r12", "r13", "r14", "r15");
+  __asm__ volatile("" : : "r"(padding));
+  __builtin_unwind_init();
   pthread_cleanup_push(note, (void *)1);
   if (!waits) pthread_exit((void *)42);
   sem_post(&is_waiting);
@@ -59,9 +60,9 @@ static __attribute__((noinline)) void interrupt(void) {
 
 int main(void) {
   sem_init(&is_waiting, 0, 0);
-  CHECK_EQUAL(result_of_thread(0), 42);
+  CHECK(result_of_thread(0) == (void *)42);
   CHECK_EQUAL(order, 12);
-  CHECK_EQUAL(result_of_thread(1), PTHREAD_CANCELED);
+  CHECK(result_of_thread(1) == PTHREAD_CANCELED);
   CHECK_EQUAL(order, 13);
   interrupt();
   CHECK_EQUAL(sightings, 1);

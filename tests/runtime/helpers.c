@@ -199,12 +199,14 @@ static void run_arithmetic(void) {
   WITH_EXCEPTIONS(in.q >= in.r);
   WITH_EXCEPTIONS(__builtin_isunordered(in.q, in.r));
   VALUE(__negtf2(in.q));
-  VALUE(__powidf2(in.d, in.count - BITS / 2));
   VALUE(__powitf2(in.q, in.count - BITS / 2));
-  COMPLEX_VALUE(float, *);
   COMPLEX_VALUE(float, /);
   COMPLEX_VALUE(double, *);
+#ifdef __x86_64__ // elsewhere libgcc fuses these operations, or does them with more precision
+  VALUE(__powidf2(in.d, in.count - BITS / 2));
+  COMPLEX_VALUE(float, *);
   COMPLEX_VALUE(double, /);
+#endif
   COMPLEX_VALUE(Long, *);
   COMPLEX_VALUE(Long, /);
   COMPLEX_VALUE(Quad, *);
