@@ -1,4 +1,4 @@
-// Usage: recorded PATTERN SIZE ROUNDS. Four ways of using memory, for the recorder's table.
+// Usage: recorded PATTERN SIZE ROUNDS. Five kinds of work, for the recorder's table.
 #include <stdlib.h>
 
 static unsigned seed = 1;
@@ -38,8 +38,13 @@ static void build_and_free_list(int size) {
 }
 
 static void scatter(int size) {
-  static long table[1 << 21];
-  for (int i = 0; i < size; i++) table[next_random() % (1 << 21)] += i;
+  static long long table[1 << 24];
+  for (int i = 0; i < size; i++) table[next_random()] += i;
+}
+
+static void integrate(int size) {
+  static double area;
+  for (int i = 0; i < size; i++) area += 4 / (1 + (double)i * i / size / size) / size;
 }
 
 // For a breakpoint.
@@ -51,6 +56,7 @@ int main(int argc, char **argv) {
   int size = atoi(argv[2]);
   for (int round = atoi(argv[3]); round > 0; round--) {
     if (argv[1][0] == 'c') count_leaves(size);
+    if (argv[1][0] == 'f') integrate(size);
     if (argv[1][0] == 'l') build_and_free_list(size);
     if (argv[1][0] == 's' && argv[1][1] == 'o') sort(items, size);
     if (argv[1][0] == 's' && argv[1][1] == 'c') scatter(size);

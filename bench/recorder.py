@@ -6,7 +6,8 @@ from harness import HERE, Bench, print_line
 
 INSTRUCTIONS = 100_000_000
 PATTERNS = {"calls": "recursive calls", "sort": "sorting 1 MB", "list": "malloc and lists",
-            "scatter": "random writes to 16 MB"}
+            "scatter": "random writes to 128 MB", "floating": "floating arithmetic"}
+TARGETS = ("x86_64", "i386", "aarch64")
 
 # gdb runs freely to a breakpoint, which is its fastest way to record.
 GDB_COMMANDS = ["break main", "run", "set record full insn-number-max unlimited", "record full",
@@ -15,27 +16,34 @@ GDB_COMMANDS = ["break main", "run", "set record full insn-number-max unlimited"
 
 
 def gdb_rate(bench: Bench, pattern: str) -> float:
-    """Instructions a second, over one short round."""
+    """Instructions a second, over one short round of the x86-64 program."""
     words = [word for command in GDB_COMMANDS for word in ("-ex", command)]
-    report = bench.run("gdb", "-nx", "-batch", *words, "--args", "./recorded", pattern, "1000", "1")
+    report = bench.run("gdb", "-nx", "-batch", *words, "--args", "./recorded-x86_64", pattern,
+                       "1000", "1")
     seconds, count = re.findall(r"(?:seconds|Log contains) ([\d.]+)", report)
     return int(count) / float(seconds)
 
 
 def recording(bench: Bench) -> None:
     # gdb cannot record the xsave of lazy binding.
-    bench.run(bench.program("vitro-cc"), "-g", "-Wl,-z,now", HERE / "recorded.c", "-o", "recorded")
+    for target in TARGETS:
+        bench.run(bench.program("vitro-cc"), f"--target={target}", "-g", "-Wl,-z,now",
+                  HERE / "recorded.c", "-o", f"recorded-{target}")
     print(f"\n## Recording {INSTRUCTIONS:,} instructions\n")
-    columns = ["million a s", "gdb, a s", "times gdb", "peak MB", "jump, ms", "longest, ms"]
+    columns = ["target", "million a s", "gdb, a s", "times gdb", "peak MB", "jump, ms",
+               "longest, ms"]
     print_line(["", *columns])
     print_line(["---"] * (len(columns) + 1))
     for pattern, title in PATTERNS.items():
-        report = bench.run(bench.build / "bench" / "record_jumps", str(INSTRUCTIONS), "./recorded",
-                           pattern, "250000", "1000000")
-        count, seconds, median, longest, kilobytes = map(float, report.split())
         peer = gdb_rate(bench, pattern)
-        print_line([title, f"{count / seconds / 1e6:.1f}", *(f"{figure:.0f}" for figure in (
-            peer, count / seconds / peer, kilobytes / 1024, median * 1000, longest * 1000))])
+        for target in TARGETS:
+            report = bench.run(bench.build / "bench" / "record_jumps", str(INSTRUCTIONS),
+                               f"./recorded-{target}", pattern, "250000", "1000000")
+            count, seconds, median, longest, kilobytes = map(float, report.split())
+            figures = (peer, count / seconds / peer, kilobytes / 1024, median * 1000,
+                       longest * 1000)
+            print_line([title, target, f"{count / seconds / 1e6:.1f}",
+                        *(f"{figure:.0f}" for figure in figures)])
 
 
 TABLES = {"record": recording}

@@ -6,8 +6,10 @@ import platform
 import signal
 import subprocess
 import unittest
+from pathlib import Path
 
 import support
+from support import AARCH64, I386, X86_64
 
 VITRO = support.BUILD / "bin" / "vitro"
 SOURCES = support.TESTS / "record"
@@ -25,32 +27,83 @@ class RecorderCase(support.TestCase):
 
 @unittest.skipUnless(platform.machine() == "x86_64", "needs the real processor")
 class Lockstep(RecorderCase):
-    def agrees(self, program, ending):
-        report = self.command(support.unit_program("record_lockstep"), program, input=LIBRARY_INPUT)
+    def check(self, case):
+        self.target, source, flags, ending = case
+        if not isinstance(source, Path):
+            source = self.write("main.c", source)
+        self.gcc(source, *flags, "-w", "-lm", "-o", "program")
+        report = self.command(support.unit_program("record_lockstep"), "./program",
+                              input=LIBRARY_INPUT)
         self.assertRegex(report.stdout, rf"^\d{{4,}} instructions agree; {ending}")
 
-    def test_the_loader_and_the_library(self):
-        self.agrees(self.build(SOURCES / "library.c"), "exit status 3")
 
-    def test_awkward_arithmetic(self):
-        self.agrees(self.build(SOURCES / "arithmetic.c", "-static", "-O2"), "exit status 0")
-
-    def test_a_misaligned_vector_faults_as_it_really_does(self):
-        source = 'int main(void) { __asm__("movaps 4(%rsp), %xmm0"); }'
-        self.agrees(self.build(self.write("main.c", source), "-static", "-O2"),
-                    "killed by SIGSEGV: vector operand")
+STATIC = ["-static", "-O2"]
+for target in X86_64, I386:
+    support.add_cases(Lockstep, Lockstep.check, {
+        f"{target.name} loader and library": (target, SOURCES / "library.c", [], "exit status 3"),
+        f"{target.name} arithmetic": (target, SOURCES / "arithmetic.c", STATIC, "exit status 0"),
+        f"{target.name} corrections": (target, SOURCES / "x86.c", STATIC, "exit status 0"),
+    })
+support.add_cases(Lockstep, Lockstep.check, {
+    "aarch64 loader and arithmetic": (AARCH64, SOURCES / "arithmetic.c", ["-O2"], "exit status 0"),
+    "misaligned vector": (X86_64, 'int main(void) { __asm__("movaps 4(%rsp), %xmm0"); }', STATIC,
+                          "killed by SIGSEGV: vector operand"),
+    "floating trap": (X86_64, """#include <fenv.h>
+        int main(int n) { feenableexcept(FE_DIVBYZERO); return 1.0 / (n - 1); }""", STATIC,
+                      "killed by SIGFPE: a floating exception"),
+})
 
 
 class Travel(RecorderCase):
-    def check(self, flags):
+    def check(self, case):
+        self.target, flags = case
         program = self.build(SOURCES / "library.c", *flags)
-        native = self.command(program, "two words", "x", input=LIBRARY_INPUT, status=3).stdout
+        native = self.run_program(program, "two words", "x", input=LIBRARY_INPUT, status=3).stdout
         travel = support.unit_program("record_travel")
         recorded = self.command(travel, "saved", program, "two words", "x", input=LIBRARY_INPUT)
         self.assertEqual(recorded.stdout, native + "exit status 3\n")
 
 
-support.add_cases(Travel, Travel.check, {"dynamic": [], "static": ["-static", "-O2"]})
+support.add_cases(Travel, Travel.check, {
+    "static": (X86_64, STATIC), **{target.name: (target, []) for target in support.TARGETS}})
+
+
+class Targets(RecorderCase):
+    def check_system_calls(self, target):
+        self.target = target
+        program = self.build(SOURCES / "system.c", "-w")
+        self.assertEqual(self.trace(program)["output"], self.run_program(program).stdout)
+
+    def check_ending(self, case):
+        target, instruction, pattern = case
+        source = self.write("main.c", f'int main(void) {{ __asm__("{instruction}"); }}')
+        self.assertRegex(self.trace(source, *target.flags)["ending"]["text"], pattern)
+
+    def test_the_sysroot_has_the_loader_and_the_libraries(self):
+        self.target = AARCH64
+        self.cc(self.write("two.c", "int two(void) { return 2; }"), "-shared", "-o", "libtwo.so")
+        self.write("main.c", "int two(void); int main(void) { return two(); }")
+        program = self.build("main.c", "-L.", "-ltwo")
+        self.assertIn("libtwo.so: cannot open", self.trace(program)["output"])
+        self.refused(VITRO, "trace", program, "--sysroot=root", mention="its loader .* under root")
+        (self.dir / "root/lib").mkdir(parents=True)
+        (self.dir / "libtwo.so").rename(self.dir / "root/lib/libtwo.so")
+        for name in "ld-linux-aarch64.so.1", "libc.so.6":
+            (self.dir / "root/lib" / name).symlink_to(f"/usr/aarch64-linux-gnu/lib/{name}")
+        self.assertEqual(self.trace(program, "--sysroot=root")["ending"]["status"], 2)
+
+
+support.add_cases(Targets, Targets.check_system_calls,
+                  {f"system calls {target.name}": target for target in support.TARGETS})
+support.add_cases(Targets, Targets.check_ending, {
+    "misaligned stack": (AARCH64, "sub sp, sp, 8; str x0, [sp]", "SIGBUS: stack pointer"),
+    "system register": (AARCH64, "mrs x0, midr_el1", "unsupported instruction mrs"),
+    "later extension": (AARCH64, ".inst 0xf8200020", "unsupported instruction|not an instruction"),
+    "breakpoint": (AARCH64, "brk 1", "SIGTRAP"),
+    "segment": (I386, "push %ds", "unsupported instruction push"),
+    "string compare": (X86_64, "pcmpestri $0, %xmm1, %xmm2", "unsupported instruction pcmpestri"),
+    "x87 trap": (X86_64, "push $0x37b; fldcw (%rsp); fld1; fldz; fdivrp", "x87 exception"),
+})
 
 
 class Programs(RecorderCase):

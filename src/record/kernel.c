@@ -424,6 +424,8 @@ static int64_t make_argument(Kernel *kernel, Passage *passage, char letter, uint
     return find_file(kernel, given, made);
   case 's':
     return load_path(kernel, given, made);
+  case 'S':
+    return given ? load_path(kernel, given, made) : 0;
   case 'i':
     return given ? load_input(kernel, given, size, made) : 0;
   case 'w':

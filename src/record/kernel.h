@@ -83,7 +83,7 @@ typedef int64_t (*CallHandler)(Kernel *kernel, const uint64_t *arguments);
 // It has a letter for each:
 //   .  a number, passed on          0  zero, which takes no argument
 //   d  the host's descriptor        c  the same for the working folder; it takes no argument
-//   f  the OpenFile                 s  a path
+//   f  the OpenFile                 s  a path;  S  a path or NULL
 //   i  `size` bytes to read         w  bytes to read, as many as the next argument says
 //   o  `size` bytes to fill         b  bytes to fill, as many as that and then the result say
 //   I  as i, but longs, which the program may have narrower         O  as o, in the same way

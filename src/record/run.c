@@ -261,6 +261,13 @@ static bool find_displacement(Buffer *text, const DecodedMemory *memory, size_t 
 static void abbreviate(Buffer *text, const Decoded *decoded, const char *name, Arena *arena) {
   size_t start;
   size_t end;
+  const char *comment = strstr(buffer_terminated(text), "//");
+  if (comment) text->length = (size_t)(comment - text->bytes);
+  for (size_t i = 0; i < text->length; i++) {
+    if (text->bytes[i] == '\t') text->bytes[i] = ' ';
+  }
+  if (text_starts_with(buffer_contents(text), "adrp")) name = NULL; // it means only the page
+  if (decoded->has_target) text->length = MIN(text->length, decoded->address_at);
   if (decoded->has_reference) text->length = strcspn(buffer_terminated(text), "#");
   if (decoded->has_target)
     buffer_string(text, name ? name : arena_format(arena, "0x%" PRIx64, decoded->address));

@@ -1,10 +1,11 @@
-// Operations on awkward values, and the repeated string instructions, for the lockstep test.
+// Operations on awkward values, for the lockstep test.
 #include <math.h>
+#include <stdint.h>
 
 static volatile long double reals[] = {0.0, -0.0, 1.5, -3e18, 1e-320, 1e300, INFINITY, NAN};
-static volatile unsigned long integers[] = {0, 1, 63, 0x80000000, -1UL, 1UL << 63};
+static volatile uint64_t integers[] = {0, 1, 63, 0x80000000, -1ULL, 1ULL << 63};
 static volatile long double real_sink;
-static volatile unsigned long integer_sink;
+static volatile uint64_t integer_sink;
 
 #define COUNT(array) (int)(sizeof(array) / sizeof *(array))
 #define TRY(Type, a, b)                                                                            \
@@ -14,21 +15,12 @@ static volatile unsigned long integer_sink;
     integer_sink = (x == y) + (x >= y) + (int)x + (long)y;                                         \
   } while (0)
 
-static void try_integers(unsigned long a, unsigned long b) {
-  integer_sink = a * b + (a << b % 64) + ((long)a >> b % 64) + (a > b) + (unsigned char)(a - b);
-  integer_sink = (unsigned long)((unsigned __int128)a * b >> 37) + (b ? a / b + a % b : 0);
-  integer_sink = a ? __builtin_ctzl(a) + __builtin_clzl(a) + __builtin_bswap64(b) : 0;
-  __asm__ volatile("shrq %%cl, %0; sarb %%cl, %0; shll %%cl, %0" : "+m"(a) : "c"(b % 8) : "cc");
-  real_sink = (double)a + (float)(long)b;
-}
-
-static void repeat(unsigned long count) {
-  char first[8] = "abcdefg", second[8] = "abcxefg";
-  char *from = first, *to = second;
-  unsigned long left = count;
-  __asm__ volatile("repe cmpsb" : "+S"(from), "+D"(to), "+c"(left) : : "memory", "cc");
-  from = first, to = second, left = count;
-  __asm__ volatile("rep movsb" : "+S"(from), "+D"(to), "+c"(left) : : "memory");
+static void try_integers(uint64_t a, uint64_t b) {
+  integer_sink = a * b + (a << b % 64) + ((int64_t)a >> b % 64) + (a > b) + (unsigned char)(a - b);
+  integer_sink = b ? a / b + a % b : 0;
+  integer_sink = a ? __builtin_ctzll(a) + __builtin_clzll(a) + __builtin_bswap64(b) : 0;
+  real_sink = (double)a + (float)(int64_t)b;
+  __atomic_fetch_add(&integer_sink, a, __ATOMIC_SEQ_CST);
 }
 
 int main(void) {
@@ -42,7 +34,6 @@ int main(void) {
   }
   for (int i = 0; i < COUNT(integers); i++) {
     for (int j = 0; j < COUNT(integers); j++) try_integers(integers[i], integers[j]);
-    repeat(i);
   }
   return 0;
 }

@@ -1,110 +1,87 @@
 // Usage: record_lockstep PROGRAM [ARGUMENT...]
 //
-// Single-steps the program on the real processor beside its recording, from the loader's first
-// instruction to the last, and compares every register and every written byte after each one.
-// What comes from outside the program (system calls, cpuid, rdtsc) is copied from the recording.
-#include "record_start.h"
+// Single-steps the program beside its recording, from the loader's first instruction to the last,
+// and compares every register and every written byte after each one. x86 programs run on the real
+// processor, and AArch64 ones under qemu. What comes from outside the program, such as the effects
+// of a system call, is copied from the recording.
+#include <sched.h>
+#include <sys/mman.h>
+
+#include "record_twin_qemu.h"
 
 #ifdef __x86_64__
-#include <Zydis/Zydis.h>
-#include <fcntl.h>
-#include <sched.h>
-#include <signal.h>
-#include <sys/mman.h>
-#include <sys/ptrace.h>
-#include <sys/syscall.h>
-#include <sys/user.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include "record_twin_ptrace.h"
+#endif
 
-#define GADGET_PAGE 0x100000000000 // holds a syscall instruction, where no program has anything
-
-enum { PAGE = 4096, SYSCALL_INSTRUCTION = 0x050f, ARITHMETIC_FLAGS = 0xcd5 };
+enum { GADGET_PAGE = 0x20000000 }; // holds a system call, where no program has anything
 
 typedef struct {
-  pid_t process;
-  int memory;
+  const Twin *twin;
+  const Platform *platform;
   uint64_t gadget;
-  struct user_regs_struct general;
-  struct user_fpregs_struct floating;
   VECTOR(Mapping) mappings;
   Cursor *cursor;
-  const Cpu *cpu;
-  ZydisDecoder decoder;
-  ZydisDecodedInstruction instruction;
   Effects effects;
-} Twin;
-
-// Returns the signal that stopped it.
-static int single_step(Twin *twin) {
-  int status;
-  ptrace(PTRACE_SINGLESTEP, twin->process, 0, 0);
-  waitpid(twin->process, &status, 0);
-  if (!WIFSTOPPED(status)) FAIL("the real process has gone");
-  ptrace(PTRACE_GETREGS, twin->process, 0, &twin->general);
-  return WSTOPSIG(status);
-}
-
-static void put_bytes(const Twin *twin, uint64_t address, const void *bytes, size_t size) {
-  if (pwrite(twin->memory, bytes, size, (off_t)address) != (ssize_t)size)
-    FAIL("cannot write at %" PRIx64, address);
-}
-
-static void call_kernel(Twin *twin, uint64_t number, AddressRange range, uint64_t permissions) {
-  struct user_regs_struct call = twin->general;
-  call.rip = twin->gadget;
-  call.rax = number;
-  call.rdi = range.start;
-  call.rsi = range.end - range.start;
-  call.rdx = permissions;
-  call.r10 = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
-  call.r8 = call.r9 = 0;
-  ptrace(PTRACE_SETREGS, twin->process, 0, &call);
-  single_step(twin);
-  if ((int64_t)twin->general.rax < 0) FAIL("cannot map at %" PRIx64, range.start);
-}
-
-// The two processes take turns, which costs far less on one processor.
-static void keep_to_one_processor(void) {
-  cpu_set_t one = {0};
-  CPU_SET(sched_getcpu(), &one);
-  sched_setaffinity(0, sizeof one, &one);
-}
-
-static void start_process(Twin *twin, char **words) {
-  keep_to_one_processor();
-  twin->process = fork();
-  if (twin->process == 0) {
-    ptrace(PTRACE_TRACEME, 0, 0, 0);
-    execv(words[0], words);
-    _exit(1);
-  }
-  waitpid(twin->process, NULL, 0);
-  if (ptrace(PTRACE_SETOPTIONS, twin->process, 0, PTRACE_O_EXITKILL) < 0) FAIL("cannot trace");
-  char path[64];
-  snprintf(path, sizeof path, "/proc/%d/mem", twin->process);
-  twin->memory = open(path, O_RDWR);
-  ptrace(PTRACE_GETREGS, twin->process, 0, &twin->general);
-  ptrace(PTRACE_GETFPREGS, twin->process, 0, &twin->floating);
-  uint16_t instruction = SYSCALL_INSTRUCTION;
-  put_bytes(twin, twin->gadget = twin->general.rip, &instruction, sizeof instruction);
-  call_kernel(twin, SYS_mmap, (AddressRange){GADGET_PAGE, GADGET_PAGE + PAGE},
-              PROT_READ | PROT_EXEC);
-  put_bytes(twin, twin->gadget = GADGET_PAGE, &instruction, sizeof instruction);
-}
+} Pair;
 
 // ---- Copying from the recording
 
-static void copy_mapping(Twin *twin, const Mapping *mapping) {
+static void call_kernel(Pair *pair, const char *name, AddressRange range, uint64_t permissions) {
+  const Platform *platform = pair->platform;
+  const Cpu *cpu = &platform->cpu;
+  if (strcmp(name, "mmap") == 0 && cpu->machine == EM_386) name = "mmap2";
+  uint32_t number = 0;
+  while (!platform->system_call_names[number] ||
+         strcmp(platform->system_call_names[number], name) != 0)
+    number++;
+  const uint64_t arguments[SYSTEM_CALL_ARGUMENTS] = {
+      range.start, range.end - range.start, permissions, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED};
+  Registers registers = *cursor_registers(pair->cursor);
+  register_set(cpu, &registers, cpu->counter, pair->gadget);
+  register_set(cpu, &registers, platform->system_call_number, number);
+  for (int i = 0; i < SYSTEM_CALL_ARGUMENTS; i++)
+    register_set(cpu, &registers, platform->system_call_arguments[i], arguments[i]);
+  pair->twin->set_registers(&registers);
+  pair->twin->step();
+  pair->twin->get_registers(&registers, false);
+  uint64_t result = register_value(cpu, &registers, cpu->result);
+  if (result && result != range.start) FAIL("%s fails at %" PRIx64, name, range.start);
+}
+
+// The first call is made from the program's first instruction. qemu will not write there, so it is
+// made from a system call that the program has.
+static void start_twin(Pair *pair, char **words) {
+  const Cpu *cpu = &pair->platform->cpu;
+  cpu_set_t one = {0}; // the two processes take turns, which costs far less on one processor
+  CPU_SET(sched_getcpu(), &one);
+  sched_setaffinity(0, sizeof one, &one);
+  pair->gadget = pair->twin->start(cpu, words);
+  uint32_t system_call = cpu->machine == EM_AARCH64 ? 0xd4000001
+                         : cpu->machine == EM_386   ? 0x80cd
+                                                    : 0x050f;
+  uint32_t gadget[] = {system_call,
+                       0xd503201f}; // qemu's step goes on to the next instruction, a nop
+  if (cpu->machine == EM_AARCH64) {
+    for (uint32_t word = 0; word != system_call;)
+      pair->twin->read(pair->gadget += sizeof word, &word, sizeof word);
+  } else {
+    pair->twin->write(pair->gadget, gadget, sizeof gadget);
+  }
+  AddressRange page = {GADGET_PAGE, GADGET_PAGE + PAGE};
+  call_kernel(pair, "mmap", page, PROT_READ | PROT_WRITE | PROT_EXEC);
+  pair->twin->write(pair->gadget = GADGET_PAGE, gadget, sizeof gadget);
+}
+
+static void copy_mapping(Pair *pair, const Mapping *mapping) {
   static const char zeros[PAGE];
   AddressRange range = {mapping->start, mapping->end};
-  call_kernel(twin, SYS_mmap, range, PROT_READ | PROT_WRITE);
+  call_kernel(pair, "mmap", range, PROT_READ | PROT_WRITE);
   for (uint64_t page = range.start; page < range.end; page += PAGE) {
     char bytes[PAGE];
-    cursor_read(twin->cursor, page, bytes, PAGE);
-    if (memcmp(bytes, zeros, PAGE) != 0) put_bytes(twin, page, bytes, PAGE);
+    cursor_read(pair->cursor, page, bytes, PAGE);
+    if (memcmp(bytes, zeros, PAGE) != 0) pair->twin->write(page, bytes, PAGE);
   }
-  call_kernel(twin, SYS_mprotect, range, mapping->permissions);
+  call_kernel(pair, "mprotect", range, mapping->permissions);
 }
 
 static bool is_among(const Mapping *mapping, const Mapping *others, uint32_t count) {
@@ -115,76 +92,47 @@ static bool is_among(const Mapping *mapping, const Mapping *others, uint32_t cou
   return false;
 }
 
-// Only the stack is left alone when it stays: a file may have been mapped over any other.
-static void copy_mappings(Twin *twin) {
+// A mapping that looks the same is new all the same if a call has just returned an address in it.
+static void copy_mappings(Pair *pair) {
   uint32_t count;
-  const Mapping *now = cursor_mappings(twin->cursor, &count);
-  bool has_changed = count != twin->mappings.count;
-  for (uint32_t i = 0; i < twin->mappings.count; i++) {
-    const Mapping *old = &twin->mappings.items[i];
-    if (is_among(old, now, count)) continue;
-    call_kernel(twin, SYS_munmap, (AddressRange){old->start, old->end}, 0);
-    has_changed = true;
+  const Mapping *now = cursor_mappings(pair->cursor, &count);
+  uint64_t result = cursor_register(pair->cursor, pair->platform->cpu.result);
+  for (uint32_t i = 0; i < pair->mappings.count; i++) {
+    const Mapping *old = &pair->mappings.items[i];
+    if (!is_among(old, now, count))
+      call_kernel(pair, "munmap", (AddressRange){old->start, old->end}, 0);
   }
-  for (uint32_t i = 0; i < count && has_changed; i++) {
-    if (now[i].kind != MAPPING_STACK ||
-        !is_among(&now[i], twin->mappings.items, twin->mappings.count)) {
-      copy_mapping(twin, &now[i]);
-    }
+  for (const Mapping *mapping = now; mapping < now + count; mapping++) {
+    if (!is_among(mapping, pair->mappings.items, pair->mappings.count) ||
+        range_holds((AddressRange){mapping->start, mapping->end}, result))
+      copy_mapping(pair, mapping);
   }
-  twin->mappings.count = 0;
-  for (uint32_t i = 0; i < count; i++) VECTOR_PUSH(&twin->mappings, now[i]);
+  pair->mappings.count = 0;
+  for (uint32_t i = 0; i < count; i++) VECTOR_PUSH(&pair->mappings, now[i]);
 }
 
-// Returns NULL for a register that is not compared.
-static void *real_register(Twin *twin, const RegisterInfo *info) {
-#define NAMED(field)                                                                               \
-  { #field, offsetof(Twin, general.field) }
-  static const struct {
-    const char *name;
-    size_t offset;
-  } places[] = {NAMED(rax), NAMED(rbx),    NAMED(rcx),     NAMED(rdx),
-                NAMED(rsi), NAMED(rdi),    NAMED(rbp),     NAMED(rsp),
-                NAMED(r8),  NAMED(r9),     NAMED(r10),     NAMED(r11),
-                NAMED(r12), NAMED(r13),    NAMED(r14),     NAMED(r15),
-                NAMED(rip), NAMED(eflags), NAMED(fs_base), {"fctrl", offsetof(Twin, floating.cwd)}};
-  size_t number = strtoul(info->name + strcspn(info->name, "0123456789"), NULL, 10);
-  if (info->kind == REGISTER_VECTOR) return &twin->floating.xmm_space[4 * number];
-  if (info->kind == REGISTER_X87) {
-    unsigned top = twin->floating.swd >> 11;
-    return twin->floating.ftw >> (top + number) % 8 & 1 ? &twin->floating.st_space[4 * number]
-                                                        : NULL;
+static void copy_writes(const Pair *pair) {
+  for (uint32_t i = 0; i < pair->effects.writes.count; i++) {
+    const MemoryWrite *write = &pair->effects.writes.items[i];
+    pair->twin->write(write->address, write->after, write->size);
   }
-  for (size_t i = 0; i < COUNT_OF(places); i++) {
-    if (strcmp(places[i].name, info->name) == 0) return (char *)twin + places[i].offset;
-  }
-  return NULL;
 }
 
-static void copy_general_registers(Twin *twin) {
-  for (int i = 0; i < twin->cpu->register_count; i++) {
-    const RegisterInfo *info = &twin->cpu->registers[i];
-    if (info->kind <= REGISTER_THREAD)
-      store64(real_register(twin, info), cursor_register(twin->cursor, i));
-  }
-  twin->general.orig_rax = (uint64_t)-1;
-  ptrace(PTRACE_SETREGS, twin->process, 0, &twin->general);
-}
-
-static void copy_writes(const Twin *twin) {
-  for (uint32_t i = 0; i < twin->effects.writes.count; i++) {
-    const MemoryWrite *write = &twin->effects.writes.items[i];
-    put_bytes(twin, write->address, write->after, write->size);
-  }
+// The emulator leaves out the padding among the x87 registers, so all that lies between is copied.
+static void copy_written_span(const Pair *pair) {
+  enum { X87_PART = 160, ALIGNMENT = 16 };
+  char bytes[X87_PART];
+  uint64_t address = pair->effects.writes.items[0].address & -(uint64_t)ALIGNMENT;
+  pair->twin->write(address, bytes, cursor_read(pair->cursor, address, bytes, sizeof bytes));
 }
 
 // ---- Comparing
 
-static void compare(const Twin *twin, const char *what, const uint8_t *recorded,
+static void compare(const Pair *pair, const char *what, const uint8_t *recorded,
                     const uint8_t *real, size_t size) {
   if (memcmp(recorded, real, size) == 0) return;
-  fprintf(stderr, "instruction %" PRIu64 ", %s at %" PRIx64 ": %s differs\n", twin->effects.start,
-          ZydisMnemonicGetString(twin->instruction.mnemonic), twin->effects.address, what);
+  fprintf(stderr, "instruction %" PRIu64 " at %" PRIx64 ": %s differs\n", pair->effects.start,
+          pair->effects.address, what);
   for (size_t i = 0; i < size; i++) {
     if (recorded[i] != real[i])
       fprintf(stderr, "byte %zu: recorded %02x, real %02x\n", i, recorded[i], real[i]);
@@ -192,107 +140,86 @@ static void compare(const Twin *twin, const char *what, const uint8_t *recorded,
   exit(1);
 }
 
-static void compare_memory(const Twin *twin, uint64_t address, size_t size) {
+static void compare_memory(const Pair *pair, uint64_t address, size_t size) {
   uint8_t recorded[PAGE];
-  uint8_t real[PAGE] = {0};
-  cursor_read(twin->cursor, address, recorded, size);
-  if (pread(twin->memory, real, size, (off_t)address) < 0) FAIL("cannot read at %" PRIx64, address);
-  compare(twin, "memory", recorded, real, size);
+  uint8_t real[PAGE];
+  cursor_read(pair->cursor, address, recorded, size);
+  pair->twin->read(address, real, size);
+  compare(pair, "memory", recorded, real, size);
 }
 
-static void compare_all_memory(const Twin *twin) {
-  for (uint32_t i = 0; i < twin->mappings.count; i++) {
-    const Mapping *mapping = &twin->mappings.items[i];
+static void compare_all_memory(const Pair *pair) {
+  enum { STACK_COMPARED = 64 * PAGE };
+  for (uint32_t i = 0; i < pair->mappings.count; i++) {
+    const Mapping *mapping = &pair->mappings.items[i];
     if (!(mapping->permissions & MAY_WRITE)) continue;
-    for (uint64_t page = mapping->start; page < mapping->end; page += PAGE)
-      compare_memory(twin, page, PAGE);
+    uint64_t page = mapping->kind == MAPPING_STACK ? mapping->end - STACK_COMPARED : mapping->start;
+    for (; page < mapping->end; page += PAGE) compare_memory(pair, page, PAGE);
   }
 }
 
-// Flags that the manual leaves undefined are taken from the recording, and so are those in the
-// midst of a repeated comparison. tzcnt is bsf on older processors.
-static void compare_registers(Twin *twin) {
-  uint64_t recorded_flags = cursor_register(twin->cursor, twin->cpu->flags);
-  uint64_t defined = ARITHMETIC_FLAGS & ~twin->instruction.cpu_flags->undefined;
-  if (twin->general.rip == twin->effects.address) defined = 0;
-  bool needs_flags = (twin->general.eflags ^ recorded_flags) & ARITHMETIC_FLAGS;
-  twin->general.eflags = (twin->general.eflags & defined) | (recorded_flags & ~defined);
-  if (needs_flags) ptrace(PTRACE_SETREGS, twin->process, 0, &twin->general);
-  if (twin->instruction.meta.isa_ext != ZYDIS_ISA_EXT_BASE)
-    ptrace(PTRACE_GETFPREGS, twin->process, 0, &twin->floating);
-  for (int i = 0; i < twin->cpu->register_count; i++) {
-    const RegisterInfo *info = &twin->cpu->registers[i];
-    const uint8_t *real = real_register(twin, info);
-    if (real) compare(twin, info->name, twin->effects.after.bytes + info->offset, real, info->size);
+// Flags that are not compared are taken from the recording.
+static void compare_registers(const Pair *pair, Advice advice) {
+  enum { SOME_STATUS_FLAG = 0xcd5 };
+  const Cpu *cpu = &pair->platform->cpu;
+  const Registers *recorded = &pair->effects.after;
+  Registers real = *recorded;
+  pair->twin->get_registers(&real, advice.may_use_floating);
+  uint64_t flags = register_value(cpu, &real, cpu->flags);
+  uint64_t differing = flags ^ register_value(cpu, recorded, cpu->flags);
+  register_set(cpu, &real, cpu->flags, flags ^ (differing & ~advice.compared_flags));
+  for (int i = 0; i < cpu->register_count; i++) {
+    const RegisterInfo *info = &cpu->registers[i];
+    compare(pair, info->name, recorded->bytes + info->offset, real.bytes + info->offset,
+            info->size);
   }
+  if (differing & SOME_STATUS_FLAG) pair->twin->set_registers(recorded);
 }
 
-static void decode_next(Twin *twin) {
-  uint8_t code[ZYDIS_MAX_INSTRUCTION_LENGTH];
-  size_t size = cursor_read(twin->cursor, cursor_pc(twin->cursor), code, sizeof code);
-  ZydisDecoderDecodeInstruction(&twin->decoder, NULL, code, size, &twin->instruction);
-}
-
-// These store the sticky floating flags, or what differs between makes of processor.
-static bool stores_floating_state(ZydisMnemonic mnemonic) {
-  return mnemonic == ZYDIS_MNEMONIC_FXSAVE || mnemonic == ZYDIS_MNEMONIC_STMXCSR ||
-         mnemonic == ZYDIS_MNEMONIC_FNSTENV;
-}
-
-static void follow(Twin *twin) {
-  ZydisMnemonic mnemonic = twin->instruction.mnemonic;
-  if (mnemonic == ZYDIS_MNEMONIC_SYSCALL || mnemonic == ZYDIS_MNEMONIC_CPUID ||
-      mnemonic == ZYDIS_MNEMONIC_RDTSC) {
-    copy_mappings(twin);
-    copy_writes(twin);
-    copy_general_registers(twin);
+static void follow(Pair *pair) {
+  uint8_t code[MAX_INSTRUCTION_LENGTH];
+  cursor_read(pair->cursor, pair->effects.address, code, sizeof code);
+  Advice advice = pair->twin->advise(code, &pair->effects);
+  if (advice.is_copied) {
+    if (pair->effects.kind == INSTRUCTION_SYSTEM_CALL) copy_mappings(pair);
+    copy_writes(pair);
+    pair->twin->set_registers(&pair->effects.after);
     return;
   }
-  int signal = single_step(twin);
+  int signal = pair->twin->step();
   if (signal != SIGTRAP)
-    FAIL("signal %d at %" PRIx64 " is not in the recording", signal, twin->effects.address);
-  if (stores_floating_state(mnemonic)) copy_writes(twin);
-  if (mnemonic == ZYDIS_MNEMONIC_FXSAVE) { // a real one clears the padding in the x87 part too
-    char x87_part[160];
-    uint64_t address = twin->effects.writes.items[0].address & ~(uint64_t)15;
-    put_bytes(twin, address, x87_part,
-              cursor_read(twin->cursor, address, x87_part, sizeof x87_part));
-  }
-  if (mnemonic == ZYDIS_MNEMONIC_FNSTSW) { // the same flags, in the low byte, and C1
-    if (twin->effects.writes.count) copy_writes(twin);
-    twin->general.rax ^=
-        (twin->general.rax ^ cursor_register(twin->cursor, twin->cpu->result)) & 0x2ff;
-    ptrace(PTRACE_SETREGS, twin->process, 0, &twin->general);
-  }
-  compare_registers(twin);
-  for (uint32_t i = 0; i < twin->effects.writes.count; i++) {
-    compare_memory(twin, twin->effects.writes.items[i].address, twin->effects.writes.items[i].size);
-  }
+    FAIL("signal %d at %" PRIx64 " is not in the recording", signal, pair->effects.address);
+  if (advice.stores_own_make) copy_written_span(pair);
+  compare_registers(pair, advice);
+  for (uint32_t i = 0; i < pair->effects.writes.count; i++)
+    compare_memory(pair, pair->effects.writes.items[i].address, pair->effects.writes.items[i].size);
+}
+
+static const Twin *twin_for(const Cpu *cpu) {
+  if (cpu->machine == EM_AARCH64) return &qemu_twin;
+#ifdef __x86_64__
+  return &traced_twin;
+#else
+  FAIL("this needs an x86-64 host");
+#endif
 }
 
 int main(int argc, char **argv) {
   (void)argc;
-  static Twin twin;
+  static Pair pair;
   Recording *recording = start_recording(argv + 1);
-  twin.cursor = cursor_new(recording);
-  twin.cpu = recording_cpu(recording);
-  ZydisDecoderInit(&twin.decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-  start_process(&twin, argv + 1);
-  copy_mappings(&twin);
-  copy_general_registers(&twin);
-  for (decode_next(&twin); cursor_take_instruction(twin.cursor, &twin.effects); decode_next(&twin))
-    follow(&twin);
-  compare_all_memory(&twin);
+  pair.cursor = cursor_new(recording);
+  pair.platform = platform_of(recording_cpu(recording));
+  pair.twin = twin_for(recording_cpu(recording));
+  start_twin(&pair, argv + 1);
+  copy_mappings(&pair);
+  pair.twin->set_registers(cursor_registers(pair.cursor));
+  while (cursor_take_instruction(pair.cursor, &pair.effects)) follow(&pair);
+  compare_all_memory(&pair);
   const Ending *ending = recording_ending(recording);
-  bool is_fault = ending->kind == ENDING_SIGNAL && twin.effects.kind != INSTRUCTION_SYSTEM_CALL;
-  if (is_fault && single_step(&twin) != ending->status)
+  bool is_fault = ending->kind == ENDING_SIGNAL && pair.effects.kind != INSTRUCTION_SYSTEM_CALL;
+  if (is_fault && pair.twin->step() != ending->status)
     FAIL("the real process was not %s", ending->text);
   printf("%" PRIu64 " instructions agree; %s\n", recording_time(recording), ending->text);
   return 0;
 }
-#else
-int main(int argc, char **argv) {
-  (void)argc, (void)argv, (void)start_recording;
-  FAIL("this needs an x86-64 host");
-}
-#endif

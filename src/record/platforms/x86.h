@@ -49,6 +49,8 @@ enum { REX_BASE = 1, REX_INDEX = 2, REX_REGISTER = 4, REX_WIDE = 8 };
 // An opcode is its last byte plus one of these, for the bytes that lead up to that.
 enum { MAP_0F = 0x100, MAP_0F38 = 0x200, MAP_0F3A = 0x300 };
 
+enum { X87_WAIT = 0x9b };
+
 // An instruction taken apart as far as its ModRM byte, which it may not have.
 typedef struct {
   unsigned opcode;
@@ -105,7 +107,7 @@ Verdict x86_foresee(Machine *machine, const uint8_t *bytes, Outcome *outcome);
 
 // ---- x86_floating.c
 
-bool x86_is_floating_arithmetic(const X86Code *code);
+bool x86_may_have_wrong_floating_result(const X86Code *code);
 
 // Any memory operand is in `outcome` already. `last_byte` is the instruction's.
 Verdict x86_foresee_floating(Machine *machine, const X86Code *code, uint8_t last_byte,

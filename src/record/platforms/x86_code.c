@@ -120,20 +120,28 @@ static bool selects_thread_segment(const X86Code *code, bool is_64_bit) {
          !names_memory(code);
 }
 
-static bool is_unsupported(const X86Code *code, bool is_64_bit) {
+// Segments and their tables, and other ways into the kernel.
+static bool uses_segments(unsigned opcode, bool is_64_bit) {
+  return is_among(opcode, 0, "\x8c\x8e\x9a\xca\xcb\xcd\xcf\xea") ||
+         (!is_64_bit && is_among(opcode, 0, "\x06\x07\x0e\x16\x17\x1e\x1f\x63\xce")) ||
+         is_among(opcode, MAP_0F, "\x34\xa0\xa1\xa8\xa9\xb2\xb4\xb5") ||
+         is_between(opcode, MAP_0F, SYSCALL);
+}
+
+// Those that the emulator takes, and then gets wrong.
+static bool is_mishandled(const X86Code *code) {
   unsigned opcode = code->opcode;
-  bool is_on_registers = !names_memory(code);
-  bool is_on_one_register = is_on_registers && reg_field(code) == rm_field(code);
-  if (is_among(opcode, 0, "\x62\xc4\xc5")) return true;                     // AVX and BMI
-  if (is_among(opcode, 0, "\x8c\x8e\x9a\xca\xcb\xcd\xcf\xea")) return true; // segments, int
-  if (!is_64_bit && is_among(opcode, 0, "\x06\x07\x0e\x16\x17\x1e\x1f\x63")) return true;
-  if (is_among(opcode, MAP_0F, "\xa0\xa1\xa8\xa9\xb2\xb4\xb5")) return true; // segments again
-  if (is_between(opcode, MAP_0F, MAP_0F + 0x05) || opcode == MAP_0F + 0x34)
-    return true; // descriptor tables, other ways into the kernel
-  if (opcode == MAP_0F + 0xc7 && is_on_registers) return true;                // rdrand
-  if (is_among(opcode, MAP_0F, "\x2a\x2c\x2d") && !code->repeat) return true; // floats and MMX
-  // The emulator adds a vector across itself wrongly.
-  return is_among(opcode, MAP_0F38, "\x01\x02\x03\x05\x06\x07") && is_on_one_register;
+  bool is_on_one_register = !names_memory(code) && reg_field(code) == rm_field(code);
+  bool is_on_mmx = !code->has_operand_size && !code->repeat;
+  if (is_among(opcode, 0, "\x62\xc4\xc5")) return true;               // AVX and BMI
+  if (is_among(opcode, 0, "\x9e\x9f")) return code->rex;              // sahf and lahf
+  if (is_among(opcode, MAP_0F, "\x0e\x0f\x78\x79")) return true;      // 3DNow! and SSE4a
+  if (opcode == MAP_0F + 0xc7) return !names_memory(code);            // rdrand
+  if (is_among(opcode, MAP_0F, "\x2a\x2c\x2d")) return !code->repeat; // between floats and MMX
+  if (is_among(opcode, MAP_0F3A, "\x60\x61")) return true;            // pcmpestri and pcmpestrm
+  if (opcode >= MAP_0F38 && is_on_mmx) return true;
+  return is_among(opcode, MAP_0F38, "\x01\x02\x03\x05\x06\x07") &&
+         is_on_one_register; // phadd and phsub
 }
 
 static Handling handling_of(const X86Code *code, bool is_64_bit) {
@@ -147,16 +155,18 @@ static Handling handling_of(const X86Code *code, bool is_64_bit) {
   if (is_among(opcode, 0, "\x6c\x6d\x6e\x6f\xe4\xe5\xe6\xe7\xec\xed\xee\xef\xf4\xfa\xfb") ||
       is_among(opcode, MAP_0F, "\x06\x07\x08\x09\x20\x21\x22\x23\x30\x32\x33\x35"))
     return HANDLING_PRIVILEGED;
-  if (is_unsupported(code, is_64_bit)) return HANDLING_UNSUPPORTED;
+  if (uses_segments(opcode, is_64_bit) || is_mishandled(code) ||
+      (!is_64_bit && code->has_address_size))
+    return HANDLING_UNSUPPORTED;
   if (code->repeat && is_among(opcode, 0, "\xa4\xa5\xa6\xa7\xaa\xab\xac\xad\xae\xaf"))
     return HANDLING_REPEATED;
-  if (x86_is_floating_arithmetic(code) || x86_has_wrong_integer_result(code))
+  if (x86_may_have_wrong_floating_result(code) || x86_has_wrong_integer_result(code))
     return HANDLING_CHECKED;
   return x86_needs_alignment(code) ? HANDLING_ALIGNED : HANDLING_EMULATED;
 }
 
 static bool uses_floating(unsigned opcode) {
-  if (opcode < MAP_0F) return is_between(opcode, 0xd8, 0xdf);
+  if (opcode < MAP_0F) return is_between(opcode, 0xd8, 0xdf) || opcode == X87_WAIT;
   unsigned byte = opcode - MAP_0F;
   return !is_between(byte, 0x18, 0x1f) && !is_between(byte, 0x40, 0x4f) &&
          (!is_between(byte, 0x80, 0xc1) || byte == 0xae);

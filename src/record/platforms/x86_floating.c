@@ -8,7 +8,7 @@
 // On a host of another kind the emulator's results stand, where they are known to be right.
 #include "record/platforms/x86.h"
 
-enum { X87_FIRST = 0xd8, X87_MISCELLANY = 0xd9, X87_LAST = 0xdf };
+enum { X87_FIRST = 0xd8, X87_MISCELLANY = 0xd9, X87_LAST = 0xdf, EXCEPTIONS = 0x3f };
 
 static bool is_x87(const X86Code *code) { return is_between(code->opcode, X87_FIRST, X87_LAST); }
 
@@ -17,8 +17,8 @@ static bool is_x87(const X86Code *code) { return is_between(code->opcode, X87_FI
 // are no instruction.
 static bool is_x87_arithmetic(const X86Code *code) {
   static const uint64_t on_registers[] = {
-      0xffffffffffffffff, 0xffff7f330000ffff, 0x00000200ffffffff, 0x00ffff00ffffffff,
-      0xffffffff0000ffff, 0x0000ffffffff00ff, 0xffffffff0200ffff, 0x00ffff00000000ff};
+      0xffffffffffffffff, 0xffff7f33ff00ffff, 0x00000200ffffffff, 0x00ffff00ffffffff,
+      0xffffffffffffffff, 0x0000ffffffffffff, 0xffffffff02ffffff, 0x00ffff00ffffffff};
   static const uint8_t on_memory[] = {0xff, 0x0d, 0xff, 0xaf, 0xff, 0x0f, 0xff, 0xff};
   unsigned row = code->opcode - X87_FIRST;
   return names_memory(code) ? on_memory[row] >> opcode_extension(code) & 1
@@ -46,7 +46,14 @@ static bool is_vector_arithmetic(const X86Code *code) {
   }
 }
 
-bool x86_is_floating_arithmetic(const X86Code *code) {
+static bool stores_x87_environment(const X86Code *code) {
+  enum { STORE_ENVIRONMENT = 6 };
+  return code->opcode == X87_MISCELLANY && names_memory(code) &&
+         opcode_extension(code) == STORE_ENVIRONMENT;
+}
+
+bool x86_may_have_wrong_floating_result(const X86Code *code) {
+  if (code->opcode == X87_WAIT || stores_x87_environment(code)) return true;
   return !code->has_lock && (is_x87(code) ? is_x87_arithmetic(code) : is_vector_arithmetic(code));
 }
 
@@ -57,7 +64,7 @@ static bool is_x87_comparison(const X86Code *code) {
 
 #ifdef __x86_64__
 
-enum { X87_SIZE = 10, X87_DEPTH = 8, RETURN = 0xc3, EXCEPTIONS = 0x3f, MXCSR_MASK_SHIFT = 7 };
+enum { X87_SIZE = 10, X87_DEPTH = 8, RETURN = 0xc3, MXCSR_MASK_SHIFT = 7 };
 
 // The ModRM byte's memory operand becomes (%rdx).
 enum { AT_RDX = 2, FIRST_FROM_SECOND = 0xc1 };
@@ -178,8 +185,8 @@ static Verdict foresee_x87(Machine *machine, const X86Code *code, Outcome *outco
   return VERDICT_RUNS;
 }
 
-Verdict x86_foresee_floating(Machine *machine, const X86Code *code, uint8_t last_byte,
-                             Outcome *outcome) {
+static Verdict foresee_arithmetic(Machine *machine, const X86Code *code, uint8_t last_byte,
+                                  Outcome *outcome) {
   return is_x87(code) ? foresee_x87(machine, code, outcome)
                       : foresee_vector(machine, code, last_byte, outcome);
 }
@@ -217,8 +224,8 @@ static bool chooses_between_nans(Machine *machine, const X86Code *code, const Ou
   return false;
 }
 
-Verdict x86_foresee_floating(Machine *machine, const X86Code *code, uint8_t last_byte,
-                             Outcome *outcome) {
+static Verdict foresee_arithmetic(Machine *machine, const X86Code *code, uint8_t last_byte,
+                                  Outcome *outcome) {
   (void)last_byte;
   const Cpu *cpu = &machine->platform->cpu;
   if (is_x87_comparison(code)) { // the emulator lets it keep three flags that it should clear
@@ -231,3 +238,18 @@ Verdict x86_foresee_floating(Machine *machine, const X86Code *code, uint8_t last
 }
 
 #endif
+
+// The emulator neither masks the traps after storing the environment, nor takes one that is
+// pending.
+Verdict x86_foresee_floating(Machine *machine, const X86Code *code, uint8_t last_byte,
+                             Outcome *outcome) {
+  if (code->opcode != X87_WAIT && !stores_x87_environment(code))
+    return foresee_arithmetic(machine, code, last_byte, outcome);
+  const Cpu *cpu = &machine->platform->cpu;
+  uint64_t control = machine_register(machine, cpu->counter + AFTER_X87_CONTROL);
+  uint64_t pending =
+      machine_register(machine, cpu->counter + AFTER_X87_STATUS) & ~control & EXCEPTIONS;
+  if (code->opcode == X87_WAIT) return pending ? VERDICT_UNSUPPORTED_TRAP : VERDICT_RUNS;
+  store64(outcome_register(cpu, outcome, cpu->counter + AFTER_X87_CONTROL), control | EXCEPTIONS);
+  return VERDICT_RUNS;
+}
