@@ -99,6 +99,18 @@ static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument
   return is_started;
 }
 
+// Linux may queue a new thread behind the one that made it, and notice the idle processor only
+// milliseconds later. Forbidding this processor for a moment moves the thread at once.
+static void send_elsewhere(pthread_t thread) {
+  cpu_set_t allowed;
+  int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(here, &others);
+  if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+    pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+
 static void stop_running(uint32_t count) {
   pool.running -= count;
   jobserver_hold(&pool.jobserver, pool.running ? pool.running - 1 : 0);
@@ -130,9 +142,13 @@ static bool reserve_helper(void) {
     return true;
   }
   pthread_t thread;
-  if (start_thread(&thread, serve_crews, NULL)) return pthread_detach(thread) == 0;
-  stop_running(1);
-  return false;
+  if (!start_thread(&thread, serve_crews, NULL)) {
+    stop_running(1);
+    return false;
+  }
+  send_elsewhere(thread);
+  pthread_detach(thread);
+  return true;
 }
 
 bool crew_add(Crew *crew) {
