@@ -71,3 +71,14 @@ class OnI386(support.TestCase):
 
 
 support.add_cases(OnI386, Vectors.check, {lane: lane for lane in ("int8_t", "int64_t")})
+
+
+class OnAArch64(support.TestCase):
+    target = support.AARCH64
+
+    def check(self, lane):
+        for level in support.LEVELS:
+            self.assertEqual(self.output_of(program(lane), "-w", "-fwrapv", level), "", level)
+
+
+support.add_cases(OnAArch64, OnAArch64.check, {lane: lane for lane in LANES})
