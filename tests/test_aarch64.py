@@ -179,5 +179,7 @@ support.add_cases(Shapes, Shapes.check, {
     "volatile": ("long f(volatile long *p) { return p[0] + p[1]; }", "ldr ldr add ret"),
     "carry": ("__int128 f(__int128 a, __int128 b) { return a + b; }", "adds adc ret"),
     "fused": ("double f(double a, double b, double c) { return a * b + c; }", "fmadd ret"),
+    "short_vector": ("typedef short V __attribute__((vector_size(8)));"
+                     "V f(V a, V b) { return a - b >> 2; }", "sub sshr ret"),
     "shared_page": ("static int n; int f(void) { return n++; }", "adrp ldr add str ret"),
 })

@@ -1,5 +1,6 @@
 // GNU vectors. One that fits a register is an IR value. Any other is held in memory, and is worked
-// on in chunks: the widest vectors that registers hold, or else single lanes.
+// on in chunks: the widest vectors that registers hold, or else single lanes. With NEON, a
+// vector of 8 bytes is worked on as the low half of one chunk.
 #include "lower/lowering.h"
 #include "target/x86_features.h"
 
@@ -13,6 +14,8 @@ MachineType vector_machine_type(const Lowering *lower, const Type *lane, uint64_
 }
 
 static MachineType chunk_type(const Lowering *lower, const Type *type) {
+  if (type->size == NARROW_VECTOR / 2 && type->length > 1 && !target_is_x86(lower->options->target))
+    return mt_vector(type->base->machine_type, NARROW_VECTOR);
   for (unsigned size = WIDE_VECTOR; size >= NARROW_VECTOR; size /= 2) {
     MachineType chunk = size <= type->size ? vector_machine_type(lower, type->base, size) : MT_VOID;
     if (chunk) return chunk;
@@ -20,9 +23,27 @@ static MachineType chunk_type(const Lowering *lower, const Type *type) {
   return type->base->machine_type;
 }
 
+// Floats fill the upper half too, as what lay there could raise an exception.
+static IrValue load_half_chunk(Lowering *lower, MachineType chunk, IrValue address) {
+  IrValue half = load_at(lower, MT_F64, address, 0);
+  IrInst whole = {
+      .op = IR_INSERT, .type = MT_F64X2, .a = ir_undef(lower->function, MT_F64X2), .b = half};
+  if (mt_is_float(mt_lane(chunk))) whole = (IrInst){.op = IR_SPLAT, .type = MT_F64X2, .a = half};
+  return ir_convert(&lower->builder, IR_BITCAST, chunk, ir_build(&lower->builder, whole));
+}
+
+static void store_chunk(Lowering *lower, Operand vector, uint64_t offset, IrValue chunk) {
+  if (mt_size(type_of_value(lower, chunk)) > vector.type->size) {
+    IrValue halves = ir_convert(&lower->builder, IR_BITCAST, MT_F64X2, chunk);
+    chunk = ir_build(&lower->builder, (IrInst){.op = IR_EXTRACT, .type = MT_F64, .a = halves});
+  }
+  store_at(lower, vector.value, (int64_t)offset, chunk);
+}
+
 // A scalar shift count serves for every chunk.
 static IrValue chunk_of(Lowering *lower, Operand operand, MachineType chunk, uint64_t offset) {
   if (machine_type_of(lower, operand.type)) return operand.value;
+  if (mt_size(chunk) > operand.type->size) return load_half_chunk(lower, chunk, operand.value);
   return load_at(lower, chunk, operand.value, (int64_t)offset);
 }
 
@@ -41,11 +62,15 @@ IrValue vector_binary(Lowering *lower, ExprKind operation, Operand left, Operand
   if (machine_type_of(lower, type))
     return apply_to_chunk(lower, operation, type->base, left.value, right.value);
   MachineType chunk = chunk_type(lower, type);
+  bool divides = operation == EXPR_DIV || operation == EXPR_REM;
+  if (divides && mt_size(chunk) > type->size && mt_is_integer(mt_lane(chunk)))
+    chunk = mt_lane(chunk);
   IrValue result = new_temporary(lower, type);
   for (uint64_t offset = 0; offset < type->size; offset += mt_size(chunk)) {
     IrValue a = chunk_of(lower, left, chunk, offset);
     IrValue b = right.value ? chunk_of(lower, right, chunk, offset) : 0;
-    store_at(lower, result, (int64_t)offset, apply_to_chunk(lower, operation, type->base, a, b));
+    store_chunk(lower, (Operand){result, type}, offset,
+                apply_to_chunk(lower, operation, type->base, a, b));
   }
   return result;
 }
@@ -62,7 +87,7 @@ IrValue lower_splat(Lowering *lower, const Expr *expr) {
   if (machine_type_of(lower, expr->type)) return value;
   IrValue result = new_temporary(lower, expr->type);
   for (uint64_t offset = 0; offset < expr->type->size; offset += mt_size(chunk))
-    store_at(lower, result, (int64_t)offset, value);
+    store_chunk(lower, (Operand){result, expr->type}, offset, value);
   return result;
 }
 

@@ -1,8 +1,7 @@
 // Rules that move lanes: into a vector, out of one, and among the places of two.
 #include "isel/aarch64/rules.h"
 
-// A scalar as the source of dup or ins. A float is the first lane of its register.
-static McOperand lane_source(Selector *selector, IrValue value) {
+McOperand a64_lane_source(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   unsigned size = mt_size(inst->type);
   if (open_as(selector, value, IR_EXTRACT))
@@ -11,15 +10,27 @@ static McOperand lane_source(Selector *selector, IrValue value) {
   return reads(value_register(selector, value), a64_lane(size, 0));
 }
 
+// A float and the first lane of a vector are in the same place.
+static McRegister copy_as(Selector *selector, MachineType type, IrValue value) {
+  McRegister from = value_register(selector, value);
+  McRegister reg = new_register(selector, type);
+  emit_copy(selector, reg, from);
+  return reg;
+}
+
 static McRegister extract(Selector *selector, const IrInst *inst) {
+  if (mt_is_float(inst->type) && !inst->detail) return copy_as(selector, inst->type, inst->a);
   McOperand lane =
       reads(value_register(selector, inst->a), a64_lane(mt_size(inst->type), inst->detail));
   return COMPUTE(selector, mt_is_integer(inst->type) ? A64_UMOV : A64_DUP, inst->type, lane);
 }
 
 static McRegister insert(Selector *selector, const IrInst *inst) {
+  if (mt_is_float(mt_lane(inst->type)) && !inst->detail &&
+      inst_of(selector, inst->a)->op == IR_UNDEF)
+    return copy_as(selector, inst->type, inst->b);
   McRegister reg = scratch_register(selector, inst->a);
-  McOperand scalar = lane_source(selector, inst->b);
+  McOperand scalar = a64_lane_source(selector, inst->b);
   EMIT(selector, A64_INS, changes(reg, a64_lane(lane_size_of(inst->type), inst->detail)), scalar);
   return reg;
 }
@@ -125,7 +136,7 @@ static McRegister select_shuffle(Selector *selector, const IrInst *inst) {
 
 McRegister a64_select_lanes(Selector *selector, const IrInst *inst) {
   if (inst->op == IR_SPLAT)
-    return COMPUTE(selector, A64_DUP, inst->type, lane_source(selector, inst->a));
+    return COMPUTE(selector, A64_DUP, inst->type, a64_lane_source(selector, inst->a));
   if (inst->op == IR_SHUFFLE) return select_shuffle(selector, inst);
   return (inst->op == IR_EXTRACT ? extract : insert)(selector, inst);
 }

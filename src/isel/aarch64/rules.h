@@ -219,7 +219,10 @@ McRegister a64_select_vector(Selector *selector, const IrInst *inst);
 McRegister a64_select_widths(Selector *selector, const IrInst *inst);
 McRegister a64_select_lanes(Selector *selector, const IrInst *inst);
 
-// The same on whole registers, whatever their lanes. `second` may be 0.
+// A scalar as the source of dup or ins. A float is the first lane of its register.
+McOperand a64_lane_source(Selector *selector, IrValue value);
+
+// An instruction on whole registers, whatever their lanes. `second` may be 0.
 McRegister a64_bitwise(Selector *selector, unsigned opcode, MachineType type, McRegister first,
                        McRegister second);
 
