@@ -120,9 +120,7 @@ __MM_FUNCTION __m128i _mm_cvtsi32_si128(int __a) {
 }
 __MM_FUNCTION int _mm_cvtsi128_si32(__m128i __a) { return ((__v4si)__a)[0]; }
 
-__MM_FUNCTION __m128i _mm_cvtsi64_si128(long long __a) {
-  return __MM_COMPUTE(__m128i, "%vmovq" __MM_1_TO_0, "r"(__a));
-}
+__MM_FUNCTION __m128i _mm_cvtsi64_si128(long long __a) { return (__m128i){__a, 0}; }
 __MM_FUNCTION long long _mm_cvtsi128_si64(__m128i __a) { return __a[0]; }
 
 __MM_UNARY(__m128i, _mm_move_epi64, __m128i, "movq")

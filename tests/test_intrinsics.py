@@ -96,15 +96,15 @@ def program(preprocessed, headers, target):
 
 
 class Intrinsics(support.TestCase):
-    def check(self, group):
-        headers, target = group
+    def check(self, case):
+        self.target, (headers, target) = case
         present = Path("/proc/cpuinfo").read_text().split()
         if any(KERNEL_NAMES.get(feature, feature) not in present for feature in target.split(",")):
             self.skipTest(f"the processor lacks {target}")
-        header = self.command("gcc", "-O1", "-E", "-include", "x86intrin.h", "-xc", "-").stdout
+        header = self.gcc("-O1", "-E", "-include", "x86intrin.h", "-xc", "-").stdout
         source = [self.write("all.c", program(header, headers, target)),
                   "-fno-strict-aliasing", "-I", support.TESTS / "runtime"]
-        self.command("gcc", *source, "-o", "oracle")
+        self.gcc(*source, "-o", "oracle")
         expected = self.command("./oracle").stdout.splitlines()
         self.assertGreater(len(expected), 5)
         for flags in [[level] for level in support.LEVELS] + [["-masm=intel"]]:
@@ -113,4 +113,6 @@ class Intrinsics(support.TestCase):
             self.assertEqual(sorted(differences), [], flags)
 
 
-support.add_cases(Intrinsics, Intrinsics.check, GROUPS)
+support.add_cases(Intrinsics, Intrinsics.check, {
+    **{name: (support.X86_64, group) for name, group in GROUPS.items()},
+    **{name + "_i386": (support.I386, GROUPS[name]) for name in GROUPS}})

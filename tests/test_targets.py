@@ -103,6 +103,11 @@ class Choosing(support.TestCase):
                              mention=re.escape(f"'{option}'"))
         self.assertIn("SSE2", self.cc("-m32", "-march=i686", "main.c").stderr)
 
+    def test_mmx_vectors_are_warned_of(self):
+        self.write("main.c", "typedef int V __attribute__((vector_size(8))); V twice(V);")
+        self.assertIn("-Wpsabi", self.cc("-m32", "-c", "main.c").stderr)
+        self.assertEqual(self.cc("-c", "main.c").stderr, "")
+
     def test_what_a_target_lacks_is_refused(self):
         for flag, source, mention in (
                 ("-m32", "__int128 x;", "__int128"), ("-m32", "_BitInt(65) x;", "64 bits"),

@@ -63,6 +63,7 @@
   X(POINTER_ARITH, "pointer-arith", PEDANTIC)                                                      \
   X(POINTER_SIGN, "pointer-sign", ALL_OR_PEDANTIC)                                                 \
   X(POINTER_TO_INT_CAST, "pointer-to-int-cast", ALWAYS)                                            \
+  X(PSABI, "psabi", ALWAYS)                                                                        \
   X(RETURN_LOCAL_ADDR, "return-local-addr", ALWAYS)                                                \
   X(RETURN_TYPE, "return-type", ALL)                                                               \
   X(SEQUENCE_POINT, "sequence-point", ALL)                                                         \

@@ -54,7 +54,7 @@ static const char gcc_warning_names[] =
     "override-init-side-effects packed packed-bitfield-compat packed-not-aligned padded "
     "parentheses pedantic pessimizing-move placement-new= pmf-conversions pointer-arith "
     "pointer-compare pointer-sign pointer-to-int-cast pragmas prio-ctor-dtor "
-    "property-assign-default protocol psabi range-loop-construct redundant-decls redundant-move "
+    "property-assign-default protocol range-loop-construct redundant-decls redundant-move "
     "redundant-tags register reorder restrict return-local-addr return-type scalar-storage-order "
     "selector sequence-point shadow shadow-compatible-local shadow-ivar shadow-local "
     "shadow=compatible-local shadow=global shadow=local shift-count-negative shift-count-overflow "

@@ -16,7 +16,7 @@ const Expr *narrow_bit_field(Parser *parser, const Expr *value, const Member *bi
     type = integer_of_size(parser, width / 8, declared->is_unsigned);
   else if (width > int_width)
     type = bit_field_value_type(parser, width, declared->is_unsigned);
-  return convert(parser, value, type);
+  return type->kind == declared->kind ? value : convert_exactly(parser, value, type);
 }
 
 static const Expr *constexpr_value(Parser *parser, const Expr *expr) {

@@ -178,6 +178,21 @@ static void absorb(Parser *parser, Symbol *entity, const Specifiers *specifiers,
   update_global(parser, entity);
 }
 
+static bool is_mmx_vector(const Type *type) { return type_is_vector(type) && type->size == 8; }
+
+// The i386 psABI passes these in MMX registers, which Vitro does not use.
+static void warn_mmx_vectors(Parser *parser, const Symbol *entity) {
+  const Type *type = entity->type;
+  if (!type_is_function(type) || entity->linkage != LINKAGE_EXTERNAL) return;
+  bool has_one = is_mmx_vector(type->base);
+  for (uint32_t i = 0; i < type->parameter_count && !type->is_variadic; i++)
+    has_one |= is_mmx_vector(type->parameters[i]);
+  if (has_one)
+    report_warning(parser, WARN_PSABI, entity->loc,
+                   "'%s' has a vector of 8 bytes, which is passed as with gcc's -mno-mmx",
+                   entity->name->name);
+}
+
 Symbol *declare_entity(Parser *parser, const Specifiers *specifiers, const Declarator *declarator,
                        bool is_definition) {
   Identifier *name = declarator->name;
@@ -201,6 +216,7 @@ Symbol *declare_entity(Parser *parser, const Specifiers *specifiers, const Decla
       map_put(&parser->hidden_entities, identifier_text(name), entity);
   }
   absorb(parser, entity, specifiers, declarator);
+  if (UNLIKELY(parser->target == &target_i386)) warn_mmx_vectors(parser, entity);
   bind_entity(parser, entity, type, declarator->loc);
   return entity;
 }

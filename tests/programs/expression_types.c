@@ -58,15 +58,15 @@ static void bit_fields(void) {
     unsigned three : 3;
     unsigned whole : 32;
     unsigned long long forty : 40;
-    long long small : 5;
+    long small : 5;
   } s = {0};
   HAS_TYPE(+s.three, int);
   HAS_TYPE(+s.whole, unsigned);
   HAS_TYPE(+s.small, int);
   CHECK(s.three - 1 < 0);
   CHECK((s.three = 1) - 2 < 0);
-  CHECK_EQUAL(s.forty - 1, (1L << 40) - 1);
-  CHECK_EQUAL(s.forty - 1L, -1);
+  CHECK_EQUAL(s.forty - 1, (1LL << 40) - 1);
+  CHECK_EQUAL(s.forty - 1LL, -1);
 }
 
 struct Record {

@@ -63,7 +63,7 @@ static void start_round(int round) {
     for (int lane = 0; lane < 32; lane++) in.small[i][lane] = (int8_t)(random_below(80) - 16) / (round % 3 + 1);
     for (int lane = 0; lane < 4; lane++) {
       in.doubles[i][lane] = random_number();
-      in.whole[i][lane] = random_below(2) ? random_word() : (uint64_t)random_pattern();
+      in.whole[i][lane] = random_below(2) ? random_word() : wide_low(random_pattern());
       in.nonzero[i][lane] = in.whole[i][lane] | 1 << random_below(31);
       in.counts[i][lane] = random_below(8) ? random_below(round % 2 ? 17 : 70) : random_word();
       in.indices64[i][lane] = in.indices32[i][lane];
@@ -79,5 +79,5 @@ static void report(const char *name, void (*try)(void)) {
     try();
     absorb(memory + MIDDLE, MIDDLE / 2);
   }
-  printf("%s %016lx\n", name, digest);
+  printf("%s %016llx\n", name, (unsigned long long)digest);
 }
