@@ -159,6 +159,19 @@ class AArch64(TargetCase):
                                  ("0x001000", "0x0000000000411000", "0x10000"),
                                  ("0x002000", "0x0000000000422000", "0x10000")])
 
+    def test_initial_exec_into_another_register(self):
+        main = self.assemble("main", START + "adrp x5, :gottprel:local\n"
+                             "ldr x0, [x5, :gottprel_lo12:local]\n" + AARCH64_EXIT +
+                             ".section .tbss\n.skip 8\nlocal: .skip 8")
+        for flags in [], ["--no-relax"]:
+            self.assertEqual(self.status_of(main, *flags), 24)
+
+    def test_a_missing_weak_symbol(self):
+        main = self.assemble("main", START + "bl gone\nadrp x0, gone\nlsr x0, x0, 40\n" +
+                             AARCH64_EXIT + ".weak gone")
+        self.assertEqual(self.status_of(main), 0)
+        self.assertEqual(self.status_of(main, "-Ttext=0x30000000000"), 3)
+
     def test_variant_calls(self):
         mark = ".variant_pcs f\n"
         self.ld("-shared", self.assemble("f", mark + ".globl f\nf: ret"), "-o", "libf.so")
@@ -252,7 +265,7 @@ support.add_cases(AArch64, AArch64.check_refusal, {
     "not_pic": ("adrp x0, value", "ADR_PREL_PG_HI21 .* -fPIC", "-shared"),
     "absolute": ("movz x0, :abs_g1:value", "MOVW_UABS_G1 .* -fPIE", "-pie"),
     "got_addend": ("adrp x0, :got:value + 8", "ADR_GOT_PAGE .* has an addend"),
-    "odd_sequence": ("ldr x1, [x0, :gottprel_lo12:local]\n.section .tbss\nlocal:",
+    "odd_sequence": ("ldr x1, [x0, :gottprel_lo12:local]\n.section .tbss\n.skip 4096\nlocal:",
                      "TLSIE_LD64_GOTTPREL_LO12_NC .* --no-relax"),
 })
 

@@ -6,6 +6,7 @@
 
 // ---- Relocations
 
+#define R_AARCH64_WITHDRAWN_NONE 256
 #ifndef R_AARCH64_PLT32
 #define R_AARCH64_PLT32 314
 #endif
@@ -65,6 +66,7 @@ typedef enum {
 
 static const RelocationType types[] = {
     MARK(NONE, NONE),
+    MARK(WITHDRAWN_NONE, NONE),
     DATA(ABS64, ABSOLUTE, NONE, 8, ANY),
     DATA(ABS32, ABSOLUTE, NONE, 4, EITHER),
     DATA(ABS16, ABSOLUTE, NONE, 2, EITHER),
@@ -220,9 +222,8 @@ static Sequence recognise(Formula formula, Place place) {
   case R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21:
     return SEQUENCE_KNOWN;
   case R_AARCH64_LD64_GOT_LO12_NC:
-    return known_if(is_load(instruction));
   case R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC:
-    return known_if(is_load(instruction) && destination_of(instruction) == base_of(instruction));
+    return known_if(is_load(instruction));
   case R_AARCH64_TLSGD_ADD_LO12_NC:
     return known_if(is_whole_tls_call(place));
   default:
@@ -267,13 +268,13 @@ static Rewrite relax_tls_call(Relaxation relaxation, uint8_t *bytes) {
 static Rewrite relax(Formula formula, Relaxation relaxation, Place place, uint8_t *bytes) {
   (void)formula;
   uint32_t instruction = load32(bytes);
+  uint32_t addition =
+      with_registers(A64_ADD_IMMEDIATE, destination_of(instruction), base_of(instruction));
   switch (place_type(place)) {
   case R_AARCH64_ADR_GOT_PAGE:
     return replace(bytes, instruction, R_AARCH64_ADR_PREL_PG_HI21);
   case R_AARCH64_LD64_GOT_LO12_NC:
-    return replace(
-        bytes, with_registers(A64_ADD_IMMEDIATE, destination_of(instruction), base_of(instruction)),
-        R_AARCH64_ADD_ABS_LO12_NC);
+    return replace(bytes, addition, R_AARCH64_ADD_ABS_LO12_NC);
   case R_AARCH64_TLSGD_ADR_PAGE21:
   case R_AARCH64_TLSIE_ADR_GOTTPREL_PAGE21:
   case R_AARCH64_TLSDESC_ADD_LO12: // these three give the call its argument
@@ -281,6 +282,9 @@ static Rewrite relax(Formula formula, Relaxation relaxation, Place place, uint8_
   case R_AARCH64_TLSDESC_ADD:
     return start_offset(relaxation, bytes);
   case R_AARCH64_TLSIE_LD64_GOTTPREL_LO12_NC:
+    // A "movk" cannot change registers. An "add" can, but has room for less.
+    if (destination_of(instruction) != base_of(instruction))
+      return replace(bytes, addition, R_AARCH64_TLSLE_ADD_TPREL_LO12);
     return finish_offset(relaxation, bytes, base_of(instruction));
   case R_AARCH64_TLSDESC_CALL:
     return finish_offset(relaxation, bytes, X0);
@@ -293,7 +297,7 @@ static Rewrite relax(Formula formula, Relaxation relaxation, Place place, uint8_
 
 // A thread's block comes after two words of the C library's, where its thread pointer points.
 static uint64_t thread_pointer(const Elf64_Phdr *tls) {
-  return tls->p_vaddr - align_up(2 * sizeof(uint64_t), tls->p_align);
+  return (tls->p_vaddr - 2 * sizeof(uint64_t)) & -tls->p_align;
 }
 
 // ---- The PLT

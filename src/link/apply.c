@@ -82,7 +82,10 @@ static ALWAYS_INLINE bool store_value(const Machine *machine, const RelocationTy
   return is_in_range(type, value) && is_aligned(type, value);
 }
 
-static const char *advice_on_range(const Link *link, const RelocationType *type) {
+static const char *advice_on_range(const Link *link, Place place, const RelocationType *type) {
+  const RelocationType *original = &link->machine->types[place_type(place)];
+  if (type != original && is_relaxation_optional(original->formula))
+    return "; link with --no-relax";
   if (type->minus == TERM_GOT_PAGE) return "; so large a GOT needs -fPIC in place of -fpic";
   return link->is_huge && link->machine->large_section_flag ? "; so much data needs -mcmodel=medium"
                                                             : "";
@@ -103,9 +106,9 @@ static NOINLINE void report_misfit(Worker *worker, Place place, const Relocation
                  where, name, symbol, sign, size, 1U << type->first_bit);
     return;
   }
-  worker_error(worker,
-               "%s: %s against '%s' is out of range: %s0x%" PRIx64 " does not fit in %u bits%s",
-               where, name, symbol, sign, size, type->end_bit, advice_on_range(worker->link, type));
+  worker_error(
+      worker, "%s: %s against '%s' is out of range: %s0x%" PRIx64 " does not fit in %u bits%s",
+      where, name, symbol, sign, size, type->end_bit, advice_on_range(worker->link, place, type));
 }
 
 // Applies the commonest kinds to a plain symbol, without a look at the symbol itself. Returns false
@@ -215,6 +218,13 @@ static void aim_call(Filling *filling, Place place) {
   }
 }
 
+// The same psABI lets a missing weak symbol be at the place itself, where zero is out of reach.
+static void aim_at_missing(Filling *filling) {
+  if (!is_missing(filling->operands.symbol) || is_in_range(filling->type, filling->value)) return;
+  filling->terms = (Terms){0};
+  filling->value = 0;
+}
+
 static void fill(Worker *worker, Place place, uint8_t *field, Filling *filling) {
   const Link *link = worker->link;
   const RelocationType *type = filling->type;
@@ -223,6 +233,7 @@ static void fill(Worker *worker, Place place, uint8_t *field, Filling *filling) 
   } else {
     work_out(filling, place);
     if (type->formula == FORMULA_CALL) aim_call(filling, place);
+    if (type->formula == FORMULA_RELATIVE && type->encoding) aim_at_missing(filling);
     // Where addresses have 32 bits, one near the top is also a small negative number.
     if (link->machine->is_narrow && type->range != RANGE_ANY)
       filling->value = (uint64_t)sign_extend(filling->value, 32);

@@ -38,6 +38,11 @@ static inline bool is_known_by_resolver(const Link *link, const Symbol *symbol) 
          link->is_position_independent && link->machine->plt_needs_got_register;
 }
 
+// Whether --no-relax prevents it. The other sequences call what a static executable may lack.
+static inline bool is_relaxation_optional(Formula formula) {
+  return formula == FORMULA_GOT_LOAD || formula == FORMULA_TLS_INITIAL;
+}
+
 // Only an executable knows at link time where its thread-local variables are.
 static inline Relaxation possible_relaxation(const Link *link, Formula formula,
                                              const Symbol *symbol) {

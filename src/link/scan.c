@@ -176,8 +176,7 @@ static bool scan_table_use(Scan *scan, Formula formula) {
     return false;
   }
   if (sequence == SEQUENCE_BROKEN) {
-    bool is_optional = formula == FORMULA_GOT_LOAD || formula == FORMULA_TLS_INITIAL;
-    refuse(scan, is_optional
+    refuse(scan, is_relaxation_optional(formula)
                      ? "is in an instruction that cannot be rewritten; link with --no-relax"
                      : "is not in one of the instruction sequences that the psABI prescribes");
   } else if (relaxation == RELAX_TO_ADDRESS && link->is_position_independent &&

@@ -230,6 +230,9 @@ static bool needs_thunk(const Link *link, Place place) {
   if (is_in_range(type, distance) || !is_aligned(type, distance)) return false;
   Symbol scratch;
   const Symbol *symbol = place_symbol(place, &scratch);
+  // A thunk changes a register, which code within one function does not expect.
+  if (symbol->section == place.section && symbol->type != STT_FUNC && !(symbol->needs & NEEDS_PLT))
+    return false;
   bool is_reached = symbol->kind == SYMBOL_DEFINED || (symbol->needs & NEEDS_PLT);
   return is_reached && !symbol_is_dropped(symbol) && !thunk_address(link, place);
 }
