@@ -188,6 +188,11 @@ static ViewStatus explain(ViewRequest *request) {
   return status;
 }
 
-const View explain_view = {"explain", "the whole story of a program, as one HTML page",
-                           options,   OPTION_COUNT,
-                           explain,   .runs_program = true};
+const View explain_view = {
+    .name = "explain",
+    .summary = "the whole story of a program, as one HTML page",
+    .examples = {"shop.c cost.c -o shop.html", "optimise.c --vs -O1", "recursion.c --quiz"},
+    .options = options,
+    .option_count = OPTION_COUNT,
+    .show = explain,
+    .runs_program = true};

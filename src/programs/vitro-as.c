@@ -34,7 +34,8 @@ static const char help[] =
     "  -v                    print the version, and go on\n"
     "  --version, --help\n"
     "\n"
-    "Example:\n"
+    "Examples:\n"
+    "  vitro-as --target=aarch64 --defsym SIZE=64 start.s -o start.o\n"
     "  vitro-as -g sum.s -o sum.o\n";
 
 typedef struct {

@@ -55,10 +55,13 @@ static ViewStatus show(ViewRequest *request) {
   return status;
 }
 
-const View debug_view = {"debug",
-                         "the program at any step, forwards and backwards",
-                         options,
-                         OPTION_COUNT,
-                         show,
-                         .runs_program = true,
-                         .has_no_versus = true};
+const View debug_view = {
+    .name = "debug",
+    .summary = "the program at any step, forwards and backwards",
+    .examples = {"shop.c cost.c", "shop.c cost.c -ex 'break cost' -ex run -ex stack",
+                 "shop.c cost.c -batch -ex 'break shop.c:9' -ex run -ex 'why sold'"},
+    .options = options,
+    .option_count = OPTION_COUNT,
+    .show = show,
+    .runs_program = true,
+    .has_no_versus = true};

@@ -283,9 +283,10 @@ static ViewStatus show_frames(ViewRequest *request) {
   return status;
 }
 
-const View frames_view = {.name = "frames",
-                          .summary =
-                              "where each variable lives: in a register, or in the stack frame",
-                          .options = options,
-                          .option_count = OPTION_COUNT,
-                          .show = show_frames};
+const View frames_view = {
+    .name = "frames",
+    .summary = "where each variable lives: in a register, or in the stack frame",
+    .examples = {"cost.c --asm", "cost.c --vs -O1", "shop.c cost.c --depth --target=aarch64"},
+    .options = options,
+    .option_count = OPTION_COUNT,
+    .show = show_frames};

@@ -134,6 +134,7 @@ static ViewStatus show_layout(ViewRequest *request) {
 const View layout_view = {
     .name = "layout",
     .summary = "what is where in memory: sections, symbols, and the members of types",
+    .examples = {"shop.c cost.c", "shop.c --type 'struct item'", "shop.c cost.c --why fee --run"},
     .options = options,
     .option_count = OPTION_COUNT,
     .show = show_layout,

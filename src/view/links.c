@@ -57,6 +57,8 @@ static ViewStatus show(ViewRequest *request) {
 
 const View links_view = {.name = "links",
                          .summary = "each hole in the objects, before and after the link",
+                         .examples = {"shop.c cost.c", "shop.c cost.c -s printf --run",
+                                      "shop.c cost.c --vs '-fno-pie -no-pie'"},
                          .options = options,
                          .option_count = COUNT_OF(options),
                          .show = show,

@@ -325,6 +325,8 @@ static ViewStatus show(ViewRequest *request) {
 
 const View trace_view = {.name = "trace",
                          .summary = "what a run of the program does, by call, line or instruction",
+                         .examples = {"shop.c cost.c --by line", "shop.c cost.c --watch sold",
+                                      "--asm 'popq %rbx' --set rsp=0x500 --set '*0x500=7'"},
                          .options = options,
                          .option_count = OPTION_COUNT,
                          .show = show,

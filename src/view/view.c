@@ -57,12 +57,18 @@ ViewStatus view_open(ViewRequest *request, bool is_versus, Subject *subject) {
 
 // ---- Help
 
+static void print_example(ViewRequest *request, const View *view, size_t index) {
+  buffer_format(request->out, "  vitro %s %s\n", view->name, view->examples[index]);
+}
+
 static void print_commands(ViewRequest *request) {
-  buffer_string(request->out, "Usage: vitro COMMAND INPUT... [OPTION...]\n\n");
+  buffer_string(request->out, "Usage: vitro COMMAND INPUT... [OPTION...]\n"
+                              "Shows how a C program is built, and how it runs.\n\n");
   Table table = table_new(request->arena, "  ", "ll");
   for (size_t i = 0; i < COUNT_OF(views); i++) TABLE_ROW(&table, views[i]->name, views[i]->summary);
   table_print(&table, request->out);
-  buffer_string(request->out, "\n'vitro COMMAND --help' lists a command's options.\n");
+  buffer_string(request->out, "\n'vitro COMMAND --help' lists a command's options.\n\nExamples:\n");
+  for (size_t i = 0; i < COUNT_OF(views); i++) print_example(request, views[i], 0);
 }
 
 static void add_option_rows(Table *table, const ViewOption *options, size_t count) {
@@ -74,13 +80,15 @@ static void add_option_rows(Table *table, const ViewOption *options, size_t coun
 
 static void print_options(ViewRequest *request, const View *view) {
   buffer_format(request->out,
-                "Usage: vitro %s INPUT... [OPTION...]\n\nShows %s.\n"
+                "Usage: vitro %s INPUT... [OPTION...]%s\nShows %s.\n"
                 "The inputs are C or assembly sources with vitro-cc's options, or ELF files.\n\n",
-                view->name, view->summary);
+                view->name, view->runs_program ? " [-- ARGUMENT...]" : "", view->summary);
   Table table = table_new(request->arena, "  ", "ll");
   add_option_rows(&table, view->options, view->option_count);
   add_option_rows(&table, common_options + view->has_no_versus, COMMON_COUNT - view->has_no_versus);
   table_print(&table, request->out);
+  buffer_string(request->out, "\nExamples:\n");
+  for (size_t i = 0; i < COUNT_OF(view->examples); i++) print_example(request, view, i);
 }
 
 // ---- Options

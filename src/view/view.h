@@ -33,6 +33,7 @@ typedef struct {
 typedef struct {
   const char *name;
   const char *summary;
+  const char *examples[3]; // the words after "vitro NAME"; `vitro --help` shows the first
   const ViewOption *options;
   size_t option_count;
   ViewStatus (*show)(ViewRequest *request);
