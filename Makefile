@@ -11,7 +11,10 @@ ifeq ($(origin CFLAGS),undefined)
 CFLAGS := -O2 -g $(shell tools/fastest-flags '$(CC)' '$(AR)')
 endif
 PROJECT_FLAGS := -std=gnu17 -D_GNU_SOURCE -Isrc -Wall -Wextra -pthread
-COMPILE = $(CC) $(PROJECT_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+# The programs are the same bytes in whatever folder they are built.
+PATH_FLAGS := -ffile-prefix-map="$$PWD"=.
+COMPILE = $(CC) $(PROJECT_FLAGS) $(PATH_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) $(PATH_FLAGS) $(CFLAGS) $(LDFLAGS) -pthread
 SANITIZER_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 # clang's check of pointers objects to NULL + 0, which is how an empty vector ends.
 FUZZER_FLAGS := $(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow \
@@ -24,7 +27,8 @@ WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
 TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
   g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
   gcc-aarch64-linux-gnu libc6-dev-arm64-cross libc6-dev-i386 lib32gcc-12-dev qemu-user musl-dev \
-  gdb gdb-multiarch llvm clang-19 valgrind
+  gdb gdb-multiarch llvm clang-19 valgrind git dpkg-dev groff-base ccache distcc
+DEB_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) dpkg-dev
 FUZZ_PACKAGES := $(BUILD_PACKAGES) python3 csmith libcsmith-dev cvise
 LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
   shellcheck flake8
@@ -41,7 +45,7 @@ INSPECTION_LIBRARIES := -lZydis -lcapstone -ldw -lelf -lunicorn -ledit -lz \
 CAN_INSPECT := $(shell $(CC) $(CPPFLAGS) $(INSPECTION_HEADERS:%=-include %) -E -xc /dev/null \
   > /dev/null 2>&1 && echo yes)
 
-SOURCES := $(filter-out src/programs/%,$(wildcard src/*/*.c src/*/*/*.c))
+SOURCES := $(filter-out src/programs/%,$(sort $(wildcard src/*/*.c src/*/*/*.c)))
 ALL_OBJECTS := $(SOURCES:src/%.c=$(BUILD)/obj/%.o)
 INSPECTION_OBJECTS := $(filter $(foreach folder,$(INSPECTION_FOLDERS),$(BUILD)/obj/$(folder)/%), \
   $(ALL_OBJECTS))
@@ -52,6 +56,7 @@ TRIPLES := x86_64-linux-gnu i686-linux-gnu aarch64-linux-gnu
 LINKS := $(foreach triple,$(TRIPLES),$(addprefix $(BUILD)/bin/$(triple)-,$(notdir $(PROGRAMS))))
 INSPECTION_PROGRAMS := $(filter-out $(PROGRAMS), \
   $(patsubst src/programs/%.c,$(BUILD)/bin/%,$(wildcard src/programs/*.c)))
+BUILT_INSPECTION_PROGRAMS := $(if $(CAN_INSPECT),$(INSPECTION_PROGRAMS))
 UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/unit/*.c))
 
 # vitro-cc finds these relative to itself.
@@ -61,7 +66,7 @@ TARGETS := x86_64 i386 aarch64
 RUNTIME := $(foreach name,rt unwind,$(TARGETS:%=$(SUPPORT)/%/libvitro-$(name).a))
 RUNTIME_FLAGS := -O2 -fPIC -ffreestanding -Isrc -Wall -Wextra
 
-all: toolchain $(if $(CAN_INSPECT),$(INSPECTION_PROGRAMS))
+all: toolchain $(BUILT_INSPECTION_PROGRAMS)
 toolchain: programs $(RUNTIME)
 programs: $(PROGRAMS) $(LINKS) $(HEADERS) $(BUILD)/libvitro.a
 unit-programs: $(UNIT_PROGRAMS)
@@ -86,8 +91,8 @@ $(BUILD)/libvitro.a $(BUILD)/libvitro-inspect.a:
 $(INSPECTION_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro-inspect.a \
   $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
-	$(if $(QUICK_LIBRARIES),$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(QUICK_LIBRARIES) -o $@ 2> /dev/null ||) \
-	  $(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ $(INSPECTION_LIBRARIES) -o $@
+	$(if $(QUICK_LIBRARIES),$(LINK) $^ $(QUICK_LIBRARIES) -o $@ 2> /dev/null ||) \
+	  $(LINK) $^ $(INSPECTION_LIBRARIES) -o $@
 
 # Loading and relocating these would take longer than listing a small object, so vitro-objdump has
 # them built in where the system has their archives.
@@ -96,7 +101,7 @@ $(BUILD)/bin/vitro-objdump: private QUICK_LIBRARIES := -no-pie -lZydis \
 
 $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -pthread $^ -o $@
+	$(LINK) $^ -o $@
 
 $(LINKS): | $(PROGRAMS)
 	@ln -sf vitro-$(lastword $(subst -, ,$@)) $@
@@ -190,11 +195,30 @@ fuzz-readers:
 	  CFLAGS='$(FUZZER_FLAGS)'
 	@tools/fuzz-readers --build $(BUILD) $(FUZZ)
 
+# The scripts read PREFIX and DESTDIR from the environment, where any character is safe.
+install deb dist: export VERSION = \
+  $(shell sed -n 's/.* VITRO_VERSION "\(.*\)"/\1/p' src/base/base.h)
+
+install: all
+	@packaging/install $(BUILD) $(notdir $(PROGRAMS) $(LINKS) $(BUILT_INSPECTION_PROGRAMS))
+
+uninstall:
+	@packaging/install --remove
+
+deb:
+	@tools/install-packages $(DEB_PACKAGES)
+	@rm -rf $(BUILD)/deb
+	@$(MAKE) -s install DESTDIR=$(BUILD)/deb PREFIX=/usr > /dev/null
+	@packaging/deb $(BUILD)/deb $(BUILD)
+
+dist:
+	@packaging/dist $(BUILD)/vitro-$(VERSION).tar.gz
+
 clean:
 	rm -rf $(BUILD)
 
 .PHONY: all toolchain programs unit-programs demo test test-sanitized lint bench fuzz \
-  fuzz-readers clean FORCE
+  fuzz-readers install uninstall deb dist clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/runtime/*/*/*.d \
