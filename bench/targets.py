@@ -1,11 +1,15 @@
 """The other targets' table: compile time beside x86-64's, and their code beside gcc's."""
 
+import statistics
+import subprocess
 import sys
+from pathlib import Path
 
-from harness import Bench, Command
+from harness import HERE, Bench, Command, print_line, ratio_text
 
 TARGETS = ("x86_64", "i386", "aarch64")
 GCC_I386 = ("gcc", "-m32", "-msse2", "-mfpmath=sse", "-idirafter", "/usr/include/x86_64-linux-gnu")
+QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", "cortex-a72")
 
 
 def compile_time(bench: Bench, level: str) -> None:
@@ -28,10 +32,37 @@ def i386_run_time(bench: Bench) -> None:
     bench.table("Running -O2 code on i386", rows, "gcc")
 
 
+def count_instructions(bench: Bench, compiler: Command, source: Path) -> tuple[str, int]:
+    """Returns what the program prints, and how many instructions it runs."""
+    bench.run(*compiler, "-O2", "-w", source, "-lm", "-o", "counted")
+    result = subprocess.run([*QEMU, "-plugin", "./count_instructions.so", "./counted"],
+                            cwd=bench.scratch, check=True, capture_output=True, text=True)
+    return result.stdout, int(result.stderr.split()[-1])
+
+
+def aarch64_instructions(bench: Bench) -> None:
+    bench.run("gcc", "-O2", "-shared", "-fPIC", HERE / "count_instructions.c", "-o",
+              "count_instructions.so")
+    print("\n## Running -O2 code on AArch64: instructions over gcc's\n")
+    print_line(["", "gcc, millions", "vitro"])
+    print_line(["---"] * 3)
+    ratios = []
+    for source in bench.sources:
+        expected, unit = count_instructions(bench, ["aarch64-linux-gnu-gcc"], source)
+        output, count = count_instructions(
+            bench, [bench.program("vitro-cc"), "--target=aarch64"], source)
+        if output != expected:
+            sys.exit(f"{source.name} prints the wrong result on AArch64")
+        ratios.append(count / unit)
+        print_line([source.name, f"{unit / 1e6:.0f}", ratio_text(ratios[-1])])
+    print_line(["geometric mean", "", ratio_text(statistics.geometric_mean(ratios))])
+
+
 def targets(bench: Bench) -> None:
     for level in ("-O0", "-O2"):
         compile_time(bench, level)
     i386_run_time(bench)
+    aarch64_instructions(bench)
 
 
 TABLES = {"targets": targets}
