@@ -16,6 +16,7 @@ from view_support import VITRO, ViewCase
 SHOP = ["shop.c", "cost.c", "-fno-pie", "-no-pie"]
 GDB = ["gdb", "-q", "-nx", "-batch", "-iex", "set debug-file-directory none",
        "-iex", "set debuginfod enabled off"]
+GDB_MULTIARCH = ["gdb-multiarch", *GDB[1:]]
 BUILDS = {f"{name} {level}": (compiler, level) for level in ("-O0", "-O2")
           for name, compiler in (("vitro", support.CC), ("gcc", "gcc"))}
 
@@ -30,7 +31,7 @@ p "abc"; p 'a' + 1; p 0x10; p 1e3; p third * 3; p wide + 1; p $; p $$3; p *(node
 p ~byte; p {int}&grid[1]; p -1 < 1u; p (unsigned char)-1; p 1 ? 2 : 3; p (1, 2)
 whatis head; whatis node; whatis &grid; whatis mixed.compare; whatis 1 + 1L; ptype node
 ptype struct mixed; ptype enum colour; ptype head.next; ptype inspect; x/6dw grid; x/3xb grid
-x/2s padded; x/2c padded; x/2fg mixed.weights; list 50,52; p $i = 4; p $i * 2
+x/2s padded; x/2c padded; x/2fg mixed.weights; list 54,56; p $i = 4; p $i * 2
 printf "%5d|%s|%.2f|%c|%lx\n", count, word, third, 65, -1L
 p mixed.signed_bits = -9; p mixed.low; p count += 2; set print pretty on; p mixed
 set disassembly-flavor intel; x/2i main"""
@@ -59,6 +60,19 @@ class DebuggerCase(ViewCase):
 
     def assert_in_order(self, text, *patterns):
         self.assertRegex(text, "(?s)" + ".*".join(patterns))
+
+    def start(self, *words, **options):
+        process = subprocess.Popen([VITRO, "debug", *words], cwd=self.dir, **options,
+                                   env=support.ENVIRONMENT | {"TERM": "xterm",
+                                                              "XDG_STATE_HOME": str(self.dir)})
+        self.addCleanup(process.communicate)
+        self.addCleanup(process.kill)
+        return process
+
+    def serve(self, *inputs):
+        server = self.start(*inputs, "--serve", "socket", stdout=subprocess.PIPE)
+        self.assertIn(b"target remote", server.stdout.readline())
+        return server
 
 
 class LikeGdb(DebuggerCase):
@@ -95,6 +109,68 @@ class LikeGdb(DebuggerCase):
 support.add_cases(LikeGdb, LikeGdb.check_stepping, {f"stepping {k}": v for k, v in BUILDS.items()})
 support.add_cases(LikeGdb, LikeGdb.check_variables, {f"frames {k}": v for k, v in BUILDS.items()})
 support.add_cases(LikeGdb, LikeGdb.check_values, {"values vitro": support.CC, "values gcc": "gcc"})
+
+
+class Targets(DebuggerCase):
+    """gdb-multiarch, through --serve, is the oracle where the program cannot run natively."""
+
+    def both(self, commands):
+        ours = self.session(["./program"], commands.replace("BEGIN", "run"), status=None)
+        self.serve("./program")
+        commands = "target remote ./socket; " + commands.replace("BEGIN", "continue")
+        return ours, self.session([], commands, GDB_MULTIARCH, status=None)
+
+    def check_values(self, case):
+        self.target, is_by_vitro = case
+        (self.cc if is_by_vitro else self.gcc)("-g", "values.c", "-o", "program")
+        questions = ("p head; p *head.next; p grid; p padded; p mixed; p word + 1; p third * 3; "
+                     "p sizeof(long); p sizeof(long double); p (char)200; p -1L < 1u; p 1LL << 40; "
+                     "whatis 1 + 1L; whatis 3000000000; p &zeros[5] - &zeros[1]; p $sp; p $pc")
+        ours, theirs = self.both("break make_pair; break make_large; "
+                                 f"break {self.line_of('values.c', '// inside')}; BEGIN; "
+                                 + "finish; continue; " * 2 + "echo START\\n; " + questions)
+        self.assertEqual(*(re.findall("Value returned.*", text) for text in (ours, theirs)))
+        self.assertEqual(ours.split("START")[1], theirs.split("START")[1])
+        text = self.session(["./program"], "break make_long; run; finish; p per_thread")
+        self.assertRegex(text, r"Value returned is \$1 = 0.1(0{19}1)?\n\$2 = 77\n")
+
+    def check_optimised(self, target):
+        self.target = target
+        self.gcc("-g", "-O2", "optimised.c", "-o", "program")
+        text = self.session(["./program"], "b note; b peek; b ignore; run; up; info locals; c; "
+                                           "p pointer; p *pointer; p *text; c; p unused")
+        self.assert_in_order(text, "twice = 3.75", "narrow = 0.5", "ratio = -7.5", "cut = 1\n",
+                             "share = 613566752", "sum = 1099511627746",
+                             "{low = 3, high = 77, count = -30}", r"\$1 = <synthetic pointer>",
+                             r"\$2 = -29", r"\$3 = 116 't'", r"\$4 = 41")
+
+    def check_stack_and_why(self, case):
+        self.target, place = case
+        text = self.session([*SHOP, *self.target.flags],
+                            "b cost.c:5; r; stack; until shop.c:9; why sold; rc; bt")
+        self.assert_in_order(text, r"\{'p', 3, 250\}", place, r"sum +\| 750",
+                             "sold = 790 .*<- due = 790, .*<- returned by cost", r"#1 .* in main ")
+
+    def check_gdb_both_ways(self, target):
+        self.serve("shop.c", "cost.c", *target.flags)
+        text = self.session([], "target remote ./socket; b cost; c; finish; watch sold; c; p sold; "
+                                "c; reverse-continue; p sold; b cost.c:5; rc; p sum; reverse-stepi",
+                            GDB_MULTIARCH)
+        self.assert_in_order(text, r"\$1 = 790", "New value = 790", r"\$2 = 790", "exit status 0",
+                             "Old value = 790\nNew value = 0", r"\$3 = 0", r"\$4 = 750")
+
+
+OTHER_TARGETS = {target.name: target for target in (support.I386, support.AARCH64)}
+support.add_cases(Targets, Targets.check_values, {
+    f"values {name} {compiler}": (target, compiler == "vitro")
+    for name, target in OTHER_TARGETS.items() for compiler in ("vitro", "gcc")})
+support.add_cases(Targets, Targets.check_optimised,
+                  {f"optimised {target.name}": target for target in support.TARGETS})
+support.add_cases(Targets, Targets.check_stack_and_why, {
+    "stack i386": (support.I386, "return address"),
+    "stack aarch64": (support.AARCH64, "saved x30")})
+support.add_cases(Targets, Targets.check_gdb_both_ways,
+                  {f"gdb {name}": target for name, target in OTHER_TARGETS.items()})
 
 
 class Commands(DebuggerCase):
@@ -208,6 +284,11 @@ class Commands(DebuggerCase):
         self.write("self.gdb", "source self.gdb\n")
         self.refused(VITRO, "debug", "walk.c", "-batch", "-x", "self.gdb", mention="too deeply")
 
+    def test_a_silent_breakpoint_prints_only_its_commands(self):
+        self.write("quiet.gdb", "b square\ncommands\nsilent\noutput side\nc\nend\nrun\n")
+        self.assertRegex(self.session(["walk.c", "-x", "quiet.gdb"], "info b"),
+                         r"line \d+\.\n312(?!.*Breakpoint 1, )")
+
     def test_mistakes(self):
         cases = {"step": "not being run", "brake main": 'Did you mean "break"', "re": "Ambiguous",
                  "b cots": 'Did you mean "cost"', "b none.c:1": "No source file named none.c",
@@ -235,7 +316,7 @@ class Commands(DebuggerCase):
         lines = [f"{generator.choice(commands)} "
                  + " ".join(generator.choices(words, k=generator.randint(1, 5)))
                  for _ in range(4000)]
-        script = "\n".join(["b 55", "r", *lines, "undisplay", "rs", "stack", "p 6 * 7"])
+        script = "\n".join(["b 59", "r", *lines, "undisplay", "rs", "stack", "p 6 * 7"])
         self.assertTrue(self.command(VITRO, "debug", "values.c", input=script).stdout
                         .endswith(" = 42\n"))
 
@@ -247,23 +328,13 @@ class Interactive(DebuggerCase):
             self.assertTrue(select.select([descriptor], [], [], support.TIMEOUT)[0], seen)
             seen += os.read(descriptor, 1)
 
-    def start(self, *words, **options):
-        process = subprocess.Popen([VITRO, "debug", *words], cwd=self.dir, **options,
-                                   env=support.ENVIRONMENT | {"TERM": "xterm",
-                                                              "XDG_STATE_HOME": str(self.dir)})
-        self.addCleanup(process.communicate)
-        self.addCleanup(process.kill)
-        return process
-
-    def test_completion_history_and_interruption(self):
-        self.write("spin.c", "#include <unistd.h>\nstruct { long rounds; } counter;\nint main() {\n"
-                             'write(1, "going", 5);\nfor (;;) counter.rounds++;\n}\n')
+    def type_at(self, source, dialogue):
+        """`dialogue` has keys to type, or None for Ctrl-C, each with the answer to wait for."""
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
-        process = self.start("spin.c", stdin=theirs, stdout=theirs, stderr=theirs)
+        process = self.start(source, stdin=theirs, stdout=theirs, stderr=theirs)
         os.close(theirs)
-        for keys, answer in (("prin\t cou\t.r\t\n", "$1 = 0"), ("\x10\n", "$2 = 0"),
-                             ("run\n", "going"), (None, "stopped by Ctrl-C"), ("quit\n", "quit")):
+        for keys, answer in (*dialogue, ("quit\n", "quit")):
             if keys:
                 self.wait_for(ours, "(vitro) ")
                 os.write(ours, keys.encode())
@@ -272,10 +343,17 @@ class Interactive(DebuggerCase):
             self.wait_for(ours, answer)
         self.assertEqual(process.wait(support.TIMEOUT), 0)
 
-    def serve(self, *inputs):
-        server = self.start(*inputs, "--serve", "socket", stdout=subprocess.PIPE)
-        self.assertIn(b"target remote", server.stdout.readline())
-        return server
+    def test_history_lasts_between_runs(self):
+        self.type_at("walk.c", [("p 6 * 7\n", "$1 = 42")])
+        self.type_at("walk.c", [("\x10\x10\n", "$1 = 42"), ("set history save off\n", "off")])
+        self.assertNotIn("save", self.read("vitro/history"))
+        self.assertEqual((self.dir / "vitro/history").stat().st_mode & 0o077, 0)
+
+    def test_completion_history_and_interruption(self):
+        self.write("spin.c", "#include <unistd.h>\nstruct { long rounds; } counter;\nint main() {\n"
+                             'write(1, "going", 5);\nfor (;;) counter.rounds++;\n}\n')
+        self.type_at("spin.c", [("prin\t cou\t.r\t\n", "$1 = 0"), ("\x10\n", "$2 = 0"),
+                                ("run\n", "going"), (None, "stopped by Ctrl-C")])
 
     def test_gdb_steps_both_ways(self):
         server = self.serve("shop.c", "cost.c")
@@ -306,6 +384,32 @@ class Interactive(DebuggerCase):
             client.sendall(b"$g#00")
             self.wait_for(client.fileno(), "-")
         self.assertEqual(server.wait(support.TIMEOUT), 0)
+
+    def test_the_protocol_beyond_what_gdb_sends(self):
+        server = self.serve(*SHOP)
+        with socket.socket(socket.AF_UNIX) as client, client.makefile("rb", 0) as replies:
+            client.connect(str(self.dir / "socket"))
+
+            def reply():
+                return b"".join(iter(lambda: replies.read(1), b"#")).decode().split("$")[1]
+
+            def ask(packet):
+                client.sendall(f"${packet}#{sum(packet.encode()) % 256:02x}".encode())
+                return reply()
+
+            registers = ask("g")
+            client.sendall(b"-")
+            self.assertEqual(reply(), registers)
+            self.assertEqual(ask("G" + "07" + registers[2:]), "OK")
+            self.assertEqual(ask("p0"), "07" + registers[2:16])
+            main = int.from_bytes(bytes.fromhex(ask("p10")), "little")
+            for packet, expected in (
+                    ("M0,8:00", "E01"), ("qXfer:features:read:none.xml:0,9", "E00"), ("Z3,0,1", ""),
+                    (f"Z0,{main + 1:x},1", "OK"), (f"Z0,{main + 1:x},1", "OK"), ("c", "T05"),
+                    (f"z0,{main + 1:x},1", "OK"), ("s", "T05"), ("bc", "T05replaylog:begin;"),
+                    ("D", "OK")):
+                self.assertEqual(ask(packet), expected, packet)
+            self.assertEqual(server.wait(support.TIMEOUT), 0)
 
     def test_the_socket_replaces_no_file(self):
         self.refused(VITRO, "debug", *SHOP, "--serve", "cost.c", mention="Cannot listen on cost.c")

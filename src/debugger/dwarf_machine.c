@@ -80,13 +80,15 @@ static const DataType *type_of_step(StackMachine *machine, const Dwarf_Op *step)
   Dwarf_Die die;
   Dwarf_Attribute attribute;
   Dwarf_Word encoding = 0;
-  if (dwarf_getlocation_die(machine->attribute, step, &die)) return NULL;
-  dwarf_formudata(dwarf_attr(&die, DW_AT_encoding, &attribute), &encoding);
-  int size = dwarf_bytesize(&die);
+  bool is_conversion = step->atom == DW_OP_convert || step->atom == DW_OP_GNU_convert ||
+                       step->atom == DW_OP_reinterpret || step->atom == DW_OP_GNU_reinterpret;
+  if (is_conversion && !step->number) return NULL;
+  int size = dwarf_getlocation_die(machine->attribute, step, &die) ? 0 : dwarf_bytesize(&die);
   if (size <= 0 || size > (int)sizeof(Wide)) {
     give_up(machine);
     return NULL;
   }
+  dwarf_formudata(dwarf_attr(&die, DW_AT_encoding, &attribute), &encoding);
   if (encoding != DW_ATE_float)
     return integer_type((uint64_t)size,
                         encoding == DW_ATE_signed || encoding == DW_ATE_signed_char);
@@ -133,9 +135,23 @@ static void dereference(StackMachine *machine, uint64_t size, const DataType *ty
   push(machine, entry);
 }
 
+// gcc says where a parameter arrives by an empty range, if it counts as changed straight away.
+static bool expression_on_entry(Dwarf_Attribute *attribute, uint64_t entry, Dwarf_Op **steps,
+                                size_t *count) {
+  Dwarf_Addr base;
+  Dwarf_Addr start;
+  Dwarf_Addr end;
+  return dwarf_getlocations(attribute, 0, &base, &start, &end, steps, count) > 0 &&
+         start == entry && end == entry && *count;
+}
+
 bool expression_here(const Inquiry *inquiry, Dwarf_Attribute *attribute, Dwarf_Op **steps,
                      size_t *count) {
   uint64_t address = inquiry->frame.site - inquiry->debuggee->bias;
+  const Item *function = inquiry->frame.function;
+  if (function && address == function->range.start &&
+      expression_on_entry(attribute, address, steps, count))
+    return true;
   return dwarf_getlocation_addr(attribute, address, steps, count, 1) == 1 && *count;
 }
 

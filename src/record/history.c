@@ -12,7 +12,8 @@ typedef struct {
 enum {
   ENTRY_COPY = PAGE_WORDS, // the whole page, which was not all written
   ENTRY_ZEROS,
-  ENTRY_MODULE // two words: a module, and an offset in its file
+  ENTRY_MODULE, // two words: a module, and an offset in its file
+  ENTRY_FILL    // the whole page was written with this one word
 };
 
 enum { WORD = sizeof(uint64_t), MAX_LOG_BETWEEN_BASELINES = 2 * GUEST_PAGE };
@@ -105,6 +106,10 @@ static void apply_entry(const History *history, Entry entry, const char *content
            (size_t)entry.word_count * WORD);
     return;
   }
+  if (entry.first_word == ENTRY_FILL) {
+    for (size_t at = 0; at < GUEST_PAGE; at += WORD) memcpy(bytes + at, contents, WORD);
+    return;
+  }
   memset(bytes, 0, GUEST_PAGE);
   if (entry.first_word == ENTRY_ZEROS) return;
   Text file = history->modules->items[load64(contents)]->bytes;
@@ -159,8 +164,10 @@ static void log_written_words(Page *page, uint32_t checkpoint, const uint8_t *by
   for (unsigned start = next_word(page, 0, 0), end; start < PAGE_WORDS;
        start = next_word(page, end, 0)) {
     end = next_word(page, start, UINT64_MAX);
-    add_entry(page, (Entry){checkpoint, (uint16_t)start, (uint16_t)(end - start)},
-              bytes + (size_t)start * WORD);
+    Entry entry = {checkpoint, (uint16_t)start, (uint16_t)(end - start)};
+    if (entry.word_count == PAGE_WORDS && memcmp(bytes, bytes + WORD, GUEST_PAGE - WORD) == 0)
+      entry = (Entry){checkpoint, ENTRY_FILL, 1};
+    add_entry(page, entry, bytes + (size_t)start * WORD);
   }
   memset(page->written, 0, sizeof page->written);
   size_t baseline = page->baselines.count ? VECTOR_LAST(&page->baselines).offset + GUEST_PAGE : 0;
@@ -252,6 +259,7 @@ static void find_write_in(Page *page, void *context) {
   for (; offset < page->log.length; offset += entry_size(entry_at(page, offset))) {
     Entry entry = entry_at(page, offset);
     if (entry.checkpoint > query->checkpoint) return;
+    if (entry.first_word == ENTRY_FILL) entry = (Entry){entry.checkpoint, 0, PAGE_WORDS};
     if (entry.checkpoint < query->checkpoint || entry.first_word >= ENTRY_COPY) continue;
     uint64_t start = page->address + (uint64_t)entry.first_word * WORD;
     uint64_t end = start + (uint64_t)entry.word_count * WORD;
@@ -290,6 +298,8 @@ static bool is_sound(const History *history, Entry entry, const char *contents) 
     return entry.word_count == PAGE_WORDS;
   case ENTRY_ZEROS:
     return entry.word_count == 0;
+  case ENTRY_FILL:
+    return entry.word_count == 1;
   case ENTRY_MODULE:
     return entry.word_count == 2 && load64(contents) < history->modules->count;
   default:

@@ -32,7 +32,11 @@ int zeros[40];
 int grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
 char padded[32] = "tab\there";
 _Thread_local int per_thread = 77;
+#ifdef __SIZEOF_INT128__
 static unsigned __int128 huge = (unsigned __int128)1 << 100;
+#else
+static unsigned long long huge = 1ULL << 60;
+#endif
 
 static struct pair make_pair(float part, long count) { return (struct pair){count, part}; }
 static struct large make_large(long word) { return (struct large){{word, 2, 3, 4}}; }

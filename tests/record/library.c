@@ -20,6 +20,7 @@ static void use_heap(void) {
   for (int i = 0; i < 20; i++) numbers[i] = i * 37 % 11;
   qsort(numbers, 20, sizeof *numbers, by_value);
   char *large = malloc(200000);
+  memset(large, 'x', 9000);
   strcpy(large, "kept");
   large = realloc(large, 900000);
   printf("%d %d %s\n", numbers[0], numbers[19], large);
