@@ -78,6 +78,7 @@ typedef struct {
   const char *main_path;
   const char *(*rename)(void *context, const char *path); // may be NULL
   void *context;
+  bool omits_columns;
 } LineSource;
 
 // The first starts the table of files, which the second adds to. Both take paths as the source map

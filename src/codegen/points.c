@@ -121,7 +121,7 @@ static LineRow row_at(Emitter *emitter, const Point *point, const char **last_pa
   *last_path = position.path;
   return (LineRow){.file = *last_file,
                    .line = position.line,
-                   .column = position.column,
+                   .column = emitter->points.source.omits_columns ? 0 : position.column,
                    .flags = LINE_IS_STATEMENT | (point->ends_prologue ? LINE_PROLOGUE_END : 0)};
 }
 

@@ -147,7 +147,7 @@ void debug_write(Debug *debug) {
   const char *directory =
       setup->directory ? setup->directory : working_directory(&debug->arena, setup->prefix_maps);
   start_line_table(setup->emitter, (LineSource){setup->map, directory, pp_main_path(setup->pp),
-                                                mapped_path, debug});
+                                                mapped_path, debug, setup->omits_columns});
   open_unit(debug, directory);
   write_entries(debug);
   emit_line_table(setup->emitter);

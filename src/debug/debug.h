@@ -14,6 +14,7 @@ typedef struct {
   const CodeOptions *code;
   Standard standard;
   bool lists_unused_types;
+  bool omits_columns;
   const StringVector *prefix_maps; // OLD=NEW
   Preprocessor *pp;
   Parser *parser;

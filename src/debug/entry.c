@@ -127,6 +127,7 @@ void entry_position(Debug *debug, SourceLoc loc, bool is_call) {
   debug->last_path = position.path;
   entry_unsigned(debug, is_call ? DW_AT_call_file : DW_AT_decl_file, debug->last_file);
   entry_unsigned(debug, is_call ? DW_AT_call_line : DW_AT_decl_line, position.line);
+  if (debug->setup.omits_columns) return;
   entry_unsigned(debug, is_call ? DW_AT_call_column : DW_AT_decl_column, position.column);
 }
 

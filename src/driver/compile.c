@@ -266,6 +266,7 @@ Debug *start_debug_information(const Compilation *compilation, Preprocessor *pp,
   const Options *options = compilation->options;
   if (!options->writes_debug_information) return NULL;
   return debug_new(&(DebugSetup){&options->code, options->pp.dialect.standard,
-                                 options->describes_unused_types, &options->assembler.prefix_maps,
-                                 pp, compilation->parser, map, compilation->emitter, directory});
+                                 options->describes_unused_types, options->omits_columns,
+                                 &options->assembler.prefix_maps, pp, compilation->parser, map,
+                                 compilation->emitter, directory});
 }

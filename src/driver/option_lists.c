@@ -4,7 +4,7 @@
 
 static const char harmless_options[] =
     // Debug information
-    "-gdwarf32 -gz -gz=* -gno-* -gcolumn-info -gstrict-dwarf -gpubnames -grecord-gcc-switches "
+    "-gdwarf32 -gz -gz=* -gno-* -gstrict-dwarf -gpubnames -grecord-gcc-switches "
     "-fdebug-* -fvar-tracking* -feliminate-unused-debug-* -fdwarf2-cfi-asm -ggnu-pubnames "
     "-ginline-points -gstatement-frontiers -gvariable-location-views "
     // How gcc goes about its work

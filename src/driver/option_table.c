@@ -196,6 +196,8 @@ const OptionRow option_rows[] = {
     {"-ggdb1", ALIAS("-g1")},
     {"-ggdb2", ALIAS("-g2")},
     {"-ggdb3", ALIAS("-g3")},
+    {"-gcolumn-info", SET(omits_columns, false)},
+    {"-gno-column-info", SET(omits_columns, true)},
     {"-feliminate-unused-debug-types", INVERSE(describes_unused_types)},
 
     // The assembler
@@ -233,6 +235,7 @@ const OptionRow option_rows[] = {
 
     // Questions
     {"--help", PROBE(PROBE_HELP)},
+    {"--completion", DO(FORM_LONG, ACTION_PROBE, PROBE_COMPLETION)},
     {"--version", PROBE(PROBE_VERSION)},
     {"-dumpmachine", PROBE(PROBE_MACHINE)},
     {"-dumpversion", PROBE(PROBE_MAJOR_VERSION)},

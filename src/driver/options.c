@@ -257,6 +257,7 @@ static void act(Reader *reader, const OptionRow *row, Match match) {
                    row->on ? quoted_for_make(arena, value) : value);
     break;
   case ACTION_PREFIX_MAP:
+    if (!strchr(value, '=')) diag_error(reader->diag, 0, "'%s' takes OLD=NEW", row->name);
     VECTOR_PUSH(&options->assembler.prefix_maps, value);
     if (row->on) VECTOR_PUSH_IN(arena, &options->pp.prefix_maps, value);
     break;

@@ -41,6 +41,7 @@ static inline bool input_is_file(InputKind kind) { return kind <= INPUT_LINKER_F
 typedef enum {
   PROBE_NONE,
   PROBE_HELP,
+  PROBE_COMPLETION,
   PROBE_VERSION,
   PROBE_MACHINE,
   PROBE_MAJOR_VERSION,
@@ -120,6 +121,7 @@ typedef struct {
   bool has_threads;
   bool writes_debug_information;
   bool describes_unused_types;
+  bool omits_columns; // -gno-column-info
 
   bool wants_musl; // the triple says so
   const char *sysroot;

@@ -2,6 +2,8 @@
 // Software Foundation in --version, and zlib's configure for "gcc" in -v.
 #include "driver/probe.h"
 
+#include "driver/completion.h"
+
 #define GCC_MAJOR_VERSION "12"
 #define GCC_VERSION GCC_MAJOR_VERSION ".2.0"
 
@@ -25,8 +27,10 @@ static const char help[] =
     "Source\n"
     "  -I FOLDER             look for headers there\n"
     "  -D NAME[=VALUE]       define a macro; -U NAME removes one\n"
-    "  -std=STANDARD         c89, c99, c11, c17, c23 or a gnu form (default gnu17)\n"
-    "  -x LANGUAGE           c, cpp-output, assembler, assembler-with-cpp or none\n"
+    "  -std=c89|c99|c11|c17|c23|gnu89|gnu99|gnu11|gnu17|gnu23\n"
+    "                        the standard, without or with GNU extensions (default gnu17)\n"
+    "  -x c|cpp-output|assembler|assembler-with-cpp|none\n"
+    "                        the language of the files that follow\n"
     "  -MD, -MMD             also write a make rule that lists the headers\n"
     "\n"
     "Messages\n"
@@ -35,11 +39,23 @@ static const char help[] =
     "  -v, -###              show the steps; with -###, do not run them\n"
     "\n"
     "Code\n"
-    "  -O0 -Og -O1 -O2 -O3 -Os   how hard to optimise (default -O0)\n"
-    "  --target=NAME, -m32   x86_64, aarch64 or i386 (default: this machine)\n"
+    "  --target=x86_64|aarch64|i386, -m32\n"
+    "                        the machine to compile for (default: this one)\n"
     "  -march=CPU, -mavx2    which instructions may be used\n"
     "  -fPIC                 code for a shared library\n"
-    "  -fstack-protector-strong  detect overruns of arrays on the stack\n"
+    "  -fstack-protector-strong\n"
+    "                        detect overruns of arrays on the stack\n"
+    "  -g, -g3               describe the program to debuggers; -g3 adds macros\n"
+    "  -ffile-prefix-map=OLD=NEW\n"
+    "                        write paths that start with OLD as starting with NEW\n"
+    "\n"
+    "Optimisation\n"
+    "  -O0 -Og -O1 -O2 -O3 -Os\n"
+    "                        how hard to optimise (default -O0)\n"
+    "  -flto                 optimise across files, when they are linked\n"
+    "  -fprofile-generate    make a program that counts its branches and calls\n"
+    "  -fprofile-use         optimise by those counts\n"
+    "  -fopt-info            say what the optimiser did\n"
     "\n"
     "Linking\n"
     "  -l NAME, -L FOLDER    use libNAME, and look for libraries there\n"
@@ -48,10 +64,13 @@ static const char help[] =
     "  --sysroot=FOLDER      find the system's headers and libraries under FOLDER\n"
     "\n"
     "@FILE reads more options from FILE. VITRO_THREADS=N sets the number of threads.\n"
+    "SOURCE_DATE_EPOCH=SECONDS fixes __DATE__, __TIME__ and __TIMESTAMP__.\n"
     "\n"
-    "Examples\n"
+    "Examples:\n"
     "  vitro-cc hello.c -o hello\n"
     "  vitro-cc -O2 -Wall -c parse.c\n"
+    "  vitro-cc -O2 -flto main.c shape.c -o main -lm\n"
+    "  vitro-cc --target=aarch64 -static hello.c -o hello\n"
     "  vitro-cc -shared -fPIC shape.c -o libshape.so -lm";
 
 static void print_search_folders(Options *options, const Installation *installation, Buffer *out) {
@@ -112,6 +131,10 @@ static const char *fixed_answer(Options *options, const Installation *installati
 void probe_answer(Options *options, const Installation *installation, Buffer *out) {
   if (options->probe == PROBE_SEARCH_FOLDERS) {
     print_search_folders(options, installation, out);
+    return;
+  }
+  if (options->probe == PROBE_COMPLETION) {
+    complete_option(&options->arena, options->probe_subject, out);
     return;
   }
   const char *answer = fixed_answer(options, installation);

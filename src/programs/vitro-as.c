@@ -18,25 +18,26 @@ static const char help[] =
     "  -o FILE               write the object to FILE, not to a.out\n"
     "  -I DIRECTORY          look there too for .include and .incbin files\n"
     "  --defsym NAME=VALUE   define a symbol\n"
-    "  -g, --gdwarf-N        describe the source's lines to debuggers, in DWARF 2 to 5\n"
+    "  -g, --gdwarf-5        describe the source's lines to debuggers; 2 to 4 work too\n"
     "  --debug-prefix-map OLD=NEW\n"
     "                        with -g, write paths that start with OLD as starting with NEW\n"
-    "  -msyntax=intel        start in Intel's syntax, not AT&T's\n"
+    "  -msyntax=att|intel    the x86 syntax to start in (default att)\n"
     "  --noexecstack         mark the object as needing no executable stack\n"
     "  --execstack           mark it as needing one\n"
     "  -L, --keep-locals     keep the symbols whose names start with .L\n"
     "  -W, --no-warn         print no warnings\n"
     "  --fatal-warnings      treat warnings as errors\n"
-    "  --target=NAME         x86_64, aarch64 or i386 (default: this machine, or the one that\n"
-    "                        starts the program's name, as in aarch64-linux-gnu-vitro-as)\n"
+    "  --target=x86_64|aarch64|i386\n"
+    "                        the machine (default: this one, or the one that starts the\n"
+    "                        program's name, as in aarch64-linux-gnu-vitro-as)\n"
     "  --64, --32            the same as --target=x86_64 and --target=i386\n"
     "  @FILE                 read more options from FILE\n"
     "  -v                    print the version, and go on\n"
     "  --version, --help\n"
     "\n"
     "Examples:\n"
-    "  vitro-as --target=aarch64 --defsym SIZE=64 start.s -o start.o\n"
-    "  vitro-as -g sum.s -o sum.o\n";
+    "  vitro-as -g sum.s -o sum.o\n"
+    "  vitro-as --target=aarch64 --defsym SIZE=64 start.s -o start.o\n";
 
 typedef struct {
   AsmOptions options;
