@@ -173,6 +173,7 @@ static inline bool spell(Cursor *cursor, McInst *inst) {
   } else if (inst->immediate.referent == MC_SLOT) {
     a64_add_sum(cursor, inst->operands[0].reg, inst->operands[1].reg,
                 offset_of(cursor->function, inst->immediate));
+    inst->previous->displacement = inst->immediate; // not encoded: it tells the views which slot
     return true;
   } else if (inst->opcode >= MC_FIRST_TARGET_PSEUDO) {
     spell_pseudo(cursor, inst);
