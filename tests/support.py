@@ -6,6 +6,7 @@ import resource
 import shlex
 import subprocess
 import tempfile
+import time
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
@@ -143,6 +144,24 @@ class TestCase(unittest.TestCase):
 
     def run_program(self, *words, **options):
         return self.command(*self.target.runner, *words, **options)
+
+    def run_gdb(self, program, script, **options):
+        """Runs a script in gdb. Under an emulator the program has started, and waits."""
+        if not self.target.runner:
+            return self.command("gdb", "-nx", "-batch", "-x", script, program, **options)
+        socket = self.dir / "stub"
+        socket.unlink(missing_ok=True)
+        # gdb cannot unwind past signed return addresses here, so the processor is one without them.
+        words = [*self.target.runner, "-cpu", "cortex-a72", "-g", socket, program]
+        with subprocess.Popen(words, cwd=self.dir, stdout=subprocess.DEVNULL,
+                              stderr=subprocess.DEVNULL) as emulator:
+            try:
+                while not socket.exists() and emulator.poll() is None:
+                    time.sleep(0.01)
+                return self.command("gdb-multiarch", "-nx", "-batch", program, "-ex",
+                                    f"target remote {socket}", "-x", script, **options)
+            finally:
+                emulator.kill()
 
     def refused(self, *words, mention, **options):
         """Checks that a command exits with 1 and that its message matches the pattern."""

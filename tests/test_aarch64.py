@@ -1,8 +1,6 @@
 """The AArch64 back end: what differs from x86-64, run under qemu and compared with gcc."""
 
 import re
-import subprocess
-import time
 
 import bit_programs
 import loop_programs
@@ -68,16 +66,7 @@ support.add_cases(SelfChecking, SelfChecking.check, {" ".join(case): case for ca
 class Unwinding(AArch64Case):
     def check(self, flags):
         self.cc(*flags.split(), "-static", PROGRAMS / "frames.c", "-o", "program")
-        socket = self.dir / "stub"
-        words = [*self.target.runner, "-cpu", "cortex-a72", "-g", socket, "./program"]
-        with subprocess.Popen(words, cwd=self.dir, stderr=subprocess.DEVNULL) as emulator:
-            while not socket.exists() and emulator.poll() is None:
-                time.sleep(0.01)
-            try:
-                said = self.command("gdb-multiarch", "-nx", "-batch", "program", "-ex",
-                                    f"target remote {socket}", "-x", PROGRAMS / "step.py")
-            finally:
-                emulator.kill()
+        said = self.run_gdb("program", PROGRAMS / "step.py")
         self.assertRegex(said.stdout, r"(?m)^\d{3,} steps unwound", said.stderr)
 
 

@@ -112,8 +112,7 @@ class Stepping(DebugCase):
 class OptimisedValues(DebugCase):
     def stops(self, level):
         self.cc("-g", "-fwrapv", "-fverify-ir", level, "observed.c", self.observer(), "-o", "run")
-        self.command("gdb", "-nx", "-batch", "-x", DATA / "observer.py", "run",
-                     env={"STOPS": "stops.json"})
+        self.run_gdb("run", DATA / "observer.py", env={"STOPS": "stops.json"})
         return [frame for stop in json.loads(self.read("stops.json")) for frame in stop]
 
     def check(self, seed):
@@ -154,6 +153,16 @@ class OnI386(DebugCase):
                              ["b = 21474836481\nc = 120 'x'\nd = 1.5\ne = 2.5", "4"])
 
 
+class OnAArch64(DebugCase):
+    target = support.AARCH64
+    stops = OptimisedValues.stops
+
+    def check(self, seed):
+        OptimisedValues.check(self, seed)
+        self.command("llvm-dwarfdump", "--verify", "run")
+
+
+support.add_cases(OnAArch64, OnAArch64.check, {f"seed_{seed}": seed for seed in (3, 10)})
 support.add_cases(OptimisedValues, OptimisedValues.check,
                   {f"seed_{seed}": seed for seed in (1, 3, 10, 39)})
 

@@ -22,4 +22,3 @@ while gdb.newest_frame().name() != "main":
     gdb.execute("stepi", to_string=True)
     steps += 1
 print(f"{steps} steps unwound")
-gdb.execute("kill")

@@ -43,7 +43,7 @@ def frames():
 
 stops = []
 gdb.execute("break observe")
-gdb.execute("run", to_string=True)
+gdb.execute("continue" if gdb.selected_inferior().pid else "run", to_string=True)
 while gdb.selected_inferior().pid and len(stops) < MOST_STOPS:
     stops.append(list(frames()))
     gdb.execute("continue", to_string=True)
