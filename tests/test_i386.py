@@ -32,11 +32,11 @@ support.add_cases(SelfChecking, SelfChecking.check, {" ".join(case): case for ca
 
 class LongLong(I386Case):
     def test_every_operation_agrees_with_gcc(self):
-        self.gcc("-w", PROGRAMS / "long_long.c", "-o", "expected")
+        self.gcc("-w", PROGRAMS / "long_long.c", "-lm", "-o", "expected")
         expected = self.run_program("./expected").stdout
         for level in (*support.LEVELS, "-Os"):
             with self.subTest(level=level):
-                self.cc(level, "-w", "-fverify-ir", PROGRAMS / "long_long.c", "-o", "actual")
+                self.cc(level, "-w", "-fverify-ir", PROGRAMS / "long_long.c", "-lm", "-o", "actual")
                 self.assertEqual(self.run_program("./actual").stdout, expected)
 
 

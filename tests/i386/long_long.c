@@ -1,4 +1,5 @@
 // Every operation on long long, over the values at which its halves meet. Prints a digest of each.
+#include <fenv.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -43,6 +44,15 @@ static double real_of(Unsigned bits) {
   double real;
   memcpy(&real, &bits, sizeof real);
   return real;
+}
+
+// A conversion to an integer goes towards zero in any rounding mode.
+static Signed rounding(int mode, Signed value) {
+  volatile double real = value / 8.0;
+  fesetround(mode);
+  volatile Signed whole = (Signed)real;
+  fesetround(FE_TONEAREST);
+  return whole;
 }
 
 static int choose(Signed value) {
@@ -101,6 +111,8 @@ static Unsigned in_lanes(Signed a, Signed b) {
 #define ORDERS(x, y) ((x < y) + 2 * (x <= y) + 4 * (x > y) + 8 * (x >= y) + 16 * (x == y))
 
 #define EACH(X)                                                                                    \
+  X((Signed)(s / -4.0)) X((Signed)(s / 7.0F))                                                      \
+  X(rounding(FE_UPWARD, s)) X(rounding(FE_DOWNWARD, s))                                            \
   X(a + b) X(a - b) X(-a) X(5 - a) X(a + 0x100000000) X(a * b) X(a * 10) X(a * 0x100000003)        \
   X((Signed)(int)a * (int)b) X((Unsigned)(unsigned)a * (unsigned)b) X(b ? a / b : 0)               \
   X(b ? a % b : 0) X(t && t != -1 ? s / t : 0) X(t && t != -1 ? s % t : 0)                         \

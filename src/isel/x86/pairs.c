@@ -212,7 +212,7 @@ static Pair select_whole(Selector *selector, const IrInst *inst) {
   case IR_SHL ... IR_ASHR:
     return shift(selector, inst);
   case IR_FLOAT_TO_SINT:
-    return load_pair(selector, truncate_by_x87(selector, inst));
+    return truncate_to_pair(selector, inst);
   case IR_EXTRACT:
     return extract_pair(selector, inst);
   default: {

@@ -300,7 +300,7 @@ void x87_pop_as(Selector *selector, IrValue value);
 void x87_drop(Selector *selector);
 McRegister select_x87(Selector *selector, IrValue value);
 McRegister select_from_x87(Selector *selector, const IrInst *conversion);
-const Address *truncate_by_x87(Selector *selector, const IrInst *conversion);
+Pair truncate_to_pair(Selector *selector, const IrInst *conversion);
 Condition select_x87_condition(Selector *selector, const IrInst *compare);
 
 // ---- Calls and the stack (entry.c, call.c, stack.c), and inline assembly (asm.c)

@@ -113,11 +113,37 @@ static void store_truncated(Selector *selector, Operand place) {
   emit1(selector, X86_FLDCW, memory(usual, 2));
 }
 
-const Address *truncate_by_x87(Selector *selector, const IrInst *conversion) {
+static const Address *truncate_by_x87(Selector *selector, const IrInst *conversion) {
   x87_push(selector, conversion->a);
   const Address *address = scratch_address(selector, mt_size(conversion->type));
   store_truncated(selector, memory(address, mt_size(conversion->type)));
   return address;
+}
+
+// Changing the control word can take longer than all this: round in any way, and step back towards
+// zero if that went away from it. No double is close enough to 2^63 to be rounded past it.
+Pair truncate_to_pair(Selector *selector, const IrInst *conversion) {
+  if (has_feature(selector, FEATURE_SSE3) || inst_of(selector, conversion->a)->type == MT_F80)
+    return load_pair(selector, truncate_by_x87(selector, conversion));
+  x87_push(selector, conversion->a);
+  const Address *address = scratch_address(selector, sizeof(int64_t));
+  emit1(selector, X86_FLD, stack_top(0));
+  emit1(selector, X86_FISTP, memory(address, sizeof(int64_t)));
+  emit0(selector, X86_FABS, 0);
+  emit1(selector, X86_FILD, memory(address, sizeof(int64_t)));
+  emit0(selector, X86_FABS, 0);
+  emit2(selector, X86_FUCOMIP, stack_top(0), stack_top(1));
+  x87_drop(selector);
+  Pair step = {.low = emit_set(selector, (Condition){X86_CC_A, false}, MT_I32)};
+  Pair rounded = load_pair(selector, address);
+  step.high = emit_to_new(selector, X86_MOV, MT_I32, reads(rounded.high, 4));
+  emit2(selector, X86_SHR, changes(step.high, 4), number(31));
+  emit2(selector, X86_AND, changes(step.high, 4), reads(step.low, 4));
+  emit1(selector, X86_NEG, changes(step.high, 4));
+  emit2(selector, X86_OR, changes(step.low, 4), reads(step.high, 4));
+  emit2(selector, X86_SUB, changes(rounded.low, 4), reads(step.low, 4));
+  emit2(selector, X86_SBB, changes(rounded.high, 4), reads(step.high, 4));
+  return rounded;
 }
 
 McRegister select_from_x87(Selector *selector, const IrInst *conversion) {
