@@ -137,8 +137,8 @@ class Targets(DebuggerCase):
     def check_optimised(self, target):
         self.target = target
         self.gcc("-g", "-O2", "optimised.c", "-o", "program")
-        text = self.session(["./program"], "b note; b peek; b ignore; run; up; info locals; c; "
-                                           "p pointer; p *pointer; p *text; c; p unused")
+        text = self.session(["./program"], "b note; b ignore; run; up; info locals; c; "
+                                           "up; p pointer; p *pointer; p *text; down; p unused")
         self.assert_in_order(text, "twice = 3.75", "narrow = 0.5", "ratio = -7.5", "cut = 1\n",
                              "share = 613566752", "sum = 1099511627746",
                              "{low = 3, high = 77, count = -30}", r"\$1 = <synthetic pointer>",

@@ -223,7 +223,7 @@ static bool was_written(const StepFacts *facts, const RegisterInfo *info) {
   if (memcmp(effects->before.bytes + info->offset, effects->after.bytes + info->offset,
              info->size) != 0)
     return true;
-  return info->kind == REGISTER_GENERAL && effects->kind == INSTRUCTION_PLAIN &&
+  return info->kind != REGISTER_X87 && effects->kind == INSTRUCTION_PLAIN &&
          facts->effect.written & followed_bit(info->dwarf_number);
 }
 
@@ -248,7 +248,7 @@ static void find_registers(Telling *telling) {
   StepFacts *facts = &telling->facts;
   for (int i = 0; i < facts->cpu->register_count; i++) {
     const RegisterInfo *info = &facts->cpu->registers[i];
-    if (!was_written(facts, info) || !is_told(facts, info)) continue;
+    if (!is_told(facts, info) || !was_written(facts, info)) continue;
     RegisterFact fact = {.index = i, .name = info->name};
     unsigned size =
         info->kind == REGISTER_X87 ? 0 : named_size(facts, info->dwarf_number, &fact.name);

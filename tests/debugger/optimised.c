@@ -9,13 +9,9 @@ volatile int sink;
 
 __attribute__((noinline)) static void note(void) { sink++; }
 
-static inline void peek(const int *pointer, const char *text) {
-  sink = *pointer + text[1];
-}
+__attribute__((noinline)) static void ignore(int unused, int used) { sink = used; }
 
-__attribute__((noinline)) static void ignore(int unused, int used) {
-  sink = used;
-}
+static inline void peek(const int *pointer, const char *text) { ignore(41, *pointer + text[1]); }
 
 __attribute__((noinline)) void work(double real, int whole, long long wide) {
   double twice = real * 2.5;
@@ -28,8 +24,8 @@ __attribute__((noinline)) void work(double real, int whole, long long wide) {
   int local = whole + 1;
   note();
   peek(&local, "text");
-  ignore(41, whole);
   ignore(sink, 2);
+  note();
 }
 
 int main(int argc, char **argv) {
