@@ -179,7 +179,8 @@ lint:
 
 bench:
 	@tools/install-packages $(BENCH_PACKAGES)
-	@$(MAKE) -s all $(BUILD)/bench/record_jumps
+	@command -v chromium > /dev/null || tools/install-packages chromium
+	@$(MAKE) -s node_modules/.package-lock.json all $(BUILD)/bench/record_jumps
 	@bench/run.py --build $(BUILD) $(ONLY) $(addprefix --source ,$(EXTRA)) \
 	  $(addprefix --projects ,$(PROJECTS))
 

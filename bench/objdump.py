@@ -3,21 +3,28 @@
 from harness import HERE, WORKLOADS, Bench
 
 SILENTLY = ["sh", "-c", 'exec "$@" > /dev/null', "sh"]
+TARGETS = {"x86_64": ["gcc"], "i386": ["gcc", "-m32"], "aarch64": ["aarch64-linux-gnu-gcc"]}
 
 
 def disassembling(bench: Bench) -> None:
-    libc = bench.run("gcc", "-print-file-name=libc.so.6").strip()
-    bench.run("gcc", "-w", "-g", "-c", WORKLOADS / "javascript.c", HERE.parent / "examples/shop.c")
-    commands = {
-        "libc.so.6, -d": ["-d", libc],
-        "libc.so.6, -d -M intel": ["-d", "-M", "intel", libc],
-        "javascript.o, -drSl": ["-drSl", "javascript.o"],
-        "one small object, -dr": ["-dr", "shop.o"],
-    }
-    bench.table("Disassembling", {
-        title: {"vitro": [*SILENTLY, bench.program("vitro-objdump"), *words],
-                "GNU objdump": [*SILENTLY, "objdump", *words]}
-        for title, words in commands.items()}, "GNU objdump")
+    rows = {}
+    for target, gcc in TARGETS.items():
+        libc = bench.run(*gcc, "-print-file-name=libc.so.6").strip()
+        small, large = f"shop-{target}.o", f"javascript-{target}.o"
+        bench.run(*gcc, "-g", "-c", HERE.parent / "examples/shop.c", "-o", small)
+        bench.run(bench.program("vitro-cc"), f"--target={target}", "-w", "-g", "-c",
+                  WORKLOADS / "javascript.c", "-o", large)
+        commands = {"libc.so.6, -d": ["-d", libc], "javascript.o, -drSl": ["-drSl", large],
+                    "one small object, -dr": ["-dr", small]}
+        if target == "x86_64":
+            commands["libc.so.6, -d -M intel"] = ["-d", "-M", "intel", libc]
+        # A shell would take as long to start as a small object takes to list.
+        for title, words in commands.items():
+            start = [] if small in words else SILENTLY
+            rows[f"{title}, {target}"] = {
+                "vitro": [*start, bench.program("vitro-objdump"), *words],
+                "GNU objdump": [*start, gcc[0].replace("gcc", "objdump"), *words]}
+    bench.table("Disassembling", rows, "GNU objdump")
 
 
 TABLES = {"disassemble": disassembling}

@@ -7,9 +7,10 @@ import re
 import shutil
 import tempfile
 import unittest
+import zlib
 from pathlib import Path
 
-from support import BUILD, ROOT, SANITIZED, TESTS, TestCase, add_cases
+from support import AARCH64, BUILD, I386, ROOT, SANITIZED, TESTS, TestCase, add_cases
 
 VITRO = BUILD / "bin" / "vitro"
 SCRIPT = TESTS / "page" / "browser.js"
@@ -17,6 +18,13 @@ SHOP = ["shop.c", "cost.c"]
 PAGES = {
     **{name: [f"{name}.c"] for name in
        "recursion list by_value overrun dangling spill sound text long straight".split()},
+    **{name: [f"{name}.c", "--", "word"] for name in ("kinds", "tree", "large")},
+    "astray": ["astray.c"],
+    "astray_optimised": ["astray.c", "-O2"],
+    **{f"{name}_{target.name}": [*words, *target.flags] for target in (I386, AARCH64)
+       for name, words in (("shop", SHOP), ("astray", ["astray.c"]), ("sound", ["sound.c"]),
+                           ("kinds", ["kinds.c"]), ("overrun", ["overrun.c"]))},
+    "targets": [*SHOP, "--vs", "--target=aarch64"],
     "shop": SHOP,
     "quiz": [*SHOP, "--quiz"],
     "midway": [*SHOP, "--from", "cost", "--limit", "5"],
@@ -42,8 +50,17 @@ class ExplainCase(TestCase):
         self.command(VITRO, "trace", *SHOP, "-o", "shop.recording")
         stores = "".join(f"n = {value};\n" for value in range(1, 500))
         self.write("straight.c", f"int main(void) {{ int n; {stores} }}")
+        functions = "".join(f"int f{i}(int n) {{\n  return n + {i};\n}}\n" for i in range(1500))
+        self.write("large.c", f"{functions}int main(void) {{ return f1499(-1499); }}")
         for name, words in PAGES.items():
-            self.explain(*words, "-o", f"{name}.html", input="<i>\n")
+            self.explain("-o", f"{name}.html", *words, input="<i>\n")
+
+    def unpacked(self, page):
+        """The text of the facts, and the bytes of the first build's steps."""
+        text = re.search(r'id="facts">(.*?)</script>', page)[1]
+        if not text.startswith("{"):
+            text = zlib.decompress(base64.b64decode(text + "==")).decode()
+        return text, base64.b64decode(json.loads(text)["builds"][0]["steps"] + "==")
 
 
 class Command(ExplainCase):
@@ -53,7 +70,9 @@ class Command(ExplainCase):
             page = self.read(f"{name}.html")
             self.assertLess(len(page), 5_000_000, name)
             self.assertEqual(page.count("</script>"), 2, name)
-            self.assertNotRegex(page, rf"/usr/|/lib/|{re.escape(str(self.dir))}", name)
+            facts, steps = self.unpacked(page)
+            self.assertNotRegex(re.sub(r'"steps": ".*?"', "", facts) + steps.decode("latin-1"),
+                                rf"/usr/|/lib/|{re.escape(str(self.dir))}", name)
 
     def test_same_input_gives_same_bytes(self):
         self.assertEqual(self.explain("list.c").stdout[:20], "Wrote explain.html: ")
@@ -64,10 +83,28 @@ class Command(ExplainCase):
     def test_environment_and_folders_stay_out(self):
         page = self.explain(self.dir / "list.c", f"-I{self.dir}/sub", "--env", "GIVEN=swordfish",
                             "--from", "prepend", "-o", "-", env={"KEPT": "swordfish"}).stdout
-        steps = base64.b64decode(re.search(r'"steps": "(.*?)"', page)[1] + "==")
+        steps = self.unpacked(page)[1]
         for secret in ["swordfish", self.dir.name]:
             self.assertNotIn(secret, page)
             self.assertNotIn(secret.encode(), steps)
+
+    def test_what_the_program_itself_holds_stays_out(self):
+        source = self.write("caf\u00e9 at the end of a long private road/holds.c",
+                            self.read("holds.c"))
+        (self.dir / "elsewhere").mkdir()
+        page = self.explain(self.dir / source, "--env", "KEY=swordfish", "-o", "-", "--",
+                            "/home/ada/x", cwd=self.dir / "elsewhere").stdout
+        facts, steps = self.unpacked(page)
+        self.assertIn(b"*/holds.c ********* KEY=********* *********/x", steps)
+        for secret in ["swor", "fish", self.dir.name, "private", "/home"]:
+            self.assertNotIn(secret, re.sub(r'"steps": ".*?"', "", facts))
+            self.assertNotIn(secret.encode(), steps)
+        self.assertNotRegex(" ".join(json.loads(facts)["builds"][0]["sentences"]), r"'[wrfi]'")
+
+    def test_both_builds_read_the_same_input(self):
+        self.write("first.c", "#include <stdio.h>\nint main(void) { return getchar(); }")
+        told = self.explain("first.c", "--vs", "-O1", input="A").stdout
+        self.assertEqual(told.count("exit status 65"), 2)
 
     def test_heavy_steps_fill_a_page_early(self):
         self.write("wipe.c", "#include <string.h>\nchar all[60000];\n"

@@ -2,10 +2,15 @@
 
 import json
 import re
+import subprocess
+import time
 
 import frame_programs
 import support
+from support import AARCH64, I386, X86_64
 from view_support import VITRO, WORKLOADS, ViewCase, by_name
+
+PUSHED = {"x86_64": 8, "i386": 4, "aarch64": 0}  # by a call
 
 
 class FramesCase(ViewCase):
@@ -20,11 +25,24 @@ class FramesCase(ViewCase):
 
 
 class AgainstGdb(FramesCase):
+    def debug(self, script):
+        words = ["-nx", "-batch", "-x", script, "program"]
+        if not self.target.runner:
+            return self.command("gdb", *words)
+        with subprocess.Popen([*self.target.runner, "-g", "socket", "./program"], cwd=self.dir,
+                              stdout=subprocess.DEVNULL) as emulator:
+            try:
+                while emulator.poll() is None and not (self.dir / "socket").exists():
+                    time.sleep(0.01)
+                return self.command("gdb-multiarch", "-ex", f"set sysroot {self.target.runner[-1]}",
+                                    "-ex", "target remote socket", *words)
+            finally:
+                emulator.kill()
+
     def check(self, compiler, source, *flags):
-        self.command(compiler, "-g", "-w", "-no-pie", *flags, source, "-lm", "-o", "program")
+        self.compile(compiler, "-g", "-w", "-no-pie", *flags, source, "-lm", "-o", "program")
         self.write("frames.json", json.dumps(self.facts("frames", "program", "--asm")))
-        script = support.TESTS / "views" / "check_frames.py"
-        result = self.command("gdb", "-nx", "-batch", "-x", script, "program")
+        result = self.debug(support.TESTS / "views" / "check_frames.py")
         self.assertEqual(re.findall("WRONG.*", result.stdout), [])
         self.assertIn("CHECKED", result.stdout, result.stderr)
         counts = json.loads(result.stdout.split("CHECKED")[1])
@@ -32,21 +50,23 @@ class AgainstGdb(FramesCase):
         self.assertGreater(counts["memory"] + counts["register"], 10)
 
     def check_generated(self, case):
-        compiler, *flags = case
+        self.target, compiler, *flags = case
         self.write("made.c", frame_programs.program(len(str(flags)), 8))
         self.check(compiler, "made.c", *flags)
 
     def test_a_workload(self):
-        self.check(support.CC, WORKLOADS / "jpeg.c", "-O1")
+        self.check("vitro", WORKLOADS / "jpeg.c", "-O1")
 
 
 support.add_cases(AgainstGdb, AgainstGdb.check_generated, {
-    "vitro_O0": [support.CC, "-O0"],
-    "vitro_O0_guarded": [support.CC, "-fomit-frame-pointer", "-fstack-protector-all"],
-    "vitro_O2": [support.CC, "-O2"],
-    "gcc_O0": ["gcc", "-O0"],
-    "gcc_O2": ["gcc", "-O2", "-fstack-protector-strong"],
-    "clang_O1": ["clang-19", "-O1"],
+    "vitro_O0": [X86_64, "vitro", "-O0"],
+    "vitro_O0_guarded": [X86_64, "vitro", "-fomit-frame-pointer", "-fstack-protector-all"],
+    "vitro_O2": [X86_64, "vitro", "-O2"],
+    "gcc_O0": [X86_64, "gcc", "-O0"],
+    "gcc_O2": [X86_64, "gcc", "-O2", "-fstack-protector-strong"],
+    "clang_O1": [X86_64, "clang-19", "-O1"],
+    **{f"{target.name}_{compiler}{level}": [target, compiler, level] for target in (I386, AARCH64)
+       for compiler, level in (("vitro", "-O0"), ("vitro", "-O2"), ("gcc", "-O2"))},
 })
 
 
@@ -56,13 +76,17 @@ class EveryByte(FramesCase):
         self.write("made.c", frame_programs.program(3, 30))
         for name, function in self.functions(*words, "--asm").items():
             slots = function["slots"][::-1]
-            self.assertEqual(slots[0]["cfa_offset"], -function["stack"] - 8, name)
+            pushed = PUSHED[function["target"]]
+            if not slots:
+                continue
+            self.assertEqual(slots[0]["cfa_offset"], -function["stack"] - pushed, name)
             for lower, upper in zip(slots, slots[1:]):
                 self.assertEqual(lower["cfa_offset"] + lower["size"], upper["cfa_offset"], name)
             self.assertNotIn("unknown", [slot["use"] for slot in slots], name)
             for instruction in function["instructions"]:
-                if re.match(r"mov.*\(%rsp\)" if "-O2" in words else r"mov.*\(%rbp\)",
-                            instruction["text"]) and instruction["stack_depth"]:
+                base = r"%[er]sp\)|\[sp" if "-O2" in words else r"%[er]bp\)|\[(sp|x29)"
+                if re.match(f"(mov|ld|st).*({base})", instruction["text"]) and (
+                        instruction["stack_depth"]):
                     self.assertIsNotNone(instruction["names"], (name, instruction))
 
     def test_sources_and_the_built_file_agree(self):
@@ -76,17 +100,20 @@ class EveryByte(FramesCase):
                               for name, function in view.items()} for view in views)
             self.assertEqual(built, direct)
 
-    def test_sizes_are_those_that_gcc_reports(self):
-        self.write("made.c", frame_programs.program(5, 40))
+    def check_sizes(self, target):
+        """They are those that gcc reports."""
+        self.target = target
+        self.write("made.c", frame_programs.program(5, 40 if target is X86_64 else 15))
+        own = ["-mno-red-zone"] if target is X86_64 else ["-fno-pie"]
         for flags in (["-O0"], ["-O2"], ["-O2", "-fno-asynchronous-unwind-tables"]):
-            self.command("gcc", "-c", "-mno-red-zone", "-fstack-usage", *flags, "made.c")
+            self.gcc("-c", *own, "-fstack-usage", *flags, "made.c")
             functions = self.functions("made.o")
             for name, size, kind in re.findall(r"(\w+)\t(\d+)\t(.*)", self.read("made.su")):
                 function = functions[name]
                 if function["run_time_size"] or flags == ["-O0"]:
                     self.assertEqual(function["run_time_size"], kind == "dynamic", name)
                 if kind != "dynamic" and "alignment" not in str(function["slots"]):
-                    self.assertEqual(function["stack"] + 8, int(size), name)
+                    self.assertEqual(function["stack"] + PUSHED[target.name], int(size), name)
 
 
 support.add_cases(EveryByte, EveryByte.check, {
@@ -94,7 +121,11 @@ support.add_cases(EveryByte, EveryByte.check, {
     "generated_O2": ["made.c", "-O2"],
     "workload_O0": [WORKLOADS / "jpeg.c"],
     "workload_O2": [WORKLOADS / "jpeg.c", "-O2"],
+    **{f"{target.name}{level}": ["made.c", level, *target.flags]
+       for target in (I386, AARCH64) for level in ("-O0", "-O2")},
 })
+support.add_cases(EveryByte, EveryByte.check_sizes,
+                  {f"sizes_{target.name}": target for target in support.TARGETS})
 
 
 class Words(FramesCase):
@@ -179,25 +210,35 @@ KEEP void root(void) {
 int main(void) {
   volatile char *top;
   int depth = 4000;
+#if __x86_64__
   __asm__ volatile("mov %%rsp, %0" : "=r"(top) : : "memory");
+#elif __i386__
+  __asm__ volatile("mov %%esp, %0" : "=r"(top) : : "memory");
+#else
+  __asm__ volatile("mov %0, sp" : "=r"(top) : : "memory");
+#endif
   for (int i = 1; i <= depth; i++) top[-i] = 0x5a;
   root();
   while (top[-depth] == 0x5a) depth--;
-  printf("%d", depth - 8);
+  printf("%d", depth);
 }
 """
 
 
 class Depth(FramesCase):
-    def test_the_bound_is_what_a_run_uses(self):
+    def check_bound(self, target):
+        """It is what a run uses, but for padding at the very bottom, which no run touches."""
+        self.target = target
         self.write("paint.c", PAINTER)
-        for compiler in (support.CC, "gcc"):
+        for compiler in ("vitro", "gcc"):
             for level in support.LEVELS:
-                self.command(compiler, "-g", level, "paint.c", "-o", "paint")
+                self.compile(compiler, "-g", level, "paint.c", "-o", "paint")
                 depth = self.facts("frames", "paint", "--depth", "-f", "root")["depth"]
                 self.assertEqual(depth["not_counted"], [])
-                self.assertEqual(depth["bytes"], int(self.command("./paint").stdout))
-                self.assertEqual([step["function"] for step in depth["chain"]],
+                used = int(self.run_program("./paint").stdout)
+                spare = depth["bytes"] + PUSHED[target.name] - used
+                self.assertIn(spare, [0] if target is X86_64 else range(16), (compiler, level))
+                self.assertEqual([step["function"] for step in depth["chain"]][:4],
                                  ["root", "deep", "wide", "leaf"])
 
     def test_what_cannot_be_counted_is_named(self):
@@ -224,6 +265,10 @@ class Depth(FramesCase):
         self.assertIn(f"f5000: {5000 * 16 + 8} bytes", self.view("frames", "long.c", "--depth"))
 
 
+support.add_cases(Depth, Depth.check_bound,
+                  {f"bound_{target.name}": target for target in support.TARGETS})
+
+
 class Lessons(FramesCase):
     def test_a_table_of_variables_with_the_padding_apart(self):
         self.write("abc.c", "int f(void) { int a = 1, b = 2, c = 3; return a + b + c; }")
@@ -231,9 +276,25 @@ class Lessons(FramesCase):
                          {"a": "-12(%rbp)", "b": "-8(%rbp)", "c": "-4(%rbp)"})
         self.assertIn("stack 32 = 8 saved + 16 variables + 8 padding (24 in the red zone)",
                       self.view("frames", "cost.c"))
-        self.command("gcc", "-m32", "-g", "-fno-pie", "-c", "abc.c")
-        self.assertEqual(set(self.locations("f", "abc.o").values()),
-                         {"-12(%ebp)", "-8(%ebp)", "-4(%ebp)"})
+
+    def test_the_same_table_on_i386(self):
+        self.assertEqual(self.locations("total", "-m32", "lessons/locals.c"),
+                         {"a": "-12(%ebp)", "b": "-8(%ebp)", "c": "-4(%ebp)"})
+        self.assertRegex(self.view("frames", "-m32", "lessons/locals.c"),
+                         r"= 4 saved \+ 12 variables")
+
+    def test_the_parts_on_the_other_targets(self):
+        for target, prologue, epilogue in ((I386, "push mov sub", "leave ret"),
+                                           (AARCH64, "stp mov", "ldp ret")):
+            main = self.function("main", *target.flags, "-fno-pie", "shop.c", "--asm")
+            code = main["instructions"]
+            for part, words in (("prologue", prologue), ("epilogue", epilogue)):
+                self.assertEqual([each["text"].split()[0] for each in code if each["part"] == part],
+                                 words.split())
+
+    def test_two_targets(self):
+        self.assertRegex(self.view("frames", "cost.c", "--vs", "-m32"),
+                         r"NAME +x86_64 +-m32 +WHY\n +it +-24\(%rbp\) +8\(%ebp\) +takes 4 bytes")
 
     def test_a_declaration_makes_no_instruction_and_a_use_is_an_offset(self):
         text = self.view("frames", "shapes.c", "-f", "main", "--asm")

@@ -21,9 +21,10 @@ class AgainstReadelf(LayoutCase):
     def readelf(self, name):
         text = self.command("readelf", "-SsW", name).stdout
         sections = {name: (int(address, 16), int(size, 16)) for name, address, size in re.findall(
-            r"\] (\.\S+) +\w+ +(\w{16}) \w+ (\w+)", text)}
+            r"\] (\.\S+) +\w+ +(\w{8,16}) \w+ (\w+)", text)}
         symbols = {(name, int(value, 16), int(size, 0)) for value, size, name in re.findall(
-            r": (\w{16}) +(\w+) (?:FUNC|OBJECT) +\w+ +\w+ +\d+ (\S+)", text.split("'.symtab'")[1])}
+            r": (\w{8,16}) +(\w+) (?:FUNC|OBJECT) +\w+ +\w+ +\d+ (\S+)",
+            text.split("'.symtab'")[1])}
         return sections, symbols
 
     def check(self, case):
@@ -55,6 +56,8 @@ support.add_cases(AgainstReadelf, AgainstReadelf.check, {
     "gcc": ["gcc", "made.c", "-O2"],
     "clang_object": ["clang-19", "made.c", "-c"],
     "workload": [support.CC, WORKLOADS / "jpeg.c", "-lm"],
+    "i386": [support.CC, "made.c", "-m32"],
+    "aarch64": [support.CC, "made.c", "--target=aarch64", "-O1"],
 })
 
 VALUES = {"counter": "-3", "names": r'{"a", "b\n"}', "origin": "{1, 2, 2.5}", "start": "&origin",
@@ -64,12 +67,22 @@ VALUES = {"counter": "-3", "names": r'{"a", "b\n"}', "origin": "{1, 2, 2.5}", "s
 class Map(LayoutCase):
     def test_a_fixed_program_runs_at_the_addresses_shown(self):
         self.write("made.c", frame_programs.program(9, 20))
-        self.cc("made.c", "-no-pie", "-o", "made")
-        shown = self.occupants("made.c", "-no-pie")
-        for line in self.command("./made").stdout.splitlines():
-            name, address, size = line.split()
-            self.assertEqual((shown[name]["address"], shown[name]["size"]),
-                             (int(address, 16), int(size)))
+        for self.target in support.TARGETS:
+            self.cc("made.c", "-no-pie", "-o", "made")
+            shown = self.occupants("made.c", "-no-pie", *self.target.flags)
+            for line in self.run_program("./made").stdout.splitlines():
+                name, address, size = line.split()
+                self.assertEqual((shown[name]["address"], shown[name]["size"]),
+                                 (int(address, 16), int(size)))
+
+    def test_strings_chains_and_running_values_on_the_other_targets(self):
+        for target in (support.I386, support.AARCH64):
+            shop = ["shop.c", "cost.c", *target.flags]
+            self.assertEqual(self.occupants(*shop)[r'"due %ld\n"']["region"], ".rodata")
+            self.assertRegex(self.view("layout", *shop, "--why", "fee"),
+                             r"_start -> main \(shop.c:7\) -> cost \(cost.c:5\) -> fee")
+            self.assertRegex(self.view("layout", *shop, "--run", "--at", "shop.c:9"),
+                             r"(?s)stack .* main; grows down.*sold .*= 790")
 
     def test_initial_values(self):
         for compiler in (support.CC, "gcc", "clang-19"):
@@ -147,19 +160,27 @@ def random_structs(seed, count):
 
 
 class Types(LayoutCase):
-    def test_members_are_where_the_program_finds_them(self):
+    def check_members(self, compiler, *flags):
         self.write("types.c", random_structs(2, 12))
-        for compiler in ([support.CC], ["gcc"], ["clang-19"], ["gcc", "-gdwarf-2"]):
-            self.command(*compiler, "-g", "types.c", "-o", "types")
-            for i, line in enumerate(self.command("./types").stdout.splitlines()):
-                shape, = self.facts("layout", "types", "--type", f"s{i}")["types"]
-                own = [each for each in shape["members"] if not each["depth"]]
-                numbers = [each[key] for each in own if each["name"]
-                           for key in ("bit_offset", "bit_size")]
-                self.assertEqual([*numbers, shape["size"], shape["alignment"]],
-                                 list(map(int, line.split())))
-                if shape["name"].startswith("struct"):
-                    self.assertEqual(sum(each["bit_size"] for each in own), shape["size"] * 8)
+        self.compile(compiler, *flags, "-g", "types.c", "-o", "types")
+        for i, line in enumerate(self.run_program("./types").stdout.splitlines()):
+            shape, = self.facts("layout", "types", "--type", f"s{i}")["types"]
+            own = [each for each in shape["members"] if not each["depth"]]
+            numbers = [each[key] for each in own if each["name"]
+                       for key in ("bit_offset", "bit_size")]
+            self.assertEqual([*numbers, shape["size"], shape["alignment"]],
+                             list(map(int, line.split())))
+            if shape["name"].startswith("struct"):
+                self.assertEqual(sum(each["bit_size"] for each in own), shape["size"] * 8)
+
+    def test_members_are_where_the_program_finds_them(self):
+        for compiler in (["vitro"], ["gcc"], ["clang-19"], ["gcc", "-gdwarf-2"]):
+            self.check_members(*compiler)
+
+    def test_members_on_the_other_targets(self):
+        for self.target in (support.I386, support.AARCH64):
+            self.check_members("vitro")
+            self.check_members("gcc")
 
     def test_one_type_in_two_files_is_shown_once(self):
         text = self.view("layout", "shop.c", "cost.c", "--type", "struct item")
@@ -171,6 +192,14 @@ class Types(LayoutCase):
         self.command("gcc", "-g", "-c", "packed.c")
         self.assertIn("size 5, align unknown", self.view("layout", "packed.o", "--type", "s"))
         self.assertIn("size 5, align 1", self.view("layout", "packed.c", "--type", "s"))
+
+    def test_a_packed_struct_with_every_member_in_line(self):
+        self.write("packed.c", "struct __attribute__((packed)) s { int a, b; } v;"
+                               "struct padded { char c; int i; } w; struct plain { int a; } x;")
+        self.command("gcc", "-g", "-c", "packed.c")
+        for file, name, words in (("o", "s", "at most 4"), ("o", "padded", "4,"), ("c", "s", "1\n"),
+                                  ("c", "plain", "4\n")):
+            self.assertIn(f"align {words}", self.view("layout", f"packed.{file}", "--type", name))
 
 
 class Lessons(LayoutCase):

@@ -59,6 +59,26 @@ class Lessons(support.TestCase):
         self.assertEqual(len(declared), len(plain))
         self.assertEqual(len(re.findall(r"-\d+\(%rbp\)", " ".join(plain))), 2)
 
+    def test_the_linker_fills_in_a_bl(self):
+        self.target = support.AARCH64
+        self.cc("-c", "shop.c", "cost.c")
+        self.cc("shop.o", "cost.o", "-o", "shop")
+        dump = [support.BUILD / "bin" / "vitro-objdump", "-dr"]
+        self.assertRegex(self.command(*dump, "shop.o").stdout,
+                         r"94000000 \tbl\t.*\n.*R_AARCH64_CALL26\tcost")
+        code = self.command(*dump, "shop").stdout
+        place, word = re.search(r"(\w+):\t(\w+) \tbl\t\w+ <cost>", code).groups()
+        start = re.search(r"(\w+) <cost>:", code)[1]
+        self.assertEqual(int(place, 16) + 4 * (int(word, 16) - 0x94000000), int(start, 16))
+
+    def test_three_pointers_move_with_each_call_on_i386(self):
+        steps = self.command(support.BUILD / "bin" / "vitro", "trace", "-m32", "-fno-pie",
+                             "-no-pie", "shop.c", "cost.c", "--by", "insn").stdout
+        before, after, pushed, back = re.search(
+            r"(?s)call cost +esp \.\.(\w+) -> \.\.(\w+);.*?main\+(\d+).*?push %ebp .*?"
+            r"mov %esp,%ebp .*?ret +eip = main\+(\d+); esp \.\.\2 -> \.\.\1", steps).groups()
+        self.assertEqual((int(before, 16) - int(after, 16), pushed), (4, back))
+
     def test_prologue_and_epilogue(self):
         code = self.instructions(self.read("shop.c"), "main")
         self.assertEqual(code[:2], ["pushq %rbp", "movq %rsp, %rbp"])

@@ -18,6 +18,12 @@ class ViewCase(support.TestCase):
         shutil.copytree(support.ROOT / "examples", self.dir, dirs_exist_ok=True)
         shutil.copy(SHAPES, self.dir)
 
+    def compile(self, compiler, *words):
+        """With "vitro" or "gcc" for the test's target, or with any other command."""
+        if compiler in ("vitro", "gcc"):
+            return (self.cc if compiler == "vitro" else self.gcc)(*words)
+        return self.command(compiler, *words)
+
     def view(self, *words, **options):
         """The text of a view, which is checked to be ASCII and to fit the page."""
         text = self.command(VITRO, *words, **options).stdout

@@ -74,6 +74,7 @@ static void decode_range(Code *code, AddressRange range, Arena *arena) {
     Text rest = {bytes.bytes + at, bytes.length - at};
     *instruction = (Instruction){.address = range.start + at, .part = PART_BODY};
     instruction->effect = code->program->processor->effect_of(rest, instruction->address);
+    instruction->own_base = instruction->effect.access.base;
     resolve(code, instruction);
     at += instruction->effect.length;
   }

@@ -20,6 +20,7 @@ typedef struct {
   Effect effect;               // its address has any hole filled in, if that can be done
   const BinarySymbol *outside; // what it names in another file
   bool is_indirect;            // a call or a jump whose target is known only at run time
+  int8_t own_base;   // of the access, before what is known of that register took its place
   bool finds_itself; // a call that only tells position-independent i386 code its own address
 
   // Set by code_follow.

@@ -46,7 +46,8 @@ AddressOrigin address_origin(const Frame *frame, const Instruction *instruction,
     return (AddressOrigin){0};
   if (is_in_frame) {
     const FrameSlot *slot = frame_slot_at(frame, place);
-    return slot && slot->type ? (AddressOrigin){slot->start, slot->type->size} : (AddressOrigin){0};
+    return slot && slot->type && place < 0 ? (AddressOrigin){slot->start, slot->type->size}
+                                           : (AddressOrigin){0};
   }
   const Item *item = program_item_at(frame->program, effect->address);
   return item ? (AddressOrigin){(int64_t)item->range.start, item->range.end - item->range.start}

@@ -136,13 +136,14 @@ static void write_flow(Lister *lister, const Frame *frame, const ListedInstructi
   Json *json = lister->json;
   const Effect *effect = &listed->instruction->effect;
   const Access *access = &effect->access;
+  int8_t base = listed->instruction->own_base;
   AddressOrigin origin = address_origin(frame, listed->instruction, listed->position);
-  uint64_t moved = access->size && effect->sum.to == access->base ? followed_bit(access->base) : 0;
+  uint64_t moved = access->size && effect->sum.to == base ? followed_bit(base) : 0;
   json_unsigned(json, column(lister, "count"),
                 page_run_count(lister->page, listed->instruction->address));
   json_signed(json, column(lister, "origin"), origin.size ? origin.start : 0);
   json_unsigned(json, column(lister, "originSize"), origin.size);
-  json_signed(json, column(lister, "base"), access->base);
+  json_signed(json, column(lister, "base"), base);
   json_signed(json, column(lister, "index"), effect->index);
   json_unsigned(json, column(lister, "size"), access->size);
   json_unsigned(json, column(lister, "read"), (uint32_t)effect->read);

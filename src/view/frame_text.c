@@ -220,7 +220,8 @@ static const char *reason_for_change(const FrameView sides[2], const FrameVariab
   }
   const Remark *why = pair[1]->why ? pair[1]->why : pair[0]->why;
   if (why) return why->is_done ? why->reason : joined(sides->arena, "in memory", ": ", why->reason);
-  if (starts_in(pair[0], PLACE_MEMORY) && starts_in(pair[1], PLACE_MEMORY) &&
+  if (sides[0].frame->program->processor == sides[1].frame->program->processor &&
+      starts_in(pair[0], PLACE_MEMORY) && starts_in(pair[1], PLACE_MEMORY) &&
       !sides[0].frame->code.frame_depth != !sides[1].frame->code.frame_depth) {
     return "only one has a frame pointer";
   }

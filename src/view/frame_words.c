@@ -152,6 +152,14 @@ static const char *absence_text(const FrameView *view, const FrameVariable *vari
   if (variable->why && strstr(variable->why->text, "removed")) {
     return joined(view->arena, "removed", ": ", variable->why->reason);
   }
+  for (uint32_t i = 0; !variable->source->owner && i < view->frame->slots.count; i++) {
+    const FrameSlot *slot = &view->frame->slots.items[i];
+    bool is_its = slot->use == USE_VARIABLE && !slot->type && slot->names.count == 1 &&
+                  strcmp(slot->names.items[0], variable->source->name) == 0;
+    if (is_its)
+      return joined(view->arena, frame_offset_text(view, slot->offset), ", ",
+                    "not always up to date");
+  }
   return variable->source->type->is_variable ? "run-time size" : "optimised away";
 }
 

@@ -17,6 +17,7 @@ function check(name, body) {
 async function open(name, fragment = "") {
   await page.goto("about:blank");
   await page.goto(`${pathToFileURL(`${folder}/${name}.html`)}#${fragment}`);
+  await page.waitForSelector("#story p");
 }
 
 async function press(...keys) {
@@ -146,6 +147,7 @@ check("the stack is saved as text and SVG", async () => {
   await reach(/750.* sum/);
   for (const [button, pattern] of [
     ["#save-text", /-8 \| sum +\| 750\n/],
+    ["[aria-label='Save the frame of cost as Text']", /^cost [^]*750\n[^]*main's pen\n$/],
     ["#save-svg", /^<svg .*750.*<path /],
   ]) {
     const [download] = await Promise.all([page.waitForEvent("download"), page.click(button)]);
@@ -186,6 +188,100 @@ check("overruns are flagged with what they overwrote", async () => {
   await shows(".hazard", /past the end of block 1 \(8 bytes\)/);
 });
 
+// What the page says at each memory error, in order.
+function errors() {
+  return page.evaluate(() => {
+    const button = document.getElementById("next-hazard");
+    return Array.from({ length: parseInt(button.textContent.slice(1)) }, () => {
+      button.click();
+      return document.querySelector(".hazard").textContent.slice(2);
+    }).join("\n");
+  });
+}
+
+check("every kind of stray access is flagged, on each target", async () => {
+  const expected = [...readFileSync(`${folder}/astray.c`, "utf8").matchAll(/; \/\/ (.*)/g)];
+  for (const name of ["astray", "astray_i386", "astray_aarch64"]) {
+    await open(name);
+    assert.match(
+      await errors(),
+      new RegExp(`^${expected.map(([, words]) => words).join(".*\n")}.*$`),
+    );
+  }
+  await open("astray_optimised");
+  assert.match(await errors(), /past the end of row [^]*past the end of block 2 [^]*was freed/);
+  for (const name of ["overrun_i386", "overrun_aarch64"]) {
+    await open(name);
+    assert.match(await errors(), /past the end of name \(8 bytes\), over is_admin/);
+  }
+});
+
+check("values of every kind are shown, on each target", async () => {
+  for (const name of ["kinds_i386", "kinds_aarch64", "kinds"]) {
+    await open(name, "show=c");
+    await reach(/puts/);
+    await shows("#stack", /argv . argv\[0\] count 3 squares 0 1 4 .*grid\[1\] 3 4 5 third 0.3{18}/);
+    await shows("#stack", /huge -1.5e\+4000 inside . squares\[2\] action twice line . block 1/);
+    await shows("#data", /thread's own calls 4 .*block 1 < i > \\n \\0/);
+    await shows("#output", /ready/);
+  }
+  await shows("#data", /argv\[1\] . string 1 .*string 1 w o r d \\0/);
+  await open("kinds");
+  await reach(/called printf/);
+  await shows("#output", /still buffered ready/);
+  await page.evaluate(() => {
+    const isLoaded = () => /st0.*-1.5e/.test(document.getElementById("registers").textContent);
+    for (let left = 300; left && !isLoaded(); left--) document.getElementById("forward").click();
+  });
+  await shows("#registers", /st0 empty ?-1.5e\+4000/);
+});
+
+check("C alone goes by lines, and draws a tree", async () => {
+  await open("tree");
+  await press("c", "End");
+  assert.ok(await page.isHidden("#code"));
+  await shows("#story", /never freed 6 blocks/);
+  const [root, left, right] = await Promise.all(
+    [1, 2, 3].map((number) => page.locator(`#data h3:has-text('block ${number}')`).boundingBox()),
+  );
+  assert.ok(left.x < root.x && root.x < right.x && root.y < left.y && left.y === right.y);
+  await press("Home");
+  await reach(/called insert/);
+  await shows("#story", /set tree to NULL; set key to 50/);
+  await reach(/set block 1.key to 50/);
+});
+
+check("the other targets have their own machines", async () => {
+  await open("shop_i386");
+  await reach(/750.* sum/);
+  await shows("#stack", /cost's it . main's pen .*return address main\+\d+ .*saved %ebp/);
+  await page.hover("#code .keyword >> text=push");
+  await shows("#tip", /down 4 bytes/);
+  await open("shop_aarch64");
+  await reach(/called cost/);
+  await shows("#registers", /x30 \S* ?main\+\d+/);
+  await reach(/750.* sum/);
+  await shows("#stack", /main .*return address .*saved x29 .*cost.*sum unset ?750/);
+  await page.hover("#code .keyword >> text=bl");
+  await shows("#tip", /in x30.*100101: opcode/);
+  await press("4");
+  await page.click("#stage .line:has-text('bl'):has-text('cost') .hole");
+  await shows("#story", /S \+ A - P.*holds bits 2 to 27/);
+  await open("targets", "stage=compare");
+  await shows("tr:has-text('variable sum')", /-8\(%rbp\) \[sp, #\d+\]/);
+});
+
+check("a large program keeps what ran", async () => {
+  await open("large");
+  await reach(/called f1499/);
+  await press("ArrowRight");
+  await shows("#source .ran", /int f1499/);
+  await page.click("#source >> text=earlier lines");
+  await shows("#source", /int f1470/);
+  await press("3");
+  await shows("#stage", /too large/);
+});
+
 check("dangling pointers are marked", async () => {
   await open("dangling");
   await page.click("#next-hazard");
@@ -194,7 +290,7 @@ check("dangling pointers are marked", async () => {
 });
 
 check("sound programs are not flagged", async () => {
-  for (const name of ["sound_optimised", "sound"]) {
+  for (const name of ["sound_i386", "sound_aarch64", "sound_optimised", "sound"]) {
     await open(name, "step=99999");
     assert.ok(await page.isHidden("#next-hazard"), name);
   }
@@ -206,7 +302,13 @@ check("sound programs are not flagged", async () => {
 check("two builds are compared", async () => {
   await open("optimise", "stage=compare");
   await shows("tr:has-text('variable a') >> nth=0", /\(%rbp\).*%edi/);
-  await shows("tr:has-text('add(1, 2)')", /call add.*inlined/);
+  await shows("tr:has-text('add(1, 2)')", /×1 call add.*inlined/);
+  await open("optimise");
+  await reach(/printf/);
+  await page.click("#builds >> text=-O1");
+  await page.waitForURL(/step=.*build=2$/);
+  await shows("#source .ran", /printf/);
+  await shows("#stack", /total constant 3/);
 });
 
 check("the quiz hides a step until it is predicted", async () => {

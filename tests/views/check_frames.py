@@ -8,6 +8,8 @@ import re
 import gdb
 
 MOST_STOPS = 120
+OPERAND = re.compile(r"(?:(?P<x86>-?\d+)\(%|\[)(?P<base>\w+)(?:, #(?P<arm>-?\d+))?[])]"
+                     r"(?: rounded down to (?P<rounding>\d+))?")
 counts = {"stops": 0, "memory": 0, "register": 0}
 
 
@@ -23,28 +25,38 @@ def symbols_in_scope(frame):
 
 
 def check_place(place, value, stop):
-    operand = re.fullmatch(r"(-?\d+)\(%(\w+)\)(?: rounded down to (\d+))?", place["text"])
-    if place["kind"] == "memory" and operand and (operand[2] != "rsp" or stop["is_at_rest"]):
+    operand = OPERAND.fullmatch(place["text"])
+    is_steady = operand and ("sp" not in operand["base"] or stop["is_at_rest"])
+    if place["kind"] == "memory" and is_steady:
         counts["memory"] += 1
-        address = (register(operand[2]) + int(operand[1])) & -int(operand[3] or 1)
-        return address == int(value.address)
+        address = register(operand["base"]) + int(operand["x86"] or operand["arm"] or 0)
+        return address & -int(operand["rounding"] or 1) == int(value.address)
     if place["kind"] == "register" and value.type.strip_typedefs().code == gdb.TYPE_CODE_INT:
         counts["register"] += 1
-        name = re.sub(r"(\d)b$", r"\1l", place["text"][1:])
-        return "mm" in name or (register(name) - int(value)) % 256 ** value.type.sizeof == 0
+        name = re.sub(r"(\d)b$", r"\1l", place["text"].lstrip("%"))
+        return (re.search(r"mm|^[bhsdqv]\d", name)
+                or (register(name) - int(value)) % 256 ** value.type.sizeof == 0)
     return True
+
+
+def resting_depth(function):
+    """Of the stack pointer that the view's offsets count from, or None if they do not."""
+    for slot in function["slots"]:
+        operand = OPERAND.fullmatch(slot["location"])
+        if operand and "sp" in operand["base"]:
+            return int(operand["x86"] or operand["arm"] or 0) - slot["cfa_offset"]
+    return None
 
 
 def check_stop(function, instruction):
     frame = outer = gdb.newest_frame()
     while outer.type() == gdb.INLINE_FRAME:
         outer = outer.older()
-    stack_pointer = next(slot for slot in function["slots"] if slot["use"] == "return address")
     depth = instruction["stack_depth"]
-    stop = {"is_at_rest": depth and stack_pointer["location"] == f"{depth - 8}(%rsp)"}
+    stop = {"is_at_rest": depth is not None and depth == resting_depth(function)}
     is_realigned = any(slot["use"] == "alignment" for slot in function["slots"])
-    if depth and not is_realigned and outer.older():
-        if register("rsp") + depth != int(outer.older().read_register("rsp")):
+    if depth is not None and not is_realigned and outer.older():
+        if register("sp") + depth != int(outer.older().read_register("sp")):
             print("WRONG depth", function["name"], instruction)
     stop["is_at_rest"] = stop["is_at_rest"] or is_realigned
     for symbol in symbols_in_scope(frame):
@@ -72,10 +84,10 @@ def main():
     stops = {each[0]["address"] + each[1]["offset"]: each for each in chosen}
     for address in stops:
         gdb.Breakpoint(f"*{address}", temporary=True, internal=True)
-    gdb.execute("run > output", to_string=True)
+    gdb.execute("continue" if gdb.selected_inferior().pid else "run > output", to_string=True)
     while gdb.selected_inferior().pid:
         counts["stops"] += 1
-        check_stop(*stops[register("rip")])
+        check_stop(*stops[register("pc")])
         gdb.execute("continue", to_string=True)
     print("CHECKED", json.dumps(counts))
 

@@ -90,7 +90,8 @@ function route(from, to, reach) {
     const down = to.top > from.bottom ? 1 : -1;
     const y = down > 0 ? to.top : to.bottom;
     const end = Math.min(Math.max(x + side * reach * 2, to.left + reach), to.right - reach);
-    const path = `M${x} ${from.y}C${x + side * reach * 2} ${from.y} ${end} ${y - down * reach * 2} ${end} ${y}`;
+    const lead = Math.min(reach * 2, Math.abs(y - from.y) / 2);
+    const path = `M${x} ${from.y}C${x + side * reach} ${from.y} ${end + side * HEAD} ${y - down * lead} ${end} ${y}`;
     return { x, path, head: headPath(end, y, [0, down]) };
   }
   if (to.left < from.right && to.right > from.left) {

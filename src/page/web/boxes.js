@@ -87,7 +87,7 @@ function staleBox(frame) {
   }
   return {
     title: frame.routine?.name ?? "unknown",
-    remark: `${/^returned( .+(?= to ))?/.exec(run.sentence(frame.died))?.[0] ?? "ended"}: stale`,
+    remark: `stale: ${/^returned( .+(?= to ))?/.exec(sentenceOf(frame.died))?.[0] ?? "ended"}`,
     state: "stale",
     rows,
     frame,

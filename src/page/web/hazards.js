@@ -72,7 +72,7 @@ function libraryOrigin(write) {
   const thing = isShared
     ? passed.find((each) => each.thing && each.value === write.address)?.thing
     : there;
-  if (!thing || (thing.use !== "variable" && thing.use !== "block")) return undefined;
+  if (!thing || !/^(variable|part|block)$/.test(thing.use)) return undefined;
   const isPassed = passed.some(({ value }) => overlaps(thing, value, 1));
   const passesNext = passed.some(({ value }) => value === thing.address + thing.size);
   return isPassed && (thing.use === "block" || !passesNext) ? thing : undefined;
@@ -130,7 +130,8 @@ function judgeRead(routine, origin) {
     const miss = describeMiss(read, origin, fullName(origin));
     return `Read ${miss}, from ${describeVictims(read, origin).replaceAll("(was ", "(")}.`;
   }
-  if (routine.level !== "-O0" || !isUnset(origin, run.writer(read.address, read.size))) return "";
+  const isKnown = routine.level === "-O0" && read.address < origin.address + SHOWN_OF_OBJECT;
+  if (!isKnown || !isUnset(origin, run.writer(read.address, read.size))) return "";
   const parts = partsAt(origin, read.address);
   const { type, size, name } = parts[parts.length - 1];
   const isInRecord = parts.some((part) => part.type?.members.length && isAggregate(part.type));

@@ -32,13 +32,19 @@ function useOfMember(name, after = "") {
   return new RegExp(`(\\.|->)\\s*${name.replaceAll("$", "\\$")}\\b${after}`);
 }
 
-/** Whether a pointer to the member may have been made here, or for a call. @param {string} name */
-function isPointedAt(name) {
+/**
+ * Whether a pointer to the member is made on this line or for a live call, or is assigned nearby.
+ * @param {string} name @param {Instruction} instruction
+ */
+function isPointedAt(name, instruction) {
   const frames = framesAt(run.step).slice(0, INNER_FRAMES);
   const calls = frames.map((frame) => run.codeOf(frame.born)?.instruction);
-  const own = frames[0]?.routine?.instructions ?? [];
-  const pattern = useOfMember(name, "(?!\\s*\\[)");
-  return [...calls, ...own].some((each) => each && pattern.test(codeOfLine(each)));
+  const passes = useOfMember(name, "(?!\\s*\\[)");
+  const assigns = new RegExp(`[^=!<>]=\\s*[\\w.>\\[\\]-]+${passes.source}`);
+  return (
+    [instruction, ...calls].some((each) => each && passes.test(codeOfLine(each))) ||
+    frames[0]?.routine?.instructions.some((each) => assigns.test(codeOfLine(each)))
+  );
 }
 
 /** The arrays that are members beside any part on a path. @param {Part[]} path */
@@ -71,12 +77,12 @@ function memberOverrun(write, instruction) {
     const name = part.member ?? "";
     if (overlaps(part, end - 1, 1)) return false;
     if (write.kind !== EVENT.write)
-      return overlaps(part, write.address, 1) && !namesHit && isPointedAt(name);
+      return overlaps(part, write.address, 1) && !namesHit && isPointedAt(name, instruction);
     if (write.size !== typeAt(part.type?.target ?? -1)?.size) return false;
     const goesOn =
       follows && (part.address + part.size === last.end || part.address === last.array?.address);
     const assigns = useOfMember(name, "\\s*\\[[^;=]*\\]\\s*([-+*/%&|^]?=(?!=)|\\+\\+|--)");
-    return assigns.test(line) ? goesOn || !namesHit : goesOn && isPointedAt(name);
+    return assigns.test(line) ? goesOn || !namesHit : goesOn && isPointedAt(name, instruction);
   });
   lastWrites.set(instruction, { end, array });
   return array;

@@ -41,7 +41,8 @@ function givenOrigin({ origin, originSize, slot }) {
   if (!originSize || !frame?.routine) return undefined;
   if (slot === null) return globalAt(origin + facts.bias);
   const thing = layoutOf(frame.routine).find(
-    (each) => each.address === origin && each.size === originSize && each.use === "variable",
+    (each) =>
+      each.address === origin && each.size === originSize && /^(variable|part)$/.test(each.use),
   );
   return thing && placed(thing, frame);
 }
@@ -50,7 +51,7 @@ function givenOrigin({ origin, originSize, slot }) {
 function operandOrigin(instruction) {
   const [base, index] = [instruction.base, instruction.index].map((at) => origins.inRegisters[at]);
   if (base === MIXED || index === MIXED || (base && index)) return undefined;
-  return givenOrigin(instruction) ?? (instruction.slot === null ? (base ?? index) : undefined);
+  return givenOrigin(instruction) ?? base ?? (instruction.slot === null ? index : undefined);
 }
 
 /**

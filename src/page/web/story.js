@@ -44,6 +44,8 @@ function summaryOf(since, changes) {
   const all = isLeaving ? [...changes, ...deeds] : [...deeds, ...changes];
   const next = run.codeOf(run.step + 1)?.instruction.line;
   if (!all.length && !endsLine(run.step)) return "has changed no variable so far.";
+  if (!all.length && next && run.codeOf(run.step)?.instruction.kind === "branch")
+    return `tested its condition, which leads to line ${next}.`;
   if (!all.length)
     return next ? `changed no variable, and leads to line ${next}.` : "changed nothing.";
   return `${all.slice(0, MOST_DEEDS).join("; ")}${all.length > MOST_DEEDS ? "; and more" : ""}.`;
