@@ -5,7 +5,7 @@ from pathlib import Path
 
 from compiler import each_compiler
 from harness import Bench, print_line, ratio_text
-from projects import described_projects
+from projects import described_with
 
 
 def code_size(bench: Bench, command: list[str | Path]) -> int:
@@ -16,7 +16,7 @@ def code_size(bench: Bench, command: list[str | Path]) -> int:
 
 def size(bench: Bench) -> None:
     programs: dict[str, list[str | Path]] = {source.name: [source] for source in bench.sources}
-    for name, project in described_projects(bench).items():
+    for name, project in described_with(bench, "build").items():
         programs[name] = [word for word in project["build"] if not word.startswith("-l")]
     ratios: dict[str, list[float]] = {name: [] for name in each_compiler(bench, "-Os")}
     print("\n## Code at -Os: size over gcc's\n")
