@@ -29,14 +29,16 @@ static Position length_of(const Interval *interval) {
 }
 
 static float spill_cost(const GlobalAllocator *allocator, const Interval *interval) {
-  bool repeats = virtual_state(allocator, interval->virtual)->repeat;
+  const McInst *repeats = virtual_state(allocator, interval->virtual)->repeat;
   float cost = 0;
   for (uint32_t i = 0; i < interval->life.use_count; i++) {
     Use use = interval->life.uses[i];
     unsigned accesses = !!(use.role & MC_USE) + (use.role & MC_DEF && !repeats);
     cost += (float)accesses * block_at(&allocator->liveness, use.position)->frequency;
   }
-  return repeats ? cost / 2 : cost;
+  if (!repeats) return cost;
+  bool is_sequence = repeats->opcode >= MC_FIRST_TARGET_PSEUDO;
+  return is_sequence ? cost * 2 : cost / 2;
 }
 
 // The other end of a copy: its physical register so far, or MC_NO_REGISTER.

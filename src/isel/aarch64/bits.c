@@ -153,7 +153,23 @@ static McRegister emit_field(Selector *selector, Field field, MachineType type) 
   return emit_on_field(selector, field.to ? A64_UBFIZ : A64_UBFX, type, size, operands, 3);
 }
 
-// The same, but that the field's top bit fills the register above it.
+// What field_of would give, were an instruction able to move a field between any two places.
+static Field free_field_of(const Selector *selector, IrValue value) {
+  const IrInst *inst = inst_of(selector, value);
+  if (!is_open(selector, value) || !moves_field(selector, inst)) return whole(selector, value);
+  Field field = moved(selector, free_field_of(selector, inst->a), inst);
+  return field.width ? field : whole(selector, value);
+}
+
+McRegister a64_field_before_shift(Selector *selector, IrValue value, unsigned *count) {
+  Field field = free_field_of(selector, value);
+  if (!field.from || !field.to || field.from == field.to) return 0;
+  *count = field.to;
+  field.to = 0;
+  return emit_field(selector, field, inst_of(selector, value)->type);
+}
+
+// The same as emit_field, but that the field's top bit fills the register above it.
 static McRegister emit_signed_field(Selector *selector, Field field, MachineType type) {
   MachineType part = loaded_part(selector, field);
   if (part && part < MT_I64)

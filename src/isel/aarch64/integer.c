@@ -46,8 +46,12 @@ Flexible a64_arithmetic_operand(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   if (ir_is_integer(inst) && a64_is_arithmetic_immediate(inst->bits))
     return flexible_number(inst->bits);
+  unsigned count;
+  McRegister field = a64_field_before_shift(selector, value, &count);
+  if (field)
+    return (Flexible){{reads(field, shape_of(inst->type)), a64_detail(A64_SHIFT_LSL, count)}, 2, 0};
   const IrInst *shift = open_with_number(selector, value, IR_SHL);
-  unsigned count = shift ? shift_count(selector, shift) : 0;
+  count = shift ? shift_count(selector, shift) : 0;
   A64Detail extension;
   IrValue narrow = count <= LARGEST_EXTENDED_SHIFT
                        ? a64_extension_of(selector, shift ? shift->a : value, &extension)

@@ -113,6 +113,10 @@ McRegister a64_extended(Selector *selector, IrValue value, MachineType type, boo
 // A ZEXT or a SEXT, an AND with a constant, or a shift by one; returns 0 for other ANDs.
 McRegister a64_select_field(Selector *selector, IrValue value);
 
+// For a field that moves from the middle of a word to another place there: brings it to the bottom,
+// and leaves the shift by `*count` to its user. Returns 0 for any other value.
+McRegister a64_field_before_shift(Selector *selector, IrValue value, unsigned *count);
+
 // An OR that puts a field into a word, or joins two words' ends; otherwise returns 0.
 McRegister a64_select_insertion(Selector *selector, const IrInst *inst);
 
