@@ -31,6 +31,15 @@ class SelfChecking(AArch64Case):
             self.gcc("program.s", "-o", "program")
             self.run_program("./program")
 
+    def test_each_indirect_branch_lands_on_a_mark(self):
+        """qemu enforces the marks in a library, if no start-up file without them is in it."""
+        for level in support.LEVELS:
+            self.cc(level, *HARDENED.split(), "-fPIC", "-shared", "-nostartfiles",
+                    PROGRAMS / "frames.c", "-o", "marked.so")
+            self.assertIn("BTI, PAC", self.command("readelf", "-n", "marked.so").stdout)
+            self.cc("./marked.so", "-o", "program")
+            self.run_program("./program")
+
     def test_each_model_of_thread_local_variable(self):
         self.write("library.c", "__thread int shared = 5; static __thread long own[600] = {1};\n"
                                 "long bump(long n) { own[599] += n; return own[599] + shared++; }")
