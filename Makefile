@@ -61,8 +61,11 @@ UNIT_PROGRAMS := $(patsubst tests/unit/%.c,$(BUILD)/tests/%,$(wildcard tests/uni
 
 # vitro-cc finds these relative to itself.
 SUPPORT := $(BUILD)/lib/vitro
-HEADERS := $(patsubst %,$(SUPPORT)/%,$(wildcard include/*.h include/*/*.h))
 TARGETS := x86_64 i386 aarch64
+family_of = $(if $(filter aarch64,$1),aarch64,x86)
+headers_of = $(addprefix $(SUPPORT)/$1/include/, \
+  $(notdir $(wildcard include/*.h include/$(call family_of,$1)/*.h)))
+HEADERS := $(foreach target,$(TARGETS),$(call headers_of,$(target)))
 RUNTIME := $(foreach name,rt unwind,$(TARGETS:%=$(SUPPORT)/%/libvitro-$(name).a))
 RUNTIME_FLAGS := -O2 -fPIC -ffreestanding -Isrc -Wall -Wextra
 
@@ -127,12 +130,14 @@ $(BUILD)/tests/%: tests/unit/%.c $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
 	$(COMPILE) $(LDFLAGS) $< $(BUILD)/libvitro.a -lm -o $@
 
-$(SUPPORT)/include/%: include/%
-	@mkdir -p $(@D)
-	@cp $< $@
+# The headers and runtime library of target $1. Those not for all targets are in subfolders named $2.
+define target_rules
+$(SUPPORT)/$1/include/%: include/%
+	@install -D -m 644 $$< $$@
 
-# The runtime library of target $1, whose own sources are in runtime/$2.
-define runtime_rules
+$(SUPPORT)/$1/include/%: include/$2/%
+	@install -D -m 644 $$< $$@
+
 $(BUILD)/obj/runtime/$1/%.o: runtime/% $(PROGRAMS) $(HEADERS)
 	@mkdir -p $$(@D)
 	$(BUILD)/bin/vitro-cc --target=$1 $(RUNTIME_FLAGS) -MMD -MP -c $$< -o $$@
@@ -142,9 +147,7 @@ $(SUPPORT)/$1/libvitro-rt.a: \
 $(SUPPORT)/$1/libvitro-unwind.a: \
   $(patsubst runtime/%,$(BUILD)/obj/runtime/$1/%.o,$(wildcard runtime/unwind/*.c runtime/unwind/$1.S))
 endef
-$(eval $(call runtime_rules,x86_64,x86))
-$(eval $(call runtime_rules,i386,x86))
-$(eval $(call runtime_rules,aarch64,aarch64))
+$(foreach target,$(TARGETS),$(eval $(call target_rules,$(target),$(call family_of,$(target)))))
 
 $(RUNTIME):
 	@mkdir -p $(@D)

@@ -188,7 +188,7 @@ class Folders(DriverCase):
         (self.dir / "cc").symlink_to(shutil.copy(support.CC, home / "bin"))
         result = self.command("./cc", "-v", "-M", "-MF", "rule", self.write("hello.c", HELLO),
                               env={"PATH": ""})
-        self.assertIn("new\\ home/lib/vitro/include/stddef.h", self.read("rule"))
+        self.assertIn("new\\ home/lib/vitro/x86_64/include/stddef.h", self.read("rule"))
         result = self.command("./cc", "-v", "hello.c", "-lgcc", "-latomic", "-lgcc_s", "-lgcc_eh",
                               env={"PATH": "", "LIBRARY_PATH": ""})
         self.assertNotIn("/gcc/", result.stderr)
@@ -239,7 +239,8 @@ class Probes(DriverCase):
                                ("-print-multi-os-directory", "../lib"),
                                ("-print-prog-name=ld", str(support.LD)),
                                ("-print-prog-name=nm", "nm"), ("-print-file-name=none", "none"),
-                               ("-print-file-name=include", f"{support.BUILD}/lib/vitro/include")):
+                               ("-print-file-name=include",
+                                f"{support.BUILD}/lib/vitro/x86_64/include")):
             for word in (option, "-" + option):
                 self.assertEqual(self.cc(word).stdout.strip(), answer)
 

@@ -1,6 +1,7 @@
 """The compiler's own headers, against gcc's."""
 
 import re
+from pathlib import Path
 
 import support
 
@@ -43,12 +44,13 @@ class Headers(support.TestCase):
         expected = set(self.run_program("./oracle").stdout.splitlines())
         self.assertEqual(set(self.output_of(source, *flags).splitlines()), expected)
 
-    def test_each_stands_alone(self):
-        for header in sorted((support.ROOT / "include").glob("[a-z]*.h")):
+    def check_each_stands_alone(self):
+        folder = Path(self.cc("-print-file-name=include").stdout.strip())
+        self.assertEqual((folder / "cpuid.h").exists(), self.target != support.AARCH64)
+        for header in sorted(folder.glob("[a-z]*.h")):
             source = includes([header.name] * 2) + "int declared;\n"
-            target = support.AARCH64.flags if header.name.startswith("arm_") else ()
             for standard in "-std=c89", "-std=c2x":
-                self.cc(*target, standard, "-pedantic", "-Wall", "-Wextra", "-Werror",
+                self.cc(standard, "-pedantic", "-Wall", "-Wextra", "-Werror",
                         "-fsyntax-only", "-xc", "-", input=source)
 
     def test_libc_gets_only_what_it_asks_for(self):
@@ -96,6 +98,7 @@ class Headers(support.TestCase):
             """, "-std=c2x"), "7 1 -56 1")
 
 
+support.add_target_cases(Headers, Headers.check_each_stands_alone)
 support.add_cases(Headers, Headers.check_constants, {
     **{name: (support.X86_64, flags) for name, flags in MODES.items()},
     **{target.name: (target, MODES["c2x"]) for target in (support.I386, support.AARCH64)}})

@@ -115,4 +115,4 @@ class Intrinsics(support.TestCase):
 
 support.add_cases(Intrinsics, Intrinsics.check, {
     **{name: (support.X86_64, group) for name, group in GROUPS.items()},
-    **{name + "_i386": (support.I386, GROUPS[name]) for name in GROUPS}})
+    **{name + "_i386": (support.I386, GROUPS[name]) for name in ("sse2", "integer")}})

@@ -130,7 +130,7 @@ Installation installation_find(Options *options, const char *invoked_as) {
   if (options->wants_musl && !has_musl(options, layout)) layout = NULL;
   return (Installation){.program_folder = programs,
                         .support_folder = support,
-                        .runtime_folder = runtime,
+                        .target_folder = runtime,
                         .runtime = arena_format(arena, "%s/libvitro-rt.a", runtime),
                         .unwinder = arena_format(arena, "%s/libvitro-unwind.a", runtime),
                         .emulation = platforms[target->architecture].emulation,
@@ -175,7 +175,7 @@ void installation_add_header_folders(const Installation *installation, Options *
   add_from_environment(arena, &pp->system_folders, "C_INCLUDE_PATH");
   if (!pp->omits_stdc_predef) {
     VECTOR_PUSH_IN(arena, &pp->system_folders,
-                   arena_format(arena, "%s/include", installation->support_folder));
+                   arena_format(arena, "%s/include", installation->target_folder));
     if (installation->layout) {
       add_folders(options, &pp->system_folders, root, installation->layout->headers);
     } else {
@@ -200,7 +200,7 @@ StringVector installation_library_folders(const Installation *installation, Opti
   if (installation->layout) {
     add_folders(options, &folders, options->sysroot, installation->layout->libraries);
   }
-  VECTOR_PUSH_IN(arena, &folders, installation->runtime_folder);
+  VECTOR_PUSH_IN(arena, &folders, installation->target_folder);
   return folders;
 }
 

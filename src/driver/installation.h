@@ -8,9 +8,9 @@ typedef struct SystemLayout SystemLayout;
 
 typedef struct {
   const char *program_folder;
-  const char *support_folder; // holds include/ and a folder for each target
-  const char *runtime_folder;
-  const char *runtime; // helper routines that compiled code calls
+  const char *support_folder; // holds a folder for each target
+  const char *target_folder;  // holds include/ and the next two
+  const char *runtime;        // helper routines that compiled code calls
   const char *unwinder;
   const char *emulation;      // the linker's name for the target
   const SystemLayout *layout; // NULL if there is no C library for the target

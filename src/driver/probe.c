@@ -86,7 +86,6 @@ static void print_search_folders(Options *options, const Installation *installat
 // As in gcc, a name that is not found is given back as it is.
 static const char *file_path(Options *options, const Installation *installation, const char *name) {
   StringVector folders = installation_library_folders(installation, options);
-  VECTOR_PUSH_IN(&options->arena, &folders, installation->support_folder);
   if (strcmp(name, "include") == 0) folders = (StringVector){&VECTOR_LAST(&folders), 1, 1};
   const char *path = find_in_folders(&options->arena, &folders, name);
   return path ? path : name;

@@ -27,8 +27,8 @@ static __attribute__((target("avx2"))) int through_halves(__m128i a) {
 static __attribute__((target("xsave"))) long long saved_state(void) { return _xgetbv(0); }
 
 static __attribute__((target("rdrnd"))) int has_random_bits(void) {
-  unsigned long long bits = 0;
-  for (int tries = 0; tries < 100 && !_rdrand64_step(&bits); tries++) _mm_pause();
+  unsigned bits = 0;
+  for (int tries = 0; tries < 100 && !_rdrand32_step(&bits); tries++) _mm_pause();
   return bits != 0;
 }
 

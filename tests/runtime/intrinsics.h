@@ -77,6 +77,7 @@ static void report(const char *name, void (*try)(void)) {
   for (int round = 0; round < ROUNDS; round++) {
     start_round(round);
     try();
+    _mm_empty(); // gcc's code for i386 leaves the x87 unusable after MMX
     absorb(memory + MIDDLE, MIDDLE / 2);
   }
   printf("%s %016llx\n", name, (unsigned long long)digest);

@@ -62,9 +62,9 @@ __MM_ROTATIONS(unsigned long long, __rolq, __rorq, 63)
   }
 
 __MM_CARRYING(unsigned, _addcarry_u32, "adc")
-__MM_CARRYING(unsigned long long, _addcarry_u64, "adc")
+__MM_64(__MM_CARRYING(unsigned long long, _addcarry_u64, "adc"))
 __MM_CARRYING(unsigned, _subborrow_u32, "sbb")
-__MM_CARRYING(unsigned long long, _subborrow_u64, "sbb")
+__MM_64(__MM_CARRYING(unsigned long long, _subborrow_u64, "sbb"))
 #define _addcarryx_u32 _addcarry_u32
 #define _addcarryx_u64 _addcarry_u64
 
@@ -146,13 +146,13 @@ __MM_FUNCTION void __pause(void) { __asm__ __volatile__("pause" : : : "memory");
 
 __MM_RANDOM(unsigned short, _rdrand16_step, "rdrand")
 __MM_RANDOM(unsigned, _rdrand32_step, "rdrand")
-__MM_RANDOM(unsigned long long, _rdrand64_step, "rdrand")
+__MM_64(__MM_RANDOM(unsigned long long, _rdrand64_step, "rdrand"))
 
 #undef __MM_FUNCTION
 #define __MM_FUNCTION __MM_NEEDS("rdseed")
 
 __MM_RANDOM(unsigned short, _rdseed16_step, "rdseed")
 __MM_RANDOM(unsigned, _rdseed32_step, "rdseed")
-__MM_RANDOM(unsigned long long, _rdseed64_step, "rdseed")
+__MM_64(__MM_RANDOM(unsigned long long, _rdseed64_step, "rdseed"))
 
 #endif

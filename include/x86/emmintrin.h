@@ -155,7 +155,11 @@ __MM_FUNCTION void _mm_stream_si32(int *__to, int __a) {
 }
 
 __MM_FUNCTION void _mm_stream_si64(long long *__to, long long __a) {
+#ifdef __x86_64__
   __asm__("movnti" __MM_1_TO_0 : "=m"(__MM_AT(long long, __to)) : "r"(__a));
+#else
+  _mm_storeu_si64(__to, _mm_cvtsi64_si128(__a));
+#endif
 }
 
 __MM_FUNCTION void _mm_maskmoveu_si128(__m128i __a, __m128i __mask, char *__to) {
@@ -275,11 +279,13 @@ __MM_UNARY(__m128i, _mm_cvttpd_epi32, __m128d, "cvttpd2dq")
 __MM_UNARY(__m128, _mm_cvtpd_ps, __m128d, "cvtpd2ps")
 __MM_UNARY(__m128d, _mm_cvtps_pd, __m128, "cvtps2pd")
 __MM_SCALAR(int, _mm_cvtsd_si32, __m128d, "cvtsd2si")
-__MM_SCALAR(long long, _mm_cvtsd_si64, __m128d, "cvtsd2si")
+__MM_64(__MM_SCALAR(long long, _mm_cvtsd_si64, __m128d, "cvtsd2si"))
 __MM_SCALAR(int, _mm_cvttsd_si32, __m128d, "cvttsd2si")
-__MM_SCALAR(long long, _mm_cvttsd_si64, __m128d, "cvttsd2si")
+__MM_64(__MM_SCALAR(long long, _mm_cvttsd_si64, __m128d, "cvttsd2si"))
 #define _mm_cvtsi32_sd(a, b) __MM_MERGE(__m128d, "cvtsi2sd", a, "r"((int)(b)))
+#ifdef __x86_64__
 #define _mm_cvtsi64_sd(a, b) __MM_MERGE(__m128d, "cvtsi2sd", a, "r"((long long)(b)))
+#endif
 #define _mm_cvtsd_si64x _mm_cvtsd_si64
 #define _mm_cvttsd_si64x _mm_cvttsd_si64
 #define _mm_cvtsi64x_sd _mm_cvtsi64_sd

@@ -152,11 +152,13 @@ __MM_STREAM(__m128, _mm_stream_ps, float, "movntps")
 
 #define _mm_cvtss_f32(a) ((float)((__m128)(a))[0])
 __MM_SCALAR(int, _mm_cvtss_si32, __m128, "cvtss2si")
-__MM_SCALAR(long long, _mm_cvtss_si64, __m128, "cvtss2si")
+__MM_64(__MM_SCALAR(long long, _mm_cvtss_si64, __m128, "cvtss2si"))
 __MM_SCALAR(int, _mm_cvttss_si32, __m128, "cvttss2si")
-__MM_SCALAR(long long, _mm_cvttss_si64, __m128, "cvttss2si")
+__MM_64(__MM_SCALAR(long long, _mm_cvttss_si64, __m128, "cvttss2si"))
 #define _mm_cvtsi32_ss(a, b) __MM_MERGE(__m128, "cvtsi2ss", a, "r"((int)(b)))
+#ifdef __x86_64__
 #define _mm_cvtsi64_ss(a, b) __MM_MERGE(__m128, "cvtsi2ss", a, "r"((long long)(b)))
+#endif
 #define _mm_cvtss_si64x _mm_cvtss_si64
 #define _mm_cvttss_si64x _mm_cvttss_si64
 #define _mm_cvtsi64x_ss _mm_cvtsi64_ss

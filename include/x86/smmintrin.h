@@ -95,8 +95,10 @@ __MM_BLEND(__m128d, _mm_blendv_pd, "blendvpd")
 #define _mm_extract_epi8(a, lane) ((int)((__v16qu)(a))[(lane)&15])
 #define _mm_insert_epi32(a, b, lane) __MM_MERGE_WITH(__m128i, "pinsrd", a, "r"((int)(b)), lane)
 #define _mm_extract_epi32(a, lane) ((int)((__v4su)(a))[(lane)&3])
+#ifdef __x86_64__
 #define _mm_insert_epi64(a, b, lane)                                                               \
   __MM_MERGE_WITH(__m128i, "pinsrq", a, "r"((long long)(b)), lane)
+#endif
 #define _mm_extract_epi64(a, lane) ((long long)((__v2du)(a))[(lane)&1])
 #define _mm_insert_ps(a, b, control) __MM_BINARY_WITH(__m128, "insertps", a, b, control)
 #define _mm_extract_ps _mm_extract_epi32

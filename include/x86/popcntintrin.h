@@ -22,6 +22,6 @@ __MM_FUNCTION long long _mm_popcnt_u64(unsigned long long __a) { return __builti
 __MM_CRC(unsigned, _mm_crc32_u8, unsigned char)
 __MM_CRC(unsigned, _mm_crc32_u16, unsigned short)
 __MM_CRC(unsigned, _mm_crc32_u32, unsigned)
-__MM_CRC(unsigned long long, _mm_crc32_u64, unsigned long long)
+__MM_64(__MM_CRC(unsigned long long, _mm_crc32_u64, unsigned long long))
 
 #endif

@@ -21,6 +21,13 @@
   typedef Lane name __attribute__((__vector_size__(size), __may_alias__));                         \
   typedef Lane name##_u __attribute__((__vector_size__(size), __may_alias__, __aligned__(1)))
 
+/* For what needs a register of 64 bits. */
+#ifdef __x86_64__
+#define __MM_64(definition) definition
+#else
+#define __MM_64(definition)
+#endif
+
 #define __MM_1_TO_0 " {%1, %0|%0, %1}"
 #define __MM_2_1_TO_0 " {%2, %1, %0|%0, %1, %2}"
 

@@ -21,7 +21,7 @@
 
 __MM_BITS_1(unsigned short, __lzcnt16, "lzcnt")
 __MM_BITS_1(unsigned, __lzcnt32, "lzcnt")
-__MM_BITS_1(unsigned long long, __lzcnt64, "lzcnt")
+__MM_64(__MM_BITS_1(unsigned long long, __lzcnt64, "lzcnt"))
 #define _lzcnt_u32 __lzcnt32
 #define _lzcnt_u64 __lzcnt64
 
@@ -30,17 +30,17 @@ __MM_BITS_1(unsigned long long, __lzcnt64, "lzcnt")
 
 __MM_BITS_1(unsigned short, _tzcnt_u16, "tzcnt")
 __MM_BITS_1(unsigned, _tzcnt_u32, "tzcnt")
-__MM_BITS_1(unsigned long long, _tzcnt_u64, "tzcnt")
+__MM_64(__MM_BITS_1(unsigned long long, _tzcnt_u64, "tzcnt"))
 __MM_BITS_1(unsigned, _blsi_u32, "blsi")
-__MM_BITS_1(unsigned long long, _blsi_u64, "blsi")
+__MM_64(__MM_BITS_1(unsigned long long, _blsi_u64, "blsi"))
 __MM_BITS_1(unsigned, _blsmsk_u32, "blsmsk")
-__MM_BITS_1(unsigned long long, _blsmsk_u64, "blsmsk")
+__MM_64(__MM_BITS_1(unsigned long long, _blsmsk_u64, "blsmsk"))
 __MM_BITS_1(unsigned, _blsr_u32, "blsr")
-__MM_BITS_1(unsigned long long, _blsr_u64, "blsr")
+__MM_64(__MM_BITS_1(unsigned long long, _blsr_u64, "blsr"))
 __MM_BITS_2(unsigned, _andn_u32, "andn")
-__MM_BITS_2(unsigned long long, _andn_u64, "andn")
+__MM_64(__MM_BITS_2(unsigned long long, _andn_u64, "andn"))
 __MM_BITS_2(unsigned, __bextr_u32, "bextr")
-__MM_BITS_2(unsigned long long, __bextr_u64, "bextr")
+__MM_64(__MM_BITS_2(unsigned long long, __bextr_u64, "bextr"))
 #define _bextr_u32(a, start, length) __bextr_u32(a, ((start)&0xffU) | ((length)&0xffU) << 8)
 #define _bextr_u64(a, start, length) __bextr_u64(a, ((start)&0xffU) | ((length)&0xffU) << 8)
 #define __tzcnt_u16 _tzcnt_u16
@@ -59,11 +59,11 @@ __MM_BITS_2(unsigned long long, __bextr_u64, "bextr")
 #define __MM_FUNCTION __MM_NEEDS("bmi2")
 
 __MM_BITS_2(unsigned, _bzhi_u32, "bzhi")
-__MM_BITS_2(unsigned long long, _bzhi_u64, "bzhi")
+__MM_64(__MM_BITS_2(unsigned long long, _bzhi_u64, "bzhi"))
 __MM_BITS_2(unsigned, _pdep_u32, "pdep")
-__MM_BITS_2(unsigned long long, _pdep_u64, "pdep")
+__MM_64(__MM_BITS_2(unsigned long long, _pdep_u64, "pdep"))
 __MM_BITS_2(unsigned, _pext_u32, "pext")
-__MM_BITS_2(unsigned long long, _pext_u64, "pext")
+__MM_64(__MM_BITS_2(unsigned long long, _pext_u64, "pext"))
 
 #define __MM_FULL_PRODUCT(Type, name)                                                              \
   __MM_FUNCTION Type name(Type __a, Type __b, Type *__high) {                                      \
@@ -72,6 +72,6 @@ __MM_BITS_2(unsigned long long, _pext_u64, "pext")
   }
 
 __MM_FULL_PRODUCT(unsigned, _mulx_u32)
-__MM_FULL_PRODUCT(unsigned long long, _mulx_u64)
+__MM_64(__MM_FULL_PRODUCT(unsigned long long, _mulx_u64))
 
 #endif
