@@ -86,6 +86,7 @@ class Choosing(support.TestCase):
         self.assertEqual(self.machine(support.CC, "-m64", "-m32"), "i686-linux-gnu")
         self.assertEqual(self.machine(support.CC, "-m64", "--target=i386"), "x86_64-linux-gnu")
         self.assertEqual(self.cc("-m32", "-print-multiarch").stdout, "i386-linux-gnu\n")
+        self.assertEqual(self.cc("-m32", "-print-multi-os-directory").stdout, "../lib32\n")
 
     def test_options_belong_to_their_targets(self):
         self.write("main.c", "int main(void) {}")

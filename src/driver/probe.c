@@ -96,6 +96,20 @@ static const char *program_path(Arena *arena, const Installation *installation, 
   return arena_format(arena, "%s/vitro-%s", installation->program_folder, name);
 }
 
+static const char *machine_name(Options *options) {
+  const Target *target = options->code.target;
+  return options->wants_musl ? arena_format(&options->arena, "%s-linux-musl", target->name) : target->triple;
+}
+
+// libtool looks for libraries in this, taken from each "lib" folder.
+static const char *system_folder_name(Options *options, const Installation *installation) {
+  StringVector folders = installation_library_folders(installation, options);
+  for (uint32_t i = 0; i < folders.count; i++) {
+    if (text_ends_with(text_of(folders.items[i]), "/usr/lib32")) return "../lib32";
+  }
+  return "../lib";
+}
+
 static const char *fixed_answer(Options *options, const Installation *installation) {
   switch (options->probe) {
   case PROBE_HELP:
@@ -103,9 +117,9 @@ static const char *fixed_answer(Options *options, const Installation *installati
   case PROBE_VERSION:
     return version;
   case PROBE_MACHINE:
-    return options->code.target->triple;
+    return machine_name(options);
   case PROBE_MULTIARCH:
-    return options->code.target->multiarch;
+    return options->wants_musl ? machine_name(options) : options->code.target->multiarch;
   case PROBE_MAJOR_VERSION:
     return GCC_MAJOR_VERSION;
   case PROBE_FULL_VERSION:
@@ -115,7 +129,7 @@ static const char *fixed_answer(Options *options, const Installation *installati
   case PROBE_MULTI_LIBRARY:
     return ".;";
   case PROBE_MULTI_OS_FOLDER:
-    return "../lib";
+    return system_folder_name(options, installation);
   case PROBE_RUNTIME:
     return installation->runtime;
   case PROBE_PROGRAM_NAME:
