@@ -119,11 +119,7 @@ static uint32_t copy_asm(const IrCopier *copier, const IrAsm *statement) {
   Arena *arena = copier->lasting;
   if (arena) {
     IrAsm *copy = arena_copy(arena, statement, sizeof *copy);
-    IrAsmOperand *operands =
-        arena_copy(arena, copy->operands, copy->operand_count * sizeof *operands);
-    for (uint32_t i = 0; i < copy->operand_count; i++)
-      operands[i].flag = lasting_string(arena, operands[i].flag);
-    copy->operands = operands;
+    copy->operands = arena_copy(arena, copy->operands, copy->operand_count * sizeof(IrAsmOperand));
     copy->text.bytes = arena_string(arena, copy->text.bytes, copy->text.length);
     statement = copy;
   }

@@ -152,7 +152,7 @@ typedef struct {
   bool is_early;
   int8_t tied_to;        // for an input that shares an output's register; otherwise -1
   RegisterSet registers; // those it may be in
-  const char *flag;      // "z" for "=@ccz"
+  uint8_t flag;          // of an ASM_FLAG: the condition, as the processor encodes it
 } IrAsmOperand;
 
 // Operands are numbered as in the text. The labels of an asm goto follow them, as successors 1 on.

@@ -66,7 +66,7 @@ struct SelectionRules {
 
   // For an asm statement: sets where a memory operand is, and makes a bool of a named condition.
   void (*asm_address)(Selector *selector, IrValue address, McAsmOperand *place);
-  McRegister (*asm_flag)(Selector *selector, const char *flag, MachineType type);
+  McRegister (*asm_flag)(Selector *selector, unsigned condition, MachineType type);
 
   // Where an asm operand may be a double word: places it, and makes a value of its two halves.
   void (*place_asm_pair)(AsmStatement *statement, unsigned number);

@@ -105,10 +105,10 @@ static bool add_output(Assembly *assembly, uint32_t index, const AsmConstraint *
   IrAsmOperand *operand = &assembly->operands[index];
   Place *place = &assembly->outputs[index];
   *place = lower_place(lower, expr);
-  if (constraint->flag.length) {
+  if (constraint->flag >= 0) {
     operand->kind = ASM_FLAG;
     operand->type = MT_I32;
-    operand->flag = arena_string(lower->arena, constraint->flag.bytes, constraint->flag.length);
+    operand->flag = (uint8_t)constraint->flag;
     return type_is_integer(expr->type) || refuse(assembly, index, "needs an integer");
   }
   operand->registers = allowed_registers(assembly, expr, constraint->registers);

@@ -39,23 +39,27 @@ static bool add_shared_letter(const AsmRules *rules, char letter, AsmConstraint 
   return is_memory || is_address || is_one_of(letter, "=+&rpn \t%?!*^$<>EF");
 }
 
-static bool is_flag_condition(const AsmRules *rules, Text name) {
+// Returns -1 for an unknown name.
+static int8_t flag_condition(const AsmRules *rules, Text name) {
+  int8_t number = 0;
   for (const char *word = rules->flag_conditions; *word;) {
-    size_t length = strcspn(word, " ");
-    if (text_equal(name, (Text){word, length})) return true;
-    word += length + (word[length] == ' ');
+    size_t length = strcspn(word, " /");
+    if (text_equal(name, (Text){word, length})) return number;
+    number += word[length] == ' ';
+    word += length + (word[length] != '\0');
   }
-  return false;
+  return -1;
 }
 
 bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constraint) {
   const AsmRules *rules = target->inline_asm;
-  *constraint = (AsmConstraint){.is_input = true, .tied_to = -1};
+  *constraint = (AsmConstraint){.is_input = true, .tied_to = -1, .flag = -1};
   if (text_starts_with(text, "=@cc")) {
     constraint->is_output = true;
     constraint->is_input = false;
-    constraint->flag = (Text){text.bytes + strlen("=@cc"), text.length - strlen("=@cc")};
-    return is_flag_condition(rules, constraint->flag);
+    Text name = {text.bytes + strlen("=@cc"), text.length - strlen("=@cc")};
+    constraint->flag = flag_condition(rules, name);
+    return constraint->flag >= 0;
   }
   const char *end = text.bytes + text.length;
   bool is_choosy = false;

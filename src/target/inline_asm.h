@@ -16,7 +16,7 @@ typedef struct {
   bool is_early;
   int8_t tied_to; // the output that "0" or the like names; otherwise -1
   Text tied_name; // the output that "[name]" names
-  Text flag;      // "z" for "=@ccz"
+  int8_t flag;    // the number of the condition that "=@ccz" or the like names; otherwise -1
   int64_t lowest;
   int64_t highest;
 } AsmConstraint;
@@ -40,8 +40,9 @@ struct AsmRules {
   bool has_register_pairs; // for a value of two words
   uint8_t stack_pointer;
   uint8_t frame_pointer;
-  const char *flag_conditions;     // each between spaces
-  const char *preserved_registers; // the same: those that a callee saves, but the frame pointer
+  const char *flag_conditions; // in the order of their encodings; a "/" is between synonyms
+  const char
+      *preserved_registers; // between spaces: those that a callee saves, but the frame pointer
   const char *read_thread_pointer; // an instruction that leaves it in %0
   const char *memory_letters;      // the target's own
   const char *address_letters;     // the same, for the constant address of a global

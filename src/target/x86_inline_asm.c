@@ -62,7 +62,7 @@ static int i386_register_named(Text name) {
 }
 
 static const char flag_conditions[] =
-    "a ae b be c e g ge l le o p s z na nae nb nbe nc ne ng nge nl nle no np ns nz";
+    "o no b/c/nae ae/nb/nc e/z ne/nz be/na a/nbe s ns p np l/nge ge/nl le/ng g/nle";
 
 const AsmRules x86_64_asm_rules = {
     .letters = x86_64_letters,

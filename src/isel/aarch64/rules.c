@@ -71,15 +71,8 @@ static void asm_address(Selector *selector, IrValue address, McAsmOperand *place
   place->fixed = memory_at(value_register(selector, address), place->fixed.size);
 }
 
-static McRegister asm_flag(Selector *selector, const char *flag, MachineType type) {
-  if (strcmp(flag, "cs") == 0 || strcmp(flag, "hs") == 0)
-    return COMPUTE(selector, A64_CSET, type, a64_condition(A64_CC_HS));
-  if (strcmp(flag, "cc") == 0 || strcmp(flag, "lo") == 0)
-    return COMPUTE(selector, A64_CSET, type, a64_condition(A64_CC_LO));
-  for (A64Condition condition = 0; condition < A64_CC_AL; condition++)
-    if (strcmp(flag, a64_condition_name(condition)) == 0)
-      return COMPUTE(selector, A64_CSET, type, a64_condition(condition));
-  INTERNAL_ERROR("no condition is called '%s'", flag);
+static McRegister asm_flag(Selector *selector, unsigned condition, MachineType type) {
+  return COMPUTE(selector, A64_CSET, type, a64_condition(condition));
 }
 
 static void select_terminator(Selector *selector, const IrInst *inst) {

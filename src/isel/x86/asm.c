@@ -82,21 +82,8 @@ static unsigned push_x87_inputs(AsmStatement *statement) {
   return left;
 }
 
-// `flag` is a condition's suffix, in any of its spellings.
-static X86Condition flag_condition(const char *flag) {
-  static const char *const spellings[X86_CC_COUNT / 2] = {" o ", " b c nae ", " e z ",   " be na ",
-                                                          " s ", " p pe ",    " l nge ", " le ng "};
-  static const char *const opposites[X86_CC_COUNT / 2] = {
-      " no ", " ae nb nc ", " ne nz ", " a nbe ", " ns ", " np po ", " ge nl ", " g nle "};
-  char word[sizeof " nae "];
-  snprintf(word, sizeof word, " %s ", flag);
-  for (X86Condition condition = 0; condition < X86_CC_COUNT; condition++)
-    if (strstr((condition & 1 ? opposites : spellings)[condition / 2], word)) return condition;
-  INTERNAL_ERROR("no condition is called '%s'", flag);
-}
-
-McRegister asm_flag(Selector *selector, const char *flag, MachineType type) {
-  return emit_set(selector, (Condition){flag_condition(flag), false}, type);
+McRegister asm_flag(Selector *selector, unsigned condition, MachineType type) {
+  return emit_set(selector, (Condition){condition, false}, type);
 }
 
 static void pop_x87_outputs(const AsmStatement *statement) {

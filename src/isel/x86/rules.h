@@ -318,6 +318,6 @@ void select_asm(Selector *selector, IrValue value);
 void place_asm_pair(AsmStatement *statement, unsigned number);
 McRegister keep_asm_pair(Selector *selector, IrValue value, McRegister low, McRegister high);
 void asm_address(Selector *selector, IrValue value, McAsmOperand *place);
-McRegister asm_flag(Selector *selector, const char *flag, MachineType type);
+McRegister asm_flag(Selector *selector, unsigned condition, MachineType type);
 
 #endif
