@@ -63,6 +63,8 @@ class Generator:
         size = max(self.random.choice([2, 4, 8, 8, 16, 16, 32, 64]), LANES[lane])
         if self.target == "i386" and size == 8:
             size = 16  # gcc would use MMX registers
+        if self.target == "aarch64" and lane == "float" and size == 4:
+            size = 8  # AAPCS64 is silent, and gcc and clang differ
         lanes = sorted({0, size // LANES[lane] // 2, size // LANES[lane] - 1})
         return self.define(f"{lane} __attribute__((vector_size({size})))",
                            [(f"@[{i}]", lane, INTEGERS.get(lane)) for i in lanes])

@@ -15,7 +15,8 @@ static void settle_target(Options *options, Diagnostics *diag) {
     target = choices->word_bits == 32 ? &target_i386 : &target_x86_64;
   }
   options->code.target = target;
-  options->wants_musl = choices->target_name && text_ends_with(text_of(choices->target_name), "-musl");
+  options->wants_musl =
+      choices->target_name && text_ends_with(text_of(choices->target_name), "-musl");
 }
 
 static void refuse_x86_options(const Options *options, Diagnostics *diag) {

@@ -98,7 +98,8 @@ static const char *program_path(Arena *arena, const Installation *installation, 
 
 static const char *machine_name(Options *options) {
   const Target *target = options->code.target;
-  return options->wants_musl ? arena_format(&options->arena, "%s-linux-musl", target->name) : target->triple;
+  return options->wants_musl ? arena_format(&options->arena, "%s-linux-musl", target->name)
+                             : target->triple;
 }
 
 // libtool looks for libraries in this, taken from each "lib" folder.

@@ -78,8 +78,10 @@ static const Type *unwrapped(const Type *type) {
     type = inner;
     inner = type->kind == TYPE_ARRAY && type->length == 1 ? type->base : NULL;
     if (type->kind != TYPE_STRUCT || type->tag->has_flexible_array) continue;
-    for (uint32_t i = 0; i < type->tag->count; i++)
-      if (type->tag->members[i].type->size == type->size) inner = type->tag->members[i].type;
+    for (uint32_t i = 0; i < type->tag->count; i++) {
+      const Member *member = &type->tag->members[i];
+      if (!member->is_bit_field && member->type->size == type->size) inner = member->type;
+    }
   }
   return type;
 }
