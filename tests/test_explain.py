@@ -10,7 +10,7 @@ import unittest
 import zlib
 from pathlib import Path
 
-from support import AARCH64, BUILD, I386, ROOT, SANITIZED, TESTS, TestCase, add_cases
+from support import AARCH64, BUILD, I386, ROOT, SANITIZED, TARGETS, TESTS, TestCase, add_cases
 
 VITRO = BUILD / "bin" / "vitro"
 SCRIPT = TESTS / "page" / "browser.js"
@@ -88,12 +88,13 @@ class Command(ExplainCase):
             self.assertNotIn(secret, page)
             self.assertNotIn(secret.encode(), steps)
 
-    def test_what_the_program_itself_holds_stays_out(self):
+    def check_held(self, target):
+        """What the program itself holds stays out."""
         source = self.write("caf\u00e9 at the end of a long private road/holds.c",
                             self.read("holds.c"))
         (self.dir / "elsewhere").mkdir()
-        page = self.explain(self.dir / source, "--env", "KEY=swordfish", "-o", "-", "--",
-                            "/home/ada/x", cwd=self.dir / "elsewhere").stdout
+        page = self.explain(self.dir / source, "--env", "KEY=swordfish", "-o", "-", *target.flags,
+                            "--", "/home/ada/x", cwd=self.dir / "elsewhere").stdout
         facts, steps = self.unpacked(page)
         self.assertIn(b"*/holds.c ********* KEY=********* *********/x", steps)
         for secret in ["swor", "fish", self.dir.name, "private", "/home"]:
@@ -123,6 +124,9 @@ class Command(ExplainCase):
         self.explain("list.c", "--json", status=2)
         self.assertIn("prepend", self.read("list.c"))
         self.assertFalse((self.dir / "explain.html").exists())
+
+
+add_cases(Command, Command.check_held, {f"held_{target.name}": target for target in TARGETS})
 
 
 @unittest.skipIf(SANITIZED, "the pages are the same in every build")

@@ -168,8 +168,8 @@ static void write_instructions(Lister *lister, const Frame *frame) {
     json_signed(json, column(lister, "file"),
                 page_add_source(lister->page, lister->program, frame->function, listed->position));
     json_unsigned(json, column(lister, "line"), listed->position.line);
-    json_string(json, column(lister, "att"), listed->text);
-    json_string(json, column(lister, "intel"), intel.items[i].text);
+    page_write_text(lister->page, column(lister, "att"), listed->text);
+    page_write_text(lister->page, column(lister, "intel"), intel.items[i].text);
     page_write_text(lister->page, column(lister, "names"), listed->names);
     write_encoding(lister, listed->instruction);
     write_effect(lister, frame, listed->instruction);

@@ -17,7 +17,7 @@ enum {
   SHOWN_OF_OBJECT = 64 * 1024, // as in web/values.js
   WRITTEN_A_STEP = 256, // on average, at most; the browser keeps each byte and what it replaced
   // These two, which builds share, keep the usual page under 5 MB.
-  BYTES_A_STEP = 36,              // on average, at most
+  BYTES_A_STEP = 33,              // on average, at most
   BYTES_A_LISTED_INSTRUCTION = 32 // once it is packed
 };
 
