@@ -40,6 +40,10 @@ const Expr *adjust_value(Parser *parser, const Expr *expr) {
 const Expr *convert_exactly(Parser *parser, const Expr *value, const Type *type) {
   if (expr_is_error(value) || type_is_error(type)) return error_node(parser);
   type = unqualified(parser, type);
+  // As in gcc, a pointer's top bit fills a wider integer.
+  if (UNLIKELY(type_is_pointer(value->type) && type_is_integer(type) &&
+               type->size > value->type->size))
+    value = convert_exactly(parser, value, parser->types.ptrdiff);
   if (expr_is_number(value) && type_is_scalar(type)) return fold_cast(parser, value, type);
   return unary_node(parser, EXPR_CAST, type, value, value->loc);
 }

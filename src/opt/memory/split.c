@@ -152,6 +152,15 @@ static bool fit_access(Byte *bytes, const Access *access, bool prefers_scalars) 
   return true;
 }
 
+// A piece made for one access can reach across the end of another that was fitted before it.
+static bool straddles_a_piece(const Byte *bytes, const Access *access) {
+  uint32_t end = access->offset + access->size;
+  const Byte *first = &bytes[access->offset];
+  const Byte *last = &bytes[end - 1];
+  return first->piece_start != last->piece_start &&
+         (first->piece_start != access->offset || last->piece_start + mt_size(last->type) != end);
+}
+
 static bool find_pieces(const Splitter *splitter, Aggregate *aggregate, uint32_t slot_size) {
   // The vectors that are still in slots so late are the vectoriser's, on what is really an array.
   bool prefers_scalars = splitter->pass->stage == STAGE_LATE;
@@ -163,6 +172,10 @@ static bool find_pieces(const Splitter *splitter, Aggregate *aggregate, uint32_t
       if (!fit_access(aggregate->bytes, access, prefers_scalars)) return false;
       aggregate->bytes[access->offset].is_stored |= access->is_store;
     }
+  }
+  for (uint32_t i = aggregate->first_access; i; i = splitter->accesses.items[i].next) {
+    const Access *access = &splitter->accesses.items[i];
+    if (access->type != MT_VOID && straddles_a_piece(aggregate->bytes, access)) return false;
   }
   return true;
 }
