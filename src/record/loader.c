@@ -82,7 +82,8 @@ static bool map_segment(Recorder *recorder, const GElf_Phdr *segment) {
   uint64_t file_end = start + segment->p_filesz;
   Mapping mapping = {page_start(start), align_up(start + segment->p_memsz, GUEST_PAGE),
                      permissions_of(segment), MAPPING_MODULE, index};
-  if (!recorder_map(recorder, mapping)) return false;
+  if (mapping.end > recording->platform->stack_top || !recorder_map(recorder, mapping))
+    return false;
   if (segment->p_filesz == 0) return true;
   AddressRange from_file = {mapping.start, align_up(file_end, GUEST_PAGE)};
   history_map_module(&recording->history, &recorder->machine->memory, from_file, index,

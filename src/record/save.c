@@ -136,7 +136,8 @@ static void code_mapping(Codec *codec, Mapping *mapping) {
   NUMBER(codec, mapping->permissions);
   NUMBER(codec, mapping->kind);
   NUMBER(codec, mapping->module);
-  expect(codec, mapping->kind <= MAPPING_FILE);
+  expect(codec,
+         mapping->kind <= MAPPING_FILE && mapping->end <= codec->recording->platform->stack_top);
   expect(codec,
          mapping->kind != MAPPING_MODULE || mapping->module < codec->recording->modules.count);
 }

@@ -43,6 +43,25 @@ static void on_read(uc_engine *engine, uc_mem_type type, uint64_t address, int s
   } // or else the engine is reading the two halves of an operand that crosses a page
 }
 
+// Except on an x86 host, the engine reports only the first read of a page, until it has been made
+// to forget its pages. It does so when a permission changes, so a page that no program can have is
+// kept for that.
+#ifdef __x86_64__
+enum { REPORTS_EVERY_READ = true };
+#else
+enum { REPORTS_EVERY_READ = false };
+#endif
+
+static uint64_t spare_page(const Window *window) {
+  return window->machine->platform->stack_top + GUEST_PAGE;
+}
+
+static void have_reads_reported(Window *window) {
+  window->is_spare_writable = !window->is_spare_writable;
+  uc_mem_protect(window->machine->engine, spare_page(window), GUEST_PAGE,
+                 window->is_spare_writable ? UC_PROT_WRITE : UC_PROT_NONE);
+}
+
 static void note_registers(Window *window, uint64_t next) {
   const Machine *machine = window->machine;
   const Platform *platform = machine->platform;
@@ -89,6 +108,9 @@ static void on_completed(void *context, uint64_t next) {
     memory_get(&machine->memory, write->address, buffer_extend(&window->after, write->size),
                write->size);
   }
+  if (!REPORTS_EVERY_READ &&
+      (notes->reads < window->reads.count || notes->writes < window->writes.count))
+    have_reads_reported(window);
   note_registers(window, next);
   note_calls(window);
   start_notes(window);
@@ -241,6 +263,8 @@ void window_open(Window *window, Recording *recording, uint32_t segment) {
   window->machine =
       machine_new(recording->platform, &recording->own_code,
                   (Observer){on_completed, NULL, on_correcting, on_write, on_read, window});
+  if (!REPORTS_EVERY_READ)
+    uc_mem_map(window->machine->engine, spare_page(window), GUEST_PAGE, UC_PROT_NONE);
   enter(window, segment);
 }
 

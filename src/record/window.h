@@ -42,6 +42,7 @@ typedef struct {
   size_t patch_offset; // at the start
   size_t patches_used;
   size_t patch_end;
+  bool is_spare_writable;
   bool has_new_flags;  // from the latest patch
   VECTOR(Notes) notes; // one more than the instructions
   VECTOR(RegisterFlip) flips;
