@@ -4,7 +4,12 @@
 #include <stdio.h>
 
 // In a huge page the unused end of a chunk takes memory too, so chunks stay small.
-enum { FIRST_CHUNK_SIZE = 16 << 10, LARGEST_CHUNK_SIZE = 64 << 10, TRIMMED_SIZE = 128 << 10 };
+enum {
+  FIRST_CHUNK_SIZE = 16 << 10,
+  LARGEST_CHUNK_SIZE = 64 << 10,
+  MOST_SWEPT = 128 << 10,
+  TRIMMED_SIZE = 512 << 10
+};
 
 struct ArenaChunk {
   ArenaChunk *next;
@@ -54,7 +59,7 @@ void arena_trim(Arena *arena) {
 
 // Calls `sweep` on the bytes in use, or on as many of the first as the cache would hold.
 static ALWAYS_INLINE void sweep_start(const Arena *arena, void (*sweep)(char *bytes, size_t size)) {
-  size_t left = arena->current ? TRIMMED_SIZE : 0;
+  size_t left = arena->current ? MOST_SWEPT : 0;
   for (ArenaChunk *chunk = arena->first; left; chunk = chunk->next) {
     bool is_last = chunk == arena->current;
     size_t size = MIN(chunk->size - (is_last ? arena->room : 0), left);

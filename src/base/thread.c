@@ -15,7 +15,8 @@ enum {
   ADDRESS_SPACE_PER_THREAD = 1 << 30,
   MOST_THREADS = 64,
   LOCK_ATTEMPTS = 200,
-  POLLS_BEFORE_SLEEP = 1500
+  BUSY_POLLS = 100000, // about 40 microseconds
+  YIELDING_POLLS = 1500
 };
 
 // Processors belong to the whole process, so this is the one piece of state that is global.
@@ -38,15 +39,20 @@ void monitor_enter(Monitor *monitor) {
 
 void monitor_leave(Monitor *monitor) { pthread_mutex_unlock(&monitor->mutex); }
 
-void monitor_wait(Monitor *monitor) {
+// Giving way to another process can lose this thread a whole time slice, so the first polls do not.
+bool monitor_poll(Monitor *monitor) {
   uint32_t seen = monitor->news_count;
   monitor_leave(monitor);
-  for (int i = 0; i < POLLS_BEFORE_SLEEP; i++) {
+  for (int i = 0; i < BUSY_POLLS + YIELDING_POLLS; i++) {
     if (__atomic_load_n(&monitor->news_count, __ATOMIC_RELAXED) != seen) break;
-    sched_yield();
+    if (i >= BUSY_POLLS) sched_yield();
   }
   monitor_enter(monitor);
-  if (monitor->news_count == seen) pthread_cond_wait(&monitor->news, &monitor->mutex);
+  return monitor->news_count != seen;
+}
+
+void monitor_wait(Monitor *monitor) {
+  if (!monitor_poll(monitor)) pthread_cond_wait(&monitor->news, &monitor->mutex);
 }
 
 void monitor_notify(Monitor *monitor) {

@@ -55,7 +55,9 @@ typedef struct {
 void monitor_enter(Monitor *monitor);
 void monitor_leave(Monitor *monitor);
 
-// These two are called between entering and leaving. A wait may end with no news.
+// These are called between entering and leaving. A wait may end with no news. A poll waits only
+// for a moment, and returns whether any came.
+bool monitor_poll(Monitor *monitor);
 void monitor_wait(Monitor *monitor);
 void monitor_notify(Monitor *monitor);
 

@@ -11,6 +11,9 @@
 enum {
   // In bytes of tree. A batch repays the cost of changing hands, and still fits in the cache.
   BATCH_WEIGHT = 14 << 10,
+  // Once a unit has proved large, it matters less that the threads end together.
+  SMALL_BATCH_COUNT = 48,
+  LARGE_BATCH_WEIGHT = 3 * BATCH_WEIGHT,
   WEIGHT_OF_HELD_FUNCTION = BATCH_WEIGHT / 8,
   WEIGHT_OF_OPTIMISED_FUNCTION = BATCH_WEIGHT / 2,
   BATCHES_BEFORE_HELPERS = 1
@@ -40,6 +43,7 @@ typedef struct {
   Optimiser *optimiser; // NULL at -O0
   bool has_assembly;
   Pipeline *pipeline;
+  uint32_t batch_count;
   Batch *batch;                  // the one being filled, if any
   VECTOR(const Function *) held; // by global id: functions that wait until something needs them
 } Unit;
@@ -110,13 +114,16 @@ static Batch *open_batch(Unit *unit) {
 static void submit_batch(Unit *unit) {
   pipeline_submit(unit->pipeline);
   unit->batch = NULL;
+  unit->batch_count++;
 }
 
 static void add_piece(Unit *unit, Piece piece, size_t outside_weight) {
   Batch *batch = open_batch(unit);
   VECTOR_PUSH(&batch->pieces, piece);
   batch->outside_weight += outside_weight;
-  if (batch->outside_weight + arena_used(&batch->trees) >= BATCH_WEIGHT) submit_batch(unit);
+  bool is_large = unit->batch_count >= SMALL_BATCH_COUNT && !unit->optimiser;
+  size_t full_weight = is_large ? LARGE_BATCH_WEIGHT : BATCH_WEIGHT;
+  if (batch->outside_weight + arena_used(&batch->trees) >= full_weight) submit_batch(unit);
 }
 
 // Returns whether all has gone well so far.
