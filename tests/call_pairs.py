@@ -63,6 +63,8 @@ class Generator:
         size = max(self.random.choice([2, 4, 8, 8, 16, 16, 32, 64]), LANES[lane])
         if self.target == "i386" and size == 8:
             size = 16  # gcc would use MMX registers
+        if self.target == "i386" and (lane, size) == ("short", 2):
+            size = 4  # with regparm, gcc takes it for a short
         if self.target == "aarch64" and lane == "float" and size == 4:
             size = 8  # AAPCS64 is silent, and gcc and clang differ
         lanes = sorted({0, size // LANES[lane] // 2, size // LANES[lane] - 1})
