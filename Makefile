@@ -17,8 +17,7 @@ COMPILE = $(CC) $(PROJECT_FLAGS) $(PATH_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(PATH_FLAGS) $(CFLAGS) $(LDFLAGS) -pthread
 SANITIZER_FLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 # clang's check of pointers objects to NULL + 0, which is how an empty vector ends.
-FUZZER_FLAGS := $(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow \
-  -DVITRO_CHECK_LEAKS
+FUZZER_FLAGS := $(SANITIZER_FLAGS) -fsanitize=fuzzer-no-link -fno-sanitize=pointer-overflow
 
 BUILD_PACKAGES := gcc libc6-dev
 INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev libedit-dev \

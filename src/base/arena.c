@@ -22,6 +22,7 @@ static ArenaChunk *new_chunk(const ArenaChunk *previous, size_t needed) {
   size = MAX(size, needed);
   ArenaChunk *chunk = heap_alloc(sizeof *chunk + size);
   chunk->size = size;
+  ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
   return chunk;
 }
 
@@ -42,6 +43,17 @@ void *arena_alloc_from_next_chunk(Arena *arena, size_t size) {
   return chunk->bytes;
 }
 
+void arena_poison_after(const Arena *arena, ArenaMark mark) {
+  if (!arena->current) return;
+  for (ArenaChunk *chunk = mark.current ? mark.current : arena->first;; chunk = chunk->next) {
+    bool is_last = chunk == arena->current;
+    char *start = chunk == mark.current ? mark.next : chunk->bytes;
+    char *end = is_last ? arena->next : chunk->bytes + chunk->size;
+    if (start < end) ASAN_POISON_MEMORY_REGION(start, (size_t)(end - start));
+    if (is_last) return;
+  }
+}
+
 static void free_chunks(ArenaChunk *chunk) {
   for (ArenaChunk *next; chunk; chunk = next) {
     next = chunk->next;
@@ -50,11 +62,11 @@ static void free_chunks(ArenaChunk *chunk) {
 }
 
 void arena_trim(Arena *arena) {
+  arena_reset(arena);
   ArenaChunk **link = &arena->first;
   for (size_t size = 0; *link && (size += (*link)->size) <= TRIMMED_SIZE;) link = &(*link)->next;
   free_chunks(*link);
   *link = NULL;
-  arena_reset(arena);
 }
 
 // Calls `sweep` on the bytes in use, or on as many of the first as the cache would hold.
@@ -77,7 +89,7 @@ static void clear(char *bytes, size_t size) { memset(bytes, 0, size); }
 void arena_prefetch(const Arena *arena) { sweep_start(arena, prefetch); }
 
 void arena_reclaim(Arena *arena) {
-  sweep_start(arena, clear);
+  if (!CHECKS_ADDRESSES) sweep_start(arena, clear);
   arena_trim(arena);
 }
 

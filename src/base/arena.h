@@ -2,12 +2,21 @@
 //
 // Memory that is in the cache costs far less than fresh memory, so a reset arena keeps its chunks.
 // A zeroed Arena is empty and ready. One thread uses an arena at a time.
+//
+// Under AddressSanitizer only the blocks in use can be touched, and a gap follows each.
 #ifndef VITRO_BASE_ARENA_H
 #define VITRO_BASE_ARENA_H
 
 #include "base/base.h"
 
-enum { ARENA_ALIGNMENT = 8, CACHE_LINE_SIZE = 64 };
+#if CHECKS_ADDRESSES
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(bytes, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(bytes, size) ((void)0)
+#endif
+
+enum { ARENA_ALIGNMENT = 8, ARENA_GAP = CHECKS_ADDRESSES ? 16 : 0, CACHE_LINE_SIZE = 64 };
 
 typedef struct ArenaChunk ArenaChunk;
 
@@ -26,14 +35,19 @@ typedef struct {
 } ArenaMark;
 
 void *arena_alloc_from_next_chunk(Arena *arena, size_t size);
+void arena_poison_after(const Arena *arena, ArenaMark mark);
 
 // The bytes are not cleared, and the result is never NULL.
 static inline void *arena_alloc(Arena *arena, size_t size) {
-  size = align_up(size, ARENA_ALIGNMENT);
-  if (UNLIKELY(size >= arena->room)) return arena_alloc_from_next_chunk(arena, size);
+  size_t taken = align_up(size + ARENA_GAP, ARENA_ALIGNMENT);
   char *block = arena->next;
-  arena->next += size;
-  arena->room -= size;
+  if (UNLIKELY(taken >= arena->room)) {
+    block = arena_alloc_from_next_chunk(arena, taken);
+  } else {
+    arena->next += taken;
+    arena->room -= taken;
+  }
+  ASAN_UNPOISON_MEMORY_REGION(block, size);
   return block;
 }
 
@@ -56,6 +70,7 @@ static inline ArenaMark arena_mark(const Arena *arena) {
 }
 
 static inline void arena_rewind(Arena *arena, ArenaMark mark) {
+  if (CHECKS_ADDRESSES) arena_poison_after(arena, mark);
   arena->next = mark.next;
   arena->room = mark.room;
   arena->current = mark.current;

@@ -19,6 +19,15 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define FALLTHROUGH __attribute__((fallthrough))
 
+// Whether this is a build with AddressSanitizer, which gcc and clang announce differently.
+#if defined(__SANITIZE_ADDRESS__)
+#define CHECKS_ADDRESSES 1
+#elif defined(__has_feature)
+#define CHECKS_ADDRESSES __has_feature(address_sanitizer)
+#else
+#define CHECKS_ADDRESSES 0
+#endif
+
 // Ends the process over a fault in Vitro itself, and says how to report it.
 _Noreturn void internal_error_in(const char *function, const char *format, ...) PRINTF_LIKE(2, 3);
 #define INTERNAL_ERROR(...) internal_error_in(__func__, __VA_ARGS__)

@@ -7,15 +7,11 @@
 typedef int (*ProgramBody)(int argc, char **argv);
 
 // Runs `body` and returns its exit status. Each @file among the arguments has been replaced by the
-// words in that file, the stack is deep enough for the deepest nesting that Vitro accepts, and a
-// limit on file size shows as a failed write.
+// words in that file, the stack is deep enough for the deepest nesting that Vitro accepts, a
+// limit on file size shows as a failed write, and a crash is reported as an internal error.
 int process_run(ProgramBody body, int argc, char **argv);
 
 // Freeing memory just before the exit is wasted time, except under a leak checker.
-#if defined(__SANITIZE_ADDRESS__) || defined(VITRO_CHECK_LEAKS)
-enum { PROCESS_FREES_AT_EXIT = true };
-#else
-enum { PROCESS_FREES_AT_EXIT = false };
-#endif
+enum { PROCESS_FREES_AT_EXIT = CHECKS_ADDRESSES };
 
 #endif
