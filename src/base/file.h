@@ -2,6 +2,7 @@
 #ifndef VITRO_BASE_FILE_H
 #define VITRO_BASE_FILE_H
 
+#include "base/exit_task.h"
 #include "base/text.h"
 #include "base/vector.h"
 
@@ -59,8 +60,10 @@ typedef struct {
   OutputMethod method;
   const char *path;
   char *temporary_path;
+  ExitTask at_exit;
 } OutputFile;
 
+// `output` does not move while it is in use.
 bool output_open(OutputFile *output, const char *path, bool is_executable);
 bool output_append(OutputFile *output, const Text *parts, size_t part_count);
 

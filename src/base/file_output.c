@@ -44,19 +44,47 @@ static int open_unnamed(const char *path, mode_t mode) {
   return descriptor;
 }
 
+static void remove_temporary(void *path) { unlink(path); }
+
+// Takes `path` over if it succeeds.
+static int create_temporary(OutputFile *output, char *path, mode_t mode) {
+  exit_tasks_lock();
+  int descriptor = open(path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+  if (descriptor >= 0) {
+    output->temporary_path = path;
+    output->at_exit = (ExitTask){.run = remove_temporary, .context = path};
+    exit_task_add(&output->at_exit);
+  }
+  exit_tasks_unlock();
+  return descriptor;
+}
+
 static int open_temporary(OutputFile *output, mode_t mode) {
+  exit_tasks_catch_interrupts();
   for (unsigned attempt = 0;; attempt++) {
     Buffer name = {0};
     append_folder(&name, output->path);
     buffer_format(&name, ".vitro-%d-%u.tmp", (int)getpid(), attempt);
-    int descriptor = open(buffer_terminated(&name), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
-    if (descriptor >= 0) {
-      output->temporary_path = name.bytes;
-      return descriptor;
-    }
+    buffer_terminated(&name);
+    int descriptor = create_temporary(output, name.bytes, mode);
+    if (descriptor >= 0) return descriptor;
     buffer_free(&name);
     if (errno != EEXIST) return -1;
   }
+}
+
+// Once the name is gone another thread may take it, so one lock covers that and the exit task.
+static bool give_up_temporary_name(OutputFile *output, bool is_whole) {
+  int cause = errno;
+  exit_tasks_lock();
+  bool is_renamed = is_whole && rename(output->temporary_path, output->path) == 0;
+  if (is_whole) cause = errno;
+  if (!is_renamed) unlink(output->temporary_path);
+  exit_task_remove(&output->at_exit);
+  exit_tasks_unlock();
+  heap_free(output->temporary_path);
+  errno = cause;
+  return is_renamed;
 }
 
 bool output_open(OutputFile *output, const char *path, bool is_executable) {
@@ -116,29 +144,21 @@ static bool give_name(const OutputFile *output) {
 }
 
 bool output_commit(OutputFile *output) {
-  bool is_whole = output->method != OUTPUT_UNNAMED || give_name(output);
-  if (is_whole) {
-    // A network file system may report a failed write as late as this.
-    is_whole = close(output->descriptor) == 0;
-    output->descriptor = -1;
-  }
-  if (is_whole && output->temporary_path) {
-    is_whole = rename(output->temporary_path, output->path) == 0;
-  }
-  if (is_whole) {
-    heap_free(output->temporary_path);
-  } else {
+  if (output->method == OUTPUT_UNNAMED && !give_name(output)) {
     output_abandon(output);
+    return false;
   }
-  return is_whole;
+  // A network file system may report a failed write as late as this.
+  bool is_whole = close(output->descriptor) == 0;
+  if (!is_whole && output->method == OUTPUT_UNNAMED) unlink(output->path);
+  return output->temporary_path ? give_up_temporary_name(output, is_whole) : is_whole;
 }
 
 void output_abandon(OutputFile *output) {
   int cause = errno;
-  if (output->descriptor >= 0) close(output->descriptor);
-  if (output->temporary_path) unlink(output->temporary_path);
-  heap_free(output->temporary_path);
+  close(output->descriptor);
   errno = cause;
+  if (output->temporary_path) give_up_temporary_name(output, false);
 }
 
 bool file_write(const char *path, const Text *parts, size_t part_count, bool is_executable) {

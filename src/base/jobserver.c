@@ -47,21 +47,35 @@ static int open_pipe(const char *address) {
   return -1;
 }
 
+static bool move_tokens(Jobserver *jobserver, uint32_t count) {
+  char *tokens = jobserver->tokens;
+  for (; jobserver->token_count > count; jobserver->token_count--) {
+    if (write(jobserver->descriptor, &tokens[jobserver->token_count - 1], 1) != 1) return false;
+  }
+  for (; jobserver->token_count < count; jobserver->token_count++) {
+    if (read(jobserver->descriptor, &tokens[jobserver->token_count], 1) != 1) return false;
+  }
+  return true;
+}
+
+static void return_tokens(void *jobserver) { move_tokens(jobserver, 0); }
+
 void jobserver_connect(Jobserver *jobserver, const char *make_flags) {
   const char *address = find_address(make_flags);
-  *jobserver =
-      (Jobserver){.is_announced = address, .descriptor = address ? open_pipe(address) : -1};
+  *jobserver = (Jobserver){.is_announced = address,
+                           .descriptor = address ? open_pipe(address) : -1,
+                           .at_exit = {.run = return_tokens, .context = jobserver}};
+  if (jobserver->descriptor < 0) return;
+  exit_tasks_lock();
+  exit_task_add(&jobserver->at_exit);
+  exit_tasks_unlock();
 }
 
 bool jobserver_hold(Jobserver *jobserver, uint32_t count) {
   if (!jobserver->is_announced) return true;
-  while (jobserver->tokens.count > count) {
-    if (write(jobserver->descriptor, &VECTOR_POP(&jobserver->tokens), 1) != 1) return false;
-  }
-  while (jobserver->tokens.count < count) {
-    char token;
-    if (read(jobserver->descriptor, &token, 1) != 1) return false;
-    VECTOR_PUSH(&jobserver->tokens, token);
-  }
-  return true;
+  if (count) exit_tasks_catch_interrupts();
+  exit_tasks_lock();
+  bool is_held = move_tokens(jobserver, count);
+  exit_tasks_unlock();
+  return is_held;
 }

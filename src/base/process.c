@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/crash.h"
 #include "base/file.h"
 #include "base/thread.h"
 #include "base/vector.h"
@@ -70,6 +71,7 @@ static void run_body(void *context) {
 }
 
 int process_run(ProgramBody body, int argc, char **argv) {
+  crash_watch_process();
   heap_prepare();
   signal(SIGXFSZ, SIG_IGN);
   Invocation invocation = {.body = body, .status = EXIT_FAILURE};

@@ -5,21 +5,20 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "base/activity.h"
+#include "base/crash.h"
 #include "base/jobserver.h"
 #include "base/process.h"
 
 enum {
-  // Linux leaves 128 MB below the first thread's stack whatever the limit was at the start.
-  STACK_SIZE = 96 << 20,
   // A helper's stack and its own heap take address space, of which `ulimit -v` may allow little.
   ADDRESS_SPACE_PER_THREAD = 1 << 30,
-  MOST_THREADS = 64,
   LOCK_ATTEMPTS = 200,
   BUSY_POLLS = 100000, // about 40 microseconds
   YIELDING_POLLS = 1500
 };
 
-// Processors belong to the whole process, so this is the one piece of state that is global.
+// Processors belong to the whole process, so this is global.
 static struct {
   Monitor monitor;
   pthread_once_t once;
@@ -69,12 +68,6 @@ static uint64_t wanted_threads(void) {
   return (uint64_t)CPU_COUNT(&processors);
 }
 
-static void return_tokens(void) {
-  monitor_enter(&pool.monitor);
-  jobserver_hold(&pool.jobserver, 0);
-  monitor_leave(&pool.monitor);
-}
-
 static void set_up_pool(void) {
   uint64_t limit = wanted_threads();
   struct rlimit space;
@@ -82,11 +75,7 @@ static void set_up_pool(void) {
     limit = MIN(limit, space.rlim_cur / ADDRESS_SPACE_PER_THREAD + 1);
   }
   jobserver_connect(&pool.jobserver, getenv("MAKEFLAGS"));
-  if (pool.jobserver.descriptor >= 0) {
-    atexit(return_tokens);
-  } else if (pool.jobserver.is_announced) {
-    limit = 1;
-  }
+  if (pool.jobserver.is_announced && pool.jobserver.descriptor < 0) limit = 1;
   pool.limit = (uint32_t)MIN(limit, MOST_THREADS);
   heap_share_among(pool.limit);
 }
@@ -99,7 +88,7 @@ uint32_t thread_limit(void) {
 static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, STACK_SIZE);
+  pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
   bool is_started = pthread_create(thread, &attributes, run, argument) == 0;
   pthread_attr_destroy(&attributes);
   return is_started;
@@ -123,14 +112,18 @@ static void stop_running(uint32_t count) {
 }
 
 static void *serve_crews(void *unused) {
+  CrashStack stack;
+  crash_watch_thread(&stack);
   monitor_enter(&pool.monitor);
   for (;;) {
     while (!pool.calling) monitor_wait(&pool.monitor);
     Crew *crew = pool.calling;
     if (--crew->awaited == 0) pool.calling = crew->next;
     crew->working++;
+    Activity idle = activity_begin_file(NULL, crew->file);
     monitor_leave(&pool.monitor);
     crew->work(crew->context);
+    activity_end(idle);
     monitor_enter(&pool.monitor);
     crew->working--;
     pool.idle++;
@@ -162,6 +155,7 @@ bool crew_add(Crew *crew) {
   monitor_enter(&pool.monitor);
   bool is_added = reserve_helper();
   if (is_added) {
+    crew->file = current_activity.file;
     if (crew->awaited++ == 0) {
       crew->next = pool.calling;
       pool.calling = crew;
@@ -224,6 +218,8 @@ void parallel_for(size_t count, size_t most_threads, LoopBody body, void *contex
 
 static void *call_work(void *context) {
   Crew *call = context;
+  CrashStack stack;
+  crash_watch_thread(&stack);
   call->work(call->context);
   return NULL;
 }
@@ -233,8 +229,8 @@ static bool deepen_own_stack(void) {
   if (PROCESS_FREES_AT_EXIT) return false;
   struct rlimit stack;
   if (getrlimit(RLIMIT_STACK, &stack) != 0) return false;
-  if (stack.rlim_cur >= STACK_SIZE) return true;
-  stack.rlim_cur = STACK_SIZE;
+  if (stack.rlim_cur >= THREAD_STACK_SIZE) return true;
+  stack.rlim_cur = THREAD_STACK_SIZE;
   return setrlimit(RLIMIT_STACK, &stack) == 0;
 }
 

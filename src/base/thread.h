@@ -10,6 +10,12 @@
 
 #include "base/base.h"
 
+enum {
+  // Linux leaves 128 MB below the first thread's stack whatever the limit was at the start.
+  THREAD_STACK_SIZE = 96 << 20,
+  MOST_THREADS = 64
+};
+
 // The most threads that may run at once: VITRO_THREADS if set, or else the processors at hand.
 uint32_t thread_limit(void);
 
@@ -32,6 +38,7 @@ typedef struct Crew {
   void *context;
   uint32_t awaited; // helpers that have been called and have not yet come
   uint32_t working;
+  const char *file; // that the caller is working on
   struct Crew *next;
 } Crew;
 

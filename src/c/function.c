@@ -2,6 +2,7 @@
 //
 // System headers define far more inline functions than a unit uses. The body of such a function is
 // kept as tokens, and parsed after the external declaration that first refers to it.
+#include "base/activity.h"
 #include "c/entity.h"
 #include "c/expression.h"
 #include "c/outliner.h"
@@ -167,6 +168,7 @@ static void *copy_list(Arena *arena, const void *items, uint32_t count) {
 static void parse_body(Parser *parser, Function *function, Symbol *entity,
                        const Declarator *declarator, FunctionOptions options) {
   describe_function(parser, function, entity, declarator, options);
+  Activity outer = activity_begin("parsing", function->home.global->name);
   parser->tree = function->is_kept ? &parser->unit : parser->offered_arena;
   parser->body = (Body){.function = function, .symbol = entity, .tail = &function->body};
   parser->labels.count = 0;
@@ -187,6 +189,7 @@ static void parse_body(Parser *parser, Function *function, Symbol *entity,
   parser->tree = &parser->scratch;
   parser->locals.count = 0;
   VECTOR_PUSH(&parser->ready, (ExternalDefinition){.function = function, .loc = function->loc});
+  activity_end(outer);
 }
 
 // ---- Deferred bodies

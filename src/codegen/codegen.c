@@ -1,6 +1,7 @@
 // The road of one function through the back end. Every level takes it.
 #include "codegen/codegen.h"
 
+#include "base/activity.h"
 #include "codegen/backend.h"
 #include "codegen/variables.h"
 #include "ir/verify.h"
@@ -18,6 +19,7 @@ static void allocate_and_improve(McFunction *code, const Backend *backend) {
   McFlow flow = mc_find_flow(code);
   allocate_globally(code, flow);
   check_allocation(record);
+  activity_go_on("improving machine code");
   backend->polish(code, &flow);
   if (options->level >= LEVEL_OS) lift_edge_moves(code, &flow);
   bool favours_size = ir_favours_size(code->source);
@@ -29,7 +31,7 @@ static void allocate_and_improve(McFunction *code, const Backend *backend) {
   if (favours_size) thread_edges(code);
 }
 
-McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
+static McFunction *run_stages(IrFunction *function, Diagnostics *diag) {
   const CodeOptions *options = function->options;
   const Backend *backend = backend_for(options->target);
   uint32_t errors = diag->error_count;
@@ -39,10 +41,13 @@ McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
   if (diag->error_count > errors) return NULL;
   if (options->verifies) ir_verify(function, "legalising");
 
+  activity_go_on("selecting instructions");
   McFunction *code = select_instructions(function, backend->rules, backend->machine, diag);
   if (diag->error_count > errors) return NULL;
+  activity_go_on("allocating registers");
   allocate_and_improve(code, backend);
   if (options->reports_spills) report_spills(code, diag);
+  activity_go_on("laying out the frame");
   if (!backend->add_frame(code)) {
     diag_error(diag, function->loc, "the frame of '%.*s' is larger than the limit of 2 GB",
                TEXT_ARGS(function->home.global->name));
@@ -50,5 +55,12 @@ McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
   }
   if (options->level >= LEVEL_O1) drop_repeated_comparisons(code, backend);
   drop_fallthrough_jumps(code);
+  return code;
+}
+
+McFunction *codegen_function(IrFunction *function, Diagnostics *diag) {
+  Activity outer = activity_begin("legalising", function->home.global->name);
+  McFunction *code = run_stages(function, diag);
+  activity_end(outer);
   return code;
 }

@@ -1,6 +1,7 @@
 // Emitting one function: its values get the object's symbols, and its instructions go out in order.
 #include <elf.h>
 
+#include "base/activity.h"
 #include "codegen/emitter.h"
 
 enum { FUNCTION_ALIGNMENT_LOG2 = 4, JUMP_TABLE_ENTRY_SIZE = 4 };
@@ -163,6 +164,7 @@ void emit_function(Emitter *emitter, McFunction *function) {
   output_align(output, MAX(source->home.alignment_log2, is_tuned ? FUNCTION_ALIGNMENT_LOG2 : 0), 0);
   ObjSymbolId symbol = declare_definition(emitter, source->home.global, STT_FUNC);
   if (!symbol) return;
+  Activity outer = activity_begin("emitting", source->home.global->name);
   output_label(output, symbol);
   PointWriter points;
   if (emitter->options->describes) {
@@ -177,4 +179,5 @@ void emit_function(Emitter *emitter, McFunction *function) {
   if (emission.points) finish_points(emitter, &points, symbol, emission.global_symbols);
   output_size_to_here(output, symbol);
   emit_jump_tables(&emission);
+  activity_end(outer);
 }

@@ -5,6 +5,7 @@
 //   above:  parse | lower | collect     then: optimise the unit     then: finish, generate | emit
 #include "driver/compile.h"
 
+#include "base/activity.h"
 #include "base/pipeline.h"
 #include "lower/lower.h"
 
@@ -52,7 +53,10 @@ typedef struct {
 
 static void process_piece(const Unit *unit, Batch *batch, Piece *piece, Arena *arena) {
   if (piece->kind == PIECE_TREE) {
-    piece->ir = lower_function(piece->definition.function, unit->code, arena, &batch->diag);
+    const Function *function = piece->definition.function;
+    Activity outer = activity_begin("lowering", function->home.global->name);
+    piece->ir = lower_function(function, unit->code, arena, &batch->diag);
+    activity_end(outer);
     if (piece->ir && !unit->optimiser) piece->code = codegen_function(piece->ir, &batch->diag);
   } else if (piece->kind == PIECE_OPTIMISED) {
     piece->code = code_of_optimised(unit->compilation.leaves, unit->optimiser,
@@ -190,7 +194,9 @@ static bool add_wanted_functions(Unit *unit) {
 // At -O0 this emits them too. Returns whether all has gone well.
 static bool lower_definitions(Unit *unit) {
   const Compilation *compilation = &unit->compilation;
+  activity_go_on("parsing");
   parse_definitions(unit);
+  activity_go_on("emitting");
   if (!drain(unit)) return false;
   if (!unit->optimiser) emit_variables(compilation->emitter, parser_globals(compilation->parser));
   while (add_wanted_functions(unit)) {
@@ -216,6 +222,7 @@ static void finish_functions(Unit *unit, uint32_t first, uint32_t end,
 static void optimise(Unit *unit) {
   const Compilation *compilation = &unit->compilation;
   Optimiser *optimiser = unit->optimiser;
+  activity_go_on("optimising");
   optimiser_count_runs(optimiser, compilation->profile_path);
   optimiser_run(optimiser, parser_globals(compilation->parser), compilation->back_diag,
                 compilation->printed);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/exit_task.h"
 #include "base/process.h"
 #include "base/thread.h"
 #include "driver/link_command.h"
@@ -48,6 +49,15 @@ static void remove_stale(const char *path) {
   if (path && !names_source_text(path)) file_remove_output(path);
 }
 
+// The jobs that have not ended will now make nothing.
+static void remove_stale_outputs(void *context) {
+  const Plan *plan = context;
+  for (uint32_t i = 0; i < plan->jobs.count; i++) {
+    if (!plan->jobs.items[i].is_done) remove_stale(plan->jobs.items[i].output);
+  }
+  remove_stale(plan->linked_path);
+}
+
 static void report_job(Driver *driver, Job *job) {
   print_to_standard_error(&job->messages);
   if (job->has_failed) {
@@ -81,7 +91,14 @@ static void run_jobs(Driver *driver) {
   }
   // These two are printed as the preprocessor goes, and would be mixed up.
   bool takes_turns = driver->options.is_verbose || driver->options.pp.lists_headers;
+  ExitTask at_exit = {.run = remove_stale_outputs, .context = plan};
+  exit_tasks_lock();
+  exit_task_add(&at_exit);
+  exit_tasks_unlock();
   parallel_for(plan->jobs.count, takes_turns ? 1 : plan->jobs.count, run_job, driver);
+  exit_tasks_lock();
+  exit_task_remove(&at_exit);
+  exit_tasks_unlock();
   if (!plan->rules_path || driver->has_failed) return;
   Buffer rules = {0};
   for (uint32_t i = 0; i < plan->jobs.count; i++) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "base/activity.h"
 #include "driver/compile.h"
 #include "driver/dependencies.h"
 #include "driver/profile.h"
@@ -65,6 +66,7 @@ static void note_read(Step *step, const char *path, FileIdentity identity) {
 
 static Object *assemble(Step *step, Text text) {
   if (step->diag.error_count) return NULL;
+  activity_go_on("assembling");
   AsmSource source = {display_name(step->input.text), text};
   StringVector included = {0};
   AsmOptions options = step->options->assembler;
@@ -116,7 +118,9 @@ static Object *compile(Step *step) {
   step->debug = start_debug_information(&compilation, step->pp, step->map, NULL);
   bool has_assembly = compile_unit(&compilation);
   if (step->diag.error_count || step->back_diag.error_count) return NULL;
+  activity_go_on("writing debug information");
   if (step->debug) debug_write(step->debug);
+  activity_go_on("writing the object");
   Object *object = emitter_finish(step->emitter, parser_globals(step->parser));
   step->has_stored_unit = object && stores_unit(options) && !has_assembly &&
                           store_unit(object, options, step->input, step->profile.text);
@@ -194,6 +198,7 @@ static void run_step(Job *job, Input input, Stage stage, const char *output) {
                .stage = stage,
                .output = output,
                .map = source_map_new()};
+  Activity outer = activity_begin_file("preprocessing", input.text);
   diag_configure(&step.diag, &job->options->diag, step.map);
   Object *object = translate(&step);
   diag_take(&step.diag, &step.back_diag);
@@ -206,6 +211,7 @@ static void run_step(Job *job, Input input, Stage stage, const char *output) {
   if (job->watcher) job->watcher->see_diagnostics(job->watcher->context, &step.diag, step.map);
   diag_render(&step.diag, step.map, &job->messages);
   if (!job->process_exits) free_step(&step);
+  activity_end(outer);
 }
 
 void job_run(Job *job) {

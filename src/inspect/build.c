@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/thread.h"
@@ -216,20 +216,17 @@ static bool link_to(Builder *builder, const char *path) {
          read_file(builder, path, &builder->build->linked.bytes);
 }
 
-// The linker writes only to files, so its output passes through a private folder.
+// The linker writes only to files, so it gets one in memory, which not even a kill leaves behind.
 static bool link_objects(Builder *builder) {
-  Arena *arena = &builder->build->arena;
-  const char *root = getenv("TMPDIR");
-  char *folder = arena_format(arena, "%s/vitro-XXXXXX", root && *root ? root : P_tmpdir);
-  if (!mkdtemp(folder)) {
-    diag_error(builder->diag, 0, "cannot make the folder %s: %s", folder, strerror(errno));
+  int descriptor = memfd_create("a.out", MFD_CLOEXEC);
+  if (descriptor < 0) {
+    diag_error(builder->diag, 0, "cannot make a file in memory: %s", strerror(errno));
     return false;
   }
-  const char *path = arena_format(arena, "%s/a.out", folder);
-  bool is_linked = link_to(builder, path);
+  Arena *arena = &builder->build->arena;
+  bool is_linked = link_to(builder, arena_format(arena, "/proc/self/fd/%d", descriptor));
   if (is_linked) builder->build->linked.name = "a.out";
-  unlink(path);
-  rmdir(folder);
+  close(descriptor);
   return is_linked;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/activity.h"
 #include "base/thread.h"
 #include "link/relocation.h"
 #include "link/script.h"
@@ -283,5 +284,8 @@ static bool run_link(const LinkRequest *request, const Link *first, Diagnostics 
 }
 
 bool link_run(const LinkRequest *request, Diagnostics *diag) {
-  return run_link(request, NULL, diag);
+  Activity outer = activity_begin_file("linking", NULL);
+  bool has_succeeded = run_link(request, NULL, diag);
+  activity_end(outer);
+  return has_succeeded;
 }

@@ -1,6 +1,7 @@
 // Which passes run, and in what order.
 //
 // A pass is skipped if nothing has changed since it last ran, so the lists can tidy up freely.
+#include "base/activity.h"
 #include "ir/copy.h"
 #include "ir/text.h"
 #include "ir/verify.h"
@@ -160,6 +161,8 @@ static void report(Pass *pass, PassId id, bool changed) {
 }
 
 static bool run_pass(Pass *pass, PassId id) {
+  Activity outer = activity_begin("optimising", pass->function->home.global->name);
+  current_activity.pass = pass_names[id];
   OptReporting reporting = pass->reporting;
   if (reporting.remarks_from && !text_starts_with(text_of(pass_names[id]), reporting.remarks_from))
     pass->reporting.remarks_done = pass->reporting.remarks_missed = false;
@@ -170,6 +173,7 @@ static bool run_pass(Pass *pass, PassId id) {
   pass_order(pass);
   arena_reset(pass->scratch);
   report(pass, id, changed);
+  activity_end(outer);
   return changed;
 }
 

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "asm/asm.h"
+#include "base/activity.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "elf/write.h"
@@ -113,6 +114,7 @@ static bool overwrites_input(Job *job) {
 
 static void assemble(Job *job) {
   Diagnostics *diag = &job->diag;
+  activity_go_on("assembling");
   read_inputs(job);
   Object *object = diag->error_count ? NULL
                                      : asm_assemble(&job->options, job->sources.items,

@@ -1,12 +1,17 @@
 // vitro-objdump: what is in an ELF file, with GNU objdump's command line.
 #include <unistd.h>
 
+#include "base/activity.h"
 #include "base/process.h"
 #include "objdump/objdump.h"
 
 static void dump_files(Dump *dump) {
   const DumpOptions *options = dump->options;
-  for (uint32_t i = 0; i < options->files.count; i++) dump_path(dump, options->files.items[i]);
+  for (uint32_t i = 0; i < options->files.count; i++) {
+    Activity outer = activity_begin_file("listing", options->files.items[i]);
+    dump_path(dump, options->files.items[i]);
+    activity_end(outer);
+  }
   bool has_found_any = false;
   for (uint32_t i = 0; i < options->sections.count; i++)
     has_found_any |= dump->was_section_found[i];

@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/activity.h"
+#include "base/crash.h"
 #include "driver/job.h"
 #include "inspect/subject.h"
 #include "view/table.h"
@@ -168,6 +170,7 @@ static ViewStatus run_view(ViewRequest *request, const View *view, char **argume
     return view_fail(request, VIEW_BAD_USAGE, "'vitro %s' does not support '--vs'", view->name);
   }
   if (request->versus) add_versus_words(request);
+  activity_go_on(view->name);
   return view->show(request);
 }
 
@@ -195,6 +198,7 @@ static ViewStatus run_command(ViewRequest *request, char **arguments) {
 
 int view_main(int argc, char **argv) {
   (void)argc;
+  crash_watch_aborts();
   Arena arena = {0};
   Buffer out = {0};
   Diagnostics diag = {0};
