@@ -4,8 +4,9 @@
 // calls, one that takes an instruction is made once before the loop instead. If registers then run
 // short, the allocator goes back to repeating that instruction.
 //
-// Where the rules ask for it, calls do not count, and a constant also serves later uses in the same
-// *stretch*: code that no call and no loop's header divides.
+// An address or a wide number also serves later uses in the same *stretch*: code that no call and
+// no loop's header divides. Where the rules ask for it, so does any constant, and calls in a loop
+// do not count.
 #include "isel/selector.h"
 
 typedef struct {
@@ -39,7 +40,6 @@ void plan_hoisting(Selector *selector) {
   Arena *arena = function->arena;
   IrDominators dominators = ir_find_dominators(function, &selector->order, arena);
   IrLoopForest forest = ir_find_loops(function, &selector->order, &dominators, arena);
-  if (forest.count == 1 && !selector->rules->shares_constants) return;
 
   ConstantHoisting *hoisting = ARENA_NEW(arena, ConstantHoisting);
   hoisting->place = ARENA_ARRAY(arena, IrBlockId, function->blocks.count);
@@ -117,6 +117,14 @@ static bool is_at_hand(Selector *selector, const Hoisted *hoisted) {
          ir_dominates(&hoisting->dominators, hoisted->block, selector->ir_block);
 }
 
+static bool is_worth_sharing(const Selector *selector, IrValue constant) {
+  const IrInst *inst = inst_of(selector, constant);
+  if (selector->rules->shares_constants) return true;
+  return selector->ir->options->target->pointer_type == MT_I64 &&
+         (inst->op == IR_GLOBAL ||
+          (ir_is_integer(inst) && !fits_uint32(inst->bits) && !fits_int32(inst->bits)));
+}
+
 McRegister shared_constant(Selector *selector, IrValue constant, ConstantForm form,
                            McRegister (*make)(Selector *selector, IrValue constant)) {
   if (!selector->hoisting) return make(selector, constant);
@@ -130,7 +138,7 @@ McRegister shared_constant(Selector *selector, IrValue constant, ConstantForm fo
   if (hoists_constants(selector)) {
     hoist_last(selector);
     *hoisted = (Hoisted){reg, selector->hoisting->place[selector->ir_block], 0};
-  } else if (selector->rules->shares_constants && selector->block_id == selector->ir_block) {
+  } else if (is_worth_sharing(selector, constant) && selector->block_id == selector->ir_block) {
     mc_virtual(selector->function, reg)->is_shared = true;
     *hoisted = (Hoisted){reg, selector->ir_block, current_stretch(selector)};
   }
