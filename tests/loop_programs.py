@@ -154,9 +154,41 @@ static void try_{self.name}(void) {{
 """
 
 
+class StraightKernel(Kernel):
+    """In place of the loop, much the same arithmetic for each of some neighbouring elements."""
+
+    def __init__(self, chance, name):
+        super().__init__(chance, name)
+        first = chance.choice(FLOATS if self.is_float else ["uint32_t", "uint64_t"])
+        self.types = dict.fromkeys("abc", first)
+
+    def shape(self, depth):
+        """`@` stands for the element's number."""
+        pick = self.chance.choice
+        if not depth:
+            return pick(["a[i + @]", "b[@]", "b[i + @]", "c[@ + 4]", "c[9 - @]", "b[k]", "(@ + 3)"])
+        operator = pick("+-*" if self.is_float else "+-*&|^")
+        return f"({self.shape(depth - 1)} {operator} {self.shape(self.chance.randrange(depth))})"
+
+    def statement(self):
+        shape = self.shape(self.chance.randrange(1, 4))
+        lanes = self.chance.sample(range(4), 4)
+        values = [(shape if self.chance.random() < 0.95 else self.shape(1)).replace("@", str(lane))
+                  for lane in lanes]
+        kept = [f"{self.types['a']} t{lane} = {value};" for lane, value in zip(lanes, values)]
+        stores = [f"a[i + {lane}] = t{lane};" for lane in lanes]
+        lines = self.chance.choice([kept + stores] * 3 + [list(map(str.__add__, kept, stores))])
+        lines.insert(self.chance.randrange(len(lines)),
+                     self.chance.choice(["", "", "", "b[k] = 5;", "total = b[2];"]))
+        return f"{{ {' '.join(lines)} {self.chance.choice(['', '', 'total = t1;'])} }}"
+
+    def head(self):
+        return "long i = n % 5;"
+
+
 def program(seed, count):
     chance = random.Random(seed)
-    kernels = [Kernel(chance, f"loop{i}") for i in range(count)]
+    kernels = [(Kernel if i % 6 else StraightKernel)(chance, f"loop{i}") for i in range(count)]
     calls = "".join(f"  try_{kernel.name}();\n" for kernel in kernels)
     sources = "".join(kernel.source() for kernel in kernels)
     return f"{PRELUDE}{sources}int main(void) {{\n{calls}}}\n"

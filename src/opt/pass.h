@@ -97,6 +97,7 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(replace_loop_idioms, "idioms")                                                                 \
   X(unroll_short_loops, "unroll-short")                                                            \
   X(vectorise_loops, "vectorise")                                                                  \
+  X(vectorise_packs, "vectorise-packs")                                                            \
   X(unroll_loops, "unroll")                                                                        \
   X(unroll_loops_in_part, "unroll-part")                                                           \
   X(widen_counters, "widen")                                                                       \

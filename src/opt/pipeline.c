@@ -94,6 +94,8 @@ static const Step late_steps[] = {
   FROM(O1, widen_counters),
   TIDY(OG),
   SCALARISE(OS),
+  FROM(O2, vectorise_packs),
+  FROM(O2, remove_dead_code),
   FROM(O2, carry_stored_values),
   FROM(O2, reduce_strength),
   TIDY(OS),
@@ -208,6 +210,7 @@ static bool is_turned_off(const CodeOptions *options, PassId id) {
     return options->keeps_calls;
   case PASS_vectorise_short_loops:
   case PASS_vectorise_loops:
+  case PASS_vectorise_packs:
     return options->avoids_vectors;
   case PASS_unroll_short_loops:
   case PASS_unroll_loops:

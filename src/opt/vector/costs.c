@@ -73,9 +73,18 @@ static uint32_t cost_with_neon(const IrFunction *function, const IrInst *inst) {
   }
 }
 
+static uint32_t cost_of(const IrFunction *function, const IrInst *inst) {
+  return (target_is_x86(function->options->target) ? cost_with_sse : cost_with_neon)(function,
+                                                                                     inst);
+}
+
+uint32_t vector_cost(IrFunction *function, IrOp op, MachineType type) {
+  IrValue operand = ir_undef(function, type);
+  return cost_of(function, &(IrInst){.op = op, .type = type, .a = operand, .b = operand});
+}
+
 IrValue emit(Widener *widener, IrInst inst) {
   if (widener->has_failed) return ir_undef(widener->function, inst.type);
-  bool is_x86 = target_is_x86(widener->function->options->target);
-  widener->cost += (is_x86 ? cost_with_sse : cost_with_neon)(widener->function, &inst);
+  widener->cost += cost_of(widener->function, &inst);
   return ir_append(&widener->body, inst);
 }

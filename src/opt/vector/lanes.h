@@ -42,6 +42,9 @@ typedef struct {
 // The widest vectors that the function may use, in bytes.
 uint32_t vector_size_for(const IrFunction *function);
 
+// Of an operation whose operands have its own type.
+uint32_t vector_cost(IrFunction *function, IrOp op, MachineType type);
+
 // Appends to the body and counts the cost.
 IrValue emit(Widener *widener, IrInst inst);
 IrValue emit_binary(Widener *widener, IrOp op, IrValue a, IrValue b);
