@@ -32,9 +32,9 @@ class SelfChecking(AArch64Case):
             self.run_program("./program")
 
     def test_each_indirect_branch_lands_on_a_mark(self):
-        """qemu enforces the marks in a library, if no start-up file without them is in it."""
+        """qemu enforces the marks in a library, if no object without them is linked into it."""
         for level in support.LEVELS:
-            self.cc(level, *HARDENED.split(), "-fPIC", "-shared", "-nostartfiles",
+            self.cc(level, *HARDENED.split(), "-fPIC", "-shared", "-nostdlib",
                     PROGRAMS / "frames.c", "-o", "marked.so")
             self.assertIn("BTI, PAC", self.command("readelf", "-n", "marked.so").stdout)
             self.cc("./marked.so", "-o", "program")
