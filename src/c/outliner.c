@@ -1,6 +1,8 @@
 // Making the outline from the symbols of each scope, just before it closes.
 #include "c/outliner.h"
 
+#include <stdlib.h>
+
 #include "c/typing.h"
 
 enum { FUNCTION_SCOPE = FILE_SCOPE + 1 };
@@ -92,19 +94,38 @@ static bool has_used_enumerator(const Tag *tag) {
   return false;
 }
 
+static int compare_names(const void *a, const void *b) {
+  return strcmp((*(Declaration *const *)a)->name, (*(Declaration *const *)b)->name);
+}
+
+// They are put in order of name, since the order of identifiers depends on directives, which a
+// preprocessed file no longer has.
+static const Declaration *add_file_scope(Parser *parser, const Declaration *list,
+                                         bool lists_unused_types) {
+  VECTOR(Declaration *) found = {0};
+  for (uint32_t i = 0; i < parser->identifiers->all.count; i++) {
+    const Identifier *name = parser->identifiers->all.items[i];
+    const Symbol *symbol = name ? symbol_of(name) : NULL;
+    const Declaration *alone = NULL;
+    if (symbol && (symbol->kind != SYMBOL_TYPEDEF || lists_unused_types))
+      add_symbol(parser, &alone, symbol);
+    if (alone) VECTOR_PUSH_IN(&parser->unit, &found, (Declaration *)alone);
+  }
+  if (found.count) qsort(found.items, found.count, sizeof(Declaration *), compare_names);
+  for (uint32_t i = found.count; i-- > 0;) {
+    found.items[i]->next = list;
+    list = found.items[i];
+  }
+  return list;
+}
+
 const Declaration *parser_outline(Parser *parser, bool lists_unused_types) {
   const Declaration *list = parser->mentioned_types;
   for (uint32_t i = parser->outlined_tags.count; i-- > 0;) {
     const Tag *tag = parser->outlined_tags.items[i].tag;
     if (lists_unused_types || has_used_enumerator(tag)) add_type(parser, &list, tag->type);
   }
-  for (uint32_t i = parser->identifiers->all.count; i-- > 0;) {
-    const Identifier *name = parser->identifiers->all.items[i];
-    const Symbol *symbol = name ? symbol_of(name) : NULL;
-    if (symbol && (symbol->kind != SYMBOL_TYPEDEF || lists_unused_types))
-      add_symbol(parser, &list, symbol);
-  }
-  return list;
+  return add_file_scope(parser, list, lists_unused_types);
 }
 
 const Type *parser_basic_type(const Parser *parser, TypeKind kind) {

@@ -142,10 +142,15 @@ static void write_sections(Debug *debug) {
   stream_write(&debug->info, debug->output, ".debug_info", true);
 }
 
+static const char *unit_directory(Debug *debug) {
+  const char *original = pp_directory(debug->setup.pp);
+  return original ? mapped_path(debug, original)
+                  : working_directory(&debug->arena, debug->setup.prefix_maps);
+}
+
 void debug_write(Debug *debug) {
   const DebugSetup *setup = &debug->setup;
-  const char *directory =
-      setup->directory ? setup->directory : working_directory(&debug->arena, setup->prefix_maps);
+  const char *directory = setup->directory ? setup->directory : unit_directory(debug);
   start_line_table(setup->emitter, (LineSource){setup->map, directory, pp_main_path(setup->pp),
                                                 mapped_path, debug, setup->omits_columns});
   open_unit(debug, directory);

@@ -10,7 +10,7 @@ static const char harmless_options[] =
     // How gcc goes about its work
     "-pipe -no-canonical-prefixes -pass-exit-codes -static-libstdc++ -fuse-ld=* "
     "-flto-* -ffat-lto-objects -fuse-linker-plugin -fident -fverbose-asm -frecord-gcc-switches "
-    "-fpch-* -fworking-directory -fcanonical-system-headers -ftrack-macro-expansion* "
+    "-fpch-* -fcanonical-system-headers -ftrack-macro-expansion* "
     "-fmessage-length=* -ftabstop=* -fextended-identifiers -fasm -finput-charset=UTF-8 "
     "-finput-charset=utf-8 -fexec-charset=UTF-8 -fexec-charset=utf-8 -frandom-seed* -freport-bug "
     "-fchecking* -flarge-source-files -fprofile-correction -fprofile-update=* "

@@ -60,6 +60,7 @@ const OptionRow option_rows[] = {
     {"-dD", SET(pp.macro_dump, DUMP_DEFINITIONS)},
     {"-dN", SET(pp.macro_dump, DUMP_NAMES)},
     {"-dI", SET(pp.keeps_includes, true)},
+    {"-fworking-directory", CHOOSE(names_directory)},
     {"-fmacro-prefix-map=", APPEND(FORM_JOINED, pp.prefix_maps)},
     {"-ffile-prefix-map=", DO(FORM_JOINED, ACTION_PREFIX_MAP, true)},
     {"-fdebug-prefix-map=", DO(FORM_JOINED, ACTION_PREFIX_MAP, false)},

@@ -407,6 +407,9 @@ static void settle_front_end(Options *options) {
 // To name a spilled variable, the compiler follows variables as it does for -g.
 static void settle_descriptions(Options *options) {
   options->writes_debug_information = options->code.describes;
+  bool writes_text = options->stage == STAGE_PREPROCESS || options->temporaries;
+  options->pp.names_directory =
+      writes_text && chosen(options->choices.names_directory, options->code.describes);
   options->code.reports_spills = options->reporting.remarks_missed &&
                                  !options->reporting.remarks_from && options->code.level > LEVEL_O0;
   options->code.describes |= options->code.reports_spills;

@@ -98,6 +98,7 @@ typedef struct {
   Choice math_sets_errno;
   Choice char_is_unsigned;
   Choice has_gnu89_inline;
+  Choice names_directory;         // -fworking-directory
   Choice optimises_whole_program; // -flto
   const char *target_name;        // --target
   uint8_t word_bits;              // -m32 or -m64

@@ -85,6 +85,30 @@ static FileChange apply_marker_flags(Preprocessor *pp, TokenSpan flags, SourceLo
   return change;
 }
 
+// The log of a .i file starts with that file. In the source that it stands for, the main file is
+// entered only after the definitions and headers of the command line.
+static void log_main_file_last(Preprocessor *pp) {
+  MacroEventVector *log = &pp->macro_log;
+  if (!log->count || log->items[0].text != pp->main_file->path) return;
+  memmove(log->items, log->items + 1, --log->count * sizeof *log->items);
+  pp_log(pp, MACRO_FILE_ENTERED, 0, pp->main_path);
+}
+
+// The markers of a .i file tell how the source was read, which debug information describes.
+static void retrace_source(Preprocessor *pp, SourceMark *mark, FileChange change) {
+  Text path = text_of(mark->path);
+  mark->has_no_lines = !mark->line && text_starts_with(path, "<");
+  if (change == FILE_ENTERED) {
+    pp_log(pp, MACRO_FILE_ENTERED, mark->included_from, mark->path);
+  } else if (change == FILE_RESUMED) {
+    pp_log(pp, MACRO_FILE_LEFT, 0, NULL);
+  } else if (text_ends_with(path, "//")) {
+    pp->directory = arena_string(&pp->arena, path.bytes, path.length - strlen("//"));
+  } else if (mark->line && mark->path == pp->main_path) {
+    log_main_file_last(pp);
+  }
+}
+
 // `first` is the word "line", or the number that starts a line marker.
 static void set_line(Preprocessor *pp, Token first) {
   bool is_marker = !token_is_word(first);
@@ -103,7 +127,10 @@ static void set_line(Preprocessor *pp, Token first) {
     } else {
       directive_check_end(pp, rest, "line");
     }
-    if (starts_unit && pp->input == PP_INPUT_PREPROCESSED) pp->main_path = mark.path;
+    if (pp->input == PP_INPUT_PREPROCESSED) {
+      if (starts_unit) pp->main_path = mark.path;
+      retrace_source(pp, &mark, change);
+    }
     pp_frame(pp)->is_system = mark.is_system;
     source_add_mark(pp->map, mark);
     print_file_change(pp, mark.loc, change);

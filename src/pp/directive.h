@@ -37,6 +37,7 @@ void pragma_run(Preprocessor *pp, TokenList *line, SourceLoc loc);
 typedef enum { FILE_CONTINUES, FILE_ENTERED, FILE_RESUMED } FileChange;
 
 void print_file_change(Preprocessor *pp, SourceLoc loc, FileChange change);
+void print_resource(Preprocessor *pp, SourceLoc loc, const char *path);
 void print_directive(Preprocessor *pp, SourceLoc loc, const char *name, TokenSpan operands);
 void print_definition(Preprocessor *pp, const Identifier *name, SourceLoc loc);
 void print_inclusion(Preprocessor *pp, Token directive, const HeaderName *header);

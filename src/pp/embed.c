@@ -81,6 +81,7 @@ static void begin(Preprocessor *pp, const HeaderName *header, const Parameters *
   }
   const File *file = search_required(pp, header).file;
   if (!file) return;
+  print_resource(pp, header->loc, file->path);
   Text bytes = limited_bytes(file, parameters);
   expand_push(pp, copy_of(pp, parameters->operands[bytes.length ? EMBED_PREFIX : EMBED_IF_EMPTY]));
   if (bytes.length)

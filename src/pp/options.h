@@ -80,6 +80,7 @@ typedef struct {
   bool omits_line_markers; // -P
   bool keeps_comments;     // -C
   bool keeps_includes;     // -dI
+  bool names_directory;    // -fworking-directory
   MacroDump macro_dump;
   StringVector marker_maps; // OLD=NEW, for the paths in line markers
 } PpOptions;

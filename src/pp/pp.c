@@ -71,6 +71,7 @@ bool pp_open(Preprocessor *pp, const char *path, PpInput input) {
 }
 
 const char *pp_main_path(const Preprocessor *pp) { return pp->main_path; }
+const char *pp_directory(const Preprocessor *pp) { return pp->directory; }
 IdentifierTable *pp_identifiers(Preprocessor *pp) { return &pp->identifiers; }
 const Dialect *pp_dialect(const Preprocessor *pp) { return &pp->dialect; }
 const MacroEventVector *pp_macro_log(const Preprocessor *pp) { return &pp->macro_log; }

@@ -29,6 +29,9 @@ bool pp_open(Preprocessor *pp, const char *path, PpInput input);
 // The name of the unit's source. For a .i file, once its first line is read, that is the original.
 const char *pp_main_path(const Preprocessor *pp);
 
+// The working directory in which a .i file was made, if it says; otherwise NULL.
+const char *pp_directory(const Preprocessor *pp);
+
 IdentifierTable *pp_identifiers(Preprocessor *pp);
 const Dialect *pp_dialect(const Preprocessor *pp);
 

@@ -191,6 +191,14 @@ void print_file_change(Preprocessor *pp, SourceLoc loc, FileChange change) {
   printer->needs_new_line = true;
 }
 
+// ccache learns from the markers which files a unit depends on.
+void print_resource(Preprocessor *pp, SourceLoc loc, const char *path) {
+  Printer *printer = line_printer(pp);
+  if (!printer || pp->input != PP_INPUT_C) return;
+  print_marker(printer, (SourcePosition){path, 1, 0}, FILE_CONTINUES);
+  go_to_line(printer, source_position(pp->map, loc));
+}
+
 static void begin_directive(Printer *printer, SourceLoc loc, const char *name) {
   go_to_line(printer, source_position(printer->pp->map, loc));
   buffer_format(printer->out, "#%s ", name);
@@ -220,8 +228,12 @@ void print_inclusion(Preprocessor *pp, Token directive, const HeaderName *header
 
 void print_definition(Preprocessor *pp, const Identifier *name, SourceLoc loc) {
   Printer *printer = line_printer(pp);
+  if (!printer) return;
   MacroDump dump = pp->options->macro_dump;
-  if (!printer || dump == DUMP_NO_MACROS) return;
+  // With -g3, whoever compiles the text will want them.
+  if (!dump && pp->options->logs_macros && pp->input == PP_INPUT_C && printer->has_markers)
+    dump = DUMP_DEFINITIONS;
+  if (dump == DUMP_NO_MACROS) return;
   begin_directive(printer, loc, name->macro ? "define" : "undef");
   buffer_text(printer->out, identifier_text(name));
   if (name->macro && dump == DUMP_DEFINITIONS)
@@ -239,10 +251,19 @@ static void print_all_macros(Preprocessor *pp, Buffer *out) {
   }
 }
 
+// The first marker names the source. As with gcc, a second that ends in "//" names the directory.
+static void print_origin(Printer *printer) {
+  Preprocessor *pp = printer->pp;
+  print_marker(printer, (SourcePosition){.path = pp->main_path}, FILE_CONTINUES);
+  if (!pp->options->names_directory || pp->input != PP_INPUT_C) return;
+  const char *directory = working_directory(&pp->arena, &(StringVector){0});
+  print_marker(printer, (SourcePosition){arena_format(&pp->arena, "%s//", directory), 1, 0},
+               FILE_CONTINUES);
+}
+
 static void print_unit(Preprocessor *pp, Buffer *out) {
   Printer *printer = line_printer(pp);
-  if (printer && pp->input != PP_INPUT_PREPROCESSED)
-    print_marker(printer, (SourcePosition){.path = pp->main_path}, FILE_CONTINUES);
+  if (printer && pp->input != PP_INPUT_PREPROCESSED) print_origin(printer);
   pp_start(pp);
   while (!pp->has_finished) {
     const Token *end = pp_run(pp, pp->batch, pp->batch + BATCH_SIZE);

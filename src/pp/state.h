@@ -296,6 +296,7 @@ struct Preprocessor {
   DependencyVector dependencies;
   File *main_file;
   const char *main_path;
+  const char *directory; // where a .i file says that it was made, or NULL
   SourceLoc command_line_loc;
   uint32_t forced_includes_done;
   bool has_reached_main;
