@@ -1,7 +1,5 @@
 // The directives that describe code to debuggers and unwinders: .file, .loc and .cfi_*. And the
 // line table that -g makes for the assembly text itself.
-#include <unistd.h>
-
 #include "asm/directive.h"
 #include "base/file.h"
 
@@ -121,12 +119,10 @@ void asm_describe_source(Assembler *as, const char *path) {
   bool adds_rows = as->describes_source && as->places.count;
   if (!adds_rows && !as->has_rows) return;
   if (obj_section(as->object, TEXT(".debug_info"))->bytes.length) return;
-  char *working_directory = getcwd(NULL, 0);
-  const char *directory = mapped_path(as, working_directory ? working_directory : ".");
+  const char *directory = working_directory(&as->arena, &as->options->prefix_maps);
   path = mapped_path(as, path);
   if (adds_rows) add_source_rows(as, path, directory);
   dwarf_describe_assembly(as->dwarf, path, directory);
-  heap_free(working_directory);
 }
 
 static SourceLoc statement_loc(const Assembler *as) { return asm_loc(as, as->statement); }

@@ -105,7 +105,7 @@ const char *path_mapped(Arena *arena, const StringVector *maps, const char *path
 }
 
 const char *working_directory(Arena *arena, const StringVector *maps) {
-  char *path = getcwd(NULL, 0);
+  char *path = get_current_dir_name();
   const char *lasting = arena_format(arena, "%s", path ? path : ".");
   heap_free(path);
   return path_mapped(arena, maps, lasting);

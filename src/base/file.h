@@ -42,7 +42,8 @@ void file_remove_output(const char *path);
 // Rewrites the start of `path` by the last of the OLD=NEW maps that fits, if any does.
 const char *path_mapped(Arena *arena, const StringVector *maps, const char *path);
 
-// The same for the working directory, or "." if that has no path.
+// The same for the working directory, or "." if that has no path. As with gcc, it is spelt as $PWD
+// has it, since that is what people put in their maps.
 const char *working_directory(Arena *arena, const StringVector *maps);
 
 // The path as it is if it is absolute, and otherwise within `folder`.

@@ -38,6 +38,7 @@ static void parse_options(Builder *builder) {
     diag_error(builder->diag, 0, "no input files");
   }
   options->output = NULL;
+  options->assembler.prefix_maps.count = 0; // the sources are found by their paths in DWARF
   options->temporaries = TEMPORARIES_NOWHERE;
   options->dependencies = (DependencyOptions){0};
   options->reporting = (OptReporting){.remarks_done = request->wants_remarks,
