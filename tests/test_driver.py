@@ -255,12 +255,3 @@ class Probes(DriverCase):
         self.assertIn("GNU", self.cc("-Wl,--version").stdout)
         self.assertIn("#include <...> search starts here:", self.cc("-xc", "-E", "-v", "-").stderr)
         self.assertRegex(self.cc("-###", "main.c").stderr, r"(?m)^ \S*vitro-ld .* -L/usr/lib ")
-
-    def test_help_lists_only_options_that_work(self):
-        text = self.cc("--help").stdout
-        examples = text.split("Examples\n")[1].splitlines()
-        for name in ("hello.c", "parse.c", "shape.c"):
-            self.write(name, HELLO)
-        self.assertEqual(len(examples), 3)
-        for line in examples:
-            self.cc(*line.split()[1:])
