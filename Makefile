@@ -67,6 +67,8 @@ headers_of = $(addprefix $(SUPPORT)/$1/include/, \
 HEADERS := $(foreach target,$(TARGETS),$(call headers_of,$(target)))
 RUNTIME := $(foreach name,rt unwind,$(TARGETS:%=$(SUPPORT)/%/libvitro-$(name).a))
 RUNTIME_FLAGS := -O2 -fPIC -ffreestanding -Isrc -Wall -Wextra
+# A program has branch protection only if every object in it does.
+RUNTIME_FLAGS_aarch64 := -mbranch-protection=bti
 
 all: toolchain $(BUILT_INSPECTION_PROGRAMS)
 toolchain: programs $(RUNTIME)
@@ -139,7 +141,7 @@ $(SUPPORT)/$1/include/%: include/$2/%
 
 $(BUILD)/obj/runtime/$1/%.o: runtime/% $(PROGRAMS) $(HEADERS)
 	@mkdir -p $$(@D)
-	$(BUILD)/bin/vitro-cc --target=$1 $(RUNTIME_FLAGS) -MMD -MP -c $$< -o $$@
+	$(BUILD)/bin/vitro-cc --target=$1 $(RUNTIME_FLAGS) $(RUNTIME_FLAGS_$1) -MMD -MP -c $$< -o $$@
 
 $(SUPPORT)/$1/libvitro-rt.a: \
   $(patsubst runtime/%,$(BUILD)/obj/runtime/$1/%.o,$(wildcard runtime/*.c runtime/$2/*.c))
