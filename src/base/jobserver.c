@@ -18,6 +18,13 @@ static const char *find_address(const char *make_flags) {
   return address;
 }
 
+// For that, make starts no jobserver.
+static bool asks_for_one_job(const char *make_flags) {
+  static const char option[] = " -j1";
+  const char *at = make_flags ? strstr(make_flags, option) : NULL;
+  return at && (at[strlen(option)] == ' ' || !at[strlen(option)]);
+}
+
 // For most recipes make closes the pipe, and its numbers may since have gone to other files.
 static bool are_ends_of_one_pipe(int reader, int writer) {
   struct stat first;
@@ -62,7 +69,7 @@ static void return_tokens(void *jobserver) { move_tokens(jobserver, 0); }
 
 void jobserver_connect(Jobserver *jobserver, const char *make_flags) {
   const char *address = find_address(make_flags);
-  *jobserver = (Jobserver){.is_announced = address,
+  *jobserver = (Jobserver){.is_announced = address || asks_for_one_job(make_flags),
                            .descriptor = address ? open_pipe(address) : -1,
                            .at_exit = {.run = return_tokens, .context = jobserver}};
   if (jobserver->descriptor < 0) return;

@@ -10,7 +10,7 @@
 #include "base/thread.h"
 
 typedef struct {
-  bool is_announced; // make is running jobs in parallel
+  bool is_announced; // make has been given a count of jobs
   int descriptor;    // negative when make has not passed its pipe on
   char tokens[MOST_THREADS];
   uint32_t token_count;
