@@ -102,6 +102,7 @@ support.add_cases(Targets, Targets.check_ending, {
     "breakpoint": (AARCH64, "brk 1", "SIGTRAP"),
     "segment": (I386, "push %ds", "unsupported instruction push"),
     "string compare": (X86_64, "pcmpestri $0, %xmm1, %xmm2", "unsupported instruction pcmpestri"),
+    "untranslatable": (X86_64, "jmp 1f; 1: .byte 0xff, 0xd8", "an invalid instruction at"),
     "x87 trap": (X86_64, "push $0x37b; fldcw (%rsp); fld1; fldz; fdivrp", "x87 exception"),
 })
 

@@ -130,6 +130,60 @@ class Steps(TraceCase):
                 self.command(VITRO, "trace", *SHOP, *words, status=2)
 
 
+class Targets(TraceCase):
+    def check_calls(self, target):
+        source = """#include <math.h>
+            #include <setjmp.h>
+            #include <stdio.h>
+            #include <stdlib.h>
+            struct big { long a[5]; };
+            struct pair { float x, y; };
+            jmp_buf back;
+            struct big pass(struct pair p, struct big b) { return b; }
+            struct pair halve(float f) { return (struct pair){f / 2, f}; }
+            double add(double a, long long b) { return a + b; }
+            void leap(void) { longjmp(back, 1); }
+            int main(int n, char **words) {
+              pass(halve(3), (struct big){{1, 2}});
+              double root = sqrt(n + 3);
+              if (!setjmp(back)) leap();
+              printf("%g %lld %ld", add(root, atoll("5000000000")), -1LL << 40, -2L);
+            }"""
+        self.assertEqual(self.calls(source, *target.flags, "-lm")[1:11], [
+            "  halve(f=3) = {1.5, 3}",
+            "  pass(p={1.5, 3}, b={{1, 2, 0, 0, 0}}) = {{1, 2, 0, 0, 0}}",
+            "  sqrt(4) = 2 [library]",
+            "  _setjmp(&back) = 0 [library]",
+            "  leap()",
+            "    longjmp(&back, 1) does not return [library]",
+            "  leap does not return",
+            '  atoll("5000000000") = 5000000000 [library]',
+            "  add(a=2, b=5000000000) = 5000000002",
+            '  printf("%g %lld %ld", 5000000002, -1099511627776, -2) = 23 [library]'])
+
+    def test_a_call_on_aarch64_fills_the_link_register(self):
+        effects = dict(self.effects(*SHOP, "--target=aarch64", "--by", "insn"))
+        self.assertRegex(effects["bl cost"], r"^x30 = 0x\w+ \(return to main\+\d+\)$")
+        self.assertTrue(any("(the caller's x29 and x30)" in text for text in effects.values()))
+
+    def test_asking_for_its_own_address_is_one_step_on_i386(self):
+        effects = self.effects(*SHOP[:2], "-m32", "--by", "insn")
+        thunks = [text for code, text in effects if "get_pc_thunk" in code]
+        self.assertRegex(thunks[0], r"^e\w\w \S+ -> 0x\w+$")
+
+    def test_loose_instructions(self):
+        for flag, code, pointer, final in (
+                ("-m32", "pop %ebx", "esp", {"ebx": "0x7", "esp": "0x504"}),
+                ("--target=aarch64", "ldr x3, [sp], 16", "sp", {"x3": "0x7", "sp": "0x510"})):
+            report = self.facts("--asm", code, flag, "--set", f"{pointer}=0x500",
+                                "--set", "*0x500=7")
+            self.assertEqual(report["final"], final | {"[0x500]": "0x7"})
+
+
+support.add_cases(Targets, Targets.check_calls,
+                  {f"calls {target.name}": target for target in support.TARGETS})
+
+
 class Blank(TraceCase):
     def test_a_loop_and_memory_anywhere(self):
         code = "1: add %rcx, (%rbx); loop 1b; mov (%rbx), %rax"

@@ -154,7 +154,7 @@ static const DataType *register_type(Debuggee *debuggee, int reg) {
   case REGISTER_VECTOR:
     return vector_register_type(debuggee, info->size);
   default:
-    return c_integer_type(debuggee, info->size, info->kind != REGISTER_CONTROL);
+    return c_integer_type(debuggee, info->size, info->kind == REGISTER_GENERAL);
   }
 }
 

@@ -78,7 +78,8 @@ static void bring_window(Cursor *cursor, Time time, Time needed) {
   Recording *recording = cursor->recording;
   Window *window = &cursor->window;
   uint32_t segment = recording_segment_at(recording, time);
-  if (cursor->generation != recording->generation) {
+  bool is_broken = window->machine->stop == STOP_ENGINE_BROKEN && segment != window->segment;
+  if (cursor->generation != recording->generation || is_broken) {
     window_close(window);
     window_open(window, recording, segment);
     cursor->generation = recording->generation;

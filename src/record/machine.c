@@ -4,6 +4,8 @@
 // one cannot be fetched. So one that faults is never counted.
 #include "record/machine.h"
 
+#include <setjmp.h>
+#include <signal.h>
 #include <sys/mman.h>
 
 #include "inspect/search.h"
@@ -211,19 +213,47 @@ static void on_interrupt(uc_engine *engine, uint32_t number, void *context) {
   stop(machine, STOP_INTERRUPT);
 }
 
+// The engine aborts when it translates some invalid x86 instructions, which it does before any hook
+// can see them. A signal handler can reach only globals.
+static _Thread_local sigjmp_buf *escape;
+static struct sigaction former_action;
+
+static void on_abort(int number) {
+  if (escape) siglongjmp(*escape, 1);
+  sigaction(number, &former_action, NULL);
+  raise(number);
+}
+
+static void catch_aborts(void) {
+  struct sigaction former;
+  sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort, .sa_flags = SA_NODEFER}, &former);
+  if (former.sa_handler != on_abort) former_action = former;
+}
+
+static void run_engine(Machine *machine) {
+  sigjmp_buf here;
+  escape = &here;
+  if (sigsetjmp(here, false) == 0)
+    uc_emu_start(machine->engine, machine_pc(machine), 0, 0, 0);
+  else
+    machine->stop = STOP_ENGINE_BROKEN;
+  escape = NULL;
+}
+
 Stop machine_run(Machine *machine, Time time_limit) {
   machine->time_limit = time_limit;
   do {
     machine->stop = STOP_NONE;
     machine->is_in_flight = false;
-    uc_emu_start(machine->engine, machine_pc(machine), 0, 0, 0);
+    run_engine(machine);
     bool cannot_fetch = machine->stop == STOP_BAD_ACCESS && machine->bad_access == MAY_EXECUTE;
-    bool has_run = cannot_fetch && machine->is_in_flight;
+    bool has_run = (cannot_fetch || machine->stop == STOP_ENGINE_BROKEN) && machine->is_in_flight;
     if (has_run) correct(machine);
     if (has_run || machine->stop == STOP_FOR_NEW_FLAGS)
       machine_complete(machine, machine_pc(machine));
   } while (machine->stop == STOP_FOR_NEW_FLAGS);
-  if (machine->time >= machine->time_limit) return STOP_AT_TIME_LIMIT;
+  if (machine->time >= machine->time_limit && machine->stop != STOP_ENGINE_BROKEN)
+    return STOP_AT_TIME_LIMIT;
   return machine->stop ? machine->stop : STOP_UNKNOWN_INSTRUCTION;
 }
 
@@ -238,6 +268,7 @@ Machine *machine_new(const Platform *platform, const RangeVector *own_code, Obse
   machine->own_code = own_code;
   machine->observer = observer;
   machine->step_limit = UINT64_MAX;
+  catch_aborts();
   uc_err error = uc_open(platform->architecture, platform->mode, &machine->engine);
   if (error) INTERNAL_ERROR("the emulator cannot start: %s", uc_strerror(error));
   machine->memory.engine = machine->engine;

@@ -29,7 +29,8 @@ typedef enum {
   STOP_NOT_ALLOWED,
   STOP_BAD_ACCESS,
   STOP_INTERRUPT,
-  STOP_UNKNOWN_INSTRUCTION
+  STOP_UNKNOWN_INSTRUCTION,
+  STOP_ENGINE_BROKEN // it must not run again; its registers and memory can still be read
 } Stop;
 
 enum { CLASSIFIED_COUNT = 4096, MAX_REGISTER_COUNT = 80, HOST_CODE_SLOTS = 4096 };

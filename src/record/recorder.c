@@ -420,6 +420,12 @@ static bool handle(Recorder *recorder, Stop stop, Time start) {
   case STOP_BAD_ACCESS:
     end_by_bad_access(recorder);
     break;
+  case STOP_ENGINE_BROKEN:
+    recording_end(recorder->recording, ENDING_UNSUPPORTED,
+                  "unsupported: an invalid instruction at or soon after 0x%" PRIx64
+                  ", which the emulator cannot read",
+                  machine_pc(machine));
+    break;
   case STOP_INTERRUPT:
     end_by_interrupt(recorder);
     break;

@@ -183,7 +183,7 @@ bool window_extend(Window *window) {
   window_go_to(window, window_end(window));
   while (machine->time < end) {
     Stop stop = machine_run(machine, end);
-    if (stop == STOP_AT_TIME_LIMIT) break;
+    if (machine->time >= end) break;
     bool is_performed =
         stop == STOP_NOT_EMULATED && machine->current.handling == HANDLING_PERFORMED;
     if (!is_performed || !take_patch_time(window) || !apply_patch(window)) return false;
