@@ -13,7 +13,7 @@ SOURCES = {
         extern int plain, with_macros;
         int main(void) {
           assert(with_macros == LIMIT);
-          printf("%s %s %s %d\\n", __FILE__, __BASE_FILE__, header(), plain);
+          printf("%s %s %s %d\\n", __builtin_FILE(), __BASE_FILE__, header(), plain);
         }""",
     "plain.s": ".text\nnop\n.data\n.globl plain\nplain: .long 7\n",
     "macros.S": ".text\nnop\n.data\n.globl with_macros\nwith_macros: .long 3\n.asciz __FILE__\n",

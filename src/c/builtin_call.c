@@ -110,9 +110,10 @@ static const Expr *make_place(const BuiltinCall *call, const Type *type) {
   SourcePosition position = source_position(parser->diag->map, call->loc);
   if (call->info->form == FORM_LINE) return int_constant(parser, position.line, call->loc);
   const Function *function = parser->body.function;
-  Text text = text_of(call->info->form == FORM_FILE ? position.path
-                      : function                    ? function->name
-                                                    : "");
+  Text text = text_of(call->info->form == FORM_FILE
+                          ? pp_mapped_path(parser->pp, &parser->unit, position.path)
+                      : function ? function->name
+                                 : "");
   text.length++;
   return value_of(parser, string_node(parser, type->base, text, call->loc));
 }

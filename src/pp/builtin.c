@@ -65,9 +65,13 @@ void builtin_install_names(Preprocessor *pp) {
 
 // ---- Files and times
 
+const char *pp_mapped_path(const Preprocessor *pp, Arena *arena, const char *path) {
+  return path_mapped(arena, &pp->options->prefix_maps, path);
+}
+
 static Token path_token(Preprocessor *pp, const char *path, SourceLoc loc) {
   ArenaMark mark = arena_mark(&pp->scratch);
-  path = path_mapped(&pp->scratch, &pp->options->prefix_maps, path);
+  path = pp_mapped_path(pp, &pp->scratch, path);
   Token token = token_from_string(pp, text_of(path), loc);
   arena_rewind(&pp->scratch, mark);
   return token;

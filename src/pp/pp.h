@@ -32,6 +32,9 @@ const char *pp_main_path(const Preprocessor *pp);
 // The working directory in which a .i file was made, if it says; otherwise NULL.
 const char *pp_directory(const Preprocessor *pp);
 
+// A path as __FILE__ gives it, after -fmacro-prefix-map.
+const char *pp_mapped_path(const Preprocessor *pp, Arena *arena, const char *path);
+
 IdentifierTable *pp_identifiers(Preprocessor *pp);
 const Dialect *pp_dialect(const Preprocessor *pp);
 
