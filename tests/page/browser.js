@@ -150,6 +150,7 @@ check("the stack is saved as text and SVG", async () => {
     ["[aria-label='Save the frame of cost as Text']", /^cost [^]*750\n[^]*main's pen\n$/],
     ["#save-svg", /^<svg .*750.*<path /],
   ]) {
+    await page.hover("#stack .current");
     const [download] = await Promise.all([page.waitForEvent("download"), page.click(button)]);
     assert.match(readFileSync(await download.path(), "utf8"), pattern);
   }
