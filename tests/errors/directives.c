@@ -9,6 +9,9 @@
 #define D ## x // error: '##' cannot appear at either end
 #define E(...) __VA_OPT__(x // error: unterminated __VA_OPT__
 #define F(x) __VA_ARGS__ // warning: can only appear in the expansion of a variadic macro
+#define G __VA_ARGS__ // warning: can only appear in the expansion of a variadic macro
+#define H(x /* ) */, (y)) // error: expected a parameter name
+#define I(x // error: expected ',' or ')'
 #define SAME(a, b) a + b
 #define SAME(a,b)   a /* only the spacing differs */ + b
 #define SAME(a, b) a+b // warning: "SAME" redefined // note@-1: previous definition
