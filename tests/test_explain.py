@@ -88,6 +88,14 @@ class Command(ExplainCase):
             self.assertNotIn(secret, page)
             self.assertNotIn(secret.encode(), steps)
 
+    def test_a_folder_may_have_any_name(self):
+        folder = self.dir / "Ada's lab (1), late"
+        self.write(f"{folder.name}/list.c", self.read("list.c"))
+        page = self.explain(folder / "list.c", f"-I{folder}/sub", "-isystem", folder / "own",
+                            "-o", "-", cwd=TESTS).stdout
+        self.assertNotRegex(page, r"Ada|late/")
+        self.assertIn('"title": "list.c","options": "-Isub -isystem own"', page)
+
     def check_held(self, target):
         """What the program itself holds stays out."""
         source = self.write("caf\u00e9 at the end of a long private road/holds.c",

@@ -69,7 +69,8 @@ static void write_heading(Page *page) {
   const StringVector *words = page->is_versus ? &request->versus_words : &request->build.words;
   for (uint32_t i = 0; i < words->count; i++) {
     const char *word = without_folders(page->arena, words->items[i]);
-    const char **list = *word == '-' ? &flags : &inputs;
+    bool is_value = inputs && *words->items[i - 1] == '-' && !strchr(word, '.');
+    const char **list = *word == '-' || is_value ? &flags : &inputs;
     *list = joined(page->arena, *list, " ", word);
   }
   Json *json = &page->json;

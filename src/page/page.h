@@ -48,8 +48,8 @@ void page_write_position(Page *page, Program *program, const Item *item, SourceP
 
 void page_write_sources(Page *page);
 
-// The text with each absolute path in it cut down to its last part.
-const char *without_folders(Arena *arena, const char *text);
+// A word of the command line, with an absolute path cut down to its last part.
+const char *without_folders(Arena *arena, const char *word);
 
 // Writes text that the program holds.
 void page_write_text(Page *page, const char *key, const char *text);

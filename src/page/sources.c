@@ -1,20 +1,12 @@
 // The source files that a page holds, under names that say nothing of the machine that made it.
 #include "page/page.h"
 
-const char *without_folders(Arena *arena, const char *text) {
-  char *kept = arena_format(arena, "%s", text);
-  char *out = kept;
-  for (const char *at = text; *at;) {
-    bool starts_word = at == text || strchr(" '\"(=", at[-1]) || (at - text >= 2 && at[-2] == '-');
-    if (*at == '/' && starts_word) {
-      const char *last_slash = memrchr(at, '/', strcspn(at, "'\"(),"));
-      at = last_slash + 1;
-    } else {
-      *out++ = *at++;
-    }
-  }
-  *out = '\0';
-  return kept;
+const char *without_folders(Arena *arena, const char *word) {
+  const char *path = strchr(word, '/');
+  bool is_absolute =
+      path && (path == word || (*word == '-' && (path == word + 2 || strchr("=,\"", path[-1]))));
+  return is_absolute ? arena_format(arena, "%.*s%s", (int)(path - word), word, basename(path))
+                     : word;
 }
 
 void page_write_text(Page *page, const char *key, const char *text) {

@@ -160,8 +160,7 @@ static void write_hole(Page *page, const HoleReport *report, const LinkHole *hol
   page_write_text(page, "target", hole->target);
   json_string(json, "type", hole->type);
   json_string(json, "filler", route_facts[hole->route].filler);
-  page_write_text(page, "reason",
-                  without_folders(page->arena, hole_reason(page->arena, report, hole)));
+  page_write_text(page, "reason", hole_reason(page->arena, report, hole));
   json_string(json, "formula", hole_formula(page->arena, hole));
   json_open_array(json, "terms");
   if (has_value) write_term(json, formula->plus, (int64_t)hole->plus);
