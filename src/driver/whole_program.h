@@ -12,7 +12,7 @@ typedef struct Recompilation Recompilation;
 
 // `options` are those of the link. The result must outlive the link.
 Recompilation *recompilation_new(const Options *options, Diagnostics *diag);
-LinkRecompiler recompilation_for_linker(Recompilation *recompilation);
-void recompilation_free(Recompilation *recompilation);
+LinkRecompiler recompilation_for_linker(Recompilation *whole);
+void recompilation_free(Recompilation *whole);
 
 #endif
