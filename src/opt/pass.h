@@ -72,6 +72,7 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
 // function, name
 #define PASSES(X)                                                                                  \
   X(split_slots, "split")                                                                          \
+  X(split_halves, "halves")                                                                        \
   X(promote_slots, "promote")                                                                      \
   X(simplify, "simplify")                                                                          \
   X(clean_graph, "clean")                                                                          \

@@ -63,6 +63,8 @@ static const Step main_steps[] = {
 static const Step late_steps[] = {
   FROM(O2, inline_recursion),
   FROM(ALWAYS, answer_questions),
+  FROM(OS, split_halves),
+  TIDY(OS),
   FROM(O1, merge_tests),
   FROM(O1_BUT_OS, rotate_loops),
   TIDY(ALWAYS),

@@ -109,9 +109,10 @@ static McRegister insert_all(Selector *selector, const IrInst *inst) {
   }
   const IrInst *start = inst_of(selector, rest);
   if (found < count && start->op != IR_UNDEF && !is_all(selector, start, 0)) return 0;
-  if (start->op == IR_UNDEF && found == 1 && lanes[0] && mt_is_integer(mt_lane(inst->type)))
-    return in_lowest_lane(selector, lanes[0]);
-  return assemble(selector, inst->type, lanes, count);
+  unsigned needed = 1;
+  for (unsigned i = 0; i < count; i++)
+    while ((lanes[i] || start->op != IR_UNDEF) && i >= needed) needed *= 2;
+  return assemble(selector, inst->type, lanes, mt_size(inst->type) > 16 ? count : needed);
 }
 
 static McRegister insert_by_mask(Selector *selector, const IrInst *inst) {

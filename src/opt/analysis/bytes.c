@@ -54,6 +54,13 @@ IrValue insert_bytes(IrBuilder *builder, IrValue whole, uint32_t offset, IrValue
   return as_type(builder, type, ir_binary(builder, IR_OR, kept, placed));
 }
 
+IrValue load_again(IrFunction *function, IrValue load, uint32_t offset, MachineType type) {
+  IrInst whole = *ir_inst(function, load);
+  IrBuilder builder = ir_builder_before(function, load);
+  IrValue address = ir_offset(&builder, whole.a, offset);
+  return ir_load(&builder, type, address, access_to_part(&whole, offset));
+}
+
 IrValue repeated_byte(IrFunction *function, MachineType type, IrValue byte) {
   uint8_t bytes[IR_WIDEST_VALUE];
   memset(bytes, (uint8_t)ir_inst(function, byte)->bits, sizeof bytes);

@@ -10,6 +10,14 @@ bool can_extract_bytes(MachineType whole, uint32_t offset, MachineType part);
 IrValue extract_bytes(IrBuilder *builder, IrValue whole, uint32_t offset, MachineType type);
 IrValue insert_bytes(IrBuilder *builder, IrValue whole, uint32_t offset, IrValue part);
 
+// For some of the bytes that a plain load or store reaches.
+static inline IrAccess access_to_part(const IrInst *whole, uint32_t offset) {
+  return (IrAccess){whole->c, (uint8_t)lowest_bit(offset | 1U << whole->detail), 0};
+}
+
+// Reads some of a plain load's bytes, just before it.
+IrValue load_again(IrFunction *function, IrValue load, uint32_t offset, MachineType type);
+
 // The constant whose every byte is the constant `byte`.
 IrValue repeated_byte(IrFunction *function, MachineType type, IrValue byte);
 

@@ -5,9 +5,7 @@
 IrValue load_part(Simplifier *simplifier, IrValue load, uint32_t offset, MachineType type) {
   IrInst whole = inst_of(simplifier, load);
   if (whole.op != IR_LOAD || whole.flags & IR_VOLATILE || !has_one_use(simplifier, load)) return 0;
-  IrBuilder builder = ir_builder_before(simplifier->function, load);
-  IrAccess access = {whole.c, (uint8_t)lowest_bit(offset | 1U << whole.detail), 0};
-  return ir_load(&builder, type, ir_offset(&builder, whole.a, offset), access);
+  return load_again(simplifier->function, load, offset, type);
 }
 
 static bool simplify_store(Simplifier *simplifier, IrValue store) {
