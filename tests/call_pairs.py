@@ -17,6 +17,14 @@ PROMOTED = ("_Bool", "signed char", "unsigned char", "short", "unsigned short", 
 CONVENTIONS = ["", "", "", "stdcall", "fastcall", "thiscall", "regparm(1)", "regparm(2)",
                "regparm(3)", "regparm(3), stdcall"]
 
+# Members of no size that still change how a record is passed. Each record has a float `m`.
+CORNERS = ["struct { float m; int none[0]; }", "struct { float m; int flexible[]; }",
+           "struct { float m; char none[0]; double d; }", "struct { float m, n; int none[0]; }",
+           "struct { float m; struct { int none[0]; } inner; }", "union { float m; int : 0; }",
+           "struct { float m; struct { int many[5]; } none[0]; }",
+           "struct { float m; struct { float f; int i; } none[0]; }",
+           "struct __attribute__((packed)) { float m; double none[0]; }"]
+
 PRELUDE = """#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -140,9 +148,9 @@ class Generator:
         kinds = [Type(filler, [("@", filler, INTEGERS.get(filler))])] * self.random.randint(0, 8)
         return kinds * self.chance(0.4) + [self.type() for _ in range(self.random.randint(1, 6))]
 
-    def pair(self, name):
+    def pair(self, name, corner=None):
         """Returns a function's prototype, its body, and a block that calls it."""
-        kinds = self.parameters()
+        kinds = [self.define(corner, [("@.m", "float", None)])] if corner else self.parameters()
         named = self.random.randint(1, len(kinds)) if self.chance(0.35) else None
         if named:
             kinds[named - 1:] = [self.record(0) if kind.name in PROMOTED else kind
@@ -168,12 +176,13 @@ class Generator:
 
 
 def generate(seed, count, target="x86_64"):
-    """Returns the text of a caller, which has main, and of its `count` callees."""
+    """Returns the text of a caller, which has main, and of its callees: `count` random ones."""
     generator = Generator(seed, target)
     pairs = [generator.pair(f"f{i}") for i in range(count)]
+    pairs += [generator.pair(f"corner{i}", corner) for i, corner in enumerate(CORNERS)]
     head = PRELUDE + "\n".join(generator.declarations) + "\n"
     callees = "".join(f"{prototype} {{\n{body}\n}}\n" for prototype, body, _ in pairs)
     callers = "".join(f"{prototype};\nstatic void call{i}(void) {{\n{block}\n}}\n"
                       for i, (prototype, _, block) in enumerate(pairs))
-    main = "".join(f"call{i}();\n" for i in range(count))
+    main = "".join(f"call{i}();\n" for i in range(len(pairs)))
     return f"{head}{callers}int main(void) {{\n{main}}}\n", head + callees

@@ -3,14 +3,14 @@
 
 static void add_leaves(AbiType *described, const Type *type, unsigned offset);
 
-// To gcc, a bit-field of a union is the smallest integer that holds it, and may be misaligned.
+// To gcc, a bit-field of a union is the smallest integer that holds it, even with no bits, and may
+// be misaligned.
 static void add_bit_field_leaf(AbiType *described, const Tag *tag, const Member *member,
                                unsigned start) {
-  if (!member->bit_width) return;
-  unsigned bytes = (member->bit_width + 7) / 8;
+  unsigned bytes = MAX((member->bit_width + 7) / 8, 1);
   if (tag->kind == TAG_UNION)
     abi_add_scalar_leaf(described, start, mt_integer(1U << floor_log2(2 * bytes - 1)));
-  else
+  else if (member->bit_width)
     abi_add_bit_field_leaf(described, start * 8 + member->bit_offset, member->bit_width);
 }
 
@@ -44,10 +44,23 @@ static void add_element_leaves(AbiType *described, const Type *type, unsigned of
   described->needs_memory = needs_memory;
 }
 
+// An array of length zero that starts within an eightbyte counts, to gcc, as if its first element
+// were there. A flexible array does not.
+static void add_empty_array(AbiType *described, const Type *type, unsigned offset) {
+  enum { EIGHTBYTE = 8 };
+  unsigned start = offset % EIGHTBYTE;
+  described->is_mixed |= !type->length;
+  if (!start || !type->is_complete) return;
+  AbiType first = {.needs_memory = start + type->base->size > 2 * EIGHTBYTE};
+  if (!first.needs_memory) add_leaves(&first, type->base, start);
+  described->needs_memory |= first.needs_memory;
+  if ((uint8_t)first.integer_bytes) abi_add_scalar_leaf(described, offset, MT_I8);
+}
+
 static void add_leaves(AbiType *described, const Type *type, unsigned offset) {
-  described->is_mixed |= type->kind == TYPE_ARRAY && !type->length;
-  if (!type->size) return;
-  if (type->kind == TYPE_BIT_INT && type->machine_type == MT_I128) {
+  if (type->kind == TYPE_ARRAY && !type->size) {
+    add_empty_array(described, type, offset);
+  } else if (type->kind == TYPE_BIT_INT && type->machine_type == MT_I128) {
     abi_add_scalar_leaf(described, offset, MT_I64);
     abi_add_scalar_leaf(described, offset + mt_size(MT_I64), MT_I64);
   } else if (type->machine_type) {

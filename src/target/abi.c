@@ -4,7 +4,7 @@
 enum { WORD_BYTES = 8 };
 
 static uint64_t byte_mask(unsigned offset, unsigned size) {
-  return zero_extend(UINT64_MAX, size) << offset;
+  return offset < ABI_LARGEST_DESCRIBED ? zero_extend(UINT64_MAX, size) << offset : 0;
 }
 
 static void add_floating_bytes(AbiType *type, unsigned offset, unsigned size) {
