@@ -50,6 +50,7 @@ typedef struct Body {
   Merge returns;          // of an inlined body
   const Operand *pack;    // the arguments that an inlined body's "..." stands for
   uint32_t pack_count;
+  bool has_loop_label; // one that may be jumped back to has been passed
 } Body;
 
 // A slot whose scope is open, with the instruction that says so.

@@ -14,6 +14,7 @@ static void place_label(Lowering *lower, const Label *label) {
     ir_block(lower->function, block)->label = label->global;
     ir_start_block(&lower->builder, block);
     lower->oldest_label = 0;
+    lower->body.has_loop_label = true;
   } else {
     ir_join_block(&lower->builder, block);
     lower->oldest_label = MIN(lower->oldest_label, block);

@@ -2,7 +2,7 @@
 // close.
 #include "lower/lowering.h"
 
-enum { LARGEST_SLOT = INT32_MAX };
+enum { LARGEST_SLOT = INT32_MAX, ARRAY_ALIGNMENT_LOG2 = 4 };
 
 static uint32_t checked_size(Lowering *lower, uint64_t size, SourceLoc loc) {
   if (size <= LARGEST_SLOT) return (uint32_t)size;
@@ -23,6 +23,13 @@ static void note_arrays(IrSlot *slot, const Type *type) {
   slot->is_character_array |= type->tag->has_character_array;
 }
 
+// The x86-64 psABI aligns each array of 16 bytes or more to 16, and code with SSE relies on it.
+static unsigned slot_alignment_log2(const Lowering *lower, const Local *local) {
+  bool is_raised = local->type->kind == TYPE_ARRAY && local->type->size >> ARRAY_ALIGNMENT_LOG2 &&
+                   lower->options->target->architecture == ARCH_X86_64;
+  return MAX(local->alignment_log2, is_raised ? ARRAY_ALIGNMENT_LOG2 : 0);
+}
+
 IrValue new_local_slot(Lowering *lower, const Local *local) {
   IrSlot slot = {.name = local->name, .loc = local->loc, .variable = variable_of(lower, local)};
   slot.kind = local->name ? SLOT_LOCAL : SLOT_TEMPORARY;
@@ -32,7 +39,7 @@ IrValue new_local_slot(Lowering *lower, const Local *local) {
     slot.alignment_log2 = lowest_bit(slot.size);
   } else {
     slot.size = checked_size(lower, local->type->size, local->loc);
-    slot.alignment_log2 = local->alignment_log2;
+    slot.alignment_log2 = slot_alignment_log2(lower, local);
     slot.is_address_taken = local->is_address_taken;
     note_arrays(&slot, local->type);
   }
@@ -114,6 +121,15 @@ static bool deserves_life(const Lowering *lower, const Local *local) {
   return lower->optimises && local->is_address_taken && local->name;
 }
 
+// After a jump back, a variable is initialised while it is alive, and a function that makes its new
+// value may read the old one through a pointer. So the new one is made elsewhere.
+static bool may_be_read_meanwhile(const Lowering *lower, const Stmt *declaration) {
+  const Initializer *initializer = declaration->initializer;
+  return lower->body.has_loop_label && declaration->local->is_address_taken &&
+         type_is_record(declaration->local->type) && initializer->count == 1 &&
+         initializer->parts[0].value->type->size == declaration->local->type->size;
+}
+
 void lower_declaration(Lowering *lower, const Stmt *stmt) {
   const Local *local = stmt->local;
   if (UNLIKELY(local->variable_size)) {
@@ -127,8 +143,12 @@ void lower_declaration(Lowering *lower, const Stmt *stmt) {
     return;
   }
   if (deserves_life(lower, local)) start_life(lower, local_slot(lower, local));
-  if (stmt->initializer)
-    lower_initializer(lower, local_slot(lower, local), local->type, stmt->initializer);
+  if (!stmt->initializer) return;
+  IrValue slot = local_slot(lower, local);
+  bool goes_round = may_be_read_meanwhile(lower, stmt);
+  IrValue place = goes_round ? new_temporary(lower, local->type) : slot;
+  lower_initializer(lower, place, local->type, stmt->initializer);
+  if (goes_round) put_value(lower, slot, place, local->type);
 }
 
 void lower_unwind(Lowering *lower, Unwind unwind) {

@@ -42,7 +42,24 @@ static int variable_size(int size, int pick) {
   return result.bytes[size - 1];
 }
 
+static const Triple *latest;
+
+static __attribute__((noinline)) Triple reversed_latest(void) {
+  if (!latest) return of(1);
+  return (Triple){latest->c, latest->b, latest->a};
+}
+
+// The second time, the result's place must not be the variable that the callee reads.
+static int initialised_twice(void) {
+again:;
+  Triple value = reversed_latest();
+  if (latest) return digits(value);
+  latest = &value;
+  goto again;
+}
+
 int main(void) {
+  CHECK_EQUAL(initialised_twice(), 321);
   CHECK_EQUAL(variable_size(20, 0) * 10 + variable_size(20, 1), 12);
   Triple local = shared;
   local = rotated(&local);

@@ -1,8 +1,8 @@
 // Addresses: folding sums into base + index * scale + displacement, and reaching globals.
 #include "isel/x86/rules.h"
 
-// Symbols are in the low 2 GB, so an offset from one must leave room for the symbol itself.
-enum { LOWEST_SYMBOL_OFFSET = -(1 << 16), HIGHEST_SYMBOL_OFFSET = 1 << 30, LARGEST_SCALE_LOG2 = 3 };
+// The small code model keeps symbols 16 MB short of 2 GB, and an offset from one may use that room.
+enum { LOWEST_SYMBOL_OFFSET = -(1 << 16), HIGHEST_SYMBOL_OFFSET = 1 << 24, LARGEST_SCALE_LOG2 = 3 };
 
 Address *new_address(Selector *selector, McRegister base, int64_t displacement) {
   Address *address = arena_alloc(selector->ir->arena, sizeof *address);
