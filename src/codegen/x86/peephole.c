@@ -202,9 +202,9 @@ static void clear_by_xor(McInst *inst) {
 // `cmp; set r; movzx d, r` waits for the old r. Clearing d before the comparison is quicker.
 static bool clear_before_setting(const Walk *walk, const McInst *extend) {
   McInst *set = extend->previous;
+  if (extend->opcode != X86_MOVZX || extend->operands[1].kind != MC_REGISTER) return false;
   McRegister target = extend->operands[0].reg;
-  if (extend->opcode != X86_MOVZX || extend->operands[1].kind != MC_REGISTER ||
-      !has_byte(walk, target) || !sets_register(set, extend->operands[1].reg) ||
+  if (!has_byte(walk, target) || !sets_register(set, extend->operands[1].reg) ||
       (unsigned)(set->opcode - X86_SETO) >= X86_CC_COUNT ||
       (target != set->operands[0].reg && !is_dead(walk, set->operands[0].reg)))
     return false;
