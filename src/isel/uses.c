@@ -61,6 +61,28 @@ static void mark_colder_operands(const Selector *selector, IrInst *inst) {
   }
 }
 
+static inline void set_depth(ValueState *state, unsigned depth_below) {
+  if (depth_below < DEEPEST_TREE)
+    state->depth = (uint8_t)(depth_below + 1);
+  else
+    state->marks |= USED_AFTER_EFFECT | USED_PLAINLY;
+}
+
+// Once all uses are known, so are the roots, at which a tree ends. Unoptimised code does without
+// this second look, and may have a tree cut that is not really so deep.
+static void measure_trees(Selector *selector, IrBlockId block) {
+  IR_FOR_EACH_INST (value, selector->ir, block) {
+    IrOperands operands = ir_operands(selector->ir, ir_inst(selector->ir, value));
+    unsigned depth = 0;
+    for (uint32_t i = 0; i < operands.count; i++) {
+      const ValueState *operand = &selector->values[operands.items[i]];
+      if (operand->uses == 1 && !(operand->marks & USED_AFTER_EFFECT))
+        depth = MAX(depth, operand->depth);
+    }
+    set_depth(&selector->values[value], depth);
+  }
+}
+
 // Returns the epoch that follows the block.
 static uint32_t count_block(Selector *selector, IrBlockId block, uint32_t epoch) {
   ValueState *values = selector->values;
@@ -70,10 +92,7 @@ static uint32_t count_block(Selector *selector, IrBlockId block, uint32_t epoch)
     unsigned depth = count_operands(selector, inst, epoch);
     if (selector->optimises) mark_colder_operands(selector, inst);
     values[value].epoch = epoch;
-    if (depth < DEEPEST_TREE)
-      values[value].depth = (uint8_t)(depth + 1);
-    else
-      values[value].marks |= USED_AFTER_EFFECT | USED_PLAINLY;
+    if (!selector->optimises) set_depth(&values[value], depth);
     epoch += ((ir_op_infos[inst->op].traits & IR_EFFECT) | (inst->flags & IR_VOLATILE)) != 0;
     if (inst->op >= IR_ALLOCA) note_frame_needs(selector, inst);
   }
@@ -85,4 +104,6 @@ void count_uses(Selector *selector) {
   uint32_t epoch = 1;
   for (uint32_t i = 0; i < selector->order.count; i++)
     epoch = count_block(selector, selector->order.blocks[i], epoch);
+  for (uint32_t i = 0; selector->optimises && i < selector->order.count; i++)
+    measure_trees(selector, selector->order.blocks[i]);
 }

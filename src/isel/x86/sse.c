@@ -50,6 +50,10 @@ McRegister sse_on_values(Selector *selector, X86Mnemonic opcode, const IrInst *i
   IrValue b = inst->b;
   if (ir_op_is(inst->op, IR_COMMUTES)) order_operands(selector, &a, &b);
   MachineType type = inst_of(selector, a)->type;
+  if (a == b) {
+    McRegister both = sse_first(selector, a);
+    return sse_binary(selector, opcode, type, both, reads(both, mt_size(type)), NO_IMMEDIATE);
+  }
   bool b_first = selector->values[b].depth > selector->values[a].depth || !is_open(selector, a);
   McRegister first = b_first ? 0 : sse_first(selector, a);
   Operand second = vector_source(selector, b, mt_size(type));
