@@ -71,6 +71,7 @@ RUNTIME_FLAGS := -O2 -fPIC -ffreestanding -Isrc -Wall -Wextra
 RUNTIME_FLAGS_aarch64 := -mbranch-protection=bti
 
 all: toolchain $(BUILT_INSPECTION_PROGRAMS)
+	$(if $(CAN_INSPECT),,@echo "Left out vitro and vitro-objdump, which need: $(INSPECTION_PACKAGES)")
 toolchain: programs $(RUNTIME)
 programs: $(PROGRAMS) $(LINKS) $(HEADERS) $(BUILD)/libvitro.a
 unit-programs: $(UNIT_PROGRAMS)
