@@ -18,6 +18,9 @@ CC = BUILD / "bin" / "vitro-cc"
 AS = BUILD / "bin" / "vitro-as"
 LD = BUILD / "bin" / "vitro-ld"
 OBJDUMP = BUILD / "bin" / "vitro-objdump"
+VITRO = BUILD / "bin" / "vitro"
+EXAMPLES = ROOT / "examples"
+WORKLOADS = ROOT / "bench" / "workloads"
 
 # The programs were built with sanitizers, which need far more memory than `ulimit -v` would allow.
 SANITIZED = bool(os.environ.get("VITRO_SANITIZED"))
@@ -58,6 +61,11 @@ TARGETS = (X86_64, I386, AARCH64)
 def unit_program(name):
     """The program that make builds from tests/unit/NAME.c and Vitro's own code."""
     return BUILD / "tests" / name
+
+
+def processor_has(*features):
+    """Whether this machine's processor has them all, by the kernel's names."""
+    return set(features) <= set(Path("/proc/cpuinfo").read_text().split())
 
 
 def limited(kind, value):
@@ -173,3 +181,30 @@ class TestCase(unittest.TestCase):
         """Builds C source text with vitro-cc, runs it, and returns what it prints."""
         self.cc(self.write("main.c", source), *flags, "-o", "main")
         return self.run_program("./main").stdout
+
+    def instructions(self, source, *flags):
+        """The instructions that vitro-cc makes of C source text, with single spaces."""
+        text = self.cc("-S", *flags, self.write("shape.c", source), "-o", "-").stdout
+        return [" ".join(line.split()) for line in re.findall(r"(?m)^\t([^.].*)$", text)]
+
+    def assert_prints_as_with_gcc(self, *words, levels=LEVELS, own_flags=()):
+        """Checks that the program which these words build prints the same at each level."""
+        self.gcc("-w", *words, "-o", "expected")
+        expected = self.run_program("./expected").stdout.split("\n")
+        for level in dict.fromkeys(levels):
+            with self.subTest(level=level):
+                self.cc(level, "-w", "-fverify-ir", *own_flags, *words, "-o", "actual")
+                actual = self.run_program("./actual").stdout.split("\n")
+                differences = [pair for pair in zip(actual, expected) if pair[0] != pair[1]]
+                self.assertEqual(differences[:1], [])
+                self.assertEqual(len(actual), len(expected))
+
+    def words_to_build_vitro(self):
+        """What builds vitro-cc from its source, and a folder `bin` in which the result can run."""
+        source = ROOT / "src"
+        members = self.command("ar", "t", BUILD / "libvitro.a").stdout.splitlines()
+        files = [source / Path(member).relative_to(BUILD / "obj").with_suffix(".c")
+                 for member in members] + [source / "programs" / "vitro-cc.c"]
+        (self.dir / "lib").symlink_to(BUILD / "lib")
+        (self.dir / "bin").mkdir()
+        return ["-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-I", source, *files]

@@ -1,7 +1,5 @@
 """Generated callers and callees, one side built by gcc and the other by Vitro, both ways."""
 
-from pathlib import Path
-
 import call_pairs
 import support
 
@@ -11,7 +9,7 @@ FUNCTIONS = 60
 class CallPairs(support.TestCase):
     def check(self, case):
         self.target, seed, flags = case
-        if flags and " avx " not in Path("/proc/cpuinfo").read_text():
+        if flags and not support.processor_has("avx"):
             self.skipTest("this processor has no AVX")
         texts = call_pairs.generate(seed, FUNCTIONS, self.target.name)
         for side, text in zip(("caller", "callee"), texts):

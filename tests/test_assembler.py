@@ -11,8 +11,8 @@ import shutil
 import support
 from object_file import ObjectFile
 from support import AS
+from support import WORKLOADS
 
-WORKLOADS = support.ROOT / "bench" / "workloads"
 EXPECTATION = re.compile(r"(?:#|//) (error|warning)(?: at (.+?))?: (.*)")
 MESSAGE = re.compile(r"(?m)^\S+?:(\d+):(\d+): (error|warning): (.*)$")
 

@@ -8,7 +8,8 @@ import time
 import frame_programs
 import support
 from support import AARCH64, I386, X86_64
-from view_support import VITRO, WORKLOADS, ViewCase, by_name
+from support import VITRO, WORKLOADS
+from view_support import ViewCase, by_name
 
 PUSHED = {"x86_64": 8, "i386": 4, "aarch64": 0}  # by a call
 

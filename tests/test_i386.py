@@ -32,12 +32,8 @@ support.add_cases(SelfChecking, SelfChecking.check, {" ".join(case): case for ca
 
 class LongLong(I386Case):
     def test_every_operation_agrees_with_gcc(self):
-        self.gcc("-w", PROGRAMS / "long_long.c", "-lm", "-o", "expected")
-        expected = self.run_program("./expected").stdout
-        for level in (*support.LEVELS, "-Os"):
-            with self.subTest(level=level):
-                self.cc(level, "-w", "-fverify-ir", PROGRAMS / "long_long.c", "-lm", "-o", "actual")
-                self.assertEqual(self.run_program("./actual").stdout, expected)
+        self.assert_prints_as_with_gcc(PROGRAMS / "long_long.c", "-lm",
+                                       levels=(*support.LEVELS, "-Os"))
 
 
 def without_int128(source):
@@ -54,13 +50,8 @@ def without_int128(source):
 class Generated(I386Case):
     def check(self, case):
         source, *flags = case
-        flags = ["-w", "-fwrapv", "-ffp-contract=off", *flags]
-        self.gcc(self.write("random.c", without_int128(source())), *flags, "-o", "expected")
-        expected = self.run_program("./expected").stdout
-        for level in support.LEVELS:
-            with self.subTest(level=level):
-                self.cc(level, *flags, "-fverify-ir", "random.c", "-o", "actual")
-                self.assertEqual(self.run_program("./actual").stdout, expected)
+        self.assert_prints_as_with_gcc(self.write("random.c", without_int128(source())), "-fwrapv",
+                                       "-ffp-contract=off", *flags)
 
 
 support.add_cases(Generated, Generated.check, {
@@ -71,10 +62,6 @@ support.add_cases(Generated, Generated.check, {
 
 
 class Shapes(I386Case):
-    def instructions(self, source, *flags):
-        text = self.cc("-S", *flags, self.write("shape.c", source), "-o", "-").stdout
-        return [" ".join(line.split()) for line in re.findall(r"(?m)^\t([^.].*)$", text)]
-
     def test_locals_lie_below_the_frame_pointer_and_parameters_above(self):
         code = self.instructions("int f(int p, int q) { int a = 1, b = 2, c = 3; return q; }")
         self.assertEqual(code[3:], ["movl $1, -12(%ebp)", "movl $2, -8(%ebp)", "movl $3, -4(%ebp)",

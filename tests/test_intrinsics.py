@@ -5,7 +5,6 @@ The names and signatures come from gcc's headers, so one that Vitro lacks fails 
 
 import random
 import re
-from pathlib import Path
 
 import support
 
@@ -98,8 +97,7 @@ def program(preprocessed, headers, target):
 class Intrinsics(support.TestCase):
     def check(self, case):
         self.target, (headers, target) = case
-        present = Path("/proc/cpuinfo").read_text().split()
-        if any(KERNEL_NAMES.get(feature, feature) not in present for feature in target.split(",")):
+        if not support.processor_has(*(KERNEL_NAMES.get(name, name) for name in target.split(","))):
             self.skipTest(f"the processor lacks {target}")
         header = self.gcc("-O1", "-E", "-include", "x86intrin.h", "-xc", "-").stdout
         source = [self.write("all.c", program(header, headers, target)),

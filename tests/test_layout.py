@@ -5,7 +5,8 @@ import re
 
 import frame_programs
 import support
-from view_support import VITRO, WORKLOADS, ViewCase, by_name
+from support import VITRO, WORKLOADS
+from view_support import ViewCase, by_name
 
 
 class LayoutCase(ViewCase):

@@ -11,7 +11,7 @@ class Lessons(support.TestCase):
         super().setUp()
         shutil.copytree(support.ROOT / "examples", self.dir, dirs_exist_ok=True)
 
-    def instructions(self, source, function):
+    def instructions_of(self, source, function):
         """The instructions of one function in -S output, with single spaces."""
         text = self.cc("-S", "-xc", "-", "-o", "-", input=source).stdout
         body = text.split(f"\n{function}:")[1].split(".size")[0]
@@ -34,7 +34,7 @@ class Lessons(support.TestCase):
         self.assertIn("\ndue 790\n", self.command(support.ROOT / "tools/demo", self.dir).stdout)
 
     def test_a_name_is_a_label_and_a_statement_is_several_instructions(self):
-        self.assertGreater(len(self.instructions(self.read("cost.c"), "cost")), 8)
+        self.assertGreater(len(self.instructions_of(self.read("cost.c"), "cost")), 8)
 
     def test_the_linker_fills_in_a_call(self):
         self.cc("-c", "shop.c")
@@ -54,8 +54,8 @@ class Lessons(support.TestCase):
         self.assertRegex(self.command("readelf", "-r", "shop").stdout, "JUMP_SLO.*printf")
 
     def test_a_declaration_makes_no_instruction(self):
-        plain = self.instructions("int f(void) { int a = 1; return a; }", "f")
-        declared = self.instructions("int f(void) { int a = 1, b; return a; }", "f")
+        plain = self.instructions_of("int f(void) { int a = 1; return a; }", "f")
+        declared = self.instructions_of("int f(void) { int a = 1, b; return a; }", "f")
         self.assertEqual(len(declared), len(plain))
         self.assertEqual(len(re.findall(r"-\d+\(%rbp\)", " ".join(plain))), 2)
 
@@ -80,7 +80,7 @@ class Lessons(support.TestCase):
         self.assertEqual((int(before, 16) - int(after, 16), pushed), (4, back))
 
     def test_prologue_and_epilogue(self):
-        code = self.instructions(self.read("shop.c"), "main")
+        code = self.instructions_of(self.read("shop.c"), "main")
         self.assertEqual(code[:2], ["pushq %rbp", "movq %rsp, %rbp"])
         self.assertRegex(code[2], r"subq \$\d+, %rsp")
         self.assertEqual(code[-2:], ["leave", "ret"])

@@ -6,9 +6,9 @@ import re
 import shutil
 
 import support
+from support import VITRO
 
-VITRO = support.BUILD / "bin" / "vitro"
-SHOP = [support.ROOT / "examples" / name for name in ("shop.c", "cost.c")]
+SHOP = [support.EXAMPLES / name for name in ("shop.c", "cost.c")]
 KINDS = r"""
 #include <stdio.h>
 extern int maybe __attribute__((weak));

@@ -12,7 +12,7 @@ from pathlib import Path
 import support
 from support import OBJDUMP
 
-SHOP = support.ROOT / "examples" / "shop.c"
+SHOP = support.EXAMPLES / "shop.c"
 AARCH64 = "aarch64-linux-gnu-"
 COLOUR = re.compile(r"\x1b\[[\d;]*m")
 

@@ -1,7 +1,6 @@
 """Choosing a target, finding its C library, and the facts in which targets differ."""
 
 import re
-from pathlib import Path
 
 import call_pairs
 import support
@@ -174,13 +173,7 @@ class Facts(support.TestCase):
 class AArch64Host(support.TestCase):
     def test_vitro_builds_itself_to_the_same_bytes(self):
         self.target = support.AARCH64
-        source = support.ROOT / "src"
-        members = self.command("ar", "t", support.BUILD / "libvitro.a").stdout.splitlines()
-        files = [source / Path(member).relative_to(support.BUILD / "obj").with_suffix(".c")
-                 for member in members] + [source / "programs" / "vitro-cc.c"]
-        (self.dir / "lib").symlink_to(support.BUILD / "lib")
-        (self.dir / "bin").mkdir()
-        words = ["-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-I", source, *files, "-o"]
+        words = [*self.words_to_build_vitro(), "-o"]
         self.cc("-O2", *words, "bin/cross")
         self.cc(*words, "bin/expected")
         self.run_program("bin/cross", *words, "bin/native")

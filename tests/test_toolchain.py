@@ -3,15 +3,14 @@
 import re
 import signal
 from collections import Counter
-from pathlib import Path
 
 import support
+from support import WORKLOADS
 
-WORKLOADS = support.ROOT / "bench" / "workloads"
 CHECKSUMS = dict(line.split() for line in (WORKLOADS / "checksums").read_text().splitlines())
 QUICK_WORKLOADS = ("png",)  # enough for the other targets, since qemu is slow
-SHOP = support.ROOT / "examples" / "shop.c"
-COST = support.ROOT / "examples" / "cost.c"
+SHOP = support.EXAMPLES / "shop.c"
+COST = support.EXAMPLES / "cost.c"
 
 
 class Workloads(support.TestCase):
@@ -150,13 +149,7 @@ class Repeatability(support.TestCase):
                          [(name, i + 1) for name, count in counts.items() for i in range(count)])
 
     def check_fixed_point(self, level):
-        source = support.ROOT / "src"
-        members = self.command("ar", "t", support.BUILD / "libvitro.a").stdout.splitlines()
-        files = [source / Path(member).relative_to(support.BUILD / "obj").with_suffix(".c")
-                 for member in members] + [source / "programs" / "vitro-cc.c"]
-        (self.dir / "lib").symlink_to(support.BUILD / "lib")
-        (self.dir / "bin").mkdir()
-        words = [level, "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-I", source, *files, "-o"]
+        words = [level, *self.words_to_build_vitro(), "-o"]
         self.cc(*words, "bin/second")
         self.command("bin/second", *words, "bin/third")
         self.assertTrue(self.read_bytes("bin/second") == self.read_bytes("bin/third"))

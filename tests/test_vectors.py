@@ -1,7 +1,6 @@
 """Vector extensions: each operator on each shape of vector gives what it gives lane by lane."""
 
 import random
-from pathlib import Path
 
 import support
 
@@ -53,7 +52,7 @@ class Vectors(support.TestCase):
     machines = ["-msse2", "-msse4.2", "-mavx2"]
 
     def check(self, lane):
-        has_avx2 = "avx2" in Path("/proc/cpuinfo").read_text().split()
+        has_avx2 = support.processor_has("avx2")
         for level in support.LEVELS:
             for machine in self.machines if has_avx2 else ["-msse2"]:
                 self.assertEqual(self.output_of(program(lane), "-w", "-fwrapv", level, machine), "",

@@ -4,7 +4,8 @@ import random
 import re
 
 import support
-from view_support import VITRO, ViewCase
+from support import VITRO
+from view_support import ViewCase
 
 LOOKS = [["frames", "--asm"], ["frames", "--depth"], ["layout", "--all"],
          ["layout", "--sections", "--symbols", "--why", "origin", "--type", "point"]]

@@ -4,10 +4,9 @@ import json
 import shutil
 
 import support
+from support import VITRO
 
-VITRO = support.BUILD / "bin" / "vitro"
 SHAPES = support.TESTS / "views" / "shapes.c"
-WORKLOADS = support.ROOT / "bench" / "workloads"
 
 
 class ViewCase(support.TestCase):
@@ -15,7 +14,7 @@ class ViewCase(support.TestCase):
 
     def setUp(self):
         super().setUp()
-        shutil.copytree(support.ROOT / "examples", self.dir, dirs_exist_ok=True)
+        shutil.copytree(support.EXAMPLES, self.dir, dirs_exist_ok=True)
         shutil.copy(SHAPES, self.dir)
 
     def compile(self, compiler, *words):
