@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
-from harness import HERE, WORKLOADS, Bench
+from harness import EXAMPLES, WORKLOADS, Bench
 
 INPUTS = {
     "javascript.c, -O0 -g": (WORKLOADS / "javascript.c", "-O0 -g"),
     "javascript.c, -O2 -g": (WORKLOADS / "javascript.c", "-O2 -g"),
     "jpeg.c, -O3, Intel syntax": (WORKLOADS / "jpeg.c", "-O3 -march=haswell -masm=intel"),
-    "one small file": (HERE.parent / "examples" / "shop.c", "-O0"),
+    "one small file": (EXAMPLES / "shop.c", "-O0"),
 }
 AARCH64_INPUTS = {
     "javascript.c, -O2 -g": (WORKLOADS / "javascript.c", "-O2 -g"),
     "jpeg.c, -O3": (WORKLOADS / "jpeg.c", "-O3"),
-    "one small file": (HERE.parent / "examples" / "shop.c", "-O0"),
+    "one small file": (EXAMPLES / "shop.c", "-O0"),
 }
 
 

@@ -11,6 +11,13 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 WORKLOADS = HERE / "workloads"
+EXAMPLES = HERE.parent / "examples"
+# Each target's gcc, with Vitro's choice of instructions.
+TARGETS = {"x86_64": ["gcc"],
+           "i386": ["gcc", "-m32", "-msse2", "-mfpmath=sse",
+                    "-idirafter", "/usr/include/x86_64-linux-gnu"],
+           "aarch64": ["aarch64-linux-gnu-gcc"]}
+SILENTLY = ["sh", "-c", 'exec "$@" > /dev/null', "sh"]
 FEWEST_RUNS = 3
 MOST_RUNS = 101
 
@@ -73,9 +80,7 @@ class Bench:
     def table(self, title: str, rows: Rows, baseline: str, fewest_runs: int = FEWEST_RUNS) -> None:
         """Prints each median time over that of the `baseline` column, with the peak memory."""
         columns = list(dict.fromkeys(column for row in rows.values() for column in row))
-        print(f"\n## {title}: time over {baseline}'s (peak MB)\n")
-        print_line(["", f"{baseline}, ms", *columns])
-        print_line(["---"] * (len(columns) + 2))
+        print_head(f"{title}: time over {baseline}'s (peak MB)", [f"{baseline}, ms", *columns])
         ratios: dict[str, list[float]] = {column: [] for column in columns}
         for name, commands in rows.items():
             samples = self.race(commands, fewest_runs)
@@ -89,9 +94,7 @@ class Bench:
                 cells[column] = f"{ratio_text(ratios[column][-1])} ({megabytes:.0f})"
             print_line([name, f"{unit * 1000:.1f}", *(cells.get(each, "-") for each in columns)])
         if len(rows) > 1:
-            print_line(["geometric mean", "", *(
-                ratio_text(statistics.geometric_mean(values)) if values else "-"
-                for values in ratios.values())])
+            print_means(*ratios.values())
 
 
 def ratio_text(ratio: float) -> str:
@@ -101,3 +104,15 @@ def ratio_text(ratio: float) -> str:
 def print_line(cells: list[str]) -> None:
     print("| " + " | ".join([cells[0].ljust(22), *(cell.rjust(13) for cell in cells[1:])]) + " |",
           flush=True)
+
+
+def print_head(title: str, columns: list[str]) -> None:
+    print(f"\n## {title}\n")
+    print_line(["", *columns])
+    print_line(["---"] * (len(columns) + 1))
+
+
+def print_means(*columns: list[float]) -> None:
+    """The last line of a table of ratios, whose first column of figures is the baseline's own."""
+    print_line(["geometric mean", "", *(
+        ratio_text(statistics.geometric_mean(ratios)) if ratios else "-" for ratios in columns)])

@@ -1,9 +1,6 @@
 """The disassembler's table: vitro-objdump beside GNU objdump."""
 
-from harness import HERE, WORKLOADS, Bench
-
-SILENTLY = ["sh", "-c", 'exec "$@" > /dev/null', "sh"]
-TARGETS = {"x86_64": ["gcc"], "i386": ["gcc", "-m32"], "aarch64": ["aarch64-linux-gnu-gcc"]}
+from harness import EXAMPLES, SILENTLY, TARGETS, WORKLOADS, Bench
 
 
 def disassembling(bench: Bench) -> None:
@@ -11,7 +8,7 @@ def disassembling(bench: Bench) -> None:
     for target, gcc in TARGETS.items():
         libc = bench.run(*gcc, "-print-file-name=libc.so.6").strip()
         small, large = f"shop-{target}.o", f"javascript-{target}.o"
-        bench.run(*gcc, "-g", "-c", HERE.parent / "examples/shop.c", "-o", small)
+        bench.run(*gcc, "-g", "-c", EXAMPLES / "shop.c", "-o", small)
         bench.run(bench.program("vitro-cc"), f"--target={target}", "-w", "-g", "-c",
                   WORKLOADS / "javascript.c", "-o", large)
         commands = {"libc.so.6, -d": ["-d", libc], "javascript.o, -drSl": ["-drSl", large],

@@ -1,10 +1,9 @@
 """The bytes of code at -Os, beside gcc's and clang's."""
 
-import statistics
 from pathlib import Path
 
 from compiler import each_compiler
-from harness import Bench, print_line, ratio_text
+from harness import Bench, print_head, print_line, print_means, ratio_text
 from projects import described_with
 
 
@@ -19,17 +18,14 @@ def size(bench: Bench) -> None:
     for name, project in described_with(bench, "build").items():
         programs[name] = [word for word in project["build"] if not word.startswith("-l")]
     ratios: dict[str, list[float]] = {name: [] for name in each_compiler(bench, "-Os")}
-    print("\n## Code at -Os: size over gcc's\n")
-    print_line(["", "gcc, bytes", *ratios])
-    print_line(["---"] * (len(ratios) + 2))
+    print_head("Code at -Os: size over gcc's", ["gcc, bytes", *ratios])
     for name, words in programs.items():
         sizes = {compiler: code_size(bench, list(command))
                  for compiler, command in each_compiler(bench, "-Os", "-r", *words).items()}
         for compiler, values in ratios.items():
             values.append(sizes[compiler] / sizes["gcc"])
         print_line([name, str(sizes["gcc"]), *(ratio_text(each[-1]) for each in ratios.values())])
-    print_line(["geometric mean", "",
-                *(ratio_text(statistics.geometric_mean(each)) for each in ratios.values())])
+    print_means(*ratios.values())
 
 
 TABLES = {"size": size}

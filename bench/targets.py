@@ -1,14 +1,11 @@
 """The other targets' table: compile time beside x86-64's, and their code beside gcc's."""
 
-import statistics
 import subprocess
 import sys
 from pathlib import Path
 
-from harness import HERE, Bench, Command, print_line, ratio_text
+from harness import HERE, TARGETS, Bench, Command, print_head, print_line, print_means, ratio_text
 
-TARGETS = ("x86_64", "i386", "aarch64")
-GCC_I386 = ("gcc", "-m32", "-msse2", "-mfpmath=sse", "-idirafter", "/usr/include/x86_64-linux-gnu")
 QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", "cortex-a72")
 
 
@@ -20,7 +17,8 @@ def compile_time(bench: Bench, level: str) -> None:
 
 
 def i386_run_time(bench: Bench) -> None:
-    compilers: dict[str, Command] = {"vitro": [bench.program("vitro-cc"), "-m32"], "gcc": GCC_I386}
+    compilers: dict[str, Command] = {"vitro": [bench.program("vitro-cc"), "-m32"],
+                                     "gcc": TARGETS["i386"]}
     rows: dict[str, dict[str, Command]] = {}
     for source in bench.sources:
         programs = {name: bench.scratch / f"{source.stem}-i386-{name}" for name in compilers}
@@ -43,19 +41,17 @@ def count_instructions(bench: Bench, compiler: Command, source: Path) -> tuple[s
 def aarch64_instructions(bench: Bench) -> None:
     bench.run("gcc", "-O2", "-shared", "-fPIC", HERE / "count_instructions.c", "-o",
               "count_instructions.so")
-    print("\n## Running -O2 code on AArch64: instructions over gcc's\n")
-    print_line(["", "gcc, millions", "vitro"])
-    print_line(["---"] * 3)
+    print_head("Running -O2 code on AArch64: instructions over gcc's", ["gcc, millions", "vitro"])
     ratios = []
     for source in bench.sources:
-        expected, unit = count_instructions(bench, ["aarch64-linux-gnu-gcc"], source)
+        expected, unit = count_instructions(bench, TARGETS["aarch64"], source)
         output, count = count_instructions(
             bench, [bench.program("vitro-cc"), "--target=aarch64"], source)
         if output != expected:
             sys.exit(f"{source.name} prints the wrong result on AArch64")
         ratios.append(count / unit)
         print_line([source.name, f"{unit / 1e6:.0f}", ratio_text(ratios[-1])])
-    print_line(["geometric mean", "", ratio_text(statistics.geometric_mean(ratios))])
+    print_means(ratios)
 
 
 def targets(bench: Bench) -> None:

@@ -2,10 +2,8 @@
 
 import shutil
 
-from harness import HERE, WORKLOADS, Bench, print_line
-from objdump import SILENTLY, TARGETS
+from harness import EXAMPLES, HERE, SILENTLY, TARGETS, WORKLOADS, Bench, print_head, print_line
 
-EXAMPLES = HERE.parent / "examples"
 JAVASCRIPT = [WORKLOADS / "javascript.c", "-lm"]
 INPUTS = {
     "shop.c and cost.c": [EXAMPLES / "shop.c", EXAMPLES / "cost.c"],
@@ -27,9 +25,7 @@ def viewing(bench: Bench) -> None:
 
 
 def paging(bench: Bench) -> None:
-    print("\n## A page of 100,000 steps, in Chromium\n")
-    print_line(["", "MB", "opening, ms", "jump, ms"])
-    print_line(["---"] * 4)
+    print_head("A page of 100,000 steps, in Chromium", ["MB", "opening, ms", "jump, ms"])
     page = bench.scratch / "explain.html"
     for title, words in FULL_PAGES.items():
         for target in TARGETS:
