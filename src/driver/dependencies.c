@@ -35,7 +35,7 @@ static void append_word(Buffer *out, size_t *column, const char *word) {
   *column += length;
 }
 
-static bool is_listed(const DependencyOptions *options, const Dependency *file) {
+static bool is_in_rule(const DependencyOptions *options, const Dependency *file) {
   bool is_in_scope = options->scope == DEPEND_ON_ALL_FILES || !file->is_system;
   return is_in_scope && strcmp(file->path, "-") != 0 && strcmp(file->path, "<stdin>") != 0;
 }
@@ -52,12 +52,12 @@ void dependencies_print(const DependencyOptions *options, const char *default_ta
   column++;
   for (uint32_t i = 0; i < files->count; i++) {
     const Dependency *file = &files->items[i];
-    if (is_listed(options, file)) append_word(out, &column, rule_name(&arena, file->path));
+    if (is_in_rule(options, file)) append_word(out, &column, rule_name(&arena, file->path));
   }
   buffer_byte(out, '\n');
   for (uint32_t i = 1; options->has_phony_targets && i < files->count; i++) {
     const Dependency *file = &files->items[i];
-    if (is_listed(options, file)) buffer_format(out, "%s:\n", rule_name(&arena, file->path));
+    if (is_in_rule(options, file)) buffer_format(out, "%s:\n", rule_name(&arena, file->path));
   }
   arena_free(&arena);
 }

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "driver/words.h"
 #include "elf/reader.h"
 
 typedef struct {
@@ -149,11 +150,9 @@ const char *installation_dynamic_linker(const Installation *installation, Option
 static void add_from_environment(Arena *arena, StringVector *folders, const char *variable) {
   const char *list = getenv(variable);
   if (!list || !*list) return;
-  for (const char *end;; list = end + 1) {
-    end = strchrnul(list, ':');
-    VECTOR_PUSH_IN(arena, folders,
-                   end > list ? arena_string(arena, list, (size_t)(end - list)) : ".");
-    if (!*end) return;
+  StringVector entries = split_list(arena, list, ':');
+  for (uint32_t i = 0; i < entries.count; i++) {
+    VECTOR_PUSH_IN(arena, folders, *entries.items[i] ? entries.items[i] : ".");
   }
 }
 

@@ -1,5 +1,5 @@
-// The functions at the leaves of the call graph get their code first. Their
-// callers then know which registers those leave alone, and keep values there across the calls.
+// The functions at the leaves of the call graph get their code first. Their callers then know which
+// registers those leave alone, and keep values there across the calls.
 #ifndef VITRO_DRIVER_LEAVES_H
 #define VITRO_DRIVER_LEAVES_H
 

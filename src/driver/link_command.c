@@ -1,5 +1,7 @@
 #include "driver/link_command.h"
 
+#include "driver/words.h"
+
 typedef struct {
   Options *options;
   const Installation *installation;
@@ -84,13 +86,9 @@ static bool user_has_library(Command *command, const char *name) {
 
 // Objects from gcc's other languages need libraries that only gcc's own folder holds.
 static void add_gcc_folder_for(Command *command, const char *name) {
-  static const char names[][10] = {"stdc++", "stdc++fs", "supc++", "gfortran",
-                                   "gomp",   "quadmath", "objc"};
-  for (size_t i = 0; i < COUNT_OF(names); i++) {
-    if (strcmp(name, names[i]) != 0) continue;
-    const char *folder = installation_gcc_folder(command->options, name);
-    if (folder) add_joined(command, "-L", folder);
-  }
+  if (!is_listed("stdc++ stdc++fs supc++ gfortran gomp quadmath objc ", name)) return;
+  const char *folder = installation_gcc_folder(command->options, name);
+  if (folder) add_joined(command, "-L", folder);
 }
 
 // Vitro's runtime stands in for gcc's own libraries, unless -L leads to them.

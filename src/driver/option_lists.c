@@ -1,6 +1,7 @@
 #include "driver/option_lists.h"
 
 #include "driver/option_table.h"
+#include "driver/words.h"
 
 static const char harmless_options[] =
     // Debug information
@@ -92,15 +93,6 @@ OptionLists machine_options(const Target *target) {
 const char *negated_name(const char *word) {
   bool can_negate = word[1] == 'f' || word[1] == 'm';
   return can_negate && strncmp(word + 2, "no-", strlen("no-")) == 0 ? word + strlen("-fno-") : NULL;
-}
-
-bool is_listed(const char *list, const char *word) {
-  for (const char *end; (end = strchr(list, ' ')); list = end + 1) {
-    bool is_prefix = end[-1] == '*';
-    size_t length = (size_t)(end - list) - is_prefix;
-    if (strncmp(word, list, length) == 0 && (is_prefix || !word[length])) return true;
-  }
-  return false;
 }
 
 Listing look_up_option(Arena *arena, const OptionLists *lists, const char *word) {

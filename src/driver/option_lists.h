@@ -5,8 +5,7 @@
 #include "base/diag.h"
 #include "target/target.h"
 
-// Lists of names, each followed by a space, where a final '*' stands for any text. A name that
-// starts with "-f" or "-m" covers its "no-" form too.
+// Lists for is_listed. A name that starts with "-f" or "-m" covers its "no-" form too.
 typedef struct {
   // These cannot change what a program means, or allow more than Vitro does anyway.
   const char *harmless;
@@ -22,7 +21,6 @@ OptionLists machine_options(const Target *target);
 typedef enum { OPTION_UNLISTED, OPTION_HARMLESS, OPTION_LACKING } Listing;
 
 Listing look_up_option(Arena *arena, const OptionLists *lists, const char *word);
-bool is_listed(const char *list, const char *word);
 
 // Returns NAME for "-fno-NAME" and "-mno-NAME", and otherwise NULL.
 const char *negated_name(const char *word);

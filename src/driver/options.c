@@ -8,6 +8,7 @@
 #include "driver/machine.h"
 #include "driver/option_lists.h"
 #include "driver/option_table.h"
+#include "driver/words.h"
 
 // A run of words that is being read.
 typedef struct {
@@ -105,15 +106,6 @@ static const char *after(const char *word, const char *prefix) {
   return word;
 }
 
-static StringVector split(Arena *arena, const char *list, char separator) {
-  StringVector parts = {0};
-  for (const char *end;; list = end + 1) {
-    end = strchrnul(list, separator);
-    VECTOR_PUSH_IN(arena, &parts, arena_string(arena, list, (size_t)(end - list)));
-    if (!*end) return parts;
-  }
-}
-
 // ---- Actions
 
 static void read_words(Reader reader);
@@ -197,7 +189,7 @@ static void take_number(Reader *reader, const OptionRow *row, Match match) {
 }
 
 static void take_list(Options *options, const OptionRow *row, const char *list) {
-  StringVector parts = split(&options->arena, list, ',');
+  StringVector parts = split_list(&options->arena, list, ',');
   for (uint32_t i = 0; i < parts.count; i++) {
     if (row->action == ACTION_APPEND_LIST) {
       VECTOR_PUSH_IN(&options->arena, (StringVector *)field_of(options, row), parts.items[i]);
@@ -280,7 +272,7 @@ static void act(Reader *reader, const OptionRow *row, Match match) {
     take_number(reader, row, match);
     break;
   case ACTION_ALIAS:
-    read_vector(*reader, split(arena, row->alias, ' '));
+    read_vector(*reader, split_list(arena, row->alias, ' '));
     break;
   }
 }

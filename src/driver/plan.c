@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "driver/profile.h"
+#include "driver/words.h"
 
 typedef struct {
   Plan *plan;
@@ -24,17 +25,6 @@ static bool is_standard_stream(const char *path) { return strcmp(path, "-") == 0
 static bool is_device(const char *path) {
   return is_standard_stream(path) || strcmp(path, "/dev/null") == 0 ||
          strcmp(path, "/dev/stdout") == 0;
-}
-
-static const char *base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
-static const char *with_suffix(Planner *planner, const char *path, const char *suffix) {
-  const char *dot = strrchr(base_name(path), '.');
-  size_t length = dot ? (size_t)(dot - path) : strlen(path);
-  return arena_format(planner->arena, "%.*s%s", (int)length, path, suffix);
 }
 
 // Notes that `path` will be written. Returns it, or NULL for standard output.
@@ -67,12 +57,12 @@ static const char *job_output(Planner *planner, const Job *job) {
   if (job->stage <= STAGE_CHECK) return NULL;
   if (job->stage == STAGE_COMPILE && job->input.kind == INPUT_ASSEMBLY_WITH_MACROS) return NULL;
   return claim(planner,
-               with_suffix(planner, base_name(job->input.text), stage_suffixes[job->stage]));
+               with_suffix(planner->arena, basename(job->input.text), stage_suffixes[job->stage]));
 }
 
 static const char *temporary_path(Planner *planner, const Job *job, const char *suffix) {
   const char *linked = planner->plan->linked_path;
-  const char *source = base_name(job->input.text);
+  const char *source = basename(job->input.text);
   const char *path = is_standard_stream(source) ? "stdin" : source;
   if (linked) {
     bool is_named = planner->options->output && !is_device(linked);
@@ -80,8 +70,8 @@ static const char *temporary_path(Planner *planner, const Job *job, const char *
   } else if (job->output && !is_device(job->output)) {
     path = job->output;
   }
-  if (planner->options->temporaries == TEMPORARIES_HERE) path = base_name(path);
-  return claim(planner, with_suffix(planner, path, suffix));
+  if (planner->options->temporaries == TEMPORARIES_HERE) path = basename(path);
+  return claim(planner, with_suffix(planner->arena, path, suffix));
 }
 
 static void plan_temporaries(Planner *planner, Job *job) {
@@ -98,16 +88,16 @@ static void plan_temporaries(Planner *planner, Job *job) {
 
 static void plan_rule(Planner *planner, Job *job) {
   const Options *options = planner->options;
-  const char *source = base_name(job->input.text);
+  const char *source = basename(job->input.text);
   bool names_output = options->output && options->stage != STAGE_PREPROCESS;
-  job->rule_target = names_output ? options->output : with_suffix(planner, source, ".o");
+  job->rule_target = names_output ? options->output : with_suffix(planner->arena, source, ".o");
   const char *path = options->dependencies.path;
   if (!path && options->dependencies.replaces_output)
     path = options->output ? options->output : "-";
   if (!path && options->output && !is_device(options->output))
-    path = with_suffix(planner, options->output, ".d");
+    path = with_suffix(planner->arena, options->output, ".d");
   if (!path) {
-    job->rule_path = claim(planner, with_suffix(planner, source, ".d"));
+    job->rule_path = claim(planner, with_suffix(planner->arena, source, ".d"));
   } else if (planner->source_count == 1 && !is_standard_stream(path)) {
     job->rule_path = claim(planner, path);
   } else if (!planner->plan->rules_path) {

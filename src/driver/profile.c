@@ -1,5 +1,7 @@
 #include "driver/profile.h"
 
+#include "driver/words.h"
+
 #include <errno.h>
 
 static const char *flattened(Arena *arena, const char *path) {
@@ -17,9 +19,7 @@ const char *profile_path(Options *options, const char *source, const char *objec
   if (place && !options->profile.generates && file_identify(place, &identity)) return place;
   const char *here = working_directory(arena, &(StringVector){0});
   const char *name = object ? object : flattened(arena, source);
-  const char *dot = strrchr(basename(name), '.');
-  name = arena_format(arena, "%.*s.vprof", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
-  name = path_from(arena, here, name);
+  name = path_from(arena, here, with_suffix(arena, name, ".vprof"));
   if (!place || !*place) return name;
   return path_from(arena, path_from(arena, here, place), flattened(arena, name));
 }

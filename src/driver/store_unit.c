@@ -1,6 +1,7 @@
 // What -flto keeps of a unit for the link.
 #include "base/file.h"
 #include "driver/whole_program.h"
+#include "driver/words.h"
 #include "lto/section.h"
 
 // The optimiser cannot see such a use, and might rename the symbol, drop it or move the code away.
@@ -14,13 +15,10 @@ static bool has_assembly_that_names_symbols(const Object *object) {
 
 // Paths and messages have no bearing on the code, and would make the object differ between builds.
 static bool shapes_code(const char *word) {
-  static const char *const unneeded[] = {
-      "-fprofile-use", "-fprofile-dir", "-fopt-info", "-fprint-ir", "-fdiagnos",    "-flto",
-      "-ffile-prefix", "-fdebug-",      "-fmacro-",   "-fmessage-", "-frandom-seed"};
-  Text text = text_of(word);
-  for (size_t i = 0; i < COUNT_OF(unneeded); i++)
-    if (text_starts_with(text, unneeded[i])) return false;
-  return strchr("Ofmg", word[1]) || text_starts_with(text, "-std=") || text_is(text, "-ansi");
+  static const char unneeded[] =
+      "-fprofile-use* -fprofile-dir* -fopt-info* -fprint-ir* -fdiagnos* "
+      "-flto* -ffile-prefix* -fdebug-* -fmacro-* -fmessage-* -frandom-seed* ";
+  return is_listed("-O* -f* -m* -g* -std=* -ansi ", word) && !is_listed(unneeded, word);
 }
 
 static void list_options(const Options *options, Buffer *out) {
