@@ -4,7 +4,7 @@
 #include "asm/assembler.h"
 
 static const AsmMachine *const machines[ARCH_COUNT] = {
-    [ARCH_X86_64] = &x86_syntax, [ARCH_I386] = &i386_syntax, [ARCH_AARCH64] = &aarch64_syntax};
+    [ARCH_X86_64] = &x86_64_syntax, [ARCH_I386] = &i386_syntax, [ARCH_AARCH64] = &aarch64_syntax};
 
 Assembler *asm_new(Object *object, Dwarf *dwarf, const AsmOptions *options) {
   Assembler *as = heap_zeroed(1, sizeof *as);

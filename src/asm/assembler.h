@@ -10,6 +10,7 @@
 #include <setjmp.h>
 
 #include "asm/asm.h"
+#include "base/ascii.h"
 #include "base/real.h"
 
 enum {
@@ -37,6 +38,12 @@ typedef struct {
   const AsmWord *word;
 } RecentWord;
 
+// A type that .reloc can name.
+typedef struct {
+  char name[sizeof "R_AARCH64_ADR_PREL_PG_HI21"];
+  uint16_t type;
+} AsmRelocation;
+
 // All that the assembler must know of a processor's syntax.
 typedef struct {
   // Returns what `assemble` needs to know of a name in lower case, or NULL if it is no instruction.
@@ -48,12 +55,12 @@ typedef struct {
   uintptr_t (*accept_register)(Assembler *as, bool may_be_bare);
   // Returns -1 if DWARF has no number for that register.
   int (*dwarf_register)(uintptr_t reg);
-  // Returns -1 for an unknown name.
-  int (*find_relocation)(Text name);
+  const AsmRelocation *relocations;
+  size_t relocation_count;
   const ObjMachine *object_machine;
 } AsmMachine;
 
-extern const AsmMachine x86_syntax;
+extern const AsmMachine x86_64_syntax;
 extern const AsmMachine i386_syntax;
 extern const AsmMachine aarch64_syntax;
 
@@ -162,14 +169,6 @@ _Noreturn void asm_fail_expecting(Assembler *as, const char *what);
 void asm_skip_comments(Assembler *as);
 
 static inline bool asm_is_blank(char c) { return c == ' ' || c == '\t'; }
-static inline bool asm_is_digit(char c) { return c >= '0' && c <= '9'; }
-
-// As a digit of a base up to 36. Anything else gives a large value.
-static inline unsigned asm_digit_value(char c) {
-  if (asm_is_digit(c)) return (unsigned)(c - '0');
-  unsigned letter = (uint8_t)((c | ' ') - 'a');
-  return letter <= 'z' - 'a' ? letter + 10 : UINT8_MAX;
-}
 
 static inline const char *asm_line_end(const char *at) {
   while (*at != '\n') at++;
@@ -304,6 +303,11 @@ void asm_run_file(Assembler *as, const char *path, Text text, SourceLoc included
 void asm_charge(Assembler *as, uint64_t size);
 
 AsmWord *asm_find_word(Assembler *as, Text name);
+// Looks through a machine's `count` mnemonics, which are in upper case and padded with NULs to
+// `size` bytes each. Returns `count` if the name is none of them.
+unsigned asm_find_mnemonic(Text name, const void *mnemonics, unsigned count, size_t size);
+// A copy in lower case, with room for one more letter.
+char *asm_spell_mnemonic(Assembler *as, const char *mnemonic);
 NumericLabel *asm_numeric_label(Assembler *as, Text digits);
 
 // Leaves the current statement, and skips to the next that is a directive. Returns NULL at the end

@@ -29,7 +29,7 @@ void asm_do_integers(Assembler *as, int size) {
 static unsigned __int128 wide_integer(Assembler *as) {
   const char *start = as->at;
   bool is_negative = asm_accept(as, '-');
-  if (asm_is_digit(*as->at)) {
+  if (is_digit(*as->at)) {
     unsigned __int128 value = asm_wide_literal(as);
     if (*as->at == ',' || asm_at_end(as)) return is_negative ? -value : value;
   }
@@ -198,6 +198,15 @@ void asm_do_origin(Assembler *as, ASM_NO_ARGUMENT) {
   obj_stretch(as->object, OBJ_ORIGIN, stretch);
 }
 
+static uint16_t read_relocation_type(Assembler *as) {
+  Text name = asm_word(as, "a type of relocation");
+  const AsmRelocation *known = as->machine->relocations;
+  for (size_t i = 0; i < as->machine->relocation_count; i++) {
+    if (obj_is_word(name, known[i].name)) return known[i].type;
+  }
+  asm_fail(as, name.bytes, "unknown relocation '%.*s'", TEXT_ARGS(name));
+}
+
 // .reloc PLACE, TYPE [, VALUE]
 void asm_do_relocation(Assembler *as, ASM_NO_ARGUMENT) {
   Object *object = as->object;
@@ -205,9 +214,7 @@ void asm_do_relocation(Assembler *as, ASM_NO_ARGUMENT) {
   ObjValue place = asm_expression(as);
   if (obj_is_number(place)) place.symbol = object->current->start;
   asm_expect(as, ',');
-  Text name = asm_word(as, "a type of relocation");
-  int type = as->machine->find_relocation(name);
-  if (type < 0) asm_fail(as, name.bytes, "unknown relocation '%.*s'", TEXT_ARGS(name));
+  uint16_t type = read_relocation_type(as);
   const char *start = as->at;
   ObjValue value = asm_accept(as, ',') ? asm_expression(as) : (ObjValue){0};
   if (value.minus) asm_fail(as, start, "a relocation cannot subtract a symbol");
@@ -217,7 +224,7 @@ void asm_do_relocation(Assembler *as, ASM_NO_ARGUMENT) {
                     .offset = (uint32_t)object->current->bytes.length,
                     .loc = loc,
                     .field = OBJ_FIELD_EXPLICIT,
-                    .type = (uint16_t)type};
+                    .type = type};
   obj_equate(object, fixup.minus, place, loc);
   VECTOR_PUSH(&object->current->fixups, fixup);
 }

@@ -58,7 +58,7 @@ void asm_do_location(Assembler *as, ASM_NO_ARGUMENT) {
   row.file = read_unsigned(as, "a file's number");
   if (!line_has_file(as->dwarf, row.file)) asm_fail(as, start, "no .file has this number");
   row.line = read_unsigned(as, "a line's number");
-  if (asm_is_digit(*as->at)) row.column = read_unsigned(as, "a column");
+  if (is_digit(*as->at)) row.column = read_unsigned(as, "a column");
   bool has_view = false;
   while (!asm_at_end(as)) {
     if (asm_accept_word(as, "view")) {
@@ -130,7 +130,7 @@ static SourceLoc statement_loc(const Assembler *as) { return asm_loc(as, as->sta
 // Where a register must come, its name needs no "%".
 static uint32_t read_register(Assembler *as) {
   const char *start = as->at;
-  if (asm_is_digit(*start)) return read_unsigned(as, "a register's number");
+  if (is_digit(*start)) return read_unsigned(as, "a register's number");
   uintptr_t reg = as->machine->accept_register(as, true);
   if (!reg) return read_unsigned(as, "a register's number");
   int number = as->machine->dwarf_register(reg);

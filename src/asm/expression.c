@@ -16,7 +16,7 @@ static unsigned __int128 digits_value(Assembler *as, Text word, Text digits, uns
   unsigned __int128 value = 0;
   if (!digits.length) asm_fail(as, word.bytes, "this number has no digits");
   for (size_t i = 0; i < digits.length; i++) {
-    unsigned digit = asm_digit_value(digits.bytes[i]);
+    unsigned digit = digit_value(digits.bytes[i]);
     if (digit >= base) asm_fail(as, word.bytes, "'%.*s' is not a whole number", TEXT_ARGS(word));
     if (__builtin_mul_overflow(value, base, &value) || __builtin_add_overflow(value, digit, &value))
       asm_fail(as, word.bytes, "this number is too large");
@@ -65,10 +65,10 @@ static inline const char *scan_plain_number(const char *start, uint64_t *value) 
   bool is_short;
   if (at[0] == '0' && at[1] == 'x') {
     at += 2;
-    for (unsigned digit; (digit = asm_digit_value(*at)) < 16; at++) sum = sum * 16 + digit;
+    for (unsigned digit; (digit = digit_value(*at)) < 16; at++) sum = sum * 16 + digit;
     is_short = at - start > 2 && at - start <= 2 + MOST_HEXADECIMAL_DIGITS;
   } else {
-    for (; asm_is_digit(*at); at++) sum = sum * 10 + (uint64_t)(*at - '0');
+    for (; is_digit(*at); at++) sum = sum * 10 + (uint64_t)(*at - '0');
     is_short = at > start && at - start <= (*start == '0' ? 1 : MOST_DECIMAL_DIGITS);
   }
   *value = sum;
@@ -83,7 +83,7 @@ static ObjValue number(Assembler *as) {
     asm_move_to(as, end);
     return (ObjValue){.addend = (int64_t)value};
   }
-  for (end = start; asm_is_digit(*end);) end++;
+  for (end = start; is_digit(*end);) end++;
   if ((*end == 'b' || *end == 'f') && !obj_continues_name(end[1]))
     return numeric_label_use(as, (Text){start, (size_t)(end - start)}, *end);
   unsigned __int128 wide = asm_wide_literal(as);
@@ -156,7 +156,7 @@ static ObjValue parenthesised(Assembler *as, char closing) {
 
 static ObjValue primary(Assembler *as) {
   char c = *as->at;
-  if (asm_is_digit(c)) return number(as);
+  if (is_digit(c)) return number(as);
   if (as->syntax == SYNTAX_INTEL && asm_accept_word(as, "not")) return unary(as, '~');
   if (obj_continues_name(c) || c == '"') return symbol_use(as);
   if (c == '\'') return character(as);
@@ -277,8 +277,7 @@ static inline bool accept_lone_number(Assembler *as, int64_t *number) {
   uint64_t value;
   const char *end = scan_plain_number(as->at + is_negative, &value);
   if (!end) return false;
-  if (*end == ' ' &&
-      (asm_is_digit(end[1]) || (as->syntax == SYNTAX_ATT && obj_starts_name(end[1])))) {
+  if (*end == ' ' && (is_digit(end[1]) || (as->syntax == SYNTAX_ATT && obj_starts_name(end[1])))) {
     end++;
   } else if (*end != '\n' && *end != ',' && *end != '(' && *end != ']') {
     return false;

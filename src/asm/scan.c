@@ -109,7 +109,7 @@ Text asm_peek_foreign_word(Assembler *as) {
 Text asm_name(Assembler *as) {
   const char *start = as->at;
   if (*start != '"') {
-    if (asm_is_digit(*start)) asm_fail_expecting(as, "a name");
+    if (is_digit(*start)) asm_fail_expecting(as, "a name");
     return asm_word(as, "a name");
   }
   Text name = asm_string(as);
@@ -122,10 +122,10 @@ char asm_escape(const char **cursor) {
   static const char letters[] = "bfnrtv";
   const char *at = *cursor;
   unsigned value = 0;
-  if (asm_is_digit(*at)) {
-    for (int i = 0; i < 3 && asm_is_digit(*at); i++) value = value * 8 + asm_digit_value(*at++);
+  if (is_digit(*at)) {
+    for (int i = 0; i < 3 && is_digit(*at); i++) value = value * 8 + digit_value(*at++);
   } else if ((*at | ' ') == 'x') {
-    for (at++; asm_digit_value(*at) < 16; at++) value = value * 16 + asm_digit_value(*at);
+    for (at++; digit_value(*at) < 16; at++) value = value * 16 + digit_value(*at);
   } else if (*at != '\n') {
     const char *letter = memchr(letters, *at, sizeof letters - 1);
     value = (uint8_t)(letter ? "\b\f\n\r\t\v"[letter - letters] : *at);

@@ -90,7 +90,7 @@ static uint32_t read_type(Assembler *as) {
                {"unwind", SHT_X86_64_UNWIND}};
   const char *start = as->at;
   if (*start != '"') asm_move_to(as, start + 1);
-  if (asm_is_digit(*as->at)) return (uint32_t)asm_number_between(as, 1, UINT32_MAX, "a type");
+  if (is_digit(*as->at)) return (uint32_t)asm_number_between(as, 1, UINT32_MAX, "a type");
   Text name = asm_name(as);
   for (size_t i = 0; i < COUNT_OF(types); i++) {
     if (text_is(name, types[i].name)) return types[i].type;
@@ -160,7 +160,7 @@ void asm_do_section(Assembler *as, int pushes) {
   declaration.key.name = name;
   int32_t subsection = 0;
   bool has_more = asm_accept(as, ',');
-  if (has_more && pushes && asm_is_digit(*as->at)) {
+  if (has_more && pushes && is_digit(*as->at)) {
     subsection = subsection_number(as);
     has_more = asm_accept(as, ',');
   }

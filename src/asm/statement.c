@@ -20,15 +20,31 @@ AsmWord *asm_find_word(Assembler *as, Text name) {
   AsmWord *word = map_get(&as->words, name);
   if (LIKELY(word)) return word;
   char *lower = arena_copy(&as->arena, name.bytes, name.length);
-  for (size_t i = 0; i < name.length; i++) {
-    if (lower[i] >= 'A' && lower[i] <= 'Z') lower[i] |= ' ';
-  }
+  for (size_t i = 0; i < name.length; i++) lower[i] = lower_case(lower[i]);
   Text key = {lower, name.length};
   word = map_get(&as->words, key);
   if (!word) map_put(&as->words, key, word = new_word(as, key));
   if (!text_equal(key, name))
     map_put(&as->words, (Text){arena_copy(&as->arena, name.bytes, name.length), name.length}, word);
   return word;
+}
+
+unsigned asm_find_mnemonic(Text name, const void *mnemonics, unsigned count, size_t size) {
+  char upper[LONGEST_KNOWN_NAME] = {0};
+  if (name.length >= size) return count;
+  for (size_t i = 0; i < name.length; i++) upper[i] = upper_case(name.bytes[i]);
+  uint64_t front = load64(upper);
+  const char *known = mnemonics;
+  unsigned mnemonic = 0;
+  for (; mnemonic < count; mnemonic++, known += size)
+    if (load64(known) == front && memcmp(known, upper, size) == 0) break;
+  return mnemonic;
+}
+
+char *asm_spell_mnemonic(Assembler *as, const char *mnemonic) {
+  char *copy = arena_string(&as->arena, mnemonic, strlen(mnemonic));
+  for (char *at = copy; *at; at++) *at = lower_case(*at);
+  return copy;
 }
 
 NumericLabel *asm_numeric_label(Assembler *as, Text digits) {
@@ -46,7 +62,7 @@ NumericLabel *asm_numeric_label(Assembler *as, Text digits) {
 
 static void define_numeric_label(Assembler *as) {
   const char *end = as->at;
-  while (asm_is_digit(*end)) end++;
+  while (is_digit(*end)) end++;
   Text digits = {as->at, (size_t)(end - as->at)};
   asm_move_past(as, digits);
   if (!asm_accept(as, ':'))
@@ -124,8 +140,8 @@ static NOINLINE void read_line_marker(Assembler *as, const char *at) {
   const char *next_line = asm_line_end(at) + 1;
   uint64_t line = 0;
   for (at++; asm_is_blank(*at);) at++;
-  if (!asm_is_digit(*at)) return;
-  for (; asm_is_digit(*at) && line <= INT32_MAX; at++) line = line * 10 + (uint64_t)(*at - '0');
+  if (!is_digit(*at)) return;
+  for (; is_digit(*at) && line <= INT32_MAX; at++) line = line * 10 + (uint64_t)(*at - '0');
   while (asm_is_blank(*at)) at++;
   const char *end = *at == '"' ? asm_skip_quoted(at) : at;
   if (end < at + 2 || end[-1] != '"' || next_line >= as->input->end) return;
@@ -176,7 +192,7 @@ static inline bool find_statement(Assembler *as) {
 
 // A label counts as a statement, and is the only one that another may follow directly.
 static void statement(Assembler *as) {
-  if (asm_is_digit(*as->at)) {
+  if (is_digit(*as->at)) {
     define_numeric_label(as);
     return;
   }

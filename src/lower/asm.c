@@ -1,4 +1,5 @@
 // Extended asm: choosing a kind of place for each operand, and storing the outputs afterwards.
+#include "base/ascii.h"
 #include "lower/lowering.h"
 #include "target/inline_asm.h"
 
@@ -191,7 +192,7 @@ static bool add_input(Assembly *assembly, uint32_t index, AsmConstraint *constra
 static bool is_crowded(const Assembly *assembly) {
   const Target *target = assembly->lower->options->target;
   RegisterSet integers = assembly->rules->integer_registers;
-  int wanted = 0;
+  unsigned wanted = 0;
   for (uint32_t i = 0; i < assembly->source->clobber_count; i++) {
     int reg = assembly->rules->register_named(text_of(assembly->source->clobbers[i]));
     wanted += reg >= 0 && integers & ONLY_REGISTER(reg);
@@ -205,7 +206,7 @@ static bool is_crowded(const Assembly *assembly) {
     else
       wanted += constraint.allows_memory;
   }
-  return wanted >= __builtin_popcountll(integers);
+  return wanted >= bit_count(integers);
 }
 
 static bool add_operand(Assembly *assembly, uint32_t index) {
@@ -256,8 +257,6 @@ static unsigned without_hidden_inputs(const Assembly *assembly, unsigned number)
     if (assembly->operands[i].is_input && assembly->count + hidden++ == number) return i;
   return number - hidden;
 }
-
-static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 // Writes the number of the operand that `at` names, if it names one, and returns what follows.
 static const char *renumber(const Assembly *assembly, const char *at, const char *end,

@@ -1,6 +1,8 @@
 // Parsing asm constraints: the letters that all targets share, then the target's own.
 #include "target/inline_asm.h"
 
+#include "base/ascii.h"
+
 static void allow_numbers(AsmConstraint *constraint, int64_t lowest, int64_t highest) {
   constraint->lowest = constraint->allows_number ? MIN(constraint->lowest, lowest) : lowest;
   constraint->highest = constraint->allows_number ? MAX(constraint->highest, highest) : highest;
@@ -64,7 +66,7 @@ bool asm_parse_constraint(const Target *target, Text text, AsmConstraint *constr
   const char *end = text.bytes + text.length;
   bool is_choosy = false;
   for (const char *at = text.bytes; at < end && *at != ',' && *at != '#'; at++) {
-    if (*at >= '0' && *at <= '9') {
+    if (is_digit(*at)) {
       int number = MAX(constraint->tied_to, 0) * 10 + (*at - '0');
       if (number >= ASM_MOST_OPERANDS) return false;
       constraint->tied_to = (int8_t)number;
@@ -93,7 +95,7 @@ static int number_between(Text name, const char *prefix, const char *suffix) {
   if (digits < 1 || digits > 2) return -1;
   int number = 0;
   for (const char *at = name.bytes + strlen(prefix); digits--; at++) {
-    if (*at < '0' || *at > '9') return -1;
+    if (!is_digit(*at)) return -1;
     number = number * 10 + (*at - '0');
   }
   return number;

@@ -12,17 +12,7 @@ static unsigned find_mnemonic(Text name) {
   size_t dot = text_starts_with(name, "b.");
   int condition = a64_condition_named((Text){name.bytes + 1 + dot, name.length - 1 - dot});
   if (name.bytes[0] == 'b' && condition >= 0) return A64_BEQ + (unsigned)condition;
-  char upper[A64_LONGEST_NAME] = {0};
-  if (name.length >= sizeof upper) return NO_MNEMONIC;
-  for (size_t i = 0; i < name.length; i++) {
-    char c = name.bytes[i];
-    upper[i] = (char)(c >= 'a' && c <= 'z' ? c & ~' ' : c);
-  }
-  unsigned mnemonic = 0;
-  while (mnemonic < NO_MNEMONIC && (load64(a64_names[mnemonic]) != load64(upper) ||
-                                    memcmp(a64_names[mnemonic], upper, sizeof upper) != 0))
-    mnemonic++;
-  return mnemonic;
+  return asm_find_mnemonic(name, a64_names, A64_MNEMONIC_COUNT, sizeof *a64_names);
 }
 
 // Those with other names are known by their registers.
@@ -68,12 +58,8 @@ static const void *find_instruction(Assembler *as, Text text) {
 }
 
 static void offer_names(Assembler *as, Suggestion *suggestion) {
-  for (unsigned mnemonic = 0; mnemonic < A64_MNEMONIC_COUNT; mnemonic++) {
-    size_t length = strlen(a64_names[mnemonic]);
-    char *lower = arena_copy(&as->arena, a64_names[mnemonic], length);
-    for (size_t i = 0; i < length; i++) lower[i] |= ' ';
-    suggestion_offer(suggestion, (Text){lower, length});
-  }
+  for (unsigned mnemonic = 0; mnemonic < A64_MNEMONIC_COUNT; mnemonic++)
+    suggestion_offer(suggestion, text_of(asm_spell_mnemonic(as, a64_names[mnemonic])));
 }
 
 // Which names count depends on the row: "pan" has one number in "msr pan, x0" and another in
@@ -159,31 +145,29 @@ static uintptr_t accept_register(Assembler *as, bool may_be_bare) {
 
 static int dwarf_register(uintptr_t packed) { return a64_dwarf_register(packed & UINT8_MAX); }
 
-static int find_relocation(Text name) {
-  static const struct {
-    char name[sizeof "R_AARCH64_ADR_PREL_PG_HI21"];
-    uint16_t type;
-  } types[] = {
-#define TYPE(name) {"R_AARCH64_" #name, R_AARCH64_##name}
-      TYPE(NONE),
-      TYPE(ABS64),
-      TYPE(ABS32),
-      TYPE(ABS16),
-      TYPE(PREL64),
-      TYPE(PREL32),
-      TYPE(PREL16),
-      TYPE(JUMP26),
-      TYPE(CALL26),
-      TYPE(ADR_PREL_PG_HI21),
-      TYPE(ADD_ABS_LO12_NC),
+#define TYPE(name)                                                                                 \
+  { "R_AARCH64_" #name, R_AARCH64_##name }
+static const AsmRelocation relocations[] = {TYPE(NONE),
+                                            TYPE(ABS64),
+                                            TYPE(ABS32),
+                                            TYPE(ABS16),
+                                            TYPE(PREL64),
+                                            TYPE(PREL32),
+                                            TYPE(PREL16),
+                                            TYPE(JUMP26),
+                                            TYPE(CALL26),
+                                            TYPE(ADR_PREL_PG_HI21),
+                                            TYPE(ADD_ABS_LO12_NC),
+                                            {"BFD_RELOC_NONE", R_AARCH64_NONE}};
 #undef TYPE
-      {"BFD_RELOC_NONE", R_AARCH64_NONE}};
-  for (size_t i = 0; i < COUNT_OF(types); i++) {
-    if (obj_is_word(name, types[i].name)) return types[i].type;
-  }
-  return -1;
-}
 
-const AsmMachine aarch64_syntax = {find_instruction, assemble,       offer_names,
-                                   accept_register,  dwarf_register, find_relocation,
-                                   &aarch64_machine};
+const AsmMachine aarch64_syntax = {
+    .find_instruction = find_instruction,
+    .assemble = assemble,
+    .offer_names = offer_names,
+    .accept_register = accept_register,
+    .dwarf_register = dwarf_register,
+    .relocations = relocations,
+    .relocation_count = COUNT_OF(relocations),
+    .object_machine = &aarch64_machine,
+};

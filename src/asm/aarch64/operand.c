@@ -16,9 +16,9 @@ static inline McOperand scan_numbered_register(const char **cursor) {
       ['s'] = 4, ['d'] = 8, ['q'] = 16, ['v'] = A64_BARE_VECTOR};
   const char *at = *cursor;
   uint8_t letter = (uint8_t)(*at++ | ' ');
-  if (!sizes[letter] || !asm_is_digit(*at)) return no_register;
+  if (!sizes[letter] || !is_digit(*at)) return no_register;
   unsigned number = (unsigned)(*at++ - '0');
-  if (number && asm_is_digit(*at)) number = number * 10 + (unsigned)(*at++ - '0');
+  if (number && is_digit(*at)) number = number * 10 + (unsigned)(*at++ - '0');
   bool is_general = letter >= 'w';
   if (number >= (is_general ? A64_SP : VECTOR_COUNT)) return no_register;
   *cursor = at;
@@ -270,8 +270,8 @@ int a64_condition_named(Text word) {
 static void refuse_scalable_register(Assembler *as) {
   const char *at = as->at + (*as->at == '{');
   while (asm_is_blank(*at)) at++;
-  if (((*at | ' ') != 'z' && (*at | ' ') != 'p') || !asm_is_digit(at[1])) return;
-  const char *end = at + 2 + asm_is_digit(at[2]);
+  if (((*at | ' ') != 'z' && (*at | ' ') != 'p') || !is_digit(at[1])) return;
+  const char *end = at + 2 + is_digit(at[2]);
   if (*end == '.' || *end == '/' || *end == ',')
     asm_fail(as, at, "Vitro does not support SVE, whose register this is");
 }

@@ -5,13 +5,6 @@
 
 enum { BREAKPOINT_VECTOR = 3 };
 
-static const McOperand *find_memory(const McInst *inst) {
-  for (unsigned i = 0; i < inst->operand_count; i++) {
-    if (inst->operands[i].kind == MC_MEMORY) return &inst->operands[i];
-  }
-  return NULL;
-}
-
 // The operands of each family of string instructions, as a register or the base of an address.
 static const struct {
   uint16_t first;
@@ -79,7 +72,7 @@ McInst x86_apply_reading(const Assembler *as, X86Statement *statement, X86Readin
 
 // Only mov can take an address of 64 bits. One of 32 bits wraps round, so it may be unsigned.
 static void check_displacement(Assembler *as, const X86Statement *statement, McInst *inst) {
-  const McOperand *memory = find_memory(inst);
+  const McOperand *memory = x86_memory_operand(inst);
   int64_t *number = &inst->displacement.addend;
   if (!memory || inst->opcode == X86_MOVABS) return;
   if (inst->opcode == X86_MOV && memory->reg == MC_NO_REGISTER && !inst->scale) {
@@ -101,7 +94,7 @@ static void check_displacement(Assembler *as, const X86Statement *statement, McI
 static const X86Row *settle_size(Assembler *as, const X86Statement *statement, const McInst *inst,
                                  X86Reading reading, const X86Row *first,
                                  const X86Signature *signature) {
-  const McOperand *memory = find_memory(inst);
+  const McOperand *memory = x86_memory_operand(inst);
   if (!memory || memory->size || first->encoding & X86_USUAL) return first;
   size_t position = (size_t)(memory - inst->operands);
   unsigned size = x86_class_sizes[first->operands[position]];
@@ -131,7 +124,7 @@ static void check_prefixes(Assembler *as, const X86Statement *statement, const M
   if (row->encoding & X86_VEX && inst->prefixes & not_with_vex)
     asm_fail(as, as->statement, "'%.*s' cannot take this prefix", TEXT_ARGS(statement->name));
   if (!(inst->prefixes & X86_PREFIX_LOCK)) return;
-  const McOperand *memory = find_memory(inst);
+  const McOperand *memory = x86_memory_operand(inst);
   if (!(x86_instructions[inst->opcode].traits & X86_TRAIT_LOCKS) || !memory ||
       (memory != inst->operands && inst->opcode != X86_XCHG))
     asm_fail(as, as->statement, "'lock' needs an instruction that reads and changes memory");
@@ -237,69 +230,66 @@ static int dwarf_register_32(uintptr_t reg) {
   return i386_dwarf_register(x86_unpack_register(reg).number);
 }
 
-typedef struct {
-  char name[31];
-  uint8_t type;
-} RelocationName;
-
-static int search_relocations(Text name, const RelocationName *relocations, size_t count) {
-  for (size_t i = 0; i < count; i++) {
-    if (text_is(name, relocations[i].name)) return relocations[i].type;
-  }
-  return -1;
-}
-
-static int find_relocation_32(Text name) {
-#define RELOCATION(name)                                                                           \
-  { "R_386_" #name, R_386_##name }
-  static const RelocationName relocations[] = {{"BFD_RELOC_NONE", R_386_NONE},
-                                               {"BFD_RELOC_32", R_386_32},
-                                               RELOCATION(NONE),
-                                               RELOCATION(8),
-                                               RELOCATION(16),
-                                               RELOCATION(32),
-                                               RELOCATION(PC8),
-                                               RELOCATION(PC16),
-                                               RELOCATION(PC32),
-                                               RELOCATION(PLT32),
-                                               RELOCATION(GOT32),
-                                               RELOCATION(GOT32X),
-                                               RELOCATION(GOTOFF),
-                                               RELOCATION(GOTPC),
-                                               RELOCATION(SIZE32)};
-#undef RELOCATION
-  return search_relocations(name, relocations, COUNT_OF(relocations));
-}
-
-static int find_relocation(Text name) {
-#define RELOCATION(name)                                                                           \
+#define TYPE(name)                                                                                 \
   { "R_X86_64_" #name, R_X86_64_##name }
-  static const RelocationName relocations[] = {{"BFD_RELOC_NONE", R_X86_64_NONE},
-                                               {"BFD_RELOC_32", R_X86_64_32},
-                                               {"BFD_RELOC_64", R_X86_64_64},
-                                               RELOCATION(NONE),
-                                               RELOCATION(8),
-                                               RELOCATION(16),
-                                               RELOCATION(32),
-                                               RELOCATION(32S),
-                                               RELOCATION(64),
-                                               RELOCATION(PC8),
-                                               RELOCATION(PC16),
-                                               RELOCATION(PC32),
-                                               RELOCATION(PC64),
-                                               RELOCATION(PLT32),
-                                               RELOCATION(GOTPCREL),
-                                               RELOCATION(GOTPCRELX),
-                                               RELOCATION(REX_GOTPCRELX),
-                                               RELOCATION(SIZE32),
-                                               RELOCATION(SIZE64)};
-#undef RELOCATION
-  return search_relocations(name, relocations, COUNT_OF(relocations));
-}
+static const AsmRelocation relocations[] = {TYPE(NONE),
+                                            TYPE(8),
+                                            TYPE(16),
+                                            TYPE(32),
+                                            TYPE(32S),
+                                            TYPE(64),
+                                            TYPE(PC8),
+                                            TYPE(PC16),
+                                            TYPE(PC32),
+                                            TYPE(PC64),
+                                            TYPE(PLT32),
+                                            TYPE(GOTPCREL),
+                                            TYPE(GOTPCRELX),
+                                            TYPE(REX_GOTPCRELX),
+                                            TYPE(SIZE32),
+                                            TYPE(SIZE64),
+                                            {"BFD_RELOC_NONE", R_X86_64_NONE},
+                                            {"BFD_RELOC_32", R_X86_64_32},
+                                            {"BFD_RELOC_64", R_X86_64_64}};
+#undef TYPE
 
-const AsmMachine x86_syntax = {x86_find_name,  assemble,        x86_offer_names, accept_register,
-                               dwarf_register, find_relocation, &x86_64_machine};
+#define TYPE(name)                                                                                 \
+  { "R_386_" #name, R_386_##name }
+static const AsmRelocation relocations_32[] = {TYPE(NONE),
+                                               TYPE(8),
+                                               TYPE(16),
+                                               TYPE(32),
+                                               TYPE(PC8),
+                                               TYPE(PC16),
+                                               TYPE(PC32),
+                                               TYPE(PLT32),
+                                               TYPE(GOT32),
+                                               TYPE(GOT32X),
+                                               TYPE(GOTOFF),
+                                               TYPE(GOTPC),
+                                               TYPE(SIZE32),
+                                               {"BFD_RELOC_NONE", R_386_NONE},
+                                               {"BFD_RELOC_32", R_386_32}};
+#undef TYPE
 
-const AsmMachine i386_syntax = {x86_find_name,   assemble,          x86_offer_names,
-                                accept_register, dwarf_register_32, find_relocation_32,
-                                &i386_machine};
+const AsmMachine x86_64_syntax = {
+    .find_instruction = x86_find_name,
+    .assemble = assemble,
+    .offer_names = x86_offer_names,
+    .accept_register = accept_register,
+    .dwarf_register = dwarf_register,
+    .relocations = relocations,
+    .relocation_count = COUNT_OF(relocations),
+    .object_machine = &x86_64_machine,
+};
+
+const AsmMachine i386_syntax = {
+    .find_instruction = x86_find_name,
+    .assemble = assemble,
+    .offer_names = x86_offer_names,
+    .accept_register = accept_register,
+    .dwarf_register = dwarf_register_32,
+    .relocations = relocations_32,
+    .relocation_count = COUNT_OF(relocations_32),
+    .object_machine = &i386_machine,
+};

@@ -34,18 +34,7 @@ static Text without(Text text, size_t front, size_t back) {
 }
 
 static unsigned find_in_table(Text name) {
-  char upper[X86_LONGEST_NAME + 1] = {0};
-  if (name.length > X86_LONGEST_NAME) return NO_MNEMONIC;
-  for (size_t i = 0; i < name.length; i++) {
-    char c = name.bytes[i];
-    upper[i] = (char)(c >= 'a' && c <= 'z' ? c & ~' ' : c);
-  }
-  uint64_t front = load64(upper);
-  unsigned mnemonic = 0;
-  while (mnemonic < X86_MNEMONIC_COUNT && (load64(x86_names[mnemonic]) != front ||
-                                           memcmp(x86_names[mnemonic], upper, sizeof upper) != 0))
-    mnemonic++;
-  return mnemonic;
+  return asm_find_mnemonic(name, x86_names, X86_MNEMONIC_COUNT, sizeof *x86_names);
 }
 
 static unsigned find_conditional(Text name, const char *family, X86Mnemonic first) {
@@ -184,8 +173,7 @@ void x86_offer_names(Assembler *as, Suggestion *suggestion) {
   char last = suggestion->wanted.bytes[suggestion->wanted.length - 1];
   for (unsigned mnemonic = 0; mnemonic < X86_MNEMONIC_COUNT; mnemonic++) {
     size_t length = strlen(x86_names[mnemonic]);
-    char *name = arena_string(&as->arena, x86_names[mnemonic], length);
-    for (size_t i = 0; i < length; i++) name[i] |= ' ';
+    char *name = asm_spell_mnemonic(as, x86_names[mnemonic]);
     name[length] = last;
     X86Name suffixed = {0};
     add_reading(&suffixed, (X86Reading){.mnemonic = mnemonic, .suffix = suffix_of(last)});

@@ -19,7 +19,7 @@ typedef struct {
 } Address;
 
 static _Noreturn void fail_unknown_register(Assembler *as, const char *start, Text name) {
-  bool is_mask = name.length == 2 && name.bytes[0] == 'k' && asm_is_digit(name.bytes[1]);
+  bool is_mask = name.length == 2 && name.bytes[0] == 'k' && is_digit(name.bytes[1]);
   int length = (int)(name.bytes + name.length - start);
   if (is_mask || x86_names_vector_register(name))
     asm_fail(as, start, "'%.*s' belongs to AVX-512, which Vitro does not support", length, start);

@@ -1,8 +1,7 @@
 // Filling in the text of an asm statement, with gcc's operand modifiers for x86.
 #include "codegen/asm_text.h"
 
-#include <ctype.h>
-
+#include "base/ascii.h"
 #include "codegen/x86/backend.h"
 
 static AsmSyntax syntax_of(const AsmExpansion *expansion) {
@@ -99,7 +98,7 @@ const char *x86_expand_asm(Buffer *text, const Output *output, const AsmInstance
       at += next == '%' && at < end;
     } else if (next != '%') {
       buffer_byte(text, next);
-    } else if (at < end && *at == 'v' && !(at + 1 < end && isdigit((unsigned char)at[1]))) {
+    } else if (at < end && *at == 'v' && !(at + 1 < end && is_digit(at[1]))) {
       if (has_avx(&expansion)) buffer_byte(text, 'v');
       at++;
     } else {

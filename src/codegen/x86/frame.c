@@ -248,8 +248,7 @@ bool x86_add_frame(McFunction *function) {
                      function->written & function->allocatable & function->machine->callee_saved};
   if (source->options->probes_stack)
     frame.pushed |= register_bit(probing_register(&frame)) & function->machine->callee_saved;
-  frame.saved_depth =
-      frame.word_size * (1L + frame.has_pointer + __builtin_popcountll(frame.pushed));
+  frame.saved_depth = frame.word_size * (1L + frame.has_pointer + bit_count(frame.pushed));
   uint64_t depth = lay_out_slots(function, (uint32_t)frame.saved_depth);
   bool is_leaf = !function->makes_calls && !function->moves_stack_pointer;
   uint64_t red_zone = source->options->avoids_red_zone ? 0 : RED_ZONE;

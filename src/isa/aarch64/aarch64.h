@@ -153,18 +153,14 @@ enum {
 
 extern const ObjMachine aarch64_machine;
 
-// Whether the table has a row for the mnemonic and operands. A virtual register fits no row.
-bool a64_has_row(const McInst *inst);
-
 // Adds an instruction, which must have a row, to the current section.
 void a64_encode(Object *object, const McInst *inst);
 
 // Writes an instruction, which must have a row, as gcc would: a tab, the text and a newline.
 void a64_print(Buffer *out, const Object *object, const McInst *inst);
 
-// These write parts of one, for inline assembly: "x0", "[x0, 8]" and ":lo12:name+8".
+// These write parts of one, for inline assembly: "x0" and ":lo12:name+8".
 void a64_print_register(Buffer *out, McRegister reg, unsigned size);
-void a64_print_address(Buffer *out, const Object *object, const McInst *inst, McRegister base);
 void a64_print_value(Buffer *out, const Object *object, McValue value);
 
 // "eq", "ne" and so on.

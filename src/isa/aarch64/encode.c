@@ -198,11 +198,6 @@ const A64Row *a64_find_row(const McInst *inst, A64Encoding *encoding) {
   return NULL;
 }
 
-bool a64_has_row(const McInst *inst) {
-  A64Encoding encoding;
-  return a64_find_row(inst, &encoding);
-}
-
 void a64_add_encoding(Object *object, const A64Encoding *encoding, SourceLoc loc) {
   obj_begin_instruction(object);
   if (encoding->waiting) {

@@ -1,4 +1,5 @@
 // The names of conditions, shifts and shapes, and of the numbers that assembly spells by name.
+#include "base/ascii.h"
 #include "isa/aarch64/table.h"
 
 const char *a64_condition_name(A64Condition condition) {
@@ -45,7 +46,7 @@ static int take_part(Text *rest, const char *prefix, unsigned bits) {
   if (rest->length <= start || !obj_is_word((Text){rest->bytes, start}, prefix)) return -1;
   size_t at = start;
   int number = 0;
-  for (; at < rest->length && rest->bytes[at] >= '0' && rest->bytes[at] <= '9'; at++) {
+  for (; at < rest->length && is_digit(rest->bytes[at]); at++) {
     number = number * 10 + rest->bytes[at] - '0';
     if (number >> bits) return -1;
   }

@@ -76,7 +76,7 @@ static void print_index(Buffer *out, const McInst *inst) {
   buffer_unsigned(out, lowest_bit(inst->scale));
 }
 
-void a64_print_address(Buffer *out, const Object *object, const McInst *inst, McRegister base) {
+static void print_address(Buffer *out, const Object *object, const McInst *inst, McRegister base) {
   McValue displacement = inst->displacement;
   bool is_post_index = inst->prefixes & A64_POST_INDEX;
   bool is_pre_index = inst->prefixes & A64_PRE_INDEX;
@@ -124,7 +124,7 @@ static void print_operand(Buffer *out, const Object *object, const McInst *inst,
   } else if (operand.kind == MC_REGISTER) {
     a64_print_register(out, operand.reg, operand.size);
   } else if (operand.kind == MC_MEMORY) {
-    a64_print_address(out, object, inst, operand.reg);
+    print_address(out, object, inst, operand.reg);
   } else if (operand.kind == MC_DETAIL && operand.size < A64_CONDITION) {
     print_shift(out, operand.size, operand.reg);
   } else if (operand.kind == MC_DETAIL) {

@@ -1,4 +1,5 @@
 // The words of x86 assembly, other than the table's mnemonics: for printing and for parsing alike.
+#include "base/ascii.h"
 #include "isa/x86/table.h"
 
 enum { LONGEST_REGISTER_NAME = 5, X87_REVERSED_DISTANCE = X86_FSUBR - X86_FSUB };
@@ -68,9 +69,9 @@ void x86_print_register(Buffer *out, McRegister reg, unsigned size, AsmSyntax sy
 
 // Reads a number below `limit`, with no leading zero, and returns what follows it, or else NULL.
 static const char *read_register_number(const char *at, unsigned limit, uint8_t *number) {
-  if (*at < '0' || *at > '9') return NULL;
+  if (!is_digit(*at)) return NULL;
   *number = (uint8_t)(*at++ - '0');
-  if (*number && *at >= '0' && *at <= '9') *number = (uint8_t)(*number * 10 + (*at++ - '0'));
+  if (*number && is_digit(*at)) *number = (uint8_t)(*number * 10 + (*at++ - '0'));
   return *number < limit ? at : NULL;
 }
 
@@ -94,10 +95,7 @@ static X86Register find_numbered_register(const char *name) {
 X86Register x86_find_register(Text name) {
   char lower[LONGEST_REGISTER_NAME + 1] = {0};
   if (name.length < 2 || name.length > LONGEST_REGISTER_NAME) return (X86Register){0};
-  for (size_t i = 0; i < name.length; i++) {
-    char c = name.bytes[i];
-    lower[i] = (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-  }
+  for (size_t i = 0; i < name.length; i++) lower[i] = lower_case(name.bytes[i]);
   if (lower[1] <= '9' || lower[name.length - 1] <= '9') return find_numbered_register(lower);
   uint32_t word = load32(lower);
   for (unsigned width = COUNT_OF(old_names); width--;) {
@@ -174,7 +172,7 @@ bool x86_names_vector_register(Text word) {
   char width = (char)(word.bytes[0] | ' ');
   char last = word.bytes[word.length - 1];
   return width >= 'x' && width <= 'z' && obj_is_word((Text){word.bytes + 1, 2}, "mm") &&
-         word.bytes[3] >= '0' && word.bytes[3] <= '9' && last >= '0' && last <= '9';
+         is_digit(word.bytes[3]) && is_digit(last);
 }
 
 bool x86_is_intel_keyword(Text word) {

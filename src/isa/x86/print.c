@@ -116,17 +116,10 @@ void x86_print_operand(Buffer *out, const Object *object, const McInst *inst, Mc
   print_operand(&(Printer){out, object, inst, syntax}, operand);
 }
 
-static const McOperand *memory_operand(const McInst *inst) {
-  for (unsigned i = 0; i < inst->operand_count; i++) {
-    if (inst->operands[i].kind == MC_MEMORY) return &inst->operands[i];
-  }
-  return NULL;
-}
-
 // The prefixes that no operand shows.
 static void print_prefixes(const Printer *printer) {
   const McInst *inst = printer->inst;
-  const McOperand *memory = memory_operand(inst);
+  const McOperand *memory = x86_memory_operand(inst);
   unsigned prefixes = inst->prefixes;
   if (!memory) print_segment(printer, SYNTAX_INTEL, ' ');
   if (memory && (memory->reg != MC_NO_REGISTER || inst->scale)) prefixes &= ~X86_PREFIX_ADDRESS32;

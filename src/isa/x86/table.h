@@ -262,4 +262,12 @@ bool x86_names_vector_register(Text word);
 // Whether Intel syntax gives the word a meaning, so that a symbol of that name needs quotes.
 bool x86_is_intel_keyword(Text word);
 
+// Or NULL.
+static inline const McOperand *x86_memory_operand(const McInst *inst) {
+  for (unsigned i = 0; i < inst->operand_count; i++) {
+    if (inst->operands[i].kind == MC_MEMORY) return &inst->operands[i];
+  }
+  return NULL;
+}
+
 #endif
