@@ -61,7 +61,8 @@ IrValue ir_const_real(IrFunction *function, MachineType type, Real value) {
   return ir_const_bytes(function, type, &bits);
 }
 
-bool ir_condition_holds(IrCondition condition, Lane a, Lane b) {
+// Both operands are sign-extended, and the condition is one for integers.
+static bool condition_holds(IrCondition condition, Lane a, Lane b) {
   bool is_inverted = condition & 1;
   switch (condition & ~1) {
   case IR_SLT:
@@ -87,7 +88,7 @@ static bool order_satisfies(IrCondition condition, RealOrder order) {
 }
 
 static bool compares_true(const Step *step) {
-  if (mt_is_integer(step->operand_type)) return ir_condition_holds(step->detail, step->a, step->b);
+  if (mt_is_integer(step->operand_type)) return condition_holds(step->detail, step->a, step->b);
   return order_satisfies(step->detail, real_compare(real_of_lane(step->operand_type, step->a),
                                                     real_of_lane(step->operand_type, step->b)));
 }
@@ -162,7 +163,7 @@ static UnsignedLane fold_bits(const Step *step) {
   case IR_CTZ:
     return a ? lowest_bit((uint64_t)a) : bits;
   case IR_POPCOUNT:
-    return (unsigned)__builtin_popcountll((uint64_t)a);
+    return bit_count((uint64_t)a);
   default:
     return swapped_bytes(a, bits);
   }

@@ -9,9 +9,6 @@
 // other than underflow or inexactness, is left for run time.
 IrValue ir_fold(IrFunction *function, IrInst inst);
 
-// Both operands are sign-extended, and the condition is one for integers.
-bool ir_condition_holds(IrCondition condition, __int128 a, __int128 b);
-
 // Between a scalar floating CONST and its value.
 RealFormat ir_real_format(MachineType type);
 Real ir_real_of(const IrFunction *function, IrValue constant);

@@ -286,6 +286,11 @@ static inline MachineType ir_type(const IrFunction *function, IrValue value) {
   return ir_inst(function, value)->type;
 }
 
+// Of a LOAD or a STORE.
+static inline MachineType ir_accessed_type(const IrFunction *function, const IrInst *inst) {
+  return inst->op == IR_STORE ? ir_type(function, inst->b) : inst->type;
+}
+
 static inline IrBlockId ir_successor(const IrFunction *function, IrBlockId block, uint32_t index) {
   return ir_block(function, block)->successors.items[index].block;
 }

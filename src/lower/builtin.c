@@ -1,9 +1,10 @@
 // Builtin operations: those on bits, on reals and on the frame, and the way to all the others.
+#include "ir/fold.h"
 #include "lower/lowering.h"
 
 // ---- Integers
 
-static IrValue count_bits(Lowering *lower, Builtin builtin, IrValue value) {
+static IrValue integer_builtin(Lowering *lower, Builtin builtin, IrValue value) {
   IrBuilder *builder = &lower->builder;
   MachineType type = type_of_value(lower, value);
   switch (builtin) {
@@ -32,15 +33,13 @@ static IrValue count_bits(Lowering *lower, Builtin builtin, IrValue value) {
 
 // ---- Reals
 
-static RealFormat format_of(MachineType type) { return REAL_BINARY32 + (type - MT_F32); }
-
 static IrValue infinity(Lowering *lower, MachineType type) {
-  return real_constant(lower, type, real_infinity(format_of(type)));
+  return real_constant(lower, type, real_infinity(ir_real_format(type)));
 }
 
 static IrValue smallest_normal(Lowering *lower, MachineType type) {
   static const int16_t exponents[] = {-126, -1022, -16382, -16382};
-  Real one = real_from_integer(format_of(type), 1, false, NULL);
+  Real one = real_from_integer(ir_real_format(type), 1, false, NULL);
   return real_constant(lower, type, real_scale(one, exponents[type - MT_F32], NULL));
 }
 
@@ -208,7 +207,7 @@ IrValue lower_builtin(Lowering *lower, const Expr *expr) {
     lower_longjmp(lower, lower_value(lower, expr->arguments[0]));
     return 0;
   case BUILTIN_CLZ ... BUILTIN_ABS: {
-    IrValue result = count_bits(lower, expr->builtin, lower_value(lower, expr->arguments[0]));
+    IrValue result = integer_builtin(lower, expr->builtin, lower_value(lower, expr->arguments[0]));
     return ir_resize(&lower->builder, expr->type->machine_type, result, false);
   }
   case BUILTIN_ADD_OVERFLOW ... BUILTIN_MUL_OVERFLOW:

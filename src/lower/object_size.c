@@ -1,7 +1,7 @@
 // __builtin_object_size, where the parser has no answer; at -O0 it always has one.
 //
-// The optimiser finds which object a pointer is into, but only the tree
-// tells which member of it, and that is what _FORTIFY_SOURCE=2 checks strings against.
+// The optimiser finds which object a pointer is into, but only the tree tells which member of it,
+// and that is what _FORTIFY_SOURCE=2 checks strings against.
 #include "lower/lowering.h"
 
 // The bits of the builtin's mode.

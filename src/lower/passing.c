@@ -16,7 +16,7 @@ static void add_bit_field_leaf(AbiType *described, const Tag *tag, const Member 
 
 // Whether the floats of a record leave some of its bytes unused.
 static bool has_gaps(const AbiType *described, uint64_t size) {
-  return (uint64_t)__builtin_popcountll(described->float_bytes | described->upper_bytes) != size;
+  return bit_count(described->float_bytes | described->upper_bytes) != size;
 }
 
 static void add_member_leaves(AbiType *described, const Tag *tag, unsigned offset) {

@@ -12,8 +12,7 @@ enum {
   A64_FP = 29,
   A64_LR,
   A64_SP,
-  A64_V0, // thirty-two of them
-  A64_VALUE_REGISTER_COUNT = A64_V0 + 32
+  A64_V0 // thirty-two of them
 };
 
 #endif

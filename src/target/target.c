@@ -1,7 +1,7 @@
 // Finding a target by its name.
 #include "target/target.h"
 
-const Target *target_for(Architecture architecture) {
+static const Target *target_for(Architecture architecture) {
   if (architecture == ARCH_X86_64) return &target_x86_64;
   return architecture == ARCH_I386 ? &target_i386 : &target_aarch64;
 }
@@ -40,8 +40,7 @@ const Target *target_named(Text name) {
 }
 
 const Target *target_of_program(const char *path) {
-  const char *slash = strrchr(path, '/');
-  const char *name = slash ? slash + 1 : path;
+  const char *name = basename(path);
   for (const char *dash = name; (dash = strchr(dash, '-')); dash++) {
     const Target *target = target_named((Text){name, (size_t)(dash - name)});
     if (target) return target;

@@ -50,8 +50,6 @@ extern const Target target_x86_64;
 extern const Target target_i386;
 extern const Target target_aarch64;
 
-const Target *target_for(Architecture architecture);
-
 // The one that Vitro itself runs on, which is the default.
 const Target *target_host(void);
 

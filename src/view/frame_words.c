@@ -1,3 +1,4 @@
+// The words for registers, places and slots, which the text and the JSON of a frame share.
 #include "inspect/values.h"
 #include "view/frames.h"
 

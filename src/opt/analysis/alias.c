@@ -95,7 +95,7 @@ Place place_of(const Aliases *aliases, const IrInst *inst) {
   }
 }
 
-Place source_of_copy(const Aliases *aliases, const IrInst *copy) {
+static Place source_of_copy(const Aliases *aliases, const IrInst *copy) {
   return place_at(aliases, copy->b, size_of_block_move(aliases->function, copy), 0);
 }
 

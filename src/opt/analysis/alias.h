@@ -61,7 +61,6 @@ Place place_at(const Aliases *aliases, IrValue address, uint32_t size, uint32_t 
 
 // What a LOAD reads; what a STORE, COPY, FILL or lifetime marker writes.
 Place place_of(const Aliases *aliases, const IrInst *inst);
-Place source_of_copy(const Aliases *aliases, const IrInst *copy);
 
 static inline bool has_place(IrOp op) {
   return (op >= IR_LOAD && op <= IR_FILL) || op == IR_LIFE_START || op == IR_LIFE_END;

@@ -35,7 +35,7 @@ IrBlockId cloned_block(const Cloner *cloner, IrBlockId block) {
   return latest_copy(cloner, &cloner->blocks, block);
 }
 
-IrValue cloned_value(const Cloner *cloner, IrValue value) {
+static IrValue cloned_value(const Cloner *cloner, IrValue value) {
   return latest_copy(cloner, &cloner->values, ir_resolved(cloner->pass->function, value));
 }
 

@@ -47,7 +47,6 @@ void clone_adopt(Cloner *cloner, IrValue value, IrValue member);
 
 // The copy from the last batch, or the argument itself if that batch did not copy it.
 IrBlockId cloned_block(const Cloner *cloner, IrBlockId block);
-IrValue cloned_value(const Cloner *cloner, IrValue value);
 
 // Moves an edge to `twin`, a copy or the original of its target, with its phi operands.
 void redirect_to_twin(IrFunction *function, IrBlockId from, uint32_t successor, IrBlockId twin);

@@ -147,17 +147,13 @@ typedef struct {
 
 typedef VECTOR(Promotion) Promotions;
 
-static MachineType accessed_type(const IrFunction *function, const IrInst *inst) {
-  return inst->op == IR_STORE ? ir_type(function, inst->b) : inst->type;
-}
-
 static bool plan_promotion(const Hoister *hoister, Promotion *promotion) {
   const IrFunction *function = hoister->function;
   Place place = place_of(&hoister->aliases, &promotion->store);
   FOR_EACH_IN(access, hoister->accesses.items, hoister->accesses.count) {
     const IrInst *inst = ir_inst(function, access);
     if (inst->op <= IR_STORE && inst->a == promotion->store.a && is_plain_access(inst) &&
-        accessed_type(function, inst) == accessed_type(function, &promotion->store)) {
+        ir_accessed_type(function, inst) == ir_accessed_type(function, &promotion->store)) {
       if (inst->c != promotion->store.c) return false;
       VECTOR_PUSH_IN(hoister->pass->scratch, &promotion->accesses, access);
     } else if (may_read(&hoister->aliases, inst, &place) ||

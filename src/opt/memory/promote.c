@@ -15,16 +15,12 @@ typedef struct {
   IrValue *next_access;
 } Promoter;
 
-static MachineType accessed_type(const IrFunction *function, const IrInst *inst) {
-  return inst->op == IR_STORE ? ir_type(function, inst->b) : inst->type;
-}
-
 static void note_use(const Promoter *promoter, IrValue user, uint32_t operand, const IrInst *slot) {
   const IrInst *inst = ir_inst(promoter->function, user);
   Variable *variable = &promoter->variables[slot->a];
   bool is_marker = inst->op == IR_LIFE_START || inst->op == IR_LIFE_END;
   if (!is_marker) {
-    MachineType type = accessed_type(promoter->function, inst);
+    MachineType type = ir_accessed_type(promoter->function, inst);
     bool is_access = (inst->op == IR_LOAD || inst->op == IR_STORE) && operand == 0;
     if (!is_access || slot->bits || inst->flags & IR_VOLATILE ||
         (variable->type != MT_VOID && variable->type != type)) {

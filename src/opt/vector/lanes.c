@@ -52,7 +52,7 @@ static Lanes map_lanes(Widener *widener, IrInst inst, MachineType lane, Lanes a,
   return result;
 }
 
-Lanes combine_lanes(Widener *widener, IrOp op, Lanes a, Lanes b) {
+static Lanes combine_lanes(Widener *widener, IrOp op, Lanes a, Lanes b) {
   return map_lanes(widener, (IrInst){.op = op}, a.lane, a, &b);
 }
 

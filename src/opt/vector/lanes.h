@@ -57,7 +57,6 @@ static inline MachineType vector_of(const Widener *widener, MachineType lane) {
 // With the right count of parts, which are still to be set.
 Lanes new_lanes(Widener *widener, MachineType lane);
 Lanes splat_lanes(Widener *widener, IrValue invariant);
-Lanes combine_lanes(Widener *widener, IrOp op, Lanes a, Lanes b);
 Lanes select_lanes_by(Widener *widener, IrValue condition, Lanes if_true, Lanes if_false);
 
 // Records what a load gave.

@@ -32,7 +32,7 @@ static const char *add_stream(VectorPlan *plan, IrValue base, MachineType type, 
 static const char *add_access(VectorPlan *plan, IrValue access, uint32_t turn) {
   const IrFunction *function = plan->loop->function;
   const IrInst *inst = ir_inst(function, access);
-  MachineType type = inst->op == IR_STORE ? ir_type(function, inst->b) : inst->type;
+  MachineType type = ir_accessed_type(function, inst);
   int64_t offset = 0;
   IrValue base = split_address(function, inst->a, &offset);
   if (!has_vector_lanes(type) || !fits_int32(offset))

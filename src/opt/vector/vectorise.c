@@ -151,7 +151,7 @@ static void access_record(Widener *widener, const Stream *stream, Cursor *cursor
 static void widen_access(VectorLoop *vector, IrValue access) {
   Widener *widener = &vector->widener;
   IrInst inst = *ir_inst(widener->function, access);
-  MachineType type = inst.op == IR_STORE ? ir_type(widener->function, inst.b) : inst.type;
+  MachineType type = ir_accessed_type(widener->function, &inst);
   int64_t offset = 0;
   IrValue base = split_address(widener->function, inst.a, &offset);
   const Stream *stream = vector->plan->streams;
