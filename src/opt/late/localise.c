@@ -67,10 +67,12 @@ static void delay_steps(IrFunction *function, IrBlockId block, IrValue *first_us
     IrInst *inst = ir_inst(function, value);
     previous = inst->previous;
     if (inst->op == IR_PHI) break;
-    if (is_step(function, inst)) {
+    // A narrow counter that was widened is cut down again for its test.
+    bool holds_up_step = inst->op == IR_TRUNC && is_step(function, ir_inst(function, inst->a)) &&
+                         ir_inst(function, first_users[inst->a])->block != block;
+    if (holds_up_step || is_step(function, inst)) {
       bool is_used_here = ir_inst(function, first_users[value])->block == block;
       ir_move_before(function, value, is_used_here ? first_users[value] : end);
-      continue;
     }
     IrOperands operands = ir_operands(function, inst);
     FOR_EACH_IN(operand, operands.items, operands.count) { first_users[operand] = value; }
