@@ -108,5 +108,11 @@ support.add_cases(Commands, Commands.check_refused, {
     "names_itself": ("INPUT(bad.ld bad.ld)", "name itself"),
     "includes_itself": ("INCLUDE bad.ld INCLUDE bad.ld", "INCLUDE nests"),
     "deep": ("a = " + "(" * 5000 + "1" + ")" * 5000 + ";", "nests more than 4096"),
-    "long": ("a = 1" + " + 1" * 5000 + ";", "nests more than 4096"),
 })
+
+
+class Chains(LinkCase):
+    def test_a_long_one(self):
+        script = self.write("long.ld", "a = _start" + " + 2 * 3 - 5" * 20000 + " - _start;")
+        self.ld(self.assemble("main", ".globl _start\n_start: nop"), script, "-pie")
+        self.assertIn(f"{20000:016x} A a", self.command("nm", "a.out").stdout)

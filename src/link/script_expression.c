@@ -16,6 +16,7 @@ typedef enum {
   NOT,
   COMPLEMENT,
   CHOOSE,
+  CHAIN, // its operand and then its steps, from the left, so that no length needs recursion
   MULTIPLY,
   DIVIDE,
   REMAINDER,
@@ -63,6 +64,7 @@ struct Expression {
   uint64_t number;
   const char *name; // also a number's spelling
   Expression *operands[3];
+  Expression *next_step; // of a chain: an operator that has only its second operand
 };
 
 // Longer marks come before those that they start with.
@@ -199,6 +201,7 @@ static Expression *parse_unary(ScriptLexer *lexer) {
 
 static Expression *parse_binary(ScriptLexer *lexer, unsigned lowest_precedence) {
   Expression *left = parse_unary(lexer);
+  Expression *last = NULL;
   // A fill's expression may be followed by the next section's name.
   while (!script_sees(lexer, "/DISCARD/")) {
     size_t i = 0;
@@ -207,7 +210,10 @@ static Expression *parse_binary(ScriptLexer *lexer, unsigned lowest_precedence) 
       break;
     script_accept(lexer, binary_operators[i].mark);
     Expression *right = parse_binary(lexer, binary_operators[i].precedence + 1U);
-    left = node(lexer, binary_operators[i].operation, left, right);
+    if (!last) last = left = node(lexer, CHAIN, left, NULL);
+    last->next_step = node(lexer, binary_operators[i].operation, NULL, right);
+    last = last->next_step;
+    left->height = MAX(left->height, last->height);
   }
   return left;
 }
@@ -245,10 +251,9 @@ const Symbol *script_alias(const Link *link, const Expression *expression) {
                                          : NULL;
 }
 
-ValueKind script_value_kind(const Link *link, const Expression *expression) {
-  Expression *const *operands = expression->operands;
-  ValueKind first = operands[0] ? script_value_kind(link, operands[0]) : VALUE_NUMBER;
-  ValueKind second = operands[1] ? script_value_kind(link, operands[1]) : VALUE_NUMBER;
+static ValueKind kind_of_result(const Link *link, const Expression *expression, ValueKind first) {
+  const Expression *operand = expression->operands[1];
+  ValueKind second = operand ? script_value_kind(link, operand) : VALUE_NUMBER;
   const Symbol *symbol = script_alias(link, expression);
   switch (expression->operation) {
   case SYMBOL:
@@ -268,6 +273,7 @@ ValueKind script_value_kind(const Link *link, const Expression *expression) {
   case BIT_AND:
   case BIT_OR:
   case CHOOSE:
+  case CHAIN:
   case ALIGN:
   case MAXIMUM:
   case MINIMUM:
@@ -284,11 +290,19 @@ ValueKind script_value_kind(const Link *link, const Expression *expression) {
   }
 }
 
+ValueKind script_value_kind(const Link *link, const Expression *expression) {
+  const Expression *first = expression->operands[0];
+  ValueKind kind = first ? script_value_kind(link, first) : VALUE_NUMBER;
+  for (; expression; expression = expression->next_step)
+    kind = kind_of_result(link, expression, kind);
+  return kind;
+}
+
 void expression_add_roots(Link *link, const Expression *expression) {
-  if (!expression) return;
-  if (expression->operation == SYMBOL) add_root(link, expression->name);
-  for (size_t i = 0; i < COUNT_OF(expression->operands); i++) {
-    expression_add_roots(link, expression->operands[i]);
+  for (; expression; expression = expression->next_step) {
+    if (expression->operation == SYMBOL) add_root(link, expression->name);
+    for (size_t i = 0; i < COUNT_OF(expression->operands); i++)
+      expression_add_roots(link, expression->operands[i]);
   }
 }
 
@@ -459,10 +473,13 @@ Value script_evaluate(Evaluation *evaluation, const Expression *expression) {
   if (operation >= FIRST_WITH_NAME) return evaluate_named(evaluation, expression);
   if (operation == CHOOSE)
     return script_evaluate(evaluation, operands[!script_evaluate(evaluation, operands[2]).number]);
-  Value first = script_evaluate(evaluation, operands[0]);
-  Value second = operands[1] ? script_evaluate(evaluation, operands[1]) : plain(0);
-  return (Value){compute(evaluation, operation, first.number, second.number),
-                 first.section ? first.section : second.section};
+  Value value = script_evaluate(evaluation, operands[0]);
+  for (const Expression *step = expression; step; step = step->next_step) {
+    Value second = step->operands[1] ? script_evaluate(evaluation, step->operands[1]) : plain(0);
+    value.number = compute(evaluation, step->operation, value.number, second.number);
+    if (!value.section) value.section = second.section;
+  }
+  return value;
 }
 
 uint32_t script_evaluate_fill(Evaluation *evaluation, const Expression *expression) {
