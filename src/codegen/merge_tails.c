@@ -117,8 +117,8 @@ void merge_tails(McFunction *function) {
   }
   RegisterSet saved = function->written & function->machine->callee_saved;
   Merger merger = {function, .mask = (4U << floor_log2(count)) - 1,
-                   .epilogue_size = RESTORE_SIZE * (unsigned)__builtin_popcountll(saved) +
-                                    (function->makes_calls ? FRAME_SIZE : 0)};
+                   .epilogue_size =
+                       RESTORE_SIZE * bit_count(saved) + (function->makes_calls ? FRAME_SIZE : 0)};
   merger.table = ARENA_ARRAY(function->arena, Tail *, merger.mask + 1);
   while (order.count) merge_block(&merger, VECTOR_POP(&order));
 }

@@ -97,7 +97,7 @@ static void place_immediate(AsmStatement *statement, unsigned number) {
   McAsmOperand *place = &statement->places[number];
   place->fixed.kind = MC_IMMEDIATE;
   if (inst->op == IR_GLOBAL)
-    place->value = (McValue){inst->bits, inst->index, MC_GLOBAL, 0};
+    place->value = global_value(inst, 0, inst->bits);
   else if (ir_is_integer(inst))
     place->value.addend = inst->bits;
   else
@@ -185,8 +185,7 @@ static McInst *emit_statement(AsmStatement *statement) {
       clobbers & register_bit(function->frame_register))
     refuse_asm(statement, "'asm' cannot clobber the frame pointer here: it is in use");
   clobbers &= function->allocatable;
-  McInst *inst = append_new(selector, MC_ASM, 0,
-                            statement->hidden_count + (unsigned)__builtin_popcountll(clobbers));
+  McInst *inst = append_new(selector, MC_ASM, 0, statement->hidden_count + bit_count(clobbers));
   inst->immediate.addend = function->asms.count;
   for (unsigned i = 0; i < statement->hidden_count; i++) mc_add_hidden(inst, statement->hidden[i]);
   for (; clobbers; clobbers &= clobbers - 1)

@@ -1,6 +1,6 @@
 #include "isel/calls.h"
 
-enum { SMALLEST_PROTECTED_BUFFER = 8 };
+#include "isel/stack.h"
 
 static bool is_allocated(const Selector *selector, AbiPart part) {
   const RegisterSet *registers = selector->function->machine->registers;
@@ -29,7 +29,7 @@ void attach_arguments(McInst *inst, const Arguments *arguments) {
   for (unsigned i = 0; i < arguments->count; i++) mc_add_hidden(inst, arguments->operands[i]);
 }
 
-void check_complaint(Selector *selector, const IrSignature *signature, IrValue callee) {
+static void check_complaint(Selector *selector, const IrSignature *signature, IrValue callee) {
   const IrInst *inst = inst_of(selector, callee);
   const Global *global =
       inst->op == IR_GLOBAL ? selector->ir->globals.items[inst->index].ref.global : NULL;
@@ -38,6 +38,14 @@ void check_complaint(Selector *selector, const IrSignature *signature, IrValue c
       selector->diag, ir_source_loc(selector->ir, selector->loc),
       "call to '%.*s' declared with attribute %s: %s", TEXT_ARGS(name),
       signature->complaint_is_error ? "error" : "warning", signature->complaint);
+}
+
+Call begin_call(Selector *selector, IrValue value) {
+  const IrInst *inst = inst_of(selector, value);
+  const IrSignature *signature = selector->ir->signatures.items[inst->a];
+  const IrValue *values = selector->ir->lists.items + inst->b;
+  if (signature->complaint) check_complaint(selector, signature, values[0]);
+  return (Call){&signature->abi, values[0], values + 1};
 }
 
 static IrValue after_results(const Selector *selector, IrValue call) {
@@ -71,39 +79,19 @@ void finish_call(Selector *selector, McInst *call, IrValue value, bool jumps,
   }
 }
 
-static bool wants_guard(const Selector *selector) {
-  const IrFunction *function = selector->ir;
-  StackProtection protection = function->options->stack_protection;
-  if (protection == PROTECT_NONE || function->signature.attributes & IR_NO_STACK_PROTECTOR)
-    return false;
-  if (protection == PROTECT_ALL || selector->function->moves_stack_pointer) return true;
-  for (uint32_t i = 0; i < function->slots.count; i++) {
-    const IrSlot *slot = &function->slots.items[i];
-    if (slot->is_character_array && slot->size >= SMALLEST_PROTECTED_BUFFER) return true;
-    if (protection == PROTECT_STRONG && slot->size && (slot->is_array || slot->is_address_taken))
-      return true;
-  }
-  return false;
-}
-
-bool make_guard_slot(Selector *selector) {
-  unsigned size = selector->ir->options->target->pointer_size;
-  selector->has_guard = wants_guard(selector);
-  if (selector->has_guard)
-    selector->guard_slot = mc_new_slot(selector->function, MC_SLOT_GUARD, size, size);
-  return selector->has_guard;
-}
-
 bool begin_return(Selector *selector) {
   if (selector->has_left) {
     selector->has_left = false;
     return false;
   }
-  if (!selector->has_guard) return true;
-  if (!selector->guard_failure) selector->guard_failure = new_block(selector, 0);
-  McBlockId intact = new_block(selector, 1);
-  selector->rules->test_guard(selector, selector->guard_failure);
-  emit_jump(selector, intact);
-  start_block(selector, intact);
+  if (selector->has_guard) check_guard(selector);
   return true;
+}
+
+void pass_results(Selector *selector, const IrInst *inst, unsigned no_op, Arguments *results) {
+  const IrFunction *function = selector->ir;
+  pass_in_registers(selector, function->signature.abi.results, function->lists.items + inst->b,
+                    inst->c, results);
+  if (!selector->optimises && inst->detail && !inst->c) append_new(selector, no_op, 0, 0);
+  if (function->end_loc) selector->loc = function->end_loc;
 }

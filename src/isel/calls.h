@@ -18,8 +18,15 @@ void pass_in_registers(Selector *selector, const AbiPart *parts, const IrValue *
                        uint32_t count, Arguments *arguments);
 void attach_arguments(McInst *inst, const Arguments *arguments);
 
-// Reports a call to a function with the attribute `error` or `warning`.
-void check_complaint(Selector *selector, const IrSignature *signature, IrValue callee);
+// The parts of a CALL.
+typedef struct {
+  const AbiSignature *abi;
+  IrValue callee;
+  const IrValue *arguments;
+} Call;
+
+// This also reports a call to a function with the attribute `error` or `warning`.
+Call begin_call(Selector *selector, IrValue value);
 
 // Whether only the epilogue follows a call, so that it can be a jump if its arguments allow.
 bool is_last_act(const Selector *selector, IrValue call);
@@ -31,8 +38,7 @@ void finish_call(Selector *selector, McInst *call, IrValue value, bool jumps,
 
 // Returns false if a tail call has left already. Otherwise checks the stack protector's guard.
 bool begin_return(Selector *selector);
-
-// Whether the function needs a guard, which the rules must then store in `guard_slot`.
-bool make_guard_slot(Selector *selector);
+// Comes just before the instruction that returns. A `return;` at -O0 gets a no-op to stop at.
+void pass_results(Selector *selector, const IrInst *inst, unsigned no_op, Arguments *results);
 
 #endif

@@ -101,8 +101,9 @@ static void follow_edge(Selector *selector, IrEdge edge) {
   emit_jump(selector, edge.block);
 }
 
-void select_jump(Selector *selector) {
+void select_jump(Selector *selector, const IrInst *inst) {
   follow_edge(selector, ir_block(selector->ir, selector->ir_block)->successors.items[0]);
+  if (inst->detail && !selector->optimises) selector->block->last->traits |= MC_STATEMENT;
 }
 
 // How often an edge to a join is taken. Only blocks have estimates, so this is what is left of the

@@ -89,6 +89,12 @@ void emit_jump(Selector *selector, McBlockId target) {
   append(selector, mc_new_jump(selector->function, target, selector->loc));
 }
 
+void go_on_in_new_block(Selector *selector) {
+  McBlockId next = new_block(selector, 1);
+  emit_jump(selector, next);
+  start_block(selector, next);
+}
+
 // Whether this is the step of a loop counter. Made late, it can take the counter's register.
 static bool steps_a_counter(const Selector *selector, const IrInst *inst) {
   return (inst->op == IR_ADD || inst->op == IR_OFFSET) &&

@@ -132,6 +132,11 @@ static inline const IrInst *open_as(const Selector *selector, IrValue value, IrO
   return inst->op == op && is_open(selector, value) ? inst : NULL;
 }
 
+// What an instruction names a GLOBAL by. The modifier is the target's own.
+static inline McValue global_value(const IrInst *global, unsigned modifier, int64_t addend) {
+  return (McValue){addend, global->index, MC_GLOBAL, modifier};
+}
+
 static inline McBank bank_of(MachineType type) {
   return mt_is_integer(type) ? MC_GENERAL : MC_VECTOR;
 }
@@ -186,6 +191,8 @@ McRegister fixed_result(Selector *selector, McInst *inst, MachineType type, unsi
 McBlockId new_block(Selector *selector, float share_of_runs);
 void start_block(Selector *selector, McBlockId block);
 void emit_jump(Selector *selector, McBlockId target);
+// Follows a conditional branch: where that is not taken, the code goes on in a new block.
+void go_on_in_new_block(Selector *selector);
 
 // The block to branch to for a successor of the current IR block. See edges.c.
 McBlockId edge_target(Selector *selector, uint32_t successor);
@@ -196,8 +203,11 @@ void target_all_successors(Selector *selector);
 // Follows the jump of the function's computed goto, which has just been emitted.
 void finish_goto(Selector *selector);
 
-void select_jump(Selector *selector);
+void select_jump(Selector *selector, const IrInst *inst);
 void select_switch(Selector *selector, const IrInst *inst);
+// Makes `targets` those of the current block, and returns the table of them. It holds each one's
+// distance from the table, so it needs no relocation when loaded.
+McValue add_jump_table(Selector *selector, IndexVector targets);
 
 // Whether a constant that is asked for here will be made once, before the loop. See constants.c.
 bool hoists_constants(const Selector *selector);

@@ -66,6 +66,13 @@ static void emit_bit_test(const Switch *plan, Cluster cluster, McBlockId otherwi
                                    plan->targets[cluster.cases[0].successor], otherwise);
 }
 
+McValue add_jump_table(Selector *selector, IndexVector targets) {
+  McFunction *function = selector->function;
+  selector->block->targets = targets;
+  VECTOR_PUSH_IN(function->arena, &function->pool, (McPoolEntry){.table_of = selector->block_id});
+  return (McValue){.id = function->pool.count - 1, .referent = MC_POOL};
+}
+
 static void emit_table(const Switch *plan, Cluster cluster, McBlockId otherwise) {
   CaseRange range = range_of(cluster);
   // Starting at zero saves a subtraction for the price of a few entries.

@@ -50,10 +50,6 @@ static const IrGlobal *global_of(const Selector *selector, const IrInst *inst) {
   return &selector->ir->globals.items[inst->index];
 }
 
-static McValue symbol_value(const IrInst *inst, A64Modifier modifier, int64_t addend) {
-  return (McValue){addend, inst->index, MC_GLOBAL, modifier};
-}
-
 // adrp cannot give zero, so a weak symbol goes through the GOT even in fixed code.
 static bool is_direct(const Selector *selector, const IrInst *inst) {
   GlobalRef ref = global_of(selector, inst)->ref;
@@ -64,16 +60,16 @@ static bool is_direct(const Selector *selector, const IrInst *inst) {
 McRegister a64_select_global(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   if (is_direct(selector, inst))
-    return a64_set(selector, A64_SET_ADDRESS, MT_I64, symbol_value(inst, A64_PLAIN, inst->bits));
+    return a64_set(selector, A64_SET_ADDRESS, MT_I64, global_value(inst, A64_PLAIN, inst->bits));
   if (!inst->bits)
-    return a64_set(selector, A64_SET_FROM_GOT, MT_I64, symbol_value(inst, A64_GOT, 0));
+    return a64_set(selector, A64_SET_FROM_GOT, MT_I64, global_value(inst, A64_GOT, 0));
   return a64_add_number(selector, MT_I64,
                         value_register(selector, global_of(selector, inst)->address), inst->bits);
 }
 
 static McRegister select_page(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
-  return a64_set(selector, A64_ADRP, MT_I64, symbol_value(inst, A64_PLAIN, inst->bits));
+  return a64_set(selector, A64_ADRP, MT_I64, global_value(inst, A64_PLAIN, inst->bits));
 }
 
 // An access can supply the low 12 bits of an aligned address, which leaves one instruction for the
@@ -88,7 +84,7 @@ static Address global_address(Selector *selector, IrValue value, unsigned size) 
       is_near && offsets && offsets[inst->index] > (hoists_constants(selector) ? 1 : MOST_PAGES);
   bool is_aligned = size <= 1U << global->ref.alignment_log2 && inst->bits % size == 0;
   if (is_direct(selector, inst) && is_aligned && !shares_base)
-    return (Address){.displacement = symbol_value(inst, A64_LO12, inst->bits),
+    return (Address){.displacement = global_value(inst, A64_LO12, inst->bits),
                      .base = shared_constant(selector, value, CONSTANT_DERIVED, select_page)};
   return is_near ? based_on(value_register(selector, global->address), inst->bits)
                  : based_on(value_register(selector, value), 0);
@@ -114,9 +110,9 @@ static McRegister thread_pointer(Selector *selector) {
 // The distance of a variable from the thread pointer, which only the loader knows.
 static McRegister thread_offset(Selector *selector, const IrInst *global) {
   if (global_of(selector, global)->ref.tls_model == TLS_INITIAL_EXEC)
-    return a64_set(selector, A64_SET_FROM_GOT, MT_I64, symbol_value(global, A64_GOTTPREL, 0));
+    return a64_set(selector, A64_SET_FROM_GOT, MT_I64, global_value(global, A64_GOTTPREL, 0));
   McInst *call = append_new(selector, A64_CALL_DESCRIPTOR, 0, 2);
-  call->immediate = symbol_value(global, A64_PLAIN, 0);
+  call->immediate = global_value(global, A64_PLAIN, 0);
   mc_add_hidden(call, mc_fixed(MC_NO_REGISTER, A64_WORD, MC_DEF, A64_LR));
   selector->function->makes_calls = true;
   return fixed_result(selector, call, MT_I64, A64_X0);
@@ -128,10 +124,10 @@ McRegister a64_select_thread_address(Selector *selector, const IrInst *inst) {
   if (global_of(selector, global)->ref.tls_model == TLS_LOCAL_EXEC) {
     reg = COMPUTE(selector, A64_ADD, MT_I64, reads(thread_pointer(selector), A64_WORD), IMMEDIATE,
                   a64_detail(A64_SHIFT_LSL, lowest_bit(A64_PAGE_SIZE)));
-    selector->block->last->immediate = symbol_value(global, A64_TPREL_HI12, 0);
+    selector->block->last->immediate = global_value(global, A64_TPREL_HI12, 0);
     reg = a64_address_register(
         selector,
-        (Address){.displacement = symbol_value(global, A64_TPREL_LO12_NC, 0), .base = reg});
+        (Address){.displacement = global_value(global, A64_TPREL_LO12_NC, 0), .base = reg});
   } else {
     McOperand offset = reads(thread_offset(selector, global), A64_WORD);
     reg = COMPUTE(selector, A64_ADD, MT_I64, reads(thread_pointer(selector), A64_WORD), offset);

@@ -1,6 +1,7 @@
 // Rules for a function's entry, its calls and its returns.
 #include "isel/aarch64/rules.h"
 #include "isel/calls.h"
+#include "isel/stack.h"
 #include "target/aarch64.h"
 
 // x16, x18 and x30 hold values only where an asm statement names them, and x18 even then not if it
@@ -72,27 +73,24 @@ static bool is_called_by_name(const Selector *selector, const IrInst *callee) {
 
 void a64_select_call(Selector *selector, IrValue value) {
   static const uint16_t opcodes[][2] = {{A64_BLR, A64_BL}, {A64_BR, A64_B}};
-  const IrInst *inst = inst_of(selector, value);
-  const IrSignature *signature = selector->ir->signatures.items[inst->a];
-  const AbiSignature *abi = &signature->abi;
-  const IrValue *values = selector->ir->lists.items + inst->b;
-  if (signature->complaint) check_complaint(selector, signature, values[0]);
+  Call parts = begin_call(selector, value);
+  const AbiSignature *abi = parts.abi;
   for (uint32_t i = 0; abi->stack_size && i < abi->parameter_count; i++)
     if (abi->parameters[i].place != ABI_REGISTER)
-      pass_on_stack(selector, values[1 + i], abi->parameters[i]);
+      pass_on_stack(selector, parts.arguments[i], abi->parameters[i]);
 
   // A tail call's target goes in x17: the epilogue leaves it alone, and `bti c` admits it.
   bool jumps = is_last_act(selector, value) && !abi->stack_size;
-  const IrInst *callee = inst_of(selector, values[0]);
+  const IrInst *callee = inst_of(selector, parts.callee);
   bool is_named = is_called_by_name(selector, callee);
-  McOperand target = is_named ? TARGET : source(selector, values[0]);
+  McOperand target = is_named ? TARGET : source(selector, parts.callee);
   if (jumps && !is_named) target.fixed = A64_X17;
 
   Arguments arguments;
-  pass_in_registers(selector, abi->parameters, values + 1, abi->parameter_count, &arguments);
+  pass_in_registers(selector, abi->parameters, parts.arguments, abi->parameter_count, &arguments);
   McInst *call =
       a64_emit(selector, opcodes[jumps][is_named], &target, 1, arguments.count + abi->result_count);
-  if (is_named) call->immediate = (McValue){.id = callee->index, .referent = MC_GLOBAL};
+  if (is_named) call->immediate = global_value(callee, A64_PLAIN, 0);
   attach_arguments(call, &arguments);
   IrValue results[ABI_MOST_RESULTS];
   finish_call(selector, call, value, jumps, results);
@@ -101,10 +99,7 @@ void a64_select_call(Selector *selector, IrValue value) {
 void a64_select_return(Selector *selector, const IrInst *inst) {
   if (!begin_return(selector)) return;
   Arguments results;
-  pass_in_registers(selector, selector->ir->signature.abi.results,
-                    selector->ir->lists.items + inst->b, inst->c, &results);
-  if (!selector->optimises && inst->detail && !inst->c) append_new(selector, A64_NOP, 0, 0);
-  if (selector->ir->end_loc) selector->loc = selector->ir->end_loc;
+  pass_results(selector, inst, A64_NOP, &results);
   McInst *leave = append_new(selector, A64_RET, 0, results.count);
   attach_arguments(leave, &results);
   leave->traits |= MC_BRANCH | MC_EXIT;

@@ -77,8 +77,7 @@ static McRegister asm_flag(Selector *selector, unsigned condition, MachineType t
 
 static void select_terminator(Selector *selector, const IrInst *inst) {
   if (inst->op == IR_JUMP) {
-    select_jump(selector);
-    if (inst->detail && !selector->optimises) selector->block->last->traits |= MC_STATEMENT;
+    select_jump(selector, inst);
   } else if (inst->op == IR_BRANCH) {
     a64_select_branch(selector, inst);
   } else if (inst->op == IR_SWITCH) {

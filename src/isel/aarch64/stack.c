@@ -1,5 +1,5 @@
 // Rules that concern the stack itself: alloca, the frame's addresses, and the stack protector.
-#include "ir/build.h"
+#include "isel/stack.h"
 #include "isel/aarch64/rules.h"
 
 static McRegister load_canary(Selector *selector) {
@@ -29,13 +29,11 @@ void a64_test_guard(Selector *selector, McBlockId failure) {
 }
 
 void a64_emit_guard_failure(Selector *selector) {
-  if (!selector->guard_failure) return;
-  start_block(selector, selector->guard_failure);
-  IrValue callee = ir_support_function(selector->ir, "__stack_chk_fail");
+  const IrInst *callee = begin_guard_failure(selector);
+  if (!callee) return;
   McInst *call = EMIT(selector, A64_BL, TARGET);
-  call->immediate = (McValue){.id = inst_of(selector, callee)->index, .referent = MC_GLOBAL};
+  call->immediate = global_value(callee, A64_PLAIN, 0);
   call->traits = MC_CALL;
-  selector->function->makes_calls = true;
 }
 
 // The frame record is the caller's x29 and then the return address. That may be signed, and only
@@ -65,26 +63,13 @@ static void take_page_from(Selector *selector, McRegister reg) {
       ->immediate.addend = A64_PAGE_SIZE;
 }
 
-// Moves down by whole pages, touching each, until less than one is left in `size`. No step can
-// then leap over the guard page.
-static void descend_by_pages(Selector *selector, McRegister size) {
-  McBlockId done = new_block(selector, 1);
-  McBlockId step = new_block(selector, 1);
-  McBlockId test = new_block(selector, 1);
-  emit_jump(selector, test);
-  start_block(selector, test);
+static void branch_below_page(Selector *selector, McRegister size, McBlockId target) {
   EMIT(selector, A64_CMP, reads(size, A64_WORD), IMMEDIATE)->immediate.addend = A64_PAGE_SIZE;
-  a64_branch(selector, A64_CC_LO, done);
-  emit_jump(selector, step);
-  start_block(selector, step);
-  take_page_from(selector, A64_SP);
-  touch_stack(selector);
-  take_page_from(selector, size);
-  emit_jump(selector, test);
-  start_block(selector, done);
+  a64_branch(selector, A64_CC_LO, target);
 }
 
-// The outgoing arguments stay at the bottom of the stack, so the new memory starts above them.
+static const DescentRules descent_rules = {branch_below_page, take_page_from, touch_stack};
+
 static McRegister select_alloca(Selector *selector, const IrInst *inst) {
   int64_t step = a64_machine.stack_alignment;
   int64_t alignment = (int64_t)1 << inst->detail;
@@ -93,13 +78,11 @@ static McRegister select_alloca(Selector *selector, const IrInst *inst) {
       a64_add_number(selector, MT_I64, value_register(selector, inst->a), slack + step - 1);
   size = a64_apply_number(selector, A64_AND, MT_I64, size, -step);
   bool probes = selector->ir->options->probes_stack;
-  if (probes) descend_by_pages(selector, size);
+  if (probes) descend_at_run_time(selector, &descent_rules, size);
   EMIT(selector, A64_SUB, writes(A64_SP, A64_WORD), reads(A64_SP, A64_WORD), reads(size, A64_WORD));
   if (probes) touch_stack(selector);
 
-  if (!selector->dynamic_slot)
-    selector->dynamic_slot = mc_new_slot(selector->function, MC_SLOT_DYNAMIC, 0, 1);
-  Address start = a64_slot_address(selector, selector->dynamic_slot, slack);
+  Address start = a64_slot_address(selector, dynamic_slot(selector), slack);
   start.base = A64_SP;
   McRegister reg = a64_address_register(selector, start);
   return slack ? a64_apply_number(selector, A64_AND, MT_I64, reg, -alignment) : reg;

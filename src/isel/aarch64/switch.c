@@ -25,10 +25,8 @@ static McRegister enter_range(Selector *selector, McRegister reg, MachineType ty
   McRegister distance = distance_in(selector, reg, type, range);
   if (!otherwise) return distance;
   compare_with(selector, distance, type, (int64_t)range.span);
-  McBlockId within = new_block(selector, 1);
   a64_branch(selector, A64_CC_HI, otherwise);
-  emit_jump(selector, within);
-  start_block(selector, within);
+  go_on_in_new_block(selector);
   return distance;
 }
 
@@ -57,16 +55,11 @@ void a64_test_case(Selector *selector, McRegister reg, MachineType type, CaseTes
   }
 }
 
-// A table holds each target's distance from the table, so it needs no relocation when loaded.
 void a64_jump_table(Selector *selector, McRegister reg, MachineType type, CaseRange range,
                     IndexVector targets, McBlockId otherwise) {
-  McFunction *function = selector->function;
   McRegister distance = enter_range(selector, reg, type, range, otherwise);
-  selector->block->targets = targets;
-  McRegister table = a64_set(selector, A64_SET_ADDRESS, MT_I64,
-                             (McValue){.id = function->pool.count, .referent = MC_POOL});
+  McRegister table = a64_set(selector, A64_SET_ADDRESS, MT_I64, add_jump_table(selector, targets));
   hoist_last(selector);
-  VECTOR_PUSH_IN(function->arena, &function->pool, (McPoolEntry){.table_of = selector->block_id});
   Address entry = {{0}, table, distance, 4, type == MT_I32 ? A64_INDEX_UXTW : 0};
   McOperand offset = reads(a64_load(selector, MT_I32, entry, true), A64_WORD);
   McRegister target = COMPUTE(selector, A64_ADD, MT_I64, reads(table, A64_WORD), offset);

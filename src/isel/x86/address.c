@@ -51,10 +51,6 @@ const Address *displaced(Selector *selector, const Address *address, int64_t byt
   return moved;
 }
 
-McValue global_value(const IrInst *inst, ObjModifier modifier, int64_t addend) {
-  return (McValue){addend, inst->index, MC_GLOBAL, modifier};
-}
-
 static bool is_near(int64_t offset) {
   return offset >= LOWEST_SYMBOL_OFFSET && offset <= HIGHEST_SYMBOL_OFFSET;
 }

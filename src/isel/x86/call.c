@@ -117,23 +117,20 @@ static void pass_extras(Selector *selector, const AbiSignature *abi, IrValue cal
 }
 
 void select_call(Selector *selector, IrValue value) {
-  const IrInst *inst = inst_of(selector, value);
-  const IrSignature *signature = selector->ir->signatures.items[inst->a];
-  const AbiSignature *abi = &signature->abi;
-  const IrValue *values = selector->ir->lists.items + inst->b;
-  if (signature->complaint) check_complaint(selector, signature, values[0]);
-  bool jumps = can_jump_to(selector, value, abi, values[0]);
+  Call parts = begin_call(selector, value);
+  const AbiSignature *abi = parts.abi;
+  bool jumps = can_jump_to(selector, value, abi, parts.callee);
   for (uint32_t i = 0; abi->stack_size && !jumps && i < abi->parameter_count; i++)
     if (abi->parameters[i].place != ABI_REGISTER)
-      pass_on_stack(selector, values[1 + i], abi->parameters[i]);
+      pass_on_stack(selector, parts.arguments[i], abi->parameters[i]);
 
   McValue target = {0};
-  Operand callee = callee_operand(selector, values[0], &target);
+  Operand callee = callee_operand(selector, parts.callee, &target);
   if (jumps) callee = lasting_target(selector, callee);
   Arguments arguments;
-  pass_in_registers(selector, abi->parameters, values + 1, abi->parameter_count, &arguments);
-  if (jumps && abi->stack_size) replace_arguments(selector, abi, values + 1, &arguments);
-  pass_extras(selector, abi, values[0], &arguments);
+  pass_in_registers(selector, abi->parameters, parts.arguments, abi->parameter_count, &arguments);
+  if (jumps && abi->stack_size) replace_arguments(selector, abi, parts.arguments, &arguments);
+  pass_extras(selector, abi, parts.callee, &arguments);
   McInst *call =
       emit_n(selector, jumps ? X86_JMP : X86_CALL, &callee, 1, arguments.count + abi->result_count);
   call->immediate = target;
@@ -160,9 +157,7 @@ void select_return(Selector *selector, const IrInst *inst) {
     emit1(selector, X86_FLD, top);
   }
   Arguments results;
-  pass_in_registers(selector, parts, values, inst->c, &results);
-  if (!selector->optimises && inst->detail && !inst->c) emit0(selector, X86_NOP, 0);
-  if (selector->ir->end_loc) selector->loc = selector->ir->end_loc;
+  pass_results(selector, inst, X86_NOP, &results);
   uint32_t popped = selector->ir->signature.abi.popped_size;
   if (popped > UINT16_MAX)
     diag_error(selector->diag, selector->ir->loc,

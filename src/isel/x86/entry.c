@@ -4,6 +4,7 @@
 // variable's slot, or is where the value is read whenever it has no register.
 #include "ir/build.h"
 #include "isel/calls.h"
+#include "isel/stack.h"
 #include "isel/x86/rules.h"
 
 // va_arg reads the argument registers that the named parameters left, from the save area.

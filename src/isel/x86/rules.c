@@ -97,8 +97,7 @@ static void select_effect(Selector *selector, IrValue value) {
     select_asm(selector, value);
     break;
   case IR_JUMP:
-    select_jump(selector);
-    if (inst->detail && !selector->optimises) selector->block->last->traits |= MC_STATEMENT;
+    select_jump(selector, inst);
     break;
   case IR_BRANCH:
     select_branch(selector, inst);

@@ -156,7 +156,6 @@ McRegister address_register(Selector *selector, const Address *address, MachineT
 McRegister linear_address(Selector *selector, const Address *address); // with its segment added
 McRegister select_global_address(Selector *selector, const IrInst *inst);
 McRegister select_thread_address(Selector *selector, IrValue value);
-McValue global_value(const IrInst *inst, ObjModifier modifier, int64_t addend);
 
 void bind_address(Selector *selector, IrValue value, const Address *address);
 bool share_address(Selector *selector, IrValue value);

@@ -1,5 +1,5 @@
 // Rules that concern the stack itself: alloca, the frame's addresses, and the stack protector.
-#include "ir/build.h"
+#include "isel/stack.h"
 #include "isel/x86/rules.h"
 
 // glibc keeps the canary this many words into each thread's control block.
@@ -26,15 +26,13 @@ void test_stack_guard(Selector *selector, McBlockId failure) {
 }
 
 void emit_guard_failure(Selector *selector) {
-  if (!selector->guard_failure) return;
-  start_block(selector, selector->guard_failure);
-  IrValue callee = ir_support_function(selector->ir, "__stack_chk_fail");
+  const IrInst *callee = begin_guard_failure(selector);
+  if (!callee) return;
   McRegister got = counts_from_got(selector) ? find_got_here(selector) : 0;
   McInst *call = emit_n(selector, X86_CALL, &(Operand){.operand = {.kind = MC_TARGET}}, 1, 1);
-  call->immediate = global_value(inst_of(selector, callee), OBJ_PLT, 0);
+  call->immediate = global_value(callee, OBJ_PLT, 0);
   call->traits = MC_CALL;
   if (got) mc_add_hidden(call, mc_fixed(got, 4, MC_USE, X86_RBX));
-  selector->function->makes_calls = true;
 }
 
 McRegister select_frame_value(Selector *selector, const IrInst *inst) {
@@ -52,26 +50,17 @@ static void touch_stack(Selector *selector) {
         number(0));
 }
 
-// Moves down by whole pages, touching each, until less than one is left in `size`. No step can
-// then leap over the guard page.
-static void descend_by_pages(Selector *selector, McRegister size) {
-  McBlockId done = new_block(selector, 1);
-  McBlockId step = new_block(selector, 1);
-  McBlockId test = new_block(selector, 1);
-  emit_jump(selector, test);
-  start_block(selector, test);
-  emit2(selector, X86_CMP, reads(size, word_size(selector)), number(X86_PAGE_SIZE));
-  emit_branch(selector, X86_CC_B, done);
-  emit_jump(selector, step);
-  start_block(selector, step);
-  emit2(selector, X86_SUB, changes(X86_RSP, word_size(selector)), number(X86_PAGE_SIZE));
-  touch_stack(selector);
-  emit2(selector, X86_SUB, changes(size, word_size(selector)), number(X86_PAGE_SIZE));
-  emit_jump(selector, test);
-  start_block(selector, done);
+static void take_page_from(Selector *selector, McRegister reg) {
+  emit2(selector, X86_SUB, changes(reg, word_size(selector)), number(X86_PAGE_SIZE));
 }
 
-// The outgoing arguments stay at the bottom of the stack, so the new memory starts above them.
+static void branch_below_page(Selector *selector, McRegister size, McBlockId target) {
+  emit2(selector, X86_CMP, reads(size, word_size(selector)), number(X86_PAGE_SIZE));
+  emit_branch(selector, X86_CC_B, target);
+}
+
+static const DescentRules descent_rules = {branch_below_page, take_page_from, touch_stack};
+
 static McRegister select_alloca(Selector *selector, const IrInst *inst) {
   int64_t step = selector->function->outgoing_alignment;
   int64_t alignment = (int64_t)1 << inst->detail;
@@ -80,13 +69,11 @@ static McRegister select_alloca(Selector *selector, const IrInst *inst) {
   emit2(selector, X86_ADD, changes(size, word_size(selector)), number(slack + step - 1));
   emit2(selector, X86_AND, changes(size, word_size(selector)), number(-step));
   bool probes = selector->ir->options->probes_stack;
-  if (probes) descend_by_pages(selector, size);
+  if (probes) descend_at_run_time(selector, &descent_rules, size);
   emit2(selector, X86_SUB, changes(X86_RSP, word_size(selector)), reads(size, word_size(selector)));
   if (probes) touch_stack(selector);
 
-  if (!selector->dynamic_slot)
-    selector->dynamic_slot = mc_new_slot(selector->function, MC_SLOT_DYNAMIC, 0, 1);
-  Address *start = slot_address(selector, selector->dynamic_slot, slack);
+  Address *start = slot_address(selector, dynamic_slot(selector), slack);
   start->base = X86_RSP;
   McRegister reg = address_register(selector, start, word_type(selector));
   if (slack) emit2(selector, X86_AND, changes(reg, word_size(selector)), number(-alignment));

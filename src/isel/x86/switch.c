@@ -67,10 +67,8 @@ static McRegister enter_range(Selector *selector, McRegister reg, MachineType ty
   if (!otherwise) return distance_in(selector, reg, MIN(type, word_type(selector)), range);
   McRegister distance;
   X86Condition outside = test_range(selector, reg, type, range, &distance);
-  McBlockId within = new_block(selector, 1);
   emit_branch(selector, outside, otherwise);
-  emit_jump(selector, within);
-  start_block(selector, within);
+  go_on_in_new_block(selector);
   return distance;
 }
 
@@ -105,15 +103,10 @@ void select_case_test(Selector *selector, McRegister reg, MachineType type, Case
   emit_branch(selector, test == CASE_BELOW ? X86_CC_L : X86_CC_E, target);
 }
 
-// A table holds each target's distance from the table, so it needs no relocation when loaded.
 void select_jump_table(Selector *selector, McRegister reg, MachineType type, CaseRange range,
                        IndexVector targets, McBlockId otherwise) {
-  McFunction *function = selector->function;
   McRegister distance = enter_range(selector, reg, type, range, otherwise);
-  selector->block->targets = targets;
-  const Address *table =
-      nearby_address(selector, (McValue){.id = function->pool.count, .referent = MC_POOL});
-  VECTOR_PUSH_IN(function->arena, &function->pool, (McPoolEntry){.table_of = selector->block_id});
+  const Address *table = nearby_address(selector, add_jump_table(selector, targets));
 
   Address entry = {.base = address_register(selector, table, word_type(selector)),
                    .index = distance,
