@@ -86,13 +86,8 @@ support.add_cases(Unwinding, Unwinding.check, {flags: flags for flags in (
 class Generated(AArch64Case):
     def check(self, case):
         source, *flags = case
-        flags = ["-w", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", *flags]
-        self.gcc(self.write("random.c", source()), *flags, "-o", "expected")
-        expected = self.run_program("./expected").stdout
-        for level in support.LEVELS:
-            with self.subTest(level=level):
-                self.cc(level, *flags, "-fverify-ir", "random.c", "-o", "actual")
-                self.assertEqual(self.run_program("./actual").stdout, expected)
+        self.assert_prints_as_with_gcc(self.write("random.c", source()), "-fwrapv",
+                                       "-fno-strict-aliasing", "-ffp-contract=off", *flags)
 
 
 support.add_cases(Generated, Generated.check, {
@@ -104,10 +99,6 @@ support.add_cases(Generated, Generated.check, {
 
 
 class Shapes(AArch64Case):
-    def instructions(self, source, *flags):
-        text = self.cc("-S", *flags, self.write("shape.c", source), "-o", "-").stdout
-        return [" ".join(line.split()) for line in re.findall(r"(?m)^\t([^.].*)$", text)]
-
     def check(self, case):
         source, expected = case
         code = self.instructions("typedef unsigned long word;" + source, "-O2")

@@ -5,19 +5,13 @@ import re
 import pressure_programs
 import support
 
-STRICT = ["-w", "-fwrapv", "-ffp-contract=off"]
-
 
 class Pressure(support.TestCase):
     def check(self, case):
         seed, flags = case
         self.write("random.c", pressure_programs.generate(seed, 8))
-        self.command("gcc", *STRICT, "random.c", "-o", "expected")
-        expected = self.command("./expected").stdout
-        for level in dict.fromkeys([*support.LEVELS, "-Og", "-Os"]):
-            with self.subTest(level=level):
-                self.cc(level, *STRICT, *flags, "-fverify-ir", "random.c", "-o", "actual")
-                self.assertEqual(self.command("./actual").stdout, expected)
+        self.assert_prints_as_with_gcc("random.c", "-fwrapv", "-ffp-contract=off", own_flags=flags,
+                                       levels=(*support.LEVELS, "-Og", "-Os"))
 
 
 support.add_cases(Pressure, Pressure.check, {
@@ -27,10 +21,6 @@ support.add_cases(Pressure, Pressure.check, {
 
 
 class Shapes(support.TestCase):
-    def instructions(self, source, *flags):
-        text = self.cc("-S", *flags, self.write("shape.c", source), "-o", "-").stdout
-        return [" ".join(line.split()) for line in re.findall(r"(?m)^\t([^.].*)$", text)]
-
     def test_locals_lie_in_the_order_of_their_declaration(self):
         code = self.instructions("void f(int p) { int a = 1, b = 2, c = 3; }")
         self.assertEqual(code[2:6], ["movl %edi, -20(%rbp)", "movl $1, -12(%rbp)",
