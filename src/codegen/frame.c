@@ -1,5 +1,7 @@
 #include "codegen/frame.h"
 
+enum { MOST_UNROLLED_PROBES = 4 };
+
 McInst *add_at(const Cursor *cursor, unsigned opcode, unsigned operand_count) {
   McInst *inst = mc_new_inst(cursor->function, opcode, operand_count, 0, cursor->loc);
   if (cursor->before) inst->debug_state = cursor->before->debug_state;
@@ -12,6 +14,17 @@ void note_at(const Cursor *cursor, McUnwindStep step, unsigned reg, int64_t dist
   McInst *inst = add_at(cursor, MC_UNWIND, 0);
   inst->immediate = (McValue){.addend = distance, .id = step};
   inst->index = reg;
+}
+
+static void note_unless_anchored(const Cursor *cursor, McUnwindStep step, unsigned reg,
+                                 int64_t depth) {
+  const McFunction *function = cursor->function;
+  if (function->frame_register == function->machine->stack_pointer)
+    note_at(cursor, step, reg, depth);
+}
+
+void note_depth(const Cursor *cursor, int64_t depth) {
+  note_unless_anchored(cursor, UNWIND_FRAME_MOVED, cursor->function->machine->stack_pointer, depth);
 }
 
 McInst *branch_at(const Cursor *cursor, unsigned opcode, unsigned operand_count, McBlockId target) {
@@ -48,6 +61,28 @@ void split_at(Cursor *cursor) {
   old->last = rest->first->previous;
   *(old->last ? &old->last->next : &old->first) = NULL;
   rest->first->previous = NULL;
+}
+
+int64_t descend_by_pages(Cursor *cursor, const ProbeRules *rules, int64_t depth) {
+  int64_t pages = (cursor->function->frame_depth - depth) / rules->page_size;
+  if (pages <= MOST_UNROLLED_PROBES) {
+    for (; pages; pages--) {
+      rules->take_page(cursor);
+      note_depth(cursor, depth += rules->page_size);
+      rules->touch_stack(cursor);
+    }
+    return depth;
+  }
+  depth += pages * rules->page_size;
+  unsigned limit = rules->set_limit(cursor, pages * rules->page_size);
+  note_unless_anchored(cursor, UNWIND_FRAME_AT, limit, depth);
+  split_at(cursor);
+  rules->take_page(cursor);
+  rules->touch_stack(cursor);
+  rules->repeat_until(cursor, limit);
+  split_at(cursor);
+  note_unless_anchored(cursor, UNWIND_FRAME_AT, cursor->function->machine->stack_pointer, depth);
+  return depth;
 }
 
 void wrap_blocks(Cursor *cursor, const FrameRules *rules) {

@@ -10,9 +10,10 @@
 #include "ir/notes.h"
 #include "mc/machine.h"
 #include "mc/physical.h"
+#include "regalloc/places.h"
 
 // Past this many facts of a kind the oldest go, which keeps the work linear.
-enum { MOST_FACTS = 96, FIRST_SLOT_PLACE = MC_MOST_REGISTERS };
+enum { MOST_FACTS = 96 };
 
 // Until the last run, `debug_state` is an instruction's first event. This stands for none.
 #define IS_LIVE UINT32_MAX
@@ -93,15 +94,6 @@ static void assign(Tracer *tracer, McPiece piece, IrValue value) {
   tracer->has_changed = true;
 }
 
-// Returns 0 for memory that is no slot.
-static uint32_t slot_place(const McInst *inst) {
-  return inst->displacement.referent == MC_SLOT ? FIRST_SLOT_PLACE + inst->displacement.id : 0;
-}
-
-static uint32_t place_of(const McInst *inst, unsigned operand) {
-  return inst->operands[operand].kind == MC_MEMORY ? slot_place(inst) : inst->operands[operand].reg;
-}
-
 static void run_instruction(Tracer *tracer, const McInst *inst) {
   bool is_move = inst->traits & (MC_COPY | MC_SPILL_MOVE);
   unsigned to = is_move && mc_move_target(inst);
@@ -113,9 +105,9 @@ static void run_instruction(Tracer *tracer, const McInst *inst) {
   Facts *holdings = &tracer->now.holdings;
   for (uint32_t i = holdings->count; i-- > 0 && holdings->count < MOST_FACTS;) {
     Fact fact = holdings->items[i];
-    if (fact.key.variable == place_of(inst, !to) &&
+    if (fact.key.variable == operand_place(inst, !to) &&
         mt_size(ir_type(tracer->source, fact.value)) <= size)
-      hold(tracer, place_of(inst, to), fact.value);
+      hold(tracer, operand_place(inst, to), fact.value);
   }
 }
 
@@ -125,7 +117,7 @@ static void run_events(Tracer *tracer, uint32_t first, const McInst *inst) {
     if (event->kind == EVENT_ASSIGNED)
       assign(tracer, event->piece, event->value);
     else
-      hold(tracer, place_of(inst, event->operand), event->value);
+      hold(tracer, operand_place(inst, event->operand), event->value);
   }
 }
 

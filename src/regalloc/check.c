@@ -8,11 +8,12 @@
 
 #include "mc/machine.h"
 #include "regalloc/liveness.h"
+#include "regalloc/places.h"
 #include "regalloc/regalloc.h"
 
-// Places are the physical registers, then the slots, and then one for each repeatable instruction,
-// which holds whatever that instruction has made. Running it, or a clone, is a move from there.
-enum { FIRST_SLOT_PLACE = MC_MOST_REGISTERS, FIRST_REPEAT_PLACE = 1 << 30 };
+// After the registers and slots there is a place for each repeatable instruction, which holds
+// whatever that instruction has made. Running it, or a clone, is a move from there.
+enum { FIRST_REPEAT_PLACE = 1 << 30 };
 
 // Facts are searched one by one, so a function with more virtual registers goes unchecked.
 enum { MOST_VIRTUALS = 30000 };
@@ -90,9 +91,9 @@ static void rename_value(Run *run, McRegister to, McRegister from) {
       VECTOR_PUSH(&run->facts, (Fact){run->facts.items[i].place, to});
 }
 
+// Where the original was in memory already, its value is the base register's.
 static uint32_t place_of(const McInst *inst, unsigned operand, McOperandKind original_kind) {
-  bool is_slot = inst->operands[operand].kind == MC_MEMORY && original_kind == MC_REGISTER;
-  return is_slot ? FIRST_SLOT_PLACE + inst->displacement.id : inst->operands[operand].reg;
+  return original_kind == MC_REGISTER ? operand_place(inst, operand) : inst->operands[operand].reg;
 }
 
 static void expect(const Run *run, uint32_t place, McRegister value) {
@@ -142,7 +143,7 @@ static const Step *run_ghosts(Run *run, const Step *step, const Step *end) {
       forget(run, UINT32_MAX, operands[0].reg);
       VECTOR_PUSH(&run->facts, (Fact){step->original->index, operands[0].reg});
       if (step->original->traits & MC_SPILL_MOVE)
-        VECTOR_PUSH(&run->facts, (Fact){place_of(step->original, 1, MC_REGISTER), operands[0].reg});
+        VECTOR_PUSH(&run->facts, (Fact){operand_place(step->original, 1), operands[0].reg});
     }
   }
   return step;
@@ -160,10 +161,10 @@ static void run_block(Run *run, uint32_t node) {
       run_original(run, *step);
       step = run_ghosts(run, step + 1, end);
     } else if (inst->traits & MC_REPEATABLE) {
-      move(run, place_of(inst, 0, MC_REGISTER), inst->index);
+      move(run, operand_place(inst, 0), inst->index);
     } else {
       unsigned to = mc_move_target(inst);
-      move(run, place_of(inst, to, MC_REGISTER), place_of(inst, !to, MC_REGISTER));
+      move(run, operand_place(inst, to), operand_place(inst, !to));
     }
   }
   REQUIRE(step == end);

@@ -180,7 +180,7 @@ static bool add_samples(Sampler *sampler, unsigned mnemonic, Buffer *text) {
 
 int main(int argc, char **argv) {
   Diagnostics diag = {0};
-  Sampler sampler = {.object = obj_new(&aarch64_machine, &diag), .random = 1};
+  Sampler sampler = {.object = obj_new(&aarch64_obj_machine, &diag), .random = 1};
   sampler.symbols[0] = obj_named(sampler.object, TEXT("outside"));
   sampler.symbols[1] = obj_named(sampler.object, TEXT("per_thread"));
   Buffer text = {0};

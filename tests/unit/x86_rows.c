@@ -189,7 +189,7 @@ static bool add_row(Sampler *sampler, X86Mnemonic mnemonic, const X86Row *row, B
 int main(int argc, char **argv) {
   REQUIRE(argc >= 3);
   const ObjMachine *machine =
-      argc > 3 && strcmp(argv[3], "--32") == 0 ? &i386_machine : &x86_64_machine;
+      argc > 3 && strcmp(argv[3], "--32") == 0 ? &i386_obj_machine : &x86_64_obj_machine;
   AsmSyntax syntax = strcmp(argv[1], "intel") == 0 ? SYNTAX_INTEL : SYNTAX_ATT;
   Diagnostics diag = {0};
   Sampler sampler = {obj_new(machine, &diag), obj_new(machine, &diag), .random = syntax};

@@ -169,5 +169,5 @@ const AsmMachine aarch64_syntax = {
     .dwarf_register = dwarf_register,
     .relocations = relocations,
     .relocation_count = COUNT_OF(relocations),
-    .object_machine = &aarch64_machine,
+    .object_machine = &aarch64_obj_machine,
 };

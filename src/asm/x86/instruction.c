@@ -280,7 +280,7 @@ const AsmMachine x86_64_syntax = {
     .dwarf_register = dwarf_register,
     .relocations = relocations,
     .relocation_count = COUNT_OF(relocations),
-    .object_machine = &x86_64_machine,
+    .object_machine = &x86_64_obj_machine,
 };
 
 const AsmMachine i386_syntax = {
@@ -291,5 +291,5 @@ const AsmMachine i386_syntax = {
     .dwarf_register = dwarf_register_32,
     .relocations = relocations_32,
     .relocation_count = COUNT_OF(relocations_32),
-    .object_machine = &i386_machine,
+    .object_machine = &i386_obj_machine,
 };

@@ -19,8 +19,8 @@ static void end_unit(Output *output, const CodeOptions *options) {
 
 const Backend aarch64_backend = {
     .rules = &a64_rules,
-    .machine = &a64_machine,
-    .object_machine = &aarch64_machine,
+    .machine = &aarch64_mc_machine,
+    .object_machine = &aarch64_obj_machine,
     .selects = a64_selects,
     .polish = a64_polish,
     .flag_effect = a64_flag_effect,

@@ -25,8 +25,6 @@ McInst *a64_add(const Cursor *cursor, unsigned opcode, const McOperand *operands
 
 static inline McOperand word(unsigned reg) { return mc_register(reg, A64_WORD, 0); }
 
-void a64_add_set_number(const Cursor *cursor, McOperand target, uint64_t bits);
-
 // `to` = `from` + `number`. Either may be sp, and a number past 24 bits takes the spare register.
 void a64_add_sum(const Cursor *cursor, unsigned to, unsigned from, int64_t number);
 

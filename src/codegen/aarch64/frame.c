@@ -9,7 +9,7 @@
 // for both. A stack protector needs the return address above its guard, so then they lie below.
 #include "codegen/aarch64/backend.h"
 
-enum { MOST_SAVED = 20, MOST_UNROLLED_PROBES = 4, UNPROBED_SIZE = 1024 };
+enum { MOST_SAVED = 20, UNPROBED_SIZE = 1024 };
 
 // The operands of bti.
 enum { LANDS_CALLS = 1, LANDS_JUMPS = 2 };
@@ -26,10 +26,6 @@ typedef struct {
 } Frame;
 
 static Frame *frame_of(Cursor *cursor) { return (Frame *)cursor; }
-
-static void note_depth(const Frame *frame, int64_t depth) {
-  if (!frame->has_pointer) note_at(&frame->cursor, UNWIND_FRAME_MOVED, A64_SP, depth);
-}
 
 static void note_registers(const Frame *frame, McUnwindStep step, unsigned first, unsigned end) {
   for (unsigned i = first; i < end; i++)
@@ -68,42 +64,32 @@ static void move_stack_pointer(const Frame *frame, int64_t from_depth, int64_t t
                       : distance;
   if (first) {
     a64_add_sum(&frame->cursor, A64_SP, A64_SP, first);
-    note_depth(frame, from_depth - first);
+    note_depth(&frame->cursor, from_depth - first);
   }
   if (first == distance) return;
   a64_add_sum(&frame->cursor, A64_SP, A64_SP, distance - first);
-  note_depth(frame, to_depth);
+  note_depth(&frame->cursor, to_depth);
 }
 
-static void touch_stack(const Frame *frame) {
-  ADD(&frame->cursor, A64_STR, word(A64_ZR), memory_at(A64_SP, A64_WORD));
+static void take_page(const Cursor *cursor) { a64_add_sum(cursor, A64_SP, A64_SP, -A64_PAGE_SIZE); }
+
+static void touch_stack(const Cursor *cursor) {
+  ADD(cursor, A64_STR, word(A64_ZR), memory_at(A64_SP, A64_WORD));
 }
 
-// Touches each page on the way down, so that no step can leap over the guard page. Returns the
-// depth reached.
-static int64_t descend_by_pages(Frame *frame, int64_t depth) {
-  Cursor *cursor = &frame->cursor;
-  int64_t pages = (frame->full_depth - depth) / A64_PAGE_SIZE;
-  if (pages <= MOST_UNROLLED_PROBES) {
-    for (; pages; pages--, depth += A64_PAGE_SIZE) {
-      move_stack_pointer(frame, depth, depth + A64_PAGE_SIZE);
-      touch_stack(frame);
-    }
-    return depth;
-  }
-  depth += pages * A64_PAGE_SIZE;
+static unsigned set_limit(const Cursor *cursor, int64_t distance) {
   unsigned limit = a64_spare_register(cursor->function);
-  a64_add_sum(cursor, limit, A64_SP, -pages * A64_PAGE_SIZE);
-  if (!frame->has_pointer) note_at(cursor, UNWIND_FRAME_AT, limit, depth);
-  split_at(cursor);
-  a64_add_sum(cursor, A64_SP, A64_SP, -A64_PAGE_SIZE);
-  touch_stack(frame);
+  a64_add_sum(cursor, limit, A64_SP, -distance);
+  return limit;
+}
+
+static void repeat_until(const Cursor *cursor, unsigned limit) {
   ADD(cursor, A64_CMP, word(A64_SP), word(limit));
   branch_at(cursor, A64_BEQ + A64_CC_NE, 1, cursor->block);
-  split_at(cursor);
-  if (!frame->has_pointer) note_at(cursor, UNWIND_FRAME_AT, A64_SP, depth);
-  return depth;
 }
+
+static const ProbeRules probe_rules = {A64_PAGE_SIZE, take_page, touch_stack, set_limit,
+                                       repeat_until};
 
 // With probes, a callee counts on a touch within 1 KB of the stack pointer.
 static void add_prologue(Cursor *cursor) {
@@ -118,9 +104,10 @@ static void add_prologue(Cursor *cursor) {
     if (!i && frame->has_pointer) note_at(cursor, UNWIND_FRAME_AT, A64_FP, frame->saved_depth);
   }
   bool probes = cursor->function->source->options->probes_stack;
-  int64_t depth = probes ? descend_by_pages(frame, frame->saved_depth) : frame->saved_depth;
+  int64_t depth =
+      probes ? descend_by_pages(cursor, &probe_rules, frame->saved_depth) : frame->saved_depth;
   move_stack_pointer(frame, depth, frame->full_depth);
-  if (probes && frame->full_depth - depth > UNPROBED_SIZE) touch_stack(frame);
+  if (probes && frame->full_depth - depth > UNPROBED_SIZE) touch_stack(cursor);
 }
 
 // A register's saved copy stays true until the last instruction gives up the frame.
@@ -187,8 +174,8 @@ static void choose_saved_registers(Frame *frame) {
   frame->has_record = frame->has_pointer || (changed && !options->omits_frame_pointer);
   if (frame->has_record) changed = record;
   frame->is_signed = options->signs_return_address && changed & register_bit(A64_LR);
-  RegisterSet sets[] = {changed,
-                        function->written & function->allocatable & a64_machine.callee_saved};
+  RegisterSet sets[] = {changed, function->written & function->allocatable &
+                                     aarch64_mc_machine.callee_saved};
   for (size_t i = 0; i < COUNT_OF(sets); i++)
     for (RegisterSet rest = sets[i]; rest; rest &= rest - 1)
       frame->saved[frame->saved_count++] = (uint8_t)lowest_bit(rest);
@@ -203,7 +190,7 @@ static bool has_guard(const McFunction *function) {
 // Returns the depth of the whole frame.
 static uint64_t lay_out_frame(Frame *frame) {
   McFunction *function = frame->cursor.function;
-  uint64_t alignment = a64_machine.stack_alignment;
+  uint64_t alignment = aarch64_mc_machine.stack_alignment;
   uint64_t saved_size = align_up((uint64_t)A64_WORD * frame->saved_count, alignment);
   uint64_t depth = align_up(lay_out_slots(function, 0), alignment) + saved_size;
   bool is_near = group_size(frame, 0) == 2 ? a64_is_pair_offset((int64_t)depth, A64_WORD)

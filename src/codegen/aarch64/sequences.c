@@ -34,7 +34,7 @@ static uint64_t best_start(uint64_t bits, unsigned size) {
   return best;
 }
 
-void a64_add_set_number(const Cursor *cursor, McOperand target, uint64_t bits) {
+static void add_set_number(const Cursor *cursor, McOperand target, uint64_t bits) {
   uint64_t start = best_start(bits, target.size);
   ADD(cursor, A64_MOV, target, IMMEDIATE)->immediate.addend = sign_extend(start, target.size * 8);
   for (unsigned shift = 0; shift < target.size * 8U; shift += PIECE_BITS)
@@ -48,7 +48,7 @@ void a64_add_sum(const Cursor *cursor, unsigned to, unsigned from, int64_t numbe
   int64_t magnitude = number < 0 ? -number : number;
   if (magnitude >= TWO_STEPS) {
     McOperand spare = word(a64_spare_register(cursor->function));
-    a64_add_set_number(cursor, spare, (uint64_t)magnitude);
+    add_set_number(cursor, spare, (uint64_t)magnitude);
     ADD(cursor, opcode, word(to), word(from), spare);
     return;
   }
@@ -122,7 +122,7 @@ static void spell_pseudo(Cursor *cursor, const McInst *inst) {
   unsigned spare = a64_spare_register(cursor->function);
   switch (inst->opcode) {
   case A64_SET_NUMBER:
-    a64_add_set_number(cursor, target, (uint64_t)inst->immediate.addend);
+    add_set_number(cursor, target, (uint64_t)inst->immediate.addend);
     break;
   case A64_SET_ADDRESS:
     add_page(cursor, target.reg, inst->immediate);

@@ -125,8 +125,8 @@ static void end_i386_unit(Output *output, const CodeOptions *options) {
 
 const Backend x86_64_backend = {
     .rules = &x86_rules,
-    .machine = &x86_machine,
-    .object_machine = &x86_64_machine,
+    .machine = &x86_64_mc_machine,
+    .object_machine = &x86_64_obj_machine,
     .selects = x86_selects,
     .polish = x86_polish,
     .flag_effect = x86_flag_effect,
@@ -141,7 +141,7 @@ const Backend x86_64_backend = {
 const Backend i386_backend = {
     .rules = &x86_rules,
     .machine = &i386_mc_machine,
-    .object_machine = &i386_machine,
+    .object_machine = &i386_obj_machine,
     .selects = x86_selects,
     .takes_pairs = i386_takes_pairs,
     .polish = x86_polish,

@@ -9,7 +9,7 @@
 
 #include "codegen/x86/backend.h"
 
-enum { RED_ZONE = 128, MOST_UNROLLED_PROBES = 4 };
+enum { RED_ZONE = 128 };
 
 typedef struct {
   Cursor cursor;
@@ -49,15 +49,6 @@ static void add_lea(const Frame *frame, unsigned reg, unsigned base, int64_t off
       ->displacement.addend = offset;
 }
 
-static void note_depth(const Frame *frame, int64_t depth) {
-  if (!frame->has_pointer) note_at(&frame->cursor, UNWIND_FRAME_MOVED, X86_RSP, depth);
-}
-
-static void probe_page(const Frame *frame) {
-  add_with_number(frame, X86_SUB, word(frame, X86_RSP), X86_PAGE_SIZE);
-  add_with_number(frame, X86_OR, word_at(frame, X86_RSP), 0);
-}
-
 // A register that carries no argument. With regparm(3) that is esi, which the prologue must save.
 static unsigned probing_register(const Frame *frame) {
   if (!frame->is_32_bit) return X86_R11;
@@ -69,30 +60,30 @@ static unsigned probing_register(const Frame *frame) {
   return lowest_bit(free);
 }
 
-// Touches each page on the way down, so that no step can leap over the guard page. Returns the
-// depth reached.
-static int64_t descend_by_pages(Frame *frame, int64_t depth) {
-  int64_t pages = (frame->full_depth - depth) / X86_PAGE_SIZE;
-  if (pages <= MOST_UNROLLED_PROBES) {
-    for (; pages; pages--) {
-      add_with_number(frame, X86_SUB, word(frame, X86_RSP), X86_PAGE_SIZE);
-      note_depth(frame, depth += X86_PAGE_SIZE);
-      add_with_number(frame, X86_OR, word_at(frame, X86_RSP), 0);
-    }
-    return depth;
-  }
-  depth += pages * X86_PAGE_SIZE;
-  unsigned limit = probing_register(frame);
-  add_lea(frame, limit, X86_RSP, -pages * X86_PAGE_SIZE);
-  if (!frame->has_pointer) note_at(&frame->cursor, UNWIND_FRAME_AT, limit, depth);
-  split_at(&frame->cursor);
-  probe_page(frame);
-  add_binary(frame, X86_CMP, word(frame, X86_RSP), word(frame, limit));
-  branch_at(&frame->cursor, X86_JO + X86_CC_NE, 1, frame->cursor.block);
-  split_at(&frame->cursor);
-  if (!frame->has_pointer) note_at(&frame->cursor, UNWIND_FRAME_AT, X86_RSP, depth);
-  return depth;
+static void take_page(const Cursor *cursor) {
+  const Frame *frame = (const Frame *)cursor;
+  add_with_number(frame, X86_SUB, word(frame, X86_RSP), X86_PAGE_SIZE);
 }
+
+static void touch_stack(const Cursor *cursor) {
+  const Frame *frame = (const Frame *)cursor;
+  add_with_number(frame, X86_OR, word_at(frame, X86_RSP), 0);
+}
+
+static unsigned set_limit(const Cursor *cursor, int64_t distance) {
+  const Frame *frame = (const Frame *)cursor;
+  add_lea(frame, probing_register(frame), X86_RSP, -distance);
+  return probing_register(frame);
+}
+
+static void repeat_until(const Cursor *cursor, unsigned limit) {
+  const Frame *frame = (const Frame *)cursor;
+  add_binary(frame, X86_CMP, word(frame, X86_RSP), word(frame, limit));
+  branch_at(cursor, X86_JO + X86_CC_NE, 1, cursor->block);
+}
+
+static const ProbeRules probe_rules = {X86_PAGE_SIZE, take_page, touch_stack, set_limit,
+                                       repeat_until};
 
 static void add_prologue(Cursor *cursor) {
   Frame *frame = (Frame *)cursor;
@@ -107,13 +98,14 @@ static void add_prologue(Cursor *cursor) {
   }
   for (RegisterSet rest = frame->pushed; rest; rest ^= register_bit(floor_log2(rest))) {
     add_on_register(frame, X86_PUSH, floor_log2(rest));
-    note_depth(frame, depth += frame->word_size);
+    note_depth(&frame->cursor, depth += frame->word_size);
     note_at(&frame->cursor, UNWIND_SAVED, floor_log2(rest), -depth);
   }
-  if (function->source->options->probes_stack) depth = descend_by_pages(frame, depth);
+  if (function->source->options->probes_stack)
+    depth = descend_by_pages(cursor, &probe_rules, depth);
   if (frame->full_depth > depth) {
     add_with_number(frame, X86_SUB, word(frame, X86_RSP), frame->full_depth - depth);
-    note_depth(frame, frame->full_depth);
+    note_depth(&frame->cursor, frame->full_depth);
   }
   if (function->outgoing_alignment > function->machine->stack_alignment)
     add_with_number(frame, X86_AND, word(frame, X86_RSP), -(int64_t)function->outgoing_alignment);
@@ -139,12 +131,12 @@ static void add_epilogue(Cursor *cursor) {
       add_lea(frame, X86_RSP, X86_RBP, 2 * frame->word_size - depth);
     } else if (is_below) {
       add_with_number(frame, X86_ADD, word(frame, X86_RSP), frame->full_depth - depth);
-      note_depth(frame, depth);
+      note_depth(&frame->cursor, depth);
     }
     for (RegisterSet rest = frame->pushed; rest; rest &= rest - 1) {
       add_on_register(frame, X86_POP, lowest_bit(rest));
       note_popped(frame, lowest_bit(rest));
-      note_depth(frame, depth -= frame->word_size);
+      note_depth(&frame->cursor, depth -= frame->word_size);
     }
     if (frame->has_pointer) add_on_register(frame, X86_POP, X86_RBP);
   }
@@ -165,7 +157,7 @@ static void correct_belief(Cursor *cursor, Belief belief, bool has_frame) {
   if (has_frame) {
     if (belief != BELIEVES_FRAME && frame->has_pointer)
       note_at(&frame->cursor, UNWIND_FRAME_AT, X86_RBP, 2 * frame->word_size);
-    if (belief != BELIEVES_FRAME) note_depth(frame, frame->full_depth);
+    if (belief != BELIEVES_FRAME) note_depth(&frame->cursor, frame->full_depth);
     if (belief == BELIEVES_NO_FRAME) note_registers(frame, UNWIND_SAVED);
   } else if (belief != BELIEVES_NO_FRAME) {
     if (belief == BELIEVES_FRAME)
@@ -189,9 +181,9 @@ static void reclaim_popped_bytes(Frame *frame) {
       int64_t popped = inst->opcode == X86_CALL ? *x86_popped_size(inst) : 0;
       if (!popped) continue;
       frame->cursor = (Cursor){function, id, inst->next, inst->loc};
-      note_depth(frame, frame->full_depth - popped);
+      note_depth(&frame->cursor, frame->full_depth - popped);
       add_with_number(frame, X86_SUB, word(frame, X86_RSP), popped);
-      note_depth(frame, frame->full_depth);
+      note_depth(&frame->cursor, frame->full_depth);
     }
   }
 }

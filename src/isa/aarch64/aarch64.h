@@ -151,7 +151,7 @@ enum {
   A64_CONDITIONAL_REACH = 1 << 20  // b.cond, cbz, cbnz, adr and the load of a literal
 };
 
-extern const ObjMachine aarch64_machine;
+extern const ObjMachine aarch64_obj_machine;
 
 // Adds an instruction, which must have a row, to the current section.
 void a64_encode(Object *object, const McInst *inst);

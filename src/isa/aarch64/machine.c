@@ -121,11 +121,11 @@ int a64_dwarf_register(McRegister reg) {
   return (int)(reg < A64_V0 ? reg : DWARF_V0 + reg - A64_V0);
 }
 
-const ObjMachine aarch64_machine = {.elf_machine = EM_AARCH64,
-                                    .address_size = 8,
-                                    .instruction_size = A64_INSTRUCTION_SIZE,
-                                    .stack_register = A64_SP,
-                                    .return_register = A64_LR,
-                                    .write_nops = write_nops,
-                                    .fill_instruction = fill_instruction,
-                                    .relocation_type = relocation_type};
+const ObjMachine aarch64_obj_machine = {.elf_machine = EM_AARCH64,
+                                        .address_size = 8,
+                                        .instruction_size = A64_INSTRUCTION_SIZE,
+                                        .stack_register = A64_SP,
+                                        .return_register = A64_LR,
+                                        .write_nops = write_nops,
+                                        .fill_instruction = fill_instruction,
+                                        .relocation_type = relocation_type};

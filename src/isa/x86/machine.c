@@ -162,24 +162,24 @@ int x86_dwarf_register(McRegister reg) {
   return reg >= X86_ES && reg <= X86_GS ? DWARF_ES + (int)(reg - X86_ES) : -1;
 }
 
-const ObjMachine x86_64_machine = {.elf_machine = EM_X86_64,
-                                   .address_size = 8,
-                                   .short_jump_size = SHORT_JUMP_SIZE,
-                                   .stack_register = DWARF_RSP,
-                                   .return_register = DWARF_RIP,
-                                   .entry_frame_size = 8,
-                                   .long_jump_size = long_jump_size,
-                                   .write_jump = write_jump,
-                                   .write_nops = write_nops,
-                                   .relocation_type = relocation_type};
+const ObjMachine x86_64_obj_machine = {.elf_machine = EM_X86_64,
+                                       .address_size = 8,
+                                       .short_jump_size = SHORT_JUMP_SIZE,
+                                       .stack_register = DWARF_RSP,
+                                       .return_register = DWARF_RIP,
+                                       .entry_frame_size = 8,
+                                       .long_jump_size = long_jump_size,
+                                       .write_jump = write_jump,
+                                       .write_nops = write_nops,
+                                       .relocation_type = relocation_type};
 
-const ObjMachine i386_machine = {.elf_machine = EM_386,
-                                 .address_size = 4,
-                                 .short_jump_size = SHORT_JUMP_SIZE,
-                                 .stack_register = I386_ESP,
-                                 .return_register = I386_EIP,
-                                 .entry_frame_size = 4,
-                                 .long_jump_size = long_jump_size,
-                                 .write_jump = write_jump,
-                                 .write_nops = write_i386_nops,
-                                 .relocation_type = i386_relocation_type};
+const ObjMachine i386_obj_machine = {.elf_machine = EM_386,
+                                     .address_size = 4,
+                                     .short_jump_size = SHORT_JUMP_SIZE,
+                                     .stack_register = I386_ESP,
+                                     .return_register = I386_EIP,
+                                     .entry_frame_size = 4,
+                                     .long_jump_size = long_jump_size,
+                                     .write_jump = write_jump,
+                                     .write_nops = write_i386_nops,
+                                     .relocation_type = i386_relocation_type};

@@ -81,8 +81,8 @@ typedef enum {
 // Each SSE mnemonic that has a VEX form is followed by it.
 static inline X86Mnemonic x86_vex_twin(X86Mnemonic sse) { return sse + 1; }
 
-extern const ObjMachine x86_64_machine;
-extern const ObjMachine i386_machine;
+extern const ObjMachine x86_64_obj_machine;
+extern const ObjMachine i386_obj_machine;
 
 // The processor reads the same bytes in two ways. In 32-bit mode an address's registers have 32
 // bits with no prefix, and there is no REX prefix, so no register that needs one.

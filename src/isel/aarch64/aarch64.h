@@ -28,7 +28,7 @@ enum {
 enum { A64_PAGE_SIZE = 4096, A64_WORD = 8, A64_VECTOR = 16 };
 
 extern const SelectionRules a64_rules;
-extern const McMachine a64_machine;
+extern const McMachine aarch64_mc_machine;
 
 // Whether a rule selects the instruction as it is. The legaliser rewrites the rest.
 bool a64_selects(const IrFunction *function, const IrInst *inst);

@@ -26,7 +26,7 @@ McRegister a64_address_register(Selector *selector, Address address) {
 // The frame has room to align such a slot at run time.
 static int64_t slack_of(const Selector *selector, McSlotId slot) {
   int64_t alignment = (int64_t)1 << selector->function->slots.items[slot].alignment_log2;
-  return MAX(alignment - a64_machine.stack_alignment, 0);
+  return MAX(alignment - aarch64_mc_machine.stack_alignment, 0);
 }
 
 static bool is_plain_slot(const Selector *selector, const IrInst *inst) {
@@ -40,7 +40,8 @@ McRegister a64_select_slot(Selector *selector, IrValue value) {
     return a64_address_register(selector, a64_slot_address(selector, inst->index, inst->bits));
   int64_t slack = slack_of(selector, inst->index);
   McRegister reg = a64_address_register(selector, a64_slot_address(selector, inst->index, slack));
-  reg = a64_apply_number(selector, A64_AND, MT_I64, reg, -(slack + a64_machine.stack_alignment));
+  reg = a64_apply_number(selector, A64_AND, MT_I64, reg,
+                         -(slack + aarch64_mc_machine.stack_alignment));
   return inst->bits ? a64_add_number(selector, MT_I64, reg, inst->bits) : reg;
 }
 

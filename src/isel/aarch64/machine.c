@@ -36,7 +36,7 @@ static void invert_branch(McInst *branch) {
   }
 }
 
-const McMachine a64_machine = {
+const McMachine aarch64_mc_machine = {
     .registers = {[MC_GENERAL] = REGISTER_SERIES(A64_X0, A64_FP) | ONLY_REGISTER(A64_LR),
                   [MC_VECTOR] = REGISTER_SERIES(A64_V0, 32)},
     .callee_saved = REGISTER_SERIES(A64_X19, A64_LR - A64_X19) | REGISTER_SERIES(A64_V0 + 8, 8),

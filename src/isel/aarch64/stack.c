@@ -71,7 +71,7 @@ static void branch_below_page(Selector *selector, McRegister size, McBlockId tar
 static const DescentRules descent_rules = {branch_below_page, take_page_from, touch_stack};
 
 static McRegister select_alloca(Selector *selector, const IrInst *inst) {
-  int64_t step = a64_machine.stack_alignment;
+  int64_t step = aarch64_mc_machine.stack_alignment;
   int64_t alignment = (int64_t)1 << inst->detail;
   int64_t slack = MAX(alignment - step, 0);
   McRegister size =

@@ -68,7 +68,7 @@ static void invert_branch(McInst *branch) {
   branch->opcode = (uint16_t)(X86_JO + ((branch->opcode - X86_JO) ^ 1));
 }
 
-const McMachine x86_machine = {
+const McMachine x86_64_mc_machine = {
     .registers = {[MC_GENERAL] = 0xffff & ~(1 << X86_RSP), [MC_VECTOR] = 0xffffULL << X86_XMM0},
     .callee_saved = 1 << X86_RBX | 1 << X86_RBP | 0xf << X86_R12,
     .stack_pointer = X86_RSP,

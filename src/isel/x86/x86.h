@@ -24,11 +24,11 @@ static inline int64_t *x86_popped_size(McInst *call) {
 enum { X86_PAGE_SIZE = 4096 };
 
 extern const SelectionRules x86_rules;
-extern const McMachine x86_machine;
+extern const McMachine x86_64_mc_machine;
 extern const McMachine i386_mc_machine;
 
 static inline X86Mode x86_mode_for(const McFunction *function) {
-  return function->machine == &x86_machine ? X86_MODE_64 : X86_MODE_32;
+  return function->machine == &x86_64_mc_machine ? X86_MODE_64 : X86_MODE_32;
 }
 
 // Whether a rule selects the instruction as it is. The legaliser rewrites the rest.
