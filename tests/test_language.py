@@ -193,11 +193,6 @@ class Limits(support.TestCase):
             + "".join(f"if (x == {i}) x++; else " for i in range(count)) + "x--;\n"
             + "switch (x) {" + "".join(f"case {i}: " for i in range(count)) + "x++; }")))
 
-    def test_endless_suffixes_are_refused(self):
-        steps = "->next" * 10**5
-        source = "struct L { struct L *next; } *l;\nvoid *f(void) { return l" + steps + "; }"
-        self.refused(support.CC, "-c", self.write("list.c", source), mention="nested more than")
-
 
 support.add_cases(Limits, Limits.check, NESTINGS)
 

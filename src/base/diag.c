@@ -113,13 +113,21 @@ void diag_pragma_pop(Diagnostics *diag, SourceLoc loc) {
   change_rules(diag, loc, pragmas->pushed.count ? VECTOR_POP(&pragmas->pushed) : NULL);
 }
 
+// With one rule a warning at most, a chain stays short however many pragmas there are.
+static const Rule *rules_without(Arena *arena, const Rule *rules, Warning warning) {
+  if (!rules || rules->warning == warning) return rules ? rules->older : NULL;
+  Rule copy = *rules;
+  copy.older = rules_without(arena, rules->older, warning);
+  return copy.older == rules->older ? rules : arena_copy(arena, &copy, sizeof copy);
+}
+
 bool diag_pragma_treat(Diagnostics *diag, SourceLoc loc, const char *option, Treatment treatment) {
   Warning warning;
   if (!text_starts_with(text_of(option), "-W")) return false;
   if (!warning_find(text_of(option + strlen("-W")), &warning)) return false;
   if (warning == WARNING_COUNT) return true;
   DiagPragmas *pragmas = pragmas_of(diag);
-  Rule rule = {pragmas->rules, warning, treatment};
+  Rule rule = {rules_without(&pragmas->arena, pragmas->rules, warning), warning, treatment};
   change_rules(diag, loc, arena_copy(&pragmas->arena, &rule, sizeof rule));
   if (treatment == TREAT_AS_IGNORED) return true;
   for (Warning member = warning; member < WARNING_COUNT; member++) {

@@ -163,6 +163,22 @@ static bool evaluate_binary(Evaluator *evaluator, const Expr *expr, Constant *le
   return left->number;
 }
 
+static bool is_arithmetic_step(const Expr *expr) {
+  return expr->kind >= EXPR_ADD && expr->kind < EXPR_LOGICAL_AND && type_is_scalar(expr->type);
+}
+
+// A chain has no limit on its length, so it is walked by a loop.
+static bool evaluate_chain(Evaluator *evaluator, const Expr *expr, Constant *result) {
+  Parser *parser = evaluator->parser;
+  uint32_t first = parser->chain.count;
+  for (; is_arithmetic_step(expr); expr = expr->left) VECTOR_PUSH(&parser->chain, expr);
+  bool is_constant = evaluate(evaluator, expr, result);
+  while (is_constant && parser->chain.count > first)
+    is_constant = evaluate_binary(evaluator, VECTOR_POP(&parser->chain), result);
+  parser->chain.count = first;
+  return is_constant;
+}
+
 static bool evaluate_logical(Evaluator *evaluator, const Expr *expr, Constant *result) {
   int truth = evaluate_truth(evaluator, expr->left);
   if (truth == (expr->kind == EXPR_LOGICAL_AND)) truth = evaluate_truth(evaluator, expr->right);
@@ -232,8 +248,7 @@ static bool evaluate_node(Evaluator *evaluator, const Expr *expr, Constant *resu
   case EXPR_BUILTIN:
     return evaluate_builtin(evaluator, expr, result);
   default:
-    return expr_is_binary(expr) && evaluate(evaluator, expr->left, result) &&
-           evaluate_binary(evaluator, expr, result);
+    return is_arithmetic_step(expr) && evaluate_chain(evaluator, expr, result);
   }
 }
 

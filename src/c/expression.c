@@ -142,8 +142,43 @@ static inline const Expr *parse_name(Parser *parser) {
 
 // ---- Postfix and prefix operators
 
+// A longer run of suffixes is cut into parts, each of which leaves a pointer in a hidden variable.
+enum { LONGEST_RUN = 1024 };
+
+static const Expr *parse_suffix_run(Parser *parser, const Expr *expr);
+
+static bool can_cut_run(const Parser *parser, const Expr *expr) {
+  unsigned next = peek(parser);
+  return (next == TOKEN_ARROW || next == TOKEN_LEFT_BRACKET || next == TOKEN_LEFT_PAREN) &&
+         type_is_pointer(expr->type) && parser->body.function && !parser->in_static_initializer;
+}
+
+// The parts make one chain of commas, which is no deeper for being longer. It comes before the
+// first operand of the last part, and which part is last shows only when that has been parsed.
+NOINLINE static const Expr *parse_long_run(Parser *parser, const Expr *expr) {
+  const Expr *parts = NULL;
+  Expr *start;
+  do {
+    const Expr *saved = save_value(parser, value_of(parser, expr), &parts);
+    start = (Expr *)sequence(parser, int_constant(parser, 0, expr->loc), saved);
+    expr = parse_suffix_run(parser, flagged(start, EXPR_HAS_EFFECTS));
+  } while (can_cut_run(parser, expr));
+  if (!parts) return expr;
+  start->left = parts;
+  ((Expr *)expr)->depth += parts->depth;
+  if (expr->depth > parser->body.deepest) note_deep_expression(parser, expr);
+  return expr;
+}
+
 static const Expr *parse_suffixes(Parser *parser, const Expr *expr) {
-  for (;;) {
+  expr = parse_suffix_run(parser, expr);
+  return UNLIKELY(expr->depth >= LONGEST_RUN) && can_cut_run(parser, expr)
+             ? parse_long_run(parser, expr)
+             : expr;
+}
+
+static inline const Expr *parse_suffix_run(Parser *parser, const Expr *expr) {
+  while (LIKELY(expr->depth < LONGEST_RUN) || !can_cut_run(parser, expr)) {
     SourceLoc loc = here(parser);
     unsigned kind = peek(parser);
     switch (kind) {
@@ -177,6 +212,7 @@ static const Expr *parse_suffixes(Parser *parser, const Expr *expr) {
       return expr;
     }
   }
+  return expr;
 }
 
 static inline bool starts_suffix(unsigned kind) {

@@ -39,13 +39,15 @@ Parser *parser_new(Preprocessor *preprocessor, const ParseOptions *options, Diag
 
 void parser_free(Parser *parser) {
   for (uint32_t i = 0; i < parser->member_maps.count; i++) map_free(parser->member_maps.items[i]);
-  void *vectors[] = {
-      parser->globals.items,     parser->global_entities.items, parser->unfinished.items,
-      parser->ready.items,       parser->wanted_bodies.items,   parser->member_maps.items,
-      parser->locals.items,      parser->labels.items,          parser->derivations.items,
-      parser->members.items,     parser->enumerators.items,     parser->operands.items,
-      parser->cases.items,       parser->subobjects.items,      parser->stores.items,
-      parser->saved_tokens.items};
+  void *vectors[] = {parser->globals.items,       parser->global_entities.items,
+                     parser->unfinished.items,    parser->ready.items,
+                     parser->wanted_bodies.items, parser->member_maps.items,
+                     parser->locals.items,        parser->labels.items,
+                     parser->derivations.items,   parser->members.items,
+                     parser->enumerators.items,   parser->operands.items,
+                     parser->cases.items,         parser->subobjects.items,
+                     parser->stores.items,        parser->saved_tokens.items,
+                     parser->chain.items};
   for (size_t i = 0; i < COUNT_OF(vectors); i++) heap_free(vectors[i]);
   pragmas_free(&parser->pragmas);
   map_free(&parser->strings);

@@ -206,6 +206,7 @@ static void note_member(Parser *parser, Tag *tag, const Member *member) {
   tag->has_const_member |= (type->qualifiers & QUALIFIER_CONST) != 0;
   tag->has_volatile_member |= (type->qualifiers & QUALIFIER_VOLATILE) != 0;
   if (!type_is_record(element)) return;
+  tag->depth = MAX(tag->depth, type_depth(type));
   const Tag *inner = element->tag;
   tag->has_const_member |= inner->has_const_member;
   tag->has_volatile_member |= inner->has_volatile_member;
@@ -227,6 +228,7 @@ void parse_record_body(Parser *parser, Tag *tag, Attributes *attributes) {
   else
     report_extension(parser, tag->loc, "struct or union has no members");
   for (uint32_t i = 0; i < tag->count; i++) note_member(parser, tag, &tag->members[i]);
+  check_type_depth(parser, ++tag->depth);
   index_members(parser, tag);
   lay_out_record(parser, tag, attributes);
 }

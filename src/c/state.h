@@ -149,6 +149,7 @@ struct Parser {
   VECTOR(Member) members;
   VECTOR(Enumerator) enumerators;
   VECTOR(const Expr *) operands;
+  VECTOR(const Expr *) chain; // of the constant that is being evaluated
   VECTOR(Case) cases;
   VECTOR(Subobject) subobjects;
   VECTOR(Store) stores;

@@ -16,7 +16,8 @@ void emit_declaration(Parser *parser, const Local *local, const Initializer *ini
 void push_cleanup(Parser *parser, const Local *local, const Expr *call) {
   const Cleanup *outer = parser->body.cleanups;
   Cleanup *cleanup = arena_alloc(parser->tree, sizeof *cleanup);
-  *cleanup = (Cleanup){outer, local, call, outer ? outer->depth + 1 : 1};
+  *cleanup = (Cleanup){outer, local, call, outer ? outer->depth + 1 : 1,
+                       call || (outer && outer->has_calls)};
   parser->body.cleanups = cleanup;
 }
 

@@ -52,6 +52,7 @@ typedef struct Cleanup {
   const Local *local;
   const Expr *call; // NULL to give back the stack of a variable-size local
   uint32_t depth;   // from 1
+  bool has_calls;   // it or an outer one
 } Cleanup;
 
 // The cleanups from `from` outwards, up to but without `to`. Mostly both are NULL.

@@ -94,6 +94,7 @@ struct Type {
   union {
     uint64_t length;          // of a vector, or a complete array of fixed size
     uint32_t parameter_count; // of a function
+    uint32_t depth;           // of a pointer: see type_depth
   };
   union {
     Tag *tag;                      // of a struct, union or enum; NULL for other arithmetic types
@@ -160,6 +161,7 @@ struct Tag {
   bool has_fixed_type;
   bool is_deprecated;
   bool may_be_unused;
+  uint16_t depth; // see type_depth
 
   Type *type;
   const Expr *variable_size;

@@ -166,6 +166,21 @@ const Type *type_with_qualifiers(Parser *parser, const Type *type, unsigned qual
 
 // ---- Derived types
 
+uint32_t type_depth(const Type *type) {
+  uint32_t arrays = 0;
+  for (; type_is_array(type); type = type->base) arrays++;
+  if (type_is_pointer(type)) return arrays + type->depth;
+  if (!type_is_function(type)) return type_is_record(type) ? arrays + type->tag->depth : arrays;
+  uint32_t depth = type_is_pointer(type->base) ? type->base->depth : 0;
+  for (uint32_t i = 0; i < type->parameter_count; i++)
+    if (type_is_pointer(type->parameters[i])) depth = MAX(depth, type->parameters[i]->depth);
+  return depth;
+}
+
+void check_type_depth(Parser *parser, uint32_t depth) {
+  if (depth > NESTING_LIMIT) exceed_limit(parser, here(parser), "a type", NESTING_LIMIT);
+}
+
 static Type *derive(Parser *parser, TypeKind kind, const Type *base) {
   Type *type = new_type(parser, kind);
   type->base = base;
@@ -176,12 +191,15 @@ static Type *derive(Parser *parser, TypeKind kind, const Type *base) {
 const Type *new_pointer_type(Parser *parser, const Type *base) {
   Type *pointer = derive(parser, TYPE_POINTER, base);
   shape_integer(parser->target, pointer, parser->target->pointer_size, true);
+  pointer->depth = type_is_record(base) ? 1 : type_depth(base) + 1;
+  check_type_depth(parser, pointer->depth);
   ((Type *)base)->pointer = pointer;
   return pointer;
 }
 
 Type *incomplete_array_of(Parser *parser, const Type *element) {
   Type *array = derive(parser, TYPE_ARRAY, element);
+  if (!type_is_arithmetic(element)) check_type_depth(parser, type_depth(array));
   array->qualifiers = element->qualifiers;
   array->alignment_log2 = element->alignment_log2;
   array->has_user_alignment = element->has_user_alignment;

@@ -1,6 +1,20 @@
 // How types relate: compatibility, composite types, and the arithmetic conversions.
 #include "c/typing.h"
 
+// Typedefs can repeat a function type exponentially often, so a comparison that has met more than
+// this many remembers the pairs that matched.
+enum { FUNCTIONS_BEFORE_REMEMBERING = 32 };
+
+typedef struct {
+  bool wants_same; // and not merely compatible
+  uint32_t function_count;
+  Map matched;
+  Arena keys;
+} Comparison;
+
+static bool types_match(Comparison *comparison, const Type *a, const Type *b,
+                        bool minds_qualifiers);
+
 static bool survives_promotion(const Type *type) {
   return type->kind >= TYPE_INT && type->kind != TYPE_FLOAT;
 }
@@ -14,26 +28,27 @@ static bool is_transparent_for(const Type *wrapper, const Type *type) {
   return false;
 }
 
-static bool parameter_lists_match(const Type *a, const Type *b) {
+static bool parameter_lists_match(Comparison *comparison, const Type *a, const Type *b) {
   if (a->parameter_count != b->parameter_count) return false;
   for (uint32_t i = 0; i < a->parameter_count; i++) {
     const Type *first = a->parameters[i];
     const Type *second = b->parameters[i];
-    if (!types_match_unqualified(first, second) && !is_transparent_for(first, second) &&
+    if (!types_match(comparison, first, second, false) && !is_transparent_for(first, second) &&
         !is_transparent_for(second, first))
       return false;
   }
   return true;
 }
 
-static bool parameters_are_compatible(const Type *a, const Type *b) {
+static bool parameters_are_compatible(Comparison *comparison, const Type *a, const Type *b) {
   if (a->has_prototype && b->has_prototype)
-    return a->is_variadic == b->is_variadic && parameter_lists_match(a, b);
+    return a->is_variadic == b->is_variadic && parameter_lists_match(comparison, a, b);
   if (!a->has_prototype && !b->has_prototype) return true;
+  if (comparison->wants_same) return false;
   const Type *prototype = a->has_prototype ? a : b;
   const Type *other = a->has_prototype ? b : a;
   if (prototype->is_variadic) return false;
-  if (other->has_old_style_parameters) return parameter_lists_match(prototype, other);
+  if (other->has_old_style_parameters) return parameter_lists_match(comparison, prototype, other);
   for (uint32_t i = 0; i < prototype->parameter_count; i++)
     if (!survives_promotion(prototype->parameters[i])) return false;
   return true;
@@ -48,7 +63,23 @@ static bool lengths_are_compatible(const Type *a, const Type *b) {
   return !has_fixed_length(a) || !has_fixed_length(b) || a->length == b->length;
 }
 
-static bool types_match(const Type *a, const Type *b, bool minds_qualifiers) {
+static bool functions_match(Comparison *comparison, const Type *a, const Type *b) {
+  const Type *pair[] = {a, b};
+  Text key = {(const char *)pair, sizeof pair};
+  bool remembers = ++comparison->function_count > FUNCTIONS_BEFORE_REMEMBERING;
+  if (remembers && map_get(&comparison->matched, key)) return true;
+  if (a->convention != b->convention || !parameters_are_compatible(comparison, a, b) ||
+      !types_match(comparison, a->base, b->base, false))
+    return false;
+  if (remembers) {
+    key.bytes = arena_copy(&comparison->keys, pair, sizeof pair);
+    map_put(&comparison->matched, key, comparison);
+  }
+  return true;
+}
+
+static bool types_match(Comparison *comparison, const Type *a, const Type *b,
+                        bool minds_qualifiers) {
   for (;; a = a->base, b = b->base) {
     if (type_is_error(a) || type_is_error(b)) return true;
     if (a->kind != b->kind) return false;
@@ -60,22 +91,33 @@ static bool types_match(const Type *a, const Type *b, bool minds_qualifiers) {
       break;
     case TYPE_ARRAY:
       if (!lengths_are_compatible(a, b)) return false;
+      if (comparison->wants_same && a->is_complete != b->is_complete) return false;
       break;
     case TYPE_FUNCTION:
-      if (a->convention != b->convention || !parameters_are_compatible(a, b)) return false;
-      minds_qualifiers = false;
-      break;
+      return functions_match(comparison, a, b);
     case TYPE_VECTOR:
       return a->length == b->length && a->base == b->base;
     default:
       // An enum is compatible with its underlying type, but not with another enum.
-      return a->kind < TYPE_BIT_INT && (!a->tag || !b->tag);
+      return a->kind < TYPE_BIT_INT &&
+             (comparison->wants_same ? a->tag == b->tag : !a->tag || !b->tag);
     }
   }
 }
 
-bool types_are_compatible(const Type *a, const Type *b) { return types_match(a, b, true); }
-bool types_match_unqualified(const Type *a, const Type *b) { return types_match(a, b, false); }
+static bool compare(const Type *a, const Type *b, bool minds_qualifiers, bool wants_same) {
+  Comparison comparison = {.wants_same = wants_same};
+  bool is_match = types_match(&comparison, a, b, minds_qualifiers);
+  if (comparison.matched.count) {
+    map_free(&comparison.matched);
+    arena_free(&comparison.keys);
+  }
+  return is_match;
+}
+
+bool types_are_same(const Type *a, const Type *b) { return compare(a, b, true, true); }
+bool types_are_compatible(const Type *a, const Type *b) { return compare(a, b, true, false); }
+bool types_match_unqualified(const Type *a, const Type *b) { return compare(a, b, false, false); }
 
 // A length that is known beats one that is computed, which beats none.
 static int length_knowledge(const Type *array) {

@@ -60,6 +60,11 @@ static inline const Type *unqualified(Parser *parser, const Type *type) {
   return type->qualifiers ? type_with_qualifiers(parser, type, 0) : type;
 }
 
+// The most pointers, arrays and records that lie inside one another in the type, not counting a
+// record behind a pointer. Typedefs could make that any number, so NESTING_LIMIT bounds it.
+uint32_t type_depth(const Type *type);
+void check_type_depth(Parser *parser, uint32_t depth);
+
 const Type *new_pointer_type(Parser *parser, const Type *base);
 
 static inline const Type *pointer_to(Parser *parser, const Type *base) {
@@ -95,6 +100,7 @@ void tag_complete(Tag *tag);
 
 bool types_are_compatible(const Type *a, const Type *b);
 bool types_match_unqualified(const Type *a, const Type *b);
+bool types_are_same(const Type *a, const Type *b);
 const Type *composite_type(Parser *parser, const Type *a, const Type *b);
 
 // The integer promotions; any other type only loses its qualifiers and name.

@@ -100,7 +100,8 @@ static void leave_body(Lowering *lower, IrValue value, Unwind unwind) {
   IrValue parts[ABI_MOST_RESULTS];
   SourceLoc loc = lower->builder.loc;
   split_result(lower, value, parts);
-  lower_unwind(lower, unwind);
+  // Returning gives back the stack anyway.
+  if (unwind.from && unwind.from->has_calls) lower_unwind(lower, unwind);
   lower->builder.loc = loc;
   ir_append_list(&lower->builder, (IrInst){.op = IR_RETURN}, parts,
                  lower->function->signature.abi.result_count);

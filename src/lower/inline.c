@@ -5,7 +5,7 @@
 #include "lower/lowering.h"
 #include "target/features.h"
 
-enum { EXPANSION_DEPTH_LIMIT = 256 };
+enum { EXPANSION_DEPTH_LIMIT = 256, EXPANSION_COUNT_LIMIT = 1 << 18 };
 
 static bool takes_label_addresses(const Function *function) {
   for (uint32_t i = 0; i < function->label_count; i++)
@@ -46,6 +46,12 @@ static bool check_expansion(Lowering *lower, const Expr *call) {
     diag_error(lower->diag, call->loc,
                "cannot inline always_inline function '%s': it needs -m%s or target(\"%s\")",
                callee->name, name, name);
+    return false;
+  }
+  lower->nested_expansions = lower->body.depth ? lower->nested_expansions + 1 : 0;
+  if (lower->nested_expansions > EXPANSION_COUNT_LIMIT) {
+    diag_fatal(lower->diag, call->loc, "one call leads to more than %d always_inline calls",
+               EXPANSION_COUNT_LIMIT);
     return false;
   }
   if (lower->body.depth < EXPANSION_DEPTH_LIMIT) return true;

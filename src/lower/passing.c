@@ -1,7 +1,14 @@
 // Between C values and the machine values of a call: the target decides, and this file moves them.
 #include "lower/lowering.h"
 
-static void add_leaves(AbiType *described, const Type *type, unsigned offset);
+// Unions of unions can hold exponentially many leaves, so each is described once for an offset.
+typedef struct {
+  Map leaves;
+  Arena arena;
+  unsigned open_unions;
+} KnownUnions;
+
+static void add_leaves(KnownUnions *known, AbiType *described, const Type *type, unsigned offset);
 
 // To gcc, a bit-field of a union is the smallest integer that holds it, even with no bits, and may
 // be misaligned.
@@ -19,8 +26,9 @@ static bool has_gaps(const AbiType *described, uint64_t size) {
   return bit_count(described->float_bytes | described->upper_bytes) != size;
 }
 
-static void add_member_leaves(AbiType *described, const Tag *tag, unsigned offset) {
+static AbiType member_leaves(KnownUnions *known, const Tag *tag, unsigned offset) {
   AbiType record = {0};
+  known->open_unions += tag->kind == TAG_UNION;
   for (uint32_t i = 0; i < tag->count; i++) {
     const Member *member = &tag->members[i];
     unsigned start = offset + (unsigned)member->offset;
@@ -28,38 +36,55 @@ static void add_member_leaves(AbiType *described, const Tag *tag, unsigned offse
     if (member->is_bit_field)
       add_bit_field_leaf(&part, tag, member, start);
     else
-      add_leaves(&part, member->type, start);
+      add_leaves(known, &part, member->type, start);
     abi_add_member(&record, &part);
   }
   record.is_mixed |= has_gaps(&record, tag->type->size);
+  known->open_unions -= tag->kind == TAG_UNION;
+  return record;
+}
+
+static void add_member_leaves(KnownUnions *known, AbiType *described, const Tag *tag,
+                              unsigned offset) {
+  const uint32_t place[] = {tag->id, offset};
+  Text key = {(const char *)place, sizeof place};
+  bool may_recur = tag->kind == TAG_UNION && known->open_unions;
+  const AbiType *earlier = may_recur ? map_get(&known->leaves, key) : NULL;
+  AbiType record = earlier ? *earlier : member_leaves(known, tag, offset);
+  if (may_recur && !earlier) {
+    key.bytes = arena_copy(&known->arena, place, sizeof place);
+    map_put(&known->leaves, key, arena_copy(&known->arena, &record, sizeof record));
+  }
   abi_add_member(described, &record);
 }
 
 // For an array or a complex type. As with gcc, only the first element need be aligned.
-static void add_element_leaves(AbiType *described, const Type *type, unsigned offset) {
-  add_leaves(described, type->base, offset);
+static void add_element_leaves(KnownUnions *known, AbiType *described, const Type *type,
+                               unsigned offset) {
+  add_leaves(known, described, type->base, offset);
   bool needs_memory = described->needs_memory;
   for (uint64_t at = type->base->size; at < type->size; at += type->base->size)
-    add_leaves(described, type->base, offset + (unsigned)at);
+    add_leaves(known, described, type->base, offset + (unsigned)at);
   described->needs_memory = needs_memory;
 }
 
 // An array of length zero that starts within an eightbyte counts, to gcc, as if its first element
 // were there. A flexible array does not.
-static void add_empty_array(AbiType *described, const Type *type, unsigned offset) {
+static void add_empty_array(KnownUnions *known, AbiType *described, const Type *type,
+                            unsigned offset) {
   enum { EIGHTBYTE = 8 };
   unsigned start = offset % EIGHTBYTE;
   described->is_mixed |= !type->length;
   if (!start || !type->is_complete) return;
   AbiType first = {.needs_memory = start + type->base->size > 2 * EIGHTBYTE};
-  if (!first.needs_memory) add_leaves(&first, type->base, start);
+  if (!first.needs_memory) add_leaves(known, &first, type->base, start);
   described->needs_memory |= first.needs_memory;
   if ((uint8_t)first.integer_bytes) abi_add_scalar_leaf(described, offset, MT_I8);
 }
 
-static void add_leaves(AbiType *described, const Type *type, unsigned offset) {
+static void add_leaves(KnownUnions *known, AbiType *described, const Type *type, unsigned offset) {
   if (type->kind == TYPE_ARRAY && !type->size) {
-    add_empty_array(described, type, offset);
+    add_empty_array(known, described, type, offset);
   } else if (type->kind == TYPE_BIT_INT && type->machine_type == MT_I128) {
     abi_add_scalar_leaf(described, offset, MT_I64);
     abi_add_scalar_leaf(described, offset + mt_size(MT_I64), MT_I64);
@@ -68,9 +93,9 @@ static void add_leaves(AbiType *described, const Type *type, unsigned offset) {
   } else if (type->kind == TYPE_VECTOR) {
     abi_add_vector_leaf(described, offset, type->base->machine_type, (unsigned)type->size);
   } else if (type_is_record(type)) {
-    add_member_leaves(described, type->tag, offset);
+    add_member_leaves(known, described, type->tag, offset);
   } else {
-    add_element_leaves(described, type, offset);
+    add_element_leaves(known, described, type, offset);
   }
 }
 
@@ -118,7 +143,10 @@ static void describe_aggregate(AbiType *described, const Type *type) {
   described->is_vector = type->kind == TYPE_VECTOR;
   described->has_aligned_leaf = has_aligned_leaf(type);
   if (type_is_record(type)) describe_record(described, type);
-  if (type->size <= ABI_LARGEST_DESCRIBED) add_leaves(described, type, 0);
+  KnownUnions known = {0};
+  if (type->size <= ABI_LARGEST_DESCRIBED) add_leaves(&known, described, type, 0);
+  map_free(&known.leaves);
+  arena_free(&known.arena);
 }
 
 // Code that passes structs mostly passes the same one again and again. The result lasts until the

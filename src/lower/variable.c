@@ -151,14 +151,17 @@ void lower_declaration(Lowering *lower, const Stmt *stmt) {
   if (goes_round) put_value(lower, slot, place, local->type);
 }
 
+// Giving back the stack of one array gives back that of all later ones too.
 void lower_unwind(Lowering *lower, Unwind unwind) {
+  IrValue stack = 0;
   for (const Cleanup *cleanup = unwind.from; cleanup != unwind.to; cleanup = cleanup->outer) {
     if (!lower->builder.block) return;
-    const Binding *binding = &lower->body.bindings[cleanup->local->index];
+    if (cleanup->call) lower_effects(lower, cleanup->call);
+    if (cleanup->call || !cleanup->local->variable_size) continue;
     // As with gcc, memory from alloca outlives the arrays that were allocated before it.
-    if (cleanup->call)
-      lower_effects(lower, cleanup->call);
-    else if (binding->allocas_before == lower->alloca_count)
-      ir_append(&lower->builder, (IrInst){.op = IR_STACK_RESTORE, .a = binding->saved_stack});
+    const Binding *binding = &lower->body.bindings[cleanup->local->index];
+    if (binding->allocas_before == lower->alloca_count) stack = binding->saved_stack;
   }
+  if (stack && lower->builder.block)
+    ir_append(&lower->builder, (IrInst){.op = IR_STACK_RESTORE, .a = stack});
 }

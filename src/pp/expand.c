@@ -143,7 +143,7 @@ TokenList *expand_take_operands(Preprocessor *pp, Token name) {
     return NULL;
   }
   TokenList *list = gather_arguments(pp, name);
-  if (list) list->count--;
+  if (list) expand_count_steps(pp, --list->count);
   return list;
 }
 

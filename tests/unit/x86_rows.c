@@ -195,6 +195,7 @@ int main(int argc, char **argv) {
   Sampler sampler = {obj_new(machine, &diag), obj_new(machine, &diag), .random = syntax};
   sampler.mode = x86_mode_of(sampler.object);
   sampler.symbol = obj_named(sampler.object, TEXT("far_away"));
+  REQUIRE(obj_named(sampler.scratch, TEXT("far_away")) == sampler.symbol);
   Buffer text = {0};
   if (syntax == SYNTAX_INTEL) buffer_string(&text, "\t.intel_syntax noprefix\n");
   bool is_right = true;
