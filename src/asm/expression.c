@@ -36,7 +36,7 @@ unsigned __int128 asm_wide_literal(Assembler *as) {
     digits.length--;
   } else if (digits.bytes[0] == '0' && (second == 'x' || second == 'b')) {
     base = second == 'x' ? 16 : 2;
-    digits = (Text){digits.bytes + 2, digits.length - 2};
+    digits = text_after(digits, 2);
   } else if (digits.bytes[0] == '0') {
     base = 8;
   }

@@ -48,7 +48,7 @@ void asm_fail_expecting(Assembler *as, const char *what) {
 static void check_lookalikes(Assembler *as, Text text) {
   for (size_t at = 0; at < text.length; at++) {
     uint32_t code;
-    if (!utf8_decode((Text){text.bytes + at, text.length - at}, &code)) continue;
+    if (!utf8_decode(text_after(text, at), &code)) continue;
     Lookalike lookalike = lookalike_of(code);
     if (lookalike.name)
       asm_fail(as, text.bytes + at, "stray %s (U+%04X); %s", lookalike.name, code,

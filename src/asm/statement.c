@@ -48,8 +48,7 @@ char *asm_spell_mnemonic(Assembler *as, const char *mnemonic) {
 }
 
 NumericLabel *asm_numeric_label(Assembler *as, Text digits) {
-  while (digits.length > 1 && digits.bytes[0] == '0')
-    digits = (Text){digits.bytes + 1, digits.length - 1};
+  while (digits.length > 1 && digits.bytes[0] == '0') digits = text_after(digits, 1);
   NumericLabel *label = map_get(&as->numeric_labels, digits);
   if (label) return label;
   label = ARENA_NEW(&as->arena, NumericLabel);
@@ -284,7 +283,6 @@ void asm_run_text(Assembler *as, Text text, SourceLoc loc, const char *origin) {
 }
 
 void asm_run_file(Assembler *as, const char *path, Text text, SourceLoc included_from) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
   if (text_starts_with(text, "\xff\xfe") || text_starts_with(text, "\xfe\xff")) {
     diag_error(as->diag, included_from, "%s is in UTF-16; save it as UTF-8", path);
     return;
@@ -293,8 +291,7 @@ void asm_run_file(Assembler *as, const char *path, Text text, SourceLoc included
     diag_error(as->diag, included_from, "%s is an ELF file, not assembly text", path);
     return;
   }
-  if (text_starts_with(text, byte_order_mark))
-    text = (Text){text.bytes + strlen(byte_order_mark), text.length - strlen(byte_order_mark)};
+  text = text_without_byte_order_mark(text);
   if (!text_ends_with(text, "\n")) {
     char *ended = arena_string(asm_lasting_arena(as), text.bytes, text.length);
     ended[text.length] = '\n';

@@ -70,7 +70,7 @@ static size_t append_visible(Buffer *out, Text text, size_t column) {
       column++;
       continue;
     }
-    size_t length = utf8_decode((Text){text.bytes + at, text.length - at}, &code);
+    size_t length = utf8_decode(text_after(text, at), &code);
     size_t before = out->length;
     if (length && !code_is_in(code, hidden, COUNT_OF(hidden))) {
       buffer_append(out, text.bytes + at, length);
@@ -133,7 +133,7 @@ static size_t display_column(SourceMap *map, SourceLoc loc, SourcePosition posit
   size_t column = 0;
   for (size_t at = 0; at < text.length;) {
     uint32_t code;
-    size_t length = utf8_decode((Text){text.bytes + at, text.length - at}, &code);
+    size_t length = utf8_decode(text_after(text, at), &code);
     column += code == '\t' ? TAB_STOP - column % TAB_STOP : length > 1 ? width_of(code) : 1;
     at += MAX(length, 1);
   }

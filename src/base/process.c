@@ -50,9 +50,8 @@ static bool add_argument(Invocation *invocation, char *argument) {
     VECTOR_PUSH_IN(&invocation->arena, &invocation->words, argument);
     return true;
   }
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  char *cursor = arena_string(&invocation->arena, file.text.bytes, file.text.length);
-  if (text_starts_with(file.text, byte_order_mark)) cursor += strlen(byte_order_mark);
+  Text text = text_without_byte_order_mark(file.text);
+  char *cursor = arena_string(&invocation->arena, text.bytes, text.length);
   file_release(&file);
   if (++invocation->response_file_count > MOST_RESPONSE_FILES) {
     fprintf(stderr, "%s: error: %s: more than %d response files; does one name itself?\n",

@@ -3,6 +3,7 @@
 // A decimal number is digits * 5^exponent * 2^exponent. When the digits and the power of five each
 // fit a significand, as nearly all do, one multiplication or division gives the result. The others
 // take a long division of big integers. Either way the value is exact until it is rounded, once.
+#include "base/ascii.h"
 #include "base/real_internal.h"
 
 enum {
@@ -113,8 +114,6 @@ static Unpacked times_power_of_ten(Wide digits, int32_t exponent) {
 
 // Reading.
 
-enum { NOT_A_DIGIT = 16 };
-
 typedef struct {
   const char *next;
   const char *end;
@@ -126,12 +125,6 @@ typedef struct {
   int64_t count;
   int64_t scale; // the power of the base that the last one stands for
 } Digits;
-
-static unsigned digit_value(char character) {
-  if (character >= '0' && character <= '9') return (unsigned)(character - '0');
-  unsigned letter = (unsigned)(character | ('a' - 'A')) - 'a';
-  return letter < 6 ? letter + 10 : NOT_A_DIGIT;
-}
 
 // Letters match in either case. `word` is in lower case.
 static bool accept(Scanner *scanner, const char *word) {

@@ -29,6 +29,23 @@ static inline bool text_starts_with(Text text, const char *prefix) {
   return text.length >= length && text_equal((Text){text.bytes, length}, (Text){prefix, length});
 }
 
+// `count` is at most the length.
+static inline Text text_after(Text text, size_t count) {
+  return (Text){text.bytes + count, text.length - count};
+}
+
+// Steps over `prefix` if the text starts with it.
+static inline bool text_take_prefix(Text *text, const char *prefix) {
+  if (!text_starts_with(*text, prefix)) return false;
+  *text = text_after(*text, strlen(prefix));
+  return true;
+}
+
+static inline Text text_without_byte_order_mark(Text text) {
+  text_take_prefix(&text, "\xef\xbb\xbf");
+  return text;
+}
+
 static inline bool text_ends_with(Text text, const char *suffix) {
   size_t length = strlen(suffix);
   return text.length >= length && memcmp(text.bytes + text.length - length, suffix, length) == 0;

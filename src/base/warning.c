@@ -79,17 +79,11 @@ bool warning_find(Text name, Warning *warning) {
   return true;
 }
 
-static bool take_prefix(Text *text, const char *prefix) {
-  if (!text_starts_with(*text, prefix)) return false;
-  *text = (Text){text->bytes + strlen(prefix), text->length - strlen(prefix)};
-  return true;
-}
-
 Text warning_suggest(const char *option) {
   Suggestion suggestion = {.wanted = text_of(option)};
-  take_prefix(&suggestion.wanted, "-W");
-  take_prefix(&suggestion.wanted, "no-");
-  take_prefix(&suggestion.wanted, "error=");
+  text_take_prefix(&suggestion.wanted, "-W");
+  text_take_prefix(&suggestion.wanted, "no-");
+  text_take_prefix(&suggestion.wanted, "error=");
   for (Text known = {0}; next_gcc_name(&known);)
     suggestion_offer(&suggestion, text_ends_with(known, "=") ? without_value(known) : known);
   return suggestion.best;
@@ -109,9 +103,9 @@ static void enable(WarningOptions *options, Warning warning, Text name, bool is_
 
 // `name` is what follows -W or -Wno-. Returns whether the option is acceptable.
 static bool choose(WarningOptions *options, Text name, bool is_on) {
-  bool is_about_errors = take_prefix(&name, "error=");
+  bool is_about_errors = text_take_prefix(&name, "error=");
   if (text_is(name, "error-implicit-function-declaration"))
-    is_about_errors = take_prefix(&name, "error-");
+    is_about_errors = text_take_prefix(&name, "error-");
   Warning warning;
   // Like gcc, let any warning be turned off, so that flags for newer compilers do no harm.
   if (!warning_find(name, &warning)) return !is_on && !is_about_errors;
@@ -125,7 +119,7 @@ static WarningOptionResult parse_name(WarningOptions *options, Text name) {
   if (text_starts_with(name, "l,") || text_starts_with(name, "a,") || text_starts_with(name, "p,"))
     return WARNING_OPTION_OTHER;
   if (!name.length) name = TEXT("extra");
-  bool is_on = !take_prefix(&name, "no-");
+  bool is_on = !text_take_prefix(&name, "no-");
   if (text_is(name, "error")) {
     options->all_are_errors = is_on;
   } else if (text_is(name, "fatal-errors")) {
@@ -140,14 +134,14 @@ static WarningOptionResult parse_name(WarningOptions *options, Text name) {
 
 WarningOptionResult warning_parse_option(WarningOptions *options, const char *option) {
   Text text = text_of(option);
-  if (take_prefix(&text, "-W")) return parse_name(options, text);
-  if (text_starts_with(text, "--pedantic")) take_prefix(&text, "-");
+  if (text_take_prefix(&text, "-W")) return parse_name(options, text);
+  if (text_starts_with(text, "--pedantic")) text_take_prefix(&text, "-");
   if (text_is(text, "-w")) {
     options->is_silent = true;
   } else if (text_is(text, "-pedantic") || text_is(text, "-pedantic-errors")) {
     options->enabled[WARN_PEDANTIC] = CHOICE_YES;
     options->pedantic_are_errors |= text_ends_with(text, "-errors");
-  } else if (take_prefix(&text, "-fmax-errors=")) {
+  } else if (text_take_prefix(&text, "-fmax-errors=")) {
     if (!text.length || text.bytes[strspn(text.bytes, "0123456789")]) return WARNING_OPTION_UNKNOWN;
     options->max_errors = (uint32_t)strtoul(text.bytes, NULL, 10);
   } else {

@@ -61,7 +61,7 @@ static Match match_builtin(const Target *target, Text name) {
   if (is_atomic_name(name)) return match_atomic(name);
   if (!is_builtin_name(name)) return (Match){0};
   size_t prefix = strlen("__builtin_");
-  Match match = match_name((Text){name.bytes + prefix, name.length - prefix});
+  Match match = match_name(text_after(name, prefix));
   return match.info && exists_on(target, match.info) ? match : (Match){0};
 }
 

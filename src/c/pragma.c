@@ -147,8 +147,8 @@ void apply_optimize_option(Parser *parser, FunctionOptions *options, Text names,
     const char *comma = memchr(names.bytes, ',', names.length);
     Text name = {names.bytes, comma ? (size_t)(comma - names.bytes) : names.length};
     size_t taken = name.length + (comma != NULL);
-    names = (Text){names.bytes + taken, names.length - taken};
-    if (text_starts_with(name, "-f")) name = (Text){name.bytes + 2, name.length - 2};
+    names = text_after(names, taken);
+    text_take_prefix(&name, "-f");
     if (text_is(name, "wrapv") || text_is(name, "no-strict-overflow"))
       options->wraps_signed = true;
     else if (text_is(name, "no-strict-aliasing") || text_is(name, "O0") || text_is(name, "-O0"))

@@ -1,6 +1,6 @@
 #include "codegen/asm_text.h"
 
-#include <ctype.h>
+#include "base/ascii.h"
 
 static const char *print_label(const AsmExpansion *expansion, uint32_t number) {
   if (number >= expansion->instance->label_count) return "operand number out of range";
@@ -28,15 +28,15 @@ const char *expand_percent(const AsmExpansion *expansion, AsmOperandPrinter *pri
                            const char *end) {
   if (*at == end) return "the text ends with '%'";
   char first = *(*at)++;
-  bool has_number = *at < end && isdigit((unsigned char)**at);
+  bool has_number = *at < end && is_digit(**at);
   if (first && strchr("%{|}", first)) {
     buffer_byte(expansion->text, first);
   } else if (first == '=') {
     buffer_unsigned(expansion->text, expansion->instance->serial);
-  } else if (isdigit((unsigned char)first) || (isalpha((unsigned char)first) && has_number)) {
-    bool is_plain = isdigit((unsigned char)first);
+  } else if (is_digit(first) || (is_letter(first) && has_number)) {
+    bool is_plain = is_digit(first);
     uint32_t number = is_plain ? (uint32_t)(first - '0') : 0;
-    for (; *at < end && isdigit((unsigned char)**at); ++*at)
+    for (; *at < end && is_digit(**at); ++*at)
       number = MIN(number * 10 + (uint32_t)(**at - '0'), UINT16_MAX);
     return print_operand(expansion, print, number, is_plain ? '\0' : first);
   } else if (first != ';') {

@@ -11,8 +11,7 @@ Emitter *emitter_new(const CodeOptions *options, const char *source_name, Buffer
   emitter->diag = diag;
   Output *output = &emitter->output;
   output_begin(output, emitter->backend->object_machine, options->syntax, text, diag);
-  const char *slash = strrchr(source_name, '/');
-  output_file_name(output, slash ? slash + 1 : source_name);
+  output_file_name(output, basename(source_name));
   if (emitter->backend->begin_unit) emitter->backend->begin_unit(output, options);
   if (options->describes && !options->has_unwind_tables) output_unwind_for_debugger(output);
   emitter->text_section = obj_section(output->object, TEXT(".text"));

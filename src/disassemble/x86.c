@@ -355,7 +355,7 @@ static Decoded write_invalid(X86Decoder *decoder, Text code, uint64_t address, Z
     if (is_cut_short || status == ZYDIS_STATUS_INSTRUCTION_TOO_LONG || code.length == 1)
       return prefix;
     buffer_byte(out, ' ');
-    Decoded rest = x86_decode(decoder, (Text){code.bytes + 1, code.length - 1}, address + 1, out);
+    Decoded rest = x86_decode(decoder, text_after(code, 1), address + 1, out);
     rest.length++;
     rest.name_end += prefix.name_end + 1;
     rest.address_at += prefix.name_end + 1;
@@ -386,10 +386,9 @@ Decoded x86_decode(X86Decoder *decoder, Text code, uint64_t address, Buffer *out
   text.is_att = decoder->is_att;
   text.is_64_bit = decoder->is_64_bit;
   text.out = out;
-  text.waits =
-      (uint8_t)code.bytes[0] == FWAIT &&
-      ZYAN_SUCCESS(read_instruction(decoder, (Text){code.bytes + 1, code.length - 1}, &text)) &&
-      x86_is_x87(&text.inst);
+  text.waits = (uint8_t)code.bytes[0] == FWAIT &&
+               ZYAN_SUCCESS(read_instruction(decoder, text_after(code, 1), &text)) &&
+               x86_is_x87(&text.inst);
   ZyanStatus status = text.waits ? ZYAN_STATUS_SUCCESS : read_instruction(decoder, code, &text);
   bool may_strand = decoder->is_64_bit && (!ZYAN_SUCCESS(status) || text.inst.raw.prefix_count > 1);
   size_t stranded = may_strand ? x86_stranded_prefixes(code) : 0;

@@ -76,7 +76,7 @@ static Sum sum_of_call(const Sweeper *sweeper, const Instruction *call) {
   Sum sum = {(int64_t)call->address + call->effect.length, NO_REGISTER, FILE_ADDRESS, NO_REGISTER};
   if (!processor->pushed_by_call || call->is_indirect || !code.length) return sum;
   Effect first = processor->effect_of(code, 0);
-  code = (Text){code.bytes + first.length, code.length - first.length};
+  code = text_after(code, first.length);
   if (first.copies_from == MEMORY_OPERAND && first.access.base == processor->stack_pointer &&
       !first.access.displacement && processor->effect_of(code, 0).kind == DECODED_RETURN) {
     sum.to = first.copies_to;

@@ -288,7 +288,7 @@ void buffer_printable(Buffer *out, Text text) {
     if ((at = end) == text.length) return;
     uint8_t byte = (uint8_t)text.bytes[at];
     uint32_t code;
-    unsigned length = utf8_decode((Text){text.bytes + at, text.length - at}, &code);
+    unsigned length = utf8_decode(text_after(text, at), &code);
     if (byte <= DELETE) {
       buffer_append(out, (char[]){'^', (char)(byte ^ '@')}, 2);
     } else if (length && code >= FIRST_AFTER_C1) {

@@ -79,8 +79,7 @@ static bool is_called(Program *program, const BinarySymbol *label, Map *targets)
   if (!is_target) {
     map_put(targets, key, is_target = ARENA_ARRAY(&program->arena, bool, section->bytes.length));
     for (size_t at = 0; at < section->bytes.length;) {
-      Effect effect = program->processor->effect_of(
-          (Text){section->bytes.bytes + at, section->bytes.length - at}, at);
+      Effect effect = program->processor->effect_of(text_after(section->bytes, at), at);
       at += effect.length;
       // An unfilled hole looks like a call of the next instruction.
       if (effect.kind == DECODED_CALL && effect.is_relative && !effect.access.size &&
@@ -285,7 +284,7 @@ Text program_bytes_at(const Program *program, uint64_t address) {
   const BinarySection *section = program_section_at(program, address);
   uint64_t offset = section ? address - program->section_addresses[section->index] : 0;
   if (!section || offset >= section->bytes.length) return TEXT("");
-  return (Text){section->bytes.bytes + offset, section->bytes.length - offset};
+  return text_after(section->bytes, offset);
 }
 
 bool program_pointer_at(const Program *program, uint64_t address, uint64_t *target,

@@ -60,7 +60,7 @@ bool string_at(const Program *program, uint64_t address, Text *string) {
   Text bytes = program_bytes_at(program, address);
   for (size_t at = 0; at < bytes.length;) {
     uint32_t code;
-    unsigned length = utf8_decode((Text){bytes.bytes + at, bytes.length - at}, &code);
+    unsigned length = utf8_decode(text_after(bytes, at), &code);
     *string = (Text){bytes.bytes, at};
     if (length && !code) return true;
     if (!length || (code < ' ' && (code < '\a' || code > '\r') && code != '\033')) return false;

@@ -54,10 +54,7 @@ static Property *find_property(Link *link, Properties *properties, uint32_t type
   return property;
 }
 
-static Text skip(Text text, uint64_t count) {
-  count = MIN(count, text.length);
-  return (Text){text.bytes + count, text.length - count};
-}
+static Text skip(Text text, uint64_t count) { return text_after(text, MIN(count, text.length)); }
 
 // Each entry is a type, a size and so many bytes.
 static void read_entries(Link *link, Properties *properties, const ObjectFile *object,

@@ -16,7 +16,7 @@ void program_free(WholeProgram *program) {
 
 void program_rename(WholeProgram *program, Global *global) {
   Text name = global->name;
-  if (global->linkage == LINKAGE_PRIVATE) name = (Text){name.bytes + 1, name.length - 1};
+  if (global->linkage == LINKAGE_PRIVATE) name = text_after(name, 1);
   global->name = text_of(arena_format(&program->arena, "%.*s.lto.%u", TEXT_ARGS(name),
                                       program->places.items[global->id].unit));
 }

@@ -82,13 +82,13 @@ StoredVerdict lto_load(const ElfFile *file, StoredUnit *unit) {
   memcpy(&header, rest.bytes, sizeof header);
   if (header.version != FORMAT_VERSION)
     return header.version > FORMAT_VERSION ? STORED_NEWER : STORED_DAMAGED;
-  rest = (Text){rest.bytes + sizeof header, rest.length - sizeof header};
+  rest = text_after(rest, sizeof header);
   Text *parts[PART_COUNT] = {&unit->directory, &unit->options, &unit->profile, &unit->source};
   uint64_t checksum = 0;
   for (int i = 0; i < PART_COUNT; i++) {
     if (header.sizes[i] > rest.length) return STORED_DAMAGED;
     *parts[i] = (Text){rest.bytes, header.sizes[i]};
-    rest = (Text){rest.bytes + header.sizes[i], rest.length - header.sizes[i]};
+    rest = text_after(rest, header.sizes[i]);
     checksum = text_checksum(checksum, *parts[i]);
   }
   bool ends_options = !unit->options.length || !unit->options.bytes[unit->options.length - 1];

@@ -52,7 +52,7 @@ static SourceFile *file_at(Annotator *annotator, const char *path) {
     const char *newline = memchr(rest.bytes, '\n', rest.length);
     Text line = {rest.bytes, newline ? (size_t)(newline - rest.bytes) : rest.length};
     size_t taken = line.length + (newline != NULL);
-    rest = (Text){rest.bytes + taken, rest.length - taken};
+    rest = text_after(rest, taken);
     line.length -= text_ends_with(line, "\r");
     VECTOR_PUSH_IN(&annotator->arena, &file->lines, line);
   }

@@ -123,7 +123,7 @@ static size_t length_to_hide(const char *at, Text secret) {
 // A pointer into a secret is shown as a string that starts with the rest of it.
 static size_t length_of_tail(const char *at, Text secret) {
   for (size_t skipped = 1; skipped < secret.length; skipped++) {
-    size_t length = length_to_hide(at, (Text){secret.bytes + skipped, secret.length - skipped});
+    size_t length = length_to_hide(at, text_after(secret, skipped));
     if (length >= SHORTEST_SECRET || (length && strchr("\"/", at[length]))) return length;
   }
   return 0;

@@ -26,7 +26,7 @@ static char *next_line(TextWriter *writer) {
   size_t length = end ? (size_t)(end - rest->bytes) : rest->length;
   char *line = arena_string(writer->page->arena, rest->bytes, length);
   length += end != NULL;
-  *rest = (Text){rest->bytes + length, rest->length - length};
+  *rest = text_after(*rest, length);
   return line;
 }
 

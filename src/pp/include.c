@@ -39,10 +39,7 @@ static Text replace_returns(Preprocessor *pp, Text text) {
 }
 
 static Text prepare_text(Preprocessor *pp, Text text) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  if (text_starts_with(text, byte_order_mark))
-    text = (Text){text.bytes + strlen(byte_order_mark), text.length - strlen(byte_order_mark)};
-  text = replace_returns(pp, text);
+  text = replace_returns(pp, text_without_byte_order_mark(text));
   return pp->dialect.has_trigraphs ? replace_trigraphs(pp, text) : text;
 }
 

@@ -56,10 +56,6 @@ TokenStream pp_tokens(Preprocessor *pp);
 // Brings in the next batch, which moves the tokens. `next` must be at `limit`.
 void pp_refill(TokenStream *stream);
 
-static inline void token_stream_advance(TokenStream *stream) {
-  if (UNLIKELY(++stream->next == stream->limit)) pp_refill(stream);
-}
-
 // The text of any token, without line splices. It lasts as long as the preprocessor.
 Text pp_spelling(Preprocessor *pp, Token token);
 

@@ -5,22 +5,14 @@
 #ifndef VITRO_PP_SCAN_H
 #define VITRO_PP_SCAN_H
 
+#include "base/ascii.h"
 #include "base/simd.h"
 #include "pp/state.h"
 
-static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-static inline bool is_letter(char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; }
 static inline bool is_word_byte(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
 // White space within a line.
 static inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r' && c != '\n'); }
-
-enum { NOT_A_DIGIT = 16 };
-
-static inline unsigned digit_value(char c) {
-  if (is_digit(c)) return (unsigned)(c - '0');
-  return (c | ' ') >= 'a' && (c | ' ') <= 'f' ? (unsigned)((c | ' ') - 'a') + 10 : NOT_A_DIGIT;
-}
 
 // Zero if no trigraph is at `at`.
 static inline char trigraph_meaning(const char *at) {

@@ -13,12 +13,6 @@ static Features with_dependents(const FeatureRules *rules, Features set) {
   return set;
 }
 
-static bool strip_prefix(Text *text, const char *prefix) {
-  if (!text_starts_with(*text, prefix)) return false;
-  *text = (Text){text->bytes + strlen(prefix), text->length - strlen(prefix)};
-  return true;
-}
-
 static bool starts_with_any(Text name, const char *prefixes) {
   for (const char *word = prefixes; word && *word;) {
     size_t length = strcspn(word, " ");
@@ -46,7 +40,7 @@ static Features feature_named(const FeatureRules *rules, Text name, bool is_off)
 }
 
 static FeatureVerdict choose_feature(FeatureChoice *choice, const FeatureRules *rules, Text name) {
-  bool is_off = strip_prefix(&name, rules->has_modifiers ? "no" : "no-");
+  bool is_off = text_take_prefix(&name, rules->has_modifiers ? "no" : "no-");
   Features feature = feature_named(rules, name, is_off);
   if (!feature) {
     if (starts_with_any(name, rules->unused)) return FEATURE_ACCEPTED;
@@ -75,21 +69,21 @@ static FeatureVerdict choose_processor(FeatureChoice *choice, const FeatureRules
 static Text next_part(Text *text) {
   const char *plus = memchr(text->bytes, '+', text->length);
   Text part = {text->bytes, plus ? (size_t)(plus - text->bytes) : text->length};
-  *text = (Text){text->bytes + part.length, text->length - part.length};
+  *text = text_after(*text, part.length);
   return part;
 }
 
 FeatureVerdict features_choose(FeatureChoice *choice, const Target *target, Text name) {
   const FeatureRules *rules = target->features;
-  if (strip_prefix(&name, "tune=")) return FEATURE_ACCEPTED;
-  bool is_processor = strip_prefix(&name, "arch=");
+  if (text_take_prefix(&name, "tune=")) return FEATURE_ACCEPTED;
+  bool is_processor = text_take_prefix(&name, "arch=");
   if (!rules->has_modifiers)
     return is_processor ? choose_processor(choice, rules, name)
                         : choose_feature(choice, rules, name);
   FeatureVerdict verdict = FEATURE_ACCEPTED;
-  if (is_processor || strip_prefix(&name, "cpu="))
+  if (is_processor || text_take_prefix(&name, "cpu="))
     verdict = choose_processor(choice, rules, next_part(&name));
-  while (verdict == FEATURE_ACCEPTED && strip_prefix(&name, "+"))
+  while (verdict == FEATURE_ACCEPTED && text_take_prefix(&name, "+"))
     verdict = choose_feature(choice, rules, next_part(&name));
   return verdict == FEATURE_ACCEPTED && name.length ? FEATURE_UNKNOWN : verdict;
 }

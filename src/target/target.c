@@ -33,8 +33,7 @@ const Target *target_named(Text name) {
   for (size_t i = 0; i < COUNT_OF(spellings); i++) {
     if (!text_starts_with(name, spellings[i].name)) continue;
     size_t length = strlen(spellings[i].name);
-    if (names_linux((Text){name.bytes + length, name.length - length}))
-      return target_for(spellings[i].architecture);
+    if (names_linux(text_after(name, length))) return target_for(spellings[i].architecture);
   }
   return NULL;
 }

@@ -45,7 +45,7 @@ static const AsmNumberedName numbered_names[] = {
 };
 
 static int register_named(Text name) {
-  if (text_starts_with(name, "%")) name = (Text){name.bytes + 1, name.length - 1};
+  text_take_prefix(&name, "%");
   if (text_is(name, "st")) return X86_ST0;
   for (int reg = X86_RAX; reg < X86_R8; reg++)
     for (size_t i = 0; i < COUNT_OF(legacy_names[reg]); i++)

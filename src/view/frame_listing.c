@@ -151,10 +151,9 @@ static const StringVector *lines_of_file(Quoter *quoter, const char *path) {
   FileIdentity identity;
   FileContents contents;
   if (!file_identify(path, &identity) || !file_read(path, &contents)) return lines;
-  char *rest = arena_string(arena, contents.text.bytes, contents.text.length);
+  Text text = text_without_byte_order_mark(contents.text);
+  char *rest = arena_string(arena, text.bytes, text.length);
   file_release(&contents);
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  if (text_starts_with(text_of(rest), byte_order_mark)) rest += strlen(byte_order_mark);
   for (char *line; (line = strsep(&rest, "\n"));) {
     for (char *blank = line; (blank = strpbrk(blank, "\t\r\f"));) *blank = ' ';
     VECTOR_PUSH_IN(arena, lines, line + strspn(line, " "));

@@ -25,7 +25,7 @@ static void append_string(Buffer *out, Text text) {
     unsigned length = utf8_decode(text, &code);
     append_character(out, length ? code : REPLACEMENT_CHARACTER);
     length = MAX(length, 1);
-    text = (Text){text.bytes + length, text.length - length};
+    text = text_after(text, length);
   }
   buffer_byte(out, '"');
 }

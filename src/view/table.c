@@ -24,7 +24,7 @@ static void append_ascii(Buffer *out, Text text) {
       buffer_format(out, "\\x%02x", (uint8_t)*text.bytes);
     }
     length = MAX(length, 1);
-    text = (Text){text.bytes + length, text.length - length};
+    text = text_after(text, length);
   }
 }
 

@@ -10,7 +10,7 @@ enum { NO_MNEMONIC = A64_MNEMONIC_COUNT };
 // Each name is worked out once, when it is first met, so this is a plain search.
 static unsigned find_mnemonic(Text name) {
   size_t dot = text_starts_with(name, "b.");
-  int condition = a64_condition_named((Text){name.bytes + 1 + dot, name.length - 1 - dot});
+  int condition = a64_condition_named(text_after(name, 1 + dot));
   if (name.bytes[0] == 'b' && condition >= 0) return A64_BEQ + (unsigned)condition;
   return asm_find_mnemonic(name, a64_names, A64_MNEMONIC_COUNT, sizeof *a64_names);
 }

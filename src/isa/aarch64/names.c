@@ -50,7 +50,7 @@ static int take_part(Text *rest, const char *prefix, unsigned bits) {
     number = number * 10 + rest->bytes[at] - '0';
     if (number >> bits) return -1;
   }
-  *rest = (Text){rest->bytes + at, rest->length - at};
+  *rest = text_after(*rest, at);
   return at > start ? number : -1;
 }
 
