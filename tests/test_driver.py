@@ -119,7 +119,7 @@ class Options(DriverCase):
                 ("-funsigned-char", "__CHAR_UNSIGNED__", "1"),
                 ("-fno-signed-char", "__CHAR_UNSIGNED__", "1"),
                 ("-ffreestanding", "__STDC_HOSTED__", "0"), ("-mavx2", "__SSE4_2__", "1"),
-                ("-march=haswell -mno-bmi2", "__BMI2__", None),
+                ("-mpclmul", "__PCLMUL__", "1"), ("-march=haswell -mno-bmi2", "__BMI2__", None),
                 ("-fstack-protector-strong", "__SSP_STRONG__", "3")):
             with self.subTest(words=words):
                 self.assertEqual(self.expansion(macro, *words.split()), value or macro)

@@ -63,6 +63,12 @@ Real real_multiply(Real a, Real b, unsigned *flags);
 Real real_divide(Real a, Real b, unsigned *flags);
 Real real_sqrt(Real value, unsigned *flags);
 
+// Whether another direction of rounding could have given another result, to an operation that
+// met `flags`. A sum that cancels is exact, but its zero is negative when rounding downwards.
+static inline bool real_depends_on_rounding(Real result, bool is_sum, unsigned flags) {
+  return (flags & REAL_INEXACT) || (is_sum && real_is_zero(result));
+}
+
 // Multiplies by two to the power `exponent`, as ldexp does.
 Real real_scale(Real value, int exponent, unsigned *flags);
 

@@ -91,8 +91,10 @@ static const Expr *fold_real_function(const BuiltinCall *call, const Type *type)
   if (argument->kind != EXPR_REAL || real_is_nan(argument->real)) return NULL;
   bool is_root = call->info->form == FORM_SQUARE_ROOT;
   if (is_root && real_sign(argument->real)) return NULL;
-  Real value = is_root ? real_sqrt(argument->real, NULL)
+  unsigned exceptions = 0;
+  Real value = is_root ? real_sqrt(argument->real, &exceptions)
                        : real_round_to_whole(argument->real, call->info->operation);
+  if (exceptions && rounds_at_run_time(call->parser)) return NULL;
   return real_node(call->parser, type, value, call->loc);
 }
 

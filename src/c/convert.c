@@ -44,7 +44,9 @@ const Expr *convert_exactly(Parser *parser, const Expr *value, const Type *type)
   if (UNLIKELY(type_is_pointer(value->type) && type_is_integer(type) &&
                type->size > value->type->size))
     value = convert_exactly(parser, value, parser->types.ptrdiff);
-  if (expr_is_number(value) && type_is_scalar(type)) return fold_cast(parser, value, type);
+  if (expr_is_number(value) && type_is_scalar(type) &&
+      !(rounds_at_run_time(parser) && cast_is_inexact(value, type)))
+    return fold_cast(parser, value, type);
   return unary_node(parser, EXPR_CAST, type, value, value->loc);
 }
 

@@ -274,6 +274,10 @@ static inline int constant_truth(const Expr *expr) {
 
 // Each takes numbers that suit the operation, and returns NULL if the result is not constant.
 const Expr *fold_cast(Parser *parser, const Expr *number, const Type *type);
+bool cast_is_inexact(const Expr *number, const Type *type);
+
+// Under -frounding-math an inexact result is left to the program, unless a constant is needed.
+bool rounds_at_run_time(const Parser *parser);
 const Expr *fold_unary(Parser *parser, ExprKind kind, const Expr *number, const Type *type,
                        SourceLoc loc);
 const Expr *fold_binary(Parser *parser, ExprKind kind, const Expr *left, const Expr *right,

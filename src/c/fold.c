@@ -33,12 +33,24 @@ static const Expr *number_part(Parser *parser, const Expr *number, bool is_imagi
   return is_imaginary ? zero_of(parser, number->type, number->loc) : number;
 }
 
-static const Expr *cast_to_real(Parser *parser, const Expr *number, const Type *type) {
+static Real as_real(const Expr *number, const Type *type, unsigned *exceptions) {
   RealFormat format = real_format_of(type);
-  Real value = number->kind == EXPR_REAL ? real_convert(format, number->real, NULL)
-                                         : real_from_integer(format, integer_value(number),
-                                                             !number->type->is_unsigned, NULL);
-  return real_node(parser, type, value, number->loc);
+  if (number->kind == EXPR_REAL) return real_convert(format, number->real, exceptions);
+  return real_from_integer(format, integer_value(number), !number->type->is_unsigned, exceptions);
+}
+
+bool rounds_at_run_time(const Parser *parser) {
+  return parser->code->rounding_varies && !parser->needs_constant;
+}
+
+bool cast_is_inexact(const Expr *number, const Type *type) {
+  if (type_is_complex(type)) type = type->base;
+  if (type_is_complex(number->type))
+    return cast_is_inexact(number->arguments[0], type) ||
+           cast_is_inexact(number->arguments[1], type);
+  unsigned exceptions = 0;
+  if (type_is_real(type)) as_real(number, type, &exceptions);
+  return exceptions & REAL_INEXACT;
 }
 
 const Expr *fold_cast(Parser *parser, const Expr *number, const Type *type) {
@@ -48,7 +60,7 @@ const Expr *fold_cast(Parser *parser, const Expr *number, const Type *type) {
     return complex_node(parser, fold_cast(parser, number_part(parser, number, false), type->base),
                         fold_cast(parser, number_part(parser, number, true), type->base), loc);
   number = number_part(parser, number, false);
-  if (type_is_real(type)) return cast_to_real(parser, number, type);
+  if (type_is_real(type)) return real_node(parser, type, as_real(number, type, NULL), number->loc);
   if (number->kind == EXPR_REAL)
     return integer_node(parser, type,
                         real_to_integer(number->real, type->width, !type->is_unsigned, NULL), loc);
@@ -174,6 +186,8 @@ static const Expr *fold_reals(Parser *parser, ExprKind kind, Real a, Real b, con
   // A program may compute 1.0 / 0.0 for the sake of the exception that it raises.
   bool raises = exceptions & (REAL_INVALID | REAL_DIVIDED_BY_ZERO | REAL_OVERFLOW);
   if (raises && !parser->needs_constant) return NULL;
+  if (rounds_at_run_time(parser) && real_depends_on_rounding(value, kind <= EXPR_SUB, exceptions))
+    return NULL;
   return real_node(parser, type, value, loc);
 }
 
@@ -200,6 +214,7 @@ static const Expr *cross(const PartArithmetic *parts, const Expr *a, const Expr 
 // The textbook formulas are right only for finite parts, and lose least in the widest format.
 static bool widen_parts(PartArithmetic *parts, const Expr *operands[4]) {
   if (!type_is_real(parts->type)) return true;
+  if (rounds_at_run_time(parts->parser)) return false;
   parts->type = basic_type(parts->parser, TYPE_FLOAT128);
   for (unsigned i = 0; i < 4; i++) {
     if (!real_is_finite(operands[i]->real) && !parts->parser->needs_constant) return false;

@@ -176,5 +176,6 @@ const Expr *fold_math(const BuiltinCall *call, const Type *type) {
                                      real_convert(format, minus(value, error), NULL));
   value = real_convert(format, value, &exceptions);
   if (is_doubtful || !real_is_finite(value) || (exceptions & ~REAL_INEXACT)) return NULL;
+  if (exceptions && rounds_at_run_time(call->parser)) return NULL;
   return real_node(call->parser, type, value, call->loc);
 }

@@ -47,7 +47,7 @@ static const char lacking_options[] =
     "-fauto-profile* -fbranch-probabilities --coverage -coverage -p -pg -finstrument-functions* "
     "-fpatchable-function-entry=* -ftrapv -fsplit-stack -fstack-check* -fstack-limit* "
     "-fstack-usage -fstack-protector-explicit -ftrivial-auto-var-init=* -fzero-call-used-regs=* "
-    "-fharden* -fnon-call-exceptions -frounding-math -fsignaling-nans -fsingle-precision-constant "
+    "-fharden* -fnon-call-exceptions -fsignaling-nans -fsingle-precision-constant "
     "-fpcc-struct-return -freg-struct-return -funsigned-bitfields -fplan9-extensions "
     "-fleading-underscore "
     "-fkeep-inline-functions -fkeep-static-* -ffixed-* -fcall-* -fsso-struct=* -finput-charset=* "
@@ -62,14 +62,14 @@ const OptionLists general_options = {harmless_options, lacking_options};
   "-maccumulate-outgoing-args -mprefer-vector-width=* -mstv -minline-all-stringops -mglibc "       \
   "-mpreferred-stack-boundary=4 -mincoming-stack-boundary=4 -mstack-protector-guard=tls "          \
   "-mhard-float -m80387 -mfp-ret-in-387 -mprefer-avx128 -mavx256-split-unaligned-* -mpush-args "   \
-  "-mtls-direct-seg-refs -mlong-double-80 "
+  "-mtls-direct-seg-refs -mlong-double-80 -mpc80 -mfancy-math-387 -malign-stringops "
 
 static const char x86_lacking[] =
     "-m16 -mx32 -mcmodel=* -mfpmath=* -mabi=* -mgeneral-regs-only -msoft-float -mms-bitfields "
     "-mlong-double-* -m96bit-long-double -m128bit-long-double -mstackrealign -mfentry -mrtd "
     "-mindirect-branch* -mfunction-return=* -mpreferred-stack-boundary=* -mtls-dialect=* "
     "-mincoming-stack-boundary=* -mstack-protector-guard* -malign-double -mharden-sls=* "
-    "-mregparm=* -msseregparm -mpc* -mno-tls-direct-seg-refs -mno-hard-float -mno-80387 "
+    "-mregparm=* -msseregparm -mpc32 -mpc64 -mno-tls-direct-seg-refs -mno-hard-float -mno-80387 "
     "-mno-fp-ret-in-387 ";
 
 static const char aarch64_harmless[] =

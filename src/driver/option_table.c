@@ -111,6 +111,7 @@ const OptionRow option_rows[] = {
     {"-fomit-frame-pointer", CHOOSE(omits_frame_pointer)},
     {"-ffast-math", CHOOSE(fast_math)},
     {"-fmath-errno", CHOOSE(math_sets_errno)},
+    {"-frounding-math", TOGGLE(code.rounding_varies)},
     {"-fno-finite-math-only", ALIAS("-fno-fast-math")},
     {"-fno-unsafe-math-optimizations", ALIAS("-fno-fast-math")},
     {"-fno-associative-math", ALIAS("-fno-fast-math")},

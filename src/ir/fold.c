@@ -246,15 +246,22 @@ static Real fold_real(const Step *step, unsigned *flags) {
   }
 }
 
-static bool fold_step(const Step *step, Lane *result) {
+static bool fold_floating(const CodeOptions *options, const Step *step, Lane *result) {
   unsigned flags = 0;
+  Real value = fold_real(step, &flags);
+  *result = lane_of_real(value);
+  bool is_sum = step->op == IR_FADD || step->op == IR_FSUB;
+  if (options->rounding_varies && real_depends_on_rounding(value, is_sum, flags)) return false;
+  return !(flags & VISIBLE_EXCEPTIONS);
+}
+
+static bool fold_step(const CodeOptions *options, const Step *step, Lane *result) {
   switch (step->op) {
   case IR_SDIV ... IR_UREM:
     return fold_division(step, result);
   case IR_FADD ... IR_FSQRT:
   case IR_FCONVERT ... IR_UINT_TO_FLOAT:
-    *result = lane_of_real(fold_real(step, &flags));
-    return !(flags & VISIBLE_EXCEPTIONS);
+    return fold_floating(options, step, result);
   case IR_FLOAT_TO_SINT:
   case IR_FLOAT_TO_UINT:
     *result = (Lane)real_to_integer(real_of_lane(step->operand_type, step->a), mt_bits(step->type),
@@ -307,7 +314,7 @@ static bool fold_lane(const IrFunction *function, const IrInst *inst, unsigned l
                read_lane(function, inst->a, lane),
                0};
   if (ir_op_infos[inst->op].value_count > 1) step.b = read_lane(function, inst->b, lane);
-  if (!fold_step(&step, result)) return false;
+  if (!fold_step(function->options, &step, result)) return false;
   if (inst->op == IR_COMPARE && mt_is_vector(inst->type)) *result = -*result;
   return true;
 }

@@ -91,6 +91,8 @@ Effects call_effects(const Pass *pass, const IrInst *call) {
   }
   if (effects.kinds_read != ALL_KINDS && copies_arguments(&signature->abi))
     effects.kinds_read = ALL_KINDS;
+  // Any callee may read the direction of rounding, which only another call can change.
+  if (pass->options->rounding_varies) effects.kinds_read = ALL_KINDS;
   return effects;
 }
 

@@ -102,6 +102,7 @@ typedef struct {
   bool uses_builtins;
   bool fast_math;
   bool math_sets_errno;
+  bool rounding_varies;     // -frounding-math
   bool contracts_floats;    // -ffp-contract=fast
   bool is_whole_program;    // the unit is being compiled again at the link, with others
   bool has_partial_profile; // -fprofile-partial-training

@@ -35,7 +35,10 @@ static IrValue with_float_constant(Simplifier *simplifier, IrInst inst) {
   Real one = small_integer(right.format, 1);
   IrInst left = inst_of(simplifier, inst.a);
   if (inst.op == IR_FADD || inst.op == IR_FSUB) {
-    if (real_is_zero(right) && (is_fast || real_sign(right) == (inst.op == IR_FADD))) return inst.a;
+    // When rounding downwards, 0.0 - 0.0 is -0.0.
+    bool is_neutral =
+        real_sign(right) == (inst.op == IR_FADD) && !simplifier->pass->options->rounding_varies;
+    if (real_is_zero(right) && (is_fast || is_neutral)) return inst.a;
     if (inst.op == IR_FSUB && !real_is_nan(right))
       return make_binary(simplifier, IR_FADD, inst.a, make_unary(simplifier, IR_FNEG, inst.b));
   } else if (real_identical(right, one)) {
