@@ -6,4 +6,7 @@
 #else
 #include <stdint-gcc.h>
 #endif
+#if __STDC_VERSION__ > 201710L && !defined __STDC_VERSION_STDINT_H__
+#define __STDC_VERSION_STDINT_H__ 202311L
+#endif
 #endif

@@ -52,6 +52,8 @@ const Expr *make_address(Parser *parser, const Expr *operand, SourceLoc loc) {
   if (expr_is_bit_field(operand))
     return invalid(parser, loc, "cannot take address of bit-field '%s'", operand->member->name);
   const Expr *object = whole_object(operand);
+  if (object->kind == EXPR_LITERAL && object->local->is_register)
+    return invalid(parser, loc, "address of register compound literal requested");
   if (object->kind == EXPR_LOCAL && object->local->is_register)
     return invalid(parser, loc, "address of register variable '%s' requested", object->local->name);
   return address_as(parser, operand, operand->type, loc);

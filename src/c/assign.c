@@ -134,6 +134,8 @@ const Expr *make_increment(Parser *parser, ExprKind operation, const Expr *opera
   if (!check_modifiable(parser, operand, action, loc)) return error_node(parser);
   if (type_is_record(operand->type))
     return invalid(parser, loc, "wrong type argument to %s", action);
+  if (type_is_complex(operand->type))
+    report_extension(parser, loc, "ISO C does not support '++' and '--' on complex types");
   return update(parser, operation, operand, int_constant(parser, 1, loc),
                 yields_old ? EXPR_YIELDS_OLD : 0, loc);
 }

@@ -406,6 +406,8 @@ static void parse_standard_attribute(Parser *parser, Attributes *attributes) {
   Identifier *name = identifier_of(parser->identifiers, token);
   if (!accept_scope_mark(parser)) {
     const StandardAttribute *standard = find_standard_attribute(identifier_text(name));
+    if (standard && standard->info.form == TAKES_NOTHING && peek(parser) == TOKEN_LEFT_PAREN)
+      report_error(parser, token.loc, "'%s' attribute does not take any arguments", name->name);
     finish_attribute(parser, attributes, standard ? &standard->info : NULL, name, token.loc);
   } else if (!token_is_word(*parser->tokens.next)) {
     syntax_error(parser, "identifier");

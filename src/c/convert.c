@@ -1,4 +1,5 @@
 // Conversions: of an operand to a value, by a cast, and as if by assignment.
+#include "c/constraint.h"
 #include "c/expression.h"
 #include "c/initializer.h"
 #include "c/warn.h"
@@ -228,6 +229,9 @@ static void check_pointers(const Transfer *transfer) {
   const Type *to = transfer->type->base;
   const Type *from = transfer->value->type->base;
   bool has_void = type_is_void(to) || type_is_void(from);
+  if (has_void && UNLIKELY(wants(parser, WARN_PEDANTIC)) &&
+      !is_null_pointer_constant(transfer->value))
+    check_pointees(parser, to, from, transfer->value->loc);
   bool is_match = to->plain == from->plain || has_void || types_match_unqualified(to, from);
   if (!is_match && type_is_vector(to) && type_is_vector(from))
     is_match = vectors_are_interchangeable(parser, to, from);

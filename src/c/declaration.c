@@ -2,6 +2,7 @@
 #include "c/declaration.h"
 
 #include "c/builtin_call.h"
+#include "c/constraint.h"
 #include "c/entity.h"
 #include "c/expression.h"
 #include "c/initializer.h"
@@ -23,16 +24,32 @@ static void refuse_initializer(Parser *parser, const Declarator *declarator, con
 
 // ---- Typedefs and functions
 
+static void check_repeated_typedef(Parser *parser, const Symbol *old,
+                                   const Declarator *declarator) {
+  if (!types_are_same(old->type, declarator->type))
+    report_error(parser, declarator->loc, "conflicting types for '%s'; have %s", old->name->name,
+                 quoted_type(parser, declarator->type));
+  else if (old->type->is_variably_modified)
+    report_error(parser, declarator->loc,
+                 "redefinition of typedef '%s' with variably modified type", old->name->name);
+  else
+    return;
+  note_previous(parser, old);
+}
+
+// No jump may pass over the name, since that would leave the sizes in its type unset.
+static void guard_sizes(Parser *parser, const Declarator *declarator) {
+  if (!in_function(parser)) return;
+  Local name = {.name = declarator->name->name, .type = declarator->type, .loc = declarator->loc};
+  push_cleanup(parser, arena_copy(parser->tree, &name, sizeof name), NULL);
+}
+
 static void declare_typedef(Parser *parser, const Declarator *declarator) {
   Identifier *name = declarator->name;
   const Symbol *old = symbol_of(name);
   refuse_initializer(parser, declarator, "typedef");
   if (is_in_this_scope(parser, old) && old->kind == SYMBOL_TYPEDEF) {
-    if (!types_are_compatible(old->type, declarator->type)) {
-      report_error(parser, declarator->loc, "conflicting types for '%s'; have %s", name->name,
-                   quoted_type(parser, declarator->type));
-      note_previous(parser, old);
-    }
+    check_repeated_typedef(parser, old, declarator);
     if (!declarator->attributes.present) return;
   } else if (old) {
     check_new_name(parser, name, SYMBOL_TYPEDEF, declarator->loc);
@@ -52,11 +69,12 @@ static void declare_function(Parser *parser, const Specifiers *specifiers,
   const char *name = declarator->name->name;
   Storage storage = specifiers->storage;
   refuse_initializer(parser, declarator, "function");
-  if (storage >= STORAGE_AUTO || (storage == STORAGE_STATIC && in_function(parser)) ||
-      specifiers->is_thread_local || specifiers->is_constexpr) {
+  if (storage >= STORAGE_AUTO || (storage == STORAGE_STATIC && in_function(parser))) {
     report_error(parser, declarator->loc, "invalid storage class for function '%s'", name);
     return;
   }
+  if (UNLIKELY(declarator->type->is_variably_modified))
+    report_extension(parser, declarator->loc, "ISO C forbids a function of variably modified type");
   if (declarator->parameters && !declarator->type->has_prototype)
     report_violation(parser, WARN_ALWAYS, declarator->loc,
                      "parameter names (without types) in function declaration");
@@ -144,6 +162,7 @@ NOINLINE static void declare_static_variable(Parser *parser, const Specifiers *s
   declarator->type = definable_type(parser, declarator, declarator->type, start.is_present);
   Symbol *entity = declare_static_local(parser, specifiers, declarator);
   entity->is_defined = true;
+  if (parser->body.may_be_inline_only) note_private_state(parser, entity, declarator->loc);
   global_of(parser, entity);
   if (start.is_present) set_static_value(parser, entity, start.value);
 }
@@ -220,7 +239,13 @@ static const Expr *infer_type(Parser *parser, const Specifiers *specifiers, Decl
     declarator->type = error_type(parser);
     return NULL;
   }
+  const Symbol *outer = specifiers->has_auto_type ? NULL : symbol_of(declarator->name);
+  uint32_t outer_uses = outer ? outer->use_count : 0;
   const Expr *value = value_of(parser, parse_assignment(parser));
+  if (outer && outer->use_count != outer_uses)
+    report_error(parser, declarator->loc,
+                 "'%s' is used in its own initializer, before its type is known",
+                 declarator->name->name);
   if (value->type->is_variably_modified && in_function(parser)) {
     // The sizes in the type may be computed by the value itself.
     value = save_value(parser, value, &parser->pending_sizes);
@@ -232,20 +257,15 @@ static const Expr *infer_type(Parser *parser, const Specifiers *specifiers, Decl
 
 static void declare_variable(Parser *parser, const Specifiers *specifiers, Declarator *declarator) {
   Start start = {.is_present = accept(parser, TOKEN_ASSIGN)};
-  const char *name = declarator->name->name;
   if (UNLIKELY(specifiers->is_inferred))
     start.value = infer_type(parser, specifiers, declarator, start.is_present);
   if (UNLIKELY(specifiers->is_constexpr)) {
     declarator->type = qualified(parser, declarator->type, QUALIFIER_CONST);
+    check_constexpr_type(parser, declarator->type, declarator->loc);
     if (!start.is_present)
       report_error(parser, declarator->loc, "'constexpr' requires an initialized data declaration");
   }
-  if (UNLIKELY(specifiers->has_alignas) &&
-      requested_alignment(&declarator->attributes) < standard_alignment(parser, declarator->type))
-    report_error(parser, declarator->loc, "'_Alignas' specifiers cannot reduce alignment of '%s'",
-                 name);
-  if (UNLIKELY(specifiers->is_inline))
-    report_violation(parser, WARN_ALWAYS, declarator->loc, "variable '%s' declared 'inline'", name);
+  check_specifiers(parser, specifiers, declarator, DECLARING_VARIABLE);
   emit_pending_sizes(parser);
   if (!in_function(parser) || specifiers->storage == STORAGE_EXTERN)
     declare_external_variable(parser, specifiers, declarator, start);
@@ -277,7 +297,11 @@ void parse_static_assertion(Parser *parser) {
 
 static void check_empty_declaration(Parser *parser, const Specifiers *specifiers) {
   const Type *type = specifiers->type;
-  if (type_is_error(type) || (specifiers->is_implicit_int && specifiers->attributes.present))
+  check_specifiers(parser, specifiers, NULL, DECLARING_NOTHING);
+  bool has_only_attributes =
+      specifiers->is_implicit_int && peek_at(parser, -1) == TOKEN_RIGHT_BRACKET;
+  if (type_is_error(type) || has_only_attributes ||
+      (specifiers->is_implicit_int && specifiers->attributes.present))
     return;
   if (!specifiers->has_tag)
     report_violation(parser, WARN_ALWAYS, specifiers->loc,
@@ -312,12 +336,16 @@ static void declare(Parser *parser, const Specifiers *specifiers, Declarator *de
   if (specifiers->is_implicit_int)
     report_implicit(parser, WARN_IMPLICIT_INT, declarator->loc,
                     "type defaults to 'int' in declaration of '%s'", declarator->name->name);
-  if (specifiers->storage == STORAGE_TYPEDEF)
+  if (specifiers->storage == STORAGE_TYPEDEF) {
+    check_specifiers(parser, specifiers, declarator, DECLARING_TYPEDEF);
     declare_typedef(parser, declarator);
-  else if (type_is_function(declarator->type))
+  } else if (type_is_function(declarator->type)) {
+    check_specifiers(parser, specifiers, declarator, DECLARING_FUNCTION);
     declare_function(parser, specifiers, declarator);
-  else
+  } else {
     declare_variable(parser, specifiers, declarator);
+  }
+  if (UNLIKELY(declarator->type->is_variably_modified)) guard_sizes(parser, declarator);
 }
 
 // Returns false if the first declarator began a function definition.
@@ -346,7 +374,7 @@ void parse_attributed_declaration(Parser *parser, Attributes attributes) {
     parse_static_assertion(parser);
     return;
   }
-  Specifiers specifiers = {.attributes = attributes};
+  Specifiers specifiers = {.attributes = attributes, .has_rare_word = attributes.present};
   parse_specifiers(parser, &specifiers);
   if (peek(parser) == TOKEN_SEMICOLON)
     check_empty_declaration(parser, &specifiers);

@@ -26,13 +26,17 @@ typedef struct {
   bool is_implicit_int; // no type was given
   bool has_tag;         // the type is written with struct, union or enum
   bool has_alignas;
+  bool is_no_return;  // by the keyword
+  bool has_auto_type; // __auto_type
+  bool has_rare_word; // one that check_specifiers looks at
 } Specifiers;
 
 typedef struct {
   Identifier *name; // NULL for an abstract one
   SourceLoc loc;
-  bool has_parameter_list; // it is not a function merely by a typedef
-  bool was_array;          // a parameter, before its adjustment
+  bool has_parameter_list;     // it is not a function merely by a typedef
+  bool has_unspecified_length; // [*] among its own parameters
+  bool was_array;              // a parameter, before its adjustment
   const Type *type;
   Attributes attributes; // those of the specifiers too
 
@@ -47,7 +51,8 @@ typedef enum { DECLARES_NAME, DECLARES_PARAMETER, DECLARES_TYPE } DeclaratorUse;
 struct Derivation {
   TypeKind kind;
   uint8_t qualifiers;
-  bool is_unspecified; // [*]
+  bool is_unspecified; // [*], or a parameter list that has one
+  bool is_static;      // [static 1]
   SourceLoc loc;
   union {
     const Expr *length; // or NULL
@@ -60,8 +65,9 @@ struct Derivation {
 typedef struct {
   const Type *type;
   const Expr *sizes; // to evaluate before the type is used, or NULL
-  bool is_static;    // these two are for the compound literals of C23
+  Storage storage;   // these three are for the compound literals of C23
   bool is_constexpr;
+  bool is_thread_local;
 } TypeName;
 
 static inline bool starts_type_name(const Parser *parser, int distance) {
@@ -71,7 +77,9 @@ static inline bool starts_type_name(const Parser *parser, int distance) {
 }
 
 static inline bool at_literal_storage(const Parser *parser) {
-  return (peek(parser) == KEYWORD_STATIC || peek(parser) == KEYWORD_CONSTEXPR) && is_c23(parser);
+  unsigned kind = peek(parser);
+  return is_c23(parser) && (kind == KEYWORD_STATIC || kind == KEYWORD_CONSTEXPR ||
+                            kind == KEYWORD_REGISTER || kind == KEYWORD_THREAD_LOCAL);
 }
 
 static inline bool at_type_name(const Parser *parser) { return starts_type_name(parser, 0); }

@@ -2,6 +2,7 @@
 //
 // A declarator reads from the name outwards, but its type is built from the specifiers inwards. So
 // the steps are pushed on a stack as they are read, and applied as they are popped.
+#include "c/constraint.h"
 #include "c/declaration.h"
 #include "c/expression.h"
 #include "c/outliner.h"
@@ -56,6 +57,7 @@ static void parse_parameter(Parser *parser, bool is_first) {
       report_error(parser, here(parser), "unknown type name '%s'", word_at(parser, 0)->name);
     else
       syntax_error(parser, "declaration specifiers or '...'");
+    specifiers.has_rare_word = false;
   }
   Declarator declarator;
   parse_declarator(parser, &specifiers, DECLARES_PARAMETER, &declarator);
@@ -63,7 +65,10 @@ static void parse_parameter(Parser *parser, bool is_first) {
   const char *name = declarator_name(&declarator);
   if ((specifiers.storage && specifiers.storage != STORAGE_REGISTER) || specifiers.is_inferred)
     report_error(parser, declarator.loc, "storage class specified for parameter '%s'", name);
+  check_specifiers(parser, &specifiers, &declarator, DECLARING_PARAMETER);
   if (type_is_void(type) && !declarator.name) {
+    if (type->qualifiers || specifiers.storage)
+      report_error(parser, specifiers.loc, "'void' as only parameter may not be qualified");
     if (is_first && peek(parser) == TOKEN_RIGHT_PAREN) return;
     report_error(parser, specifiers.loc, "'void' must be the only parameter");
     type = error_type(parser);
@@ -127,6 +132,8 @@ NOINLINE static void parse_parameter_list(Parser *parser, SourceLoc loc) {
   step.function = function_returning(parser, void_type(parser));
   const Expr *outer_sizes = take_pending_sizes(parser);
   bool was_in_parameters = parser->in_parameters;
+  bool had_unspecified = parser->has_unspecified_length;
+  parser->has_unspecified_length = false;
   Arena *tree = parser->tree;
   // These trees may become part of a function whose arena is not chosen yet.
   if (!parser->body.function) parser->tree = &parser->unit;
@@ -144,6 +151,8 @@ NOINLINE static void parse_parameter_list(Parser *parser, SourceLoc loc) {
   if (parser->declared != scope.declared) step.parameters = parser->declared;
   step.parameter_sizes = parser->pending_sizes;
   close_scope(parser, scope);
+  step.is_unspecified = parser->has_unspecified_length;
+  parser->has_unspecified_length = had_unspecified;
   parser->in_parameters = was_in_parameters;
   parser->tree = tree;
   parser->pending_sizes = outer_sizes;
@@ -152,21 +161,18 @@ NOINLINE static void parse_parameter_list(Parser *parser, SourceLoc loc) {
 
 // ---- Reading
 
-NOINLINE static void parse_array_suffix(Reader *reader) {
-  Parser *parser = reader->parser;
+NOINLINE static void parse_array_suffix(Parser *parser) {
   Derivation step = {.kind = TYPE_ARRAY, .loc = advance(parser).loc};
   Attributes ignored = {0};
-  bool is_static = accept(parser, KEYWORD_STATIC);
+  step.is_static = accept(parser, KEYWORD_STATIC);
   step.qualifiers = parse_qualifiers(parser, &ignored);
-  is_static |= accept(parser, KEYWORD_STATIC);
-  if ((is_static || step.qualifiers) && reader->use != DECLARES_PARAMETER)
-    report_error(parser, step.loc, "static or type qualifiers in non-parameter array declarator");
-  if (peek(parser) == TOKEN_STAR && peek_at(parser, 1) == TOKEN_RIGHT_BRACKET) {
+  step.is_static = step.is_static || accept(parser, KEYWORD_STATIC);
+  if (!step.is_static && peek(parser) == TOKEN_STAR && peek_at(parser, 1) == TOKEN_RIGHT_BRACKET) {
     advance(parser);
-    step.is_unspecified = true;
+    step.is_unspecified = parser->has_unspecified_length = true;
     if (!parser->in_parameters)
       report_error(parser, step.loc, "'[*]' not allowed in other than function prototype scope");
-  } else if (peek(parser) != TOKEN_RIGHT_BRACKET) {
+  } else if (peek(parser) != TOKEN_RIGHT_BRACKET || step.is_static) {
     enter_nesting(parser);
     step.length = value_of(parser, parse_assignment(parser));
     leave_nesting(parser);
@@ -234,7 +240,7 @@ static void read_direct_declarator(Reader *reader) {
     else if (at_standard_attribute(parser))
       parse_attribute_list(parser, &declarator->attributes);
     else
-      parse_array_suffix(reader);
+      parse_array_suffix(parser);
   }
 }
 
@@ -300,8 +306,13 @@ static bool check_element(Parser *parser, const Declarator *declarator, const Ty
 static const Type *derive_array(Parser *parser, Declarator *declarator, const Type *element,
                                 const Derivation *step, bool is_parameter) {
   const Expr *length = step->length;
+  if ((step->is_static || step->qualifiers) && !is_parameter)
+    report_error(parser, step->loc, "static or type qualifiers in non-parameter array declarator");
   if (!check_element(parser, declarator, element) || (length && expr_is_error(length)))
     return error_type(parser);
+  if (type_is_record(element) && element->tag->holds_flexible_array)
+    report_extension(parser, declarator->loc,
+                     "invalid use of structure with flexible array member");
   if (length && !type_is_integer(length->type))
     return refuse_type(parser, declarator, "size of array ", " has non-integer type");
   bool may_vary = parser->body.function || parser->in_parameters;
@@ -312,6 +323,8 @@ static const Type *derive_array(Parser *parser, Declarator *declarator, const Ty
   bool is_fixed = constant;
   if (is_fixed && integer_is_negative(length))
     return refuse_type(parser, declarator, "size of array ", " is negative");
+  if (is_fixed && expr_is_zero(length))
+    report_extension(parser, declarator->loc, "ISO C forbids zero-size array");
   if (length && !is_fixed && !parser->extensions)
     report_violation(parser, WARN_VLA, declarator->loc,
                      "ISO C90 forbids variable length array '%s'", declarator_name(declarator));
@@ -341,10 +354,19 @@ static const Type *derive_function(Parser *parser, Declarator *declarator, const
   step->function->is_variably_modified = result->is_variably_modified;
   if (is_outermost) {
     declarator->has_parameter_list = true;
+    declarator->has_unspecified_length = step->is_unspecified;
     declarator->parameters = step->parameters;
     declarator->parameter_sizes = step->parameter_sizes;
   }
   return step->function;
+}
+
+static const Type *derive_pointer(Parser *parser, const Declarator *declarator, const Type *pointee,
+                                  const Derivation *step) {
+  const Type *type = qualified(parser, pointer_to(parser, pointee), step->qualifiers);
+  if (UNLIKELY(type_is_function(pointee)) && (step->qualifiers & QUALIFIER_RESTRICT))
+    check_restrict(parser, type, declarator->loc);
+  return type;
 }
 
 static const Type *build_type(const Reader *reader, const Type *type, uint32_t first_step) {
@@ -357,7 +379,7 @@ static const Type *build_type(const Reader *reader, const Type *type, uint32_t f
     else if (type_is_error(type))
       continue;
     else if (step->kind == TYPE_POINTER)
-      type = qualified(parser, pointer_to(parser, type), step->qualifiers);
+      type = derive_pointer(parser, reader->declarator, type, step);
     else
       type = derive_array(parser, reader->declarator, type, step,
                           is_outermost && reader->use == DECLARES_PARAMETER);
@@ -421,18 +443,38 @@ void parse_declarator(Parser *parser, const Specifiers *specifiers, DeclaratorUs
     declarator->name = identifier_of(parser->identifiers, advance(parser));
 }
 
+// A compound literal may have the storage classes of a variable that is defined on the spot.
+static void check_type_name(Parser *parser, const Specifiers *specifiers,
+                            const Declarator *declarator) {
+  Storage storage = specifiers->storage;
+  bool is_literal = peek(parser) == TOKEN_RIGHT_PAREN && peek_at(parser, 1) == TOKEN_LEFT_BRACE;
+  bool suits_literal =
+      storage == STORAGE_STATIC || (storage == STORAGE_REGISTER && parser->body.function);
+  if (specifiers->is_inferred || (storage && !(is_literal && suits_literal && is_c23(parser))))
+    report_error(parser, specifiers->loc, "storage class specified for type name");
+  else if (is_literal && specifiers->is_thread_local && !storage && parser->body.function)
+    report_error(parser, specifiers->loc,
+                 "compound literal implicitly auto and declared '_Thread_local'");
+  check_specifiers(parser, specifiers, declarator,
+                   is_literal ? DECLARING_LITERAL : DECLARING_TYPE_NAME);
+}
+
 TypeName parse_type_name(Parser *parser) {
   const Expr *outer_sizes = take_pending_sizes(parser);
   Specifiers specifiers = {0};
-  bool has_storage = at_literal_storage(parser);
-  if (!at_type_name(parser) && !at_unknown_type(parser) && !has_storage)
+  if (!at_type_name(parser) && !at_unknown_type(parser) && !at_literal_storage(parser))
     syntax_error(parser, "specifier-qualifier-list");
   parse_specifiers(parser, &specifiers);
   if (parser->code->describes) outline_mention(parser, specifiers.type);
-  TypeName name = {specifiers.type, NULL, has_storage, specifiers.is_constexpr};
-  if (peek(parser) != TOKEN_RIGHT_PAREN || specifiers.attributes.present) {
+  TypeName name = {.type = specifiers.type,
+                   .storage = specifiers.storage,
+                   .is_constexpr = specifiers.is_constexpr,
+                   .is_thread_local = specifiers.is_thread_local};
+  bool needs_check = specifiers.storage | specifiers.is_inferred | specifiers.has_rare_word;
+  if (peek(parser) != TOKEN_RIGHT_PAREN || specifiers.attributes.present || needs_check) {
     Declarator declarator;
     parse_declarator(parser, &specifiers, DECLARES_TYPE, &declarator);
+    if (needs_check) check_type_name(parser, &specifiers, &declarator);
     name.type = declarator.type;
     if (declarator.attributes.present) {
       Type *adorned = type_copy(parser, name.type);
@@ -440,9 +482,6 @@ TypeName parse_type_name(Parser *parser) {
       name.type = adorned;
     }
   }
-  bool is_literal = has_storage && peek_at(parser, 1) == TOKEN_LEFT_BRACE;
-  if ((specifiers.storage || specifiers.is_constexpr || specifiers.is_inferred) && !is_literal)
-    report_error(parser, specifiers.loc, "storage class specified for type name");
   name.sizes = parser->pending_sizes;
   parser->pending_sizes = outer_sizes;
   return name;

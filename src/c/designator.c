@@ -58,8 +58,10 @@ static bool check_flexible_array(Filler *filler, const Subobject *record) {
   Parser *parser = filler->parser;
   bool is_last = record->offset + record->type->size >= filler->type->size;
   if (filler->is_static && type_is_record(filler->type) &&
-      (is_last || filler->type->kind == TYPE_UNION))
+      (is_last || filler->type->kind == TYPE_UNION)) {
+    report_extension(parser, here(parser), "initialization of a flexible array member");
     return true;
+  }
   if (peek(parser) == TOKEN_LEFT_BRACE && peek_at(parser, 1) == TOKEN_RIGHT_BRACE) return true;
   report_error(parser, here(parser),
                filler->is_static ? "initialization of flexible array member in a nested context"
@@ -112,6 +114,8 @@ static bool designate_element(Filler *filler, RangeDesignator **ranges) {
       accept(parser, TOKEN_ELLIPSIS) ? parse_integer_constant(parser, complaint) : low;
   expect(parser, TOKEN_RIGHT_BRACKET);
   if (!low || !high) return false;
+  if (high != low)
+    report_extension(parser, loc, "ISO C forbids specifying range of elements to initialize");
   Subobject *subobject = &VECTOR_LAST(&parser->subobjects);
   const Type *type = subobject->type;
   uint64_t limit = type->is_complete ? type->length : type_size_limit(parser);
@@ -145,7 +149,8 @@ bool parse_designators(Filler *filler, RangeDesignator **ranges) {
   SourceLoc loc = here(parser);
   if (peek(parser) == TOKEN_IDENTIFIER) {
     Identifier *name = expect_identifier(parser);
-    advance(parser);
+    report_extension(parser, advance(parser).loc,
+                     "obsolete use of designated initializer with ':'");
     return designate_member(filler, name, loc);
   }
   for (;;) {
@@ -155,7 +160,11 @@ bool parse_designators(Filler *filler, RangeDesignator **ranges) {
       return false;
     if (peek(parser) != TOKEN_DOT && peek(parser) != TOKEN_LEFT_BRACKET) {
       // Old GNU C has no '=' after an index.
-      if (!accept(parser, TOKEN_ASSIGN) && is_member) missing_punctuator(parser, TOKEN_ASSIGN);
+      if (accept(parser, TOKEN_ASSIGN)) return true;
+      if (is_member)
+        missing_punctuator(parser, TOKEN_ASSIGN);
+      else
+        report_extension(parser, loc, "obsolete use of designated initializer without '='");
       return true;
     }
     loc = here(parser);

@@ -2,6 +2,7 @@
 #include "c/entity.h"
 
 #include "c/builtin_call.h"
+#include "c/constraint.h"
 #include "c/expression.h"
 #include "c/warn.h"
 
@@ -355,6 +356,7 @@ static void finish_function(Parser *parser, Symbol *entity) {
     entity->global->is_discardable = false;
     return;
   }
+  check_inline_function(parser, entity);
   const FunctionState *state = entity->function;
   if (!state || !state->body || is_discardable(parser, entity) || is_inline_only(parser, entity))
     return;

@@ -17,6 +17,8 @@ typedef struct {
 } DeferredBody;
 
 struct FunctionState {
+  const Identifier *private_name; // see note_private_state
+  SourceLoc private_loc;
   const Callee *callee; // NULL after a declaration, until the next call
   const Function *body; // if it is kept
   DeferredBody *deferred;

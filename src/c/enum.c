@@ -6,6 +6,7 @@ typedef struct {
   __int128 lowest;
   __int128 highest;
   __int128 next;
+  const Type *last_type;
 } Range;
 
 void set_underlying_type(Tag *tag, const Type *integer) {
@@ -34,19 +35,20 @@ static const Type *enumerator_type(Parser *parser, const Tag *tag, __int128 valu
   if (holds(int_type(parser), value)) return int_type(parser);
   report_before(parser, STANDARD_C23, loc, "ISO C restricts enumerator values to range of 'int'");
   if (written->size <= sizeof(int64_t) && holds(written, value)) return written;
-  const Type *widest = integer_of_size(parser, sizeof(int64_t), value > INT64_MAX);
+  const Type *widest =
+      integer_of_size(parser, sizeof(int64_t), value > INT64_MAX || written->is_unsigned);
   if (!holds(widest, value)) report_error(parser, loc, "overflow in enumeration values");
   return widest;
 }
 
-static void parse_enumerator(Parser *parser, Tag *tag, Range *range) {
+static void parse_enumerator(Parser *parser, Tag *tag, bool repeats, Range *range) {
   SourceLoc loc = here(parser);
   Identifier *name = expect_identifier(parser);
   if (!name) return;
   Attributes attributes = {0};
   parse_attributes(parser, &attributes);
   __int128 value = range->next;
-  const Type *written = int_type(parser);
+  const Type *written = range->last_type;
   if (accept(parser, TOKEN_ASSIGN)) {
     const Expr *expr = parse_conditional(parser);
     const Expr *constant = integer_constant(parser, expr);
@@ -59,9 +61,11 @@ static void parse_enumerator(Parser *parser, Tag *tag, Range *range) {
   }
   const Type *type = enumerator_type(parser, tag, value, written, loc);
   value = (__int128)wrap_to_type(value, type);
-  *range = (Range){MIN(range->lowest, value), MAX(range->highest, value), value + 1};
+  *range = (Range){MIN(range->lowest, value), MAX(range->highest, value), value + 1, type};
   VECTOR_PUSH(&parser->enumerators, (Enumerator){name->name, (uint64_t)value, loc});
-  if (name->binding && !check_new_name(parser, name, SYMBOL_ENUMERATOR, loc)) return;
+  bool is_repeated = repeats && name->binding && symbol_of(name)->kind == SYMBOL_ENUMERATOR;
+  if (name->binding && !is_repeated && !check_new_name(parser, name, SYMBOL_ENUMERATOR, loc))
+    return;
   Symbol *symbol = declare_symbol(parser, SYMBOL_ENUMERATOR, name, type, loc);
   symbol->value = (uint64_t)value;
   symbol->attributes = attributes;
@@ -91,14 +95,14 @@ static void retype_wide_enumerators(Parser *parser, const Tag *tag) {
   }
 }
 
-void parse_enum_body(Parser *parser, Tag *tag, Attributes *attributes) {
+void parse_enum_body(Parser *parser, Tag *tag, const Tag *repeated, Attributes *attributes) {
   uint32_t first = parser->enumerators.count;
-  Range range = {0};
+  Range range = {.last_type = int_type(parser)};
   advance(parser);
   if (peek(parser) == TOKEN_RIGHT_BRACE)
     report_error(parser, here(parser), "empty enum is invalid");
   while (peek(parser) != TOKEN_RIGHT_BRACE) {
-    parse_enumerator(parser, tag, &range);
+    parse_enumerator(parser, tag, repeated, &range);
     if (accept(parser, TOKEN_COMMA)) continue;
     if (peek(parser) != TOKEN_RIGHT_BRACE) syntax_error(parser, "',' or '}'");
     break;

@@ -2,6 +2,7 @@
 #include "c/expression.h"
 
 #include "c/builtin_call.h"
+#include "c/constraint.h"
 #include "c/declaration.h"
 #include "c/entity.h"
 #include "c/initializer.h"
@@ -67,6 +68,7 @@ static const Operator operators[TOKEN_KIND_LIMIT] = {
 static const Expr *refer_to_entity(Parser *parser, Symbol *entity, const Type *type,
                                    SourceLoc loc) {
   use_symbol(parser, entity, loc);
+  if (UNLIKELY(parser->body.may_be_inline_only)) note_private_state(parser, entity, loc);
   return entity_node(parser, entity, type, loc);
 }
 

@@ -3,6 +3,7 @@
 // System headers define far more inline functions than a unit uses. The body of such a function is
 // kept as tokens, and parsed after the external declaration that first refers to it.
 #include "base/activity.h"
+#include "c/constraint.h"
 #include "c/entity.h"
 #include "c/expression.h"
 #include "c/outliner.h"
@@ -170,7 +171,11 @@ static void parse_body(Parser *parser, Function *function, Symbol *entity,
   describe_function(parser, function, entity, declarator, options);
   Activity outer = activity_begin("parsing", function->home.global->name);
   parser->tree = function->is_kept ? &parser->unit : parser->offered_arena;
-  parser->body = (Body){.function = function, .symbol = entity, .tail = &function->body};
+  parser->body = (Body){.function = function,
+                        .symbol = entity,
+                        .tail = &function->body,
+                        .may_be_inline_only =
+                            function->is_inline_only && !entity->function->is_defined_extern};
   parser->labels.count = 0;
   Scope scope = reopen_parameters(parser, declarator);
   number_parameters(parser, declarator);
@@ -249,6 +254,9 @@ static void check_head(Parser *parser, const Specifiers *specifiers, Declarator 
   SourceLoc loc = declarator->loc;
   if (specifiers->storage == STORAGE_TYPEDEF || specifiers->storage >= STORAGE_AUTO)
     report_error(parser, loc, "invalid storage class for function '%s'", declarator->name->name);
+  check_specifiers(parser, specifiers, declarator, DECLARING_FUNCTION);
+  if (declarator->has_unspecified_length)
+    report_error(parser, loc, "'[*]' not allowed in other than function prototype scope");
   if (specifiers->is_implicit_int)
     report_implicit(parser, WARN_IMPLICIT_INT, loc, "return type defaults to 'int'");
   if (!result->is_complete && !type_is_void(result)) {
@@ -256,7 +264,10 @@ static void check_head(Parser *parser, const Specifiers *specifiers, Declarator 
     declarator->type = type_rebased(parser, declarator->type, error_type(parser));
   }
   if (declarator->type->has_prototype) return;
-  report_warning(parser, WARN_OLD_STYLE_DEFINITION, loc, "old-style function definition");
+  if (is_c23(parser) && !wants(parser, WARN_OLD_STYLE_DEFINITION))
+    report_violation(parser, WARN_ALWAYS, loc, "old-style function definition");
+  else
+    report_warning(parser, WARN_OLD_STYLE_DEFINITION, loc, "old-style function definition");
   if (peek(parser) != TOKEN_LEFT_BRACE) parse_parameter_declarations(parser, declarator);
   type_old_style_parameters(parser, declarator);
 }

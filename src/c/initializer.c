@@ -5,6 +5,7 @@
 // the next place deepens it. No tree of the whole initializer is ever built.
 #include "c/initializer.h"
 
+#include "c/constraint.h"
 #include "c/entity.h"
 #include "c/filler.h"
 
@@ -19,16 +20,29 @@ static bool is_string_for(const Expr *value, const Type *type) {
          (value->type->base->size == type->base->size || type_is_character(type->base));
 }
 
+static void report_inexact(Parser *parser, SourceLoc loc) {
+  report_error(parser, loc, "'constexpr' initializer not representable in type of object");
+}
+
+static void check_exact_string(Parser *parser, const Expr *string, const Type *element) {
+  if (element->is_unsigned == string->type->base->is_unsigned) return;
+  bool has_top_bit = false;
+  for (size_t i = 0; i < string->string.length; i++)
+    has_top_bit |= (uint8_t)string->string.bytes[i] > INT8_MAX;
+  if (has_top_bit) report_inexact(parser, string->loc);
+}
+
 static void store_string(Filler *filler, Place place, const Expr *string) {
   Parser *parser = filler->parser;
   const Type *type = place.type;
   const Type *character = string->type->base;
-  if (character->size != type->base->size || type->base->kind == TYPE_BOOL) {
+  if (character->size == 1 ? !type_is_character(type->base) : character->kind != type->base->kind) {
     report_error(parser, string->loc,
                  "cannot initialize array of %s from a string literal with type array of %s",
                  quoted_type(parser, type->base), quoted_type(parser, character));
     return;
   }
+  if (UNLIKELY(filler->is_constexpr)) check_exact_string(parser, string, type->base);
   uint64_t length = string->type->length;
   if (!type->is_complete) {
     grow_open_array(filler, &(Subobject){type, place.offset, length - 1});
@@ -46,18 +60,29 @@ static void store_string(Filler *filler, Place place, const Expr *string) {
   fill(filler, (Store){.offset = place.offset, .size = value->type->size, .value = value});
 }
 
-static void check_exact(Parser *parser, const Expr *value, const Expr *converted) {
-  if (!expr_is_number(value) || !expr_is_number(converted) || type_is_pointer(value->type)) return;
-  bool is_exact = type_is_integer(value->type) || !type_is_integer(converted->type);
-  if (is_exact && converted->kind == EXPR_INTEGER) {
-    is_exact = integer_fits(value, converted->type);
-  } else if (is_exact && !(value->kind == EXPR_REAL && real_is_nan(value->real))) {
-    const Expr *back = fold_cast(parser, converted, value->type);
-    is_exact =
-        constant_truth(fold_binary(parser, EXPR_EQUAL, back, value, int_type(parser), value->loc));
+static bool is_exact(Parser *parser, const Expr *value, const Expr *converted,
+                     const Member *bit_field) {
+  if (!type_is_arithmetic(converted->type)) return expr_is_zero(converted);
+  if (!type_is_arithmetic(value->type)) return false;
+  if (type_is_complex(value->type) && !type_is_complex(converted->type)) return false;
+  if (type_is_integer(converted->type)) {
+    const Type *type = converted->type;
+    if (bit_field) type = bit_field_value_type(parser, bit_field->bit_width, type->is_unsigned);
+    return type_is_integer(value->type) && integer_fits(value, type);
   }
-  if (!is_exact)
-    report_error(parser, value->loc, "'constexpr' initializer not representable in type of object");
+  if (value->kind == EXPR_REAL && real_is_nan(value->real)) return true;
+  const Expr *back = fold_cast(parser, converted, value->type);
+  return constant_truth(fold_binary(parser, EXPR_EQUAL, back, value, int_type(parser), value->loc));
+}
+
+static void check_exact(Parser *parser, const Expr *value, const Expr *converted,
+                        const Member *bit_field) {
+  if (expr_is_number(value) && expr_is_number(converted)) {
+    if (!is_exact(parser, value, converted, bit_field)) report_inexact(parser, value->loc);
+  } else if (type_is_integer(converted->type) && !constant_length(parser, converted)) {
+    report_error(parser, value->loc,
+                 "'constexpr' integer initializer is not an integer constant expression");
+  }
 }
 
 // GNU C lets a static array take its value from a compound literal.
@@ -79,14 +104,20 @@ static void store_value(Filler *filler, Place place, const Expr *value) {
   if (type_is_error(type) || expr_is_error(value)) return;
   if (!type_is_array(type)) {
     const Expr *converted = convert_for(parser, value, type, (Use){.kind = USE_INITIALIZER});
-    if (UNLIKELY(filler->is_constexpr)) check_exact(parser, value_of(parser, value), converted);
     if (expr_is_error(converted)) return;
     const Member *field = place.bit_field;
+    if (UNLIKELY(filler->is_constexpr))
+      check_exact(parser, value_of(parser, value), converted, field);
+    if (filler->is_static && !filler->is_constexpr && value->kind == EXPR_GLOBAL &&
+        type_is_record(type) && !value->ref.global->is_constexpr)
+      report_extension(parser, value->loc, "initializer element is not constant");
     uint64_t size = field ? (field->bit_offset + field->bit_width + 7U) / 8 : type->size;
     fill(filler, (Store){place.offset, size, field, converted});
   } else if (is_string_for(value, type)) {
     store_string(filler, place, value);
   } else if (is_literal_for(filler, value, type)) {
+    report_extension(parser, value->loc,
+                     "ISO C forbids initializing an array from a compound literal");
     if (!type->is_complete && value->type->length)
       grow_open_array(filler, &(Subobject){type, place.offset, value->type->length - 1});
     fill(filler, (Store){.offset = place.offset, .size = value->type->size, .value = value});
@@ -259,10 +290,12 @@ static void parse_scalar_list(Filler *filler, Place place) {
     if (place.bit_field) store_value(filler, place, int_constant(parser, 0, here(parser)));
     return;
   }
-  if (peek(parser) == TOKEN_LEFT_BRACE)
+  if (peek(parser) == TOKEN_LEFT_BRACE) {
+    report_extension(parser, here(parser), "too many braces around scalar initializer");
     parse_list(filler, place);
-  else
+  } else {
     store_value(filler, place, parse_assignment(parser));
+  }
   while (accept(parser, TOKEN_COMMA) && peek(parser) != TOKEN_RIGHT_BRACE) {
     warn_excess(parser, place.type, here(parser));
     skip_initializer(parser);
@@ -308,6 +341,7 @@ static const Type *parse_whole(Filler *filler, const Expr *value) {
   map_free(&filler->union_members);
   arena_free(&filler->keys);
   if (!type_is_array(type) || type->is_complete) return type;
+  if (!filler->length) report_extension(parser, loc, "ISO C forbids zero-size array");
   return array_of(parser, type->base, filler->length, loc);
 }
 
@@ -351,11 +385,16 @@ const Expr *literal_holding(Parser *parser, const Type *type, const Expr *value,
   return flagged(literal_node(parser, local, initializer, loc), EXPR_NO_LVALUE);
 }
 
-static const Expr *parse_static_literal(Parser *parser, const Type *type, bool is_constexpr,
+static const Expr *parse_static_literal(Parser *parser, const Type *type, const TypeName *name,
                                         SourceLoc loc) {
-  if (is_constexpr) type = qualified(parser, type, QUALIFIER_CONST);
+  bool is_constexpr = name->is_constexpr;
+  if (is_constexpr) {
+    check_constexpr_type(parser, type, loc);
+    type = qualified(parser, type, QUALIFIER_CONST);
+  }
   StaticValue value = parse_static_initializer(parser, type, NULL, is_constexpr);
-  Global *global = private_global(parser, GLOBAL_VARIABLE, value.type, loc);
+  Global *global = private_global(
+      parser, name->is_thread_local ? GLOBAL_THREAD_VARIABLE : GLOBAL_VARIABLE, value.type, loc);
   global->image = value.image;
   global->size = value.size;
   global->has_value = true;
@@ -375,9 +414,11 @@ const Expr *parse_compound_literal(Parser *parser, const TypeName *name, SourceL
     type = error_type(parser);
   }
   bool has_frame = parser->body.function || parser->in_parameters;
-  if (!has_frame || name->is_static || (parser->in_static_initializer && !parser->unevaluated))
-    return parse_static_literal(parser, type, name->is_constexpr, loc);
+  if (!has_frame || name->storage == STORAGE_STATIC || name->is_constexpr ||
+      (parser->in_static_initializer && !parser->unevaluated))
+    return parse_static_literal(parser, type, name, loc);
   Local *local = local_new(parser, NULL, type, loc);
+  local->is_register = name->storage == STORAGE_REGISTER;
   const Initializer *initializer = parse_local_initializer(parser, &local->type, NULL);
   const Expr *literal = literal_node(parser, local, initializer, loc);
   if (!name->sizes || expr_is_error(literal)) return literal;

@@ -56,6 +56,8 @@ static const Expr *real_literal(Parser *parser, const Number *number, SourceLoc 
   if (!type)
     return invalid(parser, loc, "invalid or unsupported suffix \"%.*s\" on floating constant",
                    TEXT_ARGS(number->suffix));
+  if (strchr("dDqQwW", number->suffix.length ? number->suffix.bytes[0] : ' '))
+    report_extension(parser, loc, "non-standard suffix on floating constant");
   Real value = {.format = real_format_of(type)};
   unsigned exceptions = 0;
   real_parse(value.format, number->digits, &value, &exceptions);

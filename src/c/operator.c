@@ -1,4 +1,5 @@
 // The arithmetic, comparing, logical and conditional operators.
+#include "c/constraint.h"
 #include "c/expression.h"
 #include "c/warn.h"
 
@@ -37,6 +38,8 @@ const Expr *unary_operation(Parser *parser, ExprKind kind, const Expr *operand, 
     value = test_of(parser, value);
   } else {
     type = promoted_type(parser, value->type);
+    if (kind == EXPR_COMPLEMENT && type_is_complex(type))
+      report_extension(parser, loc, "ISO C does not support '~' for complex conjugation");
     if (kind == EXPR_ADD) return make_cast(parser, value, type, loc);
     value = convert(parser, value, type);
   }
@@ -118,6 +121,12 @@ static const Expr *floating_operation(const Operation *operation) {
 
 // ---- Pointers
 
+static void warn_function_and_void(Parser *parser, const Expr *a, const Expr *b, SourceLoc loc) {
+  if (type_is_pointer(a->type) && type_is_pointer(b->type) && !is_null_pointer_constant(a) &&
+      !is_null_pointer_constant(b))
+    check_pointees(parser, a->type->base, b->type->base, loc);
+}
+
 static bool check_stride(Parser *parser, const Type *pointee, SourceLoc loc) {
   if (LIKELY(pointee->is_complete)) return true;
   if (type_is_void(pointee) || type_is_function(pointee)) {
@@ -183,6 +192,18 @@ static bool is_pointer_like(const Type *type) {
   return type_is_pointer(type) || type->kind == TYPE_NULLPTR;
 }
 
+static void warn_unportable_comparison(const Operation *operation) {
+  Parser *parser = operation->parser;
+  const Type *a = operation->left->type;
+  if (is_equality(operation->kind))
+    warn_function_and_void(parser, operation->left, operation->right, operation->loc);
+  else if (is_null_pointer_constant(operation->left) || is_null_pointer_constant(operation->right))
+    report_extension(parser, operation->loc, "ordered comparison of pointer with null pointer");
+  else if (type_is_pointer(a) && type_is_function(a->base))
+    report_extension(parser, operation->loc,
+                     "ISO C forbids ordered comparisons of pointers to functions");
+}
+
 static const Expr *compare_pointers(const Operation *operation) {
   Parser *parser = operation->parser;
   SourceLoc loc = operation->loc;
@@ -209,6 +230,7 @@ static const Expr *compare_pointers(const Operation *operation) {
   } else {
     return refuse_operands(operation);
   }
+  if (UNLIKELY(wants(parser, WARN_PEDANTIC))) warn_unportable_comparison(operation);
   if (UNLIKELY(wants(parser, WARN_ADDRESS))) warn_pointer_comparison(parser, left, right, loc);
   return combine(parser, operation->kind, int_type(parser), left, right, loc);
 }
@@ -333,6 +355,7 @@ static const Type *common_pointer_type(Parser *parser, const Expr *first, const 
     pointee = composite_type(parser, a, b);
   else if (!type_is_void(a) && !type_is_void(b))
     report_violation(parser, WARN_ALWAYS, loc, "pointer type mismatch in conditional expression");
+  check_pointees(parser, a, b, loc);
   unsigned qualifiers = a->qualifiers | b->qualifiers;
   if (type_is_void(pointee)) qualifiers &= ~QUALIFIER_ATOMIC;
   return pointer_to(parser, qualified(parser, pointee, qualifiers));

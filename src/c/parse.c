@@ -51,6 +51,7 @@ void parser_free(Parser *parser) {
   for (size_t i = 0; i < COUNT_OF(vectors); i++) heap_free(vectors[i]);
   pragmas_free(&parser->pragmas);
   map_free(&parser->strings);
+  map_free(&parser->defined_tags);
   map_free(&parser->hidden_entities);
   buffer_free(&parser->text);
   arena_free(&parser->unit);
@@ -98,10 +99,13 @@ static void parse_more(Parser *parser) {
   if (parser->diag->has_stopped) {
     parser->is_finished = true;
   } else if (has_next_item(parser, TOKEN_END)) {
+    parser->has_declarations = true;
     parse_external_declaration(parser);
     // These come after the definition, whose tree belongs with the arena of this call.
     parse_wanted_bodies(parser);
   } else {
+    if (!parser->has_declarations)
+      report_extension(parser, here(parser), "ISO C forbids an empty translation unit");
     define_weak_aliases(parser);
     finish_entities(parser);
     parser->is_finished = true;

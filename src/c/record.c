@@ -1,6 +1,7 @@
 // The definitions of structs and unions, and finding their members by name.
 #include "c/record.h"
 
+#include "c/constraint.h"
 #include "c/declaration.h"
 #include "c/expression.h"
 
@@ -136,6 +137,8 @@ static void parse_member_declarator(Parser *parser, const Specifiers *specifiers
     parse_bit_width(parser, &member, declarator_name(&declarator));
     parse_attributes(parser, &declarator.attributes);
   }
+  check_specifiers(parser, specifiers, &declarator,
+                   member.is_bit_field ? DECLARING_BIT_FIELD : DECLARING_MEMBER);
   if (member.name || member.is_bit_field) add_member(parser, member, &declarator.attributes);
 }
 
@@ -183,16 +186,22 @@ static void parse_record_item(Parser *parser) {
 
 // ---- The whole
 
+static bool has_other_named_member(const Tag *tag) {
+  for (uint32_t i = 0; i + 1 < tag->count; i++)
+    if (tag->members[i].name || is_anonymous(&tag->members[i])) return true;
+  return false;
+}
+
 static void check_flexible_array(Parser *parser, Tag *tag, const Member *member) {
   const char *problem = NULL;
   if (tag->kind == TAG_UNION)
     problem = "in union";
   else if (member != &tag->members[tag->count - 1])
     problem = "not at end of struct";
-  else if (tag->count == 1)
+  else if (!has_other_named_member(tag))
     problem = "in a struct with no named members";
   if (problem) report_error(parser, member->loc, "flexible array member %s", problem);
-  tag->has_flexible_array = true;
+  tag->has_flexible_array = tag->holds_flexible_array = true;
 }
 
 static void note_member(Parser *parser, Tag *tag, const Member *member) {
@@ -205,9 +214,17 @@ static void note_member(Parser *parser, Tag *tag, const Member *member) {
   }
   tag->has_const_member |= (type->qualifiers & QUALIFIER_CONST) != 0;
   tag->has_volatile_member |= (type->qualifiers & QUALIFIER_VOLATILE) != 0;
+  tag->member_qualifiers |= type->qualifiers;
+  if (UNLIKELY(type->is_variably_modified))
+    report_extension(parser, member->loc,
+                     "a member of a structure or union cannot have a variably modified type");
   if (!type_is_record(element)) return;
   tag->depth = MAX(tag->depth, type_depth(type));
   const Tag *inner = element->tag;
+  if (inner->holds_flexible_array && tag->kind == TAG_STRUCT && type == element)
+    report_extension(parser, member->loc, "invalid use of structure with flexible array member");
+  tag->holds_flexible_array |= inner->holds_flexible_array && tag->kind == TAG_UNION;
+  tag->member_qualifiers |= inner->member_qualifiers;
   tag->has_const_member |= inner->has_const_member;
   tag->has_volatile_member |= inner->has_volatile_member;
   tag->has_array |= inner->has_array;

@@ -9,7 +9,13 @@ const Type *parse_tagged_type(Parser *parser, Token keyword);
 
 // From the '{' to the attributes after the '}'. `attributes` are those that came before.
 void parse_record_body(Parser *parser, Tag *tag, Attributes *attributes);
-void parse_enum_body(Parser *parser, Tag *tag, Attributes *attributes);
+
+// `repeated` is an earlier definition in the same scope, whose enumerators may come again, or NULL.
+void parse_enum_body(Parser *parser, Tag *tag, const Tag *repeated, Attributes *attributes);
+
+// Each makes a tag that was just defined one with an earlier tag, if their definitions agree.
+bool tag_merge(const Tag *tag, const Tag *earlier, bool wants_same);
+void tag_merge_with_any(Parser *parser, Tag *tag);
 
 // Makes the enum another name for the integer type.
 void set_underlying_type(Tag *tag, const Type *integer);

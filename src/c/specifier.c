@@ -1,4 +1,5 @@
 // Declaration specifiers: storage classes, qualifiers, and the words that make up a type.
+#include "c/constraint.h"
 #include "c/declaration.h"
 #include "c/expression.h"
 #include "c/record.h"
@@ -62,9 +63,21 @@ static const Type *qualify(Parser *parser, const Type *type, unsigned qualifiers
                  type_is_array(type) ? "array" : "function");
     return type;
   }
-  if ((qualifiers & QUALIFIER_RESTRICT) && !type_is_pointer(element_type(type)))
-    report_error(parser, loc, "invalid use of 'restrict'");
-  return type_is_function(type) ? type : qualified(parser, type, qualifiers);
+  if (qualifiers & QUALIFIER_RESTRICT) check_restrict(parser, type, loc);
+  if (!type_is_function(type)) return qualified(parser, type, qualifiers);
+  report_extension(parser, loc, "ISO C forbids qualified function types");
+  return type;
+}
+
+static void check_rare_type(Parser *parser, const TypeWords *words, const Type *type,
+                            SourceLoc loc) {
+  if (type->kind == TYPE_BIT_INT && type->width == 1 && !type->is_unsigned && !words->is_named)
+    report_error(parser, loc, "a signed '_BitInt' needs at least 2 bits");
+  else if (type_is_complex(type) && type_is_integer(type->base))
+    report_extension(parser, loc, "ISO C does not support complex integer types");
+  else if (type_is_complex(type) && !words->base)
+    report_extension(parser, loc,
+                     "ISO C does not support plain 'complex' meaning 'double complex'");
 }
 
 static void finish_type(Parser *parser, Specifiers *specifiers, const TypeWords *words) {
@@ -77,7 +90,10 @@ static void finish_type(Parser *parser, Specifiers *specifiers, const TypeWords 
     specifiers->is_inferred |=
         is_c23(parser) && (specifiers->storage == STORAGE_AUTO || specifiers->is_constexpr);
     specifiers->is_implicit_int = !specifiers->is_inferred;
+    specifiers->has_rare_word = true;
   }
+  if (UNLIKELY(words->is_complex || type->kind == TYPE_BIT_INT))
+    check_rare_type(parser, words, type, specifiers->loc);
   if (specifiers->is_inferred) {
     if (words->base) report_error(parser, specifiers->loc, "two or more data types in declaration");
     specifiers->type = qualified(parser, type, words->qualifiers);
@@ -93,6 +109,12 @@ static const Type *parse_type_operand(Parser *parser) {
   TypeName name = parse_type_name(parser);
   if (name.sizes) parser->pending_sizes = sequence(parser, parser->pending_sizes, name.sizes);
   return name.type;
+}
+
+static const Type *parse_atomic_operand(Parser *parser, SourceLoc loc) {
+  const Type *type = parse_type_operand(parser);
+  if (type->qualifiers) report_error(parser, loc, "'_Atomic' applied to a qualified type");
+  return qualify(parser, type, QUALIFIER_ATOMIC, loc);
 }
 
 static const Type *parse_typeof_expression(Parser *parser) {
@@ -130,7 +152,7 @@ NOINLINE static const Type *parse_type_operator(Parser *parser, Token keyword) {
   if (keyword.kind == KEYWORD_BIT_INT)
     type = parse_bit_int(parser, keyword.loc);
   else if (keyword.kind == KEYWORD_ATOMIC)
-    type = qualify(parser, parse_type_operand(parser), QUALIFIER_ATOMIC, keyword.loc);
+    type = parse_atomic_operand(parser, keyword.loc);
   else
     type = at_type_name(parser) ? parse_type_operand(parser) : parse_typeof_expression(parser);
   leave_nesting(parser);
@@ -143,7 +165,12 @@ NOINLINE static void parse_alignas(Parser *parser, Specifiers *specifiers, Sourc
   expect(parser, TOKEN_LEFT_PAREN);
   enter_nesting(parser);
   if (at_type_name(parser)) {
-    value.number = standard_alignment(parser, parse_type_name(parser).type);
+    const Type *type = parse_type_name(parser).type;
+    if (type->is_complete)
+      value.number = standard_alignment(parser, type);
+    else
+      report_error(parser, loc, "invalid application of '_Alignas' to %s, which has no alignment",
+                   quoted_type(parser, type));
   } else {
     const Expr *number =
         parse_integer_constant(parser, "requested alignment is not an integer constant");
@@ -152,7 +179,7 @@ NOINLINE static void parse_alignas(Parser *parser, Specifiers *specifiers, Sourc
   leave_nesting(parser);
   expect(parser, TOKEN_RIGHT_PAREN);
   if (!value.number || !check_alignment(parser, value.number, loc)) return;
-  specifiers->has_alignas = true;
+  specifiers->has_alignas = specifiers->has_rare_word = true;
   add_attribute(parser, &specifiers->attributes, value);
 }
 
@@ -196,7 +223,9 @@ static void check_end_of_definition(Parser *parser, Specifiers *specifiers, Type
 }
 
 static const Type *available_type(Parser *parser, TypeKind kind, SourceLoc loc) {
-  if (LIKELY(kind != TYPE_INT128 || parser->target->has_int128)) return basic_type(parser, kind);
+  if (LIKELY(kind != TYPE_INT128)) return basic_type(parser, kind);
+  report_extension(parser, loc, "ISO C does not support '__int128' types");
+  if (parser->target->has_int128) return basic_type(parser, kind);
   report_error(parser, loc, "'__int128' is not supported on this target");
   return basic_type(parser, TYPE_INT);
 }
@@ -214,15 +243,18 @@ static void parse_keyword_specifier(Parser *parser, Specifiers *specifiers, Type
     break;
   case KEYWORD_THREAD_LOCAL:
     set_modifier(parser, &specifiers->is_thread_local, keyword);
+    specifiers->has_rare_word = true;
     break;
   case KEYWORD_CONSTEXPR:
     set_modifier(parser, &specifiers->is_constexpr, keyword);
+    specifiers->has_rare_word = true;
     break;
   case KEYWORD_INLINE:
-    specifiers->is_inline = true;
+    specifiers->is_inline = specifiers->has_rare_word = true;
     break;
   case KEYWORD_NORETURN:
     specifiers->attributes.present |= ATTRIBUTE_BIT(NO_RETURN);
+    specifiers->is_no_return = specifiers->has_rare_word = true;
     break;
   case KEYWORD_CONST ... KEYWORD_ATOMIC:
     if (keyword.kind == KEYWORD_ATOMIC && peek(parser) == TOKEN_LEFT_PAREN)
@@ -260,7 +292,7 @@ static void parse_keyword_specifier(Parser *parser, Specifiers *specifiers, Type
     check_end_of_definition(parser, specifiers, words);
     break;
   case KEYWORD_AUTO_TYPE:
-    specifiers->is_inferred = true;
+    specifiers->is_inferred = specifiers->has_auto_type = true;
     break;
   case KEYWORD_ALIGNAS:
     parse_alignas(parser, specifiers, loc);
@@ -310,6 +342,7 @@ NOINLINE static void parse_specifier_list(Parser *parser, Specifiers *specifiers
       parse_keyword_specifier(parser, specifiers, &words);
     } else if (at_attribute(parser)) {
       parse_attribute_list(parser, &specifiers->attributes);
+      specifiers->has_rare_word = true;
     } else {
       break;
     }

@@ -77,9 +77,10 @@ typedef struct {
   Region *region; // the innermost statement expression
   Symbol *labels;
   Jump *jumps;
-  uint16_t deepest;     // the greatest depth of an expression in `region`
-  bool has_fallthrough; // that attribute, since the last case label
-  bool in_loop_step;    // which runs after the body that it is written before
+  uint16_t deepest;        // the greatest depth of an expression in `region`
+  bool may_be_inline_only; // by the rules of C99
+  bool has_fallthrough;    // that attribute, since the last case label
+  bool in_loop_step;       // which runs after the body that it is written before
 } Body;
 
 typedef struct {
@@ -108,6 +109,7 @@ struct Parser {
   bool has_errors;      // of its own, and not warnings that options have made errors
   bool has_constexpr;
   bool in_parameters;
+  bool has_unspecified_length; // [*], in the innermost parameter list
   bool in_static_initializer;
   bool needs_constant; // so folding must go ahead even where it raises a floating exception
   Dialect dialect;
@@ -130,6 +132,7 @@ struct Parser {
   VECTOR(Symbol *) global_entities; // the symbol of each global, or NULL
   Map strings;                      // the Global of each string literal, by its bytes
   Map hidden_entities;              // external names that only inner scopes have declared
+  Map defined_tags;                 // in C23, the latest definition of each name
   uint32_t private_count;
   uint32_t static_local_count;
   uint32_t suggestion_count;
@@ -137,6 +140,7 @@ struct Parser {
   VECTOR(Symbol *) wanted_bodies; // functions in use whose bodies are still tokens
   VECTOR(ExternalDefinition) ready;
   uint32_t ready_taken;
+  bool has_declarations;
   bool is_finished;
   VECTOR(Map *) member_maps;
   VECTOR(OutlinedTag) outlined_tags;

@@ -1,6 +1,7 @@
 // The grammar of statements and blocks.
 #include "c/statement.h"
 
+#include "c/constraint.h"
 #include "c/declaration.h"
 #include "c/expression.h"
 #include "c/outliner.h"
@@ -357,12 +358,22 @@ static inline bool parse_prefix(Parser *parser) {
   return true;
 }
 
+static void apply_to_statement(Parser *parser, const Attributes *attributes) {
+  if (attributes->present & (ATTRIBUTE_BIT(NO_DISCARD) | ATTRIBUTE_BIT(NO_RETURN)))
+    report_violation(parser, WARN_ATTRIBUTES, here(parser), "attribute ignored on a statement");
+  if (!has_attribute(attributes, ATTRIBUTE_FALLTHROUGH)) return;
+  check_fallthrough(parser);
+  parser->body.has_fallthrough = true;
+}
+
 // Attributes may start a declaration, or be a statement of their own, such as `fallthrough`.
 static void parse_attributed_item(Parser *parser) {
   Attributes attributes = {0};
   parse_attributes(parser, &attributes);
-  parser->body.has_fallthrough |= has_attribute(&attributes, ATTRIBUTE_FALLTHROUGH);
-  if (at_declaration(parser)) parse_attributed_declaration(parser, attributes);
+  if (at_declaration(parser))
+    parse_attributed_declaration(parser, attributes);
+  else
+    apply_to_statement(parser, &attributes);
 }
 
 static void warn_mixed_declaration(Parser *parser) {
@@ -399,7 +410,7 @@ const Stmt *parse_substatement(Parser *parser) {
     enter_nesting(parser);
     do parse_attributes(parser, &attributes);
     while (parse_prefix(parser));
-    parser->body.has_fallthrough |= has_attribute(&attributes, ATTRIBUTE_FALLTHROUGH);
+    if (attributes.present) apply_to_statement(parser, &attributes);
     parse_unlabeled_statement(parser);
     leave_nesting(parser);
     close_scope(parser, scope);

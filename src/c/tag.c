@@ -22,46 +22,32 @@ static void report_redefinition(Parser *parser, const Tag *tag, SourceLoc loc) {
 }
 
 static bool may_repeat(const Parser *parser, const Tag *tag) {
-  return is_c23(parser) && tag->is_defined && tag->kind != TAG_ENUM;
+  return is_c23(parser) && tag->is_defined;
 }
 
-static bool have_same_members(const Tag *a, const Tag *b) {
-  if (a->kind != b->kind || a->count != b->count) return false;
-  for (uint32_t i = 0; i < a->count; i++) {
-    const Member *first = &a->members[i];
-    const Member *second = &b->members[i];
-    if (first->name != second->name || first->offset != second->offset ||
-        first->bit_width != second->bit_width)
-      return false;
-    if (!types_are_compatible(first->type, second->type) &&
-        !(type_is_record(first->type) && type_is_record(second->type) && !first->type->tag->name &&
-          have_same_members(first->type->tag, second->type->tag)))
-      return false;
-  }
-  return true;
+// The definition that the one in hand repeats in the same scope, if any.
+static const Tag *repeated_tag(const Symbol *symbol) {
+  const Symbol *old = symbol ? symbol->shadowed : NULL;
+  return old && old->depth == symbol->depth ? old->type->tag : NULL;
 }
 
-// In C23, defining a visible struct or union again in the same way gives the same type.
 static const Type *merge_repeated_tag(Parser *parser, Symbol *symbol) {
-  const Symbol *old = symbol->shadowed;
-  Type *type = symbol->type->tag->type;
-  if (!old || !may_repeat(parser, old->type->tag)) return type;
-  // For the comparison, a member that points to its own struct must count as the same in both.
-  type->plain = old->type;
-  if (have_same_members(type->tag, old->type->tag)) {
-    symbol->type = old->type;
-    return old->type;
-  }
-  type->plain = type;
-  if (old->depth == symbol->depth) report_redefinition(parser, old->type->tag, symbol->loc);
-  return type;
+  Tag *tag = symbol->type->tag;
+  const Tag *repeated = repeated_tag(symbol);
+  if (!repeated)
+    tag_merge_with_any(parser, tag);
+  else if (!tag_merge(tag, repeated, true))
+    report_redefinition(parser, repeated, symbol->loc);
+  symbol->type = tag->type->plain;
+  return symbol->type;
 }
 
 // A definition, or a declaration of the tag alone, looks only in the current scope.
-static Tag *resolve_tag(Parser *parser, TagKind kind, Identifier *name, SourceLoc loc) {
+static Tag *resolve_tag(Parser *parser, TagKind kind, Identifier *name, bool states_type,
+                        SourceLoc loc) {
   const Symbol *symbol = name ? name->tag : NULL;
   bool is_definition = peek(parser) == TOKEN_LEFT_BRACE;
-  bool is_declaration = peek(parser) == TOKEN_SEMICOLON && kind != TAG_ENUM;
+  bool is_declaration = peek(parser) == TOKEN_SEMICOLON && (kind != TAG_ENUM || states_type);
   if (!symbol || ((is_definition || is_declaration) && !is_in_this_scope(parser, symbol)))
     return declare_tag(parser, kind, name, loc);
   Tag *tag = symbol->type->tag;
@@ -103,6 +89,16 @@ static void fix_enum_type(Parser *parser, Tag *tag, const Type *type, SourceLoc 
   }
 }
 
+static void check_enum_head(Parser *parser, const Tag *tag, bool states_type, SourceLoc loc) {
+  bool is_definition = peek(parser) == TOKEN_LEFT_BRACE;
+  if (is_definition && tag->has_fixed_type && !states_type)
+    report_error(parser, loc, "'enum' declared with but defined without fixed underlying type");
+  else if (!is_definition && states_type && peek(parser) != TOKEN_SEMICOLON)
+    report_error(parser, loc, "'enum' underlying type may not be specified here");
+  else if (!is_definition && !tag->type->is_complete)
+    report_extension(parser, loc, "ISO C forbids forward references to 'enum' types");
+}
+
 const Type *parse_tagged_type(Parser *parser, Token keyword) {
   TagKind kind = keyword.kind - KEYWORD_STRUCT;
   Attributes attributes = {0};
@@ -114,16 +110,17 @@ const Type *parse_tagged_type(Parser *parser, Token keyword) {
     missing_punctuator(parser, TOKEN_LEFT_BRACE);
     return error_type(parser);
   }
-  Tag *tag = resolve_tag(parser, kind, name, loc);
+  Tag *tag = resolve_tag(parser, kind, name, fixed_type, loc);
   if (!tag) return error_type(parser);
   if (fixed_type) fix_enum_type(parser, tag, fixed_type, loc);
+  if (kind == TAG_ENUM) check_enum_head(parser, tag, fixed_type, loc);
   if (peek(parser) != TOKEN_LEFT_BRACE) return tag->type;
 
   tag->loc = loc;
   tag->is_being_defined = true;
   enter_nesting(parser);
   if (kind == TAG_ENUM)
-    parse_enum_body(parser, tag, &attributes);
+    parse_enum_body(parser, tag, name ? repeated_tag(name->tag) : NULL, &attributes);
   else
     parse_record_body(parser, tag, &attributes);
   leave_nesting(parser);
@@ -134,6 +131,6 @@ const Type *parse_tagged_type(Parser *parser, Token keyword) {
   adorn_type(parser, tag->type, &attributes, loc);
   tag_complete(tag);
   if (parser->code->describes) outline_tag(parser, tag);
-  Symbol *symbol = name ? name->tag : NULL;
+  Symbol *symbol = name && is_c23(parser) ? name->tag : NULL;
   return symbol && symbol->type == tag->type ? merge_repeated_tag(parser, symbol) : tag->type;
 }

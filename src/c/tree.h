@@ -50,7 +50,7 @@ typedef struct {
 typedef struct Cleanup {
   const struct Cleanup *outer;
   const Local *local;
-  const Expr *call; // NULL to give back the stack of a variable-size local
+  const Expr *call; // NULL to give back the stack of a variable-size local, or only to bar jumps
   uint32_t depth;   // from 1
   bool has_calls;   // it or an outer one
 } Cleanup;

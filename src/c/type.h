@@ -161,9 +161,12 @@ struct Tag {
   bool has_fixed_type;
   bool is_deprecated;
   bool may_be_unused;
-  uint16_t depth; // see type_depth
+  bool holds_flexible_array; // it or a member does
+  uint16_t depth;            // see type_depth
+  uint8_t member_qualifiers; // of all members, and theirs
 
   Type *type;
+  const Tag *namesake; // in C23, the last unlike definition with the same name
   const Expr *variable_size;
   Map *members_by_name; // of a large one, or one with anonymous members
   struct TypeCopy *incomplete_copies;

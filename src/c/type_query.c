@@ -80,8 +80,10 @@ const Expr *parse_size_query(Parser *parser) {
   if (!check_subject(parser, &subject, is_size ? "sizeof" : "__alignof__", loc))
     return error_node(parser);
   if (!is_size) {
-    if (subject.expr) return size_constant(parser, alignment_of_expression(subject.expr), loc);
     bool is_standard = keyword.kind == KEYWORD_ALIGNOF;
+    if (subject.expr && is_standard)
+      report_extension(parser, loc, "ISO C does not allow 'alignof (expression)'");
+    if (subject.expr) return size_constant(parser, alignment_of_expression(subject.expr), loc);
     return size_constant(
         parser,
         is_standard ? standard_alignment(parser, type) : 1U << preferred_alignment_log2(type), loc);
@@ -100,7 +102,21 @@ typedef struct {
   const Type *selector;
   const Expr *match;
   const Expr *fallback;
+  VECTOR(const Type *) types;
 } Selection;
+
+// Each type is compared with the first so many, which keeps the time linear.
+enum { MOST_COMPARED_ASSOCIATIONS = 256 };
+
+static bool is_new_association(Selection *selection, const Type *type) {
+  for (uint32_t i = 0; i < selection->types.count; i++)
+    if (selection->types.items[i]->kind == type->kind &&
+        types_are_compatible(selection->types.items[i], type))
+      return false;
+  if (selection->types.count < MOST_COMPARED_ASSOCIATIONS && !type_is_error(type))
+    VECTOR_PUSH(&selection->types, type);
+  return true;
+}
 
 static void parse_association(Parser *parser, Selection *selection) {
   SourceLoc loc = here(parser);
@@ -119,6 +135,8 @@ static void parse_association(Parser *parser, Selection *selection) {
     place = is_known && types_are_compatible(type, selection->selector) ? &selection->match : NULL;
     if (place && *place)
       report_error(parser, loc, "'_Generic' selector matches multiple associations");
+    else if (!is_new_association(selection, type))
+      report_error(parser, loc, "'_Generic' specifies two compatible types");
   }
   expect(parser, TOKEN_COLON);
   if (place == &selection->match)
@@ -130,7 +148,11 @@ static void parse_association(Parser *parser, Selection *selection) {
 }
 
 static const Type *parse_selector(Parser *parser) {
-  if (at_type_name(parser)) return parse_type_name(parser).type;
+  if (at_type_name(parser)) {
+    report_extension(parser, here(parser),
+                     "ISO C does not allow a type as the selector of '_Generic'");
+    return parse_type_name(parser).type;
+  }
   const Expr *expr = parse_unevaluated(parser);
   const Type *type = expr->type;
   if (type_is_array(type)) return pointer_to(parser, type->base);
@@ -148,6 +170,7 @@ const Expr *parse_generic_selection(Parser *parser) {
   do parse_association(parser, &selection);
   while (accept(parser, TOKEN_COMMA));
   expect(parser, TOKEN_RIGHT_PAREN);
+  VECTOR_FREE(&selection.types);
   if (type_is_error(selection.selector)) return error_node(parser);
   if (selection.match || selection.fallback)
     return selection.match ? selection.match : selection.fallback;

@@ -57,7 +57,7 @@ void builtin_install_names(Preprocessor *pp) {
   for (Role role = ROLE_NONE + 1; role < ROLE_COUNT; role++) {
     Identifier *name = identifier_intern(&pp->identifiers, text_of(role_names[role]));
     name->role = role;
-    if (role == ROLE_DEFINED) *name_flags(pp, name->token) = NAME_IS_ACTIVE;
+    if (role >= ROLE_DEFINED && role <= ROLE_VA_OPT) *name_flags(pp, name->token) = NAME_IS_ACTIVE;
     if (role == ROLE_VA_ARGS) pp->variadic_name = name->token;
     if (role >= ROLE_FIRST_BUILTIN) macro_bind(pp, name, &pp->builtin_macro);
   }
@@ -190,10 +190,14 @@ static long answer_query(Preprocessor *pp, Token name) {
   TokenList *operands = read_operands(pp, name);
   if (!operands) return 0;
   Role role = pp_role(pp, name);
+  bool seeks_file =
+      role == ROLE_HAS_EMBED || role == ROLE_HAS_INCLUDE || role == ROLE_HAS_INCLUDE_NEXT;
+  if (seeks_file && !pp->is_in_directive)
+    diag_error(pp->diag, name.loc, "\"%s\" used outside of preprocessing directive",
+               role_name(role));
   long answer = role == ROLE_HAS_EMBED ? embed_probe(pp, list_span(operands), name.loc)
-                : role == ROLE_HAS_INCLUDE || role == ROLE_HAS_INCLUDE_NEXT
-                    ? has_include(pp, list_span(operands), name)
-                    : ask_parser(pp, list_span(operands), name);
+                : seeks_file           ? has_include(pp, list_span(operands), name)
+                                       : ask_parser(pp, list_span(operands), name);
   list_return(pp, operands);
   return answer;
 }
@@ -227,6 +231,13 @@ static Token value_of(Preprocessor *pp, Token name) {
   case ROLE_DEFINED:
     if (!pp->is_in_condition || pp->argument_depth) return name;
     return token_from_number(pp, read_defined(pp, name), loc);
+  case ROLE_VA_ARGS:
+  case ROLE_VA_OPT:
+    // In a macro's body it has been reported already.
+    if (!source_is_in_macro(loc) && !pp->argument_depth && pp->input == PP_INPUT_C)
+      diag_pedantic(pp->diag, WARN_ALWAYS, loc,
+                    "%s can only appear in the expansion of a variadic macro", role_name(role));
+    return name;
   case ROLE_FILE:
     return path_token(pp, source_position(pp->map, loc).path, loc);
   case ROLE_FILE_NAME:

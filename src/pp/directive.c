@@ -119,6 +119,10 @@ static void set_line(Preprocessor *pp, Token first) {
   TokenSpan number = {&first, &first + 1};
   SourceMark mark = source_mark_at(pp->map, directive_next_line(pp));
   bool is_valid = take_line_number(pp, is_marker ? &number : &rest, first.loc, &mark.line);
+  if (is_marker)
+    pp_report_extension(pp, first.loc, "style of line directive is a GCC extension");
+  else if (is_valid && (!mark.line || mark.line > INT32_MAX))
+    pp_report_extension(pp, first.loc, "line number out of range");
   bool has_path = !span_is_empty(rest);
   if (is_valid && take_path(pp, &rest, &mark.path)) {
     FileChange change = FILE_CONTINUES;
@@ -197,9 +201,11 @@ static void obey(Preprocessor *pp, Token name, Role role) {
   case ROLE_UNDEF:
     macro_undefine(pp);
     break;
-  case ROLE_INCLUDE:
   case ROLE_INCLUDE_NEXT:
   case ROLE_IMPORT:
+    pp_report_extension(pp, name.loc, "this directive is a GCC extension");
+    FALLTHROUGH;
+  case ROLE_INCLUDE:
     include_run(pp, name);
     break;
   case ROLE_EMBED:
@@ -217,6 +223,7 @@ static void obey(Preprocessor *pp, Token name, Role role) {
     break;
   case ROLE_IDENT:
   case ROLE_SCCS:
+    pp_report_extension(pp, name.loc, "this directive is a GCC extension");
     pass_ident(pp, name);
     break;
   default:

@@ -264,6 +264,8 @@ static Value binary(Evaluation *evaluation, unsigned lowest) {
       left = choice(evaluation, left);
       continue;
     }
+    if (sign.kind == TOKEN_COMMA && !evaluation->is_skipped)
+      pp_report_extension(evaluation->pp, sign.loc, "comma operator in operand of #if");
     bool was_skipped = evaluation->is_skipped;
     evaluation->is_skipped |= sign.kind == (left.bits ? TOKEN_OR_OR : TOKEN_AND_AND);
     Value right = binary(evaluation, precedences[sign.kind] + 1U);

@@ -64,6 +64,18 @@ static size_t extended_length(const Preprocessor *pp, const char *at) {
   return length > 1 && code_is_in(code, name_characters, COUNT_OF(name_characters)) ? length : 0;
 }
 
+// A combining mark belongs to the character before it.
+static bool starts_name(const Preprocessor *pp, const char *at) {
+  static const CodeRange marks[] = {
+      {0x300, 0x36f}, {0x1dc0, 0x1dff}, {0x20d0, 0x20ff}, {0xfe20, 0xfe2f}};
+  uint32_t code = 0;
+  if (*at == '\\')
+    scan_universal_name(at + 1, &code);
+  else
+    decode(at, &code);
+  return extended_length(pp, at) && !code_is_in(code, marks, COUNT_OF(marks));
+}
+
 static const char *scan_name(const Preprocessor *pp, const char *at) {
   for (size_t length = 1; length; at += length) {
     at = scan_word(at);
@@ -147,7 +159,7 @@ static Lexeme scan_any(const Preprocessor *pp, Text text) {
   const char *at = text.bytes;
   if (is_digit(at[0]) || (at[0] == '.' && is_digit(at[1])))
     return (Lexeme){.kind = TOKEN_NUMBER, .end = scan_whole_number(pp, at + 1)};
-  if (is_word_byte(*at) || *at == '"' || *at == '\'' || extended_length(pp, at))
+  if (is_word_byte(*at) || *at == '"' || *at == '\'' || starts_name(pp, at))
     return scan_name_or_literal(pp, at, at + text.length);
   if ((uint8_t)*at < COUNT_OF(operator_forms) && operator_forms[(uint8_t)*at].alone)
     return scan_punctuator(pp, at);

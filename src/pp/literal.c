@@ -248,6 +248,8 @@ static void put_escape(Decoder *decoder) {
   char letter = *decoder->at;
   const char *found = letter ? strchr(letters, letter) : NULL;
   if (found) {
+    if (found > strchr(letters, 'v'))
+      pp_report_extension(decoder->pp, decoder->loc, "non-ISO-standard escape sequence");
     put_unit(decoder, (uint8_t)meanings[found - letters]);
     decoder->at++;
   } else if (digit_value(letter) < 8) {

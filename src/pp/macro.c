@@ -76,6 +76,8 @@ static bool read_parameter(Definition *definition) {
   bool is_named = !span_is_empty(*rest) && token_is_word(*rest->first);
   Token name = is_named ? *rest->first++ : pp->variadic_name;
   definition->body->is_variadic = span_accept(rest, TOKEN_ELLIPSIS);
+  if (is_named && pp_role(pp, name) == ROLE_VA_ARGS)
+    diag_pedantic(pp->diag, WARN_ALWAYS, loc, "__VA_ARGS__ cannot be the name of a parameter");
   if (!definition->body->is_variadic) {
     if (!is_named) return fail(definition, loc, "expected a parameter name");
   } else if (is_named && diag_wants(pp->diag, WARN_PEDANTIC)) {
@@ -292,6 +294,14 @@ static bool may_have_variadic_name(const Macro *macro) {
 // Only '#', "##", __VA_ARGS__, __VA_OPT__ and poisoned names can be wrong in a body.
 static bool check_definition(Preprocessor *pp, const Identifier *name, Macro *macro,
                              bool may_have_hash) {
+  char first = *macro->text;
+  if (first > ' ' && !strchr("(/\\", first) && pp->dialect.standard >= STANDARD_C99 &&
+      pp->input == PP_INPUT_C)
+    diag_pedantic(pp->diag, WARN_ALWAYS, macro->loc,
+                  "ISO C99 requires whitespace after the macro name");
+  if (name->role == ROLE_VA_ARGS || name->role == ROLE_VA_OPT)
+    diag_pedantic(pp->diag, WARN_ALWAYS, macro->loc, "%s cannot be the name of a macro",
+                  name->name);
   if (may_have_hash || pp->has_poison || may_have_variadic_name(macro))
     return prepare(pp, name, macro, LEX_CHECKS_POISON);
   return *macro->text != '(' || check_parameters(pp, macro);
@@ -408,7 +418,8 @@ void macro_undefine(Preprocessor *pp) {
   Identifier *name = read_changeable_name(pp, "undef");
   if (!name) return;
   SourceLoc loc = lexer_loc(&pp->lexer, pp->lexer.cursor) - name->length;
-  if (name->macro == &pp->builtin_macro)
+  if (name->macro == &pp->builtin_macro ||
+      (name->macro && text_is(identifier_text(name), "__STDC__")))
     diag_warn(pp->diag, WARN_BUILTIN_MACRO_REDEFINED, loc, "undefining \"%s\"", name->name);
   macro_bind(pp, name, NULL);
   macro_announce(pp, name, loc);

@@ -336,6 +336,12 @@ static inline void pp_log(Preprocessor *pp, MacroEventKind kind, SourceLoc loc, 
 // Whether to complain that something from this standard is used.
 bool pp_is_too_new(const Preprocessor *pp, Standard standard);
 
+// Under -pedantic, says that the code is not ISO C.
+static inline void pp_report_extension(Preprocessor *pp, SourceLoc loc, const char *message) {
+  if (UNLIKELY(diag_wants(pp->diag, WARN_PEDANTIC)) && pp->input == PP_INPUT_C)
+    diag_pedantic(pp->diag, WARN_PEDANTIC, loc, "%s", message);
+}
+
 static inline Identifier *pp_name(const Preprocessor *pp, Token token) {
   return identifier_of(&pp->identifiers, token);
 }
