@@ -37,11 +37,11 @@ static void demote_phi(IrFunction *function, IrValue phi) {
   IrValue slot = temporary_slot(function, inst.type);
   for (uint32_t i = 0; i < inst.c; i++) {
     IrEdge edge = ir_block(function, inst.block)->predecessors.items[i];
-    IrOp end = ir_op(function, ir_block(function, edge.block)->last);
+    IrOp end = ir_terminator(function, edge.block)->op;
     bool may_be_one_of_several = end == IR_BRANCH || end == IR_SWITCH;
     IrBlockId from =
         may_be_one_of_several ? ir_split_edge(function, edge.block, edge.index) : edge.block;
-    IrBuilder builder = ir_builder_before(function, ir_block(function, from)->last);
+    IrBuilder builder = ir_builder_at_end(function, from);
     ir_store(&builder, slot, ir_phi_operands(function, phi)[i], (IrAccess){0});
   }
   IrBuilder builder = ir_builder_after(function, phi);

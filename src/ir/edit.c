@@ -218,7 +218,7 @@ IrBuilder ir_reopen_block(IrFunction *function, IrBlockId block) {
 void ir_keep_successor(IrFunction *function, IrBlockId block, uint32_t successor) {
   ir_swap_successors(function, block, 0, successor);
   remove_edges_from(function, block, 1);
-  IrInst *terminator = ir_inst(function, ir_block(function, block)->last);
+  IrInst *terminator = ir_terminator(function, block);
   terminator->op = IR_JUMP;
   terminator->flags = 0;
 }

@@ -13,6 +13,11 @@ static inline IrBuilder ir_builder_before(IrFunction *function, IrValue value) {
   return (IrBuilder){function, inst->block, value, inst->loc};
 }
 
+// In front of the block's terminator.
+static inline IrBuilder ir_builder_at_end(IrFunction *function, IrBlockId block) {
+  return ir_builder_before(function, ir_block(function, block)->last);
+}
+
 // This one also steps past the phis, parameters or results that must follow `value`.
 IrBuilder ir_builder_after(IrFunction *function, IrValue value);
 

@@ -291,6 +291,20 @@ static inline MachineType ir_accessed_type(const IrFunction *function, const IrI
   return inst->op == IR_STORE ? ir_type(function, inst->b) : inst->type;
 }
 
+static inline IrInst *ir_terminator(const IrFunction *function, IrBlockId block) {
+  return ir_inst(function, ir_block(function, block)->last);
+}
+
+// Whether an edge out of the block must stay as it is.
+static inline bool ir_has_fixed_edges(const IrFunction *function, IrBlockId block) {
+  IrOp op = ir_terminator(function, block)->op;
+  return op == IR_GOTO || op == IR_ASM_GOTO;
+}
+
+static inline IrValue ir_argument(const IrFunction *function, const IrInst *call, uint32_t index) {
+  return function->lists.items[call->b + 1 + index];
+}
+
 static inline IrBlockId ir_successor(const IrFunction *function, IrBlockId block, uint32_t index) {
   return ir_block(function, block)->successors.items[index].block;
 }
@@ -304,13 +318,17 @@ static inline IrOp ir_op(const IrFunction *function, IrValue value) {
   return ir_inst(function, value)->op;
 }
 
+static inline bool ir_is_lifetime_marker(IrOp op) {
+  return op == IR_LIFE_START || op == IR_LIFE_END;
+}
+
 static inline bool ir_favours_size(const IrFunction *function) {
   return function->options->level == LEVEL_OS || function->signature.attributes & IR_NEVER_RAN;
 }
 
 // Control never leaves such a block, as after a call of exit.
 static inline bool ir_is_dead_end(const IrFunction *function, IrBlockId block) {
-  return ir_op(function, ir_block(function, block)->last) == IR_UNREACHABLE;
+  return ir_terminator(function, block)->op == IR_UNREACHABLE;
 }
 
 // Whether the instruction is a constant integer of at most 64 bits, which `bits` then holds.

@@ -62,7 +62,7 @@ void ir_void_notes_at_start(IrFunction *function, IrBlockId passed, IrBlockId bl
 void ir_void_notes_at_end(IrFunction *function, IrBlockId passed, IrBlockId block) {
   if (!function->notes.count) return;
   IrNoteList voided = voided_notes(function, passed);
-  const IrInst *last = ir_inst(function, ir_block(function, block)->last);
+  const IrInst *last = ir_terminator(function, block);
   IrNoteList *list =
       list_at(function, block,
               ir_op_is(last->op, IR_ENDS_BLOCK) ? last->previous : ir_block(function, block)->last);

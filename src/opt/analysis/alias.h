@@ -63,7 +63,7 @@ Place place_at(const Aliases *aliases, IrValue address, uint32_t size, uint32_t 
 Place place_of(const Aliases *aliases, const IrInst *inst);
 
 static inline bool has_place(IrOp op) {
-  return (op >= IR_LOAD && op <= IR_FILL) || op == IR_LIFE_START || op == IR_LIFE_END;
+  return (op >= IR_LOAD && op <= IR_FILL) || ir_is_lifetime_marker(op);
 }
 
 static inline bool is_plain_access(const IrInst *inst) {

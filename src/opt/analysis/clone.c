@@ -4,7 +4,7 @@
 #include "opt/analysis/ssa.h"
 
 bool block_can_be_cloned(const IrFunction *function, IrBlockId block) {
-  if (ir_block(function, block)->label || has_fixed_edges(function, block)) return false;
+  if (ir_block(function, block)->label || ir_has_fixed_edges(function, block)) return false;
   IR_FOR_EACH_INST (value, function, block) {
     const IrInst *inst = ir_inst(function, value);
     // An asm statement may define labels.

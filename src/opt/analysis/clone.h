@@ -28,12 +28,6 @@ typedef struct {
 
 bool block_can_be_cloned(const IrFunction *function, IrBlockId block);
 
-// Whether an edge out of the block must stay as it is.
-static inline bool has_fixed_edges(const IrFunction *function, IrBlockId block) {
-  IrOp op = ir_op(function, ir_block(function, block)->last);
-  return op == IR_GOTO || op == IR_ASM_GOTO;
-}
-
 // Copies blocks, with the edges among them and out of them. Nothing leads to the copies yet.
 void clone_blocks(Cloner *cloner, const IrBlockId *blocks, uint32_t count);
 

@@ -102,7 +102,7 @@ static void assume_case(Facts *facts, const IrInst *terminator, uint32_t success
 }
 
 void facts_assume_edge(Facts *facts, IrBlockId from, uint32_t successor) {
-  const IrInst *terminator = ir_inst(facts->function, ir_block(facts->function, from)->last);
+  const IrInst *terminator = ir_terminator(facts->function, from);
   if (terminator->op == IR_BRANCH) assume_truth(facts, terminator->a, successor == 0, 0);
   if (terminator->op == IR_SWITCH) assume_case(facts, terminator, successor);
 }

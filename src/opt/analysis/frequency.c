@@ -71,7 +71,7 @@ static bool is_hinted_against(const IrInst *terminator, uint32_t successor) {
 static float edge_weight(const Estimator *estimator, IrBlockId block, uint32_t successor) {
   const IrFunction *function = estimator->function;
   const IrLoopForest *forest = estimator->forest;
-  const IrInst *terminator = ir_inst(function, ir_block(function, block)->last);
+  const IrInst *terminator = ir_terminator(function, block);
   IrBlockId target = ir_successor(function, block, successor);
   if (estimator->leads_to_error[target]) return COLD_WEIGHT;
   if (is_hinted_against(terminator, successor)) return UNLIKELY_WEIGHT;
@@ -80,7 +80,7 @@ static float edge_weight(const Estimator *estimator, IrBlockId block, uint32_t s
   float weight =
       is_doubtful(function, ir_inst(function, terminator->a), !successor) ? DOUBTFUL_WEIGHT : 1;
   if (ir_block(function, target)->predecessors.count > 1) return weight;
-  if (ir_op(function, ir_block(function, target)->last) == IR_RETURN) weight *= RETURN_WEIGHT;
+  if (ir_terminator(function, target)->op == IR_RETURN) weight *= RETURN_WEIGHT;
   return estimator->has_call[target] ? weight * CALL_WEIGHT : weight;
 }
 
@@ -163,8 +163,7 @@ static void gather(Estimator *estimator, IrBlockId id) {
       continue;
     }
     total += *edge_entry(estimator, from);
-    const IrInst *way =
-        ir_inst(estimator->function, ir_block(estimator->function, from.block)->last);
+    const IrInst *way = ir_terminator(estimator->function, from.block);
     is_cold[id] &= is_cold[from.block] || is_hinted_against(way, from.index) ||
                    (estimator->leads_to_error[id] && !estimator->leads_to_error[from.block]);
   }

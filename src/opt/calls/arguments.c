@@ -19,7 +19,7 @@ static void note_call(const IrFunction *caller, const IrInst *call, const IrFunc
                       Argument *arguments) {
   const AbiSignature *abi = &callee->signature.abi;
   for (uint32_t i = 0; i < abi->parameter_count; i++) {
-    IrValue value = i + 1 < call->c ? caller->lists.items[call->b + 1 + i] : 0;
+    IrValue value = i + 1 < call->c ? ir_argument(caller, call, i) : 0;
     const IrInst *inst = ir_inst(caller, value);
     if (caller == callee && inst->op == IR_PARAM && inst->a == i) continue;
     const Global *global = global_at(caller, value);

@@ -61,10 +61,6 @@ static bool signatures_match(const AbiSignature *call, const AbiSignature *calle
          parts_match(call->results, callee->results, callee->result_count);
 }
 
-static IrValue argument_for(const IrFunction *function, const IrInst *call, const IrInst *param) {
-  return function->lists.items[call->b + 1 + param->a];
-}
-
 // The size of the part of the callee that the call's constant arguments leave, or more than
 // `limit`.
 static uint32_t specialised_size(const Inliner *inliner, const IrInst *call, IrFunction *callee,
@@ -82,7 +78,7 @@ static uint32_t specialised_size(const Inliner *inliner, const IrInst *call, IrF
       Bounds bounds = facts_derive(&facts, inst);
       if (inst->op == IR_PARAM) {
         const IrInst *argument =
-            ir_inst(inliner->function, argument_for(inliner->function, call, inst));
+            ir_inst(inliner->function, ir_argument(inliner->function, call, inst->a));
         if (ir_is_integer(argument)) bounds = bounds_exactly(argument->bits);
       }
       facts_define(&facts, value, bounds);
@@ -231,7 +227,7 @@ static void join_returns(const IrCopier *copier, IrValue call, IrBlockId after) 
     phis[i] = ir_new_phi(function, after, abi->results[i].type);
   for (IrBlockId source = IR_ENTRY_BLOCK; source < copier->from->blocks.count; source++) {
     IrBlockId block = copier->blocks[source];
-    IrInst last = *ir_inst(function, ir_block(function, block)->last);
+    IrInst last = *ir_terminator(function, block);
     if (last.op != IR_RETURN) continue;
     IrBuilder builder = ir_reopen_block(function, block);
     ir_jump(&builder, after);
@@ -267,7 +263,7 @@ static void inline_call(Pass *pass, IrValue call, const IrFunction *callee) {
     copier.blocks[block] = ir_new_block(function);
   IrValue param = ir_block(callee, IR_ENTRY_BLOCK)->first;
   for (; ir_op(callee, param) == IR_PARAM; param = ir_inst(callee, param)->next)
-    copier.values[param] = argument_for(function, &inst, ir_inst(callee, param));
+    copier.values[param] = ir_argument(function, &inst, ir_inst(callee, param)->a);
   uint32_t first_slot = function->slots.count;
   ir_copy_blocks(&copier, &(IrOrder){.blocks = callee->order.items, .count = callee->order.count});
   join_returns(&copier, call, after);

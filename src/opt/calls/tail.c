@@ -36,7 +36,7 @@ static IrValue before_lifetime_ends(const IrFunction *function, IrValue value) {
 // Finds what is returned if the block does nothing more after its terminator's jump.
 static bool find_returned(const IrFunction *function, IrBlockId block, unsigned depth,
                           IrValue *values) {
-  const IrInst *last = ir_inst(function, ir_block(function, block)->last);
+  const IrInst *last = ir_terminator(function, block);
   if (last->op == IR_RETURN) {
     for (uint32_t i = 0; i < last->c; i++) values[i] = function->lists.items[last->b + i];
     return true;
@@ -93,7 +93,7 @@ static bool is_recursive(const IrFunction *function, const IrInst *call) {
     return false;
   for (uint32_t i = 0; i < own->parameter_count; i++)
     if (own->parameters[i].place == ABI_STACK_COPY ||
-        ir_type(function, function->lists.items[call->b + 1 + i]) != own->parameters[i].type)
+        ir_type(function, ir_argument(function, call, i)) != own->parameters[i].type)
       return false;
   return true;
 }
@@ -133,7 +133,7 @@ static void loop_back(IrFunction *function, Tail tail, IrBlockId header, IrValue
   IR_FOR_EACH_PHI (phi, function, header) {
     const IrInst *param = ir_inst(function, ir_phi_operands(function, phi)[0]);
     ir_push_phi_operand(function, phi,
-                        phi == total ? next_total : function->lists.items[call.b + 1 + param->a]);
+                        phi == total ? next_total : ir_argument(function, &call, param->a));
   }
 }
 

@@ -2,7 +2,6 @@
 // the loop keeps storing to, and that nothing else in it can touch, is kept in a variable
 // meanwhile.
 #include "opt/analysis/alias.h"
-#include "opt/analysis/clone.h"
 #include "opt/analysis/frequency.h"
 #include "opt/loop/loop.h"
 #include "opt/scalar/speculate.h"
@@ -179,7 +178,7 @@ static void plan_promotions(Hoister *hoister, bool *is_taken, Promotions *promot
   if (hoister->accesses.count > MOST_ACCESSES) return;
   uint32_t first_stop = UINT32_MAX; // the position of the first block that may leave
   FOR_EACH_BLOCK(block, loop) {
-    if (has_fixed_edges(function, block)) return;
+    if (ir_has_fixed_edges(function, block)) return;
     if (leaves_loop(loop, block)) first_stop = MIN(first_stop, loop->forest->position[block]);
   }
   bool may_have_stopped = first_stop == UINT32_MAX;
@@ -222,7 +221,7 @@ static void promote(const Promotion *promotion) {
     for (uint32_t i = 0; i < ir_block(function, block)->successors.count; i++) {
       if (loop_has_block(loop, ir_successor(function, block, i))) continue;
       IrBlockId exit = ir_split_edge(function, block, i);
-      builder = ir_builder_before(function, ir_block(function, exit)->last);
+      builder = ir_builder_at_end(function, exit);
       ir_store(&builder, store.a, ir_load(&builder, type, slot, (IrAccess){0}), real);
     }
   }

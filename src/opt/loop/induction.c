@@ -248,8 +248,7 @@ static bool reduce_loop(const Loop *loop) {
       IrInst *inst = ir_inst(function, value);
       if (inst->op != IR_LOAD && inst->op != IR_STORE) continue;
       ir_resolve_operands(function, inst);
-      note_access(&reducer, inst->a,
-                  mt_size(inst->op == IR_LOAD ? inst->type : ir_type(function, inst->b)));
+      note_access(&reducer, inst->a, mt_size(ir_accessed_type(function, inst)));
     }
   }
   IrValue stepped[MOST_STEPPED];

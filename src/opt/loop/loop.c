@@ -34,7 +34,7 @@ static Loop describe(IrFunction *function, const IrLoopForest *forest, uint32_t 
     *(loop_has_block(&loop, from) ? &loop.latch : &loop.preheader) = from;
   }
   if (predecessors->count - entry_count != 1) loop.latch = 0;
-  if (entry_count != 1 || ir_op(function, ir_block(function, loop.preheader)->last) != IR_JUMP)
+  if (entry_count != 1 || ir_terminator(function, loop.preheader)->op != IR_JUMP)
     loop.preheader = 0;
   return loop;
 }
@@ -44,7 +44,7 @@ static void make_preheader(const Loop *loop) {
   uint32_t count = ir_block(function, loop->header)->predecessors.count;
   for (uint32_t i = 0; i < count; i++) {
     IrBlockId from = ir_predecessor(function, loop->header, i);
-    if (!loop_has_block(loop, from) && has_fixed_edges(function, from)) return;
+    if (!loop_has_block(loop, from) && ir_has_fixed_edges(function, from)) return;
   }
   IrBuilder builder = {function, ir_new_block(function), 0, loop_loc(loop)};
   IrBlockId preheader = builder.block;
@@ -90,7 +90,7 @@ IrValue *entry_operand(const Loop *loop, IrValue phi) { return operand_from(loop
 IrValue *latch_operand(const Loop *loop, IrValue phi) { return operand_from(loop, phi, false); }
 
 int exit_successor(const Loop *loop, IrBlockId block) {
-  if (ir_op(loop->function, ir_block(loop->function, block)->last) != IR_BRANCH) return -1;
+  if (ir_terminator(loop->function, block)->op != IR_BRANCH) return -1;
   bool first_stays = loop_has_block(loop, ir_successor(loop->function, block, 0));
   bool second_stays = loop_has_block(loop, ir_successor(loop->function, block, 1));
   return first_stays == second_stays ? -1 : first_stays;

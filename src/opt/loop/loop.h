@@ -42,13 +42,11 @@ static inline bool is_invariant(const Loop *loop, IrValue value) {
 
 // A builder at the end of the preheader.
 static inline IrBuilder before_loop(const Loop *loop) {
-  return ir_builder_before(loop->function, ir_block(loop->function, loop->preheader)->last);
+  return ir_builder_at_end(loop->function, loop->preheader);
 }
 
 static inline SourceLoc loop_loc(const Loop *loop) {
-  return ir_inst(loop->function,
-                 ir_block(loop->function, loop->latch ? loop->latch : loop->header)->last)
-      ->loc;
+  return ir_terminator(loop->function, loop->latch ? loop->latch : loop->header)->loc;
 }
 
 // The operands of a header's phi. The second needs a latch.

@@ -21,12 +21,12 @@ static IrBlockId find_invariant_branch(const Loop *loop) {
 
 static void unswitch(Cloner *cloner, const Loop *loop, IrBlockId block) {
   IrFunction *function = loop->function;
-  IrInst branch = *ir_inst(function, ir_block(function, block)->last);
+  IrInst branch = *ir_terminator(function, block);
   clone_blocks(cloner, loop->blocks, loop->count);
   add_edge_like(function, loop->preheader,
                 ir_block(function, loop->preheader)->successors.items[0]);
   redirect_to_twin(function, loop->preheader, 1, cloned_block(cloner, loop->header));
-  IrInst *choice = ir_inst(function, ir_block(function, loop->preheader)->last);
+  IrInst *choice = ir_terminator(function, loop->preheader);
   choice->op = IR_BRANCH;
   choice->a = branch.a;
   choice->flags = branch.flags;
@@ -43,8 +43,7 @@ bool unswitch_loops(Pass *pass) {
        loop++) {
     IrBlockId block = loop->height ? 0 : find_invariant_branch(loop);
     if (!block || loop_size(loop) > limit || !loop_can_be_cloned(loop)) continue;
-    REMARK_DONE(pass, ir_inst(pass->function, ir_block(pass->function, block)->last)->loc,
-                "branch moved out of the loop");
+    REMARK_DONE(pass, ir_terminator(pass->function, block)->loc, "branch moved out of the loop");
     growth += loop_size(loop);
     unswitch(&cloner, loop, block);
   }

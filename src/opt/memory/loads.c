@@ -4,7 +4,6 @@
 // source or something that may write the place. If all met sources, phis join their values. If all
 // the ways into a join but one did, the load moves to that one.
 #include "opt/analysis/bytes.h"
-#include "opt/analysis/clone.h"
 #include "opt/memory/chains.h"
 
 enum { SEARCH_BUDGET = 160, MOST_JOINED_WAYS = 12, MOST_MOVES = 3, GRANULE = 4 };
@@ -208,7 +207,7 @@ static IrValue load_on_edge(Forwarder *forwarder, IrEdge edge) {
     chain_new_blocks(forwarder->pass, &forwarder->chains);
     VECTOR_PUSH_IN(forwarder->pass->scratch, &forwarder->visits, (Visit){0});
   }
-  IrBuilder builder = ir_builder_before(function, ir_block(function, block)->last);
+  IrBuilder builder = ir_builder_at_end(function, block);
   IrInst copy = forwarder->load;
   builder.loc = copy.loc;
   copy.a = ir_offset(&builder, forwarder->place.base, forwarder->place.offset);
@@ -231,7 +230,7 @@ static bool make_known_at_start(Forwarder *forwarder, IrValue load, IrBlockId jo
     missing = &predecessors->items[i];
   }
   if (!missing) return true;
-  if (has_fixed_edges(forwarder->function, missing->block) ||
+  if (ir_has_fixed_edges(forwarder->function, missing->block) ||
       is_back_edge(forwarder, missing->block, join) || !can_run_at_start(forwarder, load, join))
     return false;
   *moved = load_on_edge(forwarder, *missing);

@@ -18,8 +18,7 @@ typedef struct {
 static void note_use(const Promoter *promoter, IrValue user, uint32_t operand, const IrInst *slot) {
   const IrInst *inst = ir_inst(promoter->function, user);
   Variable *variable = &promoter->variables[slot->a];
-  bool is_marker = inst->op == IR_LIFE_START || inst->op == IR_LIFE_END;
-  if (!is_marker) {
+  if (!ir_is_lifetime_marker(inst->op)) {
     MachineType type = ir_accessed_type(promoter->function, inst);
     bool is_access = (inst->op == IR_LOAD || inst->op == IR_STORE) && operand == 0;
     if (!is_access || slot->bits || inst->flags & IR_VOLATILE ||

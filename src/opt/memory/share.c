@@ -32,15 +32,14 @@ static bool set_join(SlotSet *set, const SlotSet *other) {
   return added;
 }
 
-static bool is_marker(IrOp op) { return op == IR_LIFE_START || op == IR_LIFE_END; }
-
 // Returns whether more became alive at a block that this round has passed.
 static bool flow_through(const Sharer *sharer, const IrOrder *order, IrBlockId block) {
   const IrFunction *function = sharer->function;
   SlotSet alive = sharer->alive_at_start[block];
   IR_FOR_EACH_INST (value, function, block) {
     const IrInst *inst = ir_inst(function, value);
-    uint32_t number = is_marker(inst->op) ? sharer->numbers[ir_inst(function, inst->a)->a] : 0;
+    uint32_t number =
+        ir_is_lifetime_marker(inst->op) ? sharer->numbers[ir_inst(function, inst->a)->a] : 0;
     if (!number--) continue;
     alive.words[number / 64] &= ~(1ULL << number % 64);
     if (inst->op == IR_LIFE_END) continue;
@@ -128,7 +127,7 @@ bool share_slots(Pass *pass) {
   IndexVector markers = {0};
   for (IrValue value = 1; value < function->insts.count; value++) {
     const IrInst *inst = ir_inst(function, value);
-    if (is_marker(inst->op)) VECTOR_PUSH_IN(pass->scratch, &markers, value);
+    if (ir_is_lifetime_marker(inst->op)) VECTOR_PUSH_IN(pass->scratch, &markers, value);
     uint32_t slot = inst->op == IR_LIFE_START ? ir_inst(function, inst->a)->a : 0;
     if (inst->op != IR_LIFE_START || sharer.numbers[slot] || sharer.count == MOST_SHARED) continue;
     sharer.slots[sharer.count++] = slot;

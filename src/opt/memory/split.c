@@ -64,7 +64,7 @@ static bool describe_access(const IrFunction *function, uint32_t operand, Access
     return ir_is_integer(size) && (uint64_t)size->bits <= LARGEST_EXPANDED_MOVE;
   }
   access->is_store = inst->op == IR_STORE;
-  access->type = access->is_store ? ir_type(function, inst->b) : inst->type;
+  access->type = ir_accessed_type(function, inst);
   access->size = mt_size(access->type);
   return true;
 }

@@ -29,8 +29,7 @@ static void count_in(IrFunction *function, IrBlockId block, Global *image, uint6
 // An edge that cannot be split is counted where it leads, with any other ways there.
 static IrBlockId counting_block(IrFunction *function, IrBlockId from, uint32_t successor) {
   IrBlockId target = ir_successor(function, from, successor);
-  IrOp op = ir_op(function, ir_block(function, from)->last);
-  if (op == IR_GOTO || op == IR_ASM_GOTO || ir_block(function, target)->predecessors.count == 1)
+  if (ir_has_fixed_edges(function, from) || ir_block(function, target)->predecessors.count == 1)
     return target;
   return ir_split_edge(function, from, successor);
 }

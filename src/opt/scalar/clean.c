@@ -2,7 +2,6 @@
 // and turns a choice between equal ways into a jump.
 #include "opt/scalar/clean.h"
 
-#include "opt/analysis/clone.h"
 #include "opt/analysis/uses.h"
 
 enum { MOST_ROUNDS = 4 };
@@ -33,7 +32,7 @@ static bool is_unreachable_end(const IrFunction *function, IrBlockId block) {
 // A way to an UNREACHABLE tells the other passes what cannot happen, so it goes only at the end.
 static bool settle_choice(const Cleaner *cleaner, IrBlockId block) {
   IrFunction *function = cleaner->function;
-  IrOp op = ir_op(function, ir_block(function, block)->last);
+  IrOp op = ir_terminator(function, block)->op;
   if (op != IR_BRANCH && op != IR_SWITCH) return false;
   const IrEdgeVector *edges = &ir_block(function, block)->successors;
   uint32_t kept = edges->count;
@@ -49,7 +48,7 @@ static bool settle_choice(const Cleaner *cleaner, IrBlockId block) {
 
 static bool absorb_successor(const Cleaner *cleaner, IrBlockId block) {
   IrFunction *function = cleaner->function;
-  if (ir_op(function, ir_block(function, block)->last) != IR_JUMP) return false;
+  if (ir_terminator(function, block)->op != IR_JUMP) return false;
   IrBlockId next = ir_successor(function, block, 0);
   const IrBlock *absorbed = ir_block(function, next);
   if (next == block || absorbed->predecessors.count != 1 || absorbed->label) return false;
@@ -109,7 +108,7 @@ static bool can_be_skipped(Cleaner *cleaner, IrBlockId id) {
       (cleaner->rank[id] < cleaner->rank[onward.block] || block->predecessors.count > 1))
     return false;
   for (uint32_t i = 0; i < block->predecessors.count; i++)
-    if (has_fixed_edges(function, block->predecessors.items[i].block)) return false;
+    if (ir_has_fixed_edges(function, block->predecessors.items[i].block)) return false;
   return !last->previous || phis_only_pass_on(cleaner, id, onward);
 }
 

@@ -25,8 +25,7 @@ static bool is_needed_for_itself(const Pass *pass, const IrInst *inst) {
 
 // A lifetime marker stays as long as something else uses its slot.
 static bool marks_used_slot(const IrFunction *function, const IrInst *inst, const bool *is_used) {
-  return (inst->op == IR_LIFE_START || inst->op == IR_LIFE_END) &&
-         is_used[ir_inst(function, inst->a)->a];
+  return ir_is_lifetime_marker(inst->op) && is_used[ir_inst(function, inst->a)->a];
 }
 
 bool remove_dead_code(Pass *pass) {

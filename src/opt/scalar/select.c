@@ -59,7 +59,7 @@ static uint32_t cost_of_inst(const IrFunction *function, const IrInst *inst) {
 
 // The store that a block ends with before a jump, or 0.
 static IrValue final_store(const IrFunction *function, IrBlockId block) {
-  const IrInst *last = ir_inst(function, ir_block(function, block)->last);
+  const IrInst *last = ir_terminator(function, block);
   const IrInst *final = ir_inst(function, last->previous);
   return last->op == IR_JUMP && final->op == IR_STORE && !(final->flags & IR_VOLATILE)
              ? last->previous
@@ -210,7 +210,7 @@ static void convert(Region *region) {
   IrFunction *function = region->function;
   IrBlockId head = region->blocks[0];
   IrBlockId join = region->arrivals[0].block;
-  region->builder = ir_builder_before(function, ir_block(function, head)->last);
+  region->builder = ir_builder_at_end(function, head);
   for (uint32_t i = 1; i < region->count; i++) {
     IrBlockId block = region->blocks[i];
     ir_void_notes_at_end(function, block, head);
@@ -233,7 +233,7 @@ static void convert(Region *region) {
 }
 
 static bool convert_at(Pass *pass, IrBlockId head, uint32_t allowance) {
-  const IrInst *last = ir_inst(pass->function, ir_block(pass->function, head)->last);
+  const IrInst *last = ir_terminator(pass->function, head);
   if (last->op != IR_BRANCH || last->flags & (IR_LIKELY | IR_UNLIKELY)) return false;
   Region region = {pass, pass->function, .allowance = allowance};
   add_block(&region, head);

@@ -95,7 +95,7 @@ static bool trace_back(Machine *machine, IrBlockId block, IrValue value) {
       if (!trace_back(machine, from.block, operand)) return false;
       continue;
     }
-    if (machine->way_count == MOST_WAYS || has_fixed_edges(function, from.block)) return false;
+    if (machine->way_count == MOST_WAYS || ir_has_fixed_edges(function, from.block)) return false;
     if (operand == machine->state && unchanged_state(machine, from))
       operand = ir_phi_operands(function, value)[i] = unchanged_state(machine, from);
     machine->ways[machine->way_count++] = (Way){from, index, state_index(machine, operand)};
@@ -147,7 +147,7 @@ static bool unfold_one(Pass *pass) {
   const IrDominators *tree = pass_dominators(pass);
   Cloner cloner = {.pass = pass};
   FOR_EACH_IN(block, forest->blocks, forest->loops[0].end) {
-    IrInst terminator = *ir_inst(function, ir_block(function, block)->last);
+    IrInst terminator = *ir_terminator(function, block);
     if (terminator.op != IR_SWITCH) continue;
     Machine machine = {function, tree, forest, .terminator = terminator};
     if (!find_machine(&machine)) continue;

@@ -125,7 +125,7 @@ static IrValue look_up(const Tabulator *tabulator, IrBuilder *builder, IrValue p
 static void tabulate(const Tabulator *tabulator) {
   IrFunction *function = tabulator->function;
   IrBlockId head = tabulator->terminator.block;
-  IrBuilder builder = ir_builder_before(function, ir_block(function, head)->last);
+  IrBuilder builder = ir_builder_at_end(function, head);
   IrValue index =
       ir_binary_const(&builder, IR_SUB, tabulator->terminator.a, tabulator->cases.items[0].low);
   IrValue is_outside = ir_compare(&builder, IR_UGE, index,
@@ -150,8 +150,7 @@ bool tabulate_switches(Pass *pass) {
   const IrOrder *order = pass_order(pass);
   bool changed = false;
   FOR_EACH_BLOCK(block, order) {
-    Tabulator tabulator = {pass, function,
-                           .terminator = *ir_inst(function, ir_block(function, block)->last)};
+    Tabulator tabulator = {pass, function, .terminator = *ir_terminator(function, block)};
     if (tabulator.terminator.op != IR_SWITCH) continue;
     tabulator.cases = function->switches.items[tabulator.terminator.b];
     if (!find_entries(&tabulator) || !picks_only_constants(&tabulator)) continue;

@@ -20,7 +20,7 @@ typedef struct {
 } Chain;
 
 static bool make_link(const IrFunction *function, IrBlockId block, uint32_t exit, Link *link) {
-  const IrInst *last = ir_inst(function, ir_block(function, block)->last);
+  const IrInst *last = ir_terminator(function, block);
   *link = (Link){.block = block, .exit = exit};
   return last->op == IR_BRANCH &&
          span_of_test(function, ir_inst(function, last->a), !exit, &link->span);
@@ -93,7 +93,7 @@ static bool test_range(IrFunction *function, Chain *chain) {
   Span one = chain->links[0].span;
   Span other = chain->links[1].span;
   uint64_t most = unsigned_max(ir_type(function, one.value));
-  IrBuilder builder = ir_builder_before(function, ir_block(function, chain->links[0].block)->last);
+  IrBuilder builder = ir_builder_at_end(function, chain->links[0].block);
   Span both;
   if (!join_spans(one, other, most, &both) && !join_spans(other, one, most, &both)) {
     // Two values that differ in one bit, such as a letter's two cases.
@@ -133,7 +133,7 @@ static bool test_bits(IrFunction *function, Chain *chain) {
     Span span = chain->links[i].span;
     mask |= zero_extend(UINT64_MAX, (unsigned)span.extent + 1) << (span.first - all.first);
   }
-  IrBuilder builder = ir_builder_before(function, ir_block(function, chain->links[0].block)->last);
+  IrBuilder builder = ir_builder_at_end(function, chain->links[0].block);
   IrValue distance = distance_into(&builder, all);
   IrValue bits = ir_binary(&builder, IR_LSHR, ir_const(function, word, (int64_t)mask), distance);
   replace_chain(function, chain,

@@ -123,7 +123,7 @@ static void find_routes(Threader *threader) {
       facts_define(facts, value,
                    inst->op == IR_PHI ? facts_derive_phi(facts, value) : facts_derive(facts, inst));
     }
-    if (has_fixed_edges(function, block)) continue;
+    if (ir_has_fixed_edges(function, block)) continue;
     for (uint32_t i = 0; i < ir_block(function, block)->successors.count; i++)
       find_route(threader, (IrEdge){block, .index = i});
   }

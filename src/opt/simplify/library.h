@@ -48,7 +48,7 @@ LibraryFunction library_function(const IrFunction *function, const IrInst *call)
 
 static inline IrValue call_argument(const IrFunction *function, const IrInst *call,
                                     uint32_t index) {
-  return ir_resolved(function, function->lists.items[call->b + 1 + index]);
+  return ir_resolved(function, ir_argument(function, call, index));
 }
 
 // Whether a name is that of a function which a rule may call in place of another.
