@@ -21,22 +21,25 @@ static Text kept(Assembler *as, Text text) {
   return (Text){arena_copy(&as->arena, text.bytes, text.length), text.length};
 }
 
-// Blanks separate arguments, except beside an operator: "1 + 2" is one, and "1 -2" is two.
-static bool blank_separates(char before, const char *after) {
-  static const char joining[] = "+/&|^<>=!~";
-  if (strchr(joining, before) || before == '-' || before == '*') return false;
-  if (*after == '-' || *after == '*' || *after == '+') return !asm_is_blank(after[1]);
-  return *after == '~' || !strchr(joining, *after);
+static bool is_part_of_word(const Assembler *as, char c) {
+  return obj_continues_name(c) || strchr("\"'\\", c) || (!as->is_aarch64 && strchr("*%-([{}", c));
 }
 
+// GNU as drops every blank that is not between two words, before it looks for arguments. So "1 + 2"
+// is one argument. On x86, where an operand can start with a minus, "1 -2" is two.
+static bool blank_separates(const Assembler *as, char before, char after) {
+  return is_part_of_word(as, before) && is_part_of_word(as, after);
+}
+
+// Brackets hide blanks, but not commas: "[x0, x1]" is two arguments.
 static Text text_up_to(Assembler *as, bool ends_at_comma, bool ends_at_blank) {
   const char *start = as->at;
   const char *end = start;
   size_t depth = 0;
   while (!asm_at_end(as)) {
     char c = *as->at;
-    if (!depth && ends_at_comma && c == ',') break;
-    if (!depth && ends_at_blank && as->at > end && blank_separates(end[-1], as->at)) break;
+    if (ends_at_comma && c == ',') break;
+    if (!depth && ends_at_blank && as->at > end && blank_separates(as, end[-1], c)) break;
     if (c == '(' || c == '[') depth++;
     if ((c == ')' || c == ']') && depth) depth--;
     end = c == '"' || c == '\'' ? asm_skip_quoted(as->at) : as->at + 1;

@@ -40,7 +40,7 @@ void asm_do_type(Assembler *as, ASM_NO_ARGUMENT) {
   ObjSymbol *symbol = read_symbol(as);
   asm_accept(as, ',');
   const char *start = as->at;
-  if (!asm_accept(as, '@')) asm_accept(as, '%');
+  if (!asm_accept(as, '@') && !asm_accept(as, '%')) asm_accept(as, '#');
   Text name = asm_name(as);
   for (size_t i = 0; i < COUNT_OF(types); i++) {
     if (!text_is(name, types[i].name) && !text_is(name, types[i].elf_name)) continue;

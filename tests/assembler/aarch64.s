@@ -126,3 +126,14 @@ length = . - message
 	.set	later, 7
 	.section .tbss, "awT", @nobits
 counter: .zero	8
+
+// An address is two arguments of a macro, and a blank before a minus parts none.
+	.text
+	.macro	store_if value, base, offset, condition
+	.if	\condition
+	str	\value, \base, \offset
+	.endif
+	.endm
+	.type	stores, #function
+stores:	store_if q7, [x10, x8], 30 -2
+	store_if q6, [x10, #16], 2 -2

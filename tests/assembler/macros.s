@@ -117,3 +117,15 @@ i = 0
 	load	$1, 8(%rsp)
 	.end
 	this is never read
+
+# A comma ends an argument even in brackets, and a blank does only between two words.
+	.macro	show a, b, c
+	.ascii	"<\a|\b|\c>"
+	.endm
+	show	(x,y), z
+	show	x -1 (y)
+	show	x * y
+	.macro	sum total
+	.byte	\total
+	.endm
+	sum	(1) +(2)
