@@ -150,8 +150,16 @@ static void splice(Emitter *emitter, Buffer *text, const Point *point, LineRow r
     buffer_string(text, ":\n");
   }
   if (row.file)
-    buffer_format(text, "\t.loc\t%u %u %u%s\n", row.file, row.line, row.column,
-                  point->ends_prologue ? " prologue_end" : "");
+    buffer_format(text, "\t.loc\t%u %u %u%s%s\n", row.file, row.line, row.column,
+                  point->ends_prologue ? " prologue_end" : "",
+                  row.discriminator ? " discriminator 1" : "");
+}
+
+// A loop's step and test come after its body, as a second block of an earlier line. Told so, gdb
+// takes their rows as one stretch, and `until` then leaves the loop.
+static bool resumes_line(const Emitter *emitter, const Point *point, LineRow row, LineRow last) {
+  return row.line < last.line && row.file == last.file && !point->starts_function &&
+         emitter->options->level == LEVEL_O0;
 }
 
 // Rows from one macro's expansion are all at its use, and only the first of them is kept.
@@ -168,6 +176,7 @@ void emit_line_table(Emitter *emitter) {
        point < points->points.items + points->points.count; point++) {
     LineRow row = row_at(emitter, point, &last_path, &last_file);
     bool repeats = row.file == last.file && row.line == last.line && row.column == last.column;
+    row.discriminator = resumes_line(emitter, point, row, last);
     if (row.file) last = row;
     if (repeats && !point->ends_prologue && !point->starts_function) row.file = 0;
     if (!text) {

@@ -121,6 +121,8 @@ static void write_base_type(Debug *debug, TypeEntry *entry) {
   entry_open(debug, DW_TAG_base_type, &entry->anchor);
   entry_string(debug, DW_AT_name, parser_type_name(debug->setup.parser, type));
   entry_unsigned(debug, DW_AT_byte_size, type->size);
+  if (type->kind == TYPE_BIT_INT && type->width < type->size * 8)
+    entry_unsigned(debug, DW_AT_bit_size, type->width);
   entry_unsigned(debug, DW_AT_encoding, encoding_of(type));
   entry_close(debug, false);
 }
