@@ -76,7 +76,7 @@ class Stepping(DebugCase):
     def test_step_visits_each_statement(self):
         expected = [25, 27, 28, 30, 32, 27, 28, 29, 27, 28, 30, 32, 27, 28, 30, 31, 34, 35, 34, 35,
                     34, 37, 7, 9, 10, 38, 39, 37, 7, 9, 10, 38, 39, 37, 7, 8, 10, 38, 40, 13, 15,
-                    16, 18, 40, 42, 43, 49, 13, 15, 17, 18, 47, 21, 22, 47, 51, 52, 51, 53, 54]
+                    16, 18, 40, 42, 43, 49, 13, 15, 17, 18, 47, 21, 22, 51, 52, 51, 53, 54]
         self.cc("-g", DATA / "steps.c", "-o", "steps")
         answers = self.gdb("steps", "start", *["step"] * (len(expected) - 1))
         self.assertEqual(self.lines_of(answers), expected)
@@ -87,6 +87,40 @@ class Stepping(DebugCase):
         self.assertIn("sum (a=-1, b=4, c=0)", answers[2])
         self.assertIn("Value returned is 3", answers[3])
         self.assertEqual(self.lines_of(answers[4:]), [51])
+
+    def test_until_leaves_a_loop(self):
+        source = """int main(int count, char **words) {
+            for (int i = 0; i < 5 && words; i++)
+              count += i;
+            while (count < 20 && words)
+              count++;
+            return 0; }"""
+        self.cc("-g", "-S", self.write("loops.c", source))
+        for route in (("-g", "loops.c"), ("loops.s",)):
+            self.cc(*route)
+            answers = self.gdb("a.out", "start", *["until"] * 6)
+            self.assertEqual(self.lines_of(answers), [2, 3, 2, 4, 5, 4, 6])
+
+    def test_slots_that_are_shared_or_have_lost_a_store(self):
+        source = """void observe(void *);
+            int main(int count, char **words) {
+              struct { int before, twice, after; } kept;
+              kept.before = 1, kept.twice = 2, kept.after = 3;
+              kept.twice = count;
+              { int first[2] = {4, 5}; observe(first); }
+              { int second[2] = {6, 7}; observe(second); }
+              observe(&kept);
+              return !words; }"""
+        self.cc("-g", "-O2", self.write("slots.c", source), self.observer())
+        answers = self.gdb("a.out", "break observe", "run", "up", "print first", "continue", "up",
+                           "print second", "continue", "up", "print kept")
+        self.assertEqual(answers[3::3], ["{4, 5}", "{6, 7}",
+                                         "{before = 1, twice = <optimized out>, after = 3}"])
+
+    def test_a_bit_precise_integer_tells_its_width(self):
+        self.cc("-g", self.write("bits.c", "_BitInt(5) small = -3; int main(void) { return 0; }"))
+        self.assertEqual(self.gdb("a.out", "print small + 0"), ["-3"])
+        self.assertRegex(self.command("readelf", "-wi", "a.out").stdout, r"DW_AT_bit_size +: 5")
 
     def test_arguments_show_from_the_first_byte(self):
         source = """void observe(void);

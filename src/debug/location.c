@@ -189,8 +189,28 @@ static Piece slot_piece(const FunctionReport *report, uint32_t index) {
                            .from = report->first_point,
                            .to = report->end_point,
                            .where.kind = WHERE_FRAME}};
-  piece.range.where.number = slot_distance(report->code, index, &piece.rounding);
+  piece.range.where.number =
+      slot_distance(report->code, slot->host ? slot->host - 1 : index, &piece.rounding);
   return piece;
+}
+
+static void activate_part(Locator *locator, Piece piece, uint64_t start, uint64_t end) {
+  if (start >= end || piece.rounding) return;
+  piece.range.offset = (uint32_t)start;
+  piece.range.size = (uint32_t)(end - start);
+  piece.range.where.number += (int64_t)start;
+  activate(locator, piece);
+}
+
+static void activate_slot(Locator *locator, uint32_t index, const Declaration *declaration) {
+  const IrSlot *slot = &locator->report->source->slots.items[index];
+  Piece piece = slot_piece(locator->report, index);
+  if (slot->variable) {
+    activate(locator, piece);
+  } else if (!declaration->type->is_variable_size) {
+    activate_part(locator, piece, 0, slot->stale_start);
+    activate_part(locator, piece, slot->stale_end, declaration->type->size);
+  }
 }
 
 void locate_all(Debug *debug, const FunctionReport *report, Variable *const *variables) {
@@ -200,9 +220,11 @@ void locate_all(Debug *debug, const FunctionReport *report, Variable *const *var
   uint32_t *next_slot = ARENA_ARRAY(function->arena, uint32_t, function->slots.count);
   for (uint32_t i = function->slots.count; i-- > 0;) {
     const IrSlot *slot = &function->slots.items[i];
-    if (!slot->variable || (!slot->size && function->options->level != LEVEL_O0)) continue;
-    next_slot[i] = first_slot[slot->variable - 1];
-    first_slot[slot->variable - 1] = i + 1;
+    uint32_t variable = slot->variable ? slot->variable : slot->stale_variable;
+    bool has_memory = slot->size || slot->host || function->options->level == LEVEL_O0;
+    if (!variable || !has_memory) continue;
+    next_slot[i] = first_slot[variable - 1];
+    first_slot[variable - 1] = i + 1;
   }
   Locator locator = {.debug = debug, .report = report};
   uint32_t next_range = 0;
@@ -213,7 +235,7 @@ void locate_all(Debug *debug, const FunctionReport *report, Variable *const *var
     if (!variables[i]) continue;
     locator.active.count = 0;
     for (uint32_t slot = first_slot[i]; slot; slot = next_slot[slot - 1])
-      activate(&locator, slot_piece(report, slot - 1));
+      activate_slot(&locator, slot - 1, variables[i]->declaration);
     const VariableRange *ranges = first_range < next_range ? report->ranges + first_range : NULL;
     locate(&locator, variables[i], ranges, ranges ? report->ranges + next_range : NULL);
   }

@@ -218,6 +218,8 @@ void ir_copy_blocks(IrCopier *copier, const IrOrder *order) {
   for (uint32_t i = first_slot; i < to->slots.count; i++) {
     IrSlot *slot = &to->slots.items[i];
     if (slot->variable) slot->variable = copied_variable(copier, slot->variable - 1) + 1;
+    if (slot->stale_variable)
+      slot->stale_variable = copied_variable(copier, slot->stale_variable - 1) + 1;
   }
 }
 

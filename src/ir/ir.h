@@ -101,6 +101,12 @@ typedef struct {
   uint32_t variable;
   uint32_t variable_offset;
   bool is_piece;
+  uint32_t host; // the slot whose memory it has been given, plus one
+
+  // Instead of `variable`, once the bytes from `stale_start` up to `stale_end` have lost a store.
+  uint32_t stale_variable;
+  uint32_t stale_start;
+  uint32_t stale_end;
 } IrSlot;
 
 // Values from `low` to `high` go to a successor. Both are sign-extended from the operand's type.

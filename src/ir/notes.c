@@ -69,7 +69,17 @@ void ir_void_notes_at_end(IrFunction *function, IrBlockId passed, IrBlockId bloc
   *list = joined(function, *list, voided);
 }
 
-void ir_distrust_slot(IrFunction *function, IrValue address) {
+void ir_distrust_slot(IrFunction *function, IrValue address, int64_t offset, uint32_t size) {
   const IrInst *inst = ir_inst(function, address);
-  if (inst->op == IR_SLOT) function->slots.items[inst->a].variable = 0;
+  if (inst->op != IR_SLOT) return;
+  IrSlot *slot = &function->slots.items[inst->a];
+  uint64_t start = (uint64_t)offset + (uint64_t)inst->bits;
+  if (slot->variable) {
+    slot->stale_variable = slot->variable;
+    slot->stale_start = UINT32_MAX;
+    slot->variable = 0;
+  }
+  if (slot->is_piece || start > slot->size || size > slot->size - start) slot->stale_variable = 0;
+  slot->stale_start = MIN(slot->stale_start, (uint32_t)start);
+  slot->stale_end = MAX(slot->stale_end, (uint32_t)start + size);
 }

@@ -41,7 +41,8 @@ void ir_move_notes(IrFunction *function, IrBlockId from, IrValue after, IrBlockI
 void ir_void_notes_at_start(IrFunction *function, IrBlockId passed, IrBlockId block);
 void ir_void_notes_at_end(IrFunction *function, IrBlockId passed, IrBlockId block);
 
-// For a slot that no longer always holds its variable's value. `address` may be any value.
-void ir_distrust_slot(IrFunction *function, IrValue address);
+// For a slot that no longer always holds its variable's value in `size` bytes from `address` plus
+// `offset`. `address` may be any value, and a size of UINT32_MAX stands for the whole slot.
+void ir_distrust_slot(IrFunction *function, IrValue address, int64_t offset, uint32_t size);
 
 #endif

@@ -212,7 +212,7 @@ static void promote(const Promotion *promotion) {
       ir_new_slot(function, (IrSlot){.size = mt_size(type),
                                      .alignment_log2 = (uint8_t)floor_log2(mt_size(type))});
   IrBuilder builder = before_loop(loop);
-  ir_distrust_slot(function, store.a);
+  ir_distrust_slot(function, store.a, 0, mt_size(type));
   ir_store(&builder, slot, ir_load(&builder, type, store.a, real), (IrAccess){0});
   FOR_EACH_IN(access, promotion->accesses.items, promotion->accesses.count) {
     ir_inst(function, access)->a = slot;

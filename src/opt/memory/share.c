@@ -89,6 +89,7 @@ static IrValue *choose_hosts(const Sharer *sharer, Arena *scratch) {
     hosts[guest] = host;
     if (host == guest) continue;
     absorb_slot(&slots[sharer->slots[host]], &slots[sharer->slots[guest]]);
+    slots[sharer->slots[guest]].host = sharer->slots[host] + 1;
     host_addresses[sharer->slots[guest]] = slots[sharer->slots[host]].address;
   }
   return host_addresses;

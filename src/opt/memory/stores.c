@@ -97,7 +97,9 @@ bool remove_dead_stores(Pass *pass) {
       if (is_never_read(&sweeper) || changes_nothing(&sweeper, inst) ||
           (may_be_dead &&
            is_dead_from(&sweeper, block, sweeper.chains.of_value.items[value].later))) {
-        ir_distrust_slot(function, sweeper.place.root);
+        Place place = sweeper.place;
+        ir_distrust_slot(function, place.root, place.offset,
+                         place.base == place.root ? place.size : UNKNOWN_SIZE);
         ir_remove(function, value);
         changed = true;
       }
