@@ -225,7 +225,7 @@ static void source_command(Session *session, const char *arguments) {
   FileContents file;
   DEMAND(session, session->nesting < DEEPEST_SCRIPT, "Scripts are nested too deeply.");
   DEMAND(session, file_read(arguments, &file), "%s: %s.", arguments, strerror(errno));
-  Script script = {.rest = without_byte_order_mark(file.text)};
+  Script script = {.rest = text_without_byte_order_mark(file.text)};
   Script *outer = session->script;
   session->script = &script;
   session->nesting++;
@@ -316,8 +316,7 @@ static void offer_members(Completer *completer, const char *line, size_t end) {
 
 static void offer_names(Completer *completer) {
   const Session *session = completer->session;
-  for (const Scope *scope = session->inquiry.frame.scope; scope;
-       scope = scope->name ? NULL : scope->parent) {
+  for (const Scope *scope = session->inquiry.frame.scope; scope; scope = scope_around(scope)) {
     for (uint32_t i = 0; i < scope->variables.count; i++)
       offer(completer, text_of(scope->variables.items[i].name));
   }

@@ -121,13 +121,8 @@ static const Registers *registers_at_call(Inquiry *inquiry) {
   return cursor_registers(scout);
 }
 
-// gcc gives a function whose convention it has changed a name such as "f.isra.0".
-static bool keeps_convention(const Item *function) {
-  return function && function->type && !strchr(function->symbol->name, '.');
-}
-
 Value returned_value(Inquiry *inquiry, const Item *function) {
-  if (!keeps_convention(function) || type_kind(function->type) == DATA_VOID) return (Value){0};
+  if (!item_keeps_convention(function) || type_kind(function->type) == DATA_VOID) return (Value){0};
   AbiPart hidden[ABI_MOST_PIECES];
   AbiSignature signature = {.parameters = hidden};
   AbiPassing passing = add_result(inquiry->debuggee, &signature, function);
@@ -139,7 +134,7 @@ Value returned_value(Inquiry *inquiry, const Item *function) {
 
 Value passed_value(Inquiry *inquiry, const Item *function, uint32_t position,
                    const Registers *registers) {
-  if (!keeps_convention(function)) return (Value){0};
+  if (!item_keeps_convention(function)) return (Value){0};
   Program *program = inquiry->debuggee->program;
   const DataType *type = type_of_function(inquiry->debuggee, function);
   const DataMembers *parameters = data_type_members(program, type);

@@ -196,8 +196,7 @@ void ptype_command(Session *session, const char *arguments) {
 
 static void show_display(Session *session, const Display *display) {
   const Scope *scope = session->inquiry.frame.scope;
-  while (display->scope && scope && scope != display->scope)
-    scope = scope->name ? NULL : scope->parent;
+  while (display->scope && scope && scope != display->scope) scope = scope_around(scope);
   if (display->scope && !scope) return;
   Inquiry inquiry = session_aside(session);
   Format format = display->format;
@@ -222,8 +221,7 @@ void show_displays(Session *session) {
 // The outermost block in which the expression means something.
 static const Scope *scope_needed(Session *session, const char *expression) {
   const Scope *needed = NULL;
-  for (const Scope *scope = session->inquiry.frame.scope;;
-       scope = scope->name ? NULL : scope->parent) {
+  for (const Scope *scope = session->inquiry.frame.scope;; scope = scope_around(scope)) {
     Inquiry inquiry = session_aside(session);
     inquiry.frame.scope = scope;
     inquiry.is_dry = true;

@@ -117,10 +117,7 @@ const Item *debuggee_function_at(const Debuggee *debuggee, uint64_t address) {
 
 bool debuggee_has_thread_locals(Debuggee *debuggee, int module) {
   const Program *program = run_module_program(debuggee->run, (uint32_t)module);
-  for (uint32_t i = 0; program && i < program->binary.segments.count; i++) {
-    if (program->binary.segments.items[i].p_type == PT_TLS) return true;
-  }
-  return false;
+  return program && binary_segment_of_type(&program->binary, PT_TLS);
 }
 
 // ---- Lines
@@ -185,7 +182,7 @@ uint64_t debuggee_body_start(Debuggee *debuggee, const Item *function) {
 
 static TextLines *split_lines(Arena *arena, Text text) {
   TextLines *lines = ARENA_NEW(arena, TextLines);
-  text = without_byte_order_mark(text);
+  text = text_without_byte_order_mark(text);
   const char *at = arena_string(arena, text.bytes, text.length);
   for (const char *end = at + text.length; at < end;) {
     const char *newline = memchr(at, '\n', (size_t)(end - at));

@@ -74,12 +74,6 @@ uint64_t debuggee_body_start(Debuggee *debuggee, const Item *function);
 
 typedef VECTOR(Text) TextLines;
 
-static inline Text without_byte_order_mark(Text text) {
-  static const char mark[] = "\xef\xbb\xbf";
-  size_t length = text_starts_with(text, mark) ? strlen(mark) : 0;
-  return (Text){text.bytes + length, text.length - length};
-}
-
 // NULL if the file is not to be had.
 const TextLines *debuggee_source(Debuggee *debuggee, const char *path);
 

@@ -9,7 +9,7 @@
 // ---- The program's names
 
 static const ScopeVariable *variable_named(const Scope *scope, Text name) {
-  for (; scope; scope = scope->name ? NULL : scope->parent) {
+  for (; scope; scope = scope_around(scope)) {
     for (uint32_t i = 0; i < scope->variables.count; i++) {
       if (text_is(name, scope->variables.items[i].name)) return &scope->variables.items[i];
     }

@@ -26,6 +26,11 @@ struct Scope {
   VECTOR(const Scope *) children;
 };
 
+// The next whose names can be seen from this one, or NULL. An inlined call sees none of its host's.
+static inline const Scope *scope_around(const Scope *scope) {
+  return scope->name ? NULL : scope->parent;
+}
+
 // NULL for a function with no debug information.
 const Scope *scope_of_function(Debuggee *debuggee, const Item *function);
 

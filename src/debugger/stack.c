@@ -32,7 +32,7 @@ static uint64_t descending_address(const void *row) { return ~((const Row *)row)
 static void add_row(Picture *picture, AddressRange range, const char *name, const char *text) {
   for (const Row *row = picture->rows.items; row < picture->rows.items + picture->rows.count;
        row++) {
-    if (row->range.start < range.end && range.start < row->range.end) return;
+    if (ranges_overlap(row->range, range)) return;
   }
   if (range.start >= picture->extent.start && range.start < range.end)
     VECTOR_PUSH_IN(picture->inquiry.arena, &picture->rows, (Row){range, name, text});

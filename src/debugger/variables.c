@@ -82,8 +82,7 @@ Value variable_value(Inquiry *inquiry, const ScopeVariable *variable) {
 NamedValues frame_variables(Inquiry *inquiry) {
   NamedValues values = {0};
   const char *error = inquiry->error;
-  for (const Scope *scope = inquiry->frame.scope; scope;
-       scope = scope->name ? NULL : scope->parent) {
+  for (const Scope *scope = inquiry->frame.scope; scope; scope = scope_around(scope)) {
     for (uint32_t i = 0; i < scope->variables.count; i++) {
       const ScopeVariable *variable = &scope->variables.items[i];
       inquiry->error = NULL;

@@ -43,10 +43,6 @@ void aarch64_decoder_close(Aarch64Decoder *decoder) {
   cs_close(&decoder->handle);
 }
 
-static unsigned field(uint32_t word, unsigned low, unsigned count) {
-  return word >> low & ((1U << count) - 1);
-}
-
 // `words` has a space before and after each.
 static bool is_among(const char *name, const char *words) {
   size_t length = strlen(name);
@@ -74,7 +70,7 @@ static bool write_hint(Buffer *out, uint32_t word) {
       [26] = "pacibz",    [27] = "pacibsp",  [28] = "autiaz",    [29] = "autiasp",
       [30] = "autibz",    [31] = "autibsp",  [32] = "bti",       [34] = "bti\tc",
       [36] = "bti\tj",    [38] = "bti\tjc"};
-  unsigned number = field(word, 5, 7);
+  unsigned number = bits_at(word, 5, 7);
   if ((word & 0xfffff01f) != 0xd503201f || number >= COUNT_OF(names) || !names[number][0])
     return false;
   buffer_string(out, names[number]);
@@ -86,21 +82,21 @@ static bool write_atomic(Buffer *out, uint32_t word) {
   static const char operations[][7] = {"ldadd",  "ldclr",  "ldeor",  "ldset", "ldsmax",
                                        "ldsmin", "ldumax", "ldumin", "swp"};
   bool compares = (word & 0x3fa07c00) == 0x08a07c00;
-  unsigned operation = field(word, 12, 4);
+  unsigned operation = bits_at(word, 12, 4);
   if (!compares && ((word & 0x3f200c00) != 0x38200000 || operation >= COUNT_OF(operations)))
     return false;
-  unsigned size = field(word, 30, 2);
+  unsigned size = bits_at(word, 30, 2);
   buffer_format(out, "%s%s%s%s\t", compares ? "cas" : operations[operation],
-                field(word, compares ? 22 : 23, 1) ? "a" : "",
-                field(word, compares ? 15 : 22, 1) ? "l" : "",
+                bits_at(word, compares ? 22 : 23, 1) ? "a" : "",
+                bits_at(word, compares ? 15 : 22, 1) ? "l" : "",
                 size == 0   ? "b"
                 : size == 1 ? "h"
                             : "");
-  write_general(out, size == 3, field(word, 16, 5), NULL);
+  write_general(out, size == 3, bits_at(word, 16, 5), NULL);
   buffer_string(out, ", ");
-  write_general(out, size == 3, field(word, 0, 5), NULL);
+  write_general(out, size == 3, bits_at(word, 0, 5), NULL);
   buffer_string(out, ", [");
-  write_general(out, true, field(word, 5, 5), "sp");
+  write_general(out, true, bits_at(word, 5, 5), "sp");
   buffer_byte(out, ']');
   return true;
 }
@@ -140,13 +136,13 @@ static bool is_one_halfword(uint64_t value, unsigned bits) {
 
 // movz, movn and orr with the zero register all read as "mov".
 static bool write_moved_number(Buffer *out, const cs_insn *insn, uint32_t word) {
-  unsigned bits = field(word, 31, 1) ? 64 : 32;
-  unsigned half = field(word, 5, 16);
-  unsigned shift = 16 * field(word, 21, 2);
+  unsigned bits = bits_at(word, 31, 1) ? 64 : 32;
+  unsigned half = bits_at(word, 5, 16);
+  unsigned shift = 16 * bits_at(word, 21, 2);
   uint64_t value = (uint64_t)half << shift;
   bool is_wide_move = (word & 0x3f800000) == 0x12800000;
   if (is_wide_move) {
-    bool inverts = !field(word, 30, 1);
+    bool inverts = !bits_at(word, 30, 1);
     if ((!half && shift) || (inverts && bits == 32 && half == UINT16_MAX)) return false;
     if (inverts) value = ~value;
   } else {
@@ -156,7 +152,7 @@ static bool write_moved_number(Buffer *out, const cs_insn *insn, uint32_t word) 
     if (is_one_halfword(value, bits)) return false;
   }
   buffer_string(out, "mov\t");
-  write_general(out, bits == 64, field(word, 0, 5),
+  write_general(out, bits == 64, bits_at(word, 0, 5),
                 is_wide_move ? NULL
                 : bits == 64 ? "sp"
                              : "wsp");
@@ -220,15 +216,15 @@ static DecodedKind kind_of(const char *name) {
 bool aarch64_target(uint32_t word, uint64_t address, uint64_t *target) {
   int64_t distance;
   if ((word & 0x7c000000) == 0x14000000) {
-    distance = sign_extend(field(word, 0, 26), 26) * WORD_SIZE;
+    distance = sign_extend(bits_at(word, 0, 26), 26) * WORD_SIZE;
   } else if ((word & 0x7e000000) == 0x36000000) {
-    distance = sign_extend(field(word, 5, 14), 14) * WORD_SIZE;
+    distance = sign_extend(bits_at(word, 5, 14), 14) * WORD_SIZE;
   } else if ((word & 0x7e000000) == 0x34000000 || (word & 0xff000000) == 0x54000000 ||
              (word & 0x3b000000) == 0x18000000) {
-    distance = sign_extend(field(word, 5, 19), 19) * WORD_SIZE;
+    distance = sign_extend(bits_at(word, 5, 19), 19) * WORD_SIZE;
   } else if ((word & 0x1f000000) == 0x10000000) {
-    distance = sign_extend(field(word, 5, 19) << 2 | field(word, 29, 2), 21);
-    if (field(word, 31, 1)) {
+    distance = sign_extend(bits_at(word, 5, 19) << 2 | bits_at(word, 29, 2), 21);
+    if (bits_at(word, 31, 1)) {
       distance *= PAGE_SIZE_OF_ADRP;
       address -= address % PAGE_SIZE_OF_ADRP;
     }

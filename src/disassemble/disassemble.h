@@ -49,6 +49,11 @@ typedef struct {
 // there: it ends in "call   " or in "# ", or has an AArch64 comment after the place.
 Decoded disassemble(Disassembler *disassembler, Text code, uint64_t address, Buffer *out);
 
+// A field of an AArch64 instruction.
+static inline unsigned bits_at(uint32_t word, unsigned low, unsigned count) {
+  return word >> low & ((1U << count) - 1);
+}
+
 // Finds the address of an AArch64 branch, adr, adrp or load of a literal that is at `address`.
 bool aarch64_target(uint32_t word, uint64_t address, uint64_t *target);
 

@@ -12,20 +12,16 @@ static bool matches(uint32_t word, uint32_t mask, uint32_t pattern) {
   return (word & mask) == pattern;
 }
 
-static unsigned field(uint32_t word, unsigned low, unsigned count) {
-  return word >> low & ((1U << count) - 1);
-}
-
 // ---- Registers
 
 // The last number means the stack pointer in some places, and zero in all others.
-static int8_t general_or_stack(uint32_t word, unsigned at) { return (int8_t)field(word, at, 5); }
+static int8_t general_or_stack(uint32_t word, unsigned at) { return (int8_t)bits_at(word, at, 5); }
 
 static int8_t general(uint32_t word, unsigned at) {
-  return (int8_t)(field(word, at, 5) == LAST_FIELD ? NO_REGISTER : general_or_stack(word, at));
+  return (int8_t)(bits_at(word, at, 5) == LAST_FIELD ? NO_REGISTER : general_or_stack(word, at));
 }
 
-static int8_t vector(uint32_t word, unsigned at) { return (int8_t)(V0 + field(word, at, 5)); }
+static int8_t vector(uint32_t word, unsigned at) { return (int8_t)(V0 + bits_at(word, at, 5)); }
 
 static const char *register_name(Arena *arena, int number, uint64_t size) {
   if (number == SP) return "sp";
@@ -48,14 +44,14 @@ static void set_stack_pointer(Effect *effect) {
 }
 
 static void read_added_number(Effect *effect, uint32_t word) {
-  bool sets_flags = field(word, 29, 1);
-  int64_t number = field(word, 10, 12) << 12 * field(word, 22, 1);
+  bool sets_flags = bits_at(word, 29, 1);
+  int64_t number = bits_at(word, 10, 12) << 12 * bits_at(word, 22, 1);
   int8_t to = (sets_flags ? general : general_or_stack)(word, DESTINATION);
   int8_t from = general_or_stack(word, FIRST);
-  if (field(word, 30, 1)) number = -number;
+  if (bits_at(word, 30, 1)) number = -number;
   effect->written = followed_bit(to);
   effect->read = followed_bit(from);
-  if (!field(word, 31, 1) || to == NO_REGISTER) return;
+  if (!bits_at(word, 31, 1) || to == NO_REGISTER) return;
   effect->sum = (Sum){number, to, from, NO_REGISTER};
   if (to != SP && (from == SP || from == X29)) effect->access = (Access){number, .base = from};
   if (!number && (to == SP || from == SP)) {
@@ -67,24 +63,24 @@ static void read_added_number(Effect *effect, uint32_t word) {
 static void read_with_number(Effect *effect, uint32_t word, uint64_t address) {
   enum { ADD = 2, LOGIC = 4, MOVE, BIT_FIELD, EXTRACT };
   enum { MOVZ = 2, MOVK, BFM = 1, ANDS = 3 };
-  unsigned group = field(word, 23, 3);
-  unsigned operation = field(word, 29, 2);
+  unsigned group = bits_at(word, 23, 3);
+  unsigned operation = bits_at(word, 29, 2);
   int8_t to = (group == LOGIC && operation != ANDS ? general_or_stack : general)(word, DESTINATION);
   effect->written = followed_bit(to);
   effect->read = followed_bit(general(word, FIRST));
   if (group < ADD) {
     // adrp gives only the page, and a later instruction adds the rest.
     aarch64_target(word, address, &effect->address);
-    effect->has_address = effect->is_relative = !field(word, 31, 1);
+    effect->has_address = effect->is_relative = !bits_at(word, 31, 1);
     effect->sum = (Sum){(int64_t)effect->address, to, FILE_ADDRESS, NO_REGISTER};
     effect->read = 0;
   } else if (group == ADD) {
     read_added_number(effect, word);
   } else if (group == MOVE) {
-    int64_t number = (int64_t)((uint64_t)field(word, 5, 16) << 16 * field(word, 21, 2));
+    int64_t number = (int64_t)((uint64_t)bits_at(word, 5, 16) << 16 * bits_at(word, 21, 2));
     effect->read = operation == MOVK ? effect->written : 0;
     if (operation == MOVZ) effect->sum = (Sum){number, to, NO_REGISTER, NO_REGISTER};
-    if (!operation && field(word, 31, 1))
+    if (!operation && bits_at(word, 31, 1))
       effect->sum = (Sum){~number, to, NO_REGISTER, NO_REGISTER};
   } else if (group == BIT_FIELD && operation == BFM) {
     effect->read |= effect->written;
@@ -96,39 +92,43 @@ static void read_with_number(Effect *effect, uint32_t word, uint64_t address) {
 static void read_with_registers(Effect *effect, uint32_t word) {
   enum { UXTX = 0x18 }; // with no shift
   bool is_sum = matches(word, 0x1f000000, 0x0b000000);
-  bool is_extended = is_sum && field(word, 21, 1);
+  bool is_extended = is_sum && bits_at(word, 21, 1);
   bool is_compare = matches(word, 0x1fe00000, 0x1a400000);
-  bool has_second = !matches(word, 0x5fe00000, 0x5ac00000) && !(is_compare && field(word, 11, 1));
-  int8_t to = (is_extended && !field(word, 29, 1) ? general_or_stack : general)(word, DESTINATION);
+  bool has_second = !matches(word, 0x5fe00000, 0x5ac00000) && !(is_compare && bits_at(word, 11, 1));
+  int8_t to =
+      (is_extended && !bits_at(word, 29, 1) ? general_or_stack : general)(word, DESTINATION);
   int8_t first = (is_extended ? general_or_stack : general)(word, FIRST);
   int8_t second = general(word, SECOND);
   effect->written = is_compare ? 0 : followed_bit(to);
   effect->read = followed_bit(first) | (has_second ? followed_bit(second) : 0);
-  effect->is_sum = is_sum && !field(word, 30, 1);
+  effect->is_sum = is_sum && !bits_at(word, 30, 1);
   if (matches(word, 0x1f000000, 0x1b000000)) effect->read |= followed_bit(general(word, THIRD));
   if (matches(word, 0x7fe0ffe0, 0x2a0003e0)) {
     effect->copies_from = second;
     effect->copies_to = to;
-    if (field(word, 31, 1) && second >= 0) effect->sum = (Sum){0, to, second, NO_REGISTER};
+    if (bits_at(word, 31, 1) && second >= 0) effect->sum = (Sum){0, to, second, NO_REGISTER};
   }
-  if (is_sum && field(word, 31, 1) && field(word, 10, 6) == (is_extended ? UXTX : 0) && second >= 0)
+  if (is_sum && bits_at(word, 31, 1) && bits_at(word, 10, 6) == (is_extended ? UXTX : 0) &&
+      second >= 0)
     effect->sum = (Sum){effect->is_sum ? 1 : -1, to, first, second};
 }
 
 static void read_floating(Effect *effect, uint32_t word) {
   bool is_scalar = matches(word, 0x5f000000, 0x1e000000);
-  bool converts = is_scalar && (!field(word, 21, 1) || !field(word, 10, 6));
-  unsigned conversion = field(word, 16, 3);
+  bool converts = is_scalar && (!bits_at(word, 21, 1) || !bits_at(word, 10, 6));
+  unsigned conversion = bits_at(word, 16, 3);
   bool is_from_general = converts ? conversion == 2 || conversion == 3 || conversion == 7
                                   : matches(word, 0xbfe0ec00, 0x0e000c00);
   bool is_to_general = converts ? !is_from_general : matches(word, 0xbfe0ec00, 0x0e002c00);
   int8_t to = (is_to_general ? general : vector)(word, DESTINATION);
   int8_t from = (is_from_general ? general : vector)(word, FIRST);
-  bool is_compare = is_scalar && !converts && (field(word, 10, 4) == 8 || field(word, 10, 2) == 1);
+  bool is_compare =
+      is_scalar && !converts && (bits_at(word, 10, 4) == 8 || bits_at(word, 10, 2) == 1);
   bool is_number = matches(word, 0x9ff80400, 0x0f000400) || matches(word, 0xff201c00, 0x1e201000);
   bool has_third = matches(word, 0x5f000000, 0x1f000000);
-  bool has_second = has_third || (!converts && field(word, 21, 1) &&
-                                  (is_scalar ? field(word, 10, 4) != 0 : field(word, 10, 2) != 2));
+  bool has_second =
+      has_third || (!converts && bits_at(word, 21, 1) &&
+                    (is_scalar ? bits_at(word, 10, 4) != 0 : bits_at(word, 10, 2) != 2));
   effect->written = is_compare ? 0 : followed_bit(to);
   if (is_number) return;
   effect->read = followed_bit(from) | (has_second ? followed_bit(vector(word, SECOND)) : 0) |
@@ -164,32 +164,32 @@ static BaseChange base_change(unsigned mode) {
 }
 
 static void read_pair(Effect *effect, uint32_t word) {
-  bool is_vector = field(word, 26, 1);
-  int size = 4 << (is_vector ? field(word, 30, 2) : field(word, 31, 1));
-  effect->access.displacement = sign_extend(field(word, 15, 7), 7) * size;
+  bool is_vector = bits_at(word, 26, 1);
+  int size = 4 << (is_vector ? bits_at(word, 30, 2) : bits_at(word, 31, 1));
+  effect->access.displacement = sign_extend(bits_at(word, 15, 7), 7) * size;
   effect->access.size = (uint16_t)(2 * size);
   effect->paired = (is_vector ? vector : general)(word, THIRD);
-  transfer(effect, field(word, 22, 1), (is_vector ? vector : general)(word, DESTINATION),
-           base_change(field(word, 23, 2)));
+  transfer(effect, bits_at(word, 22, 1), (is_vector ? vector : general)(word, DESTINATION),
+           base_change(bits_at(word, 23, 2)));
 }
 
 static void read_single(Effect *effect, uint32_t word) {
-  bool is_vector = field(word, 26, 1);
-  unsigned scale = field(word, 30, 2) + (is_vector ? 4 * field(word, 23, 1) : 0);
-  bool is_load = field(word, 22, is_vector ? 1 : 2);
-  if (!is_vector && scale == 3 && field(word, 23, 1)) return; // a prefetch
+  bool is_vector = bits_at(word, 26, 1);
+  unsigned scale = bits_at(word, 30, 2) + (is_vector ? 4 * bits_at(word, 23, 1) : 0);
+  bool is_load = bits_at(word, 22, is_vector ? 1 : 2);
+  if (!is_vector && scale == 3 && bits_at(word, 23, 1)) return; // a prefetch
   Access *access = &effect->access;
   BaseChange change = BASE_KEPT;
   access->size = (uint16_t)(1 << scale);
-  if (field(word, 24, 1)) {
-    access->displacement = field(word, 10, 12) << scale;
-  } else if (!field(word, 21, 1)) {
-    access->displacement = sign_extend(field(word, 12, 9), 9);
-    change = base_change(field(word, 10, 2));
-  } else if (field(word, 10, 2)) {
+  if (bits_at(word, 24, 1)) {
+    access->displacement = bits_at(word, 10, 12) << scale;
+  } else if (!bits_at(word, 21, 1)) {
+    access->displacement = sign_extend(bits_at(word, 12, 9), 9);
+    change = base_change(bits_at(word, 10, 2));
+  } else if (bits_at(word, 10, 2)) {
     access->is_indexed = true;
     effect->index = general(word, SECOND);
-    effect->is_index_scaled = field(word, 12, 1) && scale;
+    effect->is_index_scaled = bits_at(word, 12, 1) && scale;
   } else { // an atomic operation, which gives back the old value
     effect->read = followed_bit(general(word, SECOND));
     effect->written = followed_bit(general(word, DESTINATION));
@@ -200,7 +200,7 @@ static void read_single(Effect *effect, uint32_t word) {
 
 // Of ld1 and its kin, only the first register and the first element are followed.
 static void read_load_or_store(Effect *effect, uint32_t word, uint64_t address) {
-  bool is_vector = field(word, 26, 1);
+  bool is_vector = bits_at(word, 26, 1);
   int8_t reg = (is_vector ? vector : general)(word, DESTINATION);
   effect->access.base = general_or_stack(word, FIRST);
   if (matches(word, 0x38000000, 0x38000000)) {
@@ -209,16 +209,16 @@ static void read_load_or_store(Effect *effect, uint32_t word, uint64_t address) 
     read_pair(effect, word);
   } else if (aarch64_target(word, address, &effect->address)) {
     effect->has_address = effect->is_relative = true;
-    effect->access = (Access){0, (uint16_t)(4 << field(word, 30, 1 + is_vector)), NO_REGISTER, 0};
+    effect->access = (Access){0, (uint16_t)(4 << bits_at(word, 30, 1 + is_vector)), NO_REGISTER, 0};
     transfer(effect, true, reg, BASE_KEPT);
   } else if (is_vector) {
-    effect->access.size = (uint16_t)(field(word, 24, 1) ? 1 : 8 << field(word, 30, 1));
-    transfer(effect, field(word, 22, 1), reg, BASE_KEPT);
-    if (field(word, 23, 1)) effect->written |= followed_bit(effect->access.base);
+    effect->access.size = (uint16_t)(bits_at(word, 24, 1) ? 1 : 8 << bits_at(word, 30, 1));
+    transfer(effect, bits_at(word, 22, 1), reg, BASE_KEPT);
+    if (bits_at(word, 23, 1)) effect->written |= followed_bit(effect->access.base);
   } else { // exclusive or ordered; a second register, if there is one, gets the outcome
-    bool compares = field(word, 23, 1) && field(word, 21, 1);
-    effect->access.size = (uint16_t)(1 << field(word, 30, 2));
-    transfer(effect, field(word, 22, 1) && !compares, reg, BASE_KEPT);
+    bool compares = bits_at(word, 23, 1) && bits_at(word, 21, 1);
+    effect->access.size = (uint16_t)(1 << bits_at(word, 30, 2));
+    transfer(effect, bits_at(word, 22, 1) && !compares, reg, BASE_KEPT);
     effect->written |= followed_bit(general(word, SECOND));
   }
 }
@@ -230,11 +230,11 @@ static void read_branch_or_system(Effect *effect, uint32_t word, uint64_t addres
                                                  DECODED_OTHER};
   if (aarch64_target(word, address, &effect->address)) {
     effect->has_address = effect->is_relative = true;
-    effect->kind = field(word, 31, 1) ? DECODED_CALL : DECODED_JUMP;
+    effect->kind = bits_at(word, 31, 1) ? DECODED_CALL : DECODED_JUMP;
     if (!matches(word, 0x7c000000, 0x14000000)) effect->kind = DECODED_BRANCH;
     if (matches(word, 0x7c000000, 0x34000000)) effect->read = followed_bit(general(word, 0));
   } else if (matches(word, 0xfe000000, 0xd6000000)) {
-    effect->kind = through_register[field(word, 21, 2)];
+    effect->kind = through_register[bits_at(word, 21, 2)];
     effect->read = followed_bit(general(word, FIRST));
   } else if (matches(word, 0xffe00000, 0xd5200000)) { // mrs
     effect->written = followed_bit(general(word, DESTINATION));

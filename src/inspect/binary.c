@@ -62,6 +62,13 @@ const BinarySection *binary_section_of_type(const Binary *binary, uint32_t type)
   return NULL;
 }
 
+const GElf_Phdr *binary_segment_of_type(const Binary *binary, uint32_t type) {
+  for (uint32_t i = 0; i < binary->segments.count; i++) {
+    if (binary->segments.items[i].p_type == type) return &binary->segments.items[i];
+  }
+  return NULL;
+}
+
 Elf_Data *binary_table(const Binary *binary, const BinarySection *section) {
   return section ? elf_getdata(elf_getscn(binary->elf, section->index), NULL) : NULL;
 }

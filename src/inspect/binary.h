@@ -87,6 +87,7 @@ const char *binary_open(Binary *binary, Text bytes);
 void binary_close(Binary *binary);
 
 // These return NULL if there is none. The last is for linked files.
+const GElf_Phdr *binary_segment_of_type(const Binary *binary, uint32_t type);
 const BinarySection *binary_section_of_type(const Binary *binary, uint32_t type);
 const BinarySection *binary_section_named(const Binary *binary, const char *name);
 const BinarySection *binary_section_at(const Binary *binary, uint64_t address);

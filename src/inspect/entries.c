@@ -89,8 +89,6 @@ typedef struct {
   Map by_offset; // a linked program's thread-local items
 } Describer;
 
-static uint64_t item_start(const void *item) { return ((const Item *)item)->range.start; }
-
 // Of several names for one address, prefers the entry's own.
 static Item *item_starting_at(Program *program, uint64_t address, const char *name) {
   Item *found = NULL;

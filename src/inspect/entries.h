@@ -40,6 +40,8 @@ Place place_of_expression(Dwarf_Attribute *attribute, const Dwarf_Op *steps, siz
 // Notes libdw's latest complaint as the program's fault, unless it has one.
 void note_dwarf_fault(Program *program);
 
+static inline uint64_t item_start(const void *item) { return ((const Item *)item)->range.start; }
+
 // Gives the items what DWARF says of them, and lists what was removed.
 void describe_items(Program *program);
 

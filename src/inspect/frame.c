@@ -167,10 +167,9 @@ static void note_arrivals(const Frame *frame, FrameVariable *variable, const Arr
   }
 }
 
-// gcc gives a function whose convention it has changed a name such as "f.isra.0".
 static int result_register(const Frame *frame) {
   const Processor *processor = frame->program->processor;
-  if (!frame->function->type || strchr(frame->function->symbol->name, '.')) return NO_REGISTER;
+  if (!item_keeps_convention(frame->function)) return NO_REGISTER;
   const DataType *type = data_type_plain(frame->function->type);
   switch (type->kind) {
   case DATA_FLOATING:

@@ -140,7 +140,7 @@ static void choose_regions(Mapper *mapper) {
 static void read_needs(Mapper *mapper) {
   const Binary *binary = &mapper->program->binary;
   const BinarySection *dynamic = binary_section_of_type(binary, SHT_DYNAMIC);
-  Elf_Data *data = dynamic ? elf_getdata(elf_getscn(binary->elf, dynamic->index), NULL) : NULL;
+  Elf_Data *data = binary_table(binary, dynamic);
   GElf_Dyn entry;
   for (int i = 0; data && gelf_getdyn(data, i, &entry) && entry.d_tag != DT_NULL; i++) {
     const char *name = entry.d_tag == DT_NEEDED
@@ -152,12 +152,8 @@ static void read_needs(Mapper *mapper) {
   if (loader && loader->bytes.length) {
     mapper->map.loader = arena_string(mapper->arena, loader->bytes.bytes, loader->bytes.length);
   }
-  mapper->map.stack_permissions = "rwx";
-  for (uint32_t i = 0; i < binary->segments.count; i++) {
-    const GElf_Phdr *segment = &binary->segments.items[i];
-    if (segment->p_type == PT_GNU_STACK && !(segment->p_flags & PF_X))
-      mapper->map.stack_permissions = "rw-";
-  }
+  const GElf_Phdr *stack = binary_segment_of_type(binary, PT_GNU_STACK);
+  mapper->map.stack_permissions = stack && !(stack->p_flags & PF_X) ? "rw-" : "rwx";
 }
 
 MemoryMap memory_map_of(Program *program, bool has_all, Arena *arena) {

@@ -4,7 +4,7 @@
 
 #include "inspect/processor.h"
 
-extern const Processor aarch64_processor;
+extern const Processor x86_64_processor, i386_processor, aarch64_processor;
 
 // Of one byte that is no instruction.
 static inline Effect no_effect(void) {

@@ -43,17 +43,12 @@ static void place_sections(Program *program) {
   }
 }
 
-static uint64_t thread_block_address(const Binary *binary) {
-  for (uint32_t i = 0; i < binary->segments.count; i++) {
-    if (binary->segments.items[i].p_type == PT_TLS) return binary->segments.items[i].p_vaddr;
-  }
-  return 0;
-}
-
 uint64_t program_symbol_address(const Program *program, const BinarySymbol *symbol) {
   if (!symbol->section) return symbol->special == SHN_ABS ? symbol->value : 0;
   if (program->is_object) return program->section_addresses[symbol->section->index] + symbol->value;
-  return symbol->value + (symbol->type == STT_TLS ? thread_block_address(&program->binary) : 0);
+  const GElf_Phdr *block =
+      symbol->type == STT_TLS ? binary_segment_of_type(&program->binary, PT_TLS) : NULL;
+  return symbol->value + (block ? block->p_vaddr : 0);
 }
 
 // ---- Items
@@ -65,7 +60,6 @@ static bool is_start_up_name(const char *name) {
   return name[0] == '_';
 }
 
-static uint64_t item_start(const void *item) { return ((const Item *)item)->range.start; }
 static uint64_t hole_address(const void *hole) { return ((const Hole *)hole)->address; }
 static uint64_t placed_address(const void *placed) {
   return ((const PlacedSection *)placed)->address;

@@ -19,6 +19,10 @@ static inline bool range_holds(AddressRange range, uint64_t address) {
   return address >= range.start && address < range.end;
 }
 
+static inline bool ranges_overlap(AddressRange a, AddressRange b) {
+  return a.start < b.end && b.start < a.end;
+}
+
 typedef enum __attribute__((packed)) {
   PLACE_REGISTER,
   PLACE_MEMORY,   // at the register plus `number`, rounded down to `rounding`
@@ -82,6 +86,11 @@ typedef struct {
   const char *producer;
   void *entry;
 } Item;
+
+// gcc gives a function whose convention it has changed a name such as "f.isra.0".
+static inline bool item_keeps_convention(const Item *function) {
+  return function && function->type && !strchr(function->symbol->name, '.');
+}
 
 // A name that the source defines, and that has no symbol.
 typedef struct {

@@ -1,6 +1,5 @@
 // The processors of the x86 family, on Zydis's decoder.
 #include <Zydis/Zydis.h>
-#include <elf.h>
 
 #include "inspect/processors.h"
 
@@ -19,9 +18,6 @@ typedef struct {
   uint64_t address;
   Effect effect;
 } Reading;
-
-static const Processor x86_64;
-static const Processor i386_processor;
 
 // ---- Registers
 
@@ -57,7 +53,7 @@ static const char *i386_register_name(Arena *arena, int number, uint64_t size) {
 }
 
 static int8_t number_of(const Reading *reading, ZydisRegister reg) {
-  bool is_wide = reading->processor == &x86_64;
+  bool is_wide = reading->processor == &x86_64_processor;
   reg = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, reg);
   if (reg >= ZYDIS_REGISTER_ZMM0 && reg <= ZYDIS_REGISTER_ZMM15) {
     return (int8_t)((is_wide ? XMM0 : I386_XMM0) + (reg - ZYDIS_REGISTER_ZMM0));
@@ -89,7 +85,7 @@ static void read_memory_operand(Reading *reading, const ZydisDecodedOperand *ope
   Effect *effect = &reading->effect;
   const ZydisDecodedOperandMem *memory = &operand->mem;
   if (memory->segment == ZYDIS_REGISTER_FS || memory->segment == ZYDIS_REGISTER_GS) {
-    int64_t canary = reading->processor == &x86_64 ? CANARY_OFFSET : I386_CANARY_OFFSET;
+    int64_t canary = reading->processor == &x86_64_processor ? CANARY_OFFSET : I386_CANARY_OFFSET;
     effect->reads_canary = !memory->base && memory->disp.value == canary;
     return;
   }
@@ -250,7 +246,7 @@ static void read_meaning(Reading *reading) {
 
 static Effect effect_on(const Processor *processor, Text code, uint64_t address) {
   ZydisDecoder decoder;
-  bool is_wide = processor == &x86_64;
+  bool is_wide = processor == &x86_64_processor;
   ZydisDecoderInit(&decoder, is_wide ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
                    is_wide ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
   Reading reading;
@@ -275,14 +271,14 @@ static Effect effect_on(const Processor *processor, Text code, uint64_t address)
 }
 
 static Effect x86_64_effect(Text code, uint64_t address) {
-  return effect_on(&x86_64, code, address);
+  return effect_on(&x86_64_processor, code, address);
 }
 
 static Effect i386_effect(Text code, uint64_t address) {
   return effect_on(&i386_processor, code, address);
 }
 
-static const Processor x86_64 = {
+const Processor x86_64_processor = {
     .name = "x86_64",
     .word = 8,
     .red_zone = 128,
@@ -300,7 +296,7 @@ static const Processor x86_64 = {
     .effect_of = x86_64_effect,
 };
 
-static const Processor i386_processor = {
+const Processor i386_processor = {
     .name = "i386",
     .word = 4,
     .pushed_by_call = 4,
@@ -317,8 +313,3 @@ static const Processor i386_processor = {
     .register_name = i386_register_name,
     .effect_of = i386_effect,
 };
-
-const Processor *processor_for(uint16_t elf_machine) {
-  if (elf_machine == EM_AARCH64) return &aarch64_processor;
-  return elf_machine == EM_X86_64 ? &x86_64 : elf_machine == EM_386 ? &i386_processor : NULL;
-}

@@ -263,7 +263,7 @@ static void find_write_in(Page *page, void *context) {
     if (entry.checkpoint < query->checkpoint || entry.first_word >= ENTRY_COPY) continue;
     uint64_t start = page->address + (uint64_t)entry.first_word * WORD;
     uint64_t end = start + (uint64_t)entry.word_count * WORD;
-    query->was_written |= start < query->range.end && query->range.start < end;
+    query->was_written |= ranges_overlap((AddressRange){start, end}, query->range);
   }
 }
 

@@ -22,7 +22,8 @@ uint64_t kernel_find_room(const Kernel *kernel, uint64_t size) {
 static bool is_free(const Kernel *kernel, AddressRange range) {
   const MappingVector *mappings = &kernel_memory(kernel)->mappings;
   for (uint32_t i = 0; i < mappings->count; i++) {
-    if (mappings->items[i].start < range.end && range.start < mappings->items[i].end) return false;
+    if (ranges_overlap((AddressRange){mappings->items[i].start, mappings->items[i].end}, range))
+      return false;
   }
   return true;
 }

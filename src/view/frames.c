@@ -1,9 +1,6 @@
 // `vitro frames`: where each variable lives. Frames are worked out, printed and dropped one by one.
 #include "view/frames.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
 #include "view/view.h"
 
 enum { OPTION_FUNCTION, OPTION_ASM, OPTION_BASE, OPTION_DEPTH, OPTION_MAX_STACK, OPTION_COUNT };
@@ -52,12 +49,7 @@ static ViewStatus read_options(Frames *frames) {
   }
   const char *limit = request->values[OPTION_MAX_STACK];
   frames->shows_depth = limit || request->values[OPTION_DEPTH];
-  if (!limit) return VIEW_DONE;
-  char *end;
-  errno = 0;
-  frames->most_stack = strtoull(limit, &end, 10);
-  if (*limit >= '0' && *limit <= '9' && !*end && !errno) return VIEW_DONE;
-  return view_fail(request, VIEW_BAD_USAGE, "--max-stack takes a number of bytes, not '%s'", limit);
+  return view_take_number(request, OPTION_MAX_STACK, "--max-stack", &frames->most_stack);
 }
 
 // ---- Which functions

@@ -1,7 +1,6 @@
 // Opens a run for a view, and keeps the user informed and in control while it is recorded.
 #include "view/run_open.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -63,20 +62,9 @@ void view_watch_progress(Recording *recording) {
 
 // ---- Options
 
-static ViewStatus take_number(ViewRequest *request, size_t option, const char *name,
-                              uint64_t *number) {
-  const char *text = request->values[option];
-  if (!text) return VIEW_DONE;
-  char *end;
-  errno = 0;
-  *number = strtoull(text, &end, 10);
-  if (*text >= '0' && *text <= '9' && !*end && !errno) return VIEW_DONE;
-  return view_fail(request, VIEW_BAD_USAGE, "%s takes a whole number, not '%s'", name, text);
-}
-
 ViewStatus view_step_limit(ViewRequest *request, RunWishes wishes, uint64_t *limit) {
   *limit = wishes.default_limit;
-  return take_number(request, wishes.first_option + RUN_OPTION_LIMIT, "--limit", limit);
+  return view_take_number(request, wishes.first_option + RUN_OPTION_LIMIT, "--limit", limit);
 }
 
 // The last one that the compiler was given, or NULL.
@@ -100,8 +88,8 @@ static ViewStatus take_options(ViewRequest *request, RunWishes wishes, RecordOpt
   ViewStatus status = view_step_limit(request, wishes, &options->step_limit);
   options->time_limit = options->step_limit ? MAX(options->step_limit, INSTRUCTION_LIMIT) : 0;
   return status ? status
-                : take_number(request, wishes.first_option + RUN_OPTION_ASLR, "--aslr",
-                              &options->address_seed);
+                : view_take_number(request, wishes.first_option + RUN_OPTION_ASLR, "--aslr",
+                                   &options->address_seed);
 }
 
 // ---- Opening

@@ -1,9 +1,12 @@
 // The `vitro` command: picks a view, and parts its options from the compiler's.
 #include "view/view.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/activity.h"
+#include "base/ascii.h"
 #include "base/crash.h"
 #include "driver/job.h"
 #include "inspect/subject.h"
@@ -36,6 +39,17 @@ ViewStatus view_fail(ViewRequest *request, ViewStatus status, const char *format
   diag_error(request->diag, 0, "%s", as_ascii(request->arena, buffer_terminated(&message)));
   buffer_free(&message);
   return status;
+}
+
+ViewStatus view_take_number(ViewRequest *request, size_t option, const char *name,
+                            uint64_t *number) {
+  const char *text = request->values[option];
+  if (!text) return VIEW_DONE;
+  char *end;
+  errno = 0;
+  *number = strtoull(text, &end, 10);
+  if (is_digit(*text) && !*end && !errno) return VIEW_DONE;
+  return view_fail(request, VIEW_BAD_USAGE, "%s takes a whole number, not '%s'", name, text);
 }
 
 ViewStatus view_build(ViewRequest *request, bool is_versus, Build *build) {

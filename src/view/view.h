@@ -60,6 +60,10 @@ ViewStatus view_open(ViewRequest *request, bool is_versus, struct Subject *subje
 ViewStatus view_fail(ViewRequest *request, ViewStatus status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+// Reads an option's value, and leaves `*number` as it is if there is none.
+ViewStatus view_take_number(ViewRequest *request, size_t option, const char *name,
+                            uint64_t *number);
+
 // Returns the exit status.
 int view_main(int argc, char **argv);
 
