@@ -160,6 +160,10 @@ class Generator:
         prototype = f"{result.name} {name}({', '.join(words + ['...'] * bool(named))})"
         if self.target == "i386":
             prototype = f"__attribute__(({self.random.choice(CONVENTIONS)})) {prototype}"
+        # With ms_abi, gcc passes a vector of one double by reference.
+        has_lone_lane = any(kind.leaves == [("@[0]", "double", None)] for kind in kinds)
+        if self.target == "x86_64" and not named and not has_lone_lane and self.chance(0.3):
+            prototype = f"__attribute__((ms_abi)) {prototype}"
         callee = [f"va_list list; va_start(list, a{named - 1});"] if named else []
         caller = []
         for i, kind in enumerate(kinds):

@@ -24,6 +24,48 @@ class CallPairs(support.TestCase):
 
 
 class X86_64(support.TestCase):
+    def test_microsoft_functions_keep_more_registers_and_take_variable_floats(self):
+        self.write("theirs.c", """
+            #define MS __attribute__((ms_abi))
+            MS long work(long size);
+            MS double total(int count, ...) {
+              __builtin_ms_va_list list;
+              __builtin_ms_va_start(list, count);
+              double sum = 0;
+              while (count--) sum += __builtin_va_arg(list, double);
+              return sum;
+            }
+            void spoil(char *room) {
+              __asm__ volatile("xor %%esi, %%esi; xor %%edi, %%edi; pxor %%xmm6, %%xmm6;"
+                               "pxor %%xmm15, %%xmm15" ::: "rsi", "rdi", "xmm6", "xmm15");
+            }
+            int main(void) {
+              register long a __asm__("rsi") = 1, b __asm__("rdi") = 2;
+              register double c __asm__("xmm6") = 3, d __asm__("xmm15") = 4;
+              __asm__ volatile("" : "+r"(a), "+r"(b), "+x"(c), "+x"(d));
+              long result = work(100);
+              __asm__ volatile("" : "+r"(a), "+r"(b), "+x"(c), "+x"(d));
+              return result != 15 || a != 1 || b != 2 || c != 3 || d != 4;
+            }""")
+        self.write("ours.c", """
+            __attribute__((ms_abi)) double total(int count, ...);
+            void spoil(char *room);
+            __attribute__((ms_abi)) long work(long size) {
+              char room[SIZE];
+              spoil(room);
+              return total(5, 1.0, 2.0, 3.0, 4.0, 5.0);
+            }""")
+        self.gcc("-O2", "-c", "theirs.c")
+        for level in support.LEVELS:
+            for size in ("8", "size"):
+                self.cc(level, f"-DSIZE={size}", "ours.c", "theirs.o", "-o", "program")
+                self.run_program("./program")
+
+    def test_va_start_is_refused_in_a_microsoft_function(self):
+        self.write("list.c", """__attribute__((ms_abi)) void f(int n, ...) {
+            __builtin_va_list list; __builtin_va_start(list, n); }""")
+        self.assertIn("'ms_abi' function", self.cc("-c", "list.c", status=1).stderr)
+
     def test_arrays_of_16_bytes_are_aligned_to_16(self):
         source = """
             char gap, global[17];

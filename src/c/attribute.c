@@ -65,7 +65,7 @@ static const AttributeInfo gnu_attributes[] = {
     {"malloc", ATTRIBUTE_MALLOC, TAKES_NOTHING},
     {"may_alias", ATTRIBUTE_MAY_ALIAS, TAKES_NOTHING},
     {"mode", ATTRIBUTE_MODE, TAKES_WORD},
-    {"ms_abi", ATTRIBUTE_REFUSED, TAKES_NOTHING},
+    {"ms_abi", ATTRIBUTE_MS_ABI, TAKES_NOTHING},
     {"ms_hook_prologue", ATTRIBUTE_REFUSED, TAKES_NOTHING},
     {"ms_struct", ATTRIBUTE_REFUSED, TAKES_NOTHING},
     {"naked", ATTRIBUTE_NAKED, TAKES_NOTHING},

@@ -30,6 +30,7 @@ typedef enum __attribute__((packed)) {
   ATTRIBUTE_MALLOC,
   ATTRIBUTE_MAY_ALIAS,
   ATTRIBUTE_MODE,
+  ATTRIBUTE_MS_ABI,
   ATTRIBUTE_NAKED,
   ATTRIBUTE_NO_COMMON,
   ATTRIBUTE_NO_DISCARD,
@@ -65,8 +66,8 @@ typedef enum __attribute__((packed)) {
 
 #define ATTRIBUTE_BIT(name) ((uint64_t)1 << ATTRIBUTE_##name)
 #define CONVENTION_ATTRIBUTES                                                                      \
-  (ATTRIBUTE_BIT(FASTCALL) | ATTRIBUTE_BIT(REGPARM) | ATTRIBUTE_BIT(STDCALL) |                     \
-   ATTRIBUTE_BIT(THISCALL))
+  (ATTRIBUTE_BIT(FASTCALL) | ATTRIBUTE_BIT(MS_ABI) | ATTRIBUTE_BIT(REGPARM) |                      \
+   ATTRIBUTE_BIT(STDCALL) | ATTRIBUTE_BIT(THISCALL))
 
 // The arguments of one attribute. A list of strings or numbers makes one record for each.
 typedef struct AttributeValue {

@@ -81,6 +81,8 @@ static const Type *never_returning(Parser *parser, const Type *type) {
 }
 
 uint8_t requested_convention(Parser *parser, const Attributes *attributes) {
+  if (parser->target == &target_x86_64 && has_attribute(attributes, ATTRIBUTE_MS_ABI))
+    return CONVENTION_MICROSOFT;
   if (parser->target != &target_i386) return 0;
   if (has_attribute(attributes, ATTRIBUTE_FASTCALL)) return CONVENTION_FASTCALL;
   if (has_attribute(attributes, ATTRIBUTE_THISCALL)) return CONVENTION_THISCALL;

@@ -3,6 +3,7 @@
 
 #include "c/entity.h"
 #include "c/expression.h"
+#include "target/abi.h"
 
 const Expr *refuse_argument(const BuiltinCall *call, uint32_t index, const char *what) {
   const Expr *argument = call->arguments[index];
@@ -93,6 +94,8 @@ static const Expr *make_variadic(const BuiltinCall *call, const Type *type) {
   if (!function || !function->type->is_variadic)
     return invalid(parser, call->loc, "'%s' used in function with fixed arguments",
                    call->info->name);
+  if (call->info->form == FORM_VA_START && function->type->convention & CONVENTION_MICROSOFT)
+    return invalid(parser, call->loc, "'va_start' is not supported in an 'ms_abi' function");
   if (call->info->form == FORM_VA_START)
     return builtin_node(parser, BUILTIN_VA_START, type, call->arguments, 1, call->loc);
   function->uses_argument_pack = true;

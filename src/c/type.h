@@ -75,7 +75,7 @@ struct Type {
   uint8_t qualifiers;
   uint8_t alignment_log2;
   uint8_t width; // an integer's value bits: 1 for bool, and for TYPE_BIT_INT perhaps below its size
-  uint8_t convention;   // of a function on i386: a Convention
+  uint8_t convention;   // of a function: a Convention
   bool is_unsigned : 1; // also set for bool and pointers
   bool is_complete : 1;
   bool is_variable_size : 1; // `size` is 0; only the parser needs more than that

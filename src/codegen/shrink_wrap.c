@@ -154,6 +154,7 @@ static bool start_wrapping(Wrapping *wrapping, McFunction *function, const McFlo
                          .framed_registers = machine->callee_saved | machine->link_register |
                                              register_bit(machine->stack_pointer)};
   return options->level >= LEVEL_O2 && !options->probes_stack &&
+         !(function->source->signature.abi.convention & CONVENTION_MICROSOFT) &&
          function->frame_register == machine->stack_pointer && flow->count > 1 &&
          may_shed_frame(wrapping, 0);
 }

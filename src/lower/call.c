@@ -138,7 +138,7 @@ static IrValue expand_memory_call(Lowering *lower, const Expr *expr, const Opera
 static IrSignature *new_signature(Lowering *lower, const Callee *callee, const Type *type) {
   IrSignature *signature = ARENA_NEW(lower->arena, IrSignature);
   signature->abi.is_variadic = type->is_variadic || !type->has_prototype;
-  signature->abi.convention = convention_of(type);
+  abi_set_convention(&signature->abi, convention_of(type));
   signature->attributes = attributes_of(callee->traits);
   signature->complaint = callee->complaint;
   signature->complaint_is_error = callee->complaint_is_error;

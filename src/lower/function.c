@@ -36,7 +36,7 @@ static Arrival *make_signature(Lowering *lower, const Function *function) {
   size_t most_parts = (size_t)type->parameter_count * ABI_MOST_PIECES + 1;
   abi->parameters = arena_alloc(lower->arena, most_parts * sizeof(AbiPart));
   abi->is_variadic = type->is_variadic;
-  abi->convention = convention_of(type);
+  abi_set_convention(abi, convention_of(type));
   lower->function->signature.attributes = attributes_of(function->traits);
   lower->result_passing = add_result(lower, abi, type->base);
   Arrival *arrivals = arena_alloc(lower->arena, type->parameter_count * sizeof(Arrival));

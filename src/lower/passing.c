@@ -198,6 +198,8 @@ uint32_t split_value(Lowering *lower, Operand operand, AbiPassing passing, const
     if (!type) {
       IrValue address = ir_offset(builder, value, piece.offset);
       value = load_bytes(lower, parts[i].type, address, piece.size, (IrAccess){0});
+    } else if (type != parts[i].type && mt_size(type) == mt_size(parts[i].type)) {
+      value = ir_convert(builder, IR_BITCAST, parts[i].type, value);
     } else if (type != parts[i].type) {
       if (piece.offset) value = ir_binary_const(builder, IR_LSHR, value, piece.offset * 8);
       value = ir_resize(builder, parts[i].type, value, !operand.type->is_unsigned);
@@ -212,6 +214,8 @@ static IrValue join_in_register(Lowering *lower, const Type *type, MachineType m
   if (passing.way != ABI_IN_PIECES) return value_at(lower, values[0], type);
   IrValue value = values[0];
   if (type_of_value(lower, value) == machine_type) return wrap_to_width(lower, value, type);
+  if (mt_size(type_of_value(lower, value)) == mt_size(machine_type))
+    return ir_convert(&lower->builder, IR_BITCAST, machine_type, value);
   if (passing.piece_count == 2)
     value = ir_build(&lower->builder,
                      (IrInst){.op = IR_PAIR, .type = machine_type, .a = value, .b = values[1]});

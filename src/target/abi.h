@@ -23,7 +23,8 @@ typedef struct {
 
 enum { ABI_MOST_RESULTS = 4 };
 
-// How a function's type changes the convention. Only i386 heeds it.
+// How a function's type changes the convention. x86-64 heeds CONVENTION_MICROSOFT, and
+// i386 the rest.
 typedef uint8_t Convention;
 
 enum {
@@ -31,6 +32,7 @@ enum {
   CONVENTION_STARTS_AT_ECX = 4,
   CONVENTION_CALLEE_POPS = 8,
   CONVENTION_ALL_ON_STACK = 16, // the prototype ends in "..."
+  CONVENTION_MICROSOFT = 32,
   CONVENTION_THISCALL = CONVENTION_STARTS_AT_ECX | CONVENTION_CALLEE_POPS | 1,
   CONVENTION_FASTCALL = CONVENTION_STARTS_AT_ECX | CONVENTION_CALLEE_POPS | 2
 };
@@ -46,7 +48,8 @@ typedef struct {
   Convention convention;
   uint8_t integer_registers_used;
   uint8_t vector_registers_used;
-  bool is_variadic; // also set for a call without a prototype
+  uint8_t register_places_used; // of either kind, under CONVENTION_MICROSOFT
+  bool is_variadic;             // also set for a call without a prototype
   uint8_t result_count;
   AbiPart results[ABI_MOST_RESULTS];
 } AbiSignature;
@@ -109,7 +112,16 @@ typedef struct {
   AbiPiece pieces[ABI_MOST_PIECES];
 } AbiPassing;
 
-// Both work on a signature that starts zeroed, but for `convention`, and `parameters`, which has
+void microsoft_begin_signature(AbiSignature *signature);
+AbiPassing microsoft_add_result(AbiSignature *signature, const AbiType *type);
+AbiPassing microsoft_add_parameter(AbiSignature *signature, const AbiType *type, bool is_named);
+
+static inline void abi_set_convention(AbiSignature *signature, Convention convention) {
+  signature->convention = convention;
+  if (UNLIKELY(convention & CONVENTION_MICROSOFT)) microsoft_begin_signature(signature);
+}
+
+// Both work on a signature that starts zeroed, but for its convention, and `parameters`, which has
 // room for ABI_MOST_PIECES more parts at each step. The result, unless it is void, comes first.
 struct AbiRules {
   AbiPassing (*add_result)(AbiSignature *signature, const AbiType *type, Features features);

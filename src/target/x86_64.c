@@ -79,6 +79,8 @@ static void add_register_part(AbiSignature *signature, MachineType type) {
 
 static AbiPassing add_parameter(AbiSignature *signature, const AbiType *type, Features features,
                                 bool is_named) {
+  if (signature->convention & CONVENTION_MICROSOFT)
+    return microsoft_add_parameter(signature, type, is_named);
   // The register save area has no room for a whole ymm register.
   AbiCut cut = cut_value(type, is_named && (features & FEATURE_AVX));
   if (cut.passing.way == ABI_BY_COPY || !fits_registers(signature, &cut))
@@ -88,6 +90,7 @@ static AbiPassing add_parameter(AbiSignature *signature, const AbiType *type, Fe
 }
 
 static AbiPassing add_result(AbiSignature *signature, const AbiType *type, Features features) {
+  if (signature->convention & CONVENTION_MICROSOFT) return microsoft_add_result(signature, type);
   AbiCut cut = cut_value(type, features & FEATURE_AVX);
   if (type->is_complex && type->x87_bytes) {
     cut = abi_whole(MT_F80, XMM_SIZE);

@@ -4,20 +4,22 @@
 //   push ...                     the callee-saved registers that the function writes
 //   sub $N, %rsp                 unless a leaf's slots fit in the red zone, below the stack pointer
 //
-// An i386 has no red zone, and a callee may pop some of its arguments.
+// An i386 has no red zone, and a callee may pop some of its arguments. A function with Microsoft's
+// convention is allocated like any other, and always saves the further registers that it must keep.
 #include "codegen/frame.h"
 
 #include "codegen/x86/backend.h"
 
-enum { RED_ZONE = 128 };
+enum { RED_ZONE = 128, XMM_SIZE = 16, MICROSOFT_FIRST_KEPT_XMM = 6, MICROSOFT_KEPT_XMMS = 10 };
 
 typedef struct {
   Cursor cursor;
   bool is_32_bit;
   bool has_pointer;
   int64_t word_size;
-  RegisterSet pushed;  // besides the frame pointer
-  int64_t saved_depth; // after the pushes
+  RegisterSet pushed;    // besides the frame pointer
+  unsigned kept_vectors; // how many lie just below the pushed registers
+  int64_t saved_depth;   // after the pushes
   int64_t full_depth;
 } Frame;
 
@@ -47,6 +49,19 @@ static void add_with_number(const Frame *frame, unsigned opcode, McOperand first
 static void add_lea(const Frame *frame, unsigned reg, unsigned base, int64_t offset) {
   add_binary(frame, X86_LEA, word(frame, reg), (McOperand){.kind = MC_MEMORY, .reg = base})
       ->displacement.addend = offset;
+}
+
+// The frame must be whole. No unwinder restores these registers, so there are no notes.
+static void move_kept_vectors(const Frame *frame, bool is_saving) {
+  for (unsigned i = 0; i < frame->kept_vectors; i++) {
+    McOperand vector = mc_register(X86_XMM0 + MICROSOFT_FIRST_KEPT_XMM + i, XMM_SIZE, 0);
+    McOperand place = {
+        .kind = MC_MEMORY, .size = XMM_SIZE, .reg = frame->cursor.function->frame_register};
+    McInst *move =
+        add_binary(frame, X86_MOVUPS, is_saving ? place : vector, is_saving ? vector : place);
+    move->displacement.addend =
+        frame->cursor.function->frame_register_depth - frame->saved_depth - (i + 1L) * XMM_SIZE;
+  }
 }
 
 // A register that carries no argument. With regparm(3) that is esi, which the prologue must save.
@@ -109,6 +124,7 @@ static void add_prologue(Cursor *cursor) {
   }
   if (function->outgoing_alignment > function->machine->stack_alignment)
     add_with_number(frame, X86_AND, word(frame, X86_RSP), -(int64_t)function->outgoing_alignment);
+  move_kept_vectors(frame, true);
 }
 
 // A popped register's old place is in the red zone, where the notes about it stay true. Without
@@ -124,6 +140,7 @@ static void add_epilogue(Cursor *cursor) {
   bool is_adrift = function->moves_stack_pointer ||
                    function->outgoing_alignment > function->machine->stack_alignment;
   bool is_below = is_adrift || frame->full_depth > depth;
+  move_kept_vectors(frame, false);
   if (frame->has_pointer && !frame->pushed && is_below) {
     add_at(&frame->cursor, X86_LEAVE, 0);
   } else {
@@ -240,10 +257,16 @@ bool x86_add_frame(McFunction *function) {
                      function->written & function->allocatable & function->machine->callee_saved};
   if (source->options->probes_stack)
     frame.pushed |= register_bit(probing_register(&frame)) & function->machine->callee_saved;
+  bool is_microsoft = source->signature.abi.convention & CONVENTION_MICROSOFT;
+  if (is_microsoft) {
+    frame.pushed |= register_bit(X86_RSI) | register_bit(X86_RDI);
+    frame.kept_vectors = MICROSOFT_KEPT_XMMS;
+  }
   frame.saved_depth = frame.word_size * (1L + frame.has_pointer + bit_count(frame.pushed));
-  uint64_t depth = lay_out_slots(function, (uint32_t)frame.saved_depth);
+  uint64_t depth =
+      lay_out_slots(function, (uint32_t)frame.saved_depth + frame.kept_vectors * XMM_SIZE);
   bool is_leaf = !function->makes_calls && !function->moves_stack_pointer;
-  uint64_t red_zone = source->options->avoids_red_zone ? 0 : RED_ZONE;
+  uint64_t red_zone = source->options->avoids_red_zone || is_microsoft ? 0 : RED_ZONE;
   if (is_leaf && frame.is_32_bit)
     depth = align_up(depth, (uint64_t)frame.word_size);
   else if (is_leaf && depth <= (uint64_t)frame.saved_depth + red_zone)
