@@ -69,7 +69,7 @@ static inline void release(Allocator *allocator, unsigned reg) {
 }
 
 // From here up, the register's value is in its slot.
-static void evict(Allocator *allocator, unsigned reg) {
+static NOINLINE void evict(Allocator *allocator, unsigned reg) {
   McRegister virtual = allocator->holders[reg];
   Value *value = value_of(allocator, virtual);
   value->awaits_store = true;
@@ -116,7 +116,7 @@ static inline bool needs_store(const Allocator *allocator, const Value *value) {
 }
 
 // Stores what a definition left in `reg`, for the reloads below it.
-static void store(Allocator *allocator, McRegister virtual, unsigned reg) {
+static NOINLINE void store(Allocator *allocator, McRegister virtual, unsigned reg) {
   add_move(&allocator->after, slot_of(allocator, virtual), in_register(reg), virtual);
   Value *value = value_of(allocator, virtual);
   value->awaits_store = false;
@@ -124,7 +124,7 @@ static void store(Allocator *allocator, McRegister virtual, unsigned reg) {
 }
 
 // Lets later-met values use the slots that the stores after the current instruction fill.
-static void recycle_slots(Allocator *allocator) {
+static NOINLINE void recycle_slots(Allocator *allocator) {
   for (unsigned i = 0; i < allocator->after.count; i++) {
     const Move *move = &allocator->after.items[i];
     Value *value = value_of(allocator, move->value);
@@ -138,7 +138,7 @@ static inline bool is_virtual_with(const McOperand *operand, unsigned role) {
   return operand->role & role && mc_is_virtual(operand->reg);
 }
 
-static inline void allocate_uses(Allocator *allocator, McInst *inst, RegisterSet taken) {
+static ALWAYS_INLINE void allocate_uses(Allocator *allocator, McInst *inst, RegisterSet taken) {
   for (unsigned i = 0, count = mc_all_operands(inst); i < count; i++) {
     McOperand *operand = &inst->operands[i];
     if (!is_virtual_with(operand, MC_USE)) continue;
@@ -178,13 +178,26 @@ typedef struct {
   RegisterSet written;   // by fixed operands
   RegisterSet early;     // unfit for any operand that is only read
   RegisterSet destroyed; // by a call
+  unsigned first_result; // no operand before this one is written
+  bool has_free_operands;
 } Demands;
 
-static Demands demands_of(const Allocator *allocator, const McInst *inst) {
-  Demands demands = {.destroyed = inst->traits & MC_CALL ? allocator->scratch : 0};
-  for (unsigned i = 0; i < mc_all_operands(inst); i++) {
+static inline Demands demands_of(const Allocator *allocator, const McInst *inst) {
+  Demands demands = {.destroyed = inst->traits & MC_CALL ? allocator->scratch : 0,
+                     .first_result = mc_all_operands(inst),
+                     .has_free_operands = inst->scale};
+  for (unsigned i = mc_all_operands(inst); i-- > 0;) {
     const McOperand *operand = &inst->operands[i];
-    if (!operand->role || operand->fixed == MC_NO_REGISTER) continue;
+    if (LIKELY(operand->role == MC_USE && operand->fixed != MC_NO_REGISTER)) {
+      demands.read |= register_bit(operand->fixed);
+      continue;
+    }
+    if (!operand->role) continue;
+    if (operand->role & MC_DEF) demands.first_result = i;
+    if (operand->fixed == MC_NO_REGISTER) {
+      demands.has_free_operands = true;
+      continue;
+    }
     if (operand->role & MC_USE) demands.read |= register_bit(operand->fixed);
     if (operand->role & MC_DEF) demands.written |= register_bit(operand->fixed);
     if (operand->role & MC_EARLY) demands.early |= register_bit(operand->fixed);
@@ -206,13 +219,13 @@ static void choose_result_register(Allocator *allocator, McOperand *operand, Reg
 // Hands each result over from where the instruction leaves it to where it is wanted.
 static void allocate_results(Allocator *allocator, McInst *inst, Demands *demands) {
   RegisterSet wanted[UINT8_MAX];
-  for (unsigned i = 0; i < mc_all_operands(inst); i++) {
+  for (unsigned i = demands->first_result; i < mc_all_operands(inst); i++) {
     if (!is_virtual_with(&inst->operands[i], MC_DEF)) continue;
     unsigned reg_plus_one = value_of(allocator, inst->operands[i].reg)->reg_plus_one;
     wanted[i] = reg_plus_one ? register_bit(reg_plus_one - 1) : 0;
     if (reg_plus_one) release(allocator, reg_plus_one - 1);
   }
-  for (unsigned i = 0; i < mc_all_operands(inst); i++) {
+  for (unsigned i = demands->first_result; i < mc_all_operands(inst); i++) {
     McOperand *operand = &inst->operands[i];
     if (!is_virtual_with(operand, MC_DEF)) continue;
     if (operand->fixed == MC_NO_REGISTER)
@@ -284,19 +297,22 @@ static void unload_sources(Allocator *allocator, const McInst *inst, const Deman
   }
 }
 
-static void allocate_constrained(Allocator *allocator, McInst *inst) {
+static NOINLINE void allocate_constrained(Allocator *allocator, McInst *inst) {
   Demands demands = demands_of(allocator, inst);
   allocate_results(allocator, inst, &demands);
   displace_bystanders(allocator, demands.read | demands.written | demands.destroyed);
   allocate_fixed_uses(allocator, inst);
-  if (UNLIKELY(allocator->before.count)) unload_sources(allocator, inst, &demands);
-  allocate_uses(allocator, inst, demands.read | demands.early | sources_of(&allocator->before));
+  if (demands.has_free_operands) {
+    if (UNLIKELY(allocator->before.count)) unload_sources(allocator, inst, &demands);
+    allocate_uses(allocator, inst, demands.read | demands.early | sources_of(&allocator->before));
+  }
   allocator->written |= demands.read | demands.written;
-  insert_moves(allocator->function, allocator->block, inst, &allocator->before, inst->loc);
+  if (allocator->before.count)
+    insert_moves(allocator->function, allocator->block, inst, &allocator->before, inst->loc);
 }
 
 // Where only some registers can be named as a byte, gives each such operand one of them for good.
-static void confine_bytes(Allocator *allocator, McInst *inst) {
+static NOINLINE void confine_bytes(Allocator *allocator, McInst *inst) {
   RegisterSet fitting = allocator->function->machine->byte_registers;
   for (unsigned i = 0; i < inst->operand_count; i++) {
     McOperand *operand = &inst->operands[i];
