@@ -179,6 +179,24 @@ class SharedLibraries(LinkCase):
         self.gcc_refuses(self.compile("main", PRINT), upper,
                          mention="libupper.so: needs the version 'NEW', which .*libbase.so lacks")
 
+    def test_a_default_version(self):
+        library = self.shared("a", "int one, two, three;", "-Wl,--default-symver,-soname,liba.so",
+                              "-Wl,--version-script=" +
+                              self.write("versions", "V1 { global: one; local: three; };"))
+        self.assertEqual({name for name in self.exports(library) if "@" in name},
+                         {"one@@V1", "two@@liba.so"})
+
+    def test_keeping_and_exporting_what_nothing_uses(self):
+        main = self.compile("main", "int data = 1;\nvoid spare(void) {}\nint main(void) {}",
+                            "-ffunction-sections")
+        self.run_linked(main, "-Wl,--gc-sections,--gc-keep-exported,--dynamic-list-data")
+        self.assertIn("spare", self.symbols("program"))
+        self.assertEqual(self.exports("program") & {"data", "spare"}, {"data"})
+
+    def test_verbose_and_quiet(self):
+        result = self.ld(self.assemble("main", "nop"), "--verbose", "-w", "--fatal-warnings")
+        self.assertEqual((result.stdout, result.stderr), ("main.o\n", ""))
+
     def test_library_with_only_the_old_hash_table(self):
         library = self.shared("a", "int answer(void) { return 3; }", "-Wl,--hash-style=sysv")
         self.assertEqual(self.run_linked(self.write("main.c", PRINT), library), "3")

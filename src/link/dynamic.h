@@ -25,6 +25,7 @@ struct Versions {
   VECTOR(VersionNode) nodes; // the first has the number FIRST_NAMED_VERSION
   SymbolPatterns patterns;
   SymbolPatterns listed;
+  uint16_t fallback; // for --default-symver, or zero
 };
 
 struct DynamicTables {

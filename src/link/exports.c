@@ -142,6 +142,15 @@ static void read_lists(Link *link, const StringVector *names, bool are_version_s
   }
 }
 
+static void add_default_version(Link *link) {
+  const LinkOptions *options = &link->options;
+  Versions *versions = link->versions;
+  const char *name = options->soname ? options->soname : basename(options->output_path);
+  if (!find_version(versions, name))
+    VECTOR_PUSH_IN(link->arena, &versions->nodes, (VersionNode){.name = name});
+  versions->fallback = find_version(versions, name);
+}
+
 // By custom, each version is also an absolute symbol of its own name.
 static void define_version_symbols(Link *link) {
   for (uint32_t i = 0; link->has_loader && i < link->versions->nodes.count; i++) {
@@ -171,6 +180,7 @@ void assign_versions(Link *link) {
     ObjectFile *object = link->objects.items[i];
     if (object->has_versioned_names) read_versioned_names(link, object);
   }
+  if (options->has_default_version) add_default_version(link);
   define_version_symbols(link);
   apply_plain_names(link, &versions->patterns, give_version);
   apply_plain_names(link, &versions->listed, list_symbol);
@@ -183,7 +193,7 @@ static bool binds_within(const Link *link, const Symbol *symbol) {
   if (symbol->is_listed || symbol->binding == STB_GNU_UNIQUE) return false;
   bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
   return link->options.symbolic == SYMBOLIC_ALL || link->options.dynamic_lists.count ||
-         (link->options.symbolic == SYMBOLIC_FUNCTIONS && is_function);
+         link->options.lists_data || (link->options.symbolic == SYMBOLIC_FUNCTIONS && is_function);
 }
 
 static void apply_patterns(Worker *worker, Symbol *symbol) {
@@ -192,6 +202,8 @@ static void apply_patterns(Worker *worker, Symbol *symbol) {
     const SymbolPattern *pattern = first_match(worker, &versions->patterns, symbol);
     if (pattern) symbol->version = pattern->version;
   }
+  if (versions->fallback && symbol->version == VER_NDX_GLOBAL) symbol->version = versions->fallback;
+  if (worker->link->options.lists_data && symbol->type == STT_OBJECT) symbol->is_listed = true;
   if (versions->listed.count && first_match(worker, &versions->listed, symbol))
     symbol->is_listed = true;
 }

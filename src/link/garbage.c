@@ -93,7 +93,8 @@ static void mark_root_sections(Worker *worker, ObjectFile *object) {
 
 static void mark_exported(Worker *worker, Symbol *symbols, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
-    if (symbols[i].is_exported) mark(worker, symbols[i].section);
+    bool is_visible = worker->link->options.keeps_visible && !symbols[i].is_local;
+    if (symbols[i].is_exported || is_visible) mark(worker, symbols[i].section);
   }
 }
 

@@ -69,7 +69,11 @@ typedef struct {
   bool defines_common;
   bool collects_garbage;
   bool prints_garbage;
+  bool keeps_visible; // under --gc-sections
   bool exports_all;
+  bool lists_data;
+  bool has_default_version;
+  bool omits_warnings;
   bool binds_now;
   bool omits_relro;
   bool omits_interpreter;

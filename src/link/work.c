@@ -44,6 +44,7 @@ void link_error(Link *link, const char *format, ...) {
 }
 
 void link_warning(Link *link, const char *format, ...) {
+  if (link->options.omits_warnings) return;
   if (link->repeats_warnings) return;
   va_list arguments;
   va_start(arguments, format);
