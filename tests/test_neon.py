@@ -17,7 +17,7 @@ SAMPLE_SIZE = 450
 LACKING = re.compile(
     r"f16|bf|vcadd|vcmla|mmla|usdot|sudot|vsm[34]|vrnd(32|64)|(vmulx|vqrdml[as]h)q?_lane"
     r"|^v(ld[234]|st[234]|add|ceqz|s[lr]i)\w*_p\d|_p\d+_x[234]|^__(?!crc)")
-RARER_SCALARS = re.compile(r"vp(max|min)(nm)?(s|qd)_|v\w+[bhsd]_lane")
+RARER_SCALARS = re.compile(r"v(q\w+|mulx|dup)[bhsd]_lane")
 
 SIGNATURE = re.compile(r"(\w+)\s+__attribute__\s*\(\([^{}]*?\)\)\s*(\w+)\s*\(([^()]*)\)\s*\{")
 LANES = re.compile(r"[a-z]+(\d+)(?:x(\d+))?")

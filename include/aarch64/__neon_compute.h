@@ -381,56 +381,6 @@ __NEON_STEPS_16_32(__NEON_SCALING_LONG, s, vqdmlsl, __NEON_ADDED)
 #define __NEON_32_64(F, k, ...) __NEON_BOTH(F, k, 32) __NEON_BOTH(F, k, 64)
 __NEON_SIGNS(__NEON_32_64, __NEON_CONVERSIONS)
 
-/* The commoner intrinsics on one number, which is the first lane of a vector. */
-
-#define __NEON_SCALAR_1(name, to, from, vector, q)                                                 \
-  __NEON_IS(__neon_##to##_lane, name, (__neon_##from##_lane __a),                                  \
-            vget_lane_##to(vector(vdup##q##_n_##from(__a)), 0))
-#define __NEON_SCALAR_UNARY(letter, t, family)                                                     \
-  __NEON_SCALAR_1(family##letter##_##t, t, t, family##_##t, )
-#define __NEON_SCALAR_BINARY(letter, t, family)                                                    \
-  __NEON_IS(__neon_##t##_lane, family##letter##_##t,                                               \
-            (__neon_##t##_lane __a, __neon_##t##_lane __b),                                        \
-            vget_lane_##t(family##_##t(vdup_n_##t(__a), vdup_n_##t(__b)), 0))
-#define __NEON_SCALAR_LANE(letter, t, ...)                                                         \
-  __NEON_IS(__neon_##t##_lane, vdup##letter##_lane_##t, (__neon_##t __a, const int __n),           \
-            vget_lane_##t(__a, __n))                                                               \
-  __NEON_IS(__neon_##t##_lane, vdup##letter##_laneq_##t, (__neon_##t##q __a, const int __n),       \
-            __a[__n])
-#define __NEON_SCALAR_ROUNDING(k, family)                                                          \
-  __NEON_SCALAR_1(family##s_##k##32_f32, k##32, f32, family##_##k##32_f32, )                       \
-  __NEON_SCALAR_1(family##d_##k##64_f64, k##64, f64, family##_##k##64_f64, )
-#define __NEON_SCALAR_NARROWING(to, k, family)                                                     \
-  __NEON_SCALAR_1(family##h_##k##16, to##8, k##16, family##_##k##16, q)                            \
-  __NEON_SCALAR_1(family##s_##k##32, to##16, k##32, family##_##k##32, q)                           \
-  __NEON_SCALAR_1(family##d_##k##64, to##32, k##64, family##_##k##64, q)
-#define __NEON_SCALARS(F, k, family)                                                               \
-  F(b, k##8, family) F(h, k##16, family) F(s, k##32, family) F(d, k##64, family)
-#define __NEON_FLOAT_SCALARS(F, family) F(s, f32, family) F(d, f64, family)
-#define __NEON_SCALARS_OF(k)                                                                       \
-  __NEON_SCALARS(__NEON_SCALAR_BINARY, k, vqadd) __NEON_SCALARS(__NEON_SCALAR_BINARY, k, vqsub)    \
-  __NEON_SCALARS(__NEON_SCALAR_LANE, k, ) __NEON_SCALAR_NARROWING(k, k, vqmovn)                    \
-  __NEON_SCALAR_BINARY(d, k##64, vadd) __NEON_SCALAR_BINARY(d, k##64, vsub)                        \
-  __NEON_SCALAR_ROUNDING(k, vcvt) __NEON_SCALAR_ROUNDING(k, vcvta)                                 \
-  __NEON_SCALAR_ROUNDING(k, vcvtm)                                                                 \
-  __NEON_SCALAR_ROUNDING(k, vcvtn) __NEON_SCALAR_ROUNDING(k, vcvtp)
-__NEON_SCALARS_OF(s)
-__NEON_SCALARS_OF(u)
-__NEON_SCALAR_NARROWING(u, s, vqmovun)
-__NEON_SCALARS(__NEON_SCALAR_UNARY, s, vqabs)
-__NEON_SCALARS(__NEON_SCALAR_UNARY, s, vqneg)
-__NEON_SCALAR_BINARY(h, s16, vqdmulh)
-__NEON_SCALAR_BINARY(s, s32, vqdmulh)
-__NEON_SCALAR_BINARY(h, s16, vqrdmulh)
-__NEON_SCALAR_BINARY(s, s32, vqrdmulh)
-__NEON_SCALAR_UNARY(s, f32, vrndn)
-__NEON_FLOAT_SCALARS(__NEON_SCALAR_LANE, )
-__NEON_FLOAT_SCALARS(__NEON_SCALAR_UNARY, vrecpe)
-__NEON_FLOAT_SCALARS(__NEON_SCALAR_UNARY, vrsqrte)
-__NEON_FLOAT_SCALARS(__NEON_SCALAR_BINARY, vrecps)
-__NEON_FLOAT_SCALARS(__NEON_SCALAR_BINARY, vrsqrts)
-__NEON_FLOAT_SCALARS(__NEON_SCALAR_BINARY, vabd)
-
 /* Dot products and cryptography, which not every processor has. */
 
 #define __NEON_DOT(q, k, ...)                                                                      \

@@ -31,6 +31,7 @@
 #include <__neon_move.h>
 
 #include <__neon_compute.h>
+#include <__neon_scalar.h>
 
 #pragma pop_macro("b")
 #pragma pop_macro("d")
