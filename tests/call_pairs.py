@@ -160,8 +160,9 @@ class Generator:
         prototype = f"{result.name} {name}({', '.join(words + ['...'] * bool(named))})"
         if self.target == "i386":
             prototype = f"__attribute__(({self.random.choice(CONVENTIONS)})) {prototype}"
-        # With ms_abi, gcc passes a vector of one double by reference.
-        has_lone_lane = any(kind.leaves == [("@[0]", "double", None)] for kind in kinds)
+        # With ms_abi, gcc passes a vector of one floating lane by reference.
+        has_lone_lane = any(kind.leaves == [("@[0]", real, None)]
+                            for kind in kinds for real in REALS)
         if self.target == "x86_64" and not named and not has_lone_lane and self.chance(0.3):
             prototype = f"__attribute__((ms_abi)) {prototype}"
         callee = [f"va_list list; va_start(list, a{named - 1});"] if named else []

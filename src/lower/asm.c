@@ -13,6 +13,7 @@ typedef struct {
   IrAsmOperand *operands;
   IrValue values[ASM_MOST_OPERANDS];
   Place outputs[ASM_MOST_OPERANDS];
+  IrValue temporaries[ASM_MOST_OPERANDS]; // that stand in for outputs, until the statement is over
 } Assembly;
 
 // ---- Operands
@@ -100,6 +101,31 @@ static bool gives_up_registers(const Assembly *assembly, const AsmConstraint *co
   return true;
 }
 
+// Returns -1 if there is none.
+static int operand_named(const Assembly *assembly, Text name) {
+  for (uint32_t i = 0; i < assembly->count; i++) {
+    const char *own = assembly->source->operands[i].name;
+    if (own && text_is(name, own)) return (int)i;
+  }
+  return -1;
+}
+
+static int tied_output(const Assembly *assembly, const AsmConstraint *constraint) {
+  return constraint->tied_name.length ? operand_named(assembly, constraint->tied_name)
+                                      : constraint->tied_to;
+}
+
+static bool has_tied_input(const Assembly *assembly, uint32_t output) {
+  for (uint32_t i = assembly->source->output_count; i < assembly->count; i++) {
+    Text text = text_of(assembly->source->operands[i].constraint);
+    AsmConstraint constraint;
+    if (asm_parse_constraint(assembly->lower->options->target, text, &constraint) &&
+        tied_output(assembly, &constraint) == (int)output)
+      return true;
+  }
+  return false;
+}
+
 static bool add_output(Assembly *assembly, uint32_t index, const AsmConstraint *constraint) {
   Lowering *lower = assembly->lower;
   const Expr *expr = assembly->source->operands[index].value;
@@ -113,9 +139,15 @@ static bool add_output(Assembly *assembly, uint32_t index, const AsmConstraint *
     return type_is_integer(expr->type) || refuse(assembly, index, "needs an integer");
   }
   operand->registers = allowed_registers(assembly, expr, constraint->registers);
-  if (constraint->is_input && expr->kind == EXPR_LOCAL)
-    gives_up_registers(assembly, constraint, operand);
+  bool needs_copy = assembly->is_crowded && !has_tied_input(assembly, index) &&
+                    gives_up_registers(assembly, constraint, operand);
   operand->type = choose_registers(assembly, expr->type, &operand->registers);
+  if (!operand->type && needs_copy) {
+    IrValue copy = assembly->temporaries[index] = new_temporary(lower, expr->type);
+    Place own = whole_place(lower, copy, expr->type->plain);
+    if (constraint->is_input) store_place(lower, &own, load_place(lower, place));
+    return put_in_memory(assembly, index, constraint, copy);
+  }
   if (!operand->type && place->bit_field) return refuse(assembly, index, "cannot take a bit-field");
   if (!operand->type) return put_in_memory(assembly, index, constraint, place->address);
   if (constraint->is_input)
@@ -124,18 +156,8 @@ static bool add_output(Assembly *assembly, uint32_t index, const AsmConstraint *
   return true;
 }
 
-// Returns -1 if there is none.
-static int operand_named(const Assembly *assembly, Text name) {
-  for (uint32_t i = 0; i < assembly->count; i++) {
-    const char *own = assembly->source->operands[i].name;
-    if (own && text_is(name, own)) return (int)i;
-  }
-  return -1;
-}
-
 static bool tie_to_output(Assembly *assembly, uint32_t index, AsmConstraint *constraint) {
-  int output = constraint->tied_name.length ? operand_named(assembly, constraint->tied_name)
-                                            : constraint->tied_to;
+  int output = tied_output(assembly, constraint);
   if (output < 0 || (uint32_t)output >= assembly->source->output_count)
     return refuse(assembly, index, "names no output");
   const IrAsmOperand *tied = &assembly->operands[output];
@@ -309,8 +331,10 @@ static void store_outputs(const Assembly *assembly, IrValue inst) {
     if (has_result(&assembly->operands[i]))
       results[i] = ir_result(&lower->builder, assembly->operands[i].type, inst, i);
   for (uint32_t i = 0; i < assembly->count; i++) {
-    if (!results[i]) continue;
     const Place *place = &assembly->outputs[i];
+    if (assembly->temporaries[i])
+      store_place(lower, place, value_at(lower, assembly->temporaries[i], place->type));
+    if (!results[i]) continue;
     store_place(lower, place,
                 assembly->operands[i].kind == ASM_FLAG
                     ? convert_value(lower, results[i], unsigned_type_of(MT_I32), place->type)

@@ -26,7 +26,26 @@ again:
   return turns;
 }
 
+// With so few registers left, outputs that may be in memory must go there.
+static void check_crowded_outputs(int *array) {
+  int a, b, tied;
+  struct {
+    int field : 20;
+  } bits = {4};
+  asm("movl $1, %0; movl $2, %1; movl $3, %2; addl $10, %3; addl $20, %4; addl $30, %5"
+      : "=&g"(a), "=g"(b), "=rm"(array[0]), "+g"(array[1]), "+g"(bits.field), "=g"(tied)
+      : "5"(7)
+      : "eax", "ebx", "ecx", "edx",
+#ifdef __x86_64__
+        "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+#endif
+        "cc");
+  CHECK(a == 1 && b == 2 && tied == 37);
+  CHECK(array[0] == 3 && array[1] == 15 && bits.field == 24);
+}
+
 int main(void) {
+  check_crowded_outputs((int[]){0, 5});
   int sum, cell = 5;
   asm("add %2, %0" : "=r"(sum) : "0"(3), "ri"(4));
   CHECK_EQUAL(sum, 7);
