@@ -60,7 +60,7 @@ static void strings(void) {
   BOTH(char, [3], x[2] == 'c', "abc");
   BOTH(unsigned char, [8], x[1] == 255 && x[7] == 0, "a\xff");
   BOTH(char, [][3], sizeof x == 6 && x[1][0] == 'c', {"ab", "c"});
-  BOTH(int, [], sizeof x == 12 && x[1] == 0x20ac, L"a\u20ac");
+  BOTH(__WCHAR_TYPE__, [], sizeof x == 12 && x[1] == 0x20ac, L"a\u20ac");
   BOTH(const char *, [], x[1][1] == 'd', {"ab", "cd"});
 }
 

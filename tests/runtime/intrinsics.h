@@ -77,7 +77,9 @@ static void report(const char *name, void (*try)(void)) {
   for (int round = 0; round < ROUNDS; round++) {
     start_round(round);
     try();
+#if defined __x86_64__ || defined __i386__
     _mm_empty(); // gcc's code for i386 leaves the x87 unusable after MMX
+#endif
     absorb(memory + MIDDLE, MIDDLE / 2);
   }
   printf("%s %016llx\n", name, (unsigned long long)digest);

@@ -150,7 +150,7 @@ static void check_saved_copy(const Recording *recording, const char *path) {
 static void record_again_from_first_transfer(Cursor *cursor) {
   Recording *recording = cursor_recording(cursor);
   Time time = recording_transfer(recording, 0).time;
-  char byte;
+  char byte = 0;
   cursor_go_to(cursor, time);
   cursor_read(cursor, cursor_sp(cursor), &byte, 1);
   if (cursor_set_memory(cursor, cursor_sp(cursor), (Text){&byte, 1}))
