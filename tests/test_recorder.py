@@ -247,4 +247,4 @@ class Saved(RecorderCase):
 
     def test_it_cannot_be_run_differently_or_overwritten(self):
         self.command(VITRO, "trace", "saved", "--", "argument", status=2)
-        self.refused(VITRO, "trace", "main.c", "-o", "main.c", mention="also an input")
+        self.refused(VITRO, "trace", "main.c", "-o", "main.c", mention="same as output")

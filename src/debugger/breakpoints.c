@@ -38,10 +38,7 @@ static const char *title_of(const Breakpoint *breakpoint) {
 // ---- Watched values
 
 static bool is_in_scope(const Session *session, const Watch *watch) {
-  uint32_t depth = cursor_depth(session->cursor);
-  return !watch->depth ||
-         (depth >= watch->depth &&
-          cursor_call(session->cursor, depth - watch->depth)->time == watch->called_at);
+  return cursor_is_in_call(session->cursor, watch->depth, watch->called_at);
 }
 
 static Inquiry inquiry_for(Session *session, const Watch *watch) {

@@ -209,9 +209,3 @@ const TextLines *debuggee_source(Debuggee *debuggee, const char *path) {
   map_put(&debuggee->sources, text_of(arena_format(&debuggee->arena, "%s", path)), lines);
   return lines;
 }
-
-Effect debuggee_effect_at(const Debuggee *debuggee, const Cursor *cursor, uint64_t address) {
-  char code[LONGEST_INSTRUCTION];
-  Text bytes = {code, cursor_read(cursor, address, code, sizeof code)};
-  return debuggee->program->processor->effect_of(bytes, address);
-}

@@ -77,7 +77,4 @@ typedef VECTOR(Text) TextLines;
 // NULL if the file is not to be had.
 const TextLines *debuggee_source(Debuggee *debuggee, const char *path);
 
-// The instruction as it is at the cursor.
-Effect debuggee_effect_at(const Debuggee *debuggee, const Cursor *cursor, uint64_t address);
-
 #endif

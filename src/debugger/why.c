@@ -105,7 +105,7 @@ static uint64_t trace_call(Tracer *tracer, uint32_t depth, uint64_t wanted) {
     uint64_t step = cursor_step(tracer->scout) + is_in_own_code(tracer);
     add_source(tracer,
                arena_format(&tracer->session->arena, "returned by %.*s, step %" PRIu64,
-                            (int)strcspn(name, "@"), name, step),
+                            TEXT_ARGS(name_stem(name)), step),
                (AddressRange){0});
   }
   cursor_go_to(tracer->scout, called_at);
@@ -115,8 +115,7 @@ static uint64_t trace_call(Tracer *tracer, uint32_t depth, uint64_t wanted) {
 // The scout is just before the instruction that stores.
 static void trace_store(Tracer *tracer, unsigned detours) {
   Cursor *scout = tracer->scout;
-  Debuggee *debuggee = &tracer->session->debuggee;
-  Effect effect = debuggee_effect_at(debuggee, scout, cursor_pc(scout));
+  Effect effect = cursor_effect_at(scout, cursor_pc(scout));
   uint64_t wanted = trace_instruction(tracer, &effect, UINT64_MAX, detours);
   while (wanted && tracer->budget && tracer->sources.count < MOST_SOURCES) {
     uint32_t depth = cursor_depth(scout);
@@ -127,7 +126,7 @@ static void trace_store(Tracer *tracer, unsigned detours) {
       continue;
     }
     if (!is_in_own_code(tracer)) return;
-    effect = debuggee_effect_at(debuggee, scout, cursor_pc(scout));
+    effect = cursor_effect_at(scout, cursor_pc(scout));
     if (effect.written & wanted)
       wanted = (wanted & ~effect.written) | trace_instruction(tracer, &effect, wanted, detours);
   }
@@ -157,7 +156,7 @@ static const char *describe_write(Tracer *tracer, bool is_first) {
     if (!recording_is_own_code(debuggee->run->recording, call->site)) continue;
     const char *name = debuggee_symbol_at(debuggee, call->target).name;
     name = name ? name : "a library function";
-    text = arena_format(arena, "%s by %.*s", text, (int)strcspn(name, "@"), name);
+    text = arena_format(arena, "%s by %.*s", text, TEXT_ARGS(name_stem(name)));
     address = call->site;
     break;
   }

@@ -1,9 +1,8 @@
 // Reading a built ELF file with libelf, which hides the difference between its two classes.
 #include "inspect/binary.h"
 
-#include <stdlib.h>
-
 #include "base/utf8.h"
+#include "inspect/search.h"
 #include "inspect/stubs.h"
 
 enum { VERSION_IS_HIDDEN = 0x8000, VERSION_NUMBER = 0x7fff };
@@ -197,11 +196,8 @@ static const char *read_relocations(Binary *binary, const BinarySection *table,
   return NULL;
 }
 
-static int compare_slots(const void *a, const void *b) {
-  const BinaryRelocation *left = *(const BinaryRelocation *const *)a;
-  const BinaryRelocation *right = *(const BinaryRelocation *const *)b;
-  if (left->offset != right->offset) return left->offset < right->offset ? -1 : 1;
-  return left < right ? -1 : 1;
+static uint64_t slot_address(const void *slot) {
+  return (*(const BinaryRelocation *const *)slot)->offset;
 }
 
 static const char *read_all_relocations(Binary *binary) {
@@ -227,8 +223,7 @@ static const char *read_all_relocations(Binary *binary) {
   }
   for (uint32_t i = 0; i < binary->dynamic_relocations.count; i++)
     VECTOR_PUSH_IN(&binary->arena, &binary->slots, &binary->dynamic_relocations.items[i]);
-  if (binary->slots.count)
-    qsort(binary->slots.items, binary->slots.count, sizeof(void *), compare_slots);
+  SORT_BY(&binary->slots, slot_address);
   return NULL;
 }
 

@@ -34,6 +34,9 @@ typedef struct {
   bool is_default_version; // "@@", not "@"
 } BinarySymbol;
 
+// "printf", for "printf@plt" or "printf@GLIBC_2.2.5".
+static inline Text name_stem(const char *name) { return (Text){name, strcspn(name, "@")}; }
+
 typedef VECTOR(BinarySymbol) BinarySymbols; // by index, so the first is the null symbol
 
 typedef struct {

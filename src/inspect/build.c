@@ -104,9 +104,8 @@ static void run_job_through_text(Job *job) {
   Object *object = asm_assemble(&job->options->assembler, &source, 1, map, &diag);
   job->has_failed = diag.error_count;
   diag_render(&diag, map, &job->messages);
-  ElfParts file = job->has_failed ? (ElfParts){0} : elf_write_object(object);
   job->product.length = 0;
-  for (size_t i = 0; i < file.part_count; i++) buffer_text(&job->product, file.parts[i]);
+  if (!job->has_failed) elf_append_object(&job->product, object);
   if (object) obj_free(object);
   diag_free(&diag);
   source_map_free(map);

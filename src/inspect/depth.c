@@ -58,7 +58,7 @@ static Node *find_callee(Walker *walker, const Node *caller, const Instruction *
     if (item->symbol->binding == STB_WEAK) symbol = item->symbol;
   }
   if (symbol) {
-    *name = arena_string(walker->arena, symbol->name, strcspn(symbol->name, "@"));
+    *name = arena_string(walker->arena, symbol->name, name_stem(symbol->name).length);
     callee = map_get(&walker->exported, text_of(*name));
   }
   bool is_chosen_late = callee && callee->function->symbol->type == STT_GNU_IFUNC;

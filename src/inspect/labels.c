@@ -140,7 +140,7 @@ void labels_print_name(Buffer *out, const Labels *labels, const BinarySymbol *sy
   if (labels->demangling) {
     // A stub's "@plt" or a version is no part of the mangled name.
     arena_reset(labels->demangling);
-    size_t length = strcspn(name, "@");
+    size_t length = name_stem(name).length;
     const char *stem = demangle(labels->demangling, arena_string(labels->demangling, name, length));
     name = arena_format(labels->demangling, "%s%s", stem, name + length);
   }

@@ -3,7 +3,7 @@
 #include "inspect/code.h"
 
 bool symbol_stands_for(const BinarySymbol *symbol, const char *name) {
-  return text_is((Text){symbol->name, strcspn(symbol->name, "@")}, name);
+  return text_is(name_stem(symbol->name), name);
 }
 
 static bool is_global_offset_table(const BinarySection *section) {

@@ -3,6 +3,7 @@
 //   1139:  e8 f2 fe ff ff    call   1030 <printf@plt>
 #include <stdlib.h>
 
+#include "inspect/search.h"
 #include "objdump/arrows.h"
 #include "objdump/source.h"
 
@@ -59,12 +60,7 @@ typedef struct {
   Decoded decoded;
 } Item;
 
-static int compare_patches(const void *a, const void *b) {
-  const Patch *left = a;
-  const Patch *right = b;
-  if (left->offset != right->offset) return left->offset < right->offset ? -1 : 1;
-  return left->relocation < right->relocation ? -1 : 1;
-}
+static uint64_t patch_offset(const void *patch) { return ((const Patch *)patch)->offset; }
 
 // With -R they are the loader's relocations, and otherwise the linker's.
 static void gather_patches(Listing *listing) {
@@ -84,8 +80,7 @@ static void gather_patches(Listing *listing) {
     const BinaryRelocation *relocation = &section->relocations.items[i];
     VECTOR_PUSH(&listing->patches, (Patch){relocation, relocation->offset - base});
   }
-  if (listing->patches.count)
-    qsort(listing->patches.items, listing->patches.count, sizeof(Patch), compare_patches);
+  SORT_BY(&listing->patches, patch_offset);
 }
 
 // The index of the first patch at the offset or after it.

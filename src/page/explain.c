@@ -83,22 +83,12 @@ static void write_heading(Page *page) {
   json_unsigned(json, "bias", page->run.bias);
 }
 
-static bool is_same_file(const char *a, const char *b) {
-  FileIdentity first;
-  FileIdentity second;
-  return file_identify(a, &first) && file_identify(b, &second) &&
-         file_identity_equal(first, second);
-}
-
 static ViewStatus check_output(Page *page, const char *path) {
   const StringVector *words = &page->request->build.words;
   for (uint32_t i = 0; i < words->count + page->sources.count; i++) {
     const char *input =
         i < words->count ? words->items[i] : page->sources.items[i - words->count].path;
-    if (is_same_file(input, path)) {
-      return view_fail(page->request, VIEW_FAILED,
-                       "input file '%s' is the same as output file '%s'", input, path);
-    }
+    if (view_spare_input(page->request, input, path)) return VIEW_FAILED;
   }
   return VIEW_DONE;
 }

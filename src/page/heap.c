@@ -36,7 +36,7 @@ static const Allocator *allocator_called(Run *run, const Cursor *cursor, const E
   }
   const char *name = run_site(run, effects->start, decoded.address)->name;
   for (size_t i = 0; name && i < COUNT_OF(allocators); i++) {
-    if (text_is((Text){name, strcspn(name, "@")}, allocators[i].name)) return &allocators[i];
+    if (text_is(name_stem(name), allocators[i].name)) return &allocators[i];
   }
   return NULL;
 }
@@ -72,12 +72,6 @@ static HeapChange change_by_line(const Cursor *cursor, const Effects *effects, u
   return is_same ? (HeapChange){0} : change;
 }
 
-static uint64_t string_size(const Cursor *cursor, uint64_t address) {
-  uint64_t length = 0;
-  for (char byte; cursor_read(cursor, address + length, &byte, 1) && byte;) length++;
-  return length + 1;
-}
-
 static uint64_t start_of(const void *block) { return ((const AddressRange *)block)->start; }
 
 static void apply(Heap *heap, HeapChange change) {
@@ -103,8 +97,8 @@ HeapChange heap_follow(Heap *heap, Run *run, const Cursor *cursor, const Effects
   if (allocator->freed) change.freed = argument(cursor, effects, allocator->freed);
   if (allocator->size || allocator->is_string) {
     uint64_t start = register_value(cpu, &effects->after, cpu->result);
-    uint64_t size =
-        allocator->size ? argument(cursor, effects, allocator->size) : string_size(cursor, start);
+    uint64_t size = allocator->size ? argument(cursor, effects, allocator->size)
+                                    : cursor_string_length(cursor, start) + 1;
     if (allocator->count) size *= argument(cursor, effects, allocator->count);
     if (!start && size) return (HeapChange){0};
     change.block = (AddressRange){start, start + size};

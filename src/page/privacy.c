@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 // Anything shorter turns up by chance, so it is hidden only where the program is given it.
-enum { SHORTEST_SECRET = 4, LONGEST_INSTRUCTION = 16 };
+enum { SHORTEST_SECRET = 4 };
 
 void privacy_free(Privacy *privacy) {
   map_free(&privacy->hidden_bytes);
@@ -49,8 +49,7 @@ void privacy_add_folder_of(Privacy *privacy, const char *word) {
 }
 
 static Text string_in_memory(const Cursor *cursor, uint64_t address, Arena *arena) {
-  size_t length = 0;
-  for (char byte; cursor_read(cursor, address + length, &byte, 1) && byte;) length++;
+  size_t length = cursor_string_length(cursor, address);
   char *bytes = arena_zeroed(arena, length + 1);
   return (Text){bytes, cursor_read(cursor, address, bytes, length)};
 }
@@ -191,9 +190,7 @@ void privacy_see_registers(Privacy *privacy, const Cpu *cpu, const Registers *be
 static bool follow_instruction(Privacy *privacy, Run *run, const Cursor *cursor,
                                const Effects *effects) {
   const Processor *processor = run->program->processor;
-  char code[LONGEST_INSTRUCTION];
-  Text bytes = {code, cursor_read(cursor, effects->address, code, sizeof code)};
-  Effect effect = processor->effect_of(bytes, effects->address);
+  Effect effect = cursor_effect_at(cursor, effects->address);
   bool uses_hidden = effect.read & privacy->hidden_registers;
   for (uint32_t i = 0; i < effects->reads.count; i++) {
     for (uint64_t at = effects->reads.items[i].start; at < effects->reads.items[i].end; at++)

@@ -85,8 +85,7 @@ static void encode_registers(Stepper *stepper, const Registers *before) {
 // ---- Calls
 
 static bool is_live(const Cursor *cursor, const OwnCall *call) {
-  uint32_t depth = cursor_depth(cursor);
-  return call->depth <= depth && cursor_call(cursor, depth - call->depth)->time == call->called_at;
+  return cursor_is_in_call(cursor, call->depth, call->called_at);
 }
 
 // Returns how many calls have ended. At most one has begun.

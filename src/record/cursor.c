@@ -50,6 +50,18 @@ size_t cursor_read(const Cursor *cursor, uint64_t address, void *bytes, size_t s
   return size;
 }
 
+size_t cursor_string_length(const Cursor *cursor, uint64_t address) {
+  size_t length = 0;
+  for (char byte; cursor_read(cursor, address + length, &byte, 1) && byte;) length++;
+  return length;
+}
+
+Effect cursor_effect_at(const Cursor *cursor, uint64_t address) {
+  char code[MAX_INSTRUCTION_LENGTH];
+  Text bytes = {code, cursor_read(cursor, address, code, sizeof code)};
+  return processor_for(cursor->recording->platform->cpu.machine)->effect_of(bytes, address);
+}
+
 const Mapping *cursor_mappings(const Cursor *cursor, uint32_t *count) {
   *count = cursor->window.machine->memory.mappings.count;
   return cursor->window.machine->memory.mappings.items;
@@ -61,6 +73,11 @@ const Mapping *cursor_mapping_at(const Cursor *cursor, uint64_t address) {
 
 const Call *cursor_call(const Cursor *cursor, uint32_t level) {
   return &cursor->window.machine->calls.items[cursor_depth(cursor) - 1 - level];
+}
+
+bool cursor_is_in_call(const Cursor *cursor, uint32_t depth, Time time) {
+  const CallVector *calls = &cursor->window.machine->calls;
+  return !depth || (depth <= calls->count && calls->items[depth - 1].time == time);
 }
 
 // ---- Moving

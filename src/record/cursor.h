@@ -38,6 +38,12 @@ uint64_t cursor_sp(const Cursor *cursor);
 // Returns how many bytes could be read before the first that is not mapped.
 size_t cursor_read(const Cursor *cursor, uint64_t address, void *bytes, size_t size);
 
+// The bytes before the first that is NUL or is not mapped.
+size_t cursor_string_length(const Cursor *cursor, uint64_t address);
+
+// Of the instruction at an address. Where nothing is mapped, it is that of an invalid one.
+Effect cursor_effect_at(const Cursor *cursor, uint64_t address);
+
 enum { MAY_READ = 1, MAY_WRITE = 2, MAY_EXECUTE = 4 };
 
 typedef enum __attribute__((packed)) {
@@ -74,6 +80,10 @@ typedef struct {
 // Level 0 is the innermost call, and `level` is less than the depth.
 uint32_t cursor_depth(const Cursor *cursor);
 const Call *cursor_call(const Cursor *cursor, uint32_t level);
+
+// Whether the call made at `time`, which brought the depth to `depth`, has yet to return. A depth
+// of zero stands for no call, and always holds.
+bool cursor_is_in_call(const Cursor *cursor, uint32_t depth, Time time);
 
 // ---- Effects
 

@@ -97,7 +97,7 @@ const char *plain_library_name(const char *symbol) {
 const char *callee_name(Run *run, const Cursor *cursor, Arena *arena) {
   const char *name =
       plain_library_name(story_place_text(run, cursor_time(cursor), cursor_pc(cursor), arena));
-  return arena_string(arena, name, strcspn(name, "@"));
+  return arena_string(arena, name, name_stem(name).length);
 }
 
 enum { LONGEST_FORMAT = 1000, LONGEST_SHOWN = 40 };

@@ -478,15 +478,13 @@ static void read_instruction(Telling *telling) {
   StepFacts *facts = &telling->facts;
   Run *run = telling->teller->run;
   uint64_t pc = cursor_pc(telling->cursor);
-  char code[16];
   Decoded decoded;
   facts->cpu = recording_cpu(run->recording);
   facts->processor = processor_for(facts->cpu->machine);
   facts->sigil = run->syntax == SYNTAX_ATT && facts->processor->has_sigil ? "%" : "";
   facts->instruction =
       run_instruction_text(run, telling->cursor, pc, SPELT_BRIEFLY, &decoded, telling->arena);
-  size_t size = cursor_read(telling->cursor, pc, code, sizeof code);
-  if (size) facts->effect = facts->processor->effect_of((Text){code, size}, pc);
+  if (facts->instruction) facts->effect = cursor_effect_at(telling->cursor, pc);
 }
 
 static bool tell_step(Telling *telling, bool by_instruction, Effects *effects) {

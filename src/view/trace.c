@@ -269,18 +269,6 @@ static ViewStatus check_function(ViewRequest *request, Run *run) {
                    subject_explain_missing(&subject, name, request->arena));
 }
 
-static bool output_is_an_input(const ViewRequest *request) {
-  FileIdentity output;
-  FileIdentity input;
-  const char *path = request->values[OPTION_OUTPUT];
-  if (!path || !file_identify(path, &output)) return false;
-  for (uint32_t i = 0; i < request->build.words.count; i++) {
-    if (file_identify(request->build.words.items[i], &input) && file_identity_equal(input, output))
-      return true;
-  }
-  return false;
-}
-
 static const char *misuse(const ViewRequest *request) {
   const char *const *values = request->values;
   const char *by = values[OPTION_BY];
@@ -303,9 +291,10 @@ static const char *misuse(const ViewRequest *request) {
 static ViewStatus show(ViewRequest *request) {
   const char *complaint = misuse(request);
   if (complaint) return view_fail(request, VIEW_BAD_USAGE, "%s", complaint);
-  if (output_is_an_input(request))
-    return view_fail(request, VIEW_FAILED, "the output '%s' is also an input",
-                     request->values[OPTION_OUTPUT]);
+  const char *output = request->values[OPTION_OUTPUT];
+  for (uint32_t i = 0; output && i < request->build.words.count; i++) {
+    if (view_spare_input(request, request->build.words.items[i], output)) return VIEW_FAILED;
+  }
   const char *text = request->values[OPTION_ASM];
   RunWishes wishes = {.first_option = OPTION_RUN,
                       .default_limit = text ? BLANK_STEP_LIMIT : DEFAULT_STEP_LIMIT,

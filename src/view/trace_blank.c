@@ -22,8 +22,7 @@ static bool assemble(const ViewRequest *request, const Target *target, const cha
   source.text.bytes = padded.bytes;
   Object *object = asm_assemble(&(AsmOptions){.target = target, .syntax = request->syntax}, &source,
                                 1, map, &diag);
-  ElfParts parts = object ? elf_write_object(object) : (ElfParts){0};
-  for (size_t i = 0; i < parts.part_count; i++) buffer_text(file, parts.parts[i]);
+  if (object) elf_append_object(file, object);
   diag_print(&diag, map);
   obj_free(object);
   diag_free(&diag);

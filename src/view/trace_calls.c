@@ -76,9 +76,7 @@ static const char *result_of(const CallTree *tree, const CallNode *node) {
 }
 
 static bool is_live(const Cursor *cursor, const OpenCall *open) {
-  uint32_t depth = cursor_depth(cursor);
-  return open->depth == 0 || (open->depth <= depth &&
-                              cursor_call(cursor, depth - open->depth)->time == open->call.time);
+  return cursor_is_in_call(cursor, open->depth, open->call.time);
 }
 
 static void close_calls(CallTree *tree) {

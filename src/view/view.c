@@ -41,6 +41,16 @@ ViewStatus view_fail(ViewRequest *request, ViewStatus status, const char *format
   return status;
 }
 
+ViewStatus view_spare_input(ViewRequest *request, const char *input, const char *output) {
+  FileIdentity first;
+  FileIdentity second;
+  if (!file_identify(input, &first) || !file_identify(output, &second) ||
+      !file_identity_equal(first, second))
+    return VIEW_DONE;
+  return view_fail(request, VIEW_FAILED, "input file '%s' is the same as output file '%s'", input,
+                   output);
+}
+
 ViewStatus view_take_number(ViewRequest *request, size_t option, const char *name,
                             uint64_t *number) {
   const char *text = request->values[option];

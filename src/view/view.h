@@ -60,6 +60,9 @@ ViewStatus view_open(ViewRequest *request, bool is_versus, struct Subject *subje
 ViewStatus view_fail(ViewRequest *request, ViewStatus status, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+// Refuses an output that would replace an input.
+ViewStatus view_spare_input(ViewRequest *request, const char *input, const char *output);
+
 // Reads an option's value, and leaves `*number` as it is if there is none.
 ViewStatus view_take_number(ViewRequest *request, size_t option, const char *name,
                             uint64_t *number);
