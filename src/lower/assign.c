@@ -17,6 +17,16 @@ static IrValue stored_value(Lowering *lower, const Place *place, IrValue value) 
   return extend_from_width(lower, value, place->bit_field->bit_width, !place->type->is_unsigned);
 }
 
+// Whether a call can leave its result in the variable that it is assigned to, with no copy. Nothing
+// may see the old value meanwhile, by a pointer or after a longjmp. The optimiser does better with
+// the copy, which keeps the variable's address from escaping.
+static bool can_receive_result(const Lowering *lower, const Expr *variable) {
+  return !lower->optimises && type_is_record(variable->type) && !has_effects(variable) &&
+         !variable->local->is_address_taken && !variable->type->is_variable_size &&
+         variable->local->alignment_log2 >= variable->type->plain->alignment_log2 &&
+         !lower->function->calls_returns_twice;
+}
+
 IrValue lower_assignment(Lowering *lower, const Expr *expr, bool is_used) {
   IrValue slot = expr->left->kind == EXPR_LOCAL ? plain_slot(lower, expr->left) : 0;
   if (slot) {
@@ -25,6 +35,11 @@ IrValue lower_assignment(Lowering *lower, const Expr *expr, bool is_used) {
     ir_store(&lower->builder, slot, value,
              (IrAccess){.alignment_log2 = expr->left->type->alignment_log2});
     return value;
+  }
+  if (expr->right->kind == EXPR_CALL && expr->left->kind == EXPR_LOCAL && !is_used &&
+      can_receive_result(lower, expr->left)) {
+    lower_into(lower, expr->right, local_slot(lower, expr->left->local));
+    return 0;
   }
   Place place;
   IrValue value = lower_sides(lower, expr, &place);
