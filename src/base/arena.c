@@ -117,12 +117,15 @@ char *arena_format(Arena *arena, const char *format, ...) {
   return text;
 }
 
-size_t arena_used(const Arena *arena) {
+size_t arena_used_since(const Arena *arena, ArenaMark mark) {
   if (!arena->current) return 0;
-  size_t used = arena->current->size - arena->room;
-  for (const ArenaChunk *chunk = arena->first; chunk != arena->current; chunk = chunk->next)
+  const ArenaChunk *chunk = mark.current ? mark.current : arena->first;
+  size_t used = mark.current ? mark.room : chunk->size;
+  while (chunk != arena->current) {
+    chunk = chunk->next;
     used += chunk->size;
-  return used;
+  }
+  return used - arena->room;
 }
 
 void arena_free(Arena *arena) {

@@ -82,7 +82,11 @@ static inline void arena_reset(Arena *arena) { arena_rewind(arena, (ArenaMark){0
 void arena_trim(Arena *arena);
 
 // The bytes in use, counting the unused ends of earlier chunks.
-size_t arena_used(const Arena *arena);
+size_t arena_used_since(const Arena *arena, ArenaMark mark);
+
+static inline size_t arena_used(const Arena *arena) {
+  return arena_used_since(arena, (ArenaMark){0});
+}
 
 // For an arena that changes threads. Its bytes are then in another processor's cache, from where
 // one sweep fetches them far sooner than a miss for each line. The first is for a thread that is

@@ -78,6 +78,11 @@ static const Type *result_type(Parser *parser, const Type *function, SourceLoc l
   return error_type(parser);
 }
 
+static void note_callee(Function *caller, const Callee *callee) {
+  if (callee->traits & FUNCTION_RETURNS_TWICE) caller->calls_returns_twice = true;
+  if (callee->body) caller->inlined_size += callee->body->own_size + callee->body->inlined_size;
+}
+
 const Expr *make_call(Parser *parser, const Expr *function, Symbol *symbol, const Expr **arguments,
                       uint32_t count, SourceLoc loc) {
   function = value_of(parser, function);
@@ -106,8 +111,7 @@ const Expr *make_call(Parser *parser, const Expr *function, Symbol *symbol, cons
   }
   if (!symbol) return call;
   call->callee = callee_of(parser, symbol);
-  if ((call->callee->traits & FUNCTION_RETURNS_TWICE) && parser->body.function)
-    parser->body.function->calls_returns_twice = true;
+  if (parser->body.function) note_callee(parser->body.function, call->callee);
   if (UNLIKELY(wants_call_checks(parser))) warn_call(parser, call, symbol);
   return call;
 }

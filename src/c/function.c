@@ -177,6 +177,7 @@ static void parse_body(Parser *parser, Function *function, Symbol *entity,
                         .may_be_inline_only =
                             function->is_inline_only && !entity->function->is_defined_extern};
   parser->labels.count = 0;
+  ArenaMark start = arena_mark(parser->tree);
   Scope scope = reopen_parameters(parser, declarator);
   number_parameters(parser, declarator);
   if (declarator->parameter_sizes)
@@ -189,6 +190,7 @@ static void parse_body(Parser *parser, Function *function, Symbol *entity,
   function->locals = copy_list(parser->tree, parser->locals.items, parser->locals.count);
   function->label_count = parser->labels.count;
   function->labels = copy_list(parser->tree, parser->labels.items, parser->labels.count);
+  function->own_size = (float)arena_used_since(parser->tree, start);
   if (wants_flow_checks(parser)) warn_flow(parser, function);
   parser->body = (Body){0};
   parser->tree = &parser->scratch;

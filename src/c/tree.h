@@ -370,6 +370,12 @@ struct Function {
   bool uses_argument_pack;
   uint32_t local_count; // the parameters are the first ones
   uint32_t label_count;
+
+  // How much work it is, in bytes of tree: its own, and that of the always_inline functions that it
+  // calls, at any depth. Both are estimates.
+  float own_size;
+  float inlined_size;
+
   const Local *const *locals;
   const Label *const *labels;
   const Stmt *body;

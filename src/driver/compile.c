@@ -15,7 +15,6 @@ enum {
   // Once a unit has proved large, it matters less that the threads end together.
   SMALL_BATCH_COUNT = 48,
   LARGE_BATCH_WEIGHT = 3 * BATCH_WEIGHT,
-  WEIGHT_OF_HELD_FUNCTION = BATCH_WEIGHT / 8,
   WEIGHT_OF_OPTIMISED_FUNCTION = BATCH_WEIGHT / 2,
   BATCHES_BEFORE_HELPERS = 1
 };
@@ -33,7 +32,7 @@ typedef struct {
 typedef struct {
   VECTOR(Piece) pieces;
   Arena trees;
-  size_t outside_weight; // of the pieces whose trees are elsewhere
+  size_t outside_weight; // of the trees that are elsewhere
   Diagnostics diag;
   Buffer printed;
 } Batch;
@@ -130,6 +129,12 @@ static void add_piece(Unit *unit, Piece piece, size_t outside_weight) {
   if (batch->outside_weight + arena_used(&batch->trees) >= full_weight) submit_batch(unit);
 }
 
+static void add_function(Unit *unit, const Function *function) {
+  float outside_size = function->inlined_size + (function->is_kept ? function->own_size : 0);
+  add_piece(unit, (Piece){.kind = PIECE_TREE, .definition.function = function},
+            (size_t)MIN(outside_size, (float)LARGE_BATCH_WEIGHT));
+}
+
 // Returns whether all has gone well so far.
 static bool drain(Unit *unit) {
   if (unit->batch && unit->batch->pieces.count) submit_batch(unit);
@@ -160,8 +165,7 @@ static void parse_definitions(Unit *unit) {
     } else if (can_wait(unit, function)) {
       hold(unit, function);
     } else {
-      add_piece(unit, (Piece){.kind = PIECE_TREE, .definition = definition},
-                function->is_kept ? WEIGHT_OF_HELD_FUNCTION : 0);
+      add_function(unit, function);
     }
   }
 }
@@ -182,10 +186,7 @@ static bool add_wanted_functions(Unit *unit) {
       VECTOR_PUSH(&wave, global->id);
     }
   }
-  for (uint32_t i = 0; i < wave.count; i++) {
-    ExternalDefinition definition = {.function = unit->held.items[wave.items[i]]};
-    add_piece(unit, (Piece){.kind = PIECE_TREE, .definition = definition}, WEIGHT_OF_HELD_FUNCTION);
-  }
+  for (uint32_t i = 0; i < wave.count; i++) add_function(unit, unit->held.items[wave.items[i]]);
   bool has_added = wave.count;
   VECTOR_FREE(&wave);
   return has_added;
