@@ -15,6 +15,7 @@ enum {
   // Once a unit has proved large, it matters less that the threads end together.
   SMALL_BATCH_COUNT = 48,
   LARGE_BATCH_WEIGHT = 3 * BATCH_WEIGHT,
+  RELEASED_TREE_SIZE = 256 << 10,
   WEIGHT_OF_OPTIMISED_FUNCTION = BATCH_WEIGHT / 2,
   BATCHES_BEFORE_HELPERS = 1
 };
@@ -50,12 +51,18 @@ typedef struct {
 
 // ---- On any thread
 
+// The machine code of a large function can then take the place of its tree.
+static void release_large_trees(Batch *batch) {
+  if (arena_used(&batch->trees) >= RELEASED_TREE_SIZE) arena_free(&batch->trees);
+}
+
 static void process_piece(const Unit *unit, Batch *batch, Piece *piece, Arena *arena) {
   if (piece->kind == PIECE_TREE) {
     const Function *function = piece->definition.function;
     Activity outer = activity_begin("lowering", function->home.global->name);
     piece->ir = lower_function(function, unit->code, arena, &batch->diag);
     activity_end(outer);
+    if (piece == &VECTOR_LAST(&batch->pieces)) release_large_trees(batch);
     if (piece->ir && !unit->optimiser) piece->code = codegen_function(piece->ir, &batch->diag);
   } else if (piece->kind == PIECE_OPTIMISED) {
     piece->code = code_of_optimised(unit->compilation.leaves, unit->optimiser,
