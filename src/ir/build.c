@@ -5,16 +5,26 @@
 #include "ir/fold.h"
 #include "ir/notes.h"
 
-enum { FIRST_INST_CAPACITY = 128, FIRST_BLOCK_CAPACITY = 16, FIRST_EDGE_CAPACITY = 2 };
+// Enough for most functions.
+enum {
+  FIRST_INST_CAPACITY = 128,
+  FIRST_LIST_CAPACITY = 64,
+  FIRST_TABLE_CAPACITY = 16,
+  FIRST_EDGE_CAPACITY = 2
+};
 
-IrFunction *ir_function_new(Arena *arena, const CodeOptions *options) {
+IrFunction *ir_function_new(Arena *arena, const CodeOptions *options, size_t expected_values) {
   IrFunction *function = ARENA_NEW(arena, IrFunction);
   function->arena = arena;
   function->options = options;
   function->features = options->features;
-  VECTOR_RESERVE_IN(arena, &function->insts, FIRST_INST_CAPACITY);
-  VECTOR_RESERVE_IN(arena, &function->blocks, FIRST_BLOCK_CAPACITY);
-  VECTOR_RESERVE_IN(arena, &function->order, FIRST_BLOCK_CAPACITY);
+  VECTOR_RESERVE_IN(arena, &function->insts, MAX(expected_values, FIRST_INST_CAPACITY));
+  VECTOR_RESERVE_IN(arena, &function->blocks, FIRST_TABLE_CAPACITY);
+  VECTOR_RESERVE_IN(arena, &function->order, FIRST_TABLE_CAPACITY);
+  VECTOR_RESERVE_IN(arena, &function->slots, FIRST_TABLE_CAPACITY);
+  VECTOR_RESERVE_IN(arena, &function->lists, FIRST_LIST_CAPACITY);
+  VECTOR_RESERVE_IN(arena, &function->signatures, FIRST_TABLE_CAPACITY);
+  VECTOR_RESERVE_IN(arena, &function->globals, FIRST_TABLE_CAPACITY);
   VECTOR_PUSH_IN(arena, &function->insts, (IrInst){0});
   ir_new_block(function); // block 0
   VECTOR_PUSH_IN(arena, &function->order, ir_new_block(function));

@@ -15,7 +15,7 @@ typedef struct {
 } IrBuilder;
 
 // The function has its entry block, already in `order`. The caller fills in the other facts.
-IrFunction *ir_function_new(Arena *arena, const CodeOptions *options);
+IrFunction *ir_function_new(Arena *arena, const CodeOptions *options, size_t expected_values);
 
 // Constants. Equal ones are the same value. `bits` is cut or sign-extended to the type, is a
 // floating value's encoding, and goes in every lane of a vector.

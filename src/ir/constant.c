@@ -3,7 +3,7 @@
 // Each is made once a function, so two are equal exactly when their indices are.
 #include "ir/build.h"
 
-enum { FIRST_TABLE_SIZE = 32 };
+enum { FIRST_TABLE_SIZE = 128 };
 
 typedef uint32_t ValueHash(const IrFunction *function, IrValue value);
 
@@ -42,6 +42,11 @@ static uint32_t hash_global_address(const IrFunction *function, IrValue value) {
   return hash_global(global_of(function, value));
 }
 
+// A hash's top bits are the ones that spread consecutive numbers evenly.
+static inline uint32_t first_entry(const IrValueTable *table, uint32_t hash) {
+  return (uint32_t)((uint64_t)hash * table->mask >> 32);
+}
+
 static NOINLINE void grow_table(IrFunction *function, IrValueTable *table, ValueHash *hash) {
   IrValueTable old = *table;
   uint32_t size = old.entries ? (old.mask + 1) * 4 : FIRST_TABLE_SIZE;
@@ -49,7 +54,7 @@ static NOINLINE void grow_table(IrFunction *function, IrValueTable *table, Value
   table->mask = size - 1;
   for (uint32_t i = 0; old.entries && i <= old.mask; i++) {
     if (!old.entries[i]) continue;
-    uint32_t at = hash(function, old.entries[i]) & table->mask;
+    uint32_t at = first_entry(table, hash(function, old.entries[i]));
     while (table->entries[at]) at = (at + 1) & table->mask;
     table->entries[at] = old.entries[i];
   }
@@ -71,7 +76,7 @@ static inline IrValue intern(IrFunction *function, IrOp op, MachineType type, ui
                              int64_t bits) {
   IrValueTable *table = &function->constants;
   make_room(function, table, hash_constant);
-  uint32_t at = hash_parts(op, type, index, bits) & table->mask;
+  uint32_t at = first_entry(table, hash_parts(op, type, index, bits));
   for (; table->entries[at]; at = (at + 1) & table->mask) {
     const IrInst *inst = ir_inst(function, table->entries[at]);
     if (inst->bits == bits && inst->type == type && inst->op == op && inst->index == index)
@@ -84,7 +89,7 @@ static inline IrValue intern(IrFunction *function, IrOp op, MachineType type, ui
 static IrValue intern_wide(IrFunction *function, MachineType type, const IrWideConstant *constant) {
   IrValueTable *table = &function->constants;
   make_room(function, table, hash_constant);
-  uint32_t at = hash_wide(type, constant) & table->mask;
+  uint32_t at = first_entry(table, hash_wide(type, constant));
   for (; table->entries[at]; at = (at + 1) & table->mask) {
     const IrInst *inst = ir_inst(function, table->entries[at]);
     if (inst->op == IR_CONST && inst->type == type &&
@@ -151,7 +156,7 @@ static IrValue add_global(IrFunction *function, IrGlobal global) {
 IrValue ir_global(IrFunction *function, GlobalRef ref, int64_t addend) {
   IrValueTable *table = &function->global_addresses;
   make_room(function, table, hash_global_address);
-  uint32_t at = hash_global(ref.global) & table->mask;
+  uint32_t at = first_entry(table, hash_global(ref.global));
   while (table->entries[at] && global_of(function, table->entries[at]) != ref.global)
     at = (at + 1) & table->mask;
   if (!table->entries[at]) {

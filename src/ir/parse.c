@@ -332,7 +332,7 @@ static void read_block_head(Reader *reader) {
 }
 
 static void read_function(Reader *reader, const CodeOptions *options) {
-  IrFunction *function = reader->function = ir_function_new(reader->arena, options);
+  IrFunction *function = reader->function = ir_function_new(reader->arena, options, 0);
   VECTOR_PUSH_IN(reader->arena, &reader->module->functions, function);
   function->home.global = read_definition(reader, GLOBAL_FUNCTION);
   function->signature.attributes = read_bits(reader, ir_attribute_name);

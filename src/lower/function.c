@@ -145,10 +145,16 @@ static void dispatch_computed_gotos(Lowering *lower, const Function *function) {
             has_targets ? (IrInst){.op = IR_GOTO, .a = address} : (IrInst){.op = IR_TRAP});
 }
 
+// Growing the array of values would copy it, and leave the old one behind in the arena.
+static size_t expected_values(const Function *function) {
+  enum { TREE_BYTES_A_VALUE = 20 };
+  return (size_t)(function->own_size / TREE_BYTES_A_VALUE);
+}
+
 IrFunction *lower_function(const Function *function, const CodeOptions *options, Arena *arena,
                            Diagnostics *diag) {
   uint32_t errors_before = diag->error_count;
-  IrFunction *result = ir_function_new(arena, options);
+  IrFunction *result = ir_function_new(arena, options, expected_values(function));
   result->home = function->home;
   result->features = function->features;
   result->loc = function->loc;
