@@ -118,7 +118,3 @@ class Neon(support.TestCase):
             }""")
         self.cc("main.c", "-o", "main")
         self.run_program("./main")
-
-    def test_other_targets_are_told(self):
-        source = self.write("main.c", "#include <arm_neon.h>\n")
-        self.refused(support.CC, "--target=x86_64", "-c", source, mention="is for AArch64")

@@ -2,10 +2,6 @@
 #ifndef _GCC_ARM_ACLE_H
 #define _GCC_ARM_ACLE_H
 
-#ifndef __aarch64__
-#error "<arm_acle.h> is for AArch64; try --target=aarch64"
-#else
-
 #include <stdint.h>
 
 #define __ACLE_FUNCTION static __inline__ __attribute__((__always_inline__))
@@ -60,5 +56,4 @@ __ACLE_HINT(__sevl, "sevl")
 #define __dsb(kind) __ACLE_BARRIER("dsb", kind)
 #define __isb(kind) __ACLE_BARRIER("isb", kind)
 
-#endif
 #endif

@@ -2,10 +2,6 @@
 #ifndef _AARCH64_NEON_H_
 #define _AARCH64_NEON_H_
 
-#ifndef __aarch64__
-#error "<arm_neon.h> is for AArch64; try --target=aarch64"
-#else
-
 #include <stdint.h>
 
 /* The definitions pass these letters from macro to macro. */
@@ -42,5 +38,4 @@
 #pragma pop_macro("s")
 #pragma pop_macro("u")
 
-#endif
 #endif
