@@ -32,6 +32,7 @@ static const AsmNumberedName numbered_names[] = {
     {"x", "", 0, 30, A64_X0}, {"w", "", 0, 30, A64_X0}, {"r", "", 0, 30, A64_X0},
     {"v", "", 0, 31, A64_V0}, {"q", "", 0, 31, A64_V0}, {"d", "", 0, 31, A64_V0},
     {"s", "", 0, 31, A64_V0}, {"h", "", 0, 31, A64_V0}, {"b", "", 0, 31, A64_V0},
+    {"", "", 0, 30, A64_X0},
 };
 
 static int register_named(Text name) {

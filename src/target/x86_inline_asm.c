@@ -29,11 +29,12 @@ static const AsmLetter x86_64_letters[] = {LETTERS(16, 16, ONLY_REGISTER(X86_RAX
 static const AsmLetter i386_letters[] = {
     LETTERS(8, 4, ONLY_REGISTER(X86_RAX) | ONLY_REGISTER(X86_RDX))};
 
-static const char legacy_names[X86_R8][5][4] = {
-    {"rax", "eax", "ax", "al", "ah"},  {"rcx", "ecx", "cx", "cl", "ch"},
-    {"rdx", "edx", "dx", "dl", "dh"},  {"rbx", "ebx", "bx", "bl", "bh"},
-    {"rsp", "esp", "sp", "spl", "sp"}, {"rbp", "ebp", "bp", "bpl", "bp"},
-    {"rsi", "esi", "si", "sil", "si"}, {"rdi", "edi", "di", "dil", "di"},
+// The last of each is gcc's own number for the register.
+static const char legacy_names[X86_R8][6][4] = {
+    {"rax", "eax", "ax", "al", "ah", "0"},  {"rcx", "ecx", "cx", "cl", "ch", "2"},
+    {"rdx", "edx", "dx", "dl", "dh", "1"},  {"rbx", "ebx", "bx", "bl", "bh", "3"},
+    {"rsp", "esp", "sp", "spl", "sp", "7"}, {"rbp", "ebp", "bp", "bpl", "bp", "6"},
+    {"rsi", "esi", "si", "sil", "si", "4"}, {"rdi", "edi", "di", "dil", "di", "5"},
 };
 
 static const char untracked_names[][8] = {"cc", "flags", "fpsr", "fpcr", "dirflag"};

@@ -35,7 +35,7 @@ static void check_crowded_outputs(int *array) {
   asm("movl $1, %0; movl $2, %1; movl $3, %2; addl $10, %3; addl $20, %4; addl $30, %5"
       : "=&g"(a), "=g"(b), "=rm"(array[0]), "+g"(array[1]), "+g"(bits.field), "=g"(tied)
       : "5"(7)
-      : "eax", "ebx", "ecx", "edx",
+      : "0", "3", "ecx", "edx", // gcc has numbers for eax and ebx too
 #ifdef __x86_64__
         "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
 #endif
