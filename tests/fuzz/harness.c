@@ -56,8 +56,8 @@ static void add_word(Arena *arena, Words *words, char *word, Text input) {
   }
   bool is_recording = strcmp(word, "RECORDING") == 0;
   if (is_recording) input = sealed(arena, input);
-  if (is_recording || text_starts_with(text_of(word), "FILE."))
-    REQUIRE(file_write(word, &input, 1, false));
+  const char *name = is_recording ? word : strstr(word, "FILE.");
+  if (name) REQUIRE(file_write(name, &input, 1, false));
   VECTOR_PUSH_IN(arena, words, word);
 }
 
