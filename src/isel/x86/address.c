@@ -4,8 +4,16 @@
 // The small code model keeps symbols 16 MB short of 2 GB, and an offset from one may use that room.
 enum { LOWEST_SYMBOL_OFFSET = -(1 << 16), HIGHEST_SYMBOL_OFFSET = 1 << 24, LARGEST_SCALE_LOG2 = 3 };
 
+// In the arena, addresses would spread out the instructions that later passes walk.
+static inline Address *room_for_address(Selector *selector) {
+  X86Selector *x86 = x86_of(selector);
+  if (LIKELY(x86->address_count < USUAL_ADDRESS_COUNT))
+    return &x86->addresses[x86->address_count++];
+  return arena_alloc(selector->ir->arena, sizeof(Address));
+}
+
 Address *new_address(Selector *selector, McRegister base, int64_t displacement) {
-  Address *address = arena_alloc(selector->ir->arena, sizeof *address);
+  Address *address = room_for_address(selector);
   *address = (Address){.displacement.addend = displacement, .base = base};
   return address;
 }
@@ -46,7 +54,8 @@ const Address *pool_address(Selector *selector, const void *bytes, unsigned size
 }
 
 const Address *displaced(Selector *selector, const Address *address, int64_t bytes) {
-  Address *moved = arena_copy(selector->ir->arena, address, sizeof *address);
+  Address *moved = room_for_address(selector);
+  *moved = *address;
   moved->displacement.addend += bytes;
   return moved;
 }
@@ -332,7 +341,8 @@ void bind_address(Selector *selector, IrValue value, const Address *address) {
   X86Selector *x86 = x86_of(selector);
   selector->values[value].reg = AT_ADDRESS;
   selector->values[value].note = x86->shared_addresses.count;
-  VECTOR_PUSH_IN(selector->ir->arena, &x86->shared_addresses, address);
+  VECTOR_PUSH_IN(selector->ir->arena, &x86->shared_addresses,
+                 arena_copy(selector->ir->arena, address, sizeof *address));
   if (mc_is_virtual(address->base)) mc_virtual(selector->function, address->base)->is_shared = true;
   if (address->scale) mc_virtual(selector->function, address->index)->is_shared = true;
 }

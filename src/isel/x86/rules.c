@@ -81,6 +81,7 @@ static McRegister select_value(Selector *selector, IrValue value) {
 }
 
 static void select_effect(Selector *selector, IrValue value) {
+  x86_of(selector)->address_count = 0;
   const IrInst *inst = inst_of(selector, value);
   switch (inst->op) {
   case IR_LOAD:

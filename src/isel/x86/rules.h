@@ -12,10 +12,12 @@
 enum {
   X86_LONGEST_INLINE_COPY = 128,
   X87_SIZE = 10,
+  USUAL_ADDRESS_COUNT = 8,
   X86_MOST_REGISTER_PARTS = X86_64_INTEGER_ARGUMENTS + X86_64_VECTOR_ARGUMENTS
 };
 
-// base + index * scale + displacement
+// base + index * scale + displacement. It lasts until the next effect is selected, unless it is
+// bound to a value.
 typedef struct {
   McValue displacement;
   McRegister base;
@@ -41,6 +43,8 @@ typedef struct {
   McRegister switch_high; // the upper half of the current switch's operand, if it has one
   VECTOR(const Address *) shared_addresses;
   IrValue zero_vector; // an IR constant, so that loops can share it
+  uint32_t address_count;
+  Address addresses[USUAL_ADDRESS_COUNT]; // used again for each effect
 } X86Selector;
 
 // ValueState.reg of a value that is the shared address numbered by its `note`. An f80 is one too:
