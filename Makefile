@@ -177,6 +177,13 @@ test:
 test-sanitized:
 	@VITRO_SANITIZED=1 $(MAKE) test BUILD=$(BUILD)/sanitized CFLAGS='$(SANITIZER_FLAGS)'
 
+# ThreadSanitizer cannot start where addresses are spread very widely, so they are not spread at all.
+test-races:
+	@tools/install-packages $(BUILD_PACKAGES) python3 libc6-dev-arm64-cross
+	@setarch -R $(MAKE) -s BUILD=$(BUILD)/races CFLAGS='-g1 -fsanitize=thread' toolchain \
+	  $(BUILD)/races/tests/threads
+	@VITRO_SANITIZED=1 VITRO_BUILD=$(BUILD)/races setarch -R tests/run.py test_threads.
+
 lint:
 	@tools/install-packages $(LINT_PACKAGES)
 	@$(MAKE) -s node_modules/.package-lock.json
@@ -223,7 +230,7 @@ dist:
 clean:
 	rm -rf $(BUILD)
 
-.PHONY: all toolchain programs unit-programs demo test test-sanitized lint bench fuzz \
+.PHONY: all toolchain programs unit-programs demo test test-sanitized test-races lint bench fuzz \
   fuzz-readers install uninstall deb dist clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:

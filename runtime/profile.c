@@ -12,6 +12,7 @@ int open(const char *path, int flags, ...);
 int close(int descriptor);
 int flock(int descriptor, int operation);
 int ftruncate(int descriptor, long size);
+int unlink(const char *path);
 int mkdir(const char *path, unsigned mode);
 long lseek(int descriptor, long offset, int whence);
 long pread(int descriptor, void *bytes, size_t size, long offset);
@@ -81,6 +82,7 @@ static bool write_profile(const Profile *profile) {
   long size = (long)(profile->count * sizeof(uint64_t));
   bool is_written = pwrite(descriptor, profile->words, (size_t)size, 0) == size &&
                     ftruncate(descriptor, size) == 0;
+  if (!is_written) unlink(profile->path);
   return close(descriptor) == 0 && is_written;
 }
 

@@ -35,6 +35,7 @@ ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if name not in OF_OUR_OWN_BUILD},
     "LC_ALL": "C",
     "ASAN_OPTIONS": "exitcode=99",
+    "TSAN_OPTIONS": "exitcode=99",
     "UBSAN_OPTIONS": "exitcode=99:halt_on_error=1:print_stacktrace=1",
 }
 

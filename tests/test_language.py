@@ -1,4 +1,4 @@
-"""The front end against gcc on generated programs, and its limits.
+"""The front end against gcc on generated programs.
 
 Each generator writes a program that prints what the compiler decided: where members lie, what
 constants come to, what bytes an initializer makes. Both compilers' programs must print the same.
@@ -148,53 +148,6 @@ class AgreesWithGcc(support.TestCase):
 support.add_cases(AgreesWithGcc, AgreesWithGcc.check,
                   {generate.__name__: generate
                    for generate in (layouts, constants, math_calls, initializers)})
-
-
-def nest(depth, left, core, right=""):
-    return left * depth + core + right * depth
-
-
-def in_main(statements):
-    return f"int f(int x) {{ return x; }}\nint main(int x) {{\n{statements}\nreturn 0;\n}}\n"
-
-
-# Each gives the limit, and a program that is nested so deeply.
-NESTINGS = {
-    "parentheses": (4096, lambda n: in_main(nest(n, "(", "x", ")") + ";")),
-    "blocks": (4096, lambda n: in_main(nest(n, "{", "x++;", "}"))),
-    "ifs": (4096, lambda n: in_main(nest(n, "if (x) {", "x++;", "}"))),
-    "loops": (4096, lambda n: in_main(nest(n, "while (x) ", "x--;"))),
-    "unary": (4096, lambda n: in_main(nest(n, "~", "x") + ";")),
-    "casts": (4096, lambda n: in_main(nest(n, "(long)", "x") + ";")),
-    "assignments": (4096, lambda n: in_main(nest(n, "x = ", "1") + ";")),
-    "conditionals": (4096, lambda n: in_main(nest(n, "x ? 0 : ", "1") + ";")),
-    "calls": (4096, lambda n: in_main(nest(n, "f(", "x", ")") + ";")),
-    "statement_expressions": (4096, lambda n: in_main(nest(n, "({", "x;", "});"))),
-    "typeof": (4096, lambda n: nest(n, "__typeof__(", "int", ")") + " v;"),
-    "structs": (4096, lambda n: nest(n, "struct {", "char c;", "} s;")),
-    "braces": (4096, lambda n: "int v = " + nest(n, "{", "1", "}") + ";"),
-    "pointers": (1024, lambda n: "int " + nest(n, "*", "p") + ";"),
-    "arrays": (1024, lambda n: "int " + nest(n, "", "a", "[1]") + ";"),
-    "declarator_parentheses": (1024, lambda n: "int " + nest(n, "(", "v", ")") + ";"),
-}
-
-
-class Limits(support.TestCase):
-    def check(self, case):
-        limit, generate = case
-        self.cc("-w", "-c", self.write("under.c", generate(limit)))
-        self.refused(support.CC, "-w", "-c", self.write("over.c", generate(limit + 1)),
-                     mention=rf"over\.c:\d+:\d+: .*nested more than {limit} levels")
-
-    def test_chains_have_no_limit(self):
-        count = 20000
-        self.cc("-Wall", "-c", self.write("chains.c", in_main(
-            "x = x" + " + x" * count + ";\n" + "x++, " * count + "x++;\n"
-            + "".join(f"if (x == {i}) x++; else " for i in range(count)) + "x--;\n"
-            + "switch (x) {" + "".join(f"case {i}: " for i in range(count)) + "x++; }")))
-
-
-support.add_cases(Limits, Limits.check, NESTINGS)
 
 
 class Tables(support.TestCase):

@@ -1,6 +1,7 @@
 #include "base/process.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,6 +65,13 @@ static bool add_argument(Invocation *invocation, char *argument) {
   return true;
 }
 
+// There is one standard output for the process.
+static int output_failure;
+
+void process_print(Text text) {
+  if (text.length && !output_failure && !file_write("-", &text, 1, false)) output_failure = errno;
+}
+
 static void run_body(void *context) {
   Invocation *invocation = context;
   invocation->status = invocation->body((int)invocation->words.count - 1, invocation->words.items);
@@ -80,5 +88,11 @@ int process_run(ProgramBody body, int argc, char **argv) {
   VECTOR_PUSH_IN(&invocation.arena, &invocation.words, NULL);
   if (is_expanded) thread_call_with_deep_stack(run_body, &invocation);
   arena_free(&invocation.arena);
+  if (fflush(stdout) != 0) output_failure = errno;
+  if (output_failure) {
+    fprintf(stderr, "%s: error: cannot write standard output: %s\n", program_name(),
+            strerror(output_failure));
+    return EXIT_FAILURE;
+  }
   return invocation.status;
 }

@@ -249,11 +249,14 @@ static bool meet(Arena *arena, const Facts *facts, Facts *on_entry) {
   }
   uint32_t count = on_entry->count;
   on_entry->count = 0;
-  for (uint32_t i = 0; i < count; i++) {
-    uint32_t j = 0;
-    while (j < facts->count && memcmp(&facts->items[j], &on_entry->items[i], sizeof(Fact)) != 0)
-      j++;
-    if (j < facts->count) on_entry->items[on_entry->count++] = on_entry->items[i];
+  // The two are mostly in the same order, so each search goes on from where the last one ended.
+  for (uint32_t i = 0, j = 0; i < count; i++) {
+    bool is_found = false;
+    for (uint32_t left = facts->count; left && !is_found; left--) {
+      is_found = memcmp(&facts->items[j], &on_entry->items[i], sizeof(Fact)) == 0;
+      if (++j == facts->count) j = 0;
+    }
+    if (is_found) on_entry->items[on_entry->count++] = on_entry->items[i];
   }
   return on_entry->count != count;
 }

@@ -4,11 +4,12 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "debugger/types.h"
 
 void session_flush(Session *session) {
-  if (session->out.length) fwrite(session->out.bytes, 1, session->out.length, stdout);
   fflush(stdout);
+  process_print(buffer_contents(&session->out));
   session->out.length = 0;
 }
 

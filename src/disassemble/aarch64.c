@@ -29,8 +29,9 @@ struct Aarch64Decoder {
 
 Aarch64Decoder *aarch64_decoder_new(void) {
   Aarch64Decoder *decoder = heap_zeroed(1, sizeof *decoder);
-  if (cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &decoder->handle) != CS_ERR_OK)
-    INTERNAL_ERROR("Capstone was built without AArch64");
+  cs_err error = cs_open(CS_ARCH_ARM64, CS_MODE_LITTLE_ENDIAN, &decoder->handle);
+  if (error == CS_ERR_MEM) out_of_memory();
+  if (error) INTERNAL_ERROR("Capstone cannot start: %s", cs_strerror(error));
   cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
   decoder->insn = cs_malloc(decoder->handle);
   if (!decoder->insn) out_of_memory();

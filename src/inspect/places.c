@@ -143,19 +143,26 @@ typedef struct {
   Places places;
 } PlaceReader;
 
-// A piece with no expression has been optimised away.
+static bool ends_piece(const Dwarf_Op *step) {
+  return step->atom == DW_OP_piece || step->atom == DW_OP_bit_piece;
+}
+
+// A piece with no expression has been optimised away. One that is not whole bytes is left out.
 static void add_pieces(PlaceReader *reader, const Dwarf_Op *steps, size_t count,
                        AddressRange range) {
-  uint32_t offset = 0;
+  uint64_t bits = 0;
   for (size_t start = 0, end; start < count; start = end + 1) {
-    for (end = start; end < count && steps[end].atom != DW_OP_piece;) end++;
+    for (end = start; end < count && !ends_piece(&steps[end]);) end++;
+    bool is_in_bits = end < count && steps[end].atom == DW_OP_bit_piece;
+    uint64_t first_bit = bits;
+    if (end < count) bits += steps[end].number * (is_in_bits ? 1 : 8);
+    if (is_in_bits || first_bit % 8) continue;
     Place place =
         place_of_expression(&reader->attribute, steps + start, end - start, reader->frame_base);
     place.range = range;
     place.is_lasting = range.end == UINT64_MAX;
-    place.piece_offset = offset;
+    place.piece_offset = (uint32_t)(first_bit / 8);
     place.piece_size = end < count ? (uint32_t)steps[end].number : 0;
-    offset += place.piece_size;
     if (end > start) VECTOR_PUSH_IN(&reader->program->arena, &reader->places, place);
   }
 }

@@ -5,6 +5,7 @@
 // as " 0.1" for an ancient GNU ld, so ours follows a "v".
 #include <stdio.h>
 
+#include "base/process.h"
 #include "link/options.h"
 
 static const char help[] =
@@ -67,6 +68,8 @@ static const char help[] =
     "vitro-ld: supported targets: elf64-x86-64 elf32-i386 elf64-littleaarch64 binary\n"
     "vitro-ld: supported emulations: elf_x86_64 elf_i386 aarch64linux aarch64elf\n";
 
-void link_print_help(void) { fputs(help, stdout); }
+void link_print_help(void) { process_print(text_of(help)); }
 
-void link_print_version(void) { puts("Vitro ld v" VITRO_VERSION " (compatible with GNU ld)"); }
+void link_print_version(void) {
+  process_print(TEXT("Vitro ld v" VITRO_VERSION " (compatible with GNU ld)\n"));
+}

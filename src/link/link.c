@@ -258,7 +258,6 @@ static bool answer_questions(const LinkOptions *options) {
   } else if (options->prints_version || options->stops_after_version) {
     link_print_version();
   }
-  fflush(stdout);
   if (options->prints_help || options->stops_after_version) return false;
   return !options->prints_version || options->inputs.count;
 }

@@ -2,6 +2,8 @@
 #include <ctype.h>
 #include <fnmatch.h>
 
+#include "base/lookalike.h"
+#include "base/utf8.h"
 #include "link/script.h"
 
 enum { LONGEST_QUOTE = 40 };
@@ -66,6 +68,16 @@ static bool is_word_byte(unsigned char byte, WordKind kind) {
   return byte != ':' || kind == WORDS_OF_PATHS;
 }
 
+// A blank or invisible character would become part of a name without anyone seeing it.
+static bool refuses_blank(ScriptLexer *lexer, const char *at) {
+  uint32_t code = 0;
+  utf8_decode((Text){at, (size_t)(lexer->end - at)}, &code);
+  Lookalike lookalike = lookalike_of(code);
+  if (!lookalike.name || (lookalike.meant && lookalike.meant != ' ')) return false;
+  script_error(lexer, "stray %s; %s", lookalike.name, lookalike.advice);
+  return true;
+}
+
 static Text next_word(ScriptLexer *lexer, WordKind kind) {
   skip_space(lexer);
   const char *end = lexer->cursor;
@@ -73,6 +85,8 @@ static Text next_word(ScriptLexer *lexer, WordKind kind) {
     bool is_scope =
         kind == WORDS_OF_VERSIONS && end + 1 < lexer->end && end[0] == ':' && end[1] == ':';
     if (!is_scope && !is_word_byte((unsigned char)*end, kind)) break;
+    if ((unsigned char)*end >= 0x80 && kind != WORDS_OF_PATHS && refuses_blank(lexer, end))
+      return rest(lexer);
     end += 1 + is_scope;
   }
   return (Text){lexer->cursor, (size_t)(end - lexer->cursor)};

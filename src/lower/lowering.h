@@ -91,6 +91,7 @@ typedef struct {
   IndexVector temporaries; // at -O0, slots that statements take turns to use
   uint32_t temporaries_in_use;
   uint32_t alloca_count;
+  uint32_t cleanup_calls;
   uint32_t nested_expansions; // within the outermost always_inline call
   VECTOR(Life) lives;
   IrBlockId oldest_label; // the lowest block among the labels placed in the open scope

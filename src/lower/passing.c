@@ -1,7 +1,8 @@
 // Between C values and the machine values of a call: the target decides, and this file moves them.
 #include "lower/lowering.h"
 
-// Unions of unions can hold exponentially many leaves, so each is described once for an offset.
+// Unions of unions, or empty records, can hold exponentially many members. Each is described once
+// for an offset.
 typedef struct {
   Map leaves;
   Arena arena;
@@ -48,7 +49,7 @@ static void add_member_leaves(KnownUnions *known, AbiType *described, const Tag 
                               unsigned offset) {
   const uint32_t place[] = {tag->id, offset};
   Text key = {(const char *)place, sizeof place};
-  bool may_recur = tag->kind == TAG_UNION && known->open_unions;
+  bool may_recur = (tag->kind == TAG_UNION && known->open_unions) || !tag->type->size;
   const AbiType *earlier = may_recur ? map_get(&known->leaves, key) : NULL;
   AbiType record = earlier ? *earlier : member_leaves(known, tag, offset);
   if (may_recur && !earlier) {

@@ -151,11 +151,22 @@ void lower_declaration(Lowering *lower, const Stmt *stmt) {
   if (goes_round) put_value(lower, slot, place, local->type);
 }
 
+// Each way out of a scope has its own calls, so their number can be the square of the source's
+// size.
+static bool count_cleanup_call(Lowering *lower, const Cleanup *cleanup) {
+  enum { CLEANUP_CALL_LIMIT = 1 << 18 };
+  if (++lower->cleanup_calls <= CLEANUP_CALL_LIMIT) return true;
+  diag_fatal(lower->diag, cleanup->local->loc,
+             "the function needs more than %d calls of cleanup functions", CLEANUP_CALL_LIMIT);
+  return false;
+}
+
 // Giving back the stack of one array gives back that of all later ones too.
 void lower_unwind(Lowering *lower, Unwind unwind) {
   IrValue stack = 0;
   for (const Cleanup *cleanup = unwind.from; cleanup != unwind.to; cleanup = cleanup->outer) {
     if (!lower->builder.block) return;
+    if (cleanup->call && !count_cleanup_call(lower, cleanup)) return;
     if (cleanup->call) lower_effects(lower, cleanup->call);
     if (cleanup->call || !cleanup->local->variable_size) continue;
     // As with gcc, memory from alloca outlives the arrays that were allocated before it.

@@ -63,7 +63,7 @@ static bool read_arguments(Job *job, size_t count, const char *const *arguments)
     const char *word = arguments[i];
     taken = 1;
     if (strcmp(word, "--help") == 0 || strcmp(word, "--version") == 0) {
-      fputs(strcmp(word, "--help") == 0 ? help : version, stdout);
+      process_print(text_of(strcmp(word, "--help") == 0 ? help : version));
       return false;
     }
     if (word[0] != '-' || !word[1] || strcmp(word, "--") == 0) {

@@ -1,7 +1,5 @@
 // Goes wrong in the way that its first argument names, while an output is half written. A second
 // argument, "helper", moves the fault to another thread.
-#include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/activity.h"
@@ -31,8 +29,6 @@ static void go_wrong(void *context) {
   if (strcmp(way, "recursion") == 0) huge = recurse("");
   if (strcmp(way, "shrink") == 0) huge = (size_t)read_shrunk_file();
   if (strcmp(way, "memory") == 0) heap_free(heap_alloc(huge));
-  kill(getpid(), (int)strtol(way, NULL, 10));
-  pause();
 }
 
 static int run(int argc, char **argv) {
