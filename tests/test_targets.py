@@ -102,6 +102,13 @@ class Choosing(support.TestCase):
                 self.refused(support.CC, option, "--target", target, "main.c",
                              mention=re.escape(f"'{option}'"))
         self.assertIn("SSE2", self.cc("-m32", "-march=i686", "main.c").stderr)
+        self.assertEqual(self.cc("-m32", "-march=i686", "-msse2", "main.c").stderr, "")
+
+    def test_an_inline_definition_may_use_intrinsics_and_reserved_builtins(self):
+        self.write("main.c", """#include <emmintrin.h>
+            inline __m128i all(short lane) { return _mm_set1_epi16(lane); }
+            void flush(char *code) { __clear_cache(code, code + 1); }""")
+        self.assertEqual(self.cc("--target=x86_64", "-Wall", "-c", "main.c").stderr, "")
 
     def test_mmx_vectors_are_warned_of(self):
         self.write("main.c", "typedef int V __attribute__((vector_size(8))); V twice(V);")

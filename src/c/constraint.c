@@ -147,6 +147,8 @@ void note_private_state(Parser *parser, const Symbol *entity, SourceLoc loc) {
   FunctionState *state = parser->body.symbol->function;
   bool is_constant = entity->is_in_function && (entity->type->qualifiers & QUALIFIER_CONST);
   if (state->private_name || entity->linkage != LINKAGE_INTERNAL || is_constant) return;
+  // Vitro's intrinsics are static functions, which gcc's are not.
+  if (entity->is_inline && is_system_code(parser, entity->loc)) return;
   state->private_name = entity->name;
   state->private_loc = loc;
 }

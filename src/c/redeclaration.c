@@ -51,7 +51,9 @@ Symbol *declare_implicitly(Parser *parser, Identifier *name, SourceLoc loc) {
   const Type *type = library_prototype(parser, name);
   Symbol *entity =
       external_entity(parser, name, type ? type : function_returning(parser, int_type(parser)));
-  if (!entity->loc) {
+  // A known function with a reserved name, such as __clear_cache, needs no declaration.
+  bool is_predeclared = type && text_starts_with(identifier_text(name), "__");
+  if (!entity->loc && !is_predeclared) {
     entity->loc = loc;
     entity->is_implicit = true;
     const char *suggestion = type || !wants(parser, WARN_IMPLICIT_FUNCTION_DECLARATION)

@@ -47,21 +47,19 @@ static bool take_branch_protection(CodeOptions *code, const char *word) {
   return false;
 }
 
-static void take_machine_word(Options *options, FeatureChoice *choice, const char *word,
-                              Diagnostics *diag) {
+static FeatureVerdict take_machine_word(Options *options, FeatureChoice *choice, const char *word,
+                                        Diagnostics *diag) {
   const Target *target = options->code.target;
-  if (take_branch_protection(&options->code, word)) return;
+  if (take_branch_protection(&options->code, word)) return FEATURE_ACCEPTED;
   OptionLists lists = machine_options(target);
   Listing listing = look_up_option(&options->arena, &lists, word);
-  if (listing == OPTION_HARMLESS) return;
+  if (listing == OPTION_HARMLESS) return FEATURE_ACCEPTED;
   FeatureVerdict verdict = listing == OPTION_LACKING
                                ? FEATURE_REFUSED
                                : features_choose(choice, target, text_of(word + 2));
   if (verdict == FEATURE_REFUSED) refuse_lacking(diag, word);
   if (verdict == FEATURE_UNKNOWN) refuse_unknown(diag, word);
-  if (verdict == FEATURE_TOO_OLD) {
-    diag_warning(diag, 0, "in spite of '%s', the code will need a processor with SSE2", word);
-  }
+  return verdict;
 }
 
 void settle_machine(Options *options, Diagnostics *diag) {
@@ -69,8 +67,13 @@ void settle_machine(Options *options, Diagnostics *diag) {
   if (!target_is_x86(options->code.target)) refuse_x86_options(options, diag);
   const StringVector *words = &options->choices.machine_words;
   FeatureChoice choice = {0};
+  const char *too_old = NULL;
   for (uint32_t i = 0; i < words->count; i++) {
-    take_machine_word(options, &choice, words->items[i], diag);
+    if (take_machine_word(options, &choice, words->items[i], diag) == FEATURE_TOO_OLD)
+      too_old = words->items[i];
   }
+  Features required = options->code.target->features->required;
+  if (too_old && (choice.enabled & required) != required)
+    diag_warning(diag, 0, "in spite of '%s', the code will need a processor with SSE2", too_old);
   options->code.features = features_chosen(&choice, options->code.target);
 }
