@@ -201,20 +201,29 @@ static void parse_body(Parser *parser, Function *function, Symbol *entity,
 
 // ---- Deferred bodies
 
+// Saves tokens until the braces balance or the stream's batch ends. Returns how many are then open.
+static uint32_t save_batch(Parser *parser, uint32_t depth) {
+  const Token *first = parser->tokens.next;
+  const Token *end = first;
+  do {
+    depth += (end->kind == TOKEN_LEFT_BRACE) - (end->kind == TOKEN_RIGHT_BRACE);
+  } while (++end != parser->tokens.limit && depth && end->kind != TOKEN_END);
+  size_t count = (size_t)(end - first);
+  VECTOR_RESERVE(&parser->saved_tokens, parser->saved_tokens.count + count);
+  memcpy(parser->saved_tokens.items + parser->saved_tokens.count, first, count * sizeof *first);
+  parser->saved_tokens.count += (uint32_t)count;
+  parser->tokens.next = end - 1;
+  advance(parser);
+  return depth;
+}
+
 static const Token *save_body_tokens(Parser *parser) {
   uint32_t first = parser->saved_tokens.count;
   // A stream may look one token back, and a few ahead.
   VECTOR_PUSH(&parser->saved_tokens, parser->tokens.next[-1]);
-  uint32_t depth = 0;
-  do {
-    unsigned kind = peek(parser);
-    if (kind == TOKEN_END) {
-      missing_punctuator(parser, TOKEN_RIGHT_BRACE);
-      break;
-    }
-    depth += (kind == TOKEN_LEFT_BRACE) - (kind == TOKEN_RIGHT_BRACE);
-    VECTOR_PUSH(&parser->saved_tokens, advance(parser));
-  } while (depth);
+  uint32_t depth = save_batch(parser, 0);
+  while (depth && peek(parser) != TOKEN_END) depth = save_batch(parser, depth);
+  if (depth) missing_punctuator(parser, TOKEN_RIGHT_BRACE);
   for (int i = 0; i <= TOKEN_LOOKAHEAD; i++) VECTOR_PUSH(&parser->saved_tokens, (Token){0});
   size_t size = (parser->saved_tokens.count - first) * sizeof(Token);
   parser->saved_tokens.count = first;
