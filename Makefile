@@ -65,6 +65,7 @@ family_of = $(if $(filter aarch64,$1),aarch64,x86)
 headers_of = $(addprefix $(SUPPORT)/$1/include/, \
   $(notdir $(wildcard include/*.h include/$(call family_of,$1)/*.h)))
 HEADERS := $(foreach target,$(TARGETS),$(call headers_of,$(target)))
+NEON_HEADER := $(SUPPORT)/aarch64/include/__neon.h
 RUNTIME := $(foreach name,rt unwind,$(TARGETS:%=$(SUPPORT)/%/libvitro-$(name).a))
 RUNTIME_FLAGS := -O2 -fPIC -ffreestanding -Isrc -Wall -Wextra
 # A program has branch protection only if every object in it does.
@@ -72,7 +73,7 @@ RUNTIME_FLAGS_aarch64 := -mbranch-protection=bti
 
 all: toolchain $(BUILT_INSPECTION_PROGRAMS)
 	$(if $(CAN_INSPECT),,@echo "Left out vitro and vitro-objdump, which need: $(INSPECTION_PACKAGES)")
-toolchain: programs $(RUNTIME)
+toolchain: programs $(NEON_HEADER) $(RUNTIME)
 programs: $(PROGRAMS) $(LINKS) $(HEADERS) $(BUILD)/libvitro.a
 unit-programs: $(UNIT_PROGRAMS)
 
@@ -150,6 +151,11 @@ $(SUPPORT)/$1/libvitro-unwind.a: \
   $(patsubst runtime/%,$(BUILD)/obj/runtime/$1/%.o,$(wildcard runtime/unwind/*.c runtime/unwind/$1.S))
 endef
 $(foreach target,$(TARGETS),$(eval $(call target_rules,$(target),$(call family_of,$(target)))))
+
+# Each function gets a line of its own, for diagnostics to quote.
+$(NEON_HEADER): $(wildcard include/aarch64/neon/*.h) $(BUILD)/bin/vitro-cc | $(HEADERS)
+	$(BUILD)/bin/vitro-cc --target=aarch64 -nostdinc -E -P include/aarch64/neon/all.h -o $@
+	@sed -i 's/ \(static\|typedef\) /\n\1 /g' $@
 
 $(RUNTIME):
 	@mkdir -p $(@D)

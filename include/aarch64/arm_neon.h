@@ -4,38 +4,8 @@
 
 #include <stdint.h>
 
-/* The definitions pass these letters from macro to macro. */
-#pragma push_macro("b")
-#pragma push_macro("d")
-#pragma push_macro("f")
-#pragma push_macro("h")
-#pragma push_macro("p")
-#pragma push_macro("q")
-#pragma push_macro("s")
-#pragma push_macro("u")
-#undef b
-#undef d
-#undef f
-#undef h
-#undef p
-#undef q
-#undef s
-#undef u
-
-#include <__neon_define.h>
-
-#include <__neon_move.h>
-
-#include <__neon_compute.h>
-#include <__neon_scalar.h>
-
-#pragma pop_macro("b")
-#pragma pop_macro("d")
-#pragma pop_macro("f")
-#pragma pop_macro("h")
-#pragma pop_macro("p")
-#pragma pop_macro("q")
-#pragma pop_macro("s")
-#pragma pop_macro("u")
+/* The build makes this by expanding neon/all.h, which would otherwise take each unit several times
+   as long as reading the result. */
+#include <__neon.h>
 
 #endif

@@ -1,6 +1,4 @@
 /* The commoner NEON intrinsics on one number, which is the first lane of a vector. */
-#ifndef __VITRO_NEON_SCALAR_H
-#define __VITRO_NEON_SCALAR_H
 
 #define __NEON_SCALAR_1(name, to, from, vector, q)                                                 \
   __NEON_IS(__neon_##to##_lane, name, (__neon_##from##_lane __a),                                  \
@@ -108,5 +106,3 @@ __NEON_SCALAR_PAIR(maxnm)
 __NEON_SCALAR_PAIR(minnm)
 __NEON_FLOAT_SCALARS(__NEON_SCALAR_PRODUCTS, )
 __NEON_FLOAT_SCALARS(__NEON_SCALAR_PRODUCTS, q)
-
-#endif

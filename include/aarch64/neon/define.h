@@ -4,8 +4,6 @@
    A name is made of a family, a q for 128 bits, a kind of lane (s, u, f or p) and the lane's bits:
    vaddq_u8 is (vadd, q, u, 8). A form defines one function from those, and a set applies a form to
    several types, so __NEON_INTEGERS(__NEON_BINARY, vadd, "add") is sixteen functions. */
-#ifndef __VITRO_NEON_DEFINE_H
-#define __VITRO_NEON_DEFINE_H
 
 #define __NEON_FUNCTION static __inline__ __attribute__((__always_inline__))
 
@@ -143,5 +141,3 @@ typedef char __neon_anyq __attribute__((__vector_size__(16), __aligned__(1), __m
   __NEON_OF_2(__neon_##result##n, family##_##k##n, __neon_##k##n, __neon_##k##n, template)         \
   __NEON_IS(__neon_##result##n##q, family##q_##k##n, (__neon_##k##n##q __a, __neon_##k##n##q __b), \
             (__neon_##result##n##q)((__neon_##as##n##q)__a symbol(__neon_##as##n##q) __b))
-
-#endif
