@@ -1,5 +1,7 @@
 #include "base/buffer.h"
 
+#include "base/utf8.h"
+
 #include <stdio.h>
 
 enum { SMALLEST_CAPACITY = 256, LONGEST_DECIMAL = 20 };
@@ -64,4 +66,27 @@ void buffer_quoted(Buffer *buffer, Text text) {
 void buffer_free(Buffer *buffer) {
   heap_free(buffer->bytes);
   *buffer = (Buffer){0};
+}
+
+// Beyond ASCII, a terminal may act on the C1 controls, whether in UTF-8 or as lone bytes.
+void buffer_printable(Buffer *out, Text text) {
+  enum { DELETE = 0x7f, FIRST_AFTER_C1 = 0xa0 };
+  for (size_t at = 0; at < text.length;) {
+    size_t end = at;
+    while (end < text.length && (uint8_t)(text.bytes[end] - ' ') < DELETE - ' ') end++;
+    buffer_append(out, text.bytes + at, end - at);
+    if ((at = end) == text.length) return;
+    uint8_t byte = (uint8_t)text.bytes[at];
+    uint32_t code;
+    unsigned length = utf8_decode(text_after(text, at), &code);
+    if (byte <= DELETE) {
+      buffer_append(out, (char[]){'^', (char)(byte ^ '@')}, 2);
+    } else if (length && code >= FIRST_AFTER_C1) {
+      buffer_append(out, text.bytes + at, length);
+      at += length - 1;
+    } else {
+      buffer_format(out, "\\x%02x", byte);
+    }
+    at++;
+  }
 }

@@ -63,6 +63,18 @@ void buffer_vformat(Buffer *buffer, const char *format, va_list arguments) PRINT
 // Writes `text` between double quotes, escaped so that both C and assembly read it back.
 void buffer_quoted(Buffer *buffer, Text text);
 
+// Appends text from a file with each control character as "^A" and the like.
+void buffer_printable(Buffer *out, Text text);
+
+static inline unsigned hexadecimal_length(uint64_t value) { return floor_log2(value | 1) / 4 + 1; }
+
+// Appends a number in hexadecimal with no "0x", and with zeros in front up to `width` digits.
+static inline void buffer_hexadecimal(Buffer *out, uint64_t value, unsigned width) {
+  unsigned count = MAX(hexadecimal_length(value), width);
+  char *digits = buffer_extend(out, count);
+  for (; count--; value >>= 4) digits[count] = "0123456789abcdef"[value & 15];
+}
+
 void buffer_free(Buffer *buffer);
 
 #endif

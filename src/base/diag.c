@@ -1,6 +1,8 @@
 // Recording diagnostics: which are kept, and as what. Printing is in diag_print.c.
 #include "base/diag.h"
 
+#include "base/search.h"
+
 // The pragmas in force at a place are a chain of rules, newest first. Chains share their tails, so
 // a push only remembers a head, and the whole history stays for warnings that are found late.
 typedef struct Rule Rule;
@@ -139,17 +141,10 @@ bool diag_pragma_treat(Diagnostics *diag, SourceLoc loc, const char *option, Tre
 static const Rule *rules_at(const Diagnostics *diag, SourceLoc loc) {
   if (!diag->pragmas) return NULL;
   const RuleChange *changes = diag->pragmas->changes.items;
-  uint32_t low = 0;
-  uint32_t high = diag->pragmas->changes.count;
-  while (low < high) {
-    uint32_t middle = low + (high - low) / 2;
-    if (source_is_before(diag->map, changes[middle].loc, loc)) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low ? changes[low - 1].rules : NULL;
+  uint32_t next;
+  FIND_FIRST(next, diag->pragmas->changes.count,
+             !source_is_before(diag->map, changes[next].loc, loc));
+  return next ? changes[next - 1].rules : NULL;
 }
 
 // As on the command line, whatever names the warning itself beats a rule for its group.

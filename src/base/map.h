@@ -19,6 +19,9 @@ typedef struct {
   uint32_t capacity; // zero or a power of two
 } Map;
 
+// The bytes of a variable, which must have no padding.
+#define KEY_OF(variable) ((Text){(const char *)&(variable), sizeof(variable)})
+
 // Returns NULL for a key that is not there.
 void *map_get(const Map *map, Text key);
 

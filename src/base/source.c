@@ -1,6 +1,7 @@
 #include "base/source.h"
 
 #include "base/file.h"
+#include "base/search.h"
 #include "base/simd.h"
 #include "base/vector.h"
 
@@ -75,16 +76,9 @@ Arena *source_arena(SourceMap *map) { return &map->arena; }
 
 // Of `count` numbers in rising order, `stride` bytes apart, counts those that are at most `key`.
 static uint32_t count_up_to(const void *first, size_t stride, uint32_t count, uint32_t key) {
-  uint32_t low = 0;
-  while (low < count) {
-    uint32_t middle = low + (count - low) / 2;
-    if (load32((const char *)first + middle * stride) <= key) {
-      low = middle + 1;
-    } else {
-      count = middle;
-    }
-  }
-  return low;
+  uint32_t index;
+  FIND_FIRST(index, count, load32((const char *)first + index * stride) > key);
+  return index;
 }
 
 // ---- Files

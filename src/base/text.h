@@ -41,6 +41,14 @@ static inline bool text_take_prefix(Text *text, const char *prefix) {
   return true;
 }
 
+// Steps over a line, and returns it without its newline.
+static inline Text text_take_line(Text *text) {
+  const char *newline = memchr(text->bytes, '\n', text->length);
+  Text line = {text->bytes, newline ? (size_t)(newline - text->bytes) : text->length};
+  *text = text_after(*text, line.length + (newline != NULL));
+  return line;
+}
+
 static inline Text text_without_byte_order_mark(Text text) {
   text_take_prefix(&text, "\xef\xbb\xbf");
   return text;

@@ -46,7 +46,7 @@ static void place_edges(McFunction *function) {
   McBlockId *before = ARENA_ARRAY(function->arena, McBlockId, function->blocks.count);
   IndexVector edges = {0};
   McBlockId last = 0;
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     const McBlock *block = mc_block(function, id);
     McBlockId following = block->next;
     while (following && mc_block(function, following)->is_edge)
@@ -81,8 +81,7 @@ static void place_edges(McFunction *function) {
 
 // Threads branches, and takes out the blocks that none then names.
 static void drop_unnamed_blocks(McFunction *function) {
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
-    thread_block(function, mc_block(function, id));
+  MC_FOR_EACH_BLOCK (id, function) thread_block(function, mc_block(function, id));
   McBlockId last = IR_ENTRY_BLOCK;
   for (McBlockId id = mc_block(function, last)->next; id; id = mc_block(function, id)->next) {
     McBlock *block = mc_block(function, id);
@@ -114,7 +113,7 @@ static bool is_worth_copying(const McFunction *function, const McBlock *from,
 
 void copy_tails(McFunction *function) {
   if (function->source->options->level < LEVEL_O2) return;
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     McBlock *block = mc_block(function, id);
     for (unsigned round = 0; round < 2; round++) {
       McBlockId target = jump_target(function, mc_first_branch(block));
@@ -142,7 +141,7 @@ static void drop_jump(McFunction *function, McBlock *block) {
 }
 
 void drop_fallthrough_jumps(McFunction *function) {
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     McBlock *block = mc_block(function, id);
     drop_jump(function, block);
     for (const McInst *inst = block->last; inst && inst->traits & MC_BRANCH; inst = inst->previous)

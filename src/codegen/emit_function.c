@@ -172,8 +172,7 @@ void emit_function(Emitter *emitter, McFunction *function) {
     emission.points = &points;
   }
   if (notes_unwinding(emitter->options)) output_procedure_start(output, source->loc);
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
-    emit_block(&emission, id);
+  MC_FOR_EACH_BLOCK (id, function) emit_block(&emission, id);
   emit_unreached_labels(&emission);
   if (notes_unwinding(emitter->options)) output_procedure_end(output, source->loc);
   if (emission.points) finish_points(emitter, &points, symbol, emission.global_symbols);

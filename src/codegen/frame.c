@@ -88,7 +88,7 @@ int64_t descend_by_pages(Cursor *cursor, const ProbeRules *rules, int64_t depth)
 void wrap_blocks(Cursor *cursor, const FrameRules *rules) {
   McFunction *function = cursor->function;
   Belief belief = BELIEVES_NO_FRAME;
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     McFrameState state = mc_block(function, id)->frame;
     bool starts_framed = state == MC_INSIDE_FRAME;
     if (belief != (starts_framed ? BELIEVES_FRAME : BELIEVES_NO_FRAME)) {

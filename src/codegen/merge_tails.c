@@ -111,7 +111,7 @@ void merge_tails(McFunction *function) {
   if (function->source->calls_returns_twice) return;
   IndexVector order = {0};
   uint32_t count = 1;
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     VECTOR_PUSH_IN(function->arena, &order, id);
     for (const McInst *inst = mc_block(function, id)->first; inst; inst = inst->next) count++;
   }

@@ -59,7 +59,7 @@ static void place_by_use(Layout *layout) {
   McFunction *function = layout->function;
   uint32_t count = function->slots.count;
   SlotUsage *usages = ARENA_ARRAY(function->arena, SlotUsage, count);
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     for (const McInst *inst = mc_block(function, id)->first; inst; inst = inst->next)
       if (inst->displacement.referent == MC_SLOT) usages[inst->displacement.id].density++;
   }

@@ -34,7 +34,7 @@ RegisterSet spared_registers(const McFunction *function) {
   // The instruction that clears the upper halves of wide vectors names none of them.
   if (source->features != source->options->target->baseline_features)
     spared &= ~function->machine->registers[MC_VECTOR];
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     if (id < source->blocks.count && ir_is_dead_end(source, id)) continue;
     for (const McInst *inst = mc_block(function, id)->first; inst; inst = inst->next)
       spared &= ~changed_by(function, inst);

@@ -213,12 +213,8 @@ const char *session_next_line(Session *session, const char *prompt) {
     return line ? trimmed(session, text_of(line)) : NULL;
   }
   if (!script->rest.length) return NULL;
-  const char *newline = memchr(script->rest.bytes, '\n', script->rest.length);
-  Text line = {script->rest.bytes,
-               newline ? (size_t)(newline + 1 - script->rest.bytes) : script->rest.length};
-  script->rest = (Text){line.bytes + line.length, script->rest.length - line.length};
   script->line++;
-  return trimmed(session, line);
+  return trimmed(session, text_take_line(&script->rest));
 }
 
 static void source_command(Session *session, const char *arguments) {

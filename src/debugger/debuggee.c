@@ -1,5 +1,6 @@
 #include "debugger/debuggee.h"
 
+#include "base/search.h"
 #include "debugger/scope.h"
 #include "inspect/unwind.h"
 
@@ -183,11 +184,9 @@ uint64_t debuggee_body_start(Debuggee *debuggee, const Item *function) {
 static TextLines *split_lines(Arena *arena, Text text) {
   TextLines *lines = ARENA_NEW(arena, TextLines);
   text = text_without_byte_order_mark(text);
-  const char *at = arena_string(arena, text.bytes, text.length);
-  for (const char *end = at + text.length; at < end;) {
-    const char *newline = memchr(at, '\n', (size_t)(end - at));
-    Text line = {at, (size_t)((newline ? newline : end) - at)};
-    at += line.length + 1;
+  text.bytes = arena_string(arena, text.bytes, text.length);
+  while (text.length) {
+    Text line = text_take_line(&text);
     line.length -= text_ends_with(line, "\r");
     VECTOR_PUSH_IN(arena, lines, line);
   }

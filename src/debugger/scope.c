@@ -1,8 +1,8 @@
 #include "debugger/scope.h"
 
+#include "base/search.h"
 #include "debugger/types.h"
 #include "inspect/entries.h"
-#include "inspect/search.h"
 
 typedef struct {
   Debuggee *debuggee;
@@ -63,7 +63,7 @@ static void read_scope(const TreeReader *reader, Scope *scope, Dwarf_Die *entry,
 
 const Scope *scope_of_function(Debuggee *debuggee, const Item *function) {
   if (!function || !function->entry || !function->is_function) return NULL;
-  void **slot = map_slot(&debuggee->scopes, (Text){(const char *)&function->entry, sizeof(void *)});
+  void **slot = map_slot(&debuggee->scopes, KEY_OF(function->entry));
   if (!*slot) {
     Scope *scope = *slot = ARENA_NEW(&debuggee->arena, Scope);
     scope->name = function->name;
@@ -134,7 +134,7 @@ const EnumConstant *debuggee_constant_named(Debuggee *debuggee, Text name) {
 // instance, if it has one, has them all and in order.
 const DataType *type_of_function(Debuggee *debuggee, const Item *function) {
   if (!function || !function->entry) return &debug_unknown_function;
-  void **slot = map_slot(&debuggee->types, (Text){(const char *)&function->entry, sizeof(void *)});
+  void **slot = map_slot(&debuggee->types, KEY_OF(function->entry));
   if (!*slot) {
     Dwarf_Attribute attribute;
     Dwarf_Die *entry = arena_copy(&debuggee->arena, function->entry, sizeof *entry);

@@ -2,9 +2,9 @@
 //
 // Variables are drawn where they are now, and the function's static layout names the bytes between
 // them. A return address belongs to the caller's frame.
+#include "base/search.h"
 #include "debugger/session.h"
 #include "debugger/types.h"
-#include "inspect/search.h"
 
 enum {
   USUAL_FRAME_COUNT = 20,

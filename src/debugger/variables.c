@@ -1,4 +1,5 @@
 // Variables and registers as values, and the way back from an address to a variable.
+#include "base/search.h"
 #include "debugger/locate.h"
 #include "debugger/types.h"
 

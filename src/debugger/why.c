@@ -3,6 +3,7 @@
 // From the last write of the value, the scout walks backwards and keeps the set of registers that
 // went into it. Each thread of that ends at a variable that was read, or at a call that returned.
 // The first variable is then explained in the same way.
+#include "base/search.h"
 #include "debugger/session.h"
 
 enum {

@@ -57,13 +57,6 @@ static inline unsigned bits_at(uint32_t word, unsigned low, unsigned count) {
 // Finds the address of an AArch64 branch, adr, adrp or load of a literal that is at `address`.
 bool aarch64_target(uint32_t word, uint64_t address, uint64_t *target);
 
-// Appends a number in hexadecimal with no "0x", and with zeros in front up to `width` digits.
-static inline void buffer_hexadecimal(Buffer *out, uint64_t value, unsigned width) {
-  unsigned count = MAX(floor_log2(value | 1) / 4 + 1, width);
-  char *digits = buffer_extend(out, count);
-  for (; count--; value >>= 4) digits[count] = "0123456789abcdef"[value & 15];
-}
-
 // Completes the text that started at offset `start` of `out`, with "1040 <printf@plt>" or the like.
 void disassemble_insert_address(Buffer *out, size_t start, const Decoded *decoded, Text text);
 

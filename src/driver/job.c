@@ -34,7 +34,7 @@ typedef struct {
 
 bool report_if_output(const Map *old_outputs, const char *path, FileIdentity identity,
                       Diagnostics *diag) {
-  const char *output = map_get(old_outputs, (Text){(const char *)&identity, sizeof identity});
+  const char *output = map_get(old_outputs, KEY_OF(identity));
   if (output) diag_error(diag, 0, "input file '%s' is the same as output file '%s'", path, output);
   return output;
 }

@@ -37,7 +37,7 @@ static const char *claim(Planner *planner, const char *path) {
   *claimed = planner;
   FileIdentity *identity = ARENA_NEW(planner->arena, FileIdentity);
   if (file_identify(path, identity)) {
-    map_put(&planner->plan->old_outputs, (Text){(char *)identity, sizeof *identity}, (void *)path);
+    map_put(&planner->plan->old_outputs, KEY_OF(*identity), (void *)path);
   }
   return path;
 }

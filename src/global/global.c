@@ -1,5 +1,7 @@
 #include "global/global.h"
 
+#include "base/search.h"
+
 Global *global_new(Arena *arena, GlobalList *list, GlobalKind kind, Text name) {
   Global *global = ARENA_NEW(arena, Global);
   global->name = name;
@@ -10,15 +12,10 @@ Global *global_new(Arena *arena, GlobalList *list, GlobalKind kind, Text name) {
 }
 
 const DataAddress *image_address_after(const DataImage *image, uint64_t offset) {
-  uint32_t low = 0;
-  for (uint32_t high = image->address_count; low < high;) {
-    uint32_t middle = low + (high - low) / 2;
-    if (image->addresses[middle].offset + image->addresses[middle].size <= offset)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < image->address_count ? &image->addresses[low] : NULL;
+  uint32_t index;
+  FIND_FIRST(index, image->address_count,
+             image->addresses[index].offset + image->addresses[index].size > offset);
+  return index < image->address_count ? &image->addresses[index] : NULL;
 }
 
 static bool is_defined_here(const Global *global) {

@@ -1,8 +1,7 @@
 // Reading a built ELF file with libelf, which hides the difference between its two classes.
 #include "inspect/binary.h"
 
-#include "base/utf8.h"
-#include "inspect/search.h"
+#include "base/search.h"
 #include "inspect/stubs.h"
 
 enum { VERSION_IS_HIDDEN = 0x8000, VERSION_NUMBER = 0x7fff };
@@ -278,27 +277,4 @@ uint32_t binary_first_slot(const Binary *binary, uint64_t address) {
   uint32_t index;
   FIND_FIRST(index, binary->slots.count, binary->slots.items[index]->offset >= address);
   return index;
-}
-
-// Beyond ASCII, a terminal may act on the C1 controls, whether in UTF-8 or as lone bytes.
-void buffer_printable(Buffer *out, Text text) {
-  enum { DELETE = 0x7f, FIRST_AFTER_C1 = 0xa0 };
-  for (size_t at = 0; at < text.length;) {
-    size_t end = at;
-    while (end < text.length && (uint8_t)(text.bytes[end] - ' ') < DELETE - ' ') end++;
-    buffer_append(out, text.bytes + at, end - at);
-    if ((at = end) == text.length) return;
-    uint8_t byte = (uint8_t)text.bytes[at];
-    uint32_t code;
-    unsigned length = utf8_decode(text_after(text, at), &code);
-    if (byte <= DELETE) {
-      buffer_append(out, (char[]){'^', (char)(byte ^ '@')}, 2);
-    } else if (length && code >= FIRST_AFTER_C1) {
-      buffer_append(out, text.bytes + at, length);
-      at += length - 1;
-    } else {
-      buffer_format(out, "\\x%02x", byte);
-    }
-    at++;
-  }
 }

@@ -10,13 +10,6 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
-// A binary search. Sets `index` to the first one below `count` for which the condition holds, or to
-// `count`. The condition, an expression of `index`, must hold for all after that too.
-#define FIND_FIRST(index, count, condition)                                                        \
-  for (uint32_t search_low = 0, search_high = (count);                                             \
-       ((index) = search_low + (search_high - search_low) / 2) < search_high;)                     \
-  (condition) ? (search_high = (index)) : (search_low = (index) + 1)
-
 typedef struct BinarySection BinarySection;
 
 typedef struct {
@@ -106,8 +99,5 @@ const char *binary_string(const Binary *binary, uint32_t table, uint64_t offset)
 
 // "R_X86_64_PLT32", or NULL for an unknown type.
 const char *binary_relocation_name(const Binary *binary, uint32_t type);
-
-// Appends text from a file with each control character as "^A" and the like.
-void buffer_printable(Buffer *out, Text text);
 
 #endif

@@ -1,6 +1,6 @@
 #include "inspect/code.h"
 
-#include "inspect/search.h"
+#include "base/search.h"
 
 // ---- Decoding
 

@@ -1,7 +1,7 @@
 // Functions and variables, from the tree of .debug_info.
 #include "inspect/entries.h"
 
-#include "inspect/search.h"
+#include "base/search.h"
 
 void note_dwarf_fault(Program *program) {
   if (!program->fault) program->fault = dwarf_errmsg(-1);
@@ -150,7 +150,7 @@ static void describe_variable(const Describer *describer, Dwarf_Die *entry, cons
   Item *item = NULL;
   if (place.kind == PLACE_STATIC) item = item_starting_at(program, (uint64_t)place.number, name);
   if (place.kind == PLACE_THREAD) {
-    item = map_get(&describer->by_offset, (Text){(char *)&place.number, sizeof place.number});
+    item = map_get(&describer->by_offset, KEY_OF(place.number));
   }
   bool is_static = place.kind == PLACE_STATIC || place.kind == PLACE_THREAD;
   if (is_static && !owner && (!item || strcmp(item->symbol->name, name) != 0)) {
@@ -220,7 +220,7 @@ void describe_items(Program *program) {
     Item *item = &program->items.items[i];
     const BinarySymbol *symbol = item->symbol;
     if (symbol->type == STT_TLS && !program->is_object) {
-      map_put(&describer.by_offset, (Text){(char *)&symbol->value, sizeof symbol->value}, item);
+      map_put(&describer.by_offset, KEY_OF(symbol->value), item);
     }
     if (symbol->type == STT_TLS || !symbol->section) {
       map_put(&describer.by_name, text_of(item->name), item);

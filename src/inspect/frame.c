@@ -1,7 +1,7 @@
 // The variables of a frame: their places, the registers that they arrive in, and the reasons.
 #include "inspect/frame.h"
 
-#include "inspect/search.h"
+#include "base/search.h"
 
 // ---- Places
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "disassemble/disassemble.h"
 #include "elf/demangle.h"
 

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "base/search.h"
 
 enum { DEEPEST_SCOPE = 4096 };
 

@@ -1,6 +1,6 @@
 #include "inspect/memory.h"
 
-#include "inspect/search.h"
+#include "base/search.h"
 #include "inspect/values.h"
 
 static const char *const usual_sections[] = {".text", ".rodata", ".data", ".bss"};

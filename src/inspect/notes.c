@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "codegen/debug.h"
-#include "inspect/search.h"
 #include "mc/function.h"
 
 static NotedSlot note_slot(Arena *arena, const McFunction *function, McSlotId id) {
@@ -46,7 +46,7 @@ static void note_address(CompilerNotes *notes, const McFunction *function, const
 }
 
 static void note_addresses(CompilerNotes *notes, const McFunction *function, const char *name) {
-  for (McBlockId block = IR_ENTRY_BLOCK; block; block = mc_block(function, block)->next) {
+  MC_FOR_EACH_BLOCK (block, function) {
     for (const McInst *inst = mc_block(function, block)->first; inst; inst = inst->next) {
       if (inst->opcode == MC_UNWIND || inst->opcode == MC_ASM) continue;
       note_address(notes, function, inst, inst->displacement, name);

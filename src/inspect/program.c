@@ -1,7 +1,7 @@
 // Opening a program: its sections get addresses, and its symbols become items.
+#include "base/search.h"
 #include "inspect/entries.h"
 #include "inspect/labels.h"
-#include "inspect/search.h"
 #include "inspect/unwind.h"
 
 enum { FIRST_OBJECT_ADDRESS = 0x1000 };
@@ -68,7 +68,7 @@ static uint64_t placed_address(const void *placed) {
 // For code with no symbol types, where a local label may be a function's or a loop's.
 static bool is_called(Program *program, const BinarySymbol *label, Map *targets) {
   const BinarySection *section = label->section;
-  Text key = {(const char *)&section->index, sizeof section->index};
+  Text key = KEY_OF(section->index);
   bool *is_target = map_get(targets, key);
   if (!is_target) {
     map_put(targets, key, is_target = ARENA_ARRAY(&program->arena, bool, section->bytes.length));

@@ -3,8 +3,8 @@
 // Each source of facts makes claims, the surest first: the unwinding rules, the variables, the
 // compiler's notes, and for want of notes the instructions. The frame is cut wherever a claim
 // starts or ends, and a piece goes to the first claim on it. What nothing claims is padding.
+#include "base/search.h"
 #include "inspect/frame.h"
-#include "inspect/search.h"
 
 enum { MOST_NAMES = 16, FURTHEST_ARGUMENT = 1 << 20 };
 

@@ -113,10 +113,10 @@ static void read_parts(Program *program, DataType *type, Dwarf_Die *entry, unsig
 
 // While a type is being read it counts as unknown, which ends any cycle in a damaged file.
 static const DataType *read_type(Program *program, Dwarf_Die *entry, unsigned depth) {
-  const DataType *known = map_get(&program->types, (Text){(char *)&entry->addr, sizeof(void *)});
+  const DataType *known = map_get(&program->types, KEY_OF(entry->addr));
   if (known || depth > DEEPEST_ENTRY) return known ? known : &unknown_type;
   Dwarf_Die *kept = arena_copy(&program->arena, entry, sizeof *entry);
-  Text key = {(char *)&kept->addr, sizeof(void *)};
+  Text key = KEY_OF(kept->addr);
   map_put(&program->types, key, (void *)&unknown_type);
   DataType *type = ARENA_NEW(&program->arena, DataType);
   type->kind = DATA_UNKNOWN;

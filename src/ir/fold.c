@@ -2,6 +2,7 @@
 // an integer sign-extended, a floating value as its encoding.
 #include "ir/fold.h"
 
+#include "base/search.h"
 #include "ir/build.h"
 
 typedef __int128 Lane;
@@ -340,14 +341,7 @@ IrValue ir_fold(IrFunction *function, IrInst inst) {
 }
 
 uint32_t ir_switch_successor(const IrCaseVector *cases, int64_t value) {
-  uint32_t low = 0;
-  uint32_t high = cases->count;
-  while (low < high) {
-    uint32_t middle = low + (high - low) / 2;
-    if (cases->items[middle].high < value)
-      low = middle + 1;
-    else
-      high = middle;
-  }
-  return low < cases->count && cases->items[low].low <= value ? cases->items[low].successor : 0;
+  uint32_t at;
+  FIND_FIRST(at, cases->count, cases->items[at].high >= value);
+  return at < cases->count && cases->items[at].low <= value ? cases->items[at].successor : 0;
 }

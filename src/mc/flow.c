@@ -43,7 +43,7 @@ McFlow mc_find_flow(const McFunction *function) {
                    ARENA_ARRAY(arena, uint32_t, function->blocks.count),
                    {0}};
   VECTOR_RESERVE_IN(arena, &finder.targets, 2 * (size_t)function->blocks.count);
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     numbers[id] = finder.flow.count;
     finder.flow.nodes[finder.flow.count++].id = id;
   }

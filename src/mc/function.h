@@ -169,6 +169,10 @@ static inline McBlock *mc_block(const McFunction *function, McBlockId block) {
   return &function->blocks.items[block];
 }
 
+// In the order of the layout.
+#define MC_FOR_EACH_BLOCK(id, function)                                                            \
+  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
+
 // Adds a block to the layout, behind `after`.
 McBlockId mc_new_block(McFunction *function, McBlockId after, float frequency);
 

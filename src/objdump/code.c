@@ -3,7 +3,7 @@
 //   1139:  e8 f2 fe ff ff    call   1030 <printf@plt>
 #include <stdlib.h>
 
-#include "inspect/search.h"
+#include "base/search.h"
 #include "objdump/arrows.h"
 #include "objdump/source.h"
 
@@ -177,7 +177,7 @@ static void write_address(Listing *listing, uint64_t offset) {
   Dump *dump = listing->dump;
   if (!dump_wants(dump, DUMP_NO_ADDRESSES)) {
     uint64_t address = listing->section->header.sh_addr + offset;
-    unsigned digits = floor_log2(address | 1) / 4 + 1;
+    unsigned digits = hexadecimal_length(address);
     if (digits < listing->address_width)
       buffer_fill(&dump->out, ' ', listing->address_width - digits);
     buffer_hexadecimal(&dump->out, address, 0);
@@ -355,7 +355,7 @@ static void write_section(Listing *listing, DumpSpan span) {
 
 // Whole groups of four leading zeros are left out, but for one zero.
 static unsigned address_width(const Binary *binary, const BinarySection *section) {
-  unsigned digits = floor_log2((section->header.sh_addr + section->header.sh_size) | 1) / 4 + 1;
+  unsigned digits = hexadecimal_length(section->header.sh_addr + section->header.sh_size);
   return MIN((unsigned)align_up(digits + 1, 4), 2 * binary->address_size);
 }
 

@@ -49,10 +49,7 @@ static SourceFile *file_at(Annotator *annotator, const char *path) {
   if (!file_identify(path, &identity) || !file_read(path, &file->contents)) return file;
   VECTOR_PUSH_IN(&annotator->arena, &annotator->files, file);
   for (Text rest = file->contents.text; rest.length;) {
-    const char *newline = memchr(rest.bytes, '\n', rest.length);
-    Text line = {rest.bytes, newline ? (size_t)(newline - rest.bytes) : rest.length};
-    size_t taken = line.length + (newline != NULL);
-    rest = text_after(rest, taken);
+    Text line = text_take_line(&rest);
     line.length -= text_ends_with(line, "\r");
     VECTOR_PUSH_IN(&annotator->arena, &file->lines, line);
   }

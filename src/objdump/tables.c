@@ -176,7 +176,7 @@ void dump_contents(Dump *dump) {
     dump_name(dump, section->name, 0);
     buffer_string(&dump->out, ":\n");
     uint64_t base = section->header.sh_addr;
-    unsigned digits = MAX(floor_log2((base + span.end - 1) | 1) / 4 + 1, FEWEST_DIGITS);
+    unsigned digits = MAX(hexadecimal_length(base + span.end - 1), FEWEST_DIGITS);
     for (uint64_t at = span.start; at < span.end; at += BYTES_A_LINE)
       dump_line_of_contents(dump, base + at, digits,
                             (Text){section->bytes.bytes + at, MIN(span.end - at, BYTES_A_LINE)});

@@ -7,7 +7,7 @@ struct KnownArray {
 
 static const StringVector *array_names(ArrayFinder *finder, Program *program,
                                        const Item *function) {
-  Text key = {(const char *)&function->range, sizeof function->range};
+  Text key = KEY_OF(function->range);
   StringVector *names = map_get(&finder->names, key);
   if (names) return names;
   map_put(&finder->names, key, names = ARENA_NEW(&finder->arena, StringVector));

@@ -1,6 +1,6 @@
 #include "page/heap.h"
 
-#include "inspect/search.h"
+#include "base/search.h"
 
 // An argument is known by its place, from 1.
 typedef struct {

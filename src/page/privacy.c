@@ -14,7 +14,7 @@ void privacy_free(Privacy *privacy) {
 // ---- Hidden bytes
 
 static bool is_hidden(const Privacy *privacy, uint64_t address) {
-  return map_get(&privacy->hidden_bytes, (Text){(char *)&address, sizeof address});
+  return map_get(&privacy->hidden_bytes, KEY_OF(address));
 }
 
 static void set_hidden(Privacy *privacy, uint64_t start, uint64_t size, bool hides) {

@@ -20,14 +20,9 @@ typedef struct {
 
 // Returns NULL at the end.
 static char *next_line(TextWriter *writer) {
-  Text *rest = &writer->rest;
-  if (!rest->length) return NULL;
-  const char *end = memchr(rest->bytes, '\n', rest->length);
-  size_t length = end ? (size_t)(end - rest->bytes) : rest->length;
-  char *line = arena_string(writer->page->arena, rest->bytes, length);
-  length += end != NULL;
-  *rest = text_after(*rest, length);
-  return line;
+  if (!writer->rest.length) return NULL;
+  Text line = text_take_line(&writer->rest);
+  return arena_string(writer->page->arena, line.bytes, line.length);
 }
 
 static void write_line(Page *page, int file, uint32_t line, const char *text, bool is_note) {

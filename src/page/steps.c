@@ -358,13 +358,13 @@ static void encode_step(Stepper *stepper, const char *sentence, HeapChange chang
 }
 
 uint64_t page_run_count(const Page *page, uint64_t address) {
-  const uint64_t *count = map_get(&page->run_counts, (Text){(char *)&address, sizeof address});
+  const uint64_t *count = map_get(&page->run_counts, KEY_OF(address));
   return count ? *count : 0;
 }
 
 static void count_instruction(Page *page, uint64_t address) {
   address -= page->run.bias;
-  uint64_t *count = map_get(&page->run_counts, (Text){(char *)&address, sizeof address});
+  uint64_t *count = map_get(&page->run_counts, KEY_OF(address));
   if (!count) {
     Text key = {arena_copy(page->arena, &address, sizeof address), sizeof address};
     map_put(&page->run_counts, key, count = ARENA_NEW(page->arena, uint64_t));

@@ -4,7 +4,7 @@
 // ends there. So the state is the checkpoint's own, with its new mappings or the user's changes.
 #include <inttypes.h>
 
-#include "inspect/search.h"
+#include "base/search.h"
 #include "record/cursor_state.h"
 #include "record/recorder.h"
 

@@ -1,5 +1,5 @@
 // What an instruction did, and what a whole call of the library comes to.
-#include "inspect/search.h"
+#include "base/search.h"
 #include "record/cursor_state.h"
 
 void effects_free(Effects *effects) {
@@ -66,11 +66,11 @@ static bool belongs_to_the_program(const NetWrites *net, uint64_t address) {
 }
 
 static Block *block_at(NetWrites *net, uint64_t address) {
-  Block *block = map_get(&net->by_address, (Text){(const char *)&address, sizeof address});
+  Block *block = map_get(&net->by_address, KEY_OF(address));
   if (block) return block;
   block = ARENA_NEW(&net->effects->arena, Block);
   block->address = address;
-  map_put(&net->by_address, (Text){(const char *)&block->address, sizeof address}, block);
+  map_put(&net->by_address, KEY_OF(block->address), block);
   VECTOR_PUSH(&net->blocks, block);
   return block;
 }

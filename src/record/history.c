@@ -1,7 +1,7 @@
 // The logs of pages. Each entry is a header and its contents, a multiple of 8 bytes in all.
 #include "record/history.h"
 
-#include "inspect/search.h"
+#include "base/search.h"
 
 typedef struct {
   uint32_t checkpoint;
@@ -30,12 +30,8 @@ static bool is_baseline(Entry entry) {
   return entry.first_word >= ENTRY_COPY || entry.word_count == PAGE_WORDS;
 }
 
-static Text key_of(const uint64_t *address) {
-  return (Text){(const char *)address, sizeof *address};
-}
-
 static Page *find_page(const History *history, uint64_t address) {
-  return map_get(&history->by_address, key_of(&address));
+  return map_get(&history->by_address, KEY_OF(address));
 }
 
 bool history_has_page(const History *history, uint64_t address) {
@@ -51,7 +47,7 @@ static Page *history_page(History *history, uint64_t address) {
   page->address = address;
   page->index = history->pages.count;
   VECTOR_PUSH(&history->pages, page);
-  map_put(&history->by_address, key_of(&page->address), page);
+  map_put(&history->by_address, KEY_OF(page->address), page);
   return *recent = page;
 }
 

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "inspect/search.h"
+#include "base/search.h"
 #include "record/kernel.h"
 
 typedef struct {

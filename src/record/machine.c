@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#include "inspect/search.h"
+#include "base/search.h"
 
 static uint64_t last_byte(const void *range) { return ((const AddressRange *)range)->end - 1; }
 

@@ -3,7 +3,7 @@
 
 #include <sys/mman.h>
 
-#include "inspect/search.h"
+#include "base/search.h"
 
 enum { BANK_SIZE = 256 << 20 };
 

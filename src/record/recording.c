@@ -1,7 +1,7 @@
 // A recording as data: what can be asked of it without running anything.
 #include <stdio.h>
 
-#include "inspect/search.h"
+#include "base/search.h"
 #include "record/recorder.h"
 
 Recording *recording_new(const Platform *platform) {

@@ -2,6 +2,8 @@
 // That takes time for the blocks where it is live, and none for the rest.
 #include "regalloc/liveness.h"
 
+#include "base/search.h"
+
 // Where a profile has nothing to say, every block still counts for something.
 #define LEAST_FREQUENCY 1e-5F
 
@@ -159,13 +161,7 @@ Liveness find_liveness(McFunction *function, McFlow flow) {
 }
 
 uint32_t first_span_after(const SpanVector *spans, Position position) {
-  uint32_t low = 0;
-  for (uint32_t high = spans->count; low < high;) {
-    uint32_t middle = (low + high) / 2;
-    if (spans->items[middle].to > position)
-      high = middle;
-    else
-      low = middle + 1;
-  }
-  return low;
+  uint32_t index;
+  FIND_FIRST(index, spans->count, spans->items[index].to > position);
+  return index;
 }

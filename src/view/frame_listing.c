@@ -1,5 +1,5 @@
 // A function's code for --asm: in parts, under its source lines, with the slots named.
-#include "inspect/search.h"
+#include "base/search.h"
 #include "inspect/values.h"
 #include "view/frames.h"
 

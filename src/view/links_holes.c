@@ -6,10 +6,10 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "base/search.h"
 #include "disassemble/disassemble.h"
 #include "inspect/labels.h"
 #include "inspect/lines.h"
-#include "inspect/search.h"
 #include "view/links.h"
 #include "view/links_watch.h"
 

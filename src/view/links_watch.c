@@ -24,7 +24,7 @@ static void add_own_objects(WatchedLink *watched) {
 static WatchedObject *find_object(WatchedLink *watched, LinkSection section, bool is_wanted) {
   WatchedObject *object = map_get(&watched->objects_by_name, text_of(section.file));
   if (object || !is_wanted) return object;
-  Text place = {(const char *)&section.object.bytes, sizeof section.object.bytes};
+  Text place = KEY_OF(section.object.bytes);
   object = map_get(&watched->objects_by_bytes, place);
   if (object) return object;
   Text bytes = {arena_copy(watched->arena, section.object.bytes, section.object.length),

@@ -98,20 +98,17 @@ static const char *ending_text(const Trace *trace) {
 static void print_output(Buffer *out, Text output) {
   print_prose(out, "output:");
   while (output.length) {
-    const char *newline = memchr(output.bytes, '\n', output.length);
-    size_t length = newline ? (size_t)(newline - output.bytes) : output.length;
+    Text raw = text_take_line(&output);
     Buffer line = {0};
-    for (size_t i = 0; i < length; i++) {
-      if (output.bytes[i] && output.bytes[i] != '\t') {
-        buffer_byte(&line, output.bytes[i]);
+    for (size_t i = 0; i < raw.length; i++) {
+      if (raw.bytes[i] && raw.bytes[i] != '\t') {
+        buffer_byte(&line, raw.bytes[i]);
       } else {
-        buffer_string(&line, output.bytes[i] ? "\\t" : "\\0");
+        buffer_string(&line, raw.bytes[i] ? "\\t" : "\\0");
       }
     }
     print_prose(out, "  %s", buffer_terminated(&line));
     buffer_free(&line);
-    length += newline != NULL;
-    output = (Text){output.bytes + length, output.length - length};
   }
 }
 

@@ -143,12 +143,12 @@ static void correct_belief(Cursor *cursor, Belief belief, bool has_frame) {
 static void mark_branch_targets(Cursor *cursor) {
   McFunction *function = cursor->function;
   bool *is_in_table = ARENA_ARRAY(function->arena, bool, function->blocks.count);
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     const McBlock *block = mc_block(function, id);
     for (uint32_t i = 0; i < block->targets.count && !block->is_dispatch; i++)
       is_in_table[block->targets.items[i]] |= block->last->opcode == A64_BR;
   }
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     move_to_block(cursor, id);
     bool signs_first = cursor->before && cursor->before->opcode == A64_PACIASP;
     if (id == IR_ENTRY_BLOCK && !signs_first) ADD(cursor, A64_BTI, a64_small(LANDS_CALLS));

@@ -23,7 +23,7 @@ typedef struct {
 static Extent *measure_blocks(const McFunction *function) {
   Extent *extents = ARENA_ARRAY(function->arena, Extent, function->blocks.count);
   int64_t position = 0;
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     position += ((int64_t)1 << mc_block(function, id)->alignment_log2) & -A64_INSTRUCTION_SIZE;
     extents[id].start = position;
     for (const McInst *inst = mc_block(function, id)->first; inst; inst = inst->next)

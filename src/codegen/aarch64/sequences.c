@@ -187,7 +187,7 @@ enum { LONGEST_SEQUENCE = 5 };
 
 uint64_t a64_spell_out(McFunction *function) {
   uint64_t length = 0;
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     length += (1U << mc_block(function, id)->alignment_log2) / A64_INSTRUCTION_SIZE;
     for (McInst *inst = mc_block(function, id)->first; inst; inst = inst->next) {
       length += inst->opcode == MC_ASM ? a64_length_of(function, inst) : LONGEST_SEQUENCE;

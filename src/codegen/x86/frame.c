@@ -193,7 +193,7 @@ static bool has_popping_callee(const IrFunction *source) {
 // pointer.
 static void reclaim_popped_bytes(Frame *frame) {
   McFunction *function = frame->cursor.function;
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     for (McInst *inst = mc_block(function, id)->first; inst; inst = inst->next) {
       int64_t popped = inst->opcode == X86_CALL ? *x86_popped_size(inst) : 0;
       if (!popped) continue;
@@ -217,7 +217,7 @@ static void add_markers(Frame *frame, bool clears_upper_halves) {
   McFunction *function = frame->cursor.function;
   X86Mnemonic landing = frame->is_32_bit ? X86_ENDBR32 : X86_ENDBR64;
   bool marks_targets = function->source->options->marks_branch_targets;
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     move_to_block(&frame->cursor, id);
     if (marks_targets && (id == IR_ENTRY_BLOCK || mc_block(function, id)->label))
       add_at(&frame->cursor, landing, 0);
@@ -234,7 +234,7 @@ static void add_markers(Frame *frame, bool clears_upper_halves) {
 
 // The encoder's quick path serves both modes, so it would give a wrong register a REX prefix.
 static void check_32_bit_registers(const McFunction *function) {
-  for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next) {
+  MC_FOR_EACH_BLOCK (id, function) {
     for (const McInst *inst = mc_block(function, id)->first; inst; inst = inst->next) {
       for (unsigned i = 0; i < inst->operand_count; i++) {
         McOperand operand = inst->operands[i];

@@ -6,6 +6,8 @@
 // A frontier can stretch far past a variable's last use, so a short walk back is tried first.
 #include "opt/analysis/ssa.h"
 
+#include "base/search.h"
+
 #include <stdlib.h>
 
 enum { LONGEST_INSERTION_SORT = 24, NEARBY_BUDGET = 40, MOST_NEARBY_WAYS = 8 };
@@ -149,12 +151,9 @@ static IrValue phi_at(Ssa *ssa, IrBlockId block) {
 
 static IrValue look_up_at_end(Ssa *ssa, IrBlockId block) {
   uint32_t position = ssa->tree->nodes[block].start;
-  uint32_t low = 0;
-  for (uint32_t high = ssa->stretches.count; high - low > 1;) {
-    uint32_t middle = low + (high - low) / 2;
-    *(ssa->stretches.items[middle].start <= position ? &low : &high) = middle;
-  }
-  IrBlockId site = ssa->stretches.items[low].block;
+  uint32_t next;
+  FIND_FIRST(next, ssa->stretches.count, ssa->stretches.items[next].start > position);
+  IrBlockId site = ssa->stretches.items[next - 1].block;
   if (!site) return ir_undef(ssa->function, ssa->type);
   return ssa->sites[site].assigned ? ssa->sites[site].assigned : phi_at(ssa, site);
 }

@@ -75,10 +75,6 @@ static void weigh_function(IrFunction *function, const char *counter, float hot_
   }
 }
 
-static Text key_of(const ProfileEntry *entry) {
-  return (Text){(const char *)&entry->name_checksum, sizeof entry->name_checksum};
-}
-
 void profile_apply(Unit *unit, Text profile, Diagnostics *diag) {
   ProfileHeader header = header_of(profile);
   Measured *all = heap_zeroed(header.function_count, sizeof *all);
@@ -87,14 +83,14 @@ void profile_apply(Unit *unit, Text profile, Diagnostics *diag) {
   for (uint32_t i = 0; i < header.function_count; i++) {
     all[i] = (Measured){entry_at(profile, i), counters};
     counters += all[i].entry.counter_count * sizeof(uint64_t);
-    map_put(&by_name, key_of(&all[i].entry), &all[i]);
+    map_put(&by_name, KEY_OF(all[i].entry.name_checksum), &all[i]);
   }
   float hot_count = MAX((float)header.program_total / COUNTS_PER_HOT_RUN, 1);
   for (uint32_t i = 0; i < unit->functions.count; i++) {
     IrFunction *body = unit->functions.items[i].body;
     if (!body) continue;
     ProfileEntry entry = profile_entry_of(body);
-    const Measured *measured = map_get(&by_name, key_of(&entry));
+    const Measured *measured = map_get(&by_name, KEY_OF(entry.name_checksum));
     if (!measured) continue;
     if (memcmp(&measured->entry, &entry, sizeof entry) == 0) {
       weigh_function(body, measured->counters, hot_count);

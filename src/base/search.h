@@ -1,8 +1,15 @@
-// Sorting and searching vectors by a number that each item has, such as its address.
-#ifndef VITRO_INSPECT_SEARCH_H
-#define VITRO_INSPECT_SEARCH_H
+// Searching sorted arrays, and sorting vectors by a number that each item has, such as its address.
+#ifndef VITRO_BASE_SEARCH_H
+#define VITRO_BASE_SEARCH_H
 
 #include "base/base.h"
+
+// A binary search. Sets `index` to the first one below `count` for which the condition holds, or to
+// `count`. The condition, an expression of `index`, must hold for all after that too.
+#define FIND_FIRST(index, count, condition)                                                        \
+  for (uint32_t search_low = 0, search_high = (count);                                             \
+       ((index) = search_low + (search_high - search_low) / 2) < search_high;)                     \
+  (condition) ? (search_high = (index)) : (search_low = (index) + 1)
 
 typedef uint64_t (*ItemKey)(const void *item);
 

@@ -1,4 +1,4 @@
-#include "inspect/search.h"
+#include "base/search.h"
 
 #include <stdlib.h>
 
@@ -29,14 +29,7 @@ void sort_by_key(void *items, uint32_t count, size_t item_size, ItemKey key) {
 
 uint32_t count_below_key(const void *items, uint32_t count, size_t item_size, ItemKey key,
                          uint64_t bound) {
-  uint32_t low = 0;
-  while (low < count) {
-    uint32_t middle = low + (count - low) / 2;
-    if (key((const char *)items + middle * item_size) < bound) {
-      low = middle + 1;
-    } else {
-      count = middle;
-    }
-  }
-  return low;
+  uint32_t index;
+  FIND_FIRST(index, count, key((const char *)items + index * item_size) >= bound);
+  return index;
 }
