@@ -119,6 +119,7 @@ static McOperand any_operand(Sampler *sampler, X86Class class, bool is_second_im
   McInst *inst = &sampler->inst;
   if (class == X86_CLASS_TARGET) {
     inst->immediate = (McValue){0, obj_new_label(sampler->object), MC_SYMBOL, OBJ_PLAIN};
+    REQUIRE(obj_new_label(sampler->scratch) == inst->immediate.id);
     return (McOperand){.kind = MC_TARGET};
   }
   if (class >= X86_CLASS_ONE) {
