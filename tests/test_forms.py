@@ -68,6 +68,13 @@ class Forms(support.TestCase):
         self.assertIn("return TWICE(value)", self.command(OBJDUMP, "-S", f"{name}/{name}").stdout)
         self.command(VITRO, "explain", source, "-o", f"{name}.html")
 
+    def test_lines_that_end_in_a_carriage_return_alone(self):
+        for name, text in FILES.items():
+            self.write(name, text.replace("\n", "\r"))
+        self.refused(AS, "data.s", mention="data.s ends its lines with CR alone")
+        self.cc("main.c")
+        self.command("./a.out", status=11)
+
     def test_empty_files(self):
         self.write("main.c", "int main(void) { return 0; }")
         self.command(AS, self.write("empty.s", ""), "-o", "empty.o")

@@ -291,6 +291,11 @@ void asm_run_file(Assembler *as, const char *path, Text text, SourceLoc included
     diag_error(as->diag, included_from, "%s is an ELF file, not assembly text", path);
     return;
   }
+  if (text.length && !memchr(text.bytes, '\n', text.length) &&
+      memchr(text.bytes, '\r', text.length - 1)) {
+    diag_error(as->diag, included_from, "%s ends its lines with CR alone; save it with LF", path);
+    return;
+  }
   text = text_without_byte_order_mark(text);
   if (!text_ends_with(text, "\n")) {
     char *ended = arena_string(asm_lasting_arena(as), text.bytes, text.length);

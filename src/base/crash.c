@@ -128,7 +128,8 @@ static void on_crash(int number, siginfo_t *details, void *context) {
   (void)context;
   bool is_sent = details->si_code <= 0; // by a process, with no address
   uintptr_t address = is_sent ? 0 : (uintptr_t)details->si_addr;
-  uintptr_t depth = number == SIGSEGV ? stack_start - address : UINTPTR_MAX;
+  uintptr_t depth =
+      number == SIGSEGV && address && stack_start ? stack_start - address : UINTPTR_MAX;
   if (number == SIGBUS && report_lost_file(address)) _exit(EXIT_FAILURE);
   if (depth < THREAD_STACK_SIZE - STACK_MARGIN) {
     // A limit has kept the stack from growing to its proper size.
