@@ -151,6 +151,13 @@ class Chains(Case):
         self.runs_right(generate(1500), "-O2")
         self.cc("-Wall", "-Wextra", "-fsyntax-only", self.write("long.c", generate(15000)))
 
+    def test_computed_gotos(self):
+        table = f"static void *table[] = {{{each(20000, '&&l@,')}}};"
+        source = program("", table + each(20000, "l@: if (!one) goto *table[x];"))
+        limit = None if support.SANITIZED else support.limited(resource.RLIMIT_AS, 1 << 30)
+        self.cc("-O2", self.write("gotos.c", source), preexec_fn=limit)
+        self.command("./a.out")
+
     def test_input_files(self):
         sources = each(500, "int f$(void); int f@(void) { return f$(); }").splitlines()
         names = [self.write(f"{i}.c", source) for i, source in enumerate(sources)]

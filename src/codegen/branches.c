@@ -2,7 +2,12 @@
 #include "codegen/backend.h"
 #include "mc/machine.h"
 
-enum { LONGEST_CHAIN = 8, LONGEST_COPIED_TAIL = 4, LONGEST_COPIED_DISPATCH = 16 };
+enum {
+  LONGEST_CHAIN = 8,
+  LONGEST_COPIED_TAIL = 4,
+  LONGEST_COPIED_DISPATCH = 16,
+  MOST_COPIED_TARGETS = 1024 // each copy has an edge to every one
+};
 
 McBlockId jump_target(const McFunction *function, const McInst *inst) {
   return inst && inst->opcode == function->machine->jump_opcode ? mc_branch_target(inst) : 0;
@@ -102,7 +107,9 @@ void thread_edges(McFunction *function) {
 // one apart.
 static bool is_worth_copying(const McFunction *function, const McBlock *from,
                              const McBlock *target) {
-  if (target == from || target->frame == MC_OPENS_FRAME) return false;
+  if (target == from || target->frame == MC_OPENS_FRAME ||
+      target->targets.count > MOST_COPIED_TARGETS)
+    return false;
   if (target->is_dispatch) return mc_is_short(target, LONGEST_COPIED_DISPATCH);
   if (target->targets.count)
     return from->frequency > 1 && mc_is_short(target, LONGEST_COPIED_DISPATCH);
