@@ -213,6 +213,7 @@ class Profiles(support.TestCase):
     def test_a_profile_that_is_missing_outdated_or_damaged(self):
         use = [CC, self.write("main.c", TRAINED), "-O2", "-fprofile-use"]
         self.assertRegex(self.command(*use).stderr, r"no profile .*main\.vprof.*-Wmissing-profile")
+        self.cc(self.write("data.c", "int table[4];"), "-c", "-O2", "-fprofile-use", "-Werror")
         self.train()
         self.write("main.c", TRAINED.replace("x = 1;", "x = 1; if (count > 9) return 1;"))
         self.assertRegex(self.command(*use).stderr, r"main\.c:5:.*'main' has changed")

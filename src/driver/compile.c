@@ -43,6 +43,7 @@ typedef struct {
   const CodeOptions *code;
   Optimiser *optimiser; // NULL at -O0
   bool has_assembly;
+  bool has_optimised_function;
   Pipeline *pipeline;
   uint32_t batch_count;
   Batch *batch;                  // the one being filled, if any
@@ -90,6 +91,7 @@ static void commit_piece(Unit *unit, const Piece *piece) {
     emit_function(emitter, piece->code);
   } else if (piece->kind == PIECE_TREE && piece->ir && unit->optimiser) {
     optimiser_add(unit->optimiser, piece->ir);
+    unit->has_optimised_function = true;
   }
 }
 
@@ -212,6 +214,10 @@ static bool lower_definitions(Unit *unit) {
   }
   if (unit->optimiser && compilation->profile.length)
     optimiser_use_profile(unit->optimiser, compilation->profile, compilation->back_diag);
+  // A unit of data alone never writes a profile.
+  if (compilation->missing_profile && unit->has_optimised_function)
+    diag_warn(compilation->back_diag, WARN_MISSING_PROFILE, 0, "there is no profile '%s'",
+              compilation->missing_profile);
   return true;
 }
 

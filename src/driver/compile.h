@@ -11,13 +11,14 @@ typedef struct {
   const Options *options;
   Parser *parser;
   Emitter *emitter;
-  Diagnostics *diag;        // the parser's
-  Diagnostics *back_diag;   // the emitter's; all later stages report here too, in source order
-  Buffer *printed;          // for the IR that the user has asked to see
-  const Watcher *watcher;   // or NULL
-  Text profile;             // to use, or empty
-  const char *profile_path; // for the program to write, or NULL
-  const Leaves *leaves;     // or NULL
+  Diagnostics *diag;           // the parser's
+  Diagnostics *back_diag;      // the emitter's; all later stages report here too, in source order
+  Buffer *printed;             // for the IR that the user has asked to see
+  const Watcher *watcher;      // or NULL
+  Text profile;                // to use, or empty
+  const char *missing_profile; // the path of one that was to be used, or NULL
+  const char *profile_path;    // for the program to write, or NULL
+  const Leaves *leaves;        // or NULL
 } Compilation;
 
 // Parses the whole unit and emits all of it. Only emitter_finish is left to do. Returns whether the

@@ -103,8 +103,8 @@ static Object *compile(Step *step) {
   const Options *options = step->options;
   Job *job = step->job;
   Buffer *text = step->stage == STAGE_COMPILE ? &step->text : NULL;
-  if (options->profile.uses && !options->profile.generates)
-    profile_read(job->profile_path, &step->profile, &step->diag);
+  bool lacks_profile = options->profile.uses && !options->profile.generates &&
+                       !profile_read(job->profile_path, &step->profile, &step->diag);
   step->emitter = emitter_new(&options->code, pp_main_path(step->pp), text, &step->back_diag);
   Compilation compilation = {.options = options,
                              .parser = step->parser,
@@ -114,6 +114,7 @@ static Object *compile(Step *step) {
                              .printed = &job->messages,
                              .watcher = job->watcher,
                              .profile = step->profile.text,
+                             .missing_profile = lacks_profile ? job->profile_path : NULL,
                              .profile_path = options->profile.generates ? job->profile_path : NULL};
   step->debug = start_debug_information(&compilation, step->pp, step->map, NULL);
   bool has_assembly = compile_unit(&compilation);

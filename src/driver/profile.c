@@ -24,12 +24,10 @@ const char *profile_path(Options *options, const char *source, const char *objec
   return path_from(arena, path_from(arena, here, place), flattened(arena, name));
 }
 
-void profile_read(const char *path, FileContents *profile, Diagnostics *diag) {
+bool profile_read(const char *path, FileContents *profile, Diagnostics *diag) {
   bool is_read = file_read(path, profile);
-  if (!is_read && errno == ENOENT) {
-    diag_warn(diag, WARN_MISSING_PROFILE, 0, "there is no profile '%s'", path);
-    return;
-  }
+  if (!is_read && errno == ENOENT) return false;
   const char *fault = is_read ? optimiser_profile_fault(profile->text) : strerror(errno);
   if (fault) diag_error(diag, 0, "cannot use the profile '%s': %s", path, fault);
+  return true;
 }

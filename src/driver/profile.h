@@ -8,7 +8,7 @@
 // `object` is the path of the unit's own output, or NULL if it has none.
 const char *profile_path(Options *options, const char *source, const char *object);
 
-// A missing profile is a warning, and leaves `*profile` empty.
-void profile_read(const char *path, FileContents *profile, Diagnostics *diag);
+// Returns false, leaving `*profile` empty, if there is no such file.
+bool profile_read(const char *path, FileContents *profile, Diagnostics *diag);
 
 #endif
