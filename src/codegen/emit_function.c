@@ -152,6 +152,15 @@ static ObjSection *choose_section(Emitter *emitter, const FunctionHome *home) {
   return section;
 }
 
+// Data that was emitted first may have named a label, and assembly can define anything.
+static bool defines_only_new_symbols(Emitter *emitter, const McFunction *function) {
+  for (McBlockId id = 0; id < function->blocks.count; id++) {
+    const Global *label = mc_block(function, id)->label;
+    if (label && state_of(emitter, label)->symbol) return false;
+  }
+  return !function->asms.count;
+}
+
 void emit_function(Emitter *emitter, McFunction *function) {
   const IrFunction *source = function->source;
   Output *output = &emitter->output;
@@ -166,6 +175,8 @@ void emit_function(Emitter *emitter, McFunction *function) {
   if (!symbol) return;
   Activity outer = activity_begin("emitting", source->home.global->name);
   output_label(output, symbol);
+  ObjMark start = obj_mark(output->object);
+  bool can_settle = defines_only_new_symbols(emitter, function);
   PointWriter points;
   if (emitter->options->describes) {
     points = start_points(emitter, function);
@@ -177,6 +188,7 @@ void emit_function(Emitter *emitter, McFunction *function) {
   if (notes_unwinding(emitter->options)) output_procedure_end(output, source->loc);
   if (emission.points) finish_points(emitter, &points, symbol, emission.global_symbols);
   output_size_to_here(output, symbol);
+  if (can_settle) obj_settle_jumps(output->object, start);
   emit_jump_tables(&emission);
   activity_end(outer);
 }

@@ -18,16 +18,6 @@ static void define_section_names(Object *object) {
   }
 }
 
-static void place_labels(Object *object) {
-  ObjSymbol *end = object->symbols.items + object->symbols.count;
-  for (ObjSymbol *symbol = object->symbols.items; symbol < end; symbol++) {
-    if (!symbol->fragment) continue;
-    symbol->offset = obj_relaxed_address(object->sections.items[symbol->section], symbol);
-    symbol->size = 0;
-  }
-  object->has_addresses = true;
-}
-
 static void evaluate_sizes(Object *object) {
   for (uint32_t i = 0; i < object->sizes.count; i++) {
     ObjSize *size = &object->sizes.items[i];
@@ -281,7 +271,8 @@ bool obj_finish(Object *object) {
   if (diag->error_count) return false;
 
   object->epoch++;
-  place_labels(object);
+  obj_place_labels(object, 0);
+  object->has_addresses = true;
   for (uint32_t i = 0; i < object->sections.count; i++) obj_write_fragments(object, sections[i]);
   if (diag->error_count) return false;
 

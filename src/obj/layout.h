@@ -13,6 +13,9 @@ void obj_join_subsections(Object *object);
 // Gives each fragment its size. Past the last fragment is one more, whose shift is the sum of all.
 void obj_relax(Object *object, ObjSection *section);
 
+// Makes the offset of each label from `first` on its address. Their sections are relaxed.
+void obj_place_labels(Object *object, ObjSymbolId first);
+
 // Puts the fragments' bytes in among the section's own. Labels must have their addresses.
 void obj_write_fragments(Object *object, ObjSection *section);
 

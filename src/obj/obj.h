@@ -432,6 +432,23 @@ static inline void obj_add_fragment(Object *object, ObjFragmentKind kind, uint32
       .offset = (uint32_t)section->bytes.length, .operand = operand, .kind = kind, .form = form};
 }
 
+// How far the object and its current section had come.
+typedef struct {
+  ObjSymbolId symbol;
+  uint32_t fixup;
+  bool has_fragments;
+} ObjMark;
+
+static inline ObjMark obj_mark(const Object *object) {
+  const ObjSection *section = object->current;
+  return (ObjMark){object->symbols.count, section->fixups.count, section->fragments.count > 0};
+}
+
+// If it can be done already, relaxes what has been added since `start`, while that is in the cache.
+// The finished object is the same either way. Since then the section has not changed, and no older
+// symbol has been defined.
+void obj_settle_jumps(Object *object, ObjMark start);
+
 // Arithmetic. What cannot be worked out yet becomes an anonymous equated symbol.
 ObjValue obj_combine(Object *object, ObjOperator operation, ObjValue left, ObjValue right,
                      SourceLoc loc);

@@ -280,10 +280,10 @@ static void write_stretch(Object *object, const ObjSection *section, const ObjFr
 }
 
 // A fixup's bytes come after every fragment that sits at or before its offset.
-static void move_fixups(ObjSection *section) {
+static void move_fixups(ObjSection *section, uint32_t first) {
   const ObjFragment *fragment = section->fragments.items;
   const ObjFragment *end = fragment + section->fragments.count;
-  for (uint32_t i = 0; i < section->fixups.count; i++) {
+  for (uint32_t i = first; i < section->fixups.count; i++) {
     ObjFixup *fixup = &section->fixups.items[i];
     while (fragment < end && fragment->offset <= fixup->offset) fragment++;
     fixup->offset += fragment->shift;
@@ -307,13 +307,7 @@ static void check_no_contents(Object *object, const ObjSection *section) {
 
 // The bytes spread out in place, from the end. But a section that is mostly fragments moves to
 // fresh memory, where long runs of zeros need no writing.
-void obj_write_fragments(Object *object, ObjSection *section) {
-  if (section->type == SHT_NOBITS) {
-    check_no_contents(object, section);
-    return;
-  }
-  if (!section->fragments.count) return;
-  move_fixups(section);
+static void spread_bytes(Object *object, ObjSection *section) {
   Buffer *bytes = &section->bytes;
   size_t run_end = bytes->length;
   size_t growth = section->size - run_end;
@@ -342,4 +336,47 @@ void obj_write_fragments(Object *object, ObjSection *section) {
     *bytes = (Buffer){.bytes = to, .capacity = section->size + 1};
   }
   bytes->length = section->size;
+}
+
+void obj_write_fragments(Object *object, ObjSection *section) {
+  if (section->type == SHT_NOBITS) {
+    check_no_contents(object, section);
+  } else if (section->fragments.count) {
+    move_fixups(section, 0);
+    spread_bytes(object, section);
+  }
+}
+
+void obj_place_labels(Object *object, ObjSymbolId first) {
+  ObjSymbol *end = object->symbols.items + object->symbols.count;
+  for (ObjSymbol *symbol = obj_symbol(object, first); symbol < end; symbol++) {
+    if (!symbol->fragment) continue;
+    symbol->offset = obj_relaxed_address(object->sections.items[symbol->section], symbol);
+    symbol->fragment = 0;
+  }
+}
+
+// Whether nothing that is added later can change the size of any fragment.
+static bool has_only_inner_jumps(const Object *object, const ObjSection *section, ObjMark start) {
+  for (uint32_t i = 0; i < section->fragments.count; i++) {
+    const ObjFragment *jump = &section->fragments.items[i];
+    if (jump->kind != OBJ_SHORT_JUMP || jump->operand < start.symbol) return false;
+    const ObjSymbol *target = obj_symbol(object, jump->operand);
+    if (target->name || target->kind != OBJ_LABEL) return false;
+  }
+  return true;
+}
+
+void obj_settle_jumps(Object *object, ObjMark start) {
+  ObjSection *section = object->current;
+  if (start.has_fragments || !section->fragments.count || section->type == SHT_NOBITS ||
+      !has_only_inner_jumps(object, section, start))
+    return;
+  obj_relax(object, section);
+  if (section->size >= too_large) return;
+  obj_place_labels(object, start.symbol);
+  move_fixups(section, start.fixup);
+  spread_bytes(object, section);
+  section->fragments.count = 0;
+  section->is_relaxed = false;
 }
