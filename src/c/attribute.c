@@ -51,7 +51,7 @@ static const AttributeInfo gnu_attributes[] = {
     {"fallthrough", ATTRIBUTE_FALLTHROUGH, TAKES_NOTHING},
     {"fastcall", ATTRIBUTE_FASTCALL, TAKES_NOTHING},
     {"flatten", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
-    {"force_align_arg_pointer", ATTRIBUTE_REFUSED, TAKES_NOTHING},
+    {"force_align_arg_pointer", ATTRIBUTE_REALIGNS_STACK, TAKES_NOTHING},
     {"format", ATTRIBUTE_FORMAT, TAKES_FORMAT},
     {"format_arg", ATTRIBUTE_FORMAT_ARG, TAKES_NUMBER},
     {"function_return", ATTRIBUTE_REFUSED, TAKES_NOTHING},

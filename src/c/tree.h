@@ -87,8 +87,9 @@ enum {
   FUNCTION_ALWAYS_INLINE = 1 << 8,
   FUNCTION_NO_STACK_PROTECTOR = 1 << 9,
   FUNCTION_NAKED = 1 << 10,
-  FUNCTION_LIBRARY = 1 << 11, // the C library's function of that name, with its standard meaning
-  FUNCTION_STACK_PROTECT = 1 << 12
+  FUNCTION_REALIGNS_STACK = 1 << 11,
+  FUNCTION_LIBRARY = 1 << 12, // the C library's function of that name, with its standard meaning
+  FUNCTION_STACK_PROTECT = 1 << 13
 };
 
 // What was known of a function at a call.

@@ -66,7 +66,7 @@ const OptionLists general_options = {harmless_options, lacking_options};
 
 static const char x86_lacking[] =
     "-m16 -mx32 -mcmodel=* -mfpmath=* -mabi=* -mgeneral-regs-only -msoft-float -mms-bitfields "
-    "-mlong-double-* -m96bit-long-double -m128bit-long-double -mstackrealign -mfentry -mrtd "
+    "-mlong-double-* -m96bit-long-double -m128bit-long-double -mfentry -mrtd "
     "-mindirect-branch* -mfunction-return=* -mpreferred-stack-boundary=* -mtls-dialect=* "
     "-mincoming-stack-boundary=* -mstack-protector-guard* -malign-double -mharden-sls=* "
     "-mregparm=* -msseregparm -mpc32 -mpc64 -mno-tls-direct-seg-refs -mno-hard-float -mno-80387 "

@@ -132,8 +132,9 @@ enum {
   IR_ALWAYS_INLINE = 1 << 8,
   IR_NO_STACK_PROTECTOR = 1 << 9,
   IR_NAKED = 1 << 10,
-  IR_LIBRARY = 1 << 11,  // the C library's function of that name, with its standard meaning
-  IR_NEVER_RAN = 1 << 12 // as the profile says
+  IR_REALIGNS_STACK = 1 << 11, // its callers may keep the stack aligned only to a word
+  IR_LIBRARY = 1 << 12,        // the C library's function of that name, with its standard meaning
+  IR_NEVER_RAN = 1 << 13       // as the profile says
 };
 
 typedef struct {

@@ -157,6 +157,18 @@ static void lay_out_blocks(Selector *selector) {
   }
 }
 
+// Such a function counts on no more than a word's alignment. Its larger slots, and the stack that
+// its callees get, are then aligned at run time like any that ask for more than the ABI gives.
+static void distrust_stack_alignment(McFunction *function) {
+  const IrFunction *source = function->source;
+  bool is_asked =
+      source->signature.attributes & IR_REALIGNS_STACK || source->options->realigns_stack;
+  if (!is_asked || !target_is_x86(source->options->target)) return;
+  McMachine *machine = arena_copy(function->arena, function->machine, sizeof *machine);
+  machine->stack_alignment = source->options->target->pointer_size;
+  function->machine = machine;
+}
+
 static void choose_frame_register(Selector *selector) {
   McFunction *function = selector->function;
   const McMachine *machine = function->machine;
@@ -179,6 +191,7 @@ McFunction *select_instructions(IrFunction *function, const SelectionRules *rule
   selector->optimises = function->options->level != LEVEL_O0;
   selector->order = ir_find_order(function, function->arena);
 
+  distrust_stack_alignment(selector->function);
   rules->prepare(selector);
   count_uses(selector);
   lay_out_blocks(selector);

@@ -88,6 +88,7 @@ typedef struct {
   bool signs_return_address; // -mbranch-protection=pac-ret
   bool omits_frame_pointer;
   bool avoids_red_zone;
+  bool realigns_stack; // -mstackrealign
   bool avoids_plt;
   bool has_unwind_tables;
   bool function_sections;

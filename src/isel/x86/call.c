@@ -54,6 +54,7 @@ static bool can_replace_arguments(const Selector *selector, const AbiSignature *
 static bool can_jump_to(Selector *selector, IrValue call, const AbiSignature *abi, IrValue callee) {
   // A Microsoft function's caller counts on registers that the callee may change.
   if (selector->ir->signature.abi.convention & CONVENTION_MICROSOFT) return false;
+  if (selector->function->machine->stack_alignment < 16) return false; // the callee needs more
   return is_last_act(selector, call) &&
          (is_32_bit(selector) ? can_replace_arguments(selector, abi, callee) : !abi->stack_size);
 }

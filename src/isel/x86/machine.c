@@ -1,9 +1,13 @@
 // The x86-64 and the i386 as the register allocators see them.
 #include "isel/x86/x86.h"
 
-static X86Mnemonic vector_move(unsigned size) {
+static bool has_aligned_spills(const McFunction *function) {
+  return function->machine->stack_alignment >= 16;
+}
+
+static X86Mnemonic vector_move(const McFunction *function, unsigned size) {
   if (size < 16) return size == 4 ? X86_MOVSS : X86_MOVSD;
-  return size == 16 ? X86_MOVAPS : X86_MOVUPS;
+  return size == 16 && has_aligned_spills(function) ? X86_MOVAPS : X86_MOVUPS;
 }
 
 static McOperand slot_operand(const McFunction *function, McInst *inst, McSlotId slot,
@@ -22,7 +26,7 @@ static McInst *make_move(McFunction *function, McPlace to, McPlace from, McVirtu
   bool is_copy = !to.is_slot && !from.is_slot;
   unsigned opcode = X86_MOV;
   if (value.bank == MC_VECTOR)
-    opcode = x86_vector_opcode(function, is_copy ? X86_MOVAPS : vector_move(value.size));
+    opcode = x86_vector_opcode(function, is_copy ? X86_MOVAPS : vector_move(function, value.size));
   McInst *inst = mc_new_inst(function, opcode, 2, 0, 0);
   inst->operands[0] = place_operand(function, inst, to, value.size, MC_DEF);
   inst->operands[1] = place_operand(function, inst, from, value.size, MC_USE);
@@ -47,6 +51,7 @@ static bool use_slot(McFunction *function, McInst *inst, unsigned operand, McSlo
       target.kind != MC_REGISTER || changes_meaning_in_memory(inst->opcode))
     return false;
   if (target.role & MC_DEF ? target.size != slot_size : target.size > slot_size) return false;
+  if (target.size >= 16 && !has_aligned_spills(function)) return false;
 
   McOperand operands[MOST_OPERANDS];
   McInst trial = *inst;

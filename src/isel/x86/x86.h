@@ -28,7 +28,7 @@ extern const McMachine x86_64_mc_machine;
 extern const McMachine i386_mc_machine;
 
 static inline X86Mode x86_mode_for(const McFunction *function) {
-  return function->machine == &x86_64_mc_machine ? X86_MODE_64 : X86_MODE_32;
+  return function->source->options->target == &target_x86_64 ? X86_MODE_64 : X86_MODE_32;
 }
 
 // Whether a rule selects the instruction as it is. The legaliser rewrites the rest.
