@@ -205,6 +205,36 @@ class Output(LinkCase):
         self.ld("-ef", self.assemble("a", group), self.assemble("b", group), "--gc-sections")
         self.assertRegex(self.readelf("-S", "a.out"), r"notes +PROGBITS +\w+ \w+ 000008")
 
+    def test_descriptions_are_in_the_order_of_their_code(self):
+        parts = {"last": ".fini", "usual": ".text", "early": ".text.startup"}
+        source = "".join(f'.section {section}, "ax"\n{name}: ret\n'
+                         f'.section table, "ao", @progbits, {name}\nof_{name}: .byte 0\n'
+                         for name, section in parts.items())
+        self.ld("-e0", self.assemble("a", source))
+        symbols = self.symbols("a.out")
+        self.assertEqual(sorted(parts, key=lambda name: symbols[f"of_{name}"]),
+                         sorted(parts, key=symbols.get))
+
+    def test_garbage_collection_takes_a_group_whole(self):
+        source = ".globl _start\n_start: call used\n"
+        for name in ("used", "unused"):
+            source += f"""
+                .section .text.{name}, "axG", @progbits, {name}, comdat; {name}: ret
+                .section .table, "aG", @progbits, {name}, comdat; {name}_row: .quad {name}_other
+                .section .about, "G", @progbits, {name}, comdat; {name}_text: .quad {name}_named
+                .section .text.{name}_other, "ax"; {name}_other: ret
+                .section .text.{name}_named, "ax"; {name}_named: ret
+                """
+        self.ld("--gc-sections", self.assemble("a", source))
+        self.assertEqual({name for name in self.symbols("a.out") if "used" in name},
+                         {"used", "used_row", "used_text", "used_other"})
+
+    def test_sections_that_would_not_work_are_refused(self):
+        early = self.assemble("a", '.section .preinit_array, "aw", @preinit_array\n.quad 0')
+        self.ld_refuses("-shared", early, mention="cannot have '.preinit_array'")
+        special = self.assemble("b", '.section odd, "0x102", @0x60000123\n.byte 1')
+        self.ld_refuses("-e0", special, mention="section 'odd' needs treatment")
+
     def test_more_sections_than_fit_in_16_bits(self):
         sections = "".join(f'.section .text.{i}, "ax"\nnop\n' for i in range(66000))
         many = self.assemble("many", sections + ".globl last\nlast: ret")

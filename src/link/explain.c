@@ -38,9 +38,8 @@ static bool explain_unreached(Link *link, const Symbol *symbol) {
       return true;
     }
     if (input->kind == INPUT_LIBRARY && library_defines(input->library, symbol)) {
-      link_note(link,
-                "%s defines it, but it is declared hidden, so it must be defined in this link",
-                input->library->path);
+      link_note(link, "%s defines it, but it is declared %s, so it must be defined in this link",
+                input->library->path, symbol->visibility == STV_PROTECTED ? "protected" : "hidden");
       return true;
     }
   }

@@ -9,10 +9,19 @@
 
 enum { SECTIONS_PER_TASK = 32, VISITS_PER_TASK = 4096, BYTES_PER_FRONTIER_SECTION = 16 << 10 };
 
+// Whether this thread is the first to reach the section.
+static bool claim(InputSection *section) {
+  return __atomic_load_n(&section->state, __ATOMIC_RELAXED) == SECTION_UNREACHED &&
+         __atomic_exchange_n(&section->state, SECTION_LIVE, __ATOMIC_RELAXED) != SECTION_LIVE;
+}
+
 static void mark(Worker *worker, InputSection *section) {
-  if (!section || __atomic_load_n(&section->state, __ATOMIC_RELAXED) != SECTION_UNREACHED) return;
-  if (__atomic_exchange_n(&section->state, SECTION_LIVE, __ATOMIC_RELAXED) == SECTION_LIVE) return;
-  if (section->kind == SECTION_PLAIN) VECTOR_PUSH_IN(&worker->arena, &worker->reached, section);
+  while (section && claim(section)) {
+    if (section->kind == SECTION_PLAIN && section_is_loaded(section))
+      VECTOR_PUSH_IN(&worker->arena, &worker->reached, section);
+    if (!(section->flags & SHF_GROUP) || !section->object->next_in_group) return;
+    section = section->object->next_in_group[section->index];
+  }
 }
 
 static void mark_targets(Worker *worker, const InputSection *section, uint32_t first,
@@ -82,7 +91,36 @@ static bool is_root(Worker *worker, const InputSection *section) {
                                  : has_used_bounds(worker, section->name);
 }
 
+// A group stays or goes as a whole. One that loads nothing, as those of .debug_macro, always stays.
+static void tie_group(Worker *worker, ObjectFile *object, uint32_t group) {
+  Text members = group_members(object, group);
+  bool may_go = false;
+  for (size_t i = 0; i < members.length; i += sizeof(uint32_t)) {
+    const InputSection *member = object->sections[load32(members.bytes + i)];
+    may_go |= member && member->state == SECTION_UNREACHED;
+  }
+  InputSection *first = NULL, *last = NULL;
+  for (size_t i = 0; may_go && i < members.length; i += sizeof(uint32_t)) {
+    InputSection *member = object->sections[load32(members.bytes + i)];
+    if (!member) continue;
+    if (member->state == SECTION_LIVE) member->state = SECTION_UNREACHED;
+    if (member->state != SECTION_UNREACHED) continue;
+    if (last) {
+      if (!object->next_in_group)
+        object->next_in_group =
+            ARENA_ARRAY(&worker->arena, InputSection *, object->file.section_count);
+      object->next_in_group[last->index] = member;
+      object->next_in_group[member->index] = first;
+    } else {
+      first = member;
+    }
+    last = member;
+  }
+}
+
 static void mark_root_sections(Worker *worker, ObjectFile *object) {
+  for (uint32_t i = 0; i < object->groups.count; i++)
+    tie_group(worker, object, object->groups.items[i]);
   for (uint32_t i = 0; i < object->input_count; i++) {
     InputSection *section = &object->inputs[i];
     if (!section_is_loaded(section)) continue;

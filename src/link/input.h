@@ -127,11 +127,12 @@ struct ObjectFile {
   ElfSymbols table;
   InputSection *inputs;
   uint32_t input_count;
-  InputSection **sections; // by index in the file; NULL for those that are not contents
-  Symbol **symbols;        // by index in the file; NULL for a local one that needs no table entry
-  NameKey *keys;           // of the global symbols
-  IndexVector groups;      // the indexes of its SHT_GROUP sections
-  IndexVector warnings;    // the indexes of its .gnu.warning.SYMBOL sections
+  InputSection **sections;      // by index in the file; NULL for those that are not contents
+  InputSection **next_in_group; // by the same index, in rings, for --gc-sections; may be NULL
+  Symbol **symbols;     // by index in the file; NULL for a local one that needs no table entry
+  NameKey *keys;        // of the global symbols
+  IndexVector groups;   // the indexes of its SHT_GROUP sections
+  IndexVector warnings; // the indexes of its .gnu.warning.SYMBOL sections
   Text properties;
   VECTOR(FrameRecord) frames;
   uint32_t live_frame_count;        // of FDEs

@@ -119,6 +119,7 @@ static void order_outputs(Link *link) {
   } else {
     sort_outputs(&link->outputs);
   }
+  sort_ordered_members(&link->outputs);
 }
 
 // As in GNU ld, an entry that names no symbol may be a number, and else the code's start will do.

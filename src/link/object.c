@@ -139,11 +139,22 @@ static SectionKind section_kind(const InputSection *section) {
   return is_frames && section_is_loaded(section) ? SECTION_FRAMES : SECTION_PLAIN;
 }
 
+static bool needs_unknown_treatment(const ElfSectionHeader *header) {
+  if (!(header->sh_flags & SHF_OS_NONCONFORMING)) return false;
+  return (header->sh_type >= SHT_LOOS && header->sh_type <= SHT_HIOS) ||
+         (header->sh_flags & SHF_MASKOS & ~(uint64_t)SHF_GNU_RETAIN);
+}
+
 static bool add_section(Worker *worker, ObjectFile *object, uint32_t index) {
   const Link *link = worker->link;
   const ElfSectionHeader *header = &object->file.sections[index];
   const char *name = elf_section_name(&object->file, header);
   if (is_consumed(worker, object, index, name)) return true;
+  if (needs_unknown_treatment(header)) {
+    return fail(object,
+                arena_format(&worker->arena,
+                             "section '%s' needs treatment that is special to some system", name));
+  }
   InputSection *section = &object->inputs[object->input_count++];
   object->sections[index] = section;
   *section = (InputSection){.object = object,

@@ -42,7 +42,8 @@ struct OutputSection {
   uint32_t name_offset;
   uint32_t fill; // four bytes, repeated in the gaps between members
   Area area;
-  bool is_omitted; // empty: it gives its symbols an address, but has no header
+  bool is_omitted;          // empty: it gives its symbols an address, but has no header
+  bool has_ordered_members; // with SHF_LINK_ORDER
   SectionVector members;
   SectionVector islands; // those of the members that hold thunks
   MergeGroup *merge_groups;
@@ -140,6 +141,9 @@ Area output_area(const Link *link, const OutputSection *output);
 
 // Sorts output sections by area, and within an area by custom.
 void sort_outputs(OutputVector *outputs);
+
+// Puts sections with SHF_LINK_ORDER in the order of those that they describe.
+void sort_ordered_members(OutputVector *outputs);
 
 // ---- merge.c
 

@@ -282,6 +282,7 @@ void settle_output(Link *link, OutputSection *output) {
     // An empty member decides only for an empty output.
     if (member->size || !i) absorb(output, member, !has_contents);
     has_contents |= member->size != 0;
+    output->has_ordered_members |= (member->flags & SHF_LINK_ORDER) != 0;
     if (member->size || member->object != &link->own_object) {
       output->alignment = MAX(output->alignment, (uint64_t)1 << member->alignment_log2);
     }
@@ -296,6 +297,8 @@ void settle_output(Link *link, OutputSection *output) {
   if (strcmp(output->name, ".init_array") == 0) output->type = SHT_INIT_ARRAY;
   if (strcmp(output->name, ".fini_array") == 0) output->type = SHT_FINI_ARRAY;
   if (output->flags & SHF_TLS) check_members(link, output);
+  if (output->type == SHT_PREINIT_ARRAY && output->size && link->is_shared)
+    link_error(link, "a shared library cannot have '%s'", output->name);
   output->area = output_area(link, output);
 }
 
@@ -311,4 +314,39 @@ static uint32_t by_area_and_custom(const void *item) {
 
 void sort_outputs(OutputVector *outputs) {
   sort_pointers(outputs->items, outputs->count, by_area_and_custom);
+}
+
+static uint32_t by_described_offset(const void *item) {
+  return (uint32_t)described_section(item)->offset;
+}
+
+static uint32_t by_described_output(const void *item) {
+  return described_section(item)->output->index;
+}
+
+static bool is_ordered(const InputSection *section) {
+  const InputSection *described = described_section(section);
+  return described && described->output;
+}
+
+// What a script's patterns have put apart stays apart, so each run of members is sorted by itself.
+static void sort_ordered_members_of(OutputSection *output) {
+  InputSection **members = output->members.items;
+  for (uint32_t start = 0, end; start < output->members.count; start = MAX(end, start + 1)) {
+    end = start;
+    while (end < output->members.count && is_ordered(members[end]) &&
+           members[end]->rule == members[start]->rule)
+      end++;
+    sort_pointers(members + start, end - start, by_described_offset);
+    sort_pointers(members + start, end - start, by_described_output);
+  }
+  lay_out_members(output);
+}
+
+void sort_ordered_members(OutputVector *outputs) {
+  for (uint32_t i = 0; i < outputs->count; i++) outputs->items[i]->index = i;
+  for (uint32_t i = 0; i < outputs->count; i++) {
+    if (outputs->items[i]->has_ordered_members) sort_ordered_members_of(outputs->items[i]);
+  }
+  for (uint32_t i = 0; i < outputs->count; i++) outputs->items[i]->index = 0;
 }
