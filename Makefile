@@ -69,6 +69,8 @@ NEON_HEADER := $(SUPPORT)/aarch64/include/__neon.h
 RUNTIME := $(foreach name,rt unwind,$(TARGETS:%=$(SUPPORT)/%/libvitro-$(name).a))
 RUNTIME_FLAGS := -O2 -fPIC -ffreestanding -Isrc -Wall -Wextra
 # A program has branch protection only if every object in it does.
+RUNTIME_FLAGS_x86_64 := -fcf-protection
+RUNTIME_FLAGS_i386 := -fcf-protection
 RUNTIME_FLAGS_aarch64 := -mbranch-protection=bti
 
 all: toolchain $(BUILT_INSPECTION_PROGRAMS)

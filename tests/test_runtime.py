@@ -46,6 +46,21 @@ class Runtime(support.TestCase):
         for level in support.LEVELS:
             self.assertEqual(self.our_output(DATA / "helpers.c", level), expected, level)
 
+    def check_branch_protection_survives(self):
+        """x86's unwinder makes no claim, since it does not pop the shadow stack."""
+        is_arm = self.target == support.AARCH64
+        source = self.write("library.c", """
+            _Complex double product(_Complex double a, _Complex double b) { return a * b; }
+            #ifdef __aarch64__
+            int _Unwind_Backtrace(void *, void *);
+            int trace(void) { return _Unwind_Backtrace(0, 0); }
+            #endif""")
+        self.cc(source, "-mbranch-protection=bti" if is_arm else "-fcf-protection", "-shared",
+                "-fPIC", "-nostartfiles", "-static-libgcc", "-o", "library.so")
+        listing = self.command("readelf", "-nsW", "library.so").stdout
+        self.assertRegex(listing, r"\d __muldc3")
+        self.assertIn("BTI" if is_arm else "IBT, SHSTK", listing)
+
     def test_processor_model(self):
         expected = self.oracle_output(DATA / "cpu_report.c")
         self.assertEqual(self.our_output("gcc.o"), expected)
@@ -116,7 +131,7 @@ class Unwinder(support.TestCase):
 
 
 for check in (Runtime.check_helpers_serve_gcc_objects, Runtime.check_helpers_serve_our_objects,
-              Runtime.check_atomics_serve_gcc_objects):
+              Runtime.check_atomics_serve_gcc_objects, Runtime.check_branch_protection_survives):
     support.add_target_cases(Runtime, check)
 for check in Unwinder.check_threads_end_through_our_frames, Unwinder.check_landing_pads_run:
     support.add_target_cases(Unwinder, check)

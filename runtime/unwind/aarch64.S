@@ -9,7 +9,7 @@
 #define REGISTERS_SIZE 336
 
 #define ENTRY(name, body) \
-	BEGIN(name); adrp x9, body; add x9, x9, :lo12:body; b .Lcall_with_registers; END(name)
+	BEGIN(name); bti c; adrp x9, body; add x9, x9, :lo12:body; b .Lcall_with_registers; END(name)
 
 // Stores or loads what a callee must preserve.
 #define EACH_PAIR(instruction, base) \
@@ -30,6 +30,7 @@
 
 // Calls x9 with the caller's registers, and then up to three of the caller's arguments.
 BEGIN(__vitro_call_with_registers)
+	bti c
 .Lcall_with_registers:
 	mov x10, sp
 	sub sp, sp, REGISTERS_SIZE
@@ -52,11 +53,19 @@ END(__vitro_call_with_registers)
 
 // The stack pointer goes last: once it moves, a signal could overwrite the registers in memory.
 BEGIN(__vitro_jump_to)
+	bti c
 	EACH_PAIR(ldp, x0)
 	ldp x9, x10, [x0, SP]
 	ldp x0, x1, [x0]
 	mov sp, x9
 	ret x10
 END(__vitro_jump_to)
+
+// Without this claim, a program that links the unwinder would lose its branch protection.
+	.section .note.gnu.property, "a", %note
+	.p2align 3
+	.word 4, 16, 5 // the sizes of the name and of the rest; NT_GNU_PROPERTY_TYPE_0
+	.asciz "GNU"
+	.word 0xc0000000, 4, 1, 0 // GNU_PROPERTY_AARCH64_FEATURE_1_AND, its size, BTI, padding
 
 	.section .note.GNU-stack, "", %progbits
