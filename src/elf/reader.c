@@ -26,7 +26,8 @@ const char *elf_machine_name(uint16_t machine) {
   }
 }
 
-const char *elf_open_strings(const ElfFile *file, uint32_t index, Text *strings) {
+// The strings of section `index`. The last one is known to end in NUL.
+static const char *open_strings(const ElfFile *file, uint32_t index, Text *strings) {
   if (index >= file->section_count) return "a string table's index is out of range";
   const ElfSectionHeader *section = &file->sections[index];
   if (section->sh_type != SHT_STRTAB) return "a string table has the wrong type";
@@ -66,7 +67,7 @@ static const char *open_section_table(ElfFile *file, Arena *arena) {
   file->section_count = (uint32_t)count;
   uint32_t names = header->e_shstrndx;
   if (names == SHN_XINDEX) names = file->sections[0].sh_link;
-  return elf_open_strings(file, names, &file->section_names);
+  return open_strings(file, names, &file->section_names);
 }
 
 const char *elf_open(ElfFile *file, Text bytes, Arena *arena) {
@@ -113,5 +114,5 @@ const char *elf_open_symbols(const ElfFile *file, const ElfSectionHeader *table,
     const ElfSectionHeader *indexes = elf_find_section(file, SHT_SYMTAB_SHNDX);
     if (indexes) symbols->large_indexes = elf_section_bytes(file, indexes);
   }
-  return elf_open_strings(file, table->sh_link, &symbols->names);
+  return open_strings(file, table->sh_link, &symbols->names);
 }

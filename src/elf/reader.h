@@ -64,9 +64,6 @@ static inline const char *elf_section_name(const ElfFile *file, const ElfSection
 // Returns the first section of this type, or NULL.
 const ElfSectionHeader *elf_find_section(const ElfFile *file, uint32_t type);
 
-// The strings of section `index`. The last one is known to end in NUL.
-const char *elf_open_strings(const ElfFile *file, uint32_t index, Text *strings);
-
 // Checks the table's extent and its strings, but no single symbol.
 const char *elf_open_symbols(const ElfFile *file, const ElfSectionHeader *table,
                              ElfSymbols *symbols, Arena *arena);

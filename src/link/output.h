@@ -128,9 +128,6 @@ uint32_t init_priority(const InputSection *section);
 OutputSection *output_section_new(Link *link, const char *name);
 OutputSection *output_find(const Link *link, const char *name);
 void output_add(Link *link, OutputSection *output, InputSection *section);
-
-// Adds a section to the output section that its name implies, making that if need be.
-void place_by_name(Link *link, InputSection *section);
 void place_sections(Link *link);
 
 // Once every member has its size: works out the output section's own attributes and area, and lays

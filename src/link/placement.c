@@ -129,7 +129,8 @@ void output_add(Link *link, OutputSection *output, InputSection *section) {
   }
 }
 
-void place_by_name(Link *link, InputSection *section) {
+// Adds a section to the output section that its name implies, making that if need be.
+static void place_by_name(Link *link, InputSection *section) {
   if (!section->rule) {
     output_add(link, output_named(link, section->name), section);
     return;

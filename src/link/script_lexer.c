@@ -9,9 +9,8 @@
 enum { LONGEST_QUOTE = 40 };
 
 ScriptLexer script_start(Link *link, const char *path, Text text) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  size_t start = text_starts_with(text, byte_order_mark) ? strlen(byte_order_mark) : 0;
-  return (ScriptLexer){link, path, text.bytes + start, text.bytes + text.length, .line = 1};
+  text = text_without_byte_order_mark(text);
+  return (ScriptLexer){link, path, text.bytes, text.bytes + text.length, .line = 1};
 }
 
 void script_stop(ScriptLexer *lexer) {

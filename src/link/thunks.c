@@ -43,8 +43,6 @@ typedef struct {
   uint64_t kind;
 } StubKey;
 
-#define KEY_OF(variable) ((Text){(const char *)&(variable), sizeof(variable)})
-
 static Stub **stub_slot(Link *link, Map *map, Text key) {
   if (!map_get(map, key)) key.bytes = arena_copy(link->arena, key.bytes, key.length);
   return (Stub **)map_slot(map, key);
