@@ -18,7 +18,9 @@ struct mixed {
 node tail = {2, 0};
 node head = {1, &tail};
 int grid[2][3] = {{1, 2, 3}, {4, 5, 6}};
+#ifdef __SIZEOF_INT128__
 unsigned __int128 huge = 7;
+#endif
 
 int inspect(int count, const char *word) {
   static int calls = 10;
