@@ -10,12 +10,12 @@ import re
 
 import support
 
-ARCHITECTURE = "-march=armv8.2-a+crypto+sha3+dotprod"
+ARCHITECTURE = "-march=armv8.2-a+crypto+sha3+dotprod+i8mm"
 SAMPLE_SIZE = 450
 
 # What docs/runtime.md says is missing.
 LACKING = re.compile(
-    r"f16|bf|vcadd|vcmla|mmla|usdot|sudot|vsm[34]|vrnd(32|64)|(vmulx|vqrdml[as]h)q?_lane"
+    r"f16|bf|vcadd|vcmla|vsm[34]|vrnd(32|64)|(vmulx|vqrdml[as]h)q?_lane"
     r"|^v(ld[234]|st[234]|add|ceqz|s[lr]i)\w*_p\d|_p\d+_x[234]|^__(?!crc)")
 RARER_SCALARS = re.compile(r"v(q\w+|mulx|dup)[bhsd]_lane")
 

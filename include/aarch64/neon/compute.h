@@ -381,19 +381,34 @@ __NEON_STEPS_16_32(__NEON_SCALING_LONG, s, vqdmlsl, __NEON_ADDED)
 #define __NEON_32_64(F, k, ...) __NEON_BOTH(F, k, 32) __NEON_BOTH(F, k, 64)
 __NEON_SIGNS(__NEON_32_64, __NEON_CONVERSIONS)
 
-/* Dot products and cryptography, which not every processor has. */
+/* Dot products, matrix products and cryptography, which not every processor has. */
 
-#define __NEON_DOT(q, k, ...)                                                                      \
-  __NEON_ONTO_2(__neon_##k##32##q, vdot##q##_##k##32, __neon_##k##8##q, __neon_##k##8##q,          \
-                #k "dot " __NEON_AT(0, 32, q) "," __NEON_AT(1, 8, q) "," __NEON_AT(2, 8, q))       \
-  __NEON_DOT_WITH_LANE(q, k, ) __NEON_DOT_WITH_LANE(q, k, __VA_ARGS__)
-#define __NEON_DOT_WITH_LANE(q, k, from)                                                           \
-  __NEON_IS(__neon_##k##32##q, vdot##q##_lane##from##_##k##32,                                     \
-            (__neon_##k##32##q __r, __neon_##k##8##q __a, __neon_##k##8##from __b, const int __n), \
-            vdot##q##_##k##32(__r, __a, (__neon_##k##8##q)vdup##q##_lane##from##_u32(              \
-                                            (__neon_u32##from)__b, __n)))
-__NEON_BOTH(__NEON_DOT, s, q)
-__NEON_BOTH(__NEON_DOT, u, q)
+/* `k` is the kind of the sums, and `x` and `y` those of the bytes that are multiplied. */
+#define __NEON_DOT(q, k, x, y, family, mnemonic)                                                   \
+  __NEON_ONTO_2(__neon_##k##32##q, family##q##_##k##32, __neon_##x##8##q, __neon_##y##8##q,        \
+                mnemonic " " __NEON_AT(0, 32, q) "," __NEON_AT(1, 8, q) "," __NEON_AT(2, 8, q))
+#define __NEON_DOT_WITH_LANE(q, k, x, y, family, whole, from)                                      \
+  __NEON_IS(__neon_##k##32##q, family##q##_lane##from##_##k##32,                                   \
+            (__neon_##k##32##q __r, __neon_##x##8##q __a, __neon_##y##8##from __b, const int __n), \
+            whole##q##_##k##32(__r, __a, (__neon_##y##8##q)vdup##q##_lane##from##_u32(             \
+                                             (__neon_u32##from)__b, __n)))
+#define __NEON_DOTS_WITH_LANES(...)                                                                \
+  __NEON_BOTH(__NEON_DOT_WITH_LANE, __VA_ARGS__, ) __NEON_BOTH(__NEON_DOT_WITH_LANE, __VA_ARGS__, q)
+#define __NEON_SWAPPED_DOT(q, ...)                                                                 \
+  __NEON_IS(__neon_s32##q, __neon_sudot##q##_s32,                                                  \
+            (__neon_s32##q __r, __neon_s8##q __a, __neon_u8##q __b),                               \
+            vusdot##q##_s32(__r, __b, __a))
+__NEON_BOTH(__NEON_DOT, s, s, s, vdot, "sdot")
+__NEON_BOTH(__NEON_DOT, u, u, u, vdot, "udot")
+__NEON_BOTH(__NEON_DOT, s, u, s, vusdot, "usdot")
+__NEON_BOTH(__NEON_SWAPPED_DOT, )
+__NEON_DOTS_WITH_LANES(s, s, s, vdot, vdot)
+__NEON_DOTS_WITH_LANES(u, u, u, vdot, vdot)
+__NEON_DOTS_WITH_LANES(s, u, s, vusdot, vusdot)
+__NEON_DOTS_WITH_LANES(s, s, u, vsudot, __neon_sudot)
+__NEON_DOT(q, s, s, s, vmmla, "smmla")
+__NEON_DOT(q, u, u, u, vmmla, "ummla")
+__NEON_DOT(q, s, u, s, vusmmla, "usmmla")
 
 __NEON_ONTO_1(uint8x16_t, vaeseq_u8, uint8x16_t, "aese %0.16b,%1.16b")
 __NEON_ONTO_1(uint8x16_t, vaesdq_u8, uint8x16_t, "aesd %0.16b,%1.16b")
