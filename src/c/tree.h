@@ -175,8 +175,6 @@ typedef enum __attribute__((packed)) {
   EXPR_CALL,
   EXPR_BUILTIN,
   EXPR_STATEMENTS, // ({ statements; result; }), and `unwind` once the result is computed
-
-  EXPR_KIND_COUNT
 } ExprKind;
 
 // Expr.flags
