@@ -28,7 +28,7 @@ IMPORTS: dict[str, list[str]] = {
     "isel": ["ir", "isa"],
     "codegen": ["isel", "regalloc", "asm"],
     "debug": ["c", "codegen"],
-    "link": ["elf"],
+    "link": ["elf", "dwarf"],
     "lto": ["opt", "elf"],
     "driver": ["debug", "lower", "lto", "codegen", "link"],
     "disassemble": ["isa"],

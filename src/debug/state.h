@@ -3,9 +3,9 @@
 #define VITRO_DEBUG_STATE_H
 
 #include "codegen/debug.h"
-#include "debug/constants.h"
 #include "debug/debug.h"
 #include "debug/stream.h"
+#include "dwarf/constants.h"
 
 // ---- What is recorded of each function
 

@@ -1,6 +1,6 @@
 #include "debug/stream.h"
 
-#include "debug/constants.h"
+#include "dwarf/constants.h"
 
 static void add_hole(Stream *stream, ObjValue value, size_t offset, unsigned size) {
   if (offset > UINT32_MAX) out_of_memory();

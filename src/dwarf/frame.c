@@ -6,36 +6,7 @@
 #include "dwarf/state.h"
 
 enum {
-  DW_CFA_advance_loc1 = 0x02,
-  DW_CFA_advance_loc2 = 0x03,
-  DW_CFA_advance_loc4 = 0x04,
-  DW_CFA_offset_extended = 0x05,
-  DW_CFA_restore_extended = 0x06,
-  DW_CFA_undefined = 0x07,
-  DW_CFA_same_value = 0x08,
-  DW_CFA_register = 0x09,
-  DW_CFA_remember_state = 0x0a,
-  DW_CFA_restore_state = 0x0b,
-  DW_CFA_def_cfa = 0x0c,
-  DW_CFA_def_cfa_register = 0x0d,
-  DW_CFA_def_cfa_offset = 0x0e,
-  DW_CFA_offset_extended_sf = 0x11,
-  DW_CFA_def_cfa_sf = 0x12,
-  DW_CFA_def_cfa_offset_sf = 0x13,
-  DW_CFA_val_offset = 0x14,
-  DW_CFA_val_offset_sf = 0x15,
-  DW_CFA_AARCH64_negate_ra_state = 0x2d,
-  DW_CFA_advance_loc = 0x40, // these three have an operand in their low six bits
-  DW_CFA_offset = 0x80,
-  DW_CFA_restore = 0xc0,
-  SMALL_OPERAND_LIMIT = 64,
-
-  DW_EH_PE_absptr = 0x00,
-  DW_EH_PE_udata2 = 0x02,
-  DW_EH_PE_udata8 = 0x04,
-  DW_EH_PE_sdata4 = 0x0b,
-  DW_EH_PE_pcrel = 0x10,
-  DW_EH_PE_omit = 0xff,
+  SMALL_OPERAND_LIMIT = 64, // of those that share a byte with their opcode
   POINTER_SIZE_BITS = 0x07,
   POINTER_BASE_BITS = 0x70,
 

@@ -8,28 +8,7 @@
 #include "dwarf/state.h"
 
 enum {
-  DW_LNS_copy = 1,
-  DW_LNS_advance_pc,
-  DW_LNS_advance_line,
-  DW_LNS_set_file,
-  DW_LNS_set_column,
-  DW_LNS_negate_stmt,
-  DW_LNS_set_basic_block,
-  DW_LNS_const_add_pc,
-  DW_LNS_fixed_advance_pc,
-  DW_LNS_set_prologue_end,
-  DW_LNS_set_epilogue_begin,
-  DW_LNS_set_isa,
-  OPCODE_BASE,
-
-  DW_LNE_end_sequence = 1,
-  DW_LNE_set_address = 2,
-  DW_LNE_set_discriminator = 4,
-
-  DW_LNCT_path = 1,
-  DW_LNCT_directory_index = 2,
-  DW_LNCT_MD5 = 5,
-
+  OPCODE_BASE = DW_LNS_set_isa + 1,
   LINE_BASE = -5,
   LINE_RANGE = 14,
   CONST_ADVANCE = (UINT8_MAX - OPCODE_BASE) / LINE_RANGE

@@ -2,17 +2,8 @@
 #ifndef VITRO_DWARF_STATE_H
 #define VITRO_DWARF_STATE_H
 
+#include "dwarf/constants.h"
 #include "dwarf/dwarf.h"
-
-enum {
-  DW_FORM_data2 = 0x05,
-  DW_FORM_data4 = 0x06,
-  DW_FORM_string = 0x08,
-  DW_FORM_udata = 0x0f,
-  DW_FORM_sec_offset = 0x17,
-  DW_FORM_data16 = 0x1e,
-  DW_FORM_addr = 0x01
-};
 
 // A place in a procedure, and where the CFA instructions that hold from there on start.
 typedef struct {

@@ -4,22 +4,7 @@
 
 #include "dwarf/state.h"
 
-enum {
-  DW_TAG_compile_unit = 0x11,
-  DW_UT_compile = 1,
-  DW_AT_name = 0x03,
-  DW_AT_stmt_list = 0x10,
-  DW_AT_low_pc = 0x11,
-  DW_AT_language = 0x13,
-  DW_AT_comp_dir = 0x1b,
-  DW_AT_producer = 0x25,
-  DW_AT_ranges = 0x55,
-  DW_LANG_Mips_Assembler = 0x8001, // which stands for any assembly language
-  DW_RLE_end_of_list = 0,
-  DW_RLE_start_end = 6,
-  OFFSET_SIZE = 4,
-  UNIT_ABBREVIATION = 1
-};
+enum { UNIT_ABBREVIATION = 1 };
 
 static ObjSymbolId enter(Object *object, const char *name) {
   obj_switch(object, obj_section(object, text_of(name)));
@@ -43,8 +28,8 @@ static ObjSymbolId put_ranges(Object *object, unsigned version) {
   if (version >= 5) {
     start = dwarf_begin_length(object);
     obj_integer(object, version, sizeof(uint16_t));
-    obj_integer(object, address_size, 2); // and no segments
-    obj_integer(object, 0, OFFSET_SIZE);  // no table of offsets
+    obj_integer(object, address_size, 2);      // and no segments
+    obj_integer(object, 0, DWARF_OFFSET_SIZE); // no table of offsets
   }
   ObjSymbolId label = obj_here(object);
   for (uint32_t i = 0; i < object->sections.count; i++) {
@@ -92,12 +77,12 @@ void dwarf_describe_assembly(Dwarf *dwarf, const char *path, const char *directo
   size_t start = dwarf_begin_length(object);
   obj_integer(object, version, sizeof(uint16_t));
   if (version >= 5) obj_bytes(object, (char[]){DW_UT_compile, (char)address_size}, 2);
-  put_label(object, abbreviations, OFFSET_SIZE);
+  put_label(object, abbreviations, DWARF_OFFSET_SIZE);
   if (version < 5) obj_integer(object, address_size, 1);
   obj_integer(object, UNIT_ABBREVIATION, 1);
-  put_label(object, lines, OFFSET_SIZE);
+  put_label(object, lines, DWARF_OFFSET_SIZE);
   obj_integer(object, 0, address_size);
-  put_label(object, ranges, OFFSET_SIZE);
+  put_label(object, ranges, DWARF_OFFSET_SIZE);
   put_terminated(object, path);
   put_terminated(object, directory);
   put_terminated(object, "Vitro " VITRO_VERSION);

@@ -3,16 +3,13 @@
 // The section is a run of records. An FDE covers one function, and points back to a CIE with the
 // rules that many share. The FDEs of dropped functions must go too, so the section is read record
 // by record. A zero length ends the whole output section, and the linker supplies that itself.
+#include "dwarf/constants.h"
 #include "link/relocation.h"
 
 enum {
   LENGTH_SIZE = 4,
   FUNCTION_OFFSET = 8, // past an FDE's length and its pointer to the CIE
-  INDEX_VERSION = 1,
-  DW_EH_PE_UDATA4 = 0x03,
-  DW_EH_PE_SDATA4 = 0x0b,
-  DW_EH_PE_PCREL = 0x10,
-  DW_EH_PE_DATAREL = 0x30
+  INDEX_VERSION = 1
 };
 
 typedef struct {
@@ -244,9 +241,9 @@ static void write_index(Worker *worker, const InputSection *section, uint8_t *ou
   sort_pairs(pairs, count);
   uint64_t field = section_address(section) + offsetof(IndexHeader, frames);
   IndexHeader header = {.version = INDEX_VERSION,
-                        .pointer_encoding = DW_EH_PE_PCREL | DW_EH_PE_SDATA4,
-                        .count_encoding = DW_EH_PE_UDATA4,
-                        .table_encoding = DW_EH_PE_DATAREL | DW_EH_PE_SDATA4,
+                        .pointer_encoding = DW_EH_PE_pcrel | DW_EH_PE_sdata4,
+                        .count_encoding = DW_EH_PE_udata4,
+                        .table_encoding = DW_EH_PE_datarel | DW_EH_PE_sdata4,
                         .frames =
                             (int32_t)(worker->link->own[OWN_FRAME_END].output->address - field),
                         .count = count};

@@ -2,6 +2,7 @@
 #ifndef VITRO_LINK_X86_H
 #define VITRO_LINK_X86_H
 
+#include "dwarf/constants.h"
 #include "link/machine.h"
 
 #define X86_TYPE(name, formula, minus, size, range, traits)                                        \
@@ -105,41 +106,27 @@ typedef struct {
 // Known if the next relocation, which is the call's, lies inside the extent.
 Sequence x86_check_tls_call(Place place, Extent extent);
 
-// ---- DWARF's call frame instructions and operators, for the rules that unwind the PLT
+// ---- The rules that unwind the PLT
 
-enum {
-  DW_CFA_DEF_CFA = 0x0c,
-  DW_CFA_DEF_CFA_OFFSET = 0x0e,
-  DW_CFA_DEF_CFA_EXPRESSION = 0x0f,
-  DW_CFA_ADVANCE_LOC = 0x40,
-  DW_CFA_OFFSET = 0x80,
-  DW_OP_AND = 0x1a,
-  DW_OP_MUL = 0x1e,
-  DW_OP_PLUS = 0x22,
-  DW_OP_GE = 0x2a,
-  DW_OP_LIT = 0x30,
-  DW_OP_BREG = 0x70,
-  LEB128_ZERO = 0x80, // a small negative number is this much more
-  RELATIVE_32_BITS = 0x1b
-};
+enum { LEB128_ZERO = 0x80 }; // a small negative number is this much more
 
 // `sp` and `ip` are DWARF's numbers of those registers, and `word` is the size of a push.
 // clang-format off
 #define PLT_CIE(sp, ip, word) {                                                                    \
-    1, 'z', 'R', 0,                  /* version and augmentation */                                \
-    1, LEB128_ZERO - (word), ip,     /* code and data factors, and the return address's column */  \
-    1, RELATIVE_32_BITS,             /* how FDEs give addresses */                                 \
-    DW_CFA_DEF_CFA, sp, word,        /* as at the entry of any function */                         \
-    DW_CFA_OFFSET + (ip), 1}
+    1, 'z', 'R', 0,                      /* version and augmentation */                            \
+    1, LEB128_ZERO - (word), ip,         /* code and data factors; the return address's column */  \
+    1, DW_EH_PE_pcrel | DW_EH_PE_sdata4, /* how FDEs give addresses */                             \
+    DW_CFA_def_cfa, sp, word,            /* as at the entry of any function */                     \
+    DW_CFA_offset + (ip), 1}
 
 // The header starts with one word pushed, and pushes another. In each entry after it, the frame is
 // at sp + word + ((ip & 15) >= push_end) * word.
 #define PLT_RULES(sp, ip, word, push_end) {                                                        \
-    DW_CFA_DEF_CFA_OFFSET, 2 * (word), DW_CFA_ADVANCE_LOC + 6,                                     \
-    DW_CFA_DEF_CFA_OFFSET, 3 * (word), DW_CFA_ADVANCE_LOC + 10,                                    \
-    DW_CFA_DEF_CFA_EXPRESSION, 11, DW_OP_BREG + (sp), word,                                        \
-    DW_OP_BREG + (ip), 0, DW_OP_LIT + 15, DW_OP_AND, DW_OP_LIT + (push_end), DW_OP_GE,             \
-    DW_OP_LIT + (word), DW_OP_MUL, DW_OP_PLUS}
+    DW_CFA_def_cfa_offset, 2 * (word), DW_CFA_advance_loc + 6,                                     \
+    DW_CFA_def_cfa_offset, 3 * (word), DW_CFA_advance_loc + 10,                                    \
+    DW_CFA_def_cfa_expression, 11, DW_OP_breg0 + (sp), word,                                       \
+    DW_OP_breg0 + (ip), 0, DW_OP_lit0 + 15, DW_OP_and, DW_OP_lit0 + (push_end), DW_OP_ge,          \
+    DW_OP_lit0 + (word), DW_OP_mul, DW_OP_plus}
 
 #define BYTES_OF(array) {(const char *)(array), sizeof(array)}
 

@@ -78,9 +78,7 @@ static Token path_token(Preprocessor *pp, const char *path, SourceLoc loc) {
 }
 
 static Token file_name_token(Preprocessor *pp, SourceLoc loc) {
-  const char *path = source_position(pp->map, loc).path;
-  const char *slash = strrchr(path, '/');
-  return token_from_string(pp, text_of(slash ? slash + 1 : path), loc);
+  return token_from_string(pp, text_of(basename(source_position(pp->map, loc).path)), loc);
 }
 
 static time_t parse_epoch(Preprocessor *pp, const char *epoch, SourceLoc loc) {

@@ -1,6 +1,7 @@
-// The numbers of DWARF 5 that debug information for C uses (the standard's chapter 7).
-#ifndef VITRO_DEBUG_CONSTANTS_H
-#define VITRO_DEBUG_CONSTANTS_H
+// The numbers of DWARF 5 (the standard's chapter 7) and of .eh_frame that Vitro writes. The folders
+// that read DWARF use libdw's <dwarf.h>, which has the same names.
+#ifndef VITRO_DWARF_CONSTANTS_H
+#define VITRO_DWARF_CONSTANTS_H
 
 enum { DWARF_VERSION = 5, DWARF_OFFSET_SIZE = 4, DW_UT_compile = 1 };
 
@@ -71,6 +72,7 @@ typedef enum {
 
 typedef enum {
   DW_FORM_addr = 0x01,
+  DW_FORM_data2 = 0x05,
   DW_FORM_data4 = 0x06,
   DW_FORM_string = 0x08,
   DW_FORM_block = 0x09,
@@ -80,7 +82,8 @@ typedef enum {
   DW_FORM_ref4 = 0x13,
   DW_FORM_sec_offset = 0x17,
   DW_FORM_exprloc = 0x18,
-  DW_FORM_flag_present = 0x19
+  DW_FORM_flag_present = 0x19,
+  DW_FORM_data16 = 0x1e
 } DwarfForm;
 
 enum {
@@ -90,8 +93,13 @@ enum {
   DW_OP_const8u = 0x0e,
   DW_OP_consts = 0x11,
   DW_OP_and = 0x1a,
+  DW_OP_mul = 0x1e,
+  DW_OP_plus = 0x22,
+  DW_OP_ge = 0x2a,
+  DW_OP_lit0 = 0x30,
   DW_OP_reg0 = 0x50,
   DW_OP_reg31 = 0x6f,
+  DW_OP_breg0 = 0x70,
   DW_OP_regx = 0x90,
   DW_OP_fbreg = 0x91,
   DW_OP_bregx = 0x92,
@@ -113,7 +121,12 @@ enum {
   DW_ATE_lo_user = 0x80 // to gcc and gdb, a complex integer
 };
 
-enum { DW_LANG_C89 = 0x01, DW_LANG_C99 = 0x0c, DW_LANG_C11 = 0x1d };
+enum {
+  DW_LANG_C89 = 0x01,
+  DW_LANG_C99 = 0x0c,
+  DW_LANG_C11 = 0x1d,
+  DW_LANG_Mips_Assembler = 0x8001 // which stands for any assembly language
+};
 enum { DW_INL_inlined = 1, DW_INL_declared_inlined = 3 };
 enum {
   DW_RLE_end_of_list = 0,
@@ -123,5 +136,59 @@ enum {
 };
 enum { DW_LLE_end_of_list = 0, DW_LLE_offset_pair = 4, DW_LLE_base_address = 6 };
 enum { DW_MACRO_start_file = 3, DW_MACRO_end_file, DW_MACRO_define_strp, DW_MACRO_undef_strp };
+
+enum {
+  DW_LNS_copy = 1,
+  DW_LNS_advance_pc,
+  DW_LNS_advance_line,
+  DW_LNS_set_file,
+  DW_LNS_set_column,
+  DW_LNS_negate_stmt,
+  DW_LNS_set_basic_block,
+  DW_LNS_const_add_pc,
+  DW_LNS_fixed_advance_pc,
+  DW_LNS_set_prologue_end,
+  DW_LNS_set_epilogue_begin,
+  DW_LNS_set_isa
+};
+enum { DW_LNE_end_sequence = 1, DW_LNE_set_address = 2, DW_LNE_set_discriminator = 4 };
+enum { DW_LNCT_path = 1, DW_LNCT_directory_index = 2, DW_LNCT_MD5 = 5 };
+
+enum {
+  DW_CFA_advance_loc1 = 0x02,
+  DW_CFA_advance_loc2 = 0x03,
+  DW_CFA_advance_loc4 = 0x04,
+  DW_CFA_offset_extended = 0x05,
+  DW_CFA_restore_extended = 0x06,
+  DW_CFA_undefined = 0x07,
+  DW_CFA_same_value = 0x08,
+  DW_CFA_register = 0x09,
+  DW_CFA_remember_state = 0x0a,
+  DW_CFA_restore_state = 0x0b,
+  DW_CFA_def_cfa = 0x0c,
+  DW_CFA_def_cfa_register = 0x0d,
+  DW_CFA_def_cfa_offset = 0x0e,
+  DW_CFA_def_cfa_expression = 0x0f,
+  DW_CFA_offset_extended_sf = 0x11,
+  DW_CFA_def_cfa_sf = 0x12,
+  DW_CFA_def_cfa_offset_sf = 0x13,
+  DW_CFA_val_offset = 0x14,
+  DW_CFA_val_offset_sf = 0x15,
+  DW_CFA_AARCH64_negate_ra_state = 0x2d,
+  DW_CFA_advance_loc = 0x40, // these three have an operand in their low six bits
+  DW_CFA_offset = 0x80,
+  DW_CFA_restore = 0xc0
+};
+
+enum {
+  DW_EH_PE_absptr = 0x00,
+  DW_EH_PE_udata2 = 0x02,
+  DW_EH_PE_udata4 = 0x03,
+  DW_EH_PE_udata8 = 0x04,
+  DW_EH_PE_sdata4 = 0x0b,
+  DW_EH_PE_pcrel = 0x10,
+  DW_EH_PE_datarel = 0x30,
+  DW_EH_PE_omit = 0xff
+};
 
 #endif
