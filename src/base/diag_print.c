@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/ascii.h"
 #include "base/diag.h"
 #include "base/utf8.h"
 
@@ -144,8 +145,7 @@ static size_t word_length(Text text) {
   size_t length = 0;
   for (; length < text.length; length++) {
     char c = text.bytes[length];
-    bool is_letter = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
-    if (!is_letter && !(c >= '0' && c <= '9')) break;
+    if (!is_letter(c) && !is_digit(c) && c != '_') break;
   }
   return length;
 }

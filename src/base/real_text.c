@@ -131,7 +131,7 @@ static bool accept(Scanner *scanner, const char *word) {
   const char *next = scanner->next;
   for (; *word; word++, next++) {
     if (next == scanner->end) return false;
-    if (*next != *word && !(*word >= 'a' && *next == *word - ('a' - 'A'))) return false;
+    if (lower_case(*next) != *word) return false;
   }
   scanner->next = next;
   return true;

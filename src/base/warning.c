@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/ascii.h"
 #include "base/warning_names.h"
 
 enum { LONGEST_NAME = 40 };
@@ -67,7 +68,7 @@ static Warning warning_named(Text name) {
 static int level_in(Text name) {
   if (name.length != without_value(name).length + 2) return -1;
   char digit = name.bytes[name.length - 1];
-  return digit >= '0' && digit <= '9' ? digit - '0' : -1;
+  return is_digit(digit) ? digit - '0' : -1;
 }
 
 bool warning_find(Text name, Warning *warning) {

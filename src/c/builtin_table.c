@@ -1,4 +1,5 @@
 // Finding builtins and library functions by name, and the types that their signatures spell.
+#include "base/ascii.h"
 #include "c/builtin_list.h"
 #include "c/name_table.h"
 #include "c/typing.h"
@@ -44,7 +45,7 @@ bool is_builtin_name(Text name) {
 static Match match_atomic(Text name) {
   Match match = match_name(name);
   size_t length = name.length;
-  while (length && name.bytes[length - 1] >= '0' && name.bytes[length - 1] <= '9') length--;
+  while (length && is_digit(name.bytes[length - 1])) length--;
   if (match.info || length == name.length || name.bytes[length - 1] != '_') return match;
   match = match_name((Text){name.bytes, length - 1});
   if (!match.info || match.info->form != FORM_ATOMIC_INDIRECT) return match;

@@ -1,5 +1,7 @@
 #include "elf/archive.h"
 
+#include "base/ascii.h"
+
 #include <ar.h>
 
 #define THIN_MAGIC "!<thin>\n"
@@ -18,7 +20,7 @@ static Text field_text(const char *field, size_t size) {
 static bool parse_decimal(Text digits, uint64_t *value) {
   *value = 0;
   for (size_t i = 0; i < digits.length; i++) {
-    if (digits.bytes[i] < '0' || digits.bytes[i] > '9') return false;
+    if (!is_digit(digits.bytes[i])) return false;
     *value = *value * 10 + (uint64_t)(digits.bytes[i] - '0');
   }
   return digits.length > 0;

@@ -1,6 +1,7 @@
 // Objects, their sections, and what gets added to a section.
 #include <elf.h>
 
+#include "base/ascii.h"
 #include "obj/layout.h"
 
 enum {
@@ -48,7 +49,7 @@ static uint32_t merged_entry_size(Text name, const char *prefix) {
   uint32_t size = 0;
   size_t at = strlen(prefix);
   for (; at < name.length && name.bytes[at] != '.'; at++) {
-    if (name.bytes[at] < '0' || name.bytes[at] > '9' || size > UINT8_MAX) return 0;
+    if (!is_digit(name.bytes[at]) || size > UINT8_MAX) return 0;
     size = size * 10 + (uint32_t)(name.bytes[at] - '0');
   }
   return size;

@@ -1,6 +1,7 @@
 // Symbols, and the table that finds them by name.
 #include <elf.h>
 
+#include "base/ascii.h"
 #include "obj/layout.h"
 
 enum { SMALLEST_NAME_TABLE = 64, LOCAL_COMMON_SUBSECTION = 1 };
@@ -59,7 +60,7 @@ static ObjSymbolId find_printed(const Object *object, Text name) {
   if (!text_starts_with(name, ".L") || text_starts_with(name, ".L0")) return 0;
   uint64_t id = 0;
   for (size_t i = strlen(".L"); i < name.length; i++) {
-    if (name.bytes[i] < '0' || name.bytes[i] > '9') return 0;
+    if (!is_digit(name.bytes[i])) return 0;
     id = id * 10 + (uint64_t)(name.bytes[i] - '0');
     if (id >= object->symbols.count) return 0;
   }
