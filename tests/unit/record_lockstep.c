@@ -14,6 +14,7 @@
 #endif
 
 enum { GADGET_PAGE = 0x20000000 }; // holds a system call, where no program has anything
+#define I386_TOP 0xffffe000
 
 typedef struct {
   const Twin *twin;
@@ -70,6 +71,8 @@ static void start_twin(Pair *pair, char **words) {
   AddressRange page = {GADGET_PAGE, GADGET_PAGE + PAGE};
   call_kernel(pair, "mmap", page, PROT_READ | PROT_WRITE | PROT_EXEC);
   pair->twin->write(pair->gadget = GADGET_PAGE, gadget, sizeof gadget);
+  // The vDSO, which cannot be mapped over in part, has few places to go in 32 bits.
+  if (cpu->machine == EM_386) call_kernel(pair, "munmap", (AddressRange){page.end, I386_TOP}, 0);
 }
 
 static void copy_mapping(Pair *pair, const Mapping *mapping) {
