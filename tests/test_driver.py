@@ -131,10 +131,19 @@ class Options(DriverCase):
             -ffile-prefix-map=/a=. -fexceptions -fno-strict-overflow -fno-builtin-memcpy
             -mcmodel=small -fjump-tables""".split())
 
+    def test_a_switch_can_do_without_a_jump_table(self):
+        cases = "".join(f"case {i}: return f{i}();" for i in range(9))
+        functions = "".join(f"int f{i}(void);" for i in range(9))
+        self.write("switch.c", f"{functions} int pick(int i) {{ switch (i) {{ {cases} }} }}")
+        for level in ("-O0", "-O2"):
+            for option in ("-fjump-tables", "-fno-jump-tables"):
+                text = self.cc("--target=x86_64", level, option, "-S", "switch.c", "-o-").stdout
+                self.assertEqual("*%r" in text, option == "-fjump-tables")
+
     def test_options_that_vitro_lacks_are_refused_by_name(self):
         for option in ("-fsanitize=address", "-fopenmp", "-ftrapv", "--coverage", "-pg", "-mx32",
                        "-mavx512f", "-mcmodel=large", "-ftrivial-auto-var-init=zero",
-                       "-fno-jump-tables", "-I-"):
+                       "-fno-signed-bitfields", "-I-"):
             self.refused(support.CC, "-c", "main.c", option, mention=f"not support.*'{option}'")
 
     def test_mistakes(self):

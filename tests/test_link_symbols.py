@@ -258,6 +258,11 @@ class Exports(LinkCase):
         self.assertEqual(re.findall(r"Name: (V\d)", self.readelf("-V", "program")), ["V1"])
         self.assertEqual(self.run_linked(main, "a.c"), "20")
         self.gcc_refuses("-shared", "a.c", mention="no version script defines.*answer@")
+        both = self.write("both.c", """
+            __attribute__((symver("answer@V1"), symver("answer@@V2"))) int one_answer(void);
+            __attribute__((symver("answer@V1"))) int one_answer(void) { return 30; }""")
+        self.cc("-shared", both, "-Wl,--version-script=new", "-o", library)
+        self.assertEqual(self.exports(library), {"V1", "V2", "answer@V1", "answer@@V2"})
 
 
 support.add_cases(Exports, Exports.check_like_gnu_ld, {

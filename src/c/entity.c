@@ -175,6 +175,14 @@ static uint32_t priority_of(Parser *parser, const AttributeValue *value) {
   return GLOBAL_DEFAULT_PRIORITY;
 }
 
+// Attributes are applied again at each declaration.
+static void add_symbol_version(Parser *parser, Global *global, const char *version) {
+  StringVector *versions = &extras_of(parser, global)->symbol_versions;
+  for (uint32_t i = 0; i < versions->count; i++)
+    if (strcmp(versions->items[i], version) == 0) return;
+  VECTOR_PUSH_IN(&parser->unit, versions, version);
+}
+
 static void apply_attribute(Parser *parser, const Symbol *entity, const AttributeValue *value) {
   Global *global = entity->global;
   static const char visibilities[4][16] = {"default", "internal", "hidden", "protected"};
@@ -196,10 +204,7 @@ static void apply_attribute(Parser *parser, const Symbol *entity, const Attribut
     extras_of(parser, global)->section = value->string;
     break;
   case ATTRIBUTE_SYMVER:
-    if (value != find_attribute(&entity->attributes, ATTRIBUTE_SYMVER) &&
-        strcmp(value->string, global->extras->symbol_version) != 0)
-      report_error(parser, value->loc, "more than one 'symver' attribute is not supported");
-    extras_of(parser, global)->symbol_version = value->string;
+    add_symbol_version(parser, global, value->string);
     break;
   case ATTRIBUTE_CONSTRUCTOR:
     extras_of(parser, global)->is_constructor = is_function;

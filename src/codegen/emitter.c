@@ -137,8 +137,8 @@ static void emit_symbol_facts(Emitter *emitter, const Global *global) {
     if (global->is_weak) output_binding(output, state.symbol, OBJ_WEAK);
     output_visibility(output, state.symbol, global->visibility);
   }
-  if (global->extras && global->extras->symbol_version)
-    output_version(output, state.symbol, global->extras->symbol_version, global->loc);
+  for (uint32_t i = 0; global->extras && i < global->extras->symbol_versions.count; i++)
+    output_version(output, state.symbol, global->extras->symbol_versions.items[i], global->loc);
 }
 
 Object *emitter_finish(Emitter *emitter, const GlobalList *globals) {

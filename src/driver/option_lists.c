@@ -26,7 +26,8 @@ static const char harmless_options[] =
     "-flra-remat -fmerge-* -fmodulo-sched* -fmove-loop-invariants -fmove-loop-stores -foptimize-* "
     "-fpartial-inlining -fpeel-loops -fpeephole* -fpredictive-commoning -fprefetch-loop-arrays "
     "-fprintf-return-value -free -fregmove -frename-registers -freorder-* -frerun-cse-after-loop "
-    "-fsched* -fsel-sched-* -fselective-scheduling* -fshrink-wrap* -fsplit-ivs-in-unroller "
+    "-fsched* -fsection-anchors -fsel-sched-* -fselective-scheduling* -fshrink-wrap* "
+    "-fsplit-ivs-in-unroller "
     "-fsplit-loops -fsplit-paths -fsplit-wide-types* -fssa-* -fstdarg-opt -fstore-merging "
     "-fstrength-reduce -fthread-jumps -ftoplevel-reorder -ftracer -ftree-* -funit-at-a-time "
     "-funroll-* -funswitch-loops -fvariable-expansion-in-unroller -fvect-cost-model* "
@@ -37,7 +38,7 @@ static const char harmless_options[] =
     "-fsemantic-interposition -fstrict-volatile-bitfields -ftrapping-math "
     "-funsafe-math-optimizations -fopenmp-simd -fargument-noalias* -funsafe-loop-optimizations "
     // What Vitro does anyway
-    "-fjump-tables -fzero-initialized-in-bss -fstack-reuse=all "
+    "-fsigned-bitfields -fsync-libcalls -fzero-initialized-in-bss -fstack-reuse=all "
     // For C++ alone
     "-frtti -fpermissive -fthreadsafe-statics -fdevirtualize* -fstrict-enums -fgnu-unique "
     "-fvisibility-inlines-hidden ";
@@ -52,7 +53,7 @@ static const char lacking_options[] =
     "-fleading-underscore "
     "-fkeep-inline-functions -fkeep-static-* -ffixed-* -fcall-* -fsso-struct=* -finput-charset=* "
     "-fexec-charset=* -fwide-exec-charset=* -fdirectives-only -fdump-* -fpreprocessed "
-    "-traditional* -CC -specs* -gsplit-dwarf -fno-jump-tables "
+    "-traditional* -CC -specs* -gsplit-dwarf -fno-signed-bitfields "
     "-fno-zero-initialized-in-bss -fno-toplevel-reorder -fstack-reuse=* -fstrict-flex-arrays* ";
 
 const OptionLists general_options = {harmless_options, lacking_options};
@@ -62,7 +63,8 @@ const OptionLists general_options = {harmless_options, lacking_options};
   "-maccumulate-outgoing-args -mprefer-vector-width=* -mstv -minline-all-stringops -mglibc "       \
   "-mpreferred-stack-boundary=4 -mincoming-stack-boundary=4 -mstack-protector-guard=tls "          \
   "-mhard-float -m80387 -mfp-ret-in-387 -mprefer-avx128 -mavx256-split-unaligned-* -mpush-args "   \
-  "-mtls-direct-seg-refs -mlong-double-80 -mpc80 -mfancy-math-387 -malign-stringops "
+  "-mtls-direct-seg-refs -mlong-double-80 -mpc80 -mfancy-math-387 -mrecip -m8bit-idiv "            \
+  "-malign-stringops "
 
 static const char x86_lacking[] =
     "-m16 -mx32 -mcmodel=* -mfpmath=* -mabi=* -mgeneral-regs-only -msoft-float -mms-bitfields "

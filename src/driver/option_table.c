@@ -168,6 +168,7 @@ const OptionRow option_rows[] = {
     {"-funwind-tables", TOGGLE(code.has_unwind_tables)},
     {"-ffixed-x18", DO(FORM_FLAG, ACTION_NONE, 0)}, // AArch64's platform register is never used
     {"-mstackrealign", TOGGLE(code.realigns_stack)},
+    {"-fjump-tables", INVERSE(code.avoids_jump_tables)},
     {"-mred-zone", INVERSE(code.avoids_red_zone)},
     {"-masm=att", SET(code.syntax, SYNTAX_ATT)},
     {"-masm=intel", SET(code.syntax, SYNTAX_INTEL)},

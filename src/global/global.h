@@ -77,7 +77,7 @@ enum { GLOBAL_DEFAULT_PRIORITY = 65536 };
 // Facts that few globals have.
 typedef struct {
   const char *section;
-  const char *symbol_version; // "name@VERSION"
+  StringVector symbol_versions; // each "name@VERSION"
   Global *aliased;
   uint32_t constructor_priority;
   uint32_t destructor_priority;

@@ -168,6 +168,7 @@ void select_switch(Selector *selector, const IrInst *inst) {
   unsigned entries_per_case = selector->ir->options->level == LEVEL_OS
                                   ? MOST_ENTRIES_PER_CASE_FOR_SIZE
                                   : MOST_ENTRIES_PER_CASE;
+  if (selector->ir->options->avoids_jump_tables) entries_per_case = 0;
   Cluster *clusters = ARENA_ARRAY(arena, Cluster, cases.count);
   uint32_t count = 0;
   for (uint32_t done = 0; done < cases.count; done += clusters[count++].count)

@@ -90,6 +90,7 @@ typedef struct {
   bool avoids_red_zone;
   bool realigns_stack; // -mstackrealign
   bool avoids_plt;
+  bool avoids_jump_tables;
   bool has_unwind_tables;
   bool function_sections;
   bool data_sections;

@@ -159,8 +159,8 @@ static bool options_agree(const CodeOptions *a, const CodeOptions *b) {
   return a->fast_math == b->fast_math && a->math_sets_errno == b->math_sets_errno &&
          a->rounding_varies == b->rounding_varies && a->contracts_floats == b->contracts_floats &&
          a->uses_builtins == b->uses_builtins && a->keeps_null_checks == b->keeps_null_checks &&
-         a->syntax == b->syntax && a->stack_protection == b->stack_protection &&
-         a->probes_stack == b->probes_stack;
+         a->avoids_jump_tables == b->avoids_jump_tables && a->syntax == b->syntax &&
+         a->stack_protection == b->stack_protection && a->probes_stack == b->probes_stack;
 }
 
 typedef struct {
