@@ -4,6 +4,7 @@ import json
 import os
 import platform
 import signal
+import struct
 import subprocess
 import unittest
 from pathlib import Path
@@ -244,6 +245,14 @@ class Saved(RecorderCase):
         self.refuses(saved + b"\0", "damaged")
         self.refuses(saved[:middle] + bytes([saved[middle] ^ 1]) + saved[middle + 1:], "checksum")
         self.refuses(saved[:8] + b"\x09" + saved[9:], "format version 9")
+
+    def test_a_program_of_another_machine_is_damage(self):
+        body = bytearray(self.saved[32:])
+        body[body.index(b"\x7fELF") + 18] = 243
+        total = 0
+        for (word,) in struct.iter_unpack("<Q", body + bytes(-len(body) % 8)):
+            total = ((total << 32 | total >> 32) ^ word) * 0x9e3779b97f4a7c15 % 2**64
+        self.refuses(self.saved[:24] + struct.pack("<Q", total) + body, "program .* is damaged")
 
     def test_it_cannot_be_run_differently_or_overwritten(self):
         self.command(VITRO, "trace", "saved", "--", "argument", status=2)

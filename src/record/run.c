@@ -30,6 +30,8 @@ Program *run_module_program(Run *run, uint32_t index) {
     module = open_module(run, index, (BuiltFile){recorded->name, recorded->bytes, .notes = NULL},
                          &ignored);
     diag_free(&ignored);
+    module->is_sound &=
+        module->program.binary.header.e_machine == recording_cpu(run->recording)->machine;
   }
   return module->is_sound ? &module->program : NULL;
 }
