@@ -72,6 +72,13 @@ $""")
             int main(void) { printf("%d%c%s%g%ld%*u%%", -1, 'a', "b", .5, 1L << 40, 1, 7); }"""
         self.assertIn(f""", -1, 'a', "b", 0.5, {1 << 40}, 1, 7) = 22""", self.calls(source)[1])
 
+    def test_a_union_of_unions_is_not_searched_through(self):
+        unions = "".join(f"union u{i + 1} {{ union u{i} a, b; }};\n" for i in range(60))
+        source = f"""union u0 {{ int m; }}; {unions} union u60 one;
+            int last(union u60 u, int n) {{ return n; }}
+            int main(void) {{ return last(one, 7) - 7; }}"""
+        self.assertRegex(self.calls(source)[1], r"last\(.*n=7\) = 7")
+
     def test_a_tail_call(self):
         source = """__attribute__((noinline)) int last(int n) { return n * n; }
             int main(int count, char **words) { return last(count + 2); }"""

@@ -5,7 +5,8 @@
 #include "target/abi.h"
 #include "target/x86_registers.h"
 
-enum { DEEPEST_LEAF = 64 };
+// Beyond these, a value is looked for only where the debug information puts it.
+enum { MOST_VISITS = 512, MOST_PARAMETERS = 128 };
 
 // From the number that the compiler knows the register by.
 static const RegisterInfo *recorded_register(Inquiry *inquiry, unsigned reg) {
@@ -38,10 +39,12 @@ static MachineType scalar_of(const Debuggee *debuggee, const DataType *type) {
                                                               : MT_VOID;
 }
 
+// Uses up `visits` for a type whose passing is in doubt, as with an empty array within a word.
 static void add_leaves(const Debuggee *debuggee, AbiType *described, const DataType *type,
-                       uint64_t offset, unsigned depth) {
+                       uint64_t offset, unsigned *visits) {
   type = data_type_plain(type);
-  if (depth > DEEPEST_LEAF || !type->size || offset + type->size > described->size) return;
+  if (type->kind == DATA_ARRAY && !type->size && offset % sizeof(uint64_t)) *visits = 0;
+  if (!*visits || !--*visits || !type->size || offset + type->size > described->size) return;
   if (scalar_of(debuggee, type)) {
     abi_add_scalar_leaf(described, (unsigned)offset, scalar_of(debuggee, type));
   } else if (type->is_vector && scalar_of(debuggee, data_type_plain(type->target))) {
@@ -51,21 +54,22 @@ static void add_leaves(const Debuggee *debuggee, AbiType *described, const DataT
     DataType half = {DATA_FLOATING, type->name, .size = type->size / 2};
     const DataType *element = type->kind == DATA_ARRAY ? type->target : &half;
     for (uint64_t at = 0; element->size && at < type->size; at += element->size) {
-      add_leaves(debuggee, described, element, offset + at, depth + 1);
+      add_leaves(debuggee, described, element, offset + at, visits);
     }
   } else if (type_has_members(type)) {
     const DataMembers *members = data_type_members(debuggee->program, type);
-    for (uint32_t i = 0; i < members->count; i++) {
+    for (uint32_t i = 0; i < members->count && *visits; i++) {
       const DataMember *member = &members->items[i];
       uint64_t bit = offset * 8 + member->bit_offset;
       if (!member->bit_size)
-        add_leaves(debuggee, described, member->type, bit / 8, depth + 1);
+        add_leaves(debuggee, described, member->type, bit / 8, visits);
       else if (bit + member->bit_size <= described->size * 8)
         abi_add_bit_field_leaf(described, (unsigned)bit, (unsigned)member->bit_size);
     }
   }
 }
 
+// The alignment is 0 if the type cannot be described.
 static AbiType describe(const Debuggee *debuggee, const DataType *type) {
   type = data_type_plain(type);
   uint32_t alignment = (uint32_t)MAX(data_type_alignment(debuggee->program, type), 1);
@@ -76,7 +80,9 @@ static AbiType describe(const Debuggee *debuggee, const DataType *type) {
                        .is_complex = type->kind == DATA_COMPLEX,
                        .is_vector = type->is_vector};
   if (described.scalar || type->size > ABI_LARGEST_DESCRIBED) return described;
-  add_leaves(debuggee, &described, type, 0, 0);
+  unsigned visits = MOST_VISITS;
+  add_leaves(debuggee, &described, type, 0, &visits);
+  if (!visits) return (AbiType){0};
   described.is_mixed |=
       (uint64_t)__builtin_popcountll(described.float_bytes | described.upper_bytes) != type->size;
   return described;
@@ -105,12 +111,14 @@ static Value gather(Inquiry *inquiry, const DataType *type, AbiPassing passing,
   return value_of_bytes(inquiry, type, bytes);
 }
 
-static AbiPassing add_result(const Debuggee *debuggee, AbiSignature *signature,
-                             const Item *function) {
-  if (type_kind(function->type) == DATA_VOID) return (AbiPassing){0};
+static bool add_result(const Debuggee *debuggee, AbiSignature *signature, const Item *function,
+                       AbiPassing *passing) {
+  if (type_kind(function->type) == DATA_VOID) return true;
   AbiType described = describe(debuggee, function->type);
-  return debuggee->target->abi->add_result(signature, &described,
-                                           debuggee->target->baseline_features);
+  if (!described.alignment) return false;
+  *passing =
+      debuggee->target->abi->add_result(signature, &described, debuggee->target->baseline_features);
+  return true;
 }
 
 // Those of the call that has just returned.
@@ -125,7 +133,8 @@ Value returned_value(Inquiry *inquiry, const Item *function) {
   if (!item_keeps_convention(function) || type_kind(function->type) == DATA_VOID) return (Value){0};
   AbiPart hidden[ABI_MOST_PIECES];
   AbiSignature signature = {.parameters = hidden};
-  AbiPassing passing = add_result(inquiry->debuggee, &signature, function);
+  AbiPassing passing = {0};
+  if (!add_result(inquiry->debuggee, &signature, function, &passing)) return (Value){0};
   if (passing.way == ABI_BY_REFERENCE && !signature.result_count) // its address is not returned
     return gather(inquiry, function->type, passing, hidden, registers_at_call(inquiry));
   return gather(inquiry, function->type, passing, signature.results,
@@ -134,18 +143,19 @@ Value returned_value(Inquiry *inquiry, const Item *function) {
 
 Value passed_value(Inquiry *inquiry, const Item *function, uint32_t position,
                    const Registers *registers) {
-  if (!item_keeps_convention(function)) return (Value){0};
+  if (!item_keeps_convention(function) || position >= MOST_PARAMETERS) return (Value){0};
   Program *program = inquiry->debuggee->program;
   const DataType *type = type_of_function(inquiry->debuggee, function);
   const DataMembers *parameters = data_type_members(program, type);
   AbiSignature signature = {
       .parameters = ARENA_ARRAY(inquiry->arena, AbiPart, (position + 2) * ABI_MOST_PIECES)};
   const Target *target = inquiry->debuggee->target;
-  add_result(inquiry->debuggee, &signature, function);
+  if (!add_result(inquiry->debuggee, &signature, function, &(AbiPassing){0})) return (Value){0};
   for (uint32_t i = 0; i < parameters->count; i++) {
     const DataType *parameter = parameters->items[i].type;
     const AbiPart *parts = signature.parameters + signature.parameter_count;
     AbiType described = describe(inquiry->debuggee, parameter);
+    if (!described.alignment) break;
     AbiPassing passing =
         target->abi->add_parameter(&signature, &described, target->baseline_features, true);
     bool was_widened = !type->has_prototype && described.scalar == MT_F32;
