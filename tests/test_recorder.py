@@ -246,13 +246,24 @@ class Saved(RecorderCase):
         self.refuses(saved[:middle] + bytes([saved[middle] ^ 1]) + saved[middle + 1:], "checksum")
         self.refuses(saved[:8] + b"\x09" + saved[9:], "format version 9")
 
-    def test_a_program_of_another_machine_is_damage(self):
-        body = bytearray(self.saved[32:])
-        body[body.index(b"\x7fELF") + 18] = 243
+    def sealed(self, body):
+        """The recording with another body of the same size, and its checksum."""
         total = 0
         for (word,) in struct.iter_unpack("<Q", body + bytes(-len(body) % 8)):
             total = ((total << 32 | total >> 32) ^ word) * 0x9e3779b97f4a7c15 % 2**64
-        self.refuses(self.saved[:24] + struct.pack("<Q", total) + body, "program .* is damaged")
+        return self.saved[:24] + struct.pack("<Q", total) + body
+
+    def test_a_program_of_another_machine_is_damage(self):
+        body = bytearray(self.saved[32:])
+        body[body.index(b"\x7fELF") + 18] = 243
+        self.refuses(self.sealed(body), "program .* is damaged")
+
+    def test_too_large_a_stack_is_damage(self):
+        def stack_of(size):
+            ends = 0x7ffffffff000 - size, 0x7ffffffff000
+            return bytes(end >> 7 * i & 127 | (i < 6) << 7 for end in ends for i in range(7))
+        body = self.saved[32:].replace(stack_of(8 << 20), stack_of(9 << 20))
+        self.refuses(self.sealed(body), "damaged")
 
     def test_it_cannot_be_run_differently_or_overwritten(self):
         self.command(VITRO, "trace", "saved", "--", "argument", status=2)

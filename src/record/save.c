@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
+#include "record/kernel.h"
 #include "record/model.h"
 
 #define MAGIC "\x89VITRO\r\n"
@@ -140,6 +141,7 @@ static void code_mapping(Codec *codec, Mapping *mapping) {
          mapping->kind <= MAPPING_FILE && mapping->end <= codec->recording->platform->stack_top);
   expect(codec,
          mapping->kind != MAPPING_MODULE || mapping->module < codec->recording->modules.count);
+  expect(codec, mapping->kind != MAPPING_STACK || mapping->end - mapping->start <= STACK_SIZE);
 }
 
 static void code_call(Codec *codec, SavedCall *saved) {
