@@ -50,17 +50,6 @@ static inline unsigned count_operands(const Selector *selector, IrInst *inst, ui
   return deepest;
 }
 
-static void mark_colder_operands(const Selector *selector, IrInst *inst) {
-  const IrFunction *function = selector->ir;
-  float frequency = ir_block(function, inst->block)->frequency;
-  IrOperands operands = ir_operands(function, inst);
-  for (uint32_t i = 0; i < operands.count; i++) {
-    IrValue operand = operands.items[i];
-    if (frequency > ir_block(function, inst_of(selector, operand)->block)->frequency)
-      selector->values[operand].marks |= USED_IN_HOTTER_BLOCK;
-  }
-}
-
 static inline void set_depth(ValueState *state, unsigned depth_below) {
   if (depth_below < DEEPEST_TREE)
     state->depth = (uint8_t)(depth_below + 1);
@@ -68,14 +57,19 @@ static inline void set_depth(ValueState *state, unsigned depth_below) {
     state->marks |= USED_AFTER_EFFECT | USED_PLAINLY;
 }
 
-// Once all uses are known, so are the roots, at which a tree ends. Unoptimised code does without
-// this second look, and may have a tree cut that is not really so deep.
-static void measure_trees(Selector *selector, IrBlockId block) {
+// A second look, for optimised code: marks the operands that come from colder blocks, and measures
+// each tree down to its roots, which are known once all uses are. Without it, a tree may be cut
+// that is not really so deep.
+static void refine_block(Selector *selector, IrBlockId block) {
+  float frequency = ir_block(selector->ir, block)->frequency;
   IR_FOR_EACH_INST (value, selector->ir, block) {
     IrOperands operands = ir_operands(selector->ir, ir_inst(selector->ir, value));
     unsigned depth = 0;
     for (uint32_t i = 0; i < operands.count; i++) {
-      const ValueState *operand = &selector->values[operands.items[i]];
+      ValueState *operand = &selector->values[operands.items[i]];
+      IrBlockId home = inst_of(selector, operands.items[i])->block;
+      if (frequency > ir_block(selector->ir, home)->frequency)
+        operand->marks |= USED_IN_HOTTER_BLOCK;
       if (operand->uses == 1 && !(operand->marks & USED_AFTER_EFFECT))
         depth = MAX(depth, operand->depth);
     }
@@ -90,7 +84,6 @@ static uint32_t count_block(Selector *selector, IrBlockId block, uint32_t epoch)
   for (IrValue value = ir_block(selector->ir, block)->first; value; value = inst->next) {
     inst = ir_inst(selector->ir, value);
     unsigned depth = count_operands(selector, inst, epoch);
-    if (selector->optimises) mark_colder_operands(selector, inst);
     values[value].epoch = epoch;
     if (!selector->optimises) set_depth(&values[value], depth);
     epoch += ((ir_op_infos[inst->op].traits & IR_EFFECT) | (inst->flags & IR_VOLATILE)) != 0;
@@ -105,5 +98,5 @@ void count_uses(Selector *selector) {
   for (uint32_t i = 0; i < selector->order.count; i++)
     epoch = count_block(selector, selector->order.blocks[i], epoch);
   for (uint32_t i = 0; selector->optimises && i < selector->order.count; i++)
-    measure_trees(selector, selector->order.blocks[i]);
+    refine_block(selector, selector->order.blocks[i]);
 }
