@@ -100,10 +100,9 @@ static bool takes_a_join(const IrFunction *function, IrValue phi, IrValue halves
   return false;
 }
 
-static bool halve_phis(Pass *pass) {
+static bool halve_phis(Pass *pass, const uint8_t *usages) {
   IrFunction *function = pass->function;
   const IrOrder *order = pass_order(pass);
-  const uint8_t *usages = find_usages(pass);
   bool changed = false;
   FOR_EACH_BLOCK(block, order) {
     IrBuilder joiner = ir_builder_before(function, ir_first_movable(function, block));
@@ -179,8 +178,12 @@ bool split_halves(Pass *pass) {
   IrFunction *function = pass->function;
   if (!has_halves(function)) return false;
   bool changed = false;
-  for (unsigned round = 0; round < MOST_PHI_ROUNDS && halve_phis(pass); round++) changed = true;
+  pass_order(pass); // so that no use in an unreachable block counts
   const uint8_t *usages = find_usages(pass);
+  for (unsigned round = 0; round < MOST_PHI_ROUNDS && halve_phis(pass, usages); round++) {
+    usages = find_usages(pass);
+    changed = true;
+  }
   for (IrValue value = 1, count = function->insts.count; value < count; value++) {
     const IrInst *inst = ir_inst(function, value);
     if (!inst->block) continue;
