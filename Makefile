@@ -23,16 +23,18 @@ BUILD_PACKAGES := gcc libc6-dev
 INSPECTION_PACKAGES := libzydis-dev libcapstone-dev libelf-dev libdw-dev libunicorn-dev libedit-dev \
   zlib1g-dev libbz2-dev
 WORKLOAD_PACKAGES := duktape-dev libstb-dev libxxhash-dev fonts-dejavu-core
-TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 binutils \
-  g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool binutils-aarch64-linux-gnu \
-  gcc-aarch64-linux-gnu libc6-dev-arm64-cross libc6-dev-i386 lib32gcc-12-dev qemu-user musl-dev \
-  gdb gdb-multiarch llvm clang-19 valgrind git dpkg-dev groff-base ccache distcc
+CROSS_PACKAGES := binutils-aarch64-linux-gnu gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user \
+  libc6-dev-i386 lib32gcc-12-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) $(CROSS_PACKAGES) \
+  python3 binutils g++ cmake meson csmith libcsmith-dev ninja-build autoconf automake libtool \
+  musl-dev gdb gdb-multiarch llvm clang-19 valgrind git dpkg-dev groff-base ccache distcc
 DEB_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) dpkg-dev
 FUZZ_PACKAGES := $(BUILD_PACKAGES) python3 csmith libcsmith-dev cvise
 LINT_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) python3 clang-format-14 clang-tidy-14 \
   shellcheck flake8
-BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) python3 tcc \
-  clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev gdb autoconf
+BENCH_PACKAGES := $(BUILD_PACKAGES) $(INSPECTION_PACKAGES) $(WORKLOAD_PACKAGES) $(CROSS_PACKAGES) \
+  python3 tcc clang-19 lld-19 mold g++ libpython3-dev libssl-dev libsqlite3-dev llvm-19-dev gdb \
+  autoconf
 
 # The toolchain needs libc alone. The inspection tools are built where their libraries are installed.
 INSPECTION_FOLDERS := debugger disassemble inspect objdump page record view
