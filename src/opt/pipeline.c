@@ -42,6 +42,7 @@ static const Step early_steps[] = {
   FROM(O1, widen_phis),
   TIDY(ALWAYS),
   FROM(OS, tabulate_switches),
+  FROM(O1, merge_tests), // before threading takes them apart
 };
 
 static const Step main_steps[] = {

@@ -2,7 +2,8 @@
 // mispredicted. In a loop that could then be vectorised, far more work is worth it.
 //
 // A region is the blocks between a branch and the first place where all its ways meet again. A phi
-// in it, or at that join, becomes a tree of SELECTs with the shape of the region's branches.
+// in it, or at that join, becomes a tree of SELECTs with the shape of the region's branches. Ways
+// that all return meet at RETURNED, where the results stand for phis.
 #include "opt/analysis/alias.h"
 #include "opt/loop/evolution.h"
 #include "opt/scalar/speculate.h"
@@ -12,7 +13,8 @@ enum {
   MOST_WORK = 7,
   WORK_PER_EXTRA_BRANCH = 2,
   MOST_WORK_FOR_VECTORS = 60,
-  DEAR = 1000
+  DEAR = 1000,
+  RETURNED = 0 // as a block
 };
 
 typedef struct {
@@ -72,6 +74,7 @@ static void add_block(Region *region, IrBlockId block) {
   for (uint32_t i = 0; i < region->arrival_count; i++)
     if (region->arrivals[i].block != block) region->arrivals[kept++] = region->arrivals[i];
   for (uint32_t i = 0; i < successors->count; i++) region->arrivals[kept++] = successors->items[i];
+  if (!successors->count) region->arrivals[kept++] = (IrEdge){.block = RETURNED};
   region->arrival_count = kept;
   region->blocks[region->count++] = block;
 }
@@ -83,11 +86,13 @@ static uint32_t count_arrivals(const Region *region, IrBlockId block) {
 }
 
 static bool take_in(Region *region, IrBlockId id) {
+  if (id == RETURNED) return false;
   const IrFunction *function = region->function;
   const IrBlock *block = ir_block(function, id);
   const IrInst *last = ir_inst(function, block->last);
   if (block->predecessors.count != count_arrivals(region, id) || block->label ||
-      id == region->blocks[0] || (last->op != IR_JUMP && last->op != IR_BRANCH) ||
+      id == region->blocks[0] ||
+      (last->op != IR_JUMP && last->op != IR_BRANCH && last->op != IR_RETURN) ||
       last->flags & (IR_LIKELY | IR_UNLIKELY))
     return false;
   uint32_t allowance = region->allowance + (last->op == IR_BRANCH ? WORK_PER_EXTRA_BRANCH : 0);
@@ -156,13 +161,17 @@ static IrValue value_by_edge(const Region *region, IrValue phi, IrBlockId from, 
                                    : ir_inst(function, final_store(function, from))->b);
 }
 
-// Works back from `target` to the head. A way that misses the target may give anything.
+// Works back from `target` to the head. A way that misses the target may give anything. For
+// RETURNED, `phi` is the number of a result.
 static IrValue choose_among_ways(Region *region, IrValue phi, IrBlockId target, MachineType type) {
   const IrFunction *function = region->function;
   IrValue chosen[MOST_BLOCKS] = {0};
   for (uint32_t i = region->count; i-- > 0;) {
     const IrBlock *block = ir_block(function, region->blocks[i]);
     IrValue ways[2] = {0};
+    if (target == RETURNED && !block->successors.count)
+      ways[0] =
+          ir_resolved(function, function->lists.items[ir_inst(function, block->last)->b + phi]);
     for (uint32_t way = 0; way < block->successors.count; way++) {
       IrEdge edge = block->successors.items[way];
       if (edge.block == target) ways[way] = value_by_edge(region, phi, region->blocks[i], edge);
@@ -179,10 +188,17 @@ static IrValue choose_stored(Region *region) {
   return choose_among_ways(region, 0, region->arrivals[0].block, type);
 }
 
+static void choose_results(Region *region, IrValue *results) {
+  const AbiSignature *abi = &region->function->signature.abi;
+  for (uint32_t i = 0; i < abi->result_count; i++)
+    results[i] = choose_among_ways(region, i, RETURNED, abi->results[i].type);
+}
+
 static bool is_worth_converting(Region *region) {
   const IrFunction *function = region->function;
   if (!find_join(region) || !stores_match(region)) return false;
   if (region->store) choose_stored(region);
+  if (region->arrivals[0].block == RETURNED) choose_results(region, (IrValue[ABI_MOST_RESULTS]){0});
   for (uint32_t i = 1; i <= region->count; i++) {
     IrBlockId block = i < region->count ? region->blocks[i] : region->arrivals[0].block;
     IR_FOR_EACH_PHI (phi, function, block) {
@@ -206,10 +222,30 @@ static void merge_final_stores(Region *region) {
   ir_store(&region->builder, store.a, choose_stored(region), access);
 }
 
+static void jump_to_join(Region *region) {
+  IrFunction *function = region->function;
+  IrBlockId join = region->arrivals[0].block;
+  if (region->store) merge_final_stores(region);
+  IR_FOR_EACH_PHI (phi, function, join) {
+    ir_push_phi_operand(function, phi,
+                        choose_among_ways(region, phi, join, ir_type(function, phi)));
+  }
+  ir_add_edge(function, region->blocks[0], join);
+  ir_keep_successor(function, region->blocks[0], 2);
+}
+
+static void return_from_head(Region *region) {
+  IrFunction *function = region->function;
+  IrValue results[ABI_MOST_RESULTS];
+  choose_results(region, results);
+  IrBuilder builder = ir_reopen_block(function, region->blocks[0]);
+  ir_append_list(&builder, (IrInst){.op = IR_RETURN}, results,
+                 function->signature.abi.result_count);
+}
+
 static void convert(Region *region) {
   IrFunction *function = region->function;
   IrBlockId head = region->blocks[0];
-  IrBlockId join = region->arrivals[0].block;
   region->builder = ir_builder_at_end(function, head);
   for (uint32_t i = 1; i < region->count; i++) {
     IrBlockId block = region->blocks[i];
@@ -222,13 +258,7 @@ static void convert(Region *region) {
          ir_inst(function, value)->next;)
       speculate_before(function, value, region->builder.before);
   }
-  if (region->store) merge_final_stores(region);
-  IR_FOR_EACH_PHI (phi, function, join) {
-    ir_push_phi_operand(function, phi,
-                        choose_among_ways(region, phi, join, ir_type(function, phi)));
-  }
-  ir_add_edge(function, head, join);
-  ir_keep_successor(function, head, 2);
+  (region->arrivals[0].block == RETURNED ? return_from_head : jump_to_join)(region);
   for (uint32_t i = 1; i < region->count; i++) ir_clear_block(function, region->blocks[i]);
 }
 

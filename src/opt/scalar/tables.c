@@ -20,16 +20,63 @@ static IrEdge edge_for(const Tabulator *tabulator, uint32_t successor) {
   return ir_block(tabulator->function, tabulator->terminator.block)->successors.items[successor];
 }
 
-static bool find_entries(Tabulator *tabulator) {
+static IrEdge edge_of_entry(const Tabulator *tabulator, uint32_t index) {
+  const IrCaseVector *cases = &tabulator->cases;
+  return edge_for(tabulator, ir_switch_successor(cases, cases->items[0].low + index));
+}
+
+static bool find_length(Tabulator *tabulator) {
   const IrCaseVector *cases = &tabulator->cases;
   if (cases->count < FEWEST_CASES) return false;
   uint64_t extent = (uint64_t)VECTOR_LAST(cases).high - (uint64_t)cases->items[0].low;
-  if (extent >= MIN(LONGEST_TABLE, (uint64_t)cases->count * MOST_ENTRIES_PER_CASE)) return false;
   tabulator->length = (uint32_t)extent + 1;
-  tabulator->join = edge_for(tabulator, cases->items[0].successor).block;
+  return extent < MIN(LONGEST_TABLE, (uint64_t)cases->count * MOST_ENTRIES_PER_CASE);
+}
+
+static bool can_be_data(const IrFunction *function, const IrInst *inst) {
+  if (inst->op == IR_CONST) return mt_size(inst->type) <= sizeof inst->bits;
+  const Global *global = inst->op == IR_GLOBAL ? function->globals.items[inst->a].ref.global : NULL;
+  return global && global->kind != GLOBAL_THREAD_VARIABLE && global->kind != GLOBAL_LABEL;
+}
+
+static bool only_returns_data(const IrFunction *function, IrBlockId block) {
+  IrInst *first = ir_inst(function, ir_block(function, block)->first);
+  if (first->op != IR_RETURN) return false;
+  IrOperands results = ir_operands(function, first);
+  FOR_EACH_IN(result, results.items, results.count) {
+    if (!can_be_data(function, ir_inst(function, result))) return false;
+  }
+  return true;
+}
+
+// If each entry just returns a constant, lets them all share one return.
+static void join_returns(const Tabulator *tabulator) {
+  IrFunction *function = tabulator->function;
+  for (uint32_t i = 0; i < tabulator->length; i++)
+    if (!only_returns_data(function, edge_of_entry(tabulator, i).block)) return;
+  const AbiSignature *abi = &function->signature.abi;
+  IrBlockId head = tabulator->terminator.block;
+  IrBlockId join = ir_new_block(function);
+  IrValue phis[ABI_MOST_RESULTS];
+  for (uint32_t i = 0; i < abi->result_count; i++)
+    phis[i] = ir_new_phi(function, join, abi->results[i].type);
+  ir_append_list(&(IrBuilder){function, join, 0, tabulator->terminator.loc},
+                 (IrInst){.op = IR_RETURN}, phis, abi->result_count);
+  for (uint32_t way = 0; way < ir_block(function, head)->successors.count; way++) {
+    IrBlockId target = ir_successor(function, head, way);
+    if (!only_returns_data(function, target)) continue;
+    for (uint32_t i = 0; i < abi->result_count; i++)
+      ir_push_phi_operand(function, phis[i],
+                          function->lists.items[ir_terminator(function, target)->b + i]);
+    ir_redirect_edge(function, head, way, join);
+  }
+}
+
+static bool find_entries(Tabulator *tabulator) {
+  tabulator->join = edge_of_entry(tabulator, 0).block;
   tabulator->predecessors = ARENA_ARRAY(tabulator->pass->scratch, uint32_t, tabulator->length);
   for (uint32_t i = 0; i < tabulator->length; i++) {
-    IrEdge edge = edge_for(tabulator, ir_switch_successor(cases, cases->items[0].low + i));
+    IrEdge edge = edge_of_entry(tabulator, i);
     if (edge.block != tabulator->join) return false;
     tabulator->predecessors[i] = edge.index;
   }
@@ -44,12 +91,6 @@ static bool is_uniform(const Tabulator *tabulator, IrValue phi) {
   for (uint32_t i = 1; i < tabulator->length; i++)
     if (entry_of(tabulator, phi, i) != entry_of(tabulator, phi, 0)) return false;
   return true;
-}
-
-static bool can_be_data(const IrFunction *function, const IrInst *inst) {
-  if (inst->op == IR_CONST) return mt_size(inst->type) <= sizeof inst->bits;
-  const Global *global = inst->op == IR_GLOBAL ? function->globals.items[inst->a].ref.global : NULL;
-  return global && global->kind != GLOBAL_THREAD_VARIABLE && global->kind != GLOBAL_LABEL;
 }
 
 static bool picks_only_constants(const Tabulator *tabulator) {
@@ -153,6 +194,8 @@ bool tabulate_switches(Pass *pass) {
     Tabulator tabulator = {pass, function, .terminator = *ir_terminator(function, block)};
     if (tabulator.terminator.op != IR_SWITCH) continue;
     tabulator.cases = function->switches.items[tabulator.terminator.b];
+    if (!find_length(&tabulator)) continue;
+    join_returns(&tabulator);
     if (!find_entries(&tabulator) || !picks_only_constants(&tabulator)) continue;
     REMARK_DONE(pass, tabulator.terminator.loc, "switch turned into a look-up");
     tabulate(&tabulator);

@@ -95,6 +95,22 @@ static IrValue select_integers(Simplifier *simplifier, IrInst inst) {
                      is_first_constant ? inst.c : inst.b);
 }
 
+// A choice between x + y and x - y adds a choice of sign, which may be an absolute value.
+static IrValue choose_sign(Simplifier *simplifier, IrInst inst) {
+  bool adds_if_true = op_of(simplifier, inst.b) == IR_ADD;
+  IrInst sum = inst_of(simplifier, adds_if_true ? inst.b : inst.c);
+  IrInst difference = inst_of(simplifier, adds_if_true ? inst.c : inst.b);
+  if (sum.op != IR_ADD || difference.op != IR_SUB || !has_one_use(simplifier, inst.b) ||
+      !has_one_use(simplifier, inst.c))
+    return 0;
+  if (sum.a != difference.a) sum = commuted(sum);
+  if (sum.a != difference.a || sum.b != difference.b) return 0;
+  IrValue negated = make_unary(simplifier, IR_NEG, sum.b);
+  return make_binary(simplifier, IR_ADD, sum.a,
+                     make_select(simplifier, inst.a, adds_if_true ? sum.b : negated,
+                                 adds_if_true ? negated : sum.b));
+}
+
 // A choice between two like operations that share an operand is one operation on a choice.
 static IrValue choose_operand(Simplifier *simplifier, IrInst inst) {
   IrInst one = inst_of(simplifier, inst.b);
@@ -127,5 +143,6 @@ IrValue simplify_select(Simplifier *simplifier, IrInst inst) {
   IrValue result = test.op == IR_COMPARE ? select_by_comparison(simplifier, inst, test) : 0;
   if (!result) result = choose_operand(simplifier, inst);
   if (result || !has_bounds(inst.type)) return result;
-  return select_integers(simplifier, inst);
+  result = choose_sign(simplifier, inst);
+  return result ? result : select_integers(simplifier, inst);
 }

@@ -5,7 +5,7 @@
 // earlier statement of a round soon after.
 #include "opt/vector/plan.h"
 
-enum { MOST_CHECKS = 10, LARGEST_BODY = 300, DEEPEST_TERM = 12 };
+enum { MOST_CHECKS = 10, LARGEST_BODY = 300, DEEPEST_TERM = 12, STORES_UNDER_WAY = 64 };
 
 static bool has_vector_lanes(MachineType type) { return mt_vector(type, 16) != MT_VOID; }
 
@@ -73,6 +73,8 @@ static const char *check_records(VectorPlan *plan, const Stream *stream) {
   return stored && stored + 1 != 1U << stream->fields ? "it stores only part of each record" : NULL;
 }
 
+// A load that straddles two stores just made would stall, so the rounds done at once must also
+// divide a short distance.
 static void limit_by_distances(VectorPlan *plan, const Stream *stream) {
   const IrFunction *function = plan->loop->function;
   const IrValue *accesses = stream->accesses.items;
@@ -85,10 +87,11 @@ static void limit_by_distances(VectorPlan *plan, const Stream *stream) {
       int64_t distance =
           offset_of(function, accesses[later]) - offset_of(function, accesses[earlier]);
       if (stream->is_backward) distance = -distance;
-      // A load that straddles two stores just made would also stall.
       if (ir_op(function, accesses[later]) == IR_LOAD && distance < 0) distance = -distance;
-      if (distance > 0)
-        plan->most_rounds_at_once = (uint32_t)MIN(plan->most_rounds_at_once, distance / size);
+      if (distance <= 0) continue;
+      int64_t rounds = distance / size;
+      if (rounds < STORES_UNDER_WAY) rounds &= -rounds;
+      plan->most_rounds_at_once = (uint32_t)MIN(plan->most_rounds_at_once, rounds);
     }
   }
 }
