@@ -85,6 +85,8 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(merge_bytes, "bytes")                                                                          \
   X(merge_stores, "merge-stores")                                                                  \
   X(convert_branches, "select")                                                                    \
+  X(hoist_common_work, "common")                                                                   \
+  X(prove_signs, "signs")                                                                          \
   X(merge_tests, "tests")                                                                          \
   X(reassociate, "reassociate")                                                                    \
   X(sink_code, "sink")                                                                             \

@@ -65,6 +65,7 @@ static const Step late_steps[] = {
   FROM(O2, inline_recursion),
   FROM(ALWAYS, answer_questions),
   FROM(OS, split_halves),
+  FROM(O2, prove_signs),
   TIDY(OS),
   FROM(O1, merge_tests),
   FROM(O1_BUT_OS, rotate_loops),
@@ -85,6 +86,7 @@ static const Step late_steps[] = {
   TIDY(O1),
   FROM(O2, unfold_state_machines), // while the states are still constants on edges
   TIDY(O2),
+  FROM(OS, hoist_common_work),
   FROM(O1, convert_branches),
   TIDY(O1),
   FROM(O2, replace_loop_idioms),

@@ -39,6 +39,13 @@ static inline uint64_t bits_up_to(uint64_t value) {
   return value ? UINT64_MAX >> (63 - floor_log2(value)) : 0;
 }
 
+// An odd number has an inverse modulo 2^64. Each step doubles the bits that are right.
+static inline uint64_t inverse_of_odd(uint64_t odd) {
+  uint64_t inverse = odd;
+  while (inverse * odd != 1) inverse *= 2 - inverse * odd;
+  return inverse;
+}
+
 // The result of an operation on one or two integers; `b` is ignored if it takes one.
 Bounds bounds_of_operation(const IrInst *inst, MachineType operand_type, Bounds a, Bounds b);
 

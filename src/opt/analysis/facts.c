@@ -46,6 +46,24 @@ void facts_assume_bounds(Facts *facts, IrValue value, Bounds bounds) {
   facts_define(facts, value, bounds);
 }
 
+// A test for a range looks like `x + c < n`, unsigned, and one for clear bits like `x & c == 0`.
+static void assume_for_operand(Facts *facts, const IrInst *inst, Bounds bounds) {
+  if ((inst->op != IR_ADD && inst->op != IR_AND) ||
+      !ir_is_integer(ir_inst(facts->function, inst->b)))
+    return;
+  Bounds right = facts_bounds(facts, inst->b);
+  IrValue x = ir_resolved(facts->function, inst->a);
+  Bounds shown = bounds_of_type(inst->type);
+  if (!ir_inst(facts->function, x)->block) return;
+  if (inst->op == IR_AND && !bounds.low && !bounds.high)
+    shown.bits = ~right.bits;
+  else if (inst->op == IR_ADD && bounds_rule_out_wrap(IR_SUB, inst->type, bounds, right))
+    shown = (Bounds){bounds.low - right.low, bounds.high - right.low, UINT64_MAX};
+  else
+    return;
+  facts_assume_bounds(facts, x, bounds_assuming(facts_bounds(facts, x), IR_EQ, shown));
+}
+
 static void assume_one_side(Facts *facts, IrCondition condition, IrValue a, IrValue b) {
   const IrInst *inst = ir_inst(facts->function, a);
   if (!inst->block) return;
@@ -56,15 +74,7 @@ static void assume_one_side(Facts *facts, IrCondition condition, IrValue a, IrVa
   VECTOR_PUSH_IN(facts->arena, &facts->relations, (Relation){b, condition, fact->relations});
   fact->relations = facts->relations.count - 1;
 
-  // A test for a range looks like `x + c < n`, unsigned.
-  if (inst->op != IR_ADD || !ir_is_integer(ir_inst(facts->function, inst->b))) return;
-  Bounds addend = facts_bounds(facts, inst->b);
-  IrValue x = ir_resolved(facts->function, inst->a);
-  if (!ir_inst(facts->function, x)->block ||
-      !bounds_rule_out_wrap(IR_SUB, inst->type, bounds, addend))
-    return;
-  Bounds shifted = {bounds.low - addend.low, bounds.high - addend.low, UINT64_MAX};
-  facts_assume_bounds(facts, x, bounds_assuming(facts_bounds(facts, x), IR_EQ, shifted));
+  assume_for_operand(facts, inst, bounds);
 }
 
 static void assume_truth(Facts *facts, IrValue value, bool is_true, unsigned depth) {
@@ -221,7 +231,7 @@ static void follow_cycle(const Facts *facts, Cycle *cycle, IrValue value) {
 }
 
 // Looks through a block that only jumps to the branch before it.
-static Bounds bounds_on_edge(Facts *facts, IrValue value, IrEdge edge) {
+Bounds facts_bounds_on_edge(Facts *facts, IrValue value, IrEdge edge) {
   if (!ir_inst(facts->function, value)->block) return facts_bounds(facts, value);
   const IrBlock *from = ir_block(facts->function, edge.block);
   if (from->first == from->last && from->successors.count == 1 && from->predecessors.count == 1)
@@ -233,7 +243,7 @@ static Bounds bounds_on_edge(Facts *facts, IrValue value, IrEdge edge) {
   return bounds;
 }
 
-Bounds facts_derive_phi(Facts *facts, IrValue phi) {
+static Bounds bounds_by_operands(Facts *facts, IrValue phi) {
   const IrInst *inst = ir_inst(facts->function, phi);
   Bounds any = bounds_of_type(inst->type);
   if (!has_bounds(inst->type)) return any;
@@ -243,7 +253,7 @@ Bounds facts_derive_phi(Facts *facts, IrValue phi) {
     IrValue operand = ir_resolved(facts->function, ir_phi_operands(facts->function, phi)[i]);
     if (inst->c <= MOST_REFINED_EDGES && is_settled(facts, operand))
       cycle.entering =
-          bounds_union(cycle.entering, bounds_on_edge(facts, operand, edges->items[i]));
+          bounds_union(cycle.entering, facts_bounds_on_edge(facts, operand, edges->items[i]));
     else
       follow_cycle(facts, &cycle, operand);
     if (cycle.entering.low == any.low && cycle.entering.high == any.high) return any;
@@ -255,6 +265,13 @@ Bounds facts_derive_phi(Facts *facts, IrValue phi) {
   bounds = (Bounds){cycle.falls ? any.low : bounds.low, cycle.rises ? any.high : bounds.high,
                     bits | -bits};
   return bounds_assuming(bounds, IR_EQ, any);
+}
+
+Bounds facts_derive_phi(Facts *facts, IrValue phi) {
+  Bounds bounds = bounds_by_operands(facts, phi);
+  return ir_inst(facts->function, phi)->flags & IR_NON_NEGATIVE
+             ? bounds_assuming(bounds, IR_SGE, bounds_exactly(0))
+             : bounds;
 }
 
 int64_t facts_forced_successor(const Facts *facts, const IrInst *terminator, Bounds operand) {

@@ -56,6 +56,10 @@ static inline Bounds facts_bounds(const Facts *facts, IrValue value) {
 Bounds facts_derive(const Facts *facts, const IrInst *inst);
 Bounds facts_derive_phi(Facts *facts, IrValue phi);
 
+// The bounds of a value on an edge, given as its source and successor number. The source is the
+// current block, or the edge leads there.
+Bounds facts_bounds_on_edge(Facts *facts, IrValue value, IrEdge edge);
+
 // Records bounds that hold wherever the value is used.
 void facts_define(Facts *facts, IrValue value, Bounds bounds);
 

@@ -88,13 +88,9 @@ static IrValue divide_signed(IrBuilder *builder, IrValue x, uint64_t divisor) {
   return ir_binary(builder, IR_SUB, quotient, sign);
 }
 
-// With no remainder, an odd divisor has an inverse modulo 2^64. Each step doubles its right bits.
 static IrValue divide_exactly(IrBuilder *builder, IrValue x, uint64_t divisor) {
   unsigned zeros = lowest_bit(divisor);
-  uint64_t odd = divisor >> zeros;
-  uint64_t inverse = odd;
-  while (inverse * odd != 1) inverse *= 2 - inverse * odd;
-  return with(builder, IR_MUL, with(builder, IR_ASHR, x, zeros), inverse);
+  return with(builder, IR_MUL, with(builder, IR_ASHR, x, zeros), inverse_of_odd(divisor >> zeros));
 }
 
 static IrValue quotient_of(IrBuilder *builder, const IrInst *inst, int64_t divisor,

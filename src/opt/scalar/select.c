@@ -25,7 +25,8 @@ typedef struct {
   uint32_t count;
   IrEdge arrivals[2 * MOST_BLOCKS]; // the edges that leave it
   uint32_t arrival_count;
-  IrValue store; // if all ways end by storing to one address: one of those stores
+  IrValue finals[MOST_BLOCKS]; // by place in `blocks`: the load or store that it ends with, or 0
+  IrValue access;              // one of those; there are none, or one on each way, and all alike
   uint32_t cost;
   IrBuilder builder; // with no block while the region is only being weighed
 } Region;
@@ -59,22 +60,44 @@ static uint32_t cost_of_inst(const IrFunction *function, const IrInst *inst) {
   }
 }
 
-// The store that a block ends with before a jump, or 0.
-static IrValue final_store(const IrFunction *function, IrBlockId block) {
-  const IrInst *last = ir_terminator(function, block);
-  const IrInst *final = ir_inst(function, last->previous);
-  return last->op == IR_JUMP && final->op == IR_STORE && !(final->flags & IR_VOLATILE)
-             ? last->previous
-             : 0;
+static bool is_used_in_block(const IrFunction *function, IrValue value) {
+  for (IrValue user = value; (user = ir_inst(function, user)->next);) {
+    IrOperands operands = ir_operands(function, ir_inst(function, user));
+    FOR_EACH_IN(operand, operands.items, operands.count) {
+      if (operand == value) return true;
+    }
+  }
+  return false;
 }
 
+// The block's last access, if that cannot be speculated but can wait until after its jump; or 0.
+static IrValue final_access(const IrFunction *function, IrBlockId block, uint32_t reach) {
+  IrValue value = ir_block(function, block)->last;
+  if (ir_op(function, value) != IR_JUMP) return 0;
+  do value = ir_inst(function, value)->previous;
+  while (value && reach-- && !touches_memory(ir_op(function, value)));
+  const IrInst *inst = ir_inst(function, value);
+  if (inst->flags & IR_VOLATILE) return 0;
+  bool can_wait =
+      inst->op == IR_STORE || (inst->op == IR_LOAD && cost_of_inst(function, inst) == DEAR &&
+                               !is_used_in_block(function, value));
+  return can_wait ? value : 0;
+}
+
+// A return counts as one way out.
+static IrEdge way_out(const IrBlock *block, uint32_t way) {
+  return block->successors.count ? block->successors.items[way] : (IrEdge){.block = RETURNED};
+}
+
+static IrBlockId join_of(const Region *region) { return region->arrivals[0].block; }
+
 static void add_block(Region *region, IrBlockId block) {
-  const IrEdgeVector *successors = &ir_block(region->function, block)->successors;
+  const IrBlock *added = ir_block(region->function, block);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < region->arrival_count; i++)
     if (region->arrivals[i].block != block) region->arrivals[kept++] = region->arrivals[i];
-  for (uint32_t i = 0; i < successors->count; i++) region->arrivals[kept++] = successors->items[i];
-  if (!successors->count) region->arrivals[kept++] = (IrEdge){.block = RETURNED};
+  for (uint32_t way = 0; way < MAX(added->successors.count, 1); way++)
+    region->arrivals[kept++] = way_out(added, way);
   region->arrival_count = kept;
   region->blocks[region->count++] = block;
 }
@@ -98,9 +121,9 @@ static bool take_in(Region *region, IrBlockId id) {
   uint32_t allowance = region->allowance + (last->op == IR_BRANCH ? WORK_PER_EXTRA_BRANCH : 0);
   uint32_t cost = region->cost;
   uint32_t length = 0;
+  IrValue final = region->finals[region->count] = final_access(function, id, allowance);
   IR_FOR_EACH_INST (value, function, id) {
-    if (value != final_store(function, id))
-      cost += cost_of_inst(function, ir_inst(function, value));
+    if (value != final) cost += cost_of_inst(function, ir_inst(function, value));
     if (cost > allowance || ++length > 2 * allowance) return false;
   }
   region->allowance = allowance;
@@ -110,7 +133,7 @@ static bool take_in(Region *region, IrBlockId id) {
 }
 
 static bool find_join(Region *region) {
-  while (count_arrivals(region, region->arrivals[0].block) < region->arrival_count) {
+  while (count_arrivals(region, join_of(region)) < region->arrival_count) {
     if (region->count == MOST_BLOCKS) return false;
     uint32_t i = 0;
     while (i < region->arrival_count && !take_in(region, region->arrivals[i].block)) i++;
@@ -119,19 +142,25 @@ static bool find_join(Region *region) {
   return true;
 }
 
-// Either no block stores, or exactly those that jump to the join do, all alike.
-static bool stores_match(Region *region) {
+// A choice of addresses would keep a variable in memory.
+static bool addresses_may_be_chosen(const IrFunction *function, IrValue one, IrValue other) {
+  one = ir_resolved(function, one);
+  other = ir_resolved(function, other);
+  return one == other || (ir_op(function, one) != IR_SLOT && ir_op(function, other) != IR_SLOT);
+}
+
+// Either no block has a final access, or exactly those that jump to the join do, all alike.
+static bool accesses_match(Region *region) {
   const IrFunction *function = region->function;
   uint32_t count = 0;
   for (uint32_t i = 1; i < region->count; i++) {
-    IrValue store = final_store(function, region->blocks[i]);
-    if (!store) continue;
-    if (!count++) region->store = store;
-    const IrInst *one = ir_inst(function, store);
-    const IrInst *other = ir_inst(function, region->store);
-    if (ir_successor(function, region->blocks[i], 0) != region->arrivals[0].block ||
-        ir_resolved(function, one->a) != ir_resolved(function, other->a) ||
-        ir_type(function, one->b) != ir_type(function, other->b))
+    if (!region->finals[i]) continue;
+    if (!count++) region->access = region->finals[i];
+    const IrInst *one = ir_inst(function, region->finals[i]);
+    const IrInst *other = ir_inst(function, region->access);
+    if (ir_successor(function, region->blocks[i], 0) != join_of(region) || one->op != other->op ||
+        !addresses_may_be_chosen(function, one->a, other->a) ||
+        ir_accessed_type(function, one) != ir_accessed_type(function, other))
       return false;
   }
   return !count || count == region->arrival_count;
@@ -154,90 +183,123 @@ static IrValue choose(Region *region, IrValue condition, IrValue if_true, IrValu
   return UINT32_MAX - region->cost; // unlike any other value
 }
 
-// What a phi, or with 0 the final stores, will have by an edge into `target`.
-static IrValue value_by_edge(const Region *region, IrValue phi, IrBlockId from, IrEdge edge) {
+// What differs from way to way: a phi of `target`, or else an operand of the instructions that end
+// the ways there, which are final accesses or returns.
+typedef struct {
+  IrBlockId target;
+  MachineType type;
+  IrValue phi;
+  uint32_t operand;
+} Variant;
+
+static IrValue value_by_edge(const Region *region, const Variant *variant, uint32_t from,
+                             IrEdge edge) {
   const IrFunction *function = region->function;
-  return ir_resolved(function, phi ? ir_phi_operands(function, phi)[edge.index]
-                                   : ir_inst(function, final_store(function, from))->b);
+  if (variant->phi)
+    return ir_resolved(function, ir_phi_operands(function, variant->phi)[edge.index]);
+  IrValue ending = edge.block == RETURNED ? ir_block(function, region->blocks[from])->last
+                                          : region->finals[from];
+  return ir_resolved(function,
+                     ir_operands(function, ir_inst(function, ending)).items[variant->operand]);
 }
 
-// Works back from `target` to the head. A way that misses the target may give anything. For
-// RETURNED, `phi` is the number of a result.
-static IrValue choose_among_ways(Region *region, IrValue phi, IrBlockId target, MachineType type) {
+// Works back from the target to the head. A way that misses the target may give anything.
+static IrValue choose_among_ways(Region *region, Variant variant) {
   const IrFunction *function = region->function;
   IrValue chosen[MOST_BLOCKS] = {0};
   for (uint32_t i = region->count; i-- > 0;) {
     const IrBlock *block = ir_block(function, region->blocks[i]);
     IrValue ways[2] = {0};
-    if (target == RETURNED && !block->successors.count)
-      ways[0] =
-          ir_resolved(function, function->lists.items[ir_inst(function, block->last)->b + phi]);
-    for (uint32_t way = 0; way < block->successors.count; way++) {
-      IrEdge edge = block->successors.items[way];
-      if (edge.block == target) ways[way] = value_by_edge(region, phi, region->blocks[i], edge);
-      for (uint32_t later = i + 1; later < region->count && edge.block != target; later++)
+    for (uint32_t way = 0; way < MAX(block->successors.count, 1); way++) {
+      IrEdge edge = way_out(block, way);
+      if (edge.block == variant.target) ways[way] = value_by_edge(region, &variant, i, edge);
+      for (uint32_t later = i + 1; later < region->count && edge.block != variant.target; later++)
         if (region->blocks[later] == edge.block) ways[way] = chosen[later];
     }
-    chosen[i] = choose(region, ir_inst(function, block->last)->a, ways[0], ways[1], type);
+    chosen[i] = choose(region, ir_inst(function, block->last)->a, ways[0], ways[1], variant.type);
   }
   return chosen[0];
 }
 
-static IrValue choose_stored(Region *region) {
-  MachineType type = ir_type(region->function, ir_inst(region->function, region->store)->b);
-  return choose_among_ways(region, 0, region->arrivals[0].block, type);
+static IrValue choose_for_phi(Region *region, IrValue phi) {
+  const IrInst *inst = ir_inst(region->function, phi);
+  return choose_among_ways(region, (Variant){inst->block, inst->type, .phi = phi});
 }
 
-static void choose_results(Region *region, IrValue *results) {
-  const AbiSignature *abi = &region->function->signature.abi;
-  for (uint32_t i = 0; i < abi->result_count; i++)
-    results[i] = choose_among_ways(region, i, RETURNED, abi->results[i].type);
+// `model` is one of the instructions that end the ways.
+static void choose_operands(Region *region, IrValue model, IrValue *chosen) {
+  const IrFunction *function = region->function;
+  for (uint32_t i = 0; i < ir_operands(function, ir_inst(function, model)).count; i++) {
+    IrValue operand =
+        ir_resolved(function, ir_operands(function, ir_inst(function, model)).items[i]);
+    chosen[i] = choose_among_ways(
+        region, (Variant){join_of(region), ir_type(function, operand), .operand = i});
+  }
+}
+
+// A final access or a return, if the ways end with those; otherwise 0.
+static IrValue common_ending(const Region *region) {
+  return join_of(region) == RETURNED
+             ? ir_block(region->function, region->blocks[region->count - 1])->last
+             : region->access;
+}
+
+// How many of the ways give a phi of the join what their final access loads.
+static uint32_t count_loaded(const Region *region, IrValue phi) {
+  const IrFunction *function = region->function;
+  uint32_t count = 0;
+  for (uint32_t i = 1; i < region->count; i++) {
+    if (!region->finals[i]) continue;
+    IrEdge edge = ir_block(function, region->blocks[i])->successors.items[0];
+    count += edge.block == ir_inst(function, phi)->block &&
+             ir_phi_operands(function, phi)[edge.index] == region->finals[i];
+  }
+  return count;
 }
 
 static bool is_worth_converting(Region *region) {
   const IrFunction *function = region->function;
-  if (!find_join(region) || !stores_match(region)) return false;
-  if (region->store) choose_stored(region);
-  if (region->arrivals[0].block == RETURNED) choose_results(region, (IrValue[ABI_MOST_RESULTS]){0});
+  if (!find_join(region) || !accesses_match(region)) return false;
+  if (common_ending(region))
+    choose_operands(region, common_ending(region), (IrValue[ABI_MOST_RESULTS]){0});
   for (uint32_t i = 1; i <= region->count; i++) {
-    IrBlockId block = i < region->count ? region->blocks[i] : region->arrivals[0].block;
-    IR_FOR_EACH_PHI (phi, function, block) {
-      choose_among_ways(region, phi, block, ir_type(function, phi));
-      if (region->cost > region->allowance) return false;
+    IR_FOR_EACH_PHI (phi, function, i < region->count ? region->blocks[i] : join_of(region)) {
+      uint32_t loaded = count_loaded(region, phi);
+      if (!loaded) choose_for_phi(region, phi);
+      if (region->cost > region->allowance || (loaded && loaded < region->arrival_count))
+        return false;
     }
   }
   return region->cost <= region->allowance;
 }
 
-static void merge_final_stores(Region *region) {
+static IrValue merge_final_accesses(Region *region) {
   IrFunction *function = region->function;
-  IrInst store = *ir_inst(function, region->store);
-  IrAccess access = {store.c, store.detail, 0};
-  for (uint32_t i = 1; i < region->count; i++) {
-    const IrInst *other = ir_inst(function, final_store(function, region->blocks[i]));
-    if (other->op == IR_STORE)
-      access = (IrAccess){common_class(access.alias_class, other->c),
-                          MIN(access.alignment_log2, other->detail), 0};
+  IrInst merged = *ir_inst(function, region->access);
+  FOR_EACH_IN(final, region->finals, region->count) {
+    if (!final) continue;
+    merged.c = common_class(merged.c, ir_inst(function, final)->c);
+    merged.detail = MIN(merged.detail, ir_inst(function, final)->detail);
   }
-  ir_store(&region->builder, store.a, choose_stored(region), access);
+  choose_operands(region, region->access, merged.values);
+  return ir_append(&region->builder, merged);
 }
 
 static void jump_to_join(Region *region) {
   IrFunction *function = region->function;
-  IrBlockId join = region->arrivals[0].block;
-  if (region->store) merge_final_stores(region);
-  IR_FOR_EACH_PHI (phi, function, join) {
+  IrValue merged = region->access ? merge_final_accesses(region) : 0;
+  IR_FOR_EACH_PHI (phi, function, join_of(region)) {
     ir_push_phi_operand(function, phi,
-                        choose_among_ways(region, phi, join, ir_type(function, phi)));
+                        count_loaded(region, phi) ? merged : choose_for_phi(region, phi));
   }
-  ir_add_edge(function, region->blocks[0], join);
+  ir_add_edge(function, region->blocks[0], join_of(region));
   ir_keep_successor(function, region->blocks[0], 2);
 }
 
 static void return_from_head(Region *region) {
   IrFunction *function = region->function;
   IrValue results[ABI_MOST_RESULTS];
-  choose_results(region, results);
+  choose_operands(region, common_ending(region), results);
   IrBuilder builder = ir_reopen_block(function, region->blocks[0]);
   ir_append_list(&builder, (IrInst){.op = IR_RETURN}, results,
                  function->signature.abi.result_count);
@@ -251,14 +313,13 @@ static void convert(Region *region) {
     IrBlockId block = region->blocks[i];
     ir_void_notes_at_end(function, block, head);
     IR_FOR_EACH_PHI (phi, function, block) {
-      ir_replace(function, phi, choose_among_ways(region, phi, block, ir_type(function, phi)));
+      ir_replace(function, phi, choose_for_phi(region, phi));
     }
-    for (IrValue value;
-         (value = ir_block(function, block)->first) != final_store(function, block) &&
-         ir_inst(function, value)->next;)
-      speculate_before(function, value, region->builder.before);
+    for (IrValue value = ir_block(function, block)->first, next;
+         (next = ir_inst(function, value)->next); value = next)
+      if (value != region->finals[i]) speculate_before(function, value, region->builder.before);
   }
-  (region->arrivals[0].block == RETURNED ? return_from_head : jump_to_join)(region);
+  (join_of(region) == RETURNED ? return_from_head : jump_to_join)(region);
   for (uint32_t i = 1; i < region->count; i++) ir_clear_block(function, region->blocks[i]);
 }
 

@@ -213,7 +213,8 @@ static IrValue simplify_signed_division(Simplifier *simplifier, IrInst inst) {
                         : make_binary(simplifier, IR_MUL, inst.a, inst.b);
   if (is_remainder || !divisor) return 0;
   if (left.op == IR_MUL && left.b == inst.b && (left.flags & IR_NO_SIGNED_WRAP)) return left.a;
-  if (inst.flags & IR_EXACT && (int64_t)divisor > 0 && is_power_of_two(divisor))
+  bool is_exact = inst.flags & IR_EXACT || !(bounds_of(simplifier, inst.a).bits & (divisor - 1));
+  if (is_exact && (int64_t)divisor > 0 && is_power_of_two(divisor))
     return make_flagged(simplifier, IR_ASHR, inst.a,
                         constant(simplifier, inst.type, floor_log2(divisor)), IR_EXACT);
   return 0;
@@ -224,6 +225,10 @@ static IrValue simplify_extreme(Simplifier *simplifier, IrInst inst) {
   IrCondition condition = picks_left[inst.op - IR_SMIN];
   if (facts_decide(&simplifier->facts, condition, inst.a, inst.b) == ANSWER_YES) return inst.a;
   if (facts_decide(&simplifier->facts, condition, inst.b, inst.a) == ANSWER_YES) return inst.b;
+  if (inst.op == IR_UMAX && is_exactly(simplifier, inst.b, 1) &&
+      facts_decide(&simplifier->facts, IR_NE, inst.a, constant(simplifier, inst.type, 0)) ==
+          ANSWER_YES)
+    return inst.a;
   return 0;
 }
 

@@ -45,6 +45,28 @@ static IrValue test_bits(Simplifier *simplifier, IrInst inst, IrInst left, uint6
                    make_with_constant(simplifier, IR_AND, shifted.a, mask << count), 0);
 }
 
+// Multiplying by the inverse of an odd divisor maps its multiples, and only those, onto their
+// quotients. For an even one the low bits must be clear too, which a rotation brings to the top.
+static IrValue test_divisibility(Simplifier *simplifier, IrInst inst, IrInst remainder,
+                                 uint64_t divisor) {
+  if (is_power_of_two(divisor))
+    return make_test(simplifier, inst.condition,
+                     make_with_constant(simplifier, IR_AND, remainder.a, divisor - 1), 0);
+  const Pass *pass = simplifier->pass;
+  if ((int64_t)divisor <= 0 || !has_one_use(simplifier, inst.a) || pass->stage != STAGE_LATE ||
+      pass_favours_size(pass) || remainder.type > pass->options->target->pointer_type)
+    return 0;
+  unsigned zeros = lowest_bit(divisor);
+  uint64_t below_zero =
+      remainder.op == IR_SREM ? (uint64_t)signed_max(remainder.type) / divisor : 0;
+  uint64_t last = remainder.op == IR_SREM ? 2 * below_zero : unsigned_max(remainder.type) / divisor;
+  IrValue scaled =
+      make_with_constant(simplifier, IR_MUL, remainder.a, inverse_of_odd(divisor >> zeros));
+  scaled = make_with_constant(simplifier, IR_ADD, scaled, below_zero << zeros);
+  return make_test(simplifier, inst.condition == IR_EQ ? IR_ULE : IR_UGT,
+                   make_with_constant(simplifier, IR_ROTR, scaled, zeros), last);
+}
+
 static IrValue equality_with_constant(Simplifier *simplifier, IrInst inst, uint64_t bits) {
   IrInst left = inst_of(simplifier, inst.a);
   IrCondition condition = inst.condition;
@@ -70,13 +92,19 @@ static IrValue equality_with_constant(Simplifier *simplifier, IrInst inst, uint6
   case IR_NEG:
   case IR_NOT:
     return make_test(simplifier, condition, left.a, left.op == IR_NEG ? -bits : ~bits);
+  case IR_LSHR:
+    if (bits || !has_one_use(simplifier, inst.a) || !is_constant(simplifier, left.b, &inner) ||
+        inner >= 31 || inner >= mt_bits(left.type))
+      return 0;
+    return make_test(simplifier, condition == IR_EQ ? IR_ULT : IR_UGE, left.a, 1U << inner);
   case IR_ASHR:
   case IR_SDIV:
     return left.flags & IR_EXACT && !bits ? make_test(simplifier, condition, left.a, 0) : 0;
   case IR_SREM:
-    if (bits || !is_constant(simplifier, left.b, &inner) || !is_power_of_two(inner)) return 0;
-    return make_test(simplifier, condition,
-                     make_with_constant(simplifier, IR_AND, left.a, inner - 1), 0);
+  case IR_UREM:
+    return !bits && is_constant(simplifier, left.b, &inner)
+               ? test_divisibility(simplifier, inst, left, inner)
+               : 0;
   case IR_AND:
     return test_bits(simplifier, inst, left, bits);
   case IR_RESULT: {
