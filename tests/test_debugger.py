@@ -4,19 +4,12 @@ import os
 import pty
 import random
 import re
-import select
-import shutil
 import signal
-import socket
-import subprocess
 
 import support
-from view_support import VITRO, ViewCase
+from debugger_support import GDB, GDB_MULTIARCH, SHOP, DebuggerCase
+from view_support import VITRO
 
-SHOP = ["shop.c", "cost.c", "-fno-pie", "-no-pie"]
-GDB = ["gdb", "-q", "-nx", "-batch", "-iex", "set debug-file-directory none",
-       "-iex", "set debuginfod enabled off"]
-GDB_MULTIARCH = ["gdb-multiarch", *GDB[1:]]
 BUILDS = {f"{name} {level}": (compiler, level) for level in ("-O0", "-O2")
           for name, compiler in (("vitro", support.CC), ("gcc", "gcc"))}
 
@@ -43,36 +36,6 @@ def lines_visited(text):
 
 def comparable(text):
     return re.sub(r"0x7ff[0-9a-f]+", "ADDRESS", text).split("\n")
-
-
-class DebuggerCase(ViewCase):
-    def setUp(self):
-        super().setUp()
-        shutil.copytree(support.TESTS / "debugger", self.dir, dirs_exist_ok=True)
-
-    def session(self, inputs, commands, program=(VITRO, "debug", "-batch"), **options):
-        """Runs commands that are parted by "; " or newlines. Gives both streams as one text."""
-        words = [word for each in re.split(r"; |\n", commands) for word in ("-ex", each)]
-        return self.command(*program, *words, *inputs, stderr=subprocess.STDOUT, **options).stdout
-
-    def line_of(self, name, comment):
-        return self.read(name).split(comment)[0].count("\n") + 1
-
-    def assert_in_order(self, text, *patterns):
-        self.assertRegex(text, "(?s)" + ".*".join(patterns))
-
-    def start(self, *words, **options):
-        process = subprocess.Popen([VITRO, "debug", *words], cwd=self.dir, **options,
-                                   env=support.ENVIRONMENT | {"TERM": "xterm",
-                                                              "XDG_STATE_HOME": str(self.dir)})
-        self.addCleanup(process.communicate)
-        self.addCleanup(process.kill)
-        return process
-
-    def serve(self, *inputs):
-        server = self.start(*inputs, "--serve", "socket", stdout=subprocess.PIPE)
-        self.assertIn(b"target remote", server.stdout.readline())
-        return server
 
 
 class LikeGdb(DebuggerCase):
@@ -322,12 +285,6 @@ class Commands(DebuggerCase):
 
 
 class Interactive(DebuggerCase):
-    def wait_for(self, descriptor, text):
-        seen = b""
-        while text.encode() not in seen:
-            self.assertTrue(select.select([descriptor], [], [], support.TIMEOUT)[0], seen)
-            seen += os.read(descriptor, 1)
-
     def type_at(self, source, dialogue):
         """`dialogue` has keys to type, or None for Ctrl-C, each with the answer to wait for."""
         ours, theirs = pty.openpty()
@@ -354,63 +311,3 @@ class Interactive(DebuggerCase):
                              'write(1, "going", 5);\nfor (;;) counter.rounds++;\n}\n')
         self.type_at("spin.c", [("prin\t cou\t.r\t\n", "$1 = 0"), ("\x10\n", "$2 = 0"),
                                 ("run\n", "going"), (None, "stopped by Ctrl-C")])
-
-    def test_gdb_steps_both_ways(self):
-        server = self.serve("shop.c", "cost.c")
-        text = self.session([], "target remote ./socket; b cost; c; finish; watch sold; c; c; "
-                                "reverse-continue; reverse-step; reverse-step; p sum; "
-                                "set var sum = 1; reverse-stepi; p $eflags; p $xmm0.v2_double", GDB)
-        self.assert_in_order(text, r"Value returned is \$1 = 790", "New value = 790",
-                             "exit status 0", "Old value = 790\nNew value = 0", "cost.c:6",
-                             r"return sum \+ fee", "= 750", "Cannot access memory", r"IF \]",
-                             "{0, ")
-        self.assertEqual(server.wait(support.TIMEOUT), 0)
-        self.assertFalse((self.dir / "socket").exists())
-
-    def test_gdb_goes_back_from_a_crash(self):
-        self.serve("crash.c")
-        self.assert_in_order(
-            self.session([], "target remote ./socket; c; watch -l box->contents; rc; bt", GDB),
-            "received signal SIGSEGV", r"Old value = \(int \*\) 0x0", " forget ")
-
-    def test_malformed_packets(self):
-        server = self.serve(*SHOP)
-        with socket.socket(socket.AF_UNIX) as client:
-            client.connect(str(self.dir / "socket"))
-            for packet in ("", "b", "m", "m0,ffffffffffff", "Pffff=", "P0=", "M0,8:z", "z0,", "z2,",
-                           "qXfer:auxv:read::ffffffffffff,1", "vFile:pread:99,9,9", "vFile:open:"):
-                client.sendall(f"${packet}#{sum(packet.encode()) % 256:02x}".encode())
-                self.wait_for(client.fileno(), "#")
-            client.sendall(b"$g#00")
-            self.wait_for(client.fileno(), "-")
-        self.assertEqual(server.wait(support.TIMEOUT), 0)
-
-    def test_the_protocol_beyond_what_gdb_sends(self):
-        server = self.serve(*SHOP)
-        with socket.socket(socket.AF_UNIX) as client, client.makefile("rb", 0) as replies:
-            client.connect(str(self.dir / "socket"))
-
-            def reply():
-                return b"".join(iter(lambda: replies.read(1), b"#")).decode().split("$")[1]
-
-            def ask(packet):
-                client.sendall(f"${packet}#{sum(packet.encode()) % 256:02x}".encode())
-                return reply()
-
-            registers = ask("g")
-            client.sendall(b"-")
-            self.assertEqual(reply(), registers)
-            self.assertEqual(ask("G" + "07" + registers[2:]), "OK")
-            self.assertEqual(ask("p0"), "07" + registers[2:16])
-            main = int.from_bytes(bytes.fromhex(ask("p10")), "little")
-            for packet, expected in (
-                    ("M0,8:00", "E01"), ("qXfer:features:read:none.xml:0,9", "E00"), ("Z3,0,1", ""),
-                    (f"Z0,{main + 1:x},1", "OK"), (f"Z0,{main + 1:x},1", "OK"), ("c", "T05"),
-                    (f"z0,{main + 1:x},1", "OK"), ("s", "T05"), ("bc", "T05replaylog:begin;"),
-                    ("D", "OK")):
-                self.assertEqual(ask(packet), expected, packet)
-            self.assertEqual(server.wait(support.TIMEOUT), 0)
-
-    def test_the_socket_replaces_no_file(self):
-        self.refused(VITRO, "debug", *SHOP, "--serve", "cost.c", mention="Cannot listen on cost.c")
-        self.assertIn("long cost", self.read("cost.c"))

@@ -8,7 +8,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { READ_SIZE = 4096, ESCAPE = '}', ESCAPE_FLIP = 0x20 };
+#include "base/ascii.h"
+
+enum { READ_SIZE = 4096, ESCAPE = '}', ESCAPE_FLIP = 0x20, INTERRUPT = 0x03 };
 
 int packets_listen(const char *path) {
   struct sockaddr_un address = {.sun_family = AF_UNIX};
@@ -67,6 +69,7 @@ bool packet_receive(Connection *connection, Buffer *packet) {
   for (int byte; (byte = next_byte(connection)) >= 0;) {
     if (byte == '-' && connection->acknowledges)
       send_all(connection, buffer_contents(&connection->sent));
+    connection->is_interrupted |= byte == INTERRUPT;
     if (byte != '$') continue;
     uint8_t sum = 0;
     for (packet->length = 0; (byte = next_byte(connection)) != '#'; sum += (uint8_t)byte) {
@@ -75,8 +78,9 @@ bool packet_receive(Connection *connection, Buffer *packet) {
     }
     char digits[3] = {0};
     for (size_t i = 0; i + 1 < sizeof digits; i++) digits[i] = (char)next_byte(connection);
+    if (!connection->acknowledges) return true; // so it could not be asked for again
     bool is_sound = strtoul(digits, NULL, 16) == sum;
-    if (connection->acknowledges && !send_all(connection, is_sound ? TEXT("+") : TEXT("-"))) break;
+    if (!send_all(connection, is_sound ? TEXT("+") : TEXT("-"))) break;
     if (is_sound) return true;
   }
   return false;
@@ -97,7 +101,58 @@ bool packet_send(Connection *connection, Text packet) {
   return send_all(connection, buffer_contents(framed));
 }
 
-bool packets_are_waiting(const Connection *connection) {
+static bool has_input(const Connection *connection) {
   return connection->taken < connection->input.length ||
          poll(&(struct pollfd){connection->descriptor, .events = POLLIN}, 1, 0) > 0;
+}
+
+// A packet that comes early stops the program too, and is answered after that.
+bool packets_ask_to_stop(Connection *connection) {
+  while (!connection->is_interrupted && has_input(connection)) {
+    int byte = next_byte(connection);
+    connection->taken -= byte == '$';
+    connection->is_interrupted = byte != '+';
+  }
+  return connection->is_interrupted;
+}
+
+// ---- Fields
+
+static void end_field(Fields *fields, const char *separators) {
+  if (!*fields->rest) return;
+  fields->is_malformed |= !strchr(separators, *fields->rest++);
+}
+
+uint64_t fields_take_number(Fields *fields, const char *separators) {
+  uint64_t number = 0;
+  fields->is_malformed |= digit_value(*fields->rest) == NOT_A_DIGIT;
+  for (; digit_value(*fields->rest) != NOT_A_DIGIT; fields->rest++) {
+    fields->is_malformed |= number > UINT64_MAX / 16;
+    number = number * 16 + digit_value(*fields->rest);
+  }
+  end_field(fields, separators);
+  return number;
+}
+
+// "xx" is a byte that the client was told nothing of. The bytes are followed by a NUL.
+Text fields_take_bytes(Fields *fields, const char *separators, Arena *arena) {
+  size_t count = strspn(fields->rest, "0123456789abcdefABCDEFx") / 2;
+  char *bytes = arena_zeroed(arena, count + 1);
+  for (size_t i = 0; i < count; i++, fields->rest += 2)
+    bytes[i] = (char)(digit_value(fields->rest[0]) % 16 * 16 + digit_value(fields->rest[1]) % 16);
+  end_field(fields, separators);
+  return (Text){bytes, count};
+}
+
+bool fields_take_name(Fields *fields, const char *name) {
+  size_t length = strlen(name);
+  if (strncmp(fields->rest, name, length) != 0 || !strchr(":;,", fields->rest[length]))
+    return false;
+  fields->rest += length + (fields->rest[length] != '\0');
+  return true;
+}
+
+void fields_skip(Fields *fields, const char *separators) {
+  fields->rest += strcspn(fields->rest, separators);
+  end_field(fields, separators);
 }

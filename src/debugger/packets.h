@@ -1,7 +1,9 @@
-// The framing of gdb's remote protocol, on a Unix socket that takes one connection.
+// The packets of gdb's remote protocol and their fields, on a Unix socket that takes one
+// connection.
 #ifndef VITRO_DEBUGGER_PACKETS_H
 #define VITRO_DEBUGGER_PACKETS_H
 
+#include "base/arena.h"
 #include "base/buffer.h"
 
 enum { LONGEST_PACKET = 1 << 16 };
@@ -9,7 +11,8 @@ enum { LONGEST_PACKET = 1 << 16 };
 typedef struct {
   int descriptor;
   bool acknowledges;
-  Buffer input; // what has been read and not yet taken
+  bool is_interrupted; // by a Ctrl-C that has yet to stop the program
+  Buffer input;        // what has been read and not yet taken
   size_t taken;
   Buffer sent; // the latest packet, which may be asked for again
 } Connection;
@@ -27,7 +30,24 @@ void packets_close(Connection *connection);
 bool packet_receive(Connection *connection, Buffer *packet);
 bool packet_send(Connection *connection, Text packet);
 
-// Whether the client has sent anything, as it does for Ctrl-C, or has gone.
-bool packets_are_waiting(const Connection *connection);
+// Whether the program is to stop: the client has sent Ctrl-C, now or while it was stopped, or has
+// gone.
+bool packets_ask_to_stop(Connection *connection);
+
+// What is left of a packet. A fault in it is sticky, so a caller checks once, before it acts.
+typedef struct {
+  const char *rest;
+  bool is_malformed;
+} Fields;
+
+// Each takes a field in hexadecimal, and what follows it: one of `separators`, or else the end.
+uint64_t fields_take_number(Fields *fields, const char *separators);
+Text fields_take_bytes(Fields *fields, const char *separators, Arena *arena);
+
+// Takes a name if it is all of the next field, or fields.
+bool fields_take_name(Fields *fields, const char *name);
+
+// Passes over the next field, whatever it holds.
+void fields_skip(Fields *fields, const char *separators);
 
 #endif

@@ -1,5 +1,6 @@
-// The names and the features are those of "Standard Target Features" in gdb's manual.
-#include "debugger/remote_registers.h"
+// A processor's registers as gdb wants them. The names and the features are those of "Standard
+// Target Features" in its manual.
+#include "debugger/server.h"
 
 // Each run of registers has one type. A feature's name starts a new feature. A zeroed run is the
 // end.
@@ -79,38 +80,37 @@ static void describe_types(const Cpu *cpu, Buffer *out) {
   buffer_string(out, "</union>");
 }
 
-static void describe_register(Session *session, const RegisterRun *run, const char *name,
-                              RemoteRegisters *registers, Buffer *out) {
-  buffer_format(out, "<reg name=\"%s\" bitsize=\"%u\" type=\"%s\"/>", name, run->size * 8,
-                run->type);
+static void describe_register(Server *server, const RegisterRun *run, const char *name) {
+  Session *session = server->session;
+  buffer_format(&server->description, "<reg name=\"%s\" bitsize=\"%u\" type=\"%s\"/>", name,
+                run->size * 8, run->type);
   VECTOR_PUSH_IN(
-      &session->arena, registers,
+      &session->arena, &server->registers,
       (RemoteRegister){cpu_register_named(session->debuggee.cpu, text_of(name)), run->size});
 }
 
-RemoteRegisters describe_remote_registers(Session *session, Buffer *out) {
+void describe_remote_registers(Server *server) {
   static const struct {
     const char *name;
     const RegisterRun *runs;
   } architectures[ARCH_COUNT] = {[ARCH_X86_64] = {"i386:x86-64", x86_64_runs},
                                  [ARCH_I386] = {"i386", i386_runs},
                                  [ARCH_AARCH64] = {"aarch64", aarch64_runs}};
+  Session *session = server->session;
+  Buffer *out = &server->description;
   Architecture architecture = session->debuggee.target->architecture;
-  RemoteRegisters registers = {0};
   buffer_format(out, "<target><architecture>%s</architecture><osabi>GNU/Linux</osabi>",
                 architectures[architecture].name);
   for (const RegisterRun *run = architectures[architecture].runs; run->names; run++) {
     if (run->feature) {
-      buffer_format(out, "%s<feature name=\"org.gnu.gdb.%s\">", registers.count ? "</feature>" : "",
-                    run->feature);
+      buffer_format(out, "%s<feature name=\"org.gnu.gdb.%s\">",
+                    server->registers.count ? "</feature>" : "", run->feature);
       describe_types(session->debuggee.cpu, out);
     }
     for (unsigned i = 0; i < run->count; i++)
-      describe_register(session, run, arena_format(&session->arena, "%s%u", run->names, i),
-                        &registers, out);
+      describe_register(server, run, arena_format(&session->arena, "%s%u", run->names, i));
     for (const char *names = run->names; !run->count && *names;)
-      describe_register(session, run, take_word(session, &names), &registers, out);
+      describe_register(server, run, take_word(session, &names));
   }
   buffer_string(out, "</feature></target>");
-  return registers;
 }
