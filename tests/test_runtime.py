@@ -7,6 +7,19 @@ import support
 
 DATA = support.TESTS / "runtime"
 
+BETWEEN = """
+#include <stdio.h>
+static void say(const char **word) { printf("%s ", *word); }
+static void inner(void (*function)(int)) {
+  const char *word __attribute__((cleanup(say))) = "inner";
+  function(2);
+}
+void through_c(void (*function)(int)) {
+  const char *word __attribute__((cleanup(say))) = "outer";
+  inner(function);
+}
+"""
+
 LIBRARY = r"""
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,17 +134,43 @@ class Unwinder(support.TestCase):
             self.cc("cleanups.o", linking, "-pthread", "-o", "main")
             self.run_program("./main")
 
+    def check_our_cleanups_run(self):
+        self.gcc("-O2", "-fexceptions", DATA / "landing.c", "-lm", "-o", "main")
+        self.run_program("./main")
+        marking = "-mbranch-protection=standard" if self.target.runner else "-fcf-protection"
+        for flags in (["-O0", "-g"], ["-O2", "-flto"], ["-Os", "-static", marking],
+                      ["-O2", "-save-temps", "-ffunction-sections", "-Wl,--gc-sections", marking]):
+            with self.subTest(flags=flags):
+                self.cc(DATA / "landing.c", "-fexceptions", "-fverify-ir", *flags, "-lm",
+                        "-o", "main")
+                self.run_program("./main")
+        self.cc("-O2", "-fexceptions", "-c", DATA / "cleanups.c")
+        self.assertIn(b".gcc_except_table", self.read_bytes("cleanups.o"))
+        self.gcc("cleanups.o", "-o", "main")
+        self.run_program("./main")
+
+    def test_only_calls_that_may_throw_have_landing_pads(self):
+        source = """void drop(int *), calm(void) __attribute__((nothrow)), wild(void);
+                    void f(void) { wild(); int x __attribute__((cleanup(drop))); CALL(); }"""
+        for call, flag, count in (("calm", "-fexceptions", 0), ("wild", "-fno-exceptions", 0),
+                                  ("wild", "-fexceptions", 1)):
+            code = self.instructions(source, flag, f"-DCALL={call}")
+            self.assertEqual(code.count("call _Unwind_Resume@PLT"), count)
+
     def test_exceptions_are_caught(self):
         if not shutil.which("g++"):
             self.skipTest("g++ is not installed")
         self.command("g++", "-O2", "-c", DATA / "throwing.cc")
         library = self.command("g++", "-print-file-name=libstdc++.a").stdout.strip()
-        self.cc("throwing.o", library, "-static", "-o", "main")
-        self.assertEqual(self.command("./main").stdout, "0 1 2 caught 42\n")
+        for linking in "-static", "-pie":
+            self.cc("-O2", "-fexceptions", self.write("between.c", BETWEEN), "throwing.o", library,
+                    linking, "-o", "main")
+            self.assertEqual(self.command("./main").stdout, "0 1 2 inner outer caught 42\n")
 
 
 for check in (Runtime.check_helpers_serve_gcc_objects, Runtime.check_helpers_serve_our_objects,
               Runtime.check_atomics_serve_gcc_objects, Runtime.check_branch_protection_survives):
     support.add_target_cases(Runtime, check)
-for check in Unwinder.check_threads_end_through_our_frames, Unwinder.check_landing_pads_run:
+for check in (Unwinder.check_threads_end_through_our_frames, Unwinder.check_landing_pads_run,
+              Unwinder.check_our_cleanups_run):
     support.add_target_cases(Unwinder, check)

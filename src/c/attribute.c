@@ -94,7 +94,7 @@ static const AttributeInfo gnu_attributes[] = {
     {"nonstring", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"noplt", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"noreturn", ATTRIBUTE_NO_RETURN, TAKES_NOTHING},
-    {"nothrow", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
+    {"nothrow", ATTRIBUTE_NO_THROW, TAKES_NOTHING},
     {"optimize", ATTRIBUTE_OPTIMIZE, TAKES_LIST},
     {"packed", ATTRIBUTE_PACKED, TAKES_NOTHING},
     {"patchable_function_entry", ATTRIBUTE_REFUSED, TAKES_NOTHING},

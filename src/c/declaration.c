@@ -175,8 +175,6 @@ static void add_cleanup_call(Parser *parser, const Local *local, const Attribute
     report_error(parser, loc, "cleanup argument not a function");
     return;
   }
-  if (parser->options->has_exceptions)
-    report_error(parser, loc, "cleanups do not run during unwinding, which -fexceptions asks for");
   use_symbol(parser, symbol, loc);
   const Expr *address = address_as(parser, local_node(parser, local, loc), local->type, loc);
   const Expr *function = entity_node(parser, symbol, symbol->type, loc);

@@ -16,7 +16,6 @@ typedef struct {
   uint8_t pack_limit;    // -fpack-struct=, in bytes; 0 for none
   bool makes_commons;    // -fcommon
   bool short_enums;
-  bool has_exceptions; // -fexceptions
   bool lax_vector_conversions;
   bool ms_extensions;
   bool keeps_all_functions;  // put every tree in the unit's arena

@@ -20,6 +20,9 @@ void push_cleanup(Parser *parser, const Local *local, const Expr *call) {
   *cleanup = (Cleanup){outer, local, call, outer ? outer->depth + 1 : 1,
                        call || (outer && outer->has_calls)};
   parser->body.cleanups = cleanup;
+  if (call && parser->code->has_exceptions)
+    emit(parser, stmt_new(parser, STMT_GUARD, local->loc, STMT_SIZE_THROUGH(guarded)))->guarded =
+        cleanup;
 }
 
 // ---- Blocks

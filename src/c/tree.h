@@ -88,8 +88,9 @@ enum {
   FUNCTION_NO_STACK_PROTECTOR = 1 << 9,
   FUNCTION_NAKED = 1 << 10,
   FUNCTION_REALIGNS_STACK = 1 << 11,
-  FUNCTION_LIBRARY = 1 << 12, // the C library's function of that name, with its standard meaning
-  FUNCTION_STACK_PROTECT = 1 << 13
+  FUNCTION_NO_THROW = 1 << 12,
+  FUNCTION_LIBRARY = 1 << 13, // the C library's function of that name, with its standard meaning
+  FUNCTION_STACK_PROTECT = 1 << 14
 };
 
 // What was known of a function at a call.
@@ -291,6 +292,7 @@ typedef struct {
 typedef enum __attribute__((packed)) {
   STMT_EXPRESSION, // `value`
   STMT_DECLARE,    // `local`, with an `initializer` or NULL; a jump may pass it by
+  STMT_GUARD,      // from here to the end of its scope, an exception too runs the cleanup `guarded`
   STMT_BLOCK,      // `body`, then `block_unwind`
   STMT_IF,         // `condition`, `body`, `otherwise`
   STMT_LOOP,       // for and while: `condition` or NULL, `body`, `continue_label`, `step` or NULL
@@ -349,6 +351,7 @@ struct Stmt {
       };
     };
     const AsmStatement *assembly;
+    const Cleanup *guarded;
   };
 };
 

@@ -330,6 +330,8 @@ static void walk_statement(Flow *flow, const Stmt *stmt) {
   case STMT_DECLARE:
     walk_declaration(flow, stmt);
     break;
+  case STMT_GUARD:
+    break;
   case STMT_BLOCK:
     walk_list(flow, stmt->body);
     break;

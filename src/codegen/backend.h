@@ -16,6 +16,14 @@ typedef struct {
   uint32_t serial; // for "%="
 } AsmInstance;
 
+// Where instructions go, once the code has its registers.
+typedef struct {
+  McFunction *function;
+  McBlockId block;
+  McInst *before;
+  SourceLoc loc;
+} Cursor;
+
 typedef enum {
   FLAGS_CHANGED,
   FLAGS_KEPT,
@@ -36,6 +44,10 @@ typedef struct {
 
   // FLAGS_CHANGED is always a safe answer.
   FlagEffect (*flag_effect)(const McInst *inst);
+
+  // Clears the exception register where the call has returned, and at its pad makes up for
+  // whatever else a return would have done (see landing_pads.c).
+  void (*end_guarded_call)(McInst *call, const Cursor *returned, const Cursor *pad);
 
   // Lays out the frame, and adds the prologue and the epilogues. Returns false if it is too large.
   bool (*add_frame)(McFunction *function);
@@ -99,6 +111,7 @@ void thread_edges(McFunction *function);
 // Replaces frequent jumps to very short blocks with those blocks.
 void copy_tails(McFunction *function);
 
+void add_landing_pads(McFunction *function, const Backend *backend);
 void drop_repeated_comparisons(McFunction *function, const Backend *backend);
 
 // Drops the jumps to the next block, and finds which blocks need labels (branches.c).

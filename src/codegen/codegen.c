@@ -48,6 +48,7 @@ static McFunction *run_stages(IrFunction *function, Diagnostics *diag) {
   allocate_and_improve(code, backend);
   if (options->reports_spills) report_spills(code, diag);
   activity_go_on("laying out the frame");
+  if (code->makes_guarded_calls) add_landing_pads(code, backend);
   if (!backend->add_frame(code)) {
     diag_error(diag, function->loc, "the frame of '%.*s' is larger than the limit of 2 GB",
                TEXT_ARGS(function->home.global->name));

@@ -183,6 +183,8 @@ void emit_function(Emitter *emitter, McFunction *function) {
     emission.points = &points;
   }
   if (notes_unwinding(emitter->options)) output_procedure_start(output, source->loc);
+  ExceptionTable exceptions =
+      function->landings.count ? announce_exception_table(emitter) : (ExceptionTable){0};
   MC_FOR_EACH_BLOCK (id, function) emit_block(&emission, id);
   emit_unreached_labels(&emission);
   if (notes_unwinding(emitter->options)) output_procedure_end(output, source->loc);
@@ -190,5 +192,7 @@ void emit_function(Emitter *emitter, McFunction *function) {
   output_size_to_here(output, symbol);
   if (can_settle) obj_settle_jumps(output->object, start);
   emit_jump_tables(&emission);
+  if (function->landings.count)
+    emit_exception_table(emitter, exceptions, function, emission.block_symbols);
   activity_end(outer);
 }

@@ -144,6 +144,7 @@ static void emit_symbol_facts(Emitter *emitter, const Global *global) {
 Object *emitter_finish(Emitter *emitter, const GlobalList *globals) {
   Output *output = &emitter->output;
   emit_pool(emitter);
+  emit_personality_pointer(emitter);
   for (uint32_t i = 0; i < globals->count; i++) emit_symbol_facts(emitter, globals->items[i]);
   emitter->backend->end_unit(output, emitter->options);
   output_section(output, obj_section(output->object, TEXT(".note.GNU-stack")));

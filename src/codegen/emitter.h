@@ -29,6 +29,7 @@ struct Emitter {
   VECTOR(PoolConstant *) constants;
   ObjSection *text_section;
   ObjSection *string_section;
+  ObjSymbolId personality; // the pointer to it, once a function has landing pads
   Points points;
   Buffer scratch;
   uint32_t asm_count;
@@ -53,5 +54,16 @@ void emit_data(Emitter *emitter, Global *global);
 void prepare_named_sections(Emitter *emitter, const GlobalList *globals);
 ObjSymbolId pool_symbol(Emitter *emitter, Text bytes);
 void emit_pool(Emitter *emitter);
+
+typedef struct {
+  ObjSymbolId function_start;
+  ObjSymbolId label;
+} ExceptionTable;
+
+// For a function with landing pads: the first comes before its code, and the second after.
+ExceptionTable announce_exception_table(Emitter *emitter);
+void emit_exception_table(Emitter *emitter, ExceptionTable table, const McFunction *function,
+                          const ObjSymbolId *block_symbols);
+void emit_personality_pointer(Emitter *emitter);
 
 #endif

@@ -7,14 +7,6 @@
 
 #include "codegen/backend.h"
 
-// Where instructions go.
-typedef struct {
-  McFunction *function;
-  McBlockId block;
-  McInst *before;
-  SourceLoc loc;
-} Cursor;
-
 McInst *add_at(const Cursor *cursor, unsigned opcode, unsigned operand_count);
 void note_at(const Cursor *cursor, McUnwindStep step, unsigned reg, int64_t distance);
 

@@ -2,6 +2,8 @@
 
 #include <elf.h>
 
+#include "dwarf/constants.h"
+
 enum { LONGEST_STRING_LINE = 64, NUMBERS_PER_LINE = 8, SHORTEST_ZERO_RUN = 16 };
 
 void output_begin(Output *output, const ObjMachine *machine, AsmSyntax syntax, Buffer *text,
@@ -137,6 +139,17 @@ void output_visibility(Output *output, ObjSymbolId symbol, Visibility visibility
   if (visibility == VISIBILITY_DEFAULT) return;
   obj_symbol(output->object, symbol)->visibility = visibility & 3;
   if (output->text) symbol_directive(output, names[visibility], symbol);
+}
+
+void output_shared_definition(Output *output, Text section_name, ObjSymbolId symbol,
+                              unsigned type) {
+  ObjSection *section =
+      obj_section_by_key(output->object, (ObjSectionKey){.name = section_name, .group = symbol});
+  section->is_comdat = true;
+  output_section(output, section);
+  output_binding(output, symbol, OBJ_GLOBAL);
+  output_visibility(output, symbol, VISIBILITY_HIDDEN);
+  output_type(output, symbol, type);
 }
 
 void output_size(Output *output, ObjSymbolId symbol, uint64_t size) {
@@ -307,6 +320,27 @@ void output_procedure_start(Output *output, SourceLoc loc) {
     buffer_string(output->text, "\t.cfi_startproc\n");
   else
     cfi_start(output->dwarf, loc);
+}
+
+static void write_unwind_pointer(Output *output, const char *name, unsigned encoding,
+                                 ObjSymbolId symbol) {
+  buffer_format(output->text, "\t.cfi_%s\t%#x, ", name, encoding);
+  obj_print_symbol(output->text, output->object, symbol);
+  buffer_byte(output->text, '\n');
+}
+
+void output_personality(Output *output, ObjSymbolId pointer, ObjSymbolId table) {
+  enum { RELATIVE = DW_EH_PE_pcrel | DW_EH_PE_sdata4, INDIRECT = RELATIVE | DW_EH_PE_indirect };
+  if (output->text) {
+    write_unwind_pointer(output, "personality", INDIRECT, pointer);
+    write_unwind_pointer(output, "lsda", RELATIVE, table);
+    return;
+  }
+  CfiTraits *traits = cfi_traits(output->dwarf, 0);
+  traits->common.personality = (ObjValue){.symbol = pointer};
+  traits->common.personality_encoding = INDIRECT;
+  traits->lsda = (ObjValue){.symbol = table};
+  traits->common.lsda_encoding = RELATIVE;
 }
 
 void output_unwind(Output *output, CfiRecord record, SourceLoc loc) {

@@ -32,6 +32,8 @@ void output_label(Output *output, ObjSymbolId symbol);
 void output_binding(Output *output, ObjSymbolId symbol, ObjBinding binding);
 void output_type(Output *output, ObjSymbolId symbol, unsigned type);
 void output_visibility(Output *output, ObjSymbolId symbol, Visibility visibility);
+// Opens a section for a hidden symbol that many objects define, of which the linker keeps one.
+void output_shared_definition(Output *output, Text section_name, ObjSymbolId symbol, unsigned type);
 void output_size(Output *output, ObjSymbolId symbol, uint64_t size);
 void output_size_to_here(Output *output, ObjSymbolId symbol);
 void output_common(Output *output, ObjSymbolId symbol, uint64_t size, uint32_t alignment);
@@ -52,6 +54,8 @@ void output_property(Output *output, uint32_t type, uint32_t bits);
 // Puts the unwind notes in .debug_frame, which is not loaded, in place of .eh_frame.
 void output_unwind_for_debugger(Output *output);
 void output_procedure_start(Output *output, SourceLoc loc);
+// Gives the open procedure the address of a pointer to its personality routine, and its table.
+void output_personality(Output *output, ObjSymbolId pointer, ObjSymbolId table);
 void output_unwind(Output *output, CfiRecord record, SourceLoc loc);
 void output_procedure_end(Output *output, SourceLoc loc);
 

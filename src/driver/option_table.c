@@ -94,7 +94,7 @@ const OptionRow option_rows[] = {
     {"-fshort-enums", TOGGLE(parse.short_enums)},
     {"-flax-vector-conversions", TOGGLE(parse.lax_vector_conversions)},
     {"-fms-extensions", TOGGLE(parse.ms_extensions)},
-    {"-fexceptions", TOGGLE(parse.has_exceptions)},
+    {"-fexceptions", TOGGLE(code.has_exceptions)},
     {"-fpack-struct", SWITCH(parse.pack_limit, 1, 0)},
     {"-fpack-struct=", FORM_JOINED, ACTION_NUMBER, .on = true, FIELD(parse.pack_limit)},
     {"-fbuiltin", CHOOSE(uses_builtins)},

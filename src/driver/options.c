@@ -374,8 +374,7 @@ static void settle_code(Options *options) {
   code->uses_builtins = chosen(choices->uses_builtins, !options->pp.dialect.is_freestanding);
   code->fast_math = chosen(choices->fast_math, choices->is_fast);
   code->math_sets_errno = chosen(choices->math_sets_errno, !code->fast_math);
-  code->has_unwind_tables |=
-      choices->has_asynchronous_unwind_tables | options->parse.has_exceptions;
+  code->has_unwind_tables |= choices->has_asynchronous_unwind_tables | code->has_exceptions;
 }
 
 static void settle_front_end(Options *options) {

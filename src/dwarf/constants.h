@@ -182,12 +182,14 @@ enum {
 
 enum {
   DW_EH_PE_absptr = 0x00,
+  DW_EH_PE_uleb128 = 0x01,
   DW_EH_PE_udata2 = 0x02,
   DW_EH_PE_udata4 = 0x03,
   DW_EH_PE_udata8 = 0x04,
   DW_EH_PE_sdata4 = 0x0b,
   DW_EH_PE_pcrel = 0x10,
   DW_EH_PE_datarel = 0x30,
+  DW_EH_PE_indirect = 0x80,
   DW_EH_PE_omit = 0xff
 };
 

@@ -133,8 +133,9 @@ enum {
   IR_NO_STACK_PROTECTOR = 1 << 9,
   IR_NAKED = 1 << 10,
   IR_REALIGNS_STACK = 1 << 11, // its callers may keep the stack aligned only to a word
-  IR_LIBRARY = 1 << 12,        // the C library's function of that name, with its standard meaning
-  IR_NEVER_RAN = 1 << 13       // as the profile says
+  IR_NO_THROW = 1 << 12,
+  IR_LIBRARY = 1 << 13,  // the C library's function of that name, with its standard meaning
+  IR_NEVER_RAN = 1 << 14 // as the profile says
 };
 
 typedef struct {
@@ -323,6 +324,22 @@ static inline IrBlockId ir_predecessor(const IrFunction *function, IrBlockId blo
 
 static inline IrOp ir_op(const IrFunction *function, IrValue value) {
   return ir_inst(function, value)->op;
+}
+
+// A call with this RESULT is *guarded*: it comes back even if an exception unwinds it. The result
+// is then the exception, and all others are arbitrary; after a true return it is null.
+enum { IR_EXCEPTION_RESULT = ABI_MOST_RESULTS };
+
+// Returns 0 for a call that is not guarded.
+static inline IrValue ir_exception_of(const IrFunction *function, IrValue call) {
+  IrValue value = ir_inst(function, call)->next;
+  for (; ir_op(function, value) == IR_RESULT; value = ir_inst(function, value)->next)
+    if (ir_inst(function, value)->b == IR_EXCEPTION_RESULT) return value;
+  return 0;
+}
+
+static inline bool ir_may_throw(const IrSignature *signature) {
+  return !(signature->attributes & (IR_NO_THROW | IR_READS_NOTHING | IR_WRITES_NOTHING));
 }
 
 static inline bool ir_is_lifetime_marker(IrOp op) {

@@ -30,9 +30,9 @@ const char *ir_flag_name(unsigned bit) {
 
 const char *ir_attribute_name(unsigned bit) {
   static const char names[][sizeof "nostackprotector"] = {
-      "noreturn", "returnstwice", "const",  "pure",         "malloc",
-      "cold",     "noinline",     "inline", "alwaysinline", "nostackprotector",
-      "naked",    "realigns",     "library"};
+      "noreturn", "returnstwice", "const",   "pure",         "malloc",
+      "cold",     "noinline",     "inline",  "alwaysinline", "nostackprotector",
+      "naked",    "realigns",     "nothrow", "library"};
   return NAME_AT(names, bit);
 }
 

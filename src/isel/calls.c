@@ -59,6 +59,17 @@ bool is_last_act(const Selector *selector, IrValue call) {
          inst_of(selector, after_results(selector, call))->op == IR_RETURN;
 }
 
+// The unwinder restores only the registers that every callee must keep.
+static void receive_exception(Selector *selector, McInst *call, IrValue result) {
+  McFunction *function = selector->function;
+  function->makes_guarded_calls = true;
+  if (call->immediate.referent == MC_GLOBAL)
+    selector->ir->globals.items[call->immediate.id].spared = 0;
+  bind_register(selector, result,
+                fixed_result(selector, call, inst_of(selector, result)->type,
+                             function->machine->exception_register));
+}
+
 void finish_call(Selector *selector, McInst *call, IrValue value, bool jumps,
                  IrValue results[ABI_MOST_RESULTS]) {
   call->traits |= MC_CONSTRAINED | (jumps ? MC_BRANCH | MC_EXIT : MC_CALL);
@@ -71,8 +82,12 @@ void finish_call(Selector *selector, McInst *call, IrValue value, bool jumps,
   selector->call_count++;
   memset(results, 0, ABI_MOST_RESULTS * sizeof *results);
   for (value = inst->next; (inst = inst_of(selector, value))->op == IR_RESULT; value = inst->next) {
-    AbiPart part = abi->results[inst->b];
     if (!selector->values[value].uses) continue;
+    if (UNLIKELY(inst->b == IR_EXCEPTION_RESULT)) {
+      receive_exception(selector, call, value);
+      continue;
+    }
+    AbiPart part = abi->results[inst->b];
     results[inst->b] = value;
     if (is_allocated(selector, part))
       bind_register(selector, value, fixed_result(selector, call, part.type, part.reg));

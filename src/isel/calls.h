@@ -31,6 +31,11 @@ Call begin_call(Selector *selector, IrValue value);
 // Whether only the epilogue follows a call, so that it can be a jump if its arguments allow.
 bool is_last_act(const Selector *selector, IrValue call);
 
+// The room that a call needs for hidden operands: its arguments, its results and an exception.
+static inline unsigned call_room(const Arguments *arguments, const AbiSignature *abi) {
+  return arguments->count + abi->result_count + 1;
+}
+
 // Gives a call its traits, and tells the frame of it. Unless it jumps, this fills `results` with
 // the value of each result that is used, and binds those in registers that the allocator knows.
 void finish_call(Selector *selector, McInst *call, IrValue value, bool jumps,

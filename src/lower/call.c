@@ -33,14 +33,6 @@ static void pass_arguments(Lowering *lower, const Call *call, IrValue *values) {
   }
 }
 
-static IrValue receive_result(Lowering *lower, const Call *call, AbiPassing passing, IrValue inst) {
-  const AbiSignature *abi = &call->signature->abi;
-  IrValue parts[ABI_MOST_RESULTS] = {0};
-  for (uint32_t i = 0; i < abi->result_count; i++)
-    parts[i] = ir_result(&lower->builder, abi->results[i].type, inst, i);
-  return join_value(lower, call->result, passing, parts, call->destination);
-}
-
 static IrValue emit_call(Lowering *lower, Call *call) {
   AbiSignature *abi = &call->signature->abi;
   AbiPart few_parts[FEW_ARGUMENTS * ABI_MOST_PIECES + 1];
@@ -63,11 +55,15 @@ static IrValue emit_call(Lowering *lower, Call *call) {
     abi->parameters = arena_copy(lower->arena, few_parts, abi->parameter_count * sizeof(AbiPart));
 
   IrValue inst = ir_call(&lower->builder, call->signature, values);
+  IrValue parts[ABI_MOST_RESULTS] = {0};
+  for (uint32_t i = 0; passing.way != ABI_BY_REFERENCE && i < abi->result_count; i++)
+    parts[i] = ir_result(&lower->builder, abi->results[i].type, inst, i);
+  if (UNLIKELY(lower->guard) && ir_may_throw(call->signature)) guard_call(lower, inst);
   if (call->signature->attributes & IR_NO_RETURN)
     ir_append(&lower->builder, (IrInst){.op = IR_UNREACHABLE});
   if (!has_result) return 0;
   if (passing.way == ABI_BY_REFERENCE) return value_at(lower, values[1], call->result);
-  return receive_result(lower, call, passing, inst);
+  return join_value(lower, call->result, passing, parts, call->destination);
 }
 
 IrValue call_support_function(Lowering *lower, const char *name, const Type *result,

@@ -159,7 +159,7 @@ static IrValue lower_statement_expression(Lowering *lower, const Expr *expr, boo
     lower_effects(lower, expr->result);
   // One of variable size has no copy, so the stack that it may be on is kept, as if from alloca.
   lower->alloca_count += value && expr->type->is_variable_size;
-  lower_unwind(lower, expr->unwind);
+  end_cleanups(lower, expr->unwind);
   close_scope(lower, scope);
   return value;
 }

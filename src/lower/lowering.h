@@ -60,6 +60,13 @@ typedef struct {
   IrBlockId first_new_block;
 } Life;
 
+// A cleanup in scope that exceptions must run too.
+typedef struct Guard {
+  struct Guard *outer;
+  const Cleanup *cleanup;
+  Merge exceptions;
+} Guard;
+
 // A step that waits while the left side of a chain is lowered.
 typedef struct {
   const Expr *expr;
@@ -92,6 +99,7 @@ typedef struct {
   uint32_t temporaries_in_use;
   uint32_t alloca_count;
   uint32_t cleanup_calls;
+  Guard *guard;               // the innermost
   uint32_t nested_expansions; // within the outermost always_inline call
   VECTOR(Life) lives;
   IrBlockId oldest_label; // the lowest block among the labels placed in the open scope
@@ -226,7 +234,13 @@ IrValue new_scratch(Lowering *lower, uint64_t size, unsigned alignment_log2);
 IrValue new_temporary(Lowering *lower, const Type *type);
 
 void lower_declaration(Lowering *lower, const Stmt *stmt);
+
+// Runs cleanups, for a jump that leaves their scope or at the end of it (cleanup.c).
 void lower_unwind(Lowering *lower, Unwind unwind);
+void end_cleanups(Lowering *lower, Unwind unwind);
+void begin_guard(Lowering *lower, const Cleanup *cleanup);
+// Follows the results of a call that may throw.
+void guard_call(Lowering *lower, IrValue call);
 
 // What was so before a scope opened.
 typedef struct {

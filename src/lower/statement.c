@@ -138,7 +138,7 @@ static void lower_switch(Lowering *lower, const Stmt *stmt) {
 static void lower_block(Lowering *lower, const Stmt *stmt) {
   Scope scope = open_scope(lower, stmt->outline);
   lower_statements(lower, stmt->body);
-  if (stmt->block_unwind.from) lower_unwind(lower, stmt->block_unwind);
+  if (stmt->block_unwind.from) end_cleanups(lower, stmt->block_unwind);
   if (lower->optimises || stmt->outline) close_scope(lower, scope);
 }
 
@@ -149,6 +149,9 @@ static void lower_statement(Lowering *lower, const Stmt *stmt) {
     break;
   case STMT_DECLARE:
     lower_declaration(lower, stmt);
+    break;
+  case STMT_GUARD:
+    begin_guard(lower, stmt->guarded);
     break;
   case STMT_BLOCK:
     lower_block(lower, stmt);

@@ -103,7 +103,7 @@ void close_scope(Lowering *lower, Scope scope) {
   if (lower->scope != scope.inline_scope) leave_inline_scope(lower, scope.inline_scope);
 }
 
-// ---- Declarations, and undoing them
+// ---- Declarations
 
 static void allocate_variable_size(Lowering *lower, const Local *local) {
   IrBuilder *builder = &lower->builder;
@@ -149,30 +149,4 @@ void lower_declaration(Lowering *lower, const Stmt *stmt) {
   IrValue place = goes_round ? new_temporary(lower, local->type) : slot;
   lower_initializer(lower, place, local->type, stmt->initializer);
   if (goes_round) put_value(lower, slot, place, local->type);
-}
-
-// Each way out of a scope has its own calls, so their number can be the square of the source's
-// size.
-static bool count_cleanup_call(Lowering *lower, const Cleanup *cleanup) {
-  enum { CLEANUP_CALL_LIMIT = 1 << 18 };
-  if (++lower->cleanup_calls <= CLEANUP_CALL_LIMIT) return true;
-  diag_fatal(lower->diag, cleanup->local->loc,
-             "the function needs more than %d calls of cleanup functions", CLEANUP_CALL_LIMIT);
-  return false;
-}
-
-// Giving back the stack of one array gives back that of all later ones too.
-void lower_unwind(Lowering *lower, Unwind unwind) {
-  IrValue stack = 0;
-  for (const Cleanup *cleanup = unwind.from; cleanup != unwind.to; cleanup = cleanup->outer) {
-    if (!lower->builder.block) return;
-    if (cleanup->call && !count_cleanup_call(lower, cleanup)) return;
-    if (cleanup->call) lower_effects(lower, cleanup->call);
-    if (cleanup->call || !cleanup->local->variable_size) continue;
-    // As with gcc, memory from alloca outlives the arrays that were allocated before it.
-    const Binding *binding = &lower->body.bindings[cleanup->local->index];
-    if (binding->allocas_before == lower->alloca_count) stack = binding->saved_stack;
-  }
-  if (stack && lower->builder.block)
-    ir_append(&lower->builder, (IrInst){.op = IR_STACK_RESTORE, .a = stack});
 }

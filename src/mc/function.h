@@ -62,6 +62,7 @@ typedef struct {
   bool is_edge;     // made only to hold the moves of one edge
   bool is_dispatch; // ends in the function's computed goto
   bool is_target;   // something names it, so it needs a label
+  bool is_landing_pad;
   McFrameState frame;
 } McBlock;
 
@@ -136,6 +137,13 @@ typedef struct {
   };
 } McEvent;
 
+// A guarded call is all that runs from one block up to another, where its landing pad goes on.
+typedef struct {
+  McBlockId call;
+  McBlockId rest;
+  McBlockId pad;
+} McLanding;
+
 typedef struct McDebugState McDebugState;
 
 typedef struct McFunction {
@@ -148,7 +156,8 @@ typedef struct McFunction {
   VECTOR(McSlot) slots;
   VECTOR(McPoolEntry) pool;
   VECTOR(McAsm) asms;
-  McSlotId *parameter_slots; // by part: where it arrives and stays, or 0; may be NULL
+  VECTOR(McLanding) landings; // in the order of the layout
+  McSlotId *parameter_slots;  // by part: where it arrives and stays, or 0; may be NULL
   VECTOR(McEvent) events;
   VECTOR(const McDebugState *) debug_states;
 
@@ -160,6 +169,7 @@ typedef struct McFunction {
   uint32_t outgoing_size;      // of the largest argument area
   uint32_t outgoing_alignment; // and of the most aligned one
   bool makes_calls;
+  bool makes_guarded_calls;
   bool moves_stack_pointer;
 } McFunction;
 
@@ -167,6 +177,10 @@ McFunction *mc_function_new(const IrFunction *source, const McMachine *machine);
 
 static inline McBlock *mc_block(const McFunction *function, McBlockId block) {
   return &function->blocks.items[block];
+}
+
+static inline bool mc_is_reached_by_address(const McBlock *block) {
+  return block->label || block->is_landing_pad;
 }
 
 // In the order of the layout.

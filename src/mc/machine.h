@@ -24,6 +24,7 @@ struct McMachine {
   RegisterSet stub_registers; // what the linker's code between a call and its callee may change
   uint8_t stack_pointer;
   uint8_t frame_pointer;
+  uint8_t exception_register; // where a guarded call leaves its exception; no result is in it
   uint8_t stack_alignment;
   bool saves_in_pairs; // so that a callee-saved register costs half as much
   uint16_t jump_opcode;

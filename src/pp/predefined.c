@@ -128,6 +128,7 @@ static void define_options(const Preprocessor *pp, Buffer *out) {
             target_is_x86(code->target) ? "__CET__ 3\n" : "__ARM_FEATURE_BTI_DEFAULT 1\n");
   define_if(out, code->signs_return_address, "__ARM_FEATURE_PAC_DEFAULT 1\n");
   define_if(out, !code->math_sets_errno, "__NO_MATH_ERRNO__ 1\n");
+  define_if(out, code->has_exceptions, "__EXCEPTIONS 1\n");
   define_if(out, code->rounding_varies, "__ROUNDING_MATH__ 1\n");
   define_if(out, code->fast_math,
             "__FAST_MATH__ 1\n__ASSOCIATIVE_MATH__ 1\n__RECIPROCAL_MATH__ 1\n"

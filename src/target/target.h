@@ -92,6 +92,7 @@ typedef struct {
   bool avoids_plt;
   bool avoids_jump_tables;
   bool has_unwind_tables;
+  bool has_exceptions; // -fexceptions
   bool function_sections;
   bool data_sections;
   bool wraps_signed; // -fwrapv

@@ -1,5 +1,7 @@
-// A C++ exception passes through destructors, is thrown again, and is caught by its type.
+// A C++ exception passes through destructors and C, is thrown again, and is caught by its type.
 #include <cstdio>
+
+extern "C" void through_c(void (*function)(int));
 
 struct Noisy {
   int depth;
@@ -20,7 +22,7 @@ __attribute__((noinline)) static void descend(int depth) {
 
 int main() {
   try {
-    descend(2);
+    through_c(descend);
   } catch (long value) {
     std::printf("caught %ld\n", value);
   }

@@ -17,6 +17,12 @@ static void end_unit(Output *output, const CodeOptions *options) {
   if (features) output_property(output, GNU_PROPERTY_AARCH64_FEATURE_1_AND, features);
 }
 
+static void end_guarded_call(McInst *call, const Cursor *returned, const Cursor *pad) {
+  (void)call;
+  (void)pad;
+  ADD(returned, A64_MOV, word(aarch64_mc_machine.exception_register), word(A64_ZR));
+}
+
 const Backend aarch64_backend = {
     .rules = &a64_rules,
     .machine = &aarch64_mc_machine,
@@ -24,6 +30,7 @@ const Backend aarch64_backend = {
     .selects = a64_selects,
     .polish = a64_polish,
     .flag_effect = a64_flag_effect,
+    .end_guarded_call = end_guarded_call,
     .add_frame = a64_add_frame,
     .end_unit = end_unit,
     .write_instruction = write_instruction,

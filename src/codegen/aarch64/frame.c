@@ -152,7 +152,7 @@ static void mark_branch_targets(Cursor *cursor) {
     move_to_block(cursor, id);
     bool signs_first = cursor->before && cursor->before->opcode == A64_PACIASP;
     if (id == IR_ENTRY_BLOCK && !signs_first) ADD(cursor, A64_BTI, a64_small(LANDS_CALLS));
-    if (is_in_table[id] || mc_block(function, id)->label)
+    if (is_in_table[id] || mc_is_reached_by_address(mc_block(function, id)))
       ADD(cursor, A64_BTI, a64_small(LANDS_JUMPS));
     for (McInst *inst = cursor->before; inst; inst = inst->next) {
       cursor->before = inst->next;

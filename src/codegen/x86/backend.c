@@ -80,12 +80,7 @@ static void write_thunk(Output *output, const CodeOptions *options, unsigned reg
                         ObjSymbolId symbol) {
   Object *object = output->object;
   Text name = text_of(arena_format(&object->arena, ".text.%s", thunk_names[reg]));
-  ObjSection *section = obj_section_by_key(object, (ObjSectionKey){.name = name, .group = symbol});
-  section->is_comdat = true;
-  output_section(output, section);
-  output_binding(output, symbol, OBJ_GLOBAL);
-  output_visibility(output, symbol, VISIBILITY_HIDDEN);
-  output_type(output, symbol, STT_FUNC);
+  output_shared_definition(output, name, symbol, STT_FUNC);
   output_label(output, symbol);
   if (notes_unwinding(options)) output_procedure_start(output, 0);
   McOperand operands[] = {mc_register(reg, 4, 0), {.kind = MC_MEMORY, .size = 4, .reg = X86_RSP}};
@@ -130,6 +125,7 @@ const Backend x86_64_backend = {
     .selects = x86_selects,
     .polish = x86_polish,
     .flag_effect = x86_flag_effect,
+    .end_guarded_call = x86_end_guarded_call,
     .add_frame = x86_add_frame,
     .begin_unit = begin_unit,
     .end_unit = end_unit,
@@ -146,6 +142,7 @@ const Backend i386_backend = {
     .takes_pairs = i386_takes_pairs,
     .polish = x86_polish,
     .flag_effect = x86_flag_effect,
+    .end_guarded_call = x86_end_guarded_call,
     .add_frame = x86_add_frame,
     .begin_unit = begin_unit,
     .end_unit = end_i386_unit,

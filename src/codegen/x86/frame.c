@@ -205,6 +205,14 @@ static void reclaim_popped_bytes(Frame *frame) {
   }
 }
 
+// The code after the call takes the results off the x87's stack, which must not be empty then.
+void x86_end_guarded_call(McInst *call, const Cursor *returned, const Cursor *pad) {
+  McInst *clear = add_at(returned, X86_XOR, 2);
+  clear->operands[0] = clear->operands[1] =
+      mc_register(returned->function->machine->exception_register, 4, MC_DEF);
+  for (uint32_t i = 0; i < *x86_x87_results(call); i++) add_at(pad, X86_FLDZ, 0);
+}
+
 static bool passes_wide_vector(const McInst *inst) {
   for (unsigned i = inst->operand_count; i < mc_all_operands(inst); i++)
     if (inst->operands[i].role & MC_USE && inst->operands[i].size > 16) return true;
@@ -219,7 +227,7 @@ static void add_markers(Frame *frame, bool clears_upper_halves) {
   bool marks_targets = function->source->options->marks_branch_targets;
   MC_FOR_EACH_BLOCK (id, function) {
     move_to_block(&frame->cursor, id);
-    if (marks_targets && (id == IR_ENTRY_BLOCK || mc_block(function, id)->label))
+    if (marks_targets && (id == IR_ENTRY_BLOCK || mc_is_reached_by_address(mc_block(function, id))))
       add_at(&frame->cursor, landing, 0);
     for (McInst *inst = frame->cursor.before; inst; inst = inst->next) {
       frame->cursor.before = inst;

@@ -89,7 +89,7 @@ void a64_select_call(Selector *selector, IrValue value) {
   Arguments arguments;
   pass_in_registers(selector, abi->parameters, parts.arguments, abi->parameter_count, &arguments);
   McInst *call =
-      a64_emit(selector, opcodes[jumps][is_named], &target, 1, arguments.count + abi->result_count);
+      a64_emit(selector, opcodes[jumps][is_named], &target, 1, call_room(&arguments, abi));
   if (is_named) call->immediate = global_value(callee, A64_PLAIN, 0);
   attach_arguments(call, &arguments);
   IrValue results[ABI_MOST_RESULTS];

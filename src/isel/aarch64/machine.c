@@ -45,6 +45,7 @@ const McMachine aarch64_mc_machine = {
     .stub_registers = ONLY_REGISTER(A64_X16) | ONLY_REGISTER(A64_X17),
     .stack_pointer = A64_SP,
     .frame_pointer = A64_FP,
+    .exception_register = A64_X0 + 9,
     .stack_alignment = 16,
     .saves_in_pairs = true,
     .jump_opcode = A64_B,

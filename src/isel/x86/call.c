@@ -135,7 +135,7 @@ void select_call(Selector *selector, IrValue value) {
   if (jumps && abi->stack_size) replace_arguments(selector, abi, parts.arguments, &arguments);
   pass_extras(selector, abi, parts.callee, &arguments);
   McInst *call =
-      emit_n(selector, jumps ? X86_JMP : X86_CALL, &callee, 1, arguments.count + abi->result_count);
+      emit_n(selector, jumps ? X86_JMP : X86_CALL, &callee, 1, call_room(&arguments, abi));
   call->immediate = target;
   attach_arguments(call, &arguments);
   IrValue results[ABI_MOST_RESULTS];
@@ -143,6 +143,7 @@ void select_call(Selector *selector, IrValue value) {
   if (jumps) return;
   *x86_popped_size(call) = abi->popped_size;
   for (unsigned i = 0; i < abi->result_count && is_x87(abi->results[i]); i++) {
+    ++*x86_x87_results(call);
     if (results[i])
       x87_pop_as(selector, results[i]);
     else

@@ -15,11 +15,14 @@ enum {
   X86_FIND_GOT
 };
 
-// How many bytes of its arguments a callee pops. It is kept in the value that the call's operand
-// leaves unused.
-static inline int64_t *x86_popped_size(McInst *call) {
-  return call->operands[0].kind == MC_TARGET ? &call->displacement.addend : &call->immediate.addend;
+// Two facts of a callee are kept in the value that the call's operand leaves unused.
+static inline McValue *x86_callee_facts(McInst *call) {
+  return call->operands[0].kind == MC_TARGET ? &call->displacement : &call->immediate;
 }
+
+// How many bytes of its arguments it pops, and how many results it pushes on the x87's stack.
+static inline int64_t *x86_popped_size(McInst *call) { return &x86_callee_facts(call)->addend; }
+static inline uint32_t *x86_x87_results(McInst *call) { return &x86_callee_facts(call)->id; }
 
 enum { X86_PAGE_SIZE = 4096 };
 

@@ -160,7 +160,8 @@ static bool options_agree(const CodeOptions *a, const CodeOptions *b) {
          a->rounding_varies == b->rounding_varies && a->contracts_floats == b->contracts_floats &&
          a->uses_builtins == b->uses_builtins && a->keeps_null_checks == b->keeps_null_checks &&
          a->avoids_jump_tables == b->avoids_jump_tables && a->syntax == b->syntax &&
-         a->stack_protection == b->stack_protection && a->probes_stack == b->probes_stack;
+         a->stack_protection == b->stack_protection && a->probes_stack == b->probes_stack &&
+         (a->has_unwind_tables || !b->has_exceptions);
 }
 
 typedef struct {
@@ -218,24 +219,64 @@ static bool should_inline(Inliner *inliner, IrInst *call) {
   return true;
 }
 
-// Turns the copied returns into jumps to `after`, where phis replace the call's results.
-static void join_returns(const IrCopier *copier, IrValue call, IrBlockId after) {
+// Where the copy of a callee goes on, with a phi for each result of the call.
+typedef struct {
+  IrFunction *function;
+  IrBlockId block;
+  IrValue phis[IR_EXCEPTION_RESULT + 1];
+  uint32_t result_count;
+} Exit;
+
+static void join_return(const Exit *exit, IrBlockId block) {
+  IrFunction *function = exit->function;
+  IrInst last = *ir_terminator(function, block);
+  if (last.op != IR_RETURN) return;
+  IrBuilder builder = ir_reopen_block(function, block);
+  ir_jump(&builder, exit->block);
+  for (uint32_t i = 0; i < last.c; i++)
+    ir_push_phi_operand(function, exit->phis[i], function->lists.items[last.b + i]);
+  IrValue thrown = exit->phis[IR_EXCEPTION_RESULT];
+  if (thrown)
+    ir_push_phi_operand(function, thrown, ir_const(function, ir_type(function, thrown), 0));
+}
+
+// What would have unwound a guarded call now comes out of the calls in the copy.
+static void join_exceptions(const Exit *exit, IrBlockId block) {
+  IrFunction *function = exit->function;
+  IrValue thrown = exit->phis[IR_EXCEPTION_RESULT];
+  for (IrValue value = ir_block(function, block)->last; value;
+       value = ir_inst(function, value)->previous) {
+    IrInst inst = *ir_inst(function, value);
+    if (inst.op != IR_CALL || !ir_may_throw(call_signature(function, &inst)) ||
+        ir_exception_of(function, value))
+      continue;
+    IrBlockId rest = ir_split_block(function, ir_builder_after(function, value).before);
+    IrBuilder builder = {function, block, 0, inst.loc};
+    IrValue exception = ir_result(&builder, ir_type(function, thrown), value, IR_EXCEPTION_RESULT);
+    ir_branch(&builder, exception, exit->block, rest, IR_UNLIKELY);
+    for (uint32_t i = 0; i < exit->result_count; i++)
+      ir_push_phi_operand(function, exit->phis[i],
+                          ir_undef(function, ir_type(function, exit->phis[i])));
+    ir_push_phi_operand(function, thrown, exception);
+  }
+}
+
+// Leads every way out of the copy to `after`, where phis replace the call's results.
+static void join_exits(const IrCopier *copier, IrValue call, IrBlockId after) {
   IrFunction *function = copier->to;
   const AbiSignature *abi = &copier->from->signature.abi;
-  IrValue phis[ABI_MOST_RESULTS] = {0};
+  Exit exit = {function, after, .result_count = abi->result_count};
   for (uint32_t i = 0; i < abi->result_count; i++)
-    phis[i] = ir_new_phi(function, after, abi->results[i].type);
+    exit.phis[i] = ir_new_phi(function, after, abi->results[i].type);
+  IrValue exception = ir_exception_of(function, call);
+  if (exception)
+    exit.phis[IR_EXCEPTION_RESULT] = ir_new_phi(function, after, ir_type(function, exception));
   for (IrBlockId source = IR_ENTRY_BLOCK; source < copier->from->blocks.count; source++) {
-    IrBlockId block = copier->blocks[source];
-    IrInst last = *ir_terminator(function, block);
-    if (last.op != IR_RETURN) continue;
-    IrBuilder builder = ir_reopen_block(function, block);
-    ir_jump(&builder, after);
-    for (uint32_t i = 0; i < last.c; i++)
-      ir_push_phi_operand(function, phis[i], function->lists.items[last.b + i]);
+    join_return(&exit, copier->blocks[source]);
+    if (exception) join_exceptions(&exit, copier->blocks[source]);
   }
   for (IrValue result; (result = ir_inst(function, call)->next);)
-    ir_replace(function, result, phis[ir_inst(function, result)->b]);
+    ir_replace(function, result, exit.phis[ir_inst(function, result)->b]);
 }
 
 // The callee's slots live only as long as the call would have.
@@ -266,7 +307,7 @@ static void inline_call(Pass *pass, IrValue call, const IrFunction *callee) {
     copier.values[param] = ir_argument(function, &inst, ir_inst(callee, param)->a);
   uint32_t first_slot = function->slots.count;
   ir_copy_blocks(&copier, &(IrOrder){.blocks = callee->order.items, .count = callee->order.count});
-  join_returns(&copier, call, after);
+  join_exits(&copier, call, after);
   ir_remove(function, call);
   IrBuilder builder = {function, inst.block, 0, inst.loc};
   mark_lifetimes(&builder, after, first_slot);

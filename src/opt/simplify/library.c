@@ -2,6 +2,7 @@
 #include "opt/simplify/library.h"
 
 #include "ir/fold.h"
+#include "opt/analysis/alias.h"
 #include "opt/analysis/bytes.h"
 #include "opt/simplify/simplifier.h"
 #include "opt/unit.h"
@@ -251,8 +252,21 @@ static bool end_block_at(IrFunction *function, IrValue call) {
   return true;
 }
 
+// Only an unknown function throws, and a callee that reaches one may write anything.
+static bool drop_guard(Simplifier *simplifier, const IrInst *call, IrValue exception) {
+  if (call_effects(simplifier->pass, call).kinds_written == ALL_KINDS &&
+      library_function(simplifier->function, call) == LIBRARY_NONE)
+    return false;
+  replace_value(simplifier, exception,
+                ir_const(simplifier->function, type_of(simplifier, exception), 0));
+  simplifier->changed = true;
+  return true;
+}
+
 bool simplify_call(Simplifier *simplifier, IrValue call) {
   IrFunction *function = simplifier->function;
+  IrValue exception = ir_exception_of(function, call);
+  if (exception && !drop_guard(simplifier, ir_inst(function, call), exception)) return false;
   IrInst inst = inst_of(simplifier, call);
   if (call_never_returns(simplifier->pass, &inst)) return end_block_at(function, call);
   LibraryFunction which = library_function(function, &inst);
