@@ -3,30 +3,66 @@
 // The first touch of an ordinary page is a fault, which costs more than all the work then done in
 // it. One huge page stands for 512 of them and costs as much as 40, so the heap starts with those.
 // This is only advice: where the kernel has none, ordinary pages serve.
+//
+// A huge page can also be far dearer than the ordinary ones that it stands for: the kernel may have
+// to move memory to make one, and a virtual machine may have lent its spare ones to the host. So
+// each is touched and timed just before the heap reaches it, and the first slow one is the last.
 #include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <time.h>
 
 #include "base/base.h"
 
 enum {
   HUGE_PAGE_SIZE = 2 << 20,
-  // About as much as the kernel keeps at hand. Some virtual machines lend the rest of their free
-  // huge pages to the host, and getting one back is slower than faulting in ordinary ones.
   HUGE_PART_SIZE = 16 * HUGE_PAGE_SIZE,
+  UNTIMED_SIZE = 2 * HUGE_PAGE_SIZE, // the kernel nearly always has so much at hand
+  TIMING_LEAD = HUGE_PAGE_SIZE / 2,
+  SLOW_FAULT_NANOSECONDS = 1000 * 1000,
   GROWTH_STEP = 4 * HUGE_PAGE_SIZE,
   THREADS_A_HEAP = 4
 };
 
-static void *checked(void *block) {
+// The huge pages that are still to be timed. There is one heap for the process.
+static char *untimed_start;
+static char *untimed_end;
+
+static int64_t nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (int64_t)now.tv_sec * 1000 * 1000 * 1000 + now.tv_nsec;
+}
+
+// Another thread may be using the page already, so the touch is a write that changes nothing.
+static NOINLINE void time_page_at(char *place) {
+  char *page = place - (uintptr_t)place % HUGE_PAGE_SIZE;
+  char *rest = page + HUGE_PAGE_SIZE;
+  __atomic_store_n(&untimed_start, rest, __ATOMIC_RELAXED);
+  int64_t start = nanoseconds();
+  __atomic_fetch_or((volatile char *)page, 0, __ATOMIC_RELAXED);
+  if (nanoseconds() - start < SLOW_FAULT_NANOSECONDS) return;
+  madvise(rest, (size_t)(untimed_end - rest), MADV_NOHUGEPAGE);
+  __atomic_store_n(&untimed_start, untimed_end, __ATOMIC_RELAXED);
+}
+
+static void *checked(void *block, size_t size) {
   if (!block) out_of_memory();
+  uintptr_t ahead = (uintptr_t)block + size + TIMING_LEAD;
+  if (UNLIKELY(ahead >= (uintptr_t)__atomic_load_n(&untimed_start, __ATOMIC_RELAXED) &&
+               ahead < (uintptr_t)untimed_end))
+    time_page_at((char *)ahead);
   return block;
 }
 
-void *heap_alloc(size_t size) { return checked(malloc(MAX(size, 1))); }
-void *heap_zeroed(size_t count, size_t size) { return checked(calloc(MAX(count, 1), size)); }
-void *heap_resize(void *block, size_t size) { return checked(realloc(block, MAX(size, 1))); }
+void *heap_alloc(size_t size) { return checked(malloc(MAX(size, 1)), size); }
+
+void *heap_zeroed(size_t count, size_t size) {
+  return checked(calloc(MAX(count, 1), size), count * size);
+}
+
+void *heap_resize(void *block, size_t size) { return checked(realloc(block, MAX(size, 1)), size); }
 void heap_free(void *block) { free(block); }
 
 #ifdef M_TOP_PAD
@@ -42,7 +78,10 @@ static void start_with_huge_pages(void) {
   mallopt(M_TOP_PAD, HUGE_PART_SIZE + HUGE_PAGE_SIZE);
   filler = heap_alloc(1);
   size_t distance = -(uintptr_t)filler % HUGE_PAGE_SIZE;
-  madvise((char *)filler + distance, HUGE_PART_SIZE, MADV_HUGEPAGE);
+  char *start = (char *)filler + distance;
+  madvise(start, HUGE_PART_SIZE, MADV_HUGEPAGE);
+  untimed_start = start + UNTIMED_SIZE;
+  untimed_end = start + HUGE_PART_SIZE;
   filler = heap_resize(filler, distance);
 }
 
