@@ -98,7 +98,10 @@ void heap_prepare(void) {
 void heap_share_among(uint32_t thread_count) {
   mallopt(M_ARENA_MAX, (int)((thread_count + THREADS_A_HEAP - 1) / THREADS_A_HEAP));
 }
+
+void heap_keep_large_blocks(void) { mallopt(M_MMAP_MAX, 0); }
 #else
+void heap_keep_large_blocks(void) {}
 void heap_prepare(void) {}
 void heap_share_among(uint32_t thread_count) { (void)thread_count; }
 #endif

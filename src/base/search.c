@@ -1,29 +1,71 @@
 #include "base/search.h"
 
-#include <stdlib.h>
+enum { MOST_INSERTION_SORTED = 48, RADIX_BITS = 8, RADIX = 1 << RADIX_BITS };
 
-typedef struct {
-  uint64_t key;
-  uint32_t index;
-} Rank;
+static uint32_t key_of(uint64_t pair) { return (uint32_t)(pair >> 32); }
 
-static int compare_ranks(const void *left, const void *right) {
-  const Rank *a = left;
-  const Rank *b = right;
-  if (a->key != b->key) return a->key < b->key ? -1 : 1;
-  return (a->index > b->index) - (a->index < b->index);
+static void insertion_sort(uint64_t *pairs, size_t count) {
+  for (size_t i = 1; i < count; i++) {
+    uint64_t pair = pairs[i];
+    size_t j = i;
+    for (; j && key_of(pairs[j - 1]) > key_of(pair); j--) pairs[j] = pairs[j - 1];
+    pairs[j] = pair;
+  }
 }
 
+// Orders by one digit of the key.
+static void distribute(const uint64_t *from, uint64_t *to, size_t count, unsigned shift) {
+  size_t starts[RADIX] = {0};
+  for (size_t i = 0; i < count; i++) starts[(key_of(from[i]) >> shift) % RADIX]++;
+  size_t total = 0;
+  for (size_t digit = 0; digit < RADIX; digit++) {
+    size_t size = starts[digit];
+    starts[digit] = total;
+    total += size;
+  }
+  for (size_t i = 0; i < count; i++) to[starts[(key_of(from[i]) >> shift) % RADIX]++] = from[i];
+}
+
+void sort_pairs(uint64_t *pairs, size_t count) {
+  if (count <= MOST_INSERTION_SORTED) {
+    insertion_sort(pairs, count);
+    return;
+  }
+  uint32_t varying_bits = 0;
+  bool is_sorted = true;
+  for (size_t i = 1; i < count; i++) {
+    varying_bits |= key_of(pairs[i] ^ pairs[i - 1]);
+    is_sorted &= key_of(pairs[i - 1]) <= key_of(pairs[i]);
+  }
+  if (is_sorted) return;
+  uint64_t *spare = heap_alloc(count * sizeof *pairs);
+  uint64_t *from = pairs;
+  for (unsigned shift = 0; shift < 32; shift += RADIX_BITS) {
+    if ((varying_bits >> shift) % RADIX == 0) continue;
+    uint64_t *to = from == pairs ? spare : pairs;
+    distribute(from, to, count, shift);
+    from = to;
+  }
+  if (from != pairs) memcpy(pairs, from, count * sizeof *pairs);
+  heap_free(spare);
+}
+
+// Sorts by the low halves of the keys, and then by the high ones.
 void sort_by_key(void *items, uint32_t count, size_t item_size, ItemKey key) {
   if (count < 2) return;
   char *unsorted = memcpy(heap_alloc(count * item_size), items, count * item_size);
-  Rank *ranks = heap_alloc(count * sizeof(Rank));
-  for (uint32_t i = 0; i < count; i++) ranks[i] = (Rank){key(unsorted + i * item_size), i};
-  qsort(ranks, count, sizeof(Rank), compare_ranks);
-  for (uint32_t i = 0; i < count; i++) {
-    memcpy((char *)items + i * item_size, unsorted + ranks[i].index * item_size, item_size);
+  uint64_t *pairs = heap_alloc(count * sizeof *pairs);
+  for (uint32_t i = 0; i < count; i++) pairs[i] = i;
+  for (unsigned shift = 0; shift < 64; shift += 32) {
+    for (uint32_t i = 0; i < count; i++) {
+      uint32_t index = (uint32_t)pairs[i];
+      pairs[i] = sort_pair((uint32_t)(key(unsorted + index * item_size) >> shift), index);
+    }
+    sort_pairs(pairs, count);
   }
-  heap_free(ranks);
+  for (uint32_t i = 0; i < count; i++)
+    memcpy((char *)items + i * item_size, unsorted + (uint32_t)pairs[i] * item_size, item_size);
+  heap_free(pairs);
   heap_free(unsorted);
 }
 

@@ -11,6 +11,14 @@
        ((index) = search_low + (search_high - search_low) / 2) < search_high;)                     \
   (condition) ? (search_high = (index)) : (search_low = (index) + 1)
 
+// A key in the upper half and anything in the lower.
+static inline uint64_t sort_pair(uint32_t key, uint32_t payload) {
+  return (uint64_t)key << 32 | payload;
+}
+
+// Sorts by key, keeping the order of pairs with equal keys.
+void sort_pairs(uint64_t *pairs, size_t count);
+
 typedef uint64_t (*ItemKey)(const void *item);
 
 void sort_by_key(void *items, uint32_t count, size_t item_size, ItemKey key);

@@ -25,7 +25,7 @@ void drop_repeated_comparisons(McFunction *function, const Backend *backend) {
     const IndexVector *sources = &flow.nodes[node].predecessors;
     McBlock *block = mc_block(function, flow.nodes[node].id);
     const McInst *known = node && sources->count == 1 ? at_end[sources->items[0]] : NULL;
-    for (McInst *inst = block->first; inst; inst = inst->next) {
+    MC_FOR_EACH_INST (inst, block) {
       if (known && mc_insts_match(inst, known))
         mc_remove(block, inst);
       else

@@ -15,9 +15,15 @@ typedef struct {
   uint32_t stretch; // 0 for one that was made before a loop
 } Hoisted;
 
+// The latest copies of one constant.
+typedef struct {
+  Hoisted forms[CONSTANT_FORM_COUNT];
+} Copies;
+
 struct ConstantHoisting {
-  IrBlockId *place;                        // by block: where its constants go, or 0
-  Hoisted (*hoisted)[CONSTANT_FORM_COUNT]; // by value: the latest copy
+  IrBlockId *place;     // by block: where its constants go, or 0
+  uint32_t *copies_of;  // by value: indexes `copies`, whose first entry stays empty
+  VECTOR(Copies) copies;
   IrDominators dominators;
   uint32_t *last_stretch; // by block; 0 until it is selected
   uint32_t stretch;
@@ -34,16 +40,22 @@ static bool has_frequent_call(const IrFunction *function, IrBlockId block, float
   return false;
 }
 
+static bool shares_outside_loops(const Selector *selector) {
+  return selector->rules->shares_constants || selector->ir->options->target->pointer_type == MT_I64;
+}
+
 void plan_hoisting(Selector *selector) {
   const IrFunction *function = selector->ir;
   if (function->options->level == LEVEL_OG) return;
   Arena *arena = function->arena;
   IrDominators dominators = ir_find_dominators(function, &selector->order, arena);
   IrLoopForest forest = ir_find_loops(function, &selector->order, &dominators, arena);
+  if (forest.count == 1 && !shares_outside_loops(selector)) return;
 
   ConstantHoisting *hoisting = ARENA_NEW(arena, ConstantHoisting);
   hoisting->place = ARENA_ARRAY(arena, IrBlockId, function->blocks.count);
-  hoisting->hoisted = arena_zeroed(arena, function->insts.count * sizeof *hoisting->hoisted);
+  hoisting->copies_of = ARENA_ARRAY(arena, uint32_t, function->insts.count);
+  VECTOR_PUSH_IN(arena, &hoisting->copies, (Copies){0});
   hoisting->dominators = dominators;
   hoisting->last_stretch = ARENA_ARRAY(arena, uint32_t, function->blocks.count);
   bool *calls = ARENA_ARRAY(arena, bool, forest.count);
@@ -120,15 +132,25 @@ static bool is_at_hand(Selector *selector, const Hoisted *hoisted) {
 static bool is_worth_sharing(const Selector *selector, IrValue constant) {
   const IrInst *inst = inst_of(selector, constant);
   if (selector->rules->shares_constants) return true;
-  return selector->ir->options->target->pointer_type == MT_I64 &&
+  return shares_outside_loops(selector) &&
          (inst->op == IR_GLOBAL ||
           (ir_is_integer(inst) && !fits_uint32(inst->bits) && !fits_int32(inst->bits)));
+}
+
+static void note_copy(const Selector *selector, IrValue constant, ConstantForm form, Hoisted copy) {
+  ConstantHoisting *hoisting = selector->hoisting;
+  if (!hoisting->copies_of[constant]) {
+    hoisting->copies_of[constant] = hoisting->copies.count;
+    VECTOR_PUSH_IN(selector->ir->arena, &hoisting->copies, (Copies){0});
+  }
+  hoisting->copies.items[hoisting->copies_of[constant]].forms[form] = copy;
 }
 
 McRegister shared_constant(Selector *selector, IrValue constant, ConstantForm form,
                            McRegister (*make)(Selector *selector, IrValue constant)) {
   if (!selector->hoisting) return make(selector, constant);
-  Hoisted *hoisted = &selector->hoisting->hoisted[constant][form];
+  ConstantHoisting *hoisting = selector->hoisting;
+  const Hoisted *hoisted = &hoisting->copies.items[hoisting->copies_of[constant]].forms[form];
   if (is_at_hand(selector, hoisted)) return hoisted->reg;
 
   const McInst *previous = selector->block->last;
@@ -137,10 +159,10 @@ McRegister shared_constant(Selector *selector, IrValue constant, ConstantForm fo
   if (inst == previous || inst->previous != previous || !(inst->traits & MC_REPEATABLE)) return reg;
   if (hoists_constants(selector)) {
     hoist_last(selector);
-    *hoisted = (Hoisted){reg, selector->hoisting->place[selector->ir_block], 0};
+    note_copy(selector, constant, form, (Hoisted){reg, hoisting->place[selector->ir_block], 0});
   } else if (is_worth_sharing(selector, constant) && selector->block_id == selector->ir_block) {
     mc_virtual(selector->function, reg)->is_shared = true;
-    *hoisted = (Hoisted){reg, selector->ir_block, current_stretch(selector)};
+    note_copy(selector, constant, form, (Hoisted){reg, selector->ir_block, current_stretch(selector)});
   }
   return reg;
 }

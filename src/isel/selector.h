@@ -98,7 +98,7 @@ struct Selector {
   Diagnostics *diag;
   IrOrder order;
   ValueState *values;
-  ConstantHoisting *hoisting; // NULL at -O0
+  ConstantHoisting *hoisting; // NULL if no constant is to be shared
   Tracker *tracker;           // NULL unless variables are to be located
   IrValue current;            // whose rule is running
   IndexVector late;           // the current block's roots that still wait

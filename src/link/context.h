@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/search.h"
 #include "link/machine.h"
 #include "link/options.h"
 #include "link/output.h"
@@ -213,15 +214,7 @@ void link_note(Link *link, const char *format, ...) PRINTF_LIKE(2, 3);
 bool worker_has_said_enough(const Worker *worker);
 bool is_past_error_limit(const Link *link);
 
-// A key in the upper half and anything in the lower.
-static inline uint64_t sort_pair(uint32_t key, uint32_t payload) {
-  return (uint64_t)key << 32 | payload;
-}
-
-// Sorts by key, keeping the order of pairs with equal keys.
-void sort_pairs(uint64_t *pairs, size_t count);
-
-// Sorts an array of pointers in the same way.
+// Sorts an array of pointers, keeping the order of those with equal keys.
 void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *item));
 
 // ---- Reading the inputs

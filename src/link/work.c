@@ -6,10 +6,7 @@ enum {
   BYTES_PER_THREAD = 1 << 20, // less work than this does not pay for waking a helper
   BYTES_PER_SYMBOL = 128,
   MOST_PROBLEMS_PER_TASK = 10,
-  MOST_ERRORS = 50,
-  MOST_INSERTION_SORTED = 48,
-  RADIX_BITS = 8,
-  RADIX = 1 << RADIX_BITS
+  MOST_ERRORS = 50
 };
 
 // ---- Messages
@@ -146,54 +143,6 @@ void for_each_symbol_block(Link *link, BlockTask *task) {
 }
 
 // ---- Sorting
-
-static uint32_t key_of(uint64_t pair) { return (uint32_t)(pair >> 32); }
-
-static void insertion_sort(uint64_t *pairs, size_t count) {
-  for (size_t i = 1; i < count; i++) {
-    uint64_t pair = pairs[i];
-    size_t j = i;
-    for (; j && key_of(pairs[j - 1]) > key_of(pair); j--) pairs[j] = pairs[j - 1];
-    pairs[j] = pair;
-  }
-}
-
-// Orders by one digit of the key.
-static void distribute(const uint64_t *from, uint64_t *to, size_t count, unsigned shift) {
-  size_t starts[RADIX] = {0};
-  for (size_t i = 0; i < count; i++) starts[(key_of(from[i]) >> shift) % RADIX]++;
-  size_t total = 0;
-  for (size_t digit = 0; digit < RADIX; digit++) {
-    size_t size = starts[digit];
-    starts[digit] = total;
-    total += size;
-  }
-  for (size_t i = 0; i < count; i++) to[starts[(key_of(from[i]) >> shift) % RADIX]++] = from[i];
-}
-
-void sort_pairs(uint64_t *pairs, size_t count) {
-  if (count <= MOST_INSERTION_SORTED) {
-    insertion_sort(pairs, count);
-    return;
-  }
-  uint32_t varying_bits = 0;
-  bool is_sorted = true;
-  for (size_t i = 1; i < count; i++) {
-    varying_bits |= key_of(pairs[i] ^ pairs[i - 1]);
-    is_sorted &= key_of(pairs[i - 1]) <= key_of(pairs[i]);
-  }
-  if (is_sorted) return;
-  uint64_t *spare = heap_alloc(count * sizeof *pairs);
-  uint64_t *from = pairs;
-  for (unsigned shift = 0; shift < 32; shift += RADIX_BITS) {
-    if ((varying_bits >> shift) % RADIX == 0) continue;
-    uint64_t *to = from == pairs ? spare : pairs;
-    distribute(from, to, count, shift);
-    from = to;
-  }
-  if (from != pairs) memcpy(pairs, from, count * sizeof *pairs);
-  heap_free(spare);
-}
 
 void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *item)) {
   if (count < 2) return;

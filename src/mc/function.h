@@ -187,6 +187,23 @@ static inline bool mc_is_reached_by_address(const McBlock *block) {
 #define MC_FOR_EACH_BLOCK(id, function)                                                            \
   for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
 
+// Instructions mostly lie in memory in the order of the code. Fetching what lies some way on keeps a
+// walk through a giant function from waiting for memory at each link.
+enum { MC_FETCH_DISTANCE = 2048 };
+
+static inline McInst *mc_fetch_beyond(McInst *inst, intptr_t distance) {
+  __builtin_prefetch((const void *)((uintptr_t)inst + (uintptr_t)distance));
+  __builtin_prefetch((const void *)((uintptr_t)inst + (uintptr_t)distance + CACHE_LINE_SIZE));
+  return inst;
+}
+
+#define MC_FOR_EACH_INST(inst, block)                                                              \
+  for (McInst *inst = (block)->first; inst; inst = mc_fetch_beyond(inst, MC_FETCH_DISTANCE)->next)
+
+#define MC_FOR_EACH_INST_BACKWARDS(inst, block)                                                    \
+  for (McInst *inst = (block)->last; inst;                                                         \
+       inst = mc_fetch_beyond(inst, -MC_FETCH_DISTANCE)->previous)
+
 // Adds a block to the layout, behind `after`.
 McBlockId mc_new_block(McFunction *function, McBlockId after, float frequency);
 

@@ -26,9 +26,9 @@ RegisterSet *mc_find_live_registers(const McFunction *function, const McFlow *fl
   RegisterSet *live = ARENA_ARRAY(function->arena, RegisterSet, flow->count);
   RegisterSet *written = ARENA_ARRAY(function->arena, RegisterSet, flow->count);
   IndexVector changed = {0};
+  VECTOR_RESERVE_IN(function->arena, &changed, flow->count);
   for (uint32_t i = 0; i < flow->count; i++) {
-    for (const McInst *inst = mc_block(function, flow->nodes[i].id)->last; inst;
-         inst = inst->previous) {
+    MC_FOR_EACH_INST_BACKWARDS (inst, mc_block(function, flow->nodes[i].id)) {
       RegisterEffects effects = mc_effects(function, inst);
       live[i] = live_before(effects, live[i]);
       written[i] |= effects.written;

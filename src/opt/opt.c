@@ -34,6 +34,7 @@ struct Optimiser {
 };
 
 Optimiser *optimiser_new(OptReporting reporting) {
+  heap_keep_large_blocks();
   Optimiser *optimiser = heap_zeroed(1, sizeof *optimiser);
   optimiser->unit = (Unit){.monitor = MONITOR_INITIALIZER};
   optimiser->reporting = reporting;
@@ -70,7 +71,7 @@ void optimiser_add(Optimiser *optimiser, IrFunction *function) {
   IrOrder order = ir_find_order(function, &optimiser->scratch);
   IrFunction *body = ir_compact_copy(function, &order, &optimiser->lowered, &optimiser->lasting,
                                      &optimiser->scratch);
-  arena_reset(&optimiser->scratch);
+  arena_trim(&optimiser->scratch);
   optimiser->inst_count += body->insts.count;
   VECTOR_PUSH(&optimiser->unit.functions, (UnitFunction){.body = body});
   if (!optimiser->unit.facts.count) return;
@@ -150,8 +151,9 @@ static void run_turn(void *context, size_t turn, uint32_t worker_index) {
     record->size = function_size(record->body);
   else
     finish_function(&pass, record);
-  arena_reset(&worker->scratch);
-  arena_reset(&worker->work);
+  arena_trim(&worker->scratch);
+  arena_trim(&worker->work);
+  arena_trim(&worker->graph);
 }
 
 static void run_turns(Optimiser *optimiser, Stage stage) {
@@ -190,9 +192,7 @@ void optimiser_run(Optimiser *optimiser, const GlobalList *globals, Diagnostics 
   run_turns(optimiser, STAGE_EARLY);
   unit_adopt_new_data(unit, &optimiser->globals);
   globals = &optimiser->globals;
-  optimiser->workers[0].stores[STAGE_MAIN] = optimiser->lowered;
-  optimiser->lowered = (Arena){0};
-  arena_reset(&optimiser->workers[0].stores[STAGE_MAIN]);
+  arena_free(&optimiser->lowered);
 
   find_wanted(unit, globals, true);
   drop_unwanted(unit);

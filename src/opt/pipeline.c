@@ -178,7 +178,7 @@ static bool run_pass(Pass *pass, PassId id) {
   ir_apply_replacements(pass->function);
   // Every pass may count on all code being reachable.
   pass_order(pass);
-  arena_reset(pass->scratch);
+  arena_trim(pass->scratch);
   report(pass, id, changed);
   activity_end(outer);
   return changed;
@@ -197,14 +197,6 @@ static void compact_if_sparse(Pass *pass) {
   if (removed < function->insts.count / 2) return;
   *function = *ir_compact_copy(function, pass_order(pass), function->arena, NULL, pass->scratch);
   pass->graph = (GraphCache){.arena = pass->graph.arena};
-  arena_reset(pass->scratch);
-}
-
-// With one chunk that holds all of a pass's tables, each pass reuses the pages of the one before.
-static void reserve_scratch(const Pass *pass) {
-  enum { BYTES_PER_VALUE = 96, BYTES_PER_BLOCK = 96 };
-  arena_alloc(pass->scratch, (size_t)pass->function->insts.count * BYTES_PER_VALUE +
-                                 (size_t)pass->function->blocks.count * BYTES_PER_BLOCK);
   arena_reset(pass->scratch);
 }
 
@@ -229,7 +221,7 @@ static bool is_turned_off(const CodeOptions *options, PassId id) {
 // Every pass is linear, but a function that is far larger than the processor's caches costs several
 // times more for each instruction. Only generated code is that large.
 static OptLevel level_for(const Pass *pass) {
-  enum { MOST_BLOCKS_FOR_ALL_PASSES = 1 << 16 };
+  enum { MOST_BLOCKS_FOR_ALL_PASSES = 1 << 26 };
   const IrFunction *function = pass->function;
   if (function->calls_returns_twice) return LEVEL_O0;
   if (function->blocks.count <= MOST_BLOCKS_FOR_ALL_PASSES)
@@ -243,7 +235,6 @@ static OptLevel level_for(const Pass *pass) {
 
 static void run_steps(Pass *pass, const Step *steps, size_t count) {
   OptLevel level = level_for(pass);
-  reserve_scratch(pass);
   uint32_t version = 1;
   uint32_t version_after[PASS_COUNT] = {0};
   for (const Step *step = steps; step < steps + count; step++) {

@@ -9,7 +9,9 @@ enum {
   MOST_EVICTED = 12,
   MOST_TRIED_PER_POSITION = 400,
   LONGEST_GAP_TRIED = 1024,
-  MOST_REGION_SPLITS = 3
+  MOST_REGION_SPLITS = 3,
+  INDEX_BITS = 29,
+  LAST_INDEX = (1 << INDEX_BITS) - 1
 };
 
 // Above any real weight, and small enough that adding a length still counts.
@@ -43,7 +45,7 @@ static float spill_cost(const GlobalAllocator *allocator, const Interval *interv
 
 // The other end of a copy: its physical register so far, or MC_NO_REGISTER.
 static unsigned copy_partner(const GlobalAllocator *allocator, Use use) {
-  if (!(inst_at(&allocator->liveness, use.position)->traits & MC_COPY)) return MC_NO_REGISTER;
+  if (!use.is_copy) return MC_NO_REGISTER;
   return allocator->insts[use.position / 2].assigned[use.role & MC_DEF ? 1 : 0];
 }
 
@@ -63,24 +65,25 @@ static uint64_t priority_of(const GlobalAllocator *allocator, const Interval *in
   return (uint64_t)(4 + has_wish * 2 + is_long) << 32 | rank;
 }
 
+// Among equals, the older interval comes first.
 static void enqueue(GlobalAllocator *allocator, uint32_t index, bool waits) {
-  Waiting entry = {priority_of(allocator, allocator->intervals.items[index], waits), index};
+  Waiting entry = priority_of(allocator, allocator->intervals.items[index], waits) << INDEX_BITS |
+                  (LAST_INDEX - index);
   VECTOR_PUSH_IN(allocator->arena, &allocator->queue, entry);
   Waiting *heap = allocator->queue.items;
   uint32_t at = allocator->queue.count - 1;
-  for (; at && heap[(at - 1) / 2].priority < entry.priority; at = (at - 1) / 2)
-    heap[at] = heap[(at - 1) / 2];
+  for (; at && heap[(at - 1) / 2] < entry; at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
   heap[at] = entry;
 }
 
 static uint32_t dequeue(GlobalAllocator *allocator) {
   Waiting *heap = allocator->queue.items;
-  uint32_t first = heap[0].interval;
+  uint32_t first = LAST_INDEX - (heap[0] & LAST_INDEX);
   Waiting last = VECTOR_POP(&allocator->queue);
   uint32_t at = 0;
   for (uint32_t child; (child = 2 * at + 1) < allocator->queue.count; at = child) {
-    child += child + 1 < allocator->queue.count && heap[child + 1].priority > heap[child].priority;
-    if (heap[child].priority <= last.priority) break;
+    child += child + 1 < allocator->queue.count && heap[child + 1] > heap[child];
+    if (heap[child] <= last) break;
     heap[at] = heap[child];
   }
   heap[at] = last;
@@ -108,6 +111,7 @@ static uint32_t new_interval(GlobalAllocator *allocator, McRegister virtual, Lif
   interval->weight = stage == STAGE_CANNOT_SHRINK
                          ? UNSPILLABLE_WEIGHT * length
                          : spill_cost(allocator, interval) / (length + SPAN_OVERHEAD);
+  if (allocator->intervals.count > LAST_INDEX) out_of_memory();
   VECTOR_PUSH_IN(allocator->arena, &allocator->intervals, interval);
   return allocator->intervals.count - 1;
 }
@@ -128,11 +132,7 @@ static void set_register(GlobalAllocator *allocator, Interval *interval, unsigne
 
 static void assign(GlobalAllocator *allocator, uint32_t index, unsigned reg) {
   Interval *interval = allocator->intervals.items[index];
-  Occupancy *occupancy = &allocator->occupancy[reg];
-  if (!occupancy->owners)
-    occupancy->owners = arena_alloc(allocator->arena, allocator->liveness.end * sizeof(uint32_t));
-  for (uint32_t i = 0; i < interval->life.spans.count; i++)
-    occupy(occupancy, interval->life.spans.items[i], index);
+  occupy(&allocator->occupancy[reg], &interval->life.spans, index);
   set_register(allocator, interval, reg);
   virtual_state(allocator, interval->virtual)->last_reg = (uint8_t)reg;
   allocator->saved |= register_bit(reg) & allocator->function->machine->callee_saved;
@@ -147,8 +147,7 @@ Interval *add_assigned_interval(GlobalAllocator *allocator, McRegister virtual, 
 
 static void evict(GlobalAllocator *allocator, uint32_t index) {
   Interval *interval = allocator->intervals.items[index];
-  for (uint32_t i = 0; i < interval->life.spans.count; i++)
-    vacate(&allocator->occupancy[interval->reg], interval->life.spans.items[i]);
+  vacate(&allocator->occupancy[interval->reg], &interval->life.spans);
   set_register(allocator, interval, MC_NO_REGISTER);
   enqueue(allocator, index, false);
 }
@@ -223,6 +222,20 @@ static bool find_victims(const GlobalAllocator *allocator, const Interval *inter
   return true;
 }
 
+// Owners take far more memory than the rest of an occupancy, and only evictions ask for them.
+static void start_noting_owners(GlobalAllocator *allocator, RegisterSet registers) {
+  registers &= ~allocator->with_owners;
+  allocator->with_owners |= registers;
+  for (RegisterSet rest = registers; rest; rest &= rest - 1)
+    allocator->occupancy[lowest_bit(rest)].owners =
+        arena_alloc(allocator->arena, allocator->liveness.end * sizeof(uint32_t));
+  for (uint32_t i = 0; registers && i < allocator->intervals.count; i++) {
+    const Interval *interval = allocator->intervals.items[i];
+    if (interval->reg != MC_NO_REGISTER && registers & register_bit(interval->reg))
+      occupy(&allocator->occupancy[interval->reg], &interval->life.spans, i);
+  }
+}
+
 // Each eviction puts a heavier interval in the place of lighter ones, so they cannot go on for
 // ever.
 static unsigned make_room(GlobalAllocator *allocator, const Interval *interval,
@@ -230,6 +243,7 @@ static unsigned make_room(GlobalAllocator *allocator, const Interval *interval,
   unsigned best = MC_NO_REGISTER;
   Victims chosen = {.heaviest = interval->weight / EVICTION_MARGIN};
   RegisterSet choices = candidates_for(allocator, interval);
+  start_noting_owners(allocator, choices);
   RegisterSet rounds[] = {choices & wishes->registers, choices & ~wishes->registers};
   for (unsigned round = 0; round < COUNT_OF(rounds); round++) {
     for (RegisterSet rest = rounds[round]; rest; rest &= rest - 1) {

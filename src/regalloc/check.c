@@ -48,7 +48,7 @@ AllocationRecord *record_before_allocation(McFunction *function) {
   if (function->virtuals.count > MOST_VIRTUALS) return NULL;
   Arena *arena = function->arena;
   AllocationRecord *record = ARENA_NEW(arena, AllocationRecord);
-  *record = (AllocationRecord){find_liveness(function, mc_find_flow(function)),
+  *record = (AllocationRecord){find_liveness(function, mc_find_flow(function), arena),
                                ARENA_ARRAY(arena, StepVector, function->blocks.count)};
   uint32_t repeat_place = FIRST_REPEAT_PLACE;
   for (uint32_t node = 0; node < record->liveness.flow.count; node++) {

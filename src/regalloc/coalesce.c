@@ -51,34 +51,20 @@ static bool merge(Arena *arena, SpanVector *large, const SpanVector *small, Span
   return true;
 }
 
-static void rename_registers(const Liveness *liveness, McRegister *leaders) {
-  for (Position position = 0; position < liveness->end; position += 2) {
-    McInst *inst = next_inst_at(liveness, position);
-    if (!inst) continue;
-    for (unsigned i = 0; i < mc_all_operands(inst); i++)
-      inst->operands[i].reg = leader_of(leaders, inst->operands[i].reg);
-    if (inst->scale) inst->index = leader_of(leaders, inst->index);
-    if (inst->traits & MC_COPY && inst->operands[0].reg == inst->operands[1].reg)
-      mc_remove(
-          mc_block(liveness->function, liveness->flow.nodes[liveness->block_at[position / 2]].id),
-          inst);
-  }
-}
-
-void coalesce(const Liveness *liveness) {
+void coalesce(Liveness *liveness) {
   McFunction *function = liveness->function;
   VECTOR(Copy) copies = {0};
   for (Position position = 0; position < liveness->end; position += 2) {
     const McInst *inst = next_inst_at(liveness, position);
     if (inst && inst->traits & MC_COPY && mc_is_virtual(inst->operands[0].reg) &&
         mc_is_virtual(inst->operands[1].reg))
-      VECTOR_PUSH_IN(function->arena, &copies,
+      VECTOR_PUSH_IN(liveness->arena, &copies,
                      (Copy){block_at(liveness, position)->frequency, position});
   }
   if (!copies.count) return;
   qsort(copies.items, copies.count, sizeof(Copy), hottest_first);
 
-  McRegister *leaders = ARENA_ARRAY(function->arena, McRegister, function->virtuals.count);
+  McRegister *leaders = ARENA_ARRAY(liveness->arena, McRegister, function->virtuals.count);
   SpanVector scratch = {0};
   for (uint32_t i = 0; i < copies.count; i++) {
     const McOperand *operands = inst_at(liveness, copies.items[i].position)->operands;
@@ -87,12 +73,14 @@ void coalesce(const Liveness *liveness) {
         lifetime_of(liveness, pair[1])->spans.count > lifetime_of(liveness, pair[0])->spans.count;
     McRegister large = pair[is_second_larger];
     McRegister small = pair[!is_second_larger];
-    if (large == small || !merge(function->arena, &lifetime_of(liveness, large)->spans,
+    if (large == small || !merge(liveness->arena, &lifetime_of(liveness, large)->spans,
                                  &lifetime_of(liveness, small)->spans, &scratch))
       continue;
     leaders[small - MC_FIRST_VIRTUAL] = large;
     mc_virtual(function, large)->size =
         MAX(mc_virtual(function, large)->size, mc_virtual(function, small)->size);
   }
+  for (uint32_t i = 0; i < function->virtuals.count; i++)
+    if (leaders[i]) leaders[i] = leader_of(leaders, leaders[i]);
   rename_registers(liveness, leaders);
 }

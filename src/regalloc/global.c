@@ -93,25 +93,21 @@ static const McInst *repeatable_definition(const Liveness *liveness, const Lifet
 void allocate_globally(McFunction *function, McFlow flow) {
   for (uint32_t i = 0; i < flow.count; i++) {
     McBlock *block = mc_block(function, flow.nodes[i].id);
-    for (McInst *inst = block->first; inst; inst = inst->next)
+    MC_FOR_EACH_INST (inst, block)
       if (inst->traits & MC_CONSTRAINED) expose_fixed_operands(function, block, inst);
   }
-
-  // After a longjmp, values that seemed dead are read again, so none may take over another's place.
-  if (!function->source->calls_returns_twice) {
-    ArenaMark mark = arena_mark(function->arena);
-    Liveness before = find_liveness(function, flow);
-    coalesce(&before);
-    arena_rewind(function->arena, mark);
-  }
-
+  Arena scratch = {0};
   GlobalAllocator allocator = {
       .function = function,
-      .arena = function->arena,
-      .liveness = find_liveness(function, flow),
-      .virtuals = ARENA_ARRAY(function->arena, VirtualState, function->virtuals.count)};
-  allocator.insts = arena_alloc(function->arena, allocator.liveness.end / 2 * sizeof(InstState));
+      .arena = &scratch,
+      .liveness = find_liveness(function, flow, &scratch),
+      .virtuals = ARENA_ARRAY(&scratch, VirtualState, function->virtuals.count)};
+  // After a longjmp, values that seemed dead are read again, so none may take over another's place.
+  if (!function->source->calls_returns_twice) coalesce(&allocator.liveness);
+  allocator.insts = arena_alloc(&scratch, allocator.liveness.end / 2 * sizeof(InstState));
   reserve_physical_registers(&allocator);
+  VECTOR_RESERVE_IN(&scratch, &allocator.intervals, function->virtuals.count);
+  VECTOR_RESERVE_IN(&scratch, &allocator.queue, function->virtuals.count);
   for (uint32_t i = 0; i < function->virtuals.count; i++) {
     const Lifetime *lifetime = &allocator.liveness.lifetimes[i];
     if (!lifetime->use_count) continue;
@@ -121,4 +117,5 @@ void allocate_globally(McFunction *function, McFlow flow) {
   }
   assign_intervals(&allocator);
   rewrite_code(&allocator);
+  arena_free(&scratch);
 }

@@ -36,10 +36,7 @@ typedef struct {
   bool uses_slot;      // in place of a register
 } InstState;
 
-typedef struct {
-  uint64_t priority;
-  uint32_t interval;
-} Waiting;
+typedef uint64_t Waiting; // a priority in the high bits, and which interval in the rest
 
 typedef struct Regions Regions;
 
@@ -53,6 +50,7 @@ typedef struct {
   VirtualState *virtuals;
   InstState *insts;
   RegisterSet saved;     // the callee-saved registers that the prologue must save by now
+  RegisterSet with_owners; // whose occupancies note them
   uint64_t length_tried; // of all intervals, each time one was taken from the queue
   Regions *regions;      // made for the first region split
 } GlobalAllocator;

@@ -7,57 +7,71 @@
 // Where a profile has nothing to say, every block still counts for something.
 #define LEAST_FREQUENCY 1e-5F
 
+static inline void count_use(const Liveness *liveness, McRegister reg, unsigned role) {
+  if (role && mc_is_virtual(reg)) lifetime_of(liveness, reg)->use_count++;
+}
+
+// Puts an instruction, or with NULL the start of a block, at the end of the line.
+static inline void add_position(Liveness *liveness, uint32_t block, McInst *inst) {
+  BlockExtent *extent = &liveness->blocks[block];
+  liveness->block_at[liveness->end / 2] = block;
+  liveness->insts[liveness->end / 2] = inst;
+  if (!inst) extent->start = liveness->end;
+  extent->end = liveness->end += 2;
+  if (!inst || !(inst->traits & MC_BRANCH)) extent->last_gap = extent->end;
+  if (!inst) return;
+  for (unsigned i = 0; i < mc_all_operands(inst); i++)
+    count_use(liveness, inst->operands[i].reg, inst->operands[i].role);
+  if (inst->scale) count_use(liveness, inst->index, MC_USE);
+}
+
 static void number_instructions(Liveness *liveness) {
-  McFunction *function = liveness->function;
-  uint32_t count = liveness->flow.count;
-  for (uint32_t i = 0; i < liveness->flow.count; i++)
-    for (const McInst *inst = mc_block(function, liveness->flow.nodes[i].id)->first; inst;
-         inst = inst->next)
-      count++;
-  liveness->insts = arena_alloc(function->arena, count * sizeof(McInst *));
-  liveness->block_at = arena_alloc(function->arena, count * sizeof(uint32_t));
-  liveness->blocks = ARENA_ARRAY(function->arena, BlockExtent, liveness->flow.count);
+  const McFunction *function = liveness->function;
   bool counts_bytes = ir_favours_size(function->source);
-  uint32_t next = 0;
   for (uint32_t i = 0; i < liveness->flow.count; i++) {
     const McBlock *block = mc_block(function, liveness->flow.nodes[i].id);
-    BlockExtent *extent = &liveness->blocks[i];
-    *extent = (BlockExtent){2 * next, 2 * next + 2, 0,
-                            counts_bytes ? 1 : MAX(block->frequency, LEAST_FREQUENCY)};
-    liveness->block_at[next] = i;
-    liveness->insts[next++] = NULL;
-    for (McInst *inst = block->first; inst; inst = inst->next) {
-      liveness->block_at[next] = i;
-      liveness->insts[next++] = inst;
-      if (!(inst->traits & MC_BRANCH)) extent->last_gap = 2 * next;
-    }
-    extent->end = 2 * next;
+    liveness->blocks[i].frequency = counts_bytes ? 1 : MAX(block->frequency, LEAST_FREQUENCY);
+    add_position(liveness, i, NULL);
+    MC_FOR_EACH_INST (inst, block) add_position(liveness, i, inst);
   }
-  liveness->end = 2 * next;
 }
 
-// Before there is room for the uses, this only counts them.
-static inline void note_use(const Liveness *liveness, McRegister reg, Position position,
-                            unsigned role) {
-  if (!role || !mc_is_virtual(reg)) return;
+static inline void note_use(const Liveness *liveness, McRegister reg, Use use) {
+  if (!use.role || !mc_is_virtual(reg)) return;
   Lifetime *lifetime = lifetime_of(liveness, reg);
-  if (!lifetime->uses) {
-    lifetime->use_count++;
-  } else if (lifetime->use_count && lifetime->uses[lifetime->use_count - 1].position == position) {
-    lifetime->uses[lifetime->use_count - 1].role |= (uint8_t)role;
-    lifetime->uses[lifetime->use_count - 1].is_repeated = true;
+  Use *next = lifetime->uses + lifetime->use_count;
+  if (lifetime->use_count && next[-1].position == use.position) {
+    next[-1].role |= use.role;
+    next[-1].is_repeated = true;
   } else {
-    lifetime->uses[lifetime->use_count++] = (Use){position, (uint8_t)role, false};
+    *next = use;
+    lifetime->use_count++;
   }
 }
 
-static void note_uses(const Liveness *liveness) {
+// The uses have been counted. Renaming adds none, so the first room serves again after it.
+static void list_uses(Liveness *liveness) {
+  McFunction *function = liveness->function;
+  Lifetime *end = liveness->lifetimes + function->virtuals.count;
+  if (!liveness->uses) {
+    size_t count = 0;
+    for (const Lifetime *life = liveness->lifetimes; life < end; life++) count += life->use_count;
+    liveness->uses = arena_alloc(liveness->arena, count * sizeof(Use));
+  }
+  Use *room = liveness->uses;
+  for (Lifetime *life = liveness->lifetimes; life < end; life++) {
+    life->uses = room;
+    room += life->use_count;
+    life->use_count = 0;
+  }
   for (Position position = 0; position < liveness->end; position += 2) {
     const McInst *inst = next_inst_at(liveness, position);
     if (!inst) continue;
+    bool is_copy = inst->traits & MC_COPY;
     for (unsigned i = 0; i < mc_all_operands(inst); i++)
-      note_use(liveness, inst->operands[i].reg, position, inst->operands[i].role);
-    if (inst->scale) note_use(liveness, inst->index, position, MC_USE);
+      note_use(liveness, inst->operands[i].reg,
+               (Use){position, inst->operands[i].role, false, is_copy});
+    if (inst->scale) note_use(liveness, inst->index, (Use){position, MC_USE, false, false});
   }
 }
 
@@ -76,6 +90,7 @@ typedef struct {
   uint32_t highest;
   uint32_t *stack;
   uint32_t mark;
+  SpanVector spans;
 } Walk;
 
 static void touch(Walk *walk, uint32_t block) {
@@ -112,52 +127,117 @@ static void mark_blocks(Walk *walk, const Lifetime *lifetime) {
 }
 
 // Returns the first use beyond the block.
-static const Use *add_spans(const Walk *walk, Lifetime *lifetime, uint32_t block, const Use *use) {
-  Arena *arena = walk->liveness->function->arena;
+static const Use *add_spans(Walk *walk, const Lifetime *lifetime, uint32_t block, const Use *use) {
+  Arena *arena = walk->liveness->arena;
   const BlockExtent *extent = &walk->liveness->blocks[block];
   Span span = {extent->start, extent->start};
   for (; use < lifetime->uses + lifetime->use_count && use->position < extent->end; use++) {
     if (!(use->role & MC_USE)) {
-      if (span.from < span.to) append_span(arena, &lifetime->spans, span);
+      if (span.from < span.to) append_span(arena, &walk->spans, span);
       span.from = use_span(*use).from;
     }
     span.to = use_span(*use).to;
   }
   if (walk->marks[block].live_out == walk->mark) span.to = extent->end;
-  append_span(arena, &lifetime->spans, span);
+  append_span(arena, &walk->spans, span);
   return use;
+}
+
+// Most registers are set and used within one block, and need no walk.
+static bool is_local(const Liveness *liveness, const Lifetime *lifetime) {
+  return !(lifetime->uses[0].role & MC_USE) &&
+         liveness->block_at[lifetime->uses[0].position / 2] ==
+             liveness->block_at[lifetime->uses[lifetime->use_count - 1].position / 2];
 }
 
 static void find_spans(Walk *walk, Lifetime *lifetime) {
   walk->mark++;
-  walk->lowest = UINT32_MAX;
-  walk->highest = 0;
-  mark_blocks(walk, lifetime);
+  walk->spans.count = 0;
   const Use *use = lifetime->uses;
-  for (uint32_t word = walk->lowest / 64; word <= walk->highest / 64; word++)
-    for (uint64_t *bits = &walk->touched[word]; *bits; *bits &= *bits - 1)
-      use = add_spans(walk, lifetime, word * 64 + lowest_bit(*bits), use);
+  if (is_local(walk->liveness, lifetime)) {
+    add_spans(walk, lifetime, walk->liveness->block_at[use->position / 2], use);
+  } else {
+    walk->lowest = UINT32_MAX;
+    walk->highest = 0;
+    mark_blocks(walk, lifetime);
+    for (uint32_t word = walk->lowest / 64; word <= walk->highest / 64; word++)
+      for (uint64_t *bits = &walk->touched[word]; *bits; *bits &= *bits - 1)
+        use = add_spans(walk, lifetime, word * 64 + lowest_bit(*bits), use);
+  }
+  uint32_t count = walk->spans.count;
+  Span *spans = arena_alloc(walk->liveness->arena, count * sizeof *spans);
+  for (uint32_t i = 0; i < count; i++) spans[i] = walk->spans.items[i];
+  lifetime->spans = (SpanVector){spans, count, count};
 }
 
-Liveness find_liveness(McFunction *function, McFlow flow) {
-  Arena *arena = function->arena;
+Liveness find_liveness(McFunction *function, McFlow flow, Arena *arena) {
+  size_t places = flow.count;
+  for (uint32_t i = 0; i < flow.count; i++)
+    MC_FOR_EACH_INST (inst, mc_block(function, flow.nodes[i].id)) places++;
   Liveness liveness = {.function = function,
-                       .flow = flow,
+                       .arena = arena, .flow = flow,
+                       .blocks = arena_alloc(arena, flow.count * sizeof(BlockExtent)),
+                       .insts = arena_alloc(arena, places * sizeof(McInst *)),
+                       .block_at = arena_alloc(arena, places * sizeof(uint32_t)),
                        .lifetimes = ARENA_ARRAY(arena, Lifetime, function->virtuals.count)};
   number_instructions(&liveness);
-  note_uses(&liveness);
-  for (uint32_t i = 0; i < function->virtuals.count; i++) {
-    liveness.lifetimes[i].uses = arena_alloc(arena, liveness.lifetimes[i].use_count * sizeof(Use));
-    liveness.lifetimes[i].use_count = 0;
-  }
-  note_uses(&liveness);
+  list_uses(&liveness);
   Walk walk = {.liveness = &liveness,
                .marks = ARENA_ARRAY(arena, BlockMarks, flow.count),
                .touched = ARENA_ARRAY(arena, uint64_t, flow.count / 64 + 1),
-               .stack = ARENA_ARRAY(arena, uint32_t, flow.count)};
+               .stack = arena_alloc(arena, flow.count * sizeof(uint32_t))};
   for (uint32_t i = 0; i < function->virtuals.count; i++)
     if (liveness.lifetimes[i].use_count) find_spans(&walk, &liveness.lifetimes[i]);
   return liveness;
+}
+
+static inline void rename_register(McRegister *reg, const McRegister *leaders) {
+  if (mc_is_virtual(*reg) && leaders[*reg - MC_FIRST_VIRTUAL])
+    *reg = leaders[*reg - MC_FIRST_VIRTUAL];
+}
+
+// Returns whether the instruction still does something.
+static bool rename_operands(McInst *inst, const McRegister *leaders) {
+  for (unsigned i = 0; i < mc_all_operands(inst); i++)
+    rename_register(&inst->operands[i].reg, leaders);
+  if (inst->scale) rename_register(&inst->index, leaders);
+  return !(inst->traits & MC_COPY) || inst->operands[0].reg != inst->operands[1].reg;
+}
+
+// `moved` has the new even position for each old one. Both positions of a removed copy fall into
+// the gap before the next instruction.
+static Position moved_position(const Position *moved, Position position) {
+  return MIN(moved[position / 2] + position % 2, moved[(position + 1) / 2]);
+}
+
+static void move_spans(SpanVector *spans, const Position *moved) {
+  uint32_t count = spans->count;
+  spans->count = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    Span span = spans->items[i];
+    append_span(NULL, spans,
+                (Span){moved_position(moved, span.from), moved_position(moved, span.to)});
+  }
+}
+
+void rename_registers(Liveness *liveness, const McRegister *leaders) {
+  McFunction *function = liveness->function;
+  const Liveness old = *liveness;
+  Position *moved = arena_alloc(liveness->arena, (old.end / 2 + 1) * sizeof *moved);
+  for (uint32_t i = 0; i < function->virtuals.count; i++) liveness->lifetimes[i].use_count = 0;
+  liveness->end = 0;
+  for (Position position = 0; position < old.end; position += 2) {
+    McInst *inst = next_inst_at(&old, position);
+    moved[position / 2] = liveness->end;
+    if (!inst || rename_operands(inst, leaders))
+      add_position(liveness, old.block_at[position / 2], inst);
+    else
+      mc_remove(code_at(&old, position), inst);
+  }
+  moved[old.end / 2] = liveness->end;
+  list_uses(liveness);
+  for (uint32_t i = 0; i < function->virtuals.count; i++)
+    if (liveness->lifetimes[i].use_count) move_spans(&liveness->lifetimes[i].spans, moved);
 }
 
 uint32_t first_span_after(const SpanVector *spans, Position position) {

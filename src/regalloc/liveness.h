@@ -24,6 +24,7 @@ typedef struct {
   Position position; // the even one
   uint8_t role;
   bool is_repeated; // in several operands
+  bool is_copy;
 } Use;
 
 typedef struct {
@@ -41,15 +42,21 @@ typedef struct {
 
 typedef struct {
   McFunction *function;
+  Arena *arena;
   McFlow flow;
   BlockExtent *blocks; // numbered as in `flow`
   McInst **insts;      // by half of a position; NULL at the start of a block
   uint32_t *block_at;  // likewise
   Position end;
   Lifetime *lifetimes; // from MC_FIRST_VIRTUAL on
+  Use *uses;           // of all registers
 } Liveness;
 
-Liveness find_liveness(McFunction *function, McFlow flow);
+Liveness find_liveness(McFunction *function, McFlow flow, Arena *arena);
+
+// Gives each register that has a leader that one's name, and removes the copies that then do
+// nothing. A leader's spans must already cover those of its followers, and it has no leader itself.
+void rename_registers(Liveness *liveness, const McRegister *leaders);
 
 static inline McInst *inst_at(const Liveness *liveness, Position position) {
   return liveness->insts[position / 2];
@@ -69,6 +76,10 @@ static inline McInst *next_inst_at(const Liveness *liveness, Position position) 
 
 static inline const BlockExtent *block_at(const Liveness *liveness, Position position) {
   return &liveness->blocks[liveness->block_at[position / 2]];
+}
+
+static inline McBlock *code_at(const Liveness *liveness, Position position) {
+  return mc_block(liveness->function, liveness->flow.nodes[liveness->block_at[position / 2]].id);
 }
 
 static inline Lifetime *lifetime_of(const Liveness *liveness, McRegister virtual) {
@@ -93,7 +104,6 @@ static inline void append_span(Arena *arena, SpanVector *spans, Span span) {
 uint32_t first_span_after(const SpanVector *spans, Position position);
 
 // Gives registers that a copy links one name where their lifetimes allow it, and removes the copy.
-// The liveness is out of date afterwards.
-void coalesce(const Liveness *liveness);
+void coalesce(Liveness *liveness);
 
 #endif

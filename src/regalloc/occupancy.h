@@ -11,7 +11,7 @@ typedef struct {
   uint64_t *taken;
   uint64_t *fixed;  // by an instruction that names the register, for good
   uint64_t *starts; // where an owner's span starts, or enters a new word
-  uint32_t *owners; // by position, valid at the starts; made on first use
+  uint32_t *owners; // by position, valid at the starts; NULL until someone asks
 } Occupancy;
 
 // The bits of word number `word` that are in the span.
@@ -51,19 +51,26 @@ static inline void reserve(Occupancy *occupancy, Span span) {
   }
 }
 
-static inline void occupy(Occupancy *occupancy, Span span, uint32_t owner) {
-  for (uint32_t word = span.from / 64; word <= (span.to - 1) / 64; word++) {
-    uint64_t bits = span_bits(span, word);
-    occupancy->taken[word] |= bits;
-    occupancy->starts[word] |= bits & -bits;
-    occupancy->owners[word * 64 + lowest_bit(bits)] = owner;
+static inline void occupy(Occupancy *occupancy, const SpanVector *spans, uint32_t owner) {
+  for (uint32_t i = 0; i < spans->count; i++) {
+    Span span = spans->items[i];
+    for (uint32_t word = span.from / 64; word <= (span.to - 1) / 64; word++) {
+      uint64_t bits = span_bits(span, word);
+      occupancy->taken[word] |= bits;
+      if (!occupancy->owners) continue;
+      occupancy->starts[word] |= bits & -bits;
+      occupancy->owners[word * 64 + lowest_bit(bits)] = owner;
+    }
   }
 }
 
-static inline void vacate(Occupancy *occupancy, Span span) {
-  for (uint32_t word = span.from / 64; word <= (span.to - 1) / 64; word++) {
-    occupancy->taken[word] &= ~span_bits(span, word);
-    occupancy->starts[word] &= ~span_bits(span, word);
+static inline void vacate(Occupancy *occupancy, const SpanVector *spans) {
+  for (uint32_t i = 0; i < spans->count; i++) {
+    Span span = spans->items[i];
+    for (uint32_t word = span.from / 64; word <= (span.to - 1) / 64; word++) {
+      occupancy->taken[word] &= ~span_bits(span, word);
+      occupancy->starts[word] &= ~span_bits(span, word);
+    }
   }
 }
 

@@ -71,7 +71,7 @@ static McSlotId find_slot(Rewriter *rewriter, McRegister virtual) {
     return shared->slot;
   }
   McSlotId slot = mc_new_spill_slot(function, virtual);
-  VECTOR_PUSH_IN(function->arena, &rewriter->slots, (SharedSlot){slot, VECTOR_LAST(spans).to});
+  VECTOR_PUSH_IN(rewriter->allocator->arena, &rewriter->slots, (SharedSlot){slot, VECTOR_LAST(spans).to});
   return slot;
 }
 
@@ -88,7 +88,7 @@ static Move reload(Rewriter *rewriter, McRegister virtual, unsigned reg) {
 }
 
 static void place_move(const Rewriter *rewriter, MoveVector *moves, Position position, Move move) {
-  VECTOR_PUSH_IN(rewriter->function->arena, moves, (PlacedMove){position, moves->count, move});
+  VECTOR_PUSH_IN(rewriter->allocator->arena, moves, (PlacedMove){position, moves->count, move});
 }
 
 // Whether the value is live on both sides of a position that is inside a block.
@@ -196,11 +196,6 @@ static void apply_intervals(Rewriter *rewriter) {
   }
 }
 
-static McBlock *block_holding(const Rewriter *rewriter, Position position) {
-  return mc_block(rewriter->function,
-                  rewriter->liveness->flow.nodes[rewriter->liveness->block_at[position / 2]].id);
-}
-
 static void insert_placed_moves(Rewriter *rewriter) {
   const MoveVector *moves = &rewriter->moves;
   if (!moves->count) return;
@@ -212,7 +207,7 @@ static void insert_placed_moves(Rewriter *rewriter) {
     set.items[set.count++] = moves->items[i].move;
     if (i + 1 < moves->count && moves->items[i + 1].position == position) continue;
     McInst *inst = inst_at(rewriter->liveness, position);
-    insert_moves(rewriter->function, block_holding(rewriter, position), inst, &set, inst->loc);
+    insert_moves(rewriter->function, code_at(rewriter->liveness, position), inst, &set, inst->loc);
   }
 }
 
@@ -243,15 +238,15 @@ void rewrite_code(GlobalAllocator *allocator) {
                        .function = function,
                        .liveness = &allocator->liveness,
                        .slot_plus_one =
-                           ARENA_ARRAY(function->arena, uint32_t, function->virtuals.count)};
+                           ARENA_ARRAY(allocator->arena, uint32_t, function->virtuals.count)};
   apply_intervals(&rewriter);
   insert_placed_moves(&rewriter);
   for (Position position = 0; position < allocator->liveness.end; position += 2) {
     McInst *inst = next_inst_at(&allocator->liveness, position);
     if (allocator->insts[position / 2].uses_slot)
-      reach_slot(&rewriter, block_holding(&rewriter, position), inst);
+      reach_slot(&rewriter, code_at(rewriter.liveness, position), inst);
     else if (inst && inst->traits & MC_COPY && inst->operands[0].reg == inst->operands[1].reg)
-      mc_remove(block_holding(&rewriter, position), inst);
+      mc_remove(code_at(rewriter.liveness, position), inst);
   }
   for (RegisterSet rest = allocator->saved; rest; rest &= rest - 1)
     if (first_set(allocator->occupancy[lowest_bit(rest)].taken,

@@ -194,7 +194,7 @@ static bool has_popping_callee(const IrFunction *source) {
 static void reclaim_popped_bytes(Frame *frame) {
   McFunction *function = frame->cursor.function;
   MC_FOR_EACH_BLOCK (id, function) {
-    for (McInst *inst = mc_block(function, id)->first; inst; inst = inst->next) {
+    MC_FOR_EACH_INST (inst, mc_block(function, id)) {
       int64_t popped = inst->opcode == X86_CALL ? *x86_popped_size(inst) : 0;
       if (!popped) continue;
       frame->cursor = (Cursor){function, id, inst->next, inst->loc};

@@ -251,7 +251,7 @@ void x86_polish(McFunction *function, const McFlow *flow) {
   for (uint32_t i = 0; i < flow->count; i++) {
     Walk walk = {function, mc_block(function, flow->nodes[i].id),
                  mc_live_on_exit(&flow->nodes[i], live_on_entry), FLAGS_DEAD};
-    for (McInst *inst = walk.block->last; inst; inst = inst->previous) {
+    MC_FOR_EACH_INST_BACKWARDS (inst, walk.block) {
       if (!improve(&walk, inst)) {
         mc_remove(walk.block, inst);
         continue;
