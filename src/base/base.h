@@ -47,7 +47,8 @@ _Noreturn void out_of_memory(void);
 void heap_prepare(void);
 void heap_share_among(uint32_t thread_count);
 
-// For work whose steps each free large tables and make new ones, which can then take the same pages.
+// For work whose steps each free large tables and make new ones, which can then take the same
+// pages.
 void heap_keep_large_blocks(void);
 
 // The name that messages without a source location start with.

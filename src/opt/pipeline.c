@@ -221,7 +221,7 @@ static bool is_turned_off(const CodeOptions *options, PassId id) {
 // Every pass is linear, but a function that is far larger than the processor's caches costs several
 // times more for each instruction. Only generated code is that large.
 static OptLevel level_for(const Pass *pass) {
-  enum { MOST_BLOCKS_FOR_ALL_PASSES = 1 << 26 };
+  enum { MOST_BLOCKS_FOR_ALL_PASSES = 1 << 16 };
   const IrFunction *function = pass->function;
   if (function->calls_returns_twice) return LEVEL_O0;
   if (function->blocks.count <= MOST_BLOCKS_FOR_ALL_PASSES)
