@@ -21,8 +21,8 @@ typedef struct {
 } Copies;
 
 struct ConstantHoisting {
-  IrBlockId *place;     // by block: where its constants go, or 0
-  uint32_t *copies_of;  // by value: indexes `copies`, whose first entry stays empty
+  IrBlockId *place;    // by block: where its constants go, or 0
+  uint32_t *copies_of; // by value: indexes `copies`, whose first entry stays empty
   VECTOR(Copies) copies;
   IrDominators dominators;
   uint32_t *last_stretch; // by block; 0 until it is selected
@@ -162,7 +162,8 @@ McRegister shared_constant(Selector *selector, IrValue constant, ConstantForm fo
     note_copy(selector, constant, form, (Hoisted){reg, hoisting->place[selector->ir_block], 0});
   } else if (is_worth_sharing(selector, constant) && selector->block_id == selector->ir_block) {
     mc_virtual(selector->function, reg)->is_shared = true;
-    note_copy(selector, constant, form, (Hoisted){reg, selector->ir_block, current_stretch(selector)});
+    note_copy(selector, constant, form,
+              (Hoisted){reg, selector->ir_block, current_stretch(selector)});
   }
   return reg;
 }
