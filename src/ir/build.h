@@ -26,6 +26,9 @@ IrValue ir_global(IrFunction *function, GlobalRef ref, int64_t addend);
 IrValue ir_support_function(IrFunction *function, const char *name);
 IrValue ir_new_slot(IrFunction *function, IrSlot slot); // returns its address
 
+// Makes room at once for about so many constants and globals.
+void ir_expect_constants(IrFunction *function, uint32_t constant_count, uint32_t global_count);
+
 // The SLOT or GLOBAL `address`, moved by `bytes`.
 IrValue ir_displaced(IrFunction *function, IrValue address, int64_t bytes);
 

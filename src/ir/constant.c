@@ -47,9 +47,9 @@ static inline uint32_t first_entry(const IrValueTable *table, uint32_t hash) {
   return (uint32_t)((uint64_t)hash * table->mask >> 32);
 }
 
-static NOINLINE void grow_table(IrFunction *function, IrValueTable *table, ValueHash *hash) {
+static NOINLINE void resize_table(IrFunction *function, IrValueTable *table, uint32_t size,
+                                  ValueHash *hash) {
   IrValueTable old = *table;
-  uint32_t size = old.entries ? (old.mask + 1) * 4 : FIRST_TABLE_SIZE;
   table->entries = ARENA_ARRAY(function->arena, IrValue, size);
   table->mask = size - 1;
   for (uint32_t i = 0; old.entries && i <= old.mask; i++) {
@@ -61,7 +61,16 @@ static NOINLINE void grow_table(IrFunction *function, IrValueTable *table, Value
 }
 
 static inline void make_room(IrFunction *function, IrValueTable *table, ValueHash *hash) {
-  if (UNLIKELY(table->count * 2 >= table->mask)) grow_table(function, table, hash);
+  if (UNLIKELY(table->count * 2 >= table->mask))
+    resize_table(function, table, table->entries ? (table->mask + 1) * 4 : FIRST_TABLE_SIZE, hash);
+}
+
+void ir_expect_constants(IrFunction *function, uint32_t constant_count, uint32_t global_count) {
+  enum { SPARE = 4 };
+  resize_table(function, &function->constants, 4U << floor_log2(constant_count + SPARE),
+               hash_constant);
+  resize_table(function, &function->global_addresses, 4U << floor_log2(global_count + SPARE),
+               hash_global_address);
 }
 
 static inline IrValue add_floating(IrFunction *function, IrOp op, MachineType type, uint32_t index,

@@ -243,6 +243,7 @@ static void reserve_room(IrFunction *copy, const IrFunction *function, const IrO
   VECTOR_RESERVE_IN(copy->arena, &copy->blocks, with_headroom(order->count + 1));
   VECTOR_RESERVE_IN(copy->arena, &copy->order, order->count);
   VECTOR_RESERVE_IN(copy->arena, &copy->globals, function->globals.count);
+  ir_expect_constants(copy, function->constants.count, function->globals.count);
   VECTOR_PUSH_IN(copy->arena, &copy->insts, (IrInst){0});
   ir_new_block(copy);
 }

@@ -28,29 +28,37 @@ static bool marks_used_slot(const IrFunction *function, const IrInst *inst, cons
   return ir_is_lifetime_marker(inst->op) && is_used[ir_inst(function, inst->a)->a];
 }
 
+// Operands mostly come before their users, so one sweep backwards finds nearly all. One that the
+// sweep has passed is followed at once.
+static bool *find_live_values(const Pass *pass, bool *is_slot_used) {
+  const IrFunction *function = pass->function;
+  bool *is_live = NEW_BY_VALUE(pass, bool);
+  IrValue *pending = arena_alloc(pass->scratch, function->insts.count * sizeof *pending);
+  for (IrValue value = function->insts.count - 1; value; value--) {
+    IrInst *inst = ir_inst(function, value);
+    if (!is_live[value] &&
+        (!ir_op_is(inst->op, IR_EFFECT | IR_READS) || !is_needed_for_itself(pass, inst)))
+      continue;
+    is_live[value] = true;
+    for (uint32_t pending_count = 0;; inst = ir_inst(function, pending[--pending_count])) {
+      if (inst->op == IR_SLOT) is_slot_used[inst->a] = true;
+      IrOperands operands = ir_operands(function, inst);
+      FOR_EACH_IN(operand, operands.items, operands.count) {
+        if (operand > value && !is_live[operand]) pending[pending_count++] = operand;
+        is_live[operand] = true;
+      }
+      if (!pending_count) break;
+    }
+  }
+  return is_live;
+}
+
 bool remove_dead_code(Pass *pass) {
   IrFunction *function = pass->function;
   pass_order(pass);
   uint32_t count = function->insts.count;
-  bool *is_live = NEW_BY_VALUE(pass, bool);
   bool *is_slot_used = ARENA_ARRAY(pass->scratch, bool, function->slots.count);
-  IrValue *pending = arena_alloc(pass->scratch, count * sizeof *pending);
-  uint32_t pending_count = 0;
-  for (IrValue value = 1; value < count; value++) {
-    const IrInst *inst = ir_inst(function, value);
-    if (!ir_op_is(inst->op, IR_EFFECT | IR_READS) || !is_needed_for_itself(pass, inst)) continue;
-    is_live[value] = true;
-    pending[pending_count++] = value;
-  }
-  while (pending_count) {
-    IrInst *inst = ir_inst(function, pending[--pending_count]);
-    if (inst->op == IR_SLOT) is_slot_used[inst->a] = true;
-    IrOperands operands = ir_operands(function, inst);
-    FOR_EACH_IN(operand, operands.items, operands.count) {
-      if (!is_live[operand]) pending[pending_count++] = operand;
-      is_live[operand] = true;
-    }
-  }
+  const bool *is_live = find_live_values(pass, is_slot_used);
   bool changed = false;
   for (IrValue value = 1; value < count; value++) {
     const IrInst *inst = ir_inst(function, value);
