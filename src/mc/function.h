@@ -187,8 +187,8 @@ static inline bool mc_is_reached_by_address(const McBlock *block) {
 #define MC_FOR_EACH_BLOCK(id, function)                                                            \
   for (McBlockId id = mc_block(function, 0)->next; id; id = mc_block(function, id)->next)
 
-// Instructions mostly lie in memory in the order of the code. Fetching what lies some way on keeps a
-// walk through a giant function from waiting for memory at each link.
+// Instructions mostly lie in memory in the order of the code. Fetching what lies some way on keeps
+// a walk through a giant function from waiting for memory at each link.
 enum { MC_FETCH_DISTANCE = 2048 };
 
 static inline McInst *mc_fetch_beyond(McInst *inst, intptr_t distance) {

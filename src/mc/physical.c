@@ -27,13 +27,14 @@ RegisterSet *mc_find_live_registers(const McFunction *function, const McFlow *fl
   RegisterSet *written = ARENA_ARRAY(function->arena, RegisterSet, flow->count);
   IndexVector changed = {0};
   VECTOR_RESERVE_IN(function->arena, &changed, flow->count);
-  for (uint32_t i = 0; i < flow->count; i++) {
+  changed.count = flow->count;
+  for (uint32_t i = flow->count; i-- > 0;) {
     MC_FOR_EACH_INST_BACKWARDS (inst, mc_block(function, flow->nodes[i].id)) {
       RegisterEffects effects = mc_effects(function, inst);
       live[i] = live_before(effects, live[i]);
       written[i] |= effects.written;
     }
-    VECTOR_PUSH_IN(function->arena, &changed, i);
+    changed.items[i] = i;
   }
   while (changed.count) {
     uint32_t node = VECTOR_POP(&changed);

@@ -2,24 +2,15 @@
 //
 // The copies that run most often go first. A merged register may be harder to allocate, but
 // splitting can part it again at a colder place than the copy's.
-#include <stdlib.h>
-
+#include "base/search.h"
 #include "regalloc/liveness.h"
 
 // Merging moves the spans behind the first new one. This bounds that work.
 enum { MOST_SPANS_MOVED = 4096 };
 
 typedef struct {
-  float frequency;
-  Position position;
+  McRegister registers[2];
 } Copy;
-
-static int hottest_first(const void *left, const void *right) {
-  const Copy *a = left;
-  const Copy *b = right;
-  if (a->frequency != b->frequency) return a->frequency > b->frequency ? -1 : 1;
-  return a->position < b->position ? -1 : 1;
-}
 
 static McRegister leader_of(McRegister *leaders, McRegister reg) {
   if (!mc_is_virtual(reg)) return reg;
@@ -54,21 +45,26 @@ static bool merge(Arena *arena, SpanVector *large, const SpanVector *small, Span
 void coalesce(Liveness *liveness) {
   McFunction *function = liveness->function;
   VECTOR(Copy) copies = {0};
+  VECTOR(uint64_t) turns = {0};
   for (Position position = 0; position < liveness->end; position += 2) {
     const McInst *inst = next_inst_at(liveness, position);
-    if (inst && inst->traits & MC_COPY && mc_is_virtual(inst->operands[0].reg) &&
-        mc_is_virtual(inst->operands[1].reg))
-      VECTOR_PUSH_IN(liveness->arena, &copies,
-                     (Copy){block_at(liveness, position)->frequency, position});
+    if (!inst || !(inst->traits & MC_COPY) || !mc_is_virtual(inst->operands[0].reg) ||
+        !mc_is_virtual(inst->operands[1].reg))
+      continue;
+    // Positive floats are ordered as their bits are.
+    uint32_t rarity = ~load32(&block_at(liveness, position)->frequency);
+    VECTOR_PUSH_IN(liveness->arena, &turns, sort_pair(rarity, copies.count));
+    VECTOR_PUSH_IN(liveness->arena, &copies,
+                   (Copy){{inst->operands[0].reg, inst->operands[1].reg}});
   }
   if (!copies.count) return;
-  qsort(copies.items, copies.count, sizeof(Copy), hottest_first);
+  sort_pairs(turns.items, turns.count);
 
   McRegister *leaders = ARENA_ARRAY(liveness->arena, McRegister, function->virtuals.count);
   SpanVector scratch = {0};
   for (uint32_t i = 0; i < copies.count; i++) {
-    const McOperand *operands = inst_at(liveness, copies.items[i].position)->operands;
-    McRegister pair[] = {leader_of(leaders, operands[0].reg), leader_of(leaders, operands[1].reg)};
+    const McRegister *ends = copies.items[(uint32_t)turns.items[i]].registers;
+    McRegister pair[] = {leader_of(leaders, ends[0]), leader_of(leaders, ends[1])};
     bool is_second_larger =
         lifetime_of(liveness, pair[1])->spans.count > lifetime_of(liveness, pair[0])->spans.count;
     McRegister large = pair[is_second_larger];

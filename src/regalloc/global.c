@@ -97,11 +97,11 @@ void allocate_globally(McFunction *function, McFlow flow) {
       if (inst->traits & MC_CONSTRAINED) expose_fixed_operands(function, block, inst);
   }
   Arena scratch = {0};
-  GlobalAllocator allocator = {
-      .function = function,
-      .arena = &scratch,
-      .liveness = find_liveness(function, flow, &scratch),
-      .virtuals = ARENA_ARRAY(&scratch, VirtualState, function->virtuals.count)};
+  GlobalAllocator allocator = {.function = function,
+                               .arena = &scratch,
+                               .liveness = find_liveness(function, flow, &scratch),
+                               .virtuals =
+                                   ARENA_ARRAY(&scratch, VirtualState, function->virtuals.count)};
   // After a longjmp, values that seemed dead are read again, so none may take over another's place.
   if (!function->source->calls_returns_twice) coalesce(&allocator.liveness);
   allocator.insts = arena_alloc(&scratch, allocator.liveness.end / 2 * sizeof(InstState));

@@ -49,10 +49,10 @@ typedef struct {
   VECTOR(Waiting) queue;
   VirtualState *virtuals;
   InstState *insts;
-  RegisterSet saved;     // the callee-saved registers that the prologue must save by now
+  RegisterSet saved;       // the callee-saved registers that the prologue must save by now
   RegisterSet with_owners; // whose occupancies note them
-  uint64_t length_tried; // of all intervals, each time one was taken from the queue
-  Regions *regions;      // made for the first region split
+  uint64_t length_tried;   // of all intervals, each time one was taken from the queue
+  Regions *regions;        // made for the first region split
 } GlobalAllocator;
 
 static inline VirtualState *virtual_state(const GlobalAllocator *allocator, McRegister virtual) {

@@ -175,7 +175,8 @@ Liveness find_liveness(McFunction *function, McFlow flow, Arena *arena) {
   for (uint32_t i = 0; i < flow.count; i++)
     MC_FOR_EACH_INST (inst, mc_block(function, flow.nodes[i].id)) places++;
   Liveness liveness = {.function = function,
-                       .arena = arena, .flow = flow,
+                       .arena = arena,
+                       .flow = flow,
                        .blocks = arena_alloc(arena, flow.count * sizeof(BlockExtent)),
                        .insts = arena_alloc(arena, places * sizeof(McInst *)),
                        .block_at = arena_alloc(arena, places * sizeof(uint32_t)),

@@ -3,8 +3,7 @@
 //
 // Such a value's slot is filled in one of two ways, whichever runs less often: after each
 // definition, or wherever the value leaves its registers.
-#include <stdlib.h>
-
+#include "base/search.h"
 #include "regalloc/global.h"
 #include "regalloc/moves.h"
 
@@ -20,7 +19,6 @@ typedef struct {
 // At an odd position, it goes after the moves of the gap before.
 typedef struct {
   Position position;
-  uint32_t serial;
   Move move;
 } PlacedMove;
 
@@ -41,19 +39,12 @@ typedef struct {
   uint32_t *slot_plus_one; // by virtual register
 } Rewriter;
 
-static int by_value_and_position(const void *left, const void *right) {
-  const Piece *a = left;
-  const Piece *b = right;
-  if (a->virtual != b->virtual) return a->virtual < b->virtual ? -1 : 1;
-  return a->span.from < b->span.from ? -1 : 1;
+static uint64_t value_and_position(const void *item) {
+  const Piece *piece = item;
+  return sort_pair(piece->virtual, piece->span.from);
 }
 
-static int by_position(const void *left, const void *right) {
-  const PlacedMove *a = left;
-  const PlacedMove *b = right;
-  if (a->position != b->position) return a->position < b->position ? -1 : 1;
-  return a->serial < b->serial ? -1 : 1;
-}
+static uint64_t position_of(const void *move) { return ((const PlacedMove *)move)->position; }
 
 // Values mostly come in the order of their starts, so one that starts after a slot's last user
 // ends can share it.
@@ -71,7 +62,8 @@ static McSlotId find_slot(Rewriter *rewriter, McRegister virtual) {
     return shared->slot;
   }
   McSlotId slot = mc_new_spill_slot(function, virtual);
-  VECTOR_PUSH_IN(rewriter->allocator->arena, &rewriter->slots, (SharedSlot){slot, VECTOR_LAST(spans).to});
+  VECTOR_PUSH_IN(rewriter->allocator->arena, &rewriter->slots,
+                 (SharedSlot){slot, VECTOR_LAST(spans).to});
   return slot;
 }
 
@@ -88,7 +80,7 @@ static Move reload(Rewriter *rewriter, McRegister virtual, unsigned reg) {
 }
 
 static void place_move(const Rewriter *rewriter, MoveVector *moves, Position position, Move move) {
-  VECTOR_PUSH_IN(rewriter->allocator->arena, moves, (PlacedMove){position, moves->count, move});
+  VECTOR_PUSH_IN(rewriter->allocator->arena, moves, (PlacedMove){position, move});
 }
 
 // Whether the value is live on both sides of a position that is inside a block.
@@ -188,8 +180,7 @@ static void apply_intervals(Rewriter *rewriter) {
       VECTOR_PUSH_IN(allocator->arena, &pieces,
                      (Piece){interval->virtual, interval->life.spans.items[j], interval->reg});
   }
-  if (!pieces.count) return;
-  qsort(pieces.items, pieces.count, sizeof(Piece), by_value_and_position);
+  SORT_BY(&pieces, value_and_position);
   for (uint32_t first = 0, end = 0; first < pieces.count; first = end) {
     while (end < pieces.count && pieces.items[end].virtual == pieces.items[first].virtual) end++;
     connect_pieces(rewriter, pieces.items + first, end - first);
@@ -198,8 +189,7 @@ static void apply_intervals(Rewriter *rewriter) {
 
 static void insert_placed_moves(Rewriter *rewriter) {
   const MoveVector *moves = &rewriter->moves;
-  if (!moves->count) return;
-  qsort(moves->items, moves->count, sizeof(PlacedMove), by_position);
+  SORT_BY(moves, position_of);
   MoveSet set;
   set.count = 0;
   for (uint32_t i = 0; i < moves->count; i++) {

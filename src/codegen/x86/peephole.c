@@ -248,7 +248,7 @@ static bool improve(const Walk *walk, McInst *inst) {
 
 void x86_polish(McFunction *function, const McFlow *flow) {
   const RegisterSet *live_on_entry = mc_find_live_registers(function, flow);
-  for (uint32_t i = 0; i < flow->count; i++) {
+  for (uint32_t i = flow->count; i-- > 0;) {
     Walk walk = {function, mc_block(function, flow->nodes[i].id),
                  mc_live_on_exit(&flow->nodes[i], live_on_entry), FLAGS_DEAD};
     MC_FOR_EACH_INST_BACKWARDS (inst, walk.block) {
