@@ -228,6 +228,10 @@ class Output(LinkCase):
         self.ld("--gc-sections", self.assemble("a", source))
         self.assertEqual({name for name in self.symbols("a.out") if "used" in name},
                          {"used", "used_row", "used_text", "used_other"})
+        for discarded, kept in ((".table", {"used_text"}), (".about", {"used_row", "used_other"})):
+            script = self.write("script", f"SECTIONS {{ /DISCARD/ : {{ *({discarded}) }} }}")
+            self.ld("--gc-sections", "-T", script, "a.o")
+            self.assertEqual({name for name in self.symbols("a.out") if "used_" in name}, kept)
 
     def test_sections_that_would_not_work_are_refused(self):
         early = self.assemble("a", '.section .preinit_array, "aw", @preinit_array\n.quad 0')

@@ -285,6 +285,9 @@ void define_in_image(Link *link, Symbol *symbol);
 // Settles which symbols are local, exported and preemptible.
 void decide_exports(Link *link);
 void decide_export(Worker *worker, Symbol *symbol);
+
+// The first is part of preparing an object, whose sections are then still in the cache.
+void prepare_collection(Worker *worker, ObjectFile *object);
 void collect_garbage(Link *link);
 
 void read_frames(Worker *worker, InputSection *section);

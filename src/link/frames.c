@@ -61,9 +61,11 @@ static bool add_fde(ObjectFile *object, FrameRecord frame, const IndexVector *ci
   frame.cie = cies->items[i - 1];
   frame.function = find_function(&frame);
   if (!frame.function) return true;
-  frame.next_frame = frame.function->first_frame;
+  if (frame.relocation_count > 1 || object->frames.items[frame.cie].relocation_count) {
+    frame.next_frame = frame.function->first_frame;
+    frame.function->first_frame = object->frames.count + 1;
+  }
   object->frames.items[object->frames.count++] = frame;
-  frame.function->first_frame = object->frames.count;
   return true;
 }
 

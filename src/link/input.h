@@ -40,7 +40,9 @@ struct InputSection {
   uint8_t kind;
   uint8_t state;
   uint8_t alignment_log2;
-  bool is_kept; // whatever --gc-sections finds
+  bool is_kept : 1;         // whatever --gc-sections finds
+  bool is_tied : 1;         // to others of its group
+  bool may_have_bounds : 1; // __start_NAME and __stop_NAME, which keep it
   uint32_t flags;
   uint64_t size;
   ObjectFile *object;
@@ -50,7 +52,7 @@ struct InputSection {
   union {
     MergeInput *merge;
     SectionWriter *write;
-    uint32_t first_frame; // in the object's `frames`, from 1: the unwinding rules of this code
+    uint32_t first_frame; // in the object's `frames`, from 1: unwinding rules that name more
   };
   uint32_t relocation_count;
   uint32_t type;
@@ -142,7 +144,10 @@ struct ObjectFile {
   // By index in the file: whether a symbol is plain, and if so its address. A relocation then reads
   // two small arrays, where a Symbol and its section would each miss the cache.
   bool *is_plain;
-  uint64_t *addresses;
+  union {
+    uint64_t *addresses;
+    InputSection **targets; // before that, for --gc-sections: its section, until that is followed
+  };
 
   // What the scan of its relocations finds.
   SymbolVector needy_locals;
@@ -222,6 +227,13 @@ const char *describe_place(Worker *worker, const InputSection *section, uint64_t
 
 static inline bool section_is_loaded(const InputSection *section) {
   return section->flags & SHF_ALLOC;
+}
+
+// Only the start: the processor follows a longer run by itself.
+static ALWAYS_INLINE void prefetch_start(const void *bytes, size_t size) {
+  enum { MOST_BYTES = 8 * CACHE_LINE_SIZE };
+  for (size_t i = 0; i < MIN(size, MOST_BYTES); i += CACHE_LINE_SIZE)
+    __builtin_prefetch((const char *)bytes + i);
 }
 
 // A section with SHF_LINK_ORDER describes another, and stays only if that does. Returns NULL for

@@ -179,9 +179,6 @@ static bool add_section(Worker *worker, ObjectFile *object, uint32_t index) {
   if (link->is_relocatable) return true;
   if (section_is_loaded(section)) section->rule = (uint16_t)default_rule(name);
   section->kind = (uint8_t)section_kind(section);
-  if (link->options.collects_garbage && section_is_loaded(section)) {
-    section->state = SECTION_UNREACHED;
-  }
   return true;
 }
 
@@ -331,4 +328,5 @@ void object_prepare(Worker *worker, ObjectFile *object) {
   for (uint32_t i = 0; i < object->input_count; i++) {
     if (object->inputs[i].kind == SECTION_FRAMES) read_frames(worker, &object->inputs[i]);
   }
+  if (worker->link->options.collects_garbage) prepare_collection(worker, object);
 }
