@@ -88,18 +88,20 @@ static inline uint32_t globals_in_block(const SymbolTable *table, size_t block) 
 }
 
 // A look-up reads a slot, a symbol and its name, and in a large link each misses the cache. A loop
-// over many names calls these with the keys that come one, two and three strides ahead.
+// over many names calls these with the keys that come one, two and three strides ahead. They must
+// be inlined: gcc takes a function that only prefetches to do nothing, and drops the call.
 enum { PREFETCH_STRIDE = 4 };
 
-static inline void globals_prefetch_symbol(const SymbolTable *table, NameKey near, NameKey far) {
+static ALWAYS_INLINE void globals_prefetch_symbol(const SymbolTable *table, NameKey near,
+                                                  NameKey far) {
   const HashSlots *names = &table->names;
   __builtin_prefetch(&names->slots[far.hash & names->mask]);
   HashSlot slot = names->slots[near.hash & names->mask];
   if (slot.hash == near.hash && slot.number) __builtin_prefetch(globals_at(table, slot.number - 1));
 }
 
-static inline void globals_prefetch(const SymbolTable *table, NameKey near, NameKey middle,
-                                    NameKey far) {
+static ALWAYS_INLINE void globals_prefetch(const SymbolTable *table, NameKey near, NameKey middle,
+                                           NameKey far) {
   globals_prefetch_symbol(table, middle, far);
   HashSlot slot = table->names.slots[near.hash & table->names.mask];
   if (slot.hash != near.hash || !slot.number) return;

@@ -67,6 +67,16 @@ static void fill_gap(uint8_t *out, uint64_t size, uint32_t pattern) {
   for (uint64_t i = 0; i < size; i++) out[i] = (uint8_t)(pattern >> (24 - i % 4 * 8));
 }
 
+static ALWAYS_INLINE void prefetch_members(const SectionVector *members, uint32_t current) {
+  enum { STRIDE = 2 };
+  if (current + 2 * STRIDE >= members->count) return;
+  __builtin_prefetch(members->items[current + 2 * STRIDE]);
+  __builtin_prefetch(&members->items[current + 2 * STRIDE]->relocation_count);
+  const InputSection *near = members->items[current + STRIDE];
+  if (near->bytes) prefetch_start(near->bytes, near->size);
+  prefetch_start(near->relocations, near->relocation_count * sizeof(ElfRelocation));
+}
+
 // Writes the bytes of an output section from offset `start` up to `end`. Neither is inside a
 // member.
 static void write_range(Worker *worker, const OutputSection *output, uint32_t first_member,
@@ -76,6 +86,7 @@ static void write_range(Worker *worker, const OutputSection *output, uint32_t fi
     const InputSection *member = output->members.items[i];
     if (!member->size) continue;
     if (member->offset >= end) break;
+    prefetch_members(&output->members, i);
     fill_gap(out + (done - start), member->offset - done, output->fill);
     write_member(worker, member, out + (member->offset - start));
     done = member->offset + member->size;
