@@ -126,7 +126,7 @@ class Endings(RecorderCase):
     def check(self, case):
         body, kind, pattern = case
         headers = "".join(f"#include <{name}.h>\n" for name in (
-            "assert", "pthread", "signal", "stdio", "stdlib", "unistd", "fcntl"))
+            "assert", "pthread", "signal", "stdio", "stdlib", "unistd", "fcntl", "sys/mman"))
         source = f"""{headers}
             static int sink(volatile int n) {{ volatile char a[4000]; return sink(n) + a[n]; }}
             static void *nothing(void *x) {{ return x; }}
@@ -156,6 +156,12 @@ support.add_cases(Endings, Endings.check, {
     "thread": ("pthread_t t; pthread_create(&t, 0, nothing, 0);", "unsupported", "second thread"),
     "process": ("fork();", "unsupported", "second process"),
     "handler": ("signal(SIGUSR1, exit); raise(SIGUSR1);", "unsupported", "handler for SIGUSR1"),
+    "broken_pipe": ('int p[2]; pipe(p); close(p[0]); write(p[1], "x", 1);', "signal", "SIGPIPE"),
+    "unblocked": ("sigblock(-1); raise(SIGTERM); sigsetmask(0);", "signal", "SIGTERM: it came"),
+    "unblockable": ("sigblock(-1); raise(SIGKILL);", "signal", "SIGKILL: sent"),
+    "shared_file": ('mprotect(mmap(0, 1, 1, MAP_SHARED, open("main.c", O_RDWR), 0), 1, 3);',
+                    "unsupported", "writing to a file through memory"),
+    "own_number": ('open("/proc/1000/maps", O_RDONLY);', "unsupported", "/proc/1000/maps"),
     "own_maps": ('open("/proc/self/maps", O_RDONLY);', "unsupported", "/proc/self/maps"),
 })
 
@@ -191,6 +197,20 @@ class World(RecorderCase):
         report = self.trace(self.write("main.c", source), "-o", "saved")
         self.assertEqual(report["output"], f"{self.dir.resolve()}/inner\n")
         self.assertTrue((self.dir / "inner/made").exists() and (self.dir / "saved").exists())
+
+    def test_a_read_may_ask_for_more_than_is_mapped(self):
+        source = "int main(void) { char line[8]; return read(0, line, 1 << 20); }"
+        report = self.trace(self.write("main.c", source), "-include", "unistd.h", input="four")
+        self.assertEqual(report["ending"]["status"], 4)
+
+    def test_a_program_on_musl(self):
+        source = """#include <stdio.h>
+            #include <stdlib.h>
+            int main(void) { char in[9] = ""; fread(in, 1, 4, stdin); puts(in); abort(); }"""
+        program = self.build(self.write("main.c", source), "--target=x86_64-linux-musl", "-static")
+        report = self.trace(program, input="words")
+        self.assertEqual(report["output"], "word\n")
+        self.assertEqual(report["ending"]["text"], "killed by SIGABRT: the program aborted")
 
     def test_a_library_beside_the_program(self):
         self.cc(self.write("two.c", "int two(void) { return 2; }"), "-shared", "-o", "libtwo.so")

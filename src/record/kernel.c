@@ -1,4 +1,4 @@
-// Finds the rule for a system call, and serves those about the process and its signals.
+// Finds the rule for a system call, and serves those about the process.
 #include "record/kernel.h"
 
 #include <errno.h>
@@ -6,7 +6,6 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
-#include <signal.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -224,69 +223,6 @@ static int64_t get_processors(Kernel *kernel, const uint64_t *arguments) {
   return sizeof only_the_first;
 }
 
-// ---- Signals
-
-enum { HANDLER_DEFAULT, HANDLER_IGNORE };
-
-const char *signal_name(int signal) {
-  const char *name = sigabbrev_np(signal);
-  return name ? name : "RT";
-}
-
-bool kernel_has_handler(const Kernel *kernel, int signal) {
-  return *kernel->state.actions[signal].longs > HANDLER_IGNORE;
-}
-
-static int64_t set_action(Kernel *kernel, const uint64_t *arguments) {
-  uint64_t signal = (uint32_t)arguments[0];
-  if (signal == 0 || signal >= SIGNAL_COUNT) return -EINVAL;
-  if (arguments[1] && (signal == SIGKILL || signal == SIGSTOP)) return -EINVAL;
-  uint64_t *longs = kernel->state.actions[signal].longs;
-  size_t count = 3 + sizeof(uint64_t) / kernel_word(kernel);
-  int64_t wanted[sizeof(SignalAction) / sizeof *longs];
-  if (arguments[1] && kernel_load_longs(kernel, arguments[1], wanted, count)) return -EFAULT;
-  if (arguments[2] && kernel_store_longs(kernel, arguments[2], (int64_t *)longs, count))
-    return -EFAULT;
-  for (size_t i = 0; arguments[1] && i < count; i++)
-    kernel_set(kernel, &longs[i], (uint64_t)wanted[i]);
-  return 0;
-}
-
-static int64_t block_signals(Kernel *kernel, const uint64_t *arguments) {
-  uint64_t old = kernel->state.blocked_signals;
-  if (arguments[1]) {
-    uint64_t set;
-    if (kernel_load(kernel, arguments[1], &set, sizeof set)) return -EFAULT;
-    if (arguments[0] == SIG_BLOCK) set |= old;
-    if (arguments[0] == SIG_UNBLOCK) set = old & ~set;
-    kernel_set(kernel, &kernel->state.blocked_signals, set);
-  }
-  return arguments[2] ? kernel_store(kernel, arguments[2], &old, sizeof old) : 0;
-}
-
-static int64_t send_signal(Kernel *kernel, const uint64_t *arguments) {
-  int signal = (int)arguments[1];
-  if ((int)arguments[0] != PROCESS_ID) return kernel_refuse(kernel, "a signal to another process");
-  if (signal < 0 || signal >= SIGNAL_COUNT) return -EINVAL;
-  uint64_t handler = *kernel->state.actions[signal].longs;
-  bool is_harmless =
-      signal == SIGCHLD || signal == SIGCONT || signal == SIGURG || signal == SIGWINCH;
-  if (signal == 0 || handler == HANDLER_IGNORE || (handler == HANDLER_DEFAULT && is_harmless))
-    return 0;
-  if (kernel->state.blocked_signals >> (signal - 1) & 1)
-    return kernel_refuse(kernel, "a blocked signal");
-  if (handler == HANDLER_DEFAULT && signal >= SIGSTOP && signal <= SIGTTOU) {
-    return kernel_refuse(kernel, "stopping the process");
-  }
-  recorder_end_by_signal(kernel->recorder, signal,
-                         signal == SIGABRT ? "the program aborted" : "sent by the program itself");
-  return 0;
-}
-
-static int64_t send_signal_to_thread(Kernel *kernel, const uint64_t *arguments) {
-  return send_signal(kernel, arguments + 1);
-}
-
 // ---- Rules
 
 enum { TIME_SIZE = 16, USAGE_SIZE = 144, TIMES_SIZE = 32 };
@@ -301,7 +237,6 @@ static const CallRule process_calls[] = {
     SERVED(gettid, give_process_id),
     SERVED(set_robust_list, succeed),
     SERVED(sched_yield, succeed),
-    SERVED(sigaltstack, succeed),
     SERVED(rseq, be_absent),
     SERVED(clone3, be_absent),
     SERVED(clone, refuse_clone),
@@ -313,10 +248,6 @@ static const CallRule process_calls[] = {
     SERVED(ugetrlimit, get_narrow_limit),
     SERVED(uname, name_system),
     SERVED(time, get_time),
-    SERVED(rt_sigaction, set_action),
-    SERVED(rt_sigprocmask, block_signals),
-    SERVED(kill, send_signal),
-    SERVED(tgkill, send_signal_to_thread),
     ADAPTED(getrandom, get_random, "b.."),
     PASSED(getppid, "", 0),
     PASSED(getuid, "", 0),
@@ -341,7 +272,8 @@ static const CallRule process_calls[] = {
     {0}};
 
 static const CallRule *rule_named(const char *name, unsigned word) {
-  static const CallRule *const tables[] = {file_calls, memory_calls, process_calls};
+  static const CallRule *const tables[] = {file_calls, name_calls, memory_calls, signal_calls,
+                                           process_calls};
   for (size_t i = 0; i < COUNT_OF(tables); i++) {
     for (const CallRule *rule = tables[i]; rule->name; rule++) {
       if (strcmp(rule->name, name) == 0 && (!rule->word || rule->word == word)) return rule;
@@ -353,7 +285,7 @@ static const CallRule *rule_named(const char *name, unsigned word) {
 // A call's arguments on their way from the program to the host.
 typedef struct {
   const CallRule *rule;
-  const uint64_t *next;
+  uint64_t *next; // in a copy of the program's arguments
   uint64_t made[SYSTEM_CALL_ARGUMENTS];
   uint64_t output_address;
   const void *output; // or NULL
@@ -412,6 +344,13 @@ static int64_t prepare_output(Kernel *kernel, Passage *passage, uint64_t address
   return 0;
 }
 
+// Linux minds a size that reaches past the mapped memory only if it has that much to give.
+static int64_t prepare_buffer(Kernel *kernel, Passage *passage, uint64_t address, uint64_t *made) {
+  uint64_t room = memory_extent(kernel_memory(kernel), address, *passage->next, MAY_WRITE);
+  if (room) *passage->next = room;
+  return prepare_output(kernel, passage, address, *passage->next, made);
+}
+
 static int64_t make_argument(Kernel *kernel, Passage *passage, char letter, uint64_t *made) {
   if (letter == '0') return 0;
   if (letter == 'c') return find_descriptor(kernel, (uint64_t)AT_FDCWD, made);
@@ -426,8 +365,6 @@ static int64_t make_argument(Kernel *kernel, Passage *passage, char letter, uint
     return load_path(kernel, given, made);
   case 'S':
     return given ? load_path(kernel, given, made) : 0;
-  case 'i':
-    return given ? load_input(kernel, given, size, made) : 0;
   case 'w':
     return load_input(kernel, given, *passage->next, made);
   case 'I':
@@ -443,7 +380,7 @@ static int64_t make_argument(Kernel *kernel, Passage *passage, char letter, uint
     passage->has_longs = letter == 'O';
     return given ? prepare_output(kernel, passage, given, size, made) : 0;
   case 'b':
-    return prepare_output(kernel, passage, given, *passage->next, made);
+    return prepare_buffer(kernel, passage, given, made);
   default:
     *made = given;
     return 0;
@@ -452,7 +389,8 @@ static int64_t make_argument(Kernel *kernel, Passage *passage, char letter, uint
 
 static int64_t follow_rule(Kernel *kernel, const CallRule *rule, const uint64_t *arguments) {
   if (!rule->recipe) return rule->handler(kernel, arguments);
-  Passage passage = {.rule = rule, .next = arguments};
+  Passage passage = {.rule = rule,
+                     .next = arena_copy(&kernel->arena, arguments, sizeof passage.made)};
   uint64_t *made = passage.made;
   for (size_t i = 0; rule->recipe[i]; i++) {
     int64_t failure = make_argument(kernel, &passage, rule->recipe[i], &made[i]);

@@ -9,9 +9,11 @@
 
 enum { STACK_SIZE = 8 << 20, MAX_DESCRIPTORS = 1024, SIGNAL_COUNT = 65, PROCESS_ID = 1000 };
 
+enum { NOT_A_STREAM = -1 };
+
 typedef struct {
   int host;   // -1 once it is closed, or if it leads nowhere
-  int stream; // 0, 1 or 2, whose host descriptors are only borrowed; or else -1
+  int stream; // 0, 1 or 2, whose host descriptors are only borrowed; or NOT_A_STREAM
   bool closes_on_exec;
   bool is_lost; // it was used in a future that has been dropped
   Time used_at;
@@ -30,8 +32,11 @@ typedef struct {
   uint64_t folder;                 // as in `files`; zero for Vitro's own working folder
   uint64_t files[MAX_DESCRIPTORS]; // one more than an index in Kernel.files, or zero
   uint64_t blocked_signals;
+  uint64_t pending_signals;
+  uint64_t handler_stack[3]; // its start, flags and size
   SignalAction actions[SIGNAL_COUNT];
   uint64_t has_given_allocator_key;
+  uint64_t has_shared_a_file; // by mapping it
 } ProcessState;
 
 typedef struct {
@@ -84,9 +89,10 @@ typedef int64_t (*CallHandler)(Kernel *kernel, const uint64_t *arguments);
 //   .  a number, passed on          0  zero, which takes no argument
 //   d  the host's descriptor        c  the same for the working folder; it takes no argument
 //   f  the OpenFile                 s  a path;  S  a path or NULL
-//   i  `size` bytes to read         w  bytes to read, as many as the next argument says
-//   o  `size` bytes to fill         b  bytes to fill, as many as that and then the result say
-//   I  as i, but longs, which the program may have narrower         O  as o, in the same way
+//   w  bytes to read, as many as the next argument says
+//   b  bytes to fill, as many as that and then the result say
+//   o  `size` bytes to fill         O  the same, but longs, which the program may have narrower
+//   I  `size` bytes of such longs to read
 //   -  a signed long                q  64 bits, which may take two arguments
 typedef struct {
   const char *name;
@@ -109,7 +115,9 @@ typedef struct {
 
 // Each ends with a zeroed rule.
 extern const CallRule file_calls[];
+extern const CallRule name_calls[];
 extern const CallRule memory_calls[];
+extern const CallRule signal_calls[];
 
 void kernel_set(Kernel *kernel, uint64_t *place, uint64_t value);
 Memory *kernel_memory(const Kernel *kernel);
@@ -131,10 +139,20 @@ const char *kernel_path_in_sysroot(Kernel *kernel, const char *path);
 // Ends the recording, and returns NOT_SERVED.
 int64_t kernel_refuse(Kernel *kernel, const char *what);
 
+// Sends the program a signal, which may end the recording. Returns zero or NOT_SERVED.
+int64_t kernel_raise(Kernel *kernel, int signal, const char *cause);
+
 // From the result of a call of the host's C library.
 int64_t result_or_errno(int64_t result);
 
 static inline OpenFile *file_in(uint64_t argument) { return (OpenFile *)argument; }
+static inline bool is_output_stream(const OpenFile *file) { return file->stream > 0; }
+
+// Whether the host would answer for Vitro or for another process, and not for the program.
+bool describes_this_process(Kernel *kernel, const char *path);
+
+// Puts the file in `slot`, which is part of the state, in the place of any that is there.
+void kernel_place_file(Kernel *kernel, uint64_t *slot, OpenFile file);
 
 // Returns zero, -EBADF or NOT_SERVED.
 int64_t kernel_find_file(Kernel *kernel, uint64_t descriptor, OpenFile **file);

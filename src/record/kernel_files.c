@@ -1,5 +1,5 @@
-// System calls on files. The program has its own descriptors, each with one of the host's behind
-// it.
+// System calls on open files. The program has its own descriptors, each with one of the host's
+// behind it.
 //
 // Standard output and standard error always look like a terminal. So the C library writes each line
 // when it is printed, and takes the same steps wherever Vitro's own output goes.
@@ -8,16 +8,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "record/kernel.h"
 
-enum { STREAM_COUNT = 3, NOT_A_STREAM = -1, MAX_TRANSFER = 0x7ffff000 };
-
-static bool is_output_stream(const OpenFile *file) { return file->stream > STDIN_FILENO; }
+enum { STREAM_COUNT = 3, MAX_TRANSFER = 0x7ffff000 };
 
 // ---- Descriptors
 
@@ -68,19 +66,23 @@ void kernel_rewind_files(Kernel *kernel, Time time) {
   }
 }
 
-static void place_file(Kernel *kernel, uint64_t *slot, OpenFile file) {
+void kernel_place_file(Kernel *kernel, uint64_t *slot, OpenFile file) {
   if (*slot) release(kernel, &kernel->files.items[*slot - 1]);
   file.used_at = kernel->recording->time;
   VECTOR_PUSH(&kernel->files, file);
   kernel_set(kernel, slot, kernel->files.count);
 }
 
+static bool has_failed_to_open(OpenFile file) {
+  return file.host < 0 && file.stream == NOT_A_STREAM;
+}
+
 // Gives the file the lowest free descriptor from `lowest` on.
 static int64_t add_file(Kernel *kernel, OpenFile file, uint32_t lowest) {
-  if (file.host < 0 && file.stream == NOT_A_STREAM) return -errno;
+  if (has_failed_to_open(file)) return -errno;
   for (uint32_t descriptor = lowest; descriptor < MAX_DESCRIPTORS; descriptor++) {
     if (kernel->state.files[descriptor]) continue;
-    place_file(kernel, &kernel->state.files[descriptor], file);
+    kernel_place_file(kernel, &kernel->state.files[descriptor], file);
     return descriptor;
   }
   release(kernel, &file);
@@ -115,12 +117,6 @@ static int64_t get_flags(const Kernel *kernel, const OpenFile *file) {
                    : translate_flags(flags, host_flags, kernel->recording->platform->open_flags);
 }
 
-// The host would answer for Vitro, not for the program.
-static bool describes_this_process(const char *path) {
-  return text_starts_with(text_of(path), "/proc/self/") ||
-         text_starts_with(text_of(path), "/dev/fd/");
-}
-
 static int64_t open_file(Kernel *kernel, const uint64_t *arguments) {
   static const char *const stream_paths[] = {"/dev/stdin", "/dev/stdout", "/dev/stderr"};
   const char *path = (const char *)arguments[1];
@@ -131,7 +127,7 @@ static int64_t open_file(Kernel *kernel, const uint64_t *arguments) {
     int64_t failure = kernel_find_file(kernel, (uint64_t)i, &stream);
     return failure ? failure : add_file(kernel, twin_of(stream, flags & O_CLOEXEC), 0);
   }
-  if (describes_this_process(path)) return kernel_refuse(kernel, path);
+  if (describes_this_process(kernel, path)) return kernel_refuse(kernel, path);
   int host = openat((int)arguments[0], path, flags | O_CLOEXEC, (mode_t)arguments[3]);
   if (host < 0) return -errno;
   return add_file(kernel,
@@ -159,21 +155,39 @@ static int64_t duplicate(Kernel *kernel, const uint64_t *arguments) {
   return add_file(kernel, twin_of(file_in(arguments[0]), false), 0);
 }
 
+static bool is_open_as(const Kernel *kernel, const OpenFile *file, uint32_t descriptor) {
+  return descriptor < MAX_DESCRIPTORS &&
+         kernel->state.files[descriptor] == (uint64_t)(file - kernel->files.items) + 1;
+}
+
 static int64_t duplicate_to(Kernel *kernel, const uint64_t *arguments) {
+  const OpenFile *file = file_in(arguments[0]);
   uint32_t descriptor = (uint32_t)arguments[1];
+  if ((int)arguments[2] & ~O_CLOEXEC || is_open_as(kernel, file, descriptor)) return -EINVAL;
   if (descriptor >= MAX_DESCRIPTORS) return -EBADF;
-  place_file(kernel, &kernel->state.files[descriptor],
-             twin_of(file_in(arguments[0]), arguments[2] & O_CLOEXEC));
+  OpenFile twin = twin_of(file, arguments[2] & O_CLOEXEC);
+  if (has_failed_to_open(twin)) return -errno;
+  kernel_place_file(kernel, &kernel->state.files[descriptor], twin);
   return descriptor;
+}
+
+static int64_t duplicate_unless_same(Kernel *kernel, const uint64_t *arguments) {
+  uint32_t descriptor = (uint32_t)arguments[1];
+  if (is_open_as(kernel, file_in(arguments[0]), descriptor)) return descriptor;
+  return duplicate_to(kernel, (uint64_t[]){arguments[0], descriptor, 0});
 }
 
 static int64_t make_pipe(Kernel *kernel, const uint64_t *arguments) {
   int ends[2];
-  if (pipe2(ends, (int)arguments[1] | O_CLOEXEC) < 0) return -errno;
+  int flags = to_host_flags(kernel, arguments[1]);
+  if (pipe2(ends, flags | O_CLOEXEC) < 0) return -errno;
   for (size_t i = 0; i < COUNT_OF(ends); i++) {
-    ends[i] = (int)add_file(kernel, (OpenFile){.host = ends[i], .stream = NOT_A_STREAM}, 0);
+    OpenFile end = {ends[i], NOT_A_STREAM, .closes_on_exec = flags & O_CLOEXEC};
+    ends[i] = (int)add_file(kernel, end, 0);
   }
-  return ends[1] < 0 ? ends[1] : kernel_store(kernel, arguments[0], ends, sizeof ends);
+  int64_t failure = ends[1] < 0 ? ends[1] : kernel_store(kernel, arguments[0], ends, sizeof ends);
+  for (size_t i = 0; failure && i < COUNT_OF(ends); i++) close_file(kernel, &(uint64_t){ends[i]});
+  return failure;
 }
 
 static int64_t control_descriptor(Kernel *kernel, const uint64_t *arguments) {
@@ -182,6 +196,7 @@ static int64_t control_descriptor(Kernel *kernel, const uint64_t *arguments) {
   switch (command) {
   case F_DUPFD:
   case F_DUPFD_CLOEXEC:
+    if ((uint32_t)arguments[2] >= MAX_DESCRIPTORS) return -EINVAL;
     return add_file(kernel, twin_of(file, command != F_DUPFD), (uint32_t)arguments[2]);
   case F_GETFD:
     return file->closes_on_exec;
@@ -235,35 +250,86 @@ static int64_t read_file(Kernel *kernel, const uint64_t *arguments) {
   return size;
 }
 
+// The SIGPIPE that the host may send is meant for the program, so it must not reach Vitro.
+static int64_t write_to_own_file(Kernel *kernel, int host, const char *bytes, size_t size) {
+  sigset_t broken_pipe;
+  sigset_t former;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &broken_pipe, &former);
+  int64_t result = result_or_errno(write(host, bytes, size));
+  if (result < (int64_t)size && sigtimedwait(&broken_pipe, NULL, &(struct timespec){0}) == SIGPIPE)
+    kernel_raise(kernel, SIGPIPE, "a write to a pipe that nothing reads");
+  pthread_sigmask(SIG_SETMASK, &former, NULL);
+  return result;
+}
+
 static int64_t write_file(Kernel *kernel, const uint64_t *arguments) {
   const OpenFile *file = file_in(arguments[0]);
   const char *bytes = (const char *)arguments[1];
   int64_t size = (int64_t)MIN(arguments[2], MAX_TRANSFER);
   if (file->stream == STDIN_FILENO) return -EBADF;
+  if (file->stream == NOT_A_STREAM)
+    return write_to_own_file(kernel, file->host, bytes, (size_t)size);
   if (file->host >= 0) size = result_or_errno(write(file->host, bytes, (size_t)size));
   note_transfer(kernel, file->stream, bytes, size);
   return size;
 }
 
-static int64_t write_pieces(Kernel *kernel, const uint64_t *arguments) {
+// The list of readv or writev, and room for all its bytes.
+typedef struct {
+  AddressRange *ranges;
+  uint64_t count;
+  char *bytes;
+  uint64_t size;
+} Pieces;
+
+static int64_t load_pieces(Kernel *kernel, const uint64_t *arguments, unsigned access,
+                           Pieces *pieces) {
   if (arguments[2] > IOV_MAX) return -EINVAL;
-  Buffer whole = {0};
-  int64_t result = 0;
-  for (uint64_t i = 0; i < arguments[2] && !result; i++) {
-    unsigned word = kernel_word(kernel);
-    int64_t piece[2] = {0}; // the address and the size
-    result = kernel_load_longs(kernel, arguments[1] + i * COUNT_OF(piece) * word, piece,
-                               COUNT_OF(piece));
-    size_t size = (size_t)piece[1];
-    if (!result && size > MAX_TRANSFER - whole.length) result = -EINVAL;
-    if (!result)
-      result = kernel_load(kernel, zero_extend((uint64_t)piece[0], word * 8),
-                           buffer_extend(&whole, size), size);
+  *pieces =
+      (Pieces){ARENA_ARRAY(&kernel->arena, AddressRange, arguments[2]), .count = arguments[2]};
+  unsigned word = kernel_word(kernel);
+  for (uint64_t i = 0; i < pieces->count; i++) {
+    int64_t longs[2]; // the address and the size
+    if (kernel_load_longs(kernel, arguments[1] + i * COUNT_OF(longs) * word, longs,
+                          COUNT_OF(longs)))
+      return -EFAULT;
+    uint64_t address = zero_extend((uint64_t)longs[0], word * 8);
+    uint64_t size = (uint64_t)longs[1];
+    if (size > MAX_TRANSFER - pieces->size) return -EINVAL;
+    if (memory_extent(kernel_memory(kernel), address, size, access) < size) return -EFAULT;
+    pieces->ranges[i] = (AddressRange){address, address + size};
+    pieces->size += size;
   }
-  if (!result)
-    result = write_file(kernel, (uint64_t[]){arguments[0], (uintptr_t)whole.bytes, whole.length});
-  buffer_free(&whole);
+  pieces->bytes = arena_alloc(&kernel->arena, pieces->size);
+  return 0;
+}
+
+static int64_t read_pieces(Kernel *kernel, const uint64_t *arguments) {
+  Pieces pieces;
+  int64_t failure = load_pieces(kernel, arguments, MAY_WRITE, &pieces);
+  if (failure) return failure;
+  int64_t result =
+      read_file(kernel, (uint64_t[]){arguments[0], (uintptr_t)pieces.bytes, pieces.size});
+  for (int64_t done = 0; done < result; pieces.ranges++) {
+    uint64_t size = MIN(pieces.ranges->end - pieces.ranges->start, (uint64_t)(result - done));
+    kernel_store(kernel, pieces.ranges->start, pieces.bytes + done, size);
+    done += (int64_t)size;
+  }
   return result;
+}
+
+static int64_t write_pieces(Kernel *kernel, const uint64_t *arguments) {
+  Pieces pieces;
+  int64_t failure = load_pieces(kernel, arguments, MAY_READ, &pieces);
+  if (failure) return failure;
+  for (uint64_t i = 0, done = 0; i < pieces.count; i++) {
+    uint64_t size = pieces.ranges[i].end - pieces.ranges[i].start;
+    kernel_load(kernel, pieces.ranges[i].start, pieces.bytes + done, size);
+    done += size;
+  }
+  return write_file(kernel, (uint64_t[]){arguments[0], (uintptr_t)pieces.bytes, pieces.size});
 }
 
 static int64_t seek(Kernel *kernel, const uint64_t *arguments) {
@@ -307,125 +373,9 @@ static int64_t control_device(Kernel *kernel, const uint64_t *arguments) {
   return kernel_store(kernel, arguments[2], modes, sizeof modes);
 }
 
-// ---- Names and status
-
-static int64_t status_of_file(const OpenFile *file, struct stat *status) {
-  enum { TERMINAL_DEVICE = 136, TERMINAL_BLOCK = 1024 };
-  *status = (struct stat){.st_mode = S_IFIFO | S_IRUSR, .st_nlink = 1, .st_blksize = GUEST_PAGE};
-  if (is_output_stream(file)) {
-    status->st_mode = S_IFCHR | S_IRUSR | S_IWUSR;
-    status->st_rdev = makedev(TERMINAL_DEVICE, 0);
-    status->st_blksize = TERMINAL_BLOCK;
-  } else if (file->host >= 0 && fstat(file->host, status) < 0) {
-    return -errno;
-  }
-  return 0;
-}
-
-// The folder is the program's descriptor, since with an empty path it may be a standard stream.
-static int64_t find_status(Kernel *kernel, uint64_t folder, const char *path, int flags,
-                           struct stat *status) {
-  OpenFile *file = &(OpenFile){.host = AT_FDCWD};
-  if ((int)folder != AT_FDCWD || kernel->state.folder) {
-    int64_t failure = kernel_find_file(kernel, folder, &file);
-    if (failure) return failure;
-    if (!*path && flags & AT_EMPTY_PATH) return status_of_file(file, status);
-  }
-  return result_or_errno(fstatat(file->host, path, status, flags & ~AT_STATX_SYNC_TYPE));
-}
-
-static int64_t status_at(Kernel *kernel, const uint64_t *arguments) {
-  struct stat status;
-  int64_t result =
-      find_status(kernel, arguments[0], (const char *)arguments[1], (int)arguments[3], &status);
-  if (result) return result;
-  Buffer bytes = {0};
-  kernel->recording->platform->encode_status(&status, &bytes);
-  result = kernel_store(kernel, arguments[2], bytes.bytes, bytes.length);
-  buffer_free(&bytes);
-  return result;
-}
-
-static int64_t status_of_descriptor(Kernel *kernel, const uint64_t *arguments) {
-  return status_at(kernel, (uint64_t[]){arguments[0], (uintptr_t) "", arguments[1], AT_EMPTY_PATH});
-}
-
-static int64_t status_of_path(Kernel *kernel, const uint64_t *arguments) {
-  uint64_t flags = text_starts_with(text_of(kernel->name), "lstat") ? AT_SYMLINK_NOFOLLOW : 0;
-  return status_at(kernel, (uint64_t[]){(uint64_t)AT_FDCWD, arguments[0], arguments[1], flags});
-}
-
-static struct statx_timestamp stamp_of(struct timespec time) {
-  return (struct statx_timestamp){.tv_sec = time.tv_sec, .tv_nsec = (uint32_t)time.tv_nsec};
-}
-
-// It gives the basic facts only, as its mask says.
-static int64_t extended_status(Kernel *kernel, const uint64_t *arguments) {
-  struct stat status;
-  int64_t failure =
-      find_status(kernel, arguments[0], (const char *)arguments[1], (int)arguments[2], &status);
-  if (failure) return failure;
-  const struct statx extended = {.stx_mask = STATX_BASIC_STATS,
-                                 .stx_blksize = (uint32_t)status.st_blksize,
-                                 .stx_nlink = (uint32_t)status.st_nlink,
-                                 .stx_uid = status.st_uid,
-                                 .stx_gid = status.st_gid,
-                                 .stx_mode = (uint16_t)status.st_mode,
-                                 .stx_ino = status.st_ino,
-                                 .stx_size = (uint64_t)status.st_size,
-                                 .stx_blocks = (uint64_t)status.st_blocks,
-                                 .stx_atime = stamp_of(status.st_atim),
-                                 .stx_ctime = stamp_of(status.st_ctim),
-                                 .stx_mtime = stamp_of(status.st_mtim),
-                                 .stx_rdev_major = major(status.st_rdev),
-                                 .stx_rdev_minor = minor(status.st_rdev),
-                                 .stx_dev_major = major(status.st_dev),
-                                 .stx_dev_minor = minor(status.st_dev)};
-  return kernel_store(kernel, arguments[4], &extended, sizeof extended);
-}
-
-static int64_t read_link(Kernel *kernel, const uint64_t *arguments) {
-  const char *path = (const char *)arguments[1];
-  if (strcmp(path, "/proc/self/exe") == 0) {
-    if (!kernel->program_path) return -ENOENT;
-    size_t size = MIN(strlen(kernel->program_path), arguments[3]);
-    memcpy((char *)arguments[2], kernel->program_path, size);
-    return (int64_t)size;
-  }
-  if (describes_this_process(path)) return kernel_refuse(kernel, path);
-  return result_or_errno(readlinkat((int)arguments[0], path, (char *)arguments[2], arguments[3]));
-}
-
-static int64_t remove_folder(Kernel *kernel, const uint64_t *arguments) {
-  (void)kernel;
-  return result_or_errno(unlinkat((int)arguments[0], (const char *)arguments[1], AT_REMOVEDIR));
-}
-
-// Vitro's own working folder stays as it is.
-static int64_t change_folder(Kernel *kernel, const uint64_t *arguments) {
-  const char *path = arguments[1] ? (const char *)arguments[1] : ".";
-  int host = openat((int)arguments[0], path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-  if (host < 0) return -errno;
-  place_file(kernel, &kernel->state.folder, (OpenFile){.host = host, .stream = NOT_A_STREAM});
-  return 0;
-}
-
-static int64_t name_folder(Kernel *kernel, const uint64_t *arguments) {
-  int folder = (int)arguments[0];
-  char *name = (char *)arguments[1];
-  const char *link = folder == AT_FDCWD ? "/proc/self/cwd"
-                                        : arena_format(&kernel->arena, "/proc/self/fd/%d", folder);
-  int64_t length = result_or_errno(readlink(link, name, arguments[2]));
-  if (length < 0) return length;
-  if ((uint64_t)length == arguments[2]) return -ERANGE;
-  name[length] = '\0';
-  return length + 1;
-}
-
-enum { FILE_TIMES_SIZE = 32, FILE_SYSTEM_SIZE = 120 };
-
 const CallRule file_calls[] = {ADAPTED(read, read_file, "fb."),
                                ADAPTED(write, write_file, "fw."),
+                               ADAPTED(readv, read_pieces, "f.."),
                                ADAPTED(writev, write_pieces, "f.."),
                                ADAPTED(openat, open_file, "ds.."),
                                ADAPTED(open, open_file, "cs.."),
@@ -433,54 +383,19 @@ const CallRule file_calls[] = {ADAPTED(read, read_file, "fb."),
                                SERVED(close, close_file),
                                ADAPTED(lseek, seek, "f-."),
                                ADAPTED(_llseek, seek_by_halves, "f...."),
-                               ADAPTED(newfstatat, status_at, ".s.."),
-                               ADAPTED(fstatat64, status_at, ".s.."),
-                               WIDE_ONLY(fstat, status_of_descriptor, NULL),
-                               WIDE_ONLY(stat, status_of_path, "s."),
-                               WIDE_ONLY(lstat, status_of_path, "s."),
-                               SERVED(fstat64, status_of_descriptor),
-                               ADAPTED(stat64, status_of_path, "s."),
-                               ADAPTED(lstat64, status_of_path, "s."),
-                               ADAPTED(statx, extended_status, ".s..."),
                                ADAPTED(getdents64, read_folder, "db."),
                                ADAPTED(ioctl, control_device, "f.."),
                                ADAPTED(fcntl, control_descriptor, "f.."),
                                ADAPTED(fcntl64, control_descriptor, "f.."),
                                ADAPTED(dup, duplicate, "f"),
-                               ADAPTED(dup2, duplicate_to, "f.0"),
+                               ADAPTED(dup2, duplicate_unless_same, "f."),
                                ADAPTED(dup3, duplicate_to, "f.."),
                                ADAPTED(pipe, make_pipe, ".0"),
                                ADAPTED(pipe2, make_pipe, ".."),
-                               ADAPTED(readlink, read_link, "csb."),
-                               ADAPTED(readlinkat, read_link, "dsb."),
-                               ADAPTED(rmdir, remove_folder, "cs"),
-                               ADAPTED(chdir, change_folder, "cs"),
-                               ADAPTED(fchdir, change_folder, "d0"),
-                               ADAPTED(getcwd, name_folder, "cb."),
                                PASSED(pread64, "db.q", 0),
                                PASSED(pwrite64, "dw.q", 0),
                                PASSED(ftruncate, "d-", 0),
                                PASSED_AS(ftruncate64, ftruncate, "dq", 0),
                                PASSED(fsync, "d", 0),
                                PASSED(fdatasync, "d", 0),
-                               PASSED(fchmod, "d.", 0),
-                               PASSED(fchmodat, "ds.", 0),
-                               PASSED(faccessat, "ds.", 0),
-                               PASSED(faccessat2, "ds..", 0),
-                               PASSED(unlinkat, "ds.", 0),
-                               PASSED(mkdirat, "ds.", 0),
-                               PASSED(renameat, "dsds", 0),
-                               PASSED(renameat2, "dsds.", 0),
-                               PASSED(linkat, "dsds.", 0),
-                               PASSED(symlinkat, "sds", 0),
-                               PASSED(utimensat, "dSI.", FILE_TIMES_SIZE),
-                               {"statfs", NULL, "so", SYS_statfs, FILE_SYSTEM_SIZE, .word = 8},
-                               {"fstatfs", NULL, "do", SYS_fstatfs, FILE_SYSTEM_SIZE, .word = 8},
-                               PASSED_AS(access, faccessat, "cs.", 0),
-                               PASSED_AS(chmod, fchmodat, "cs.", 0),
-                               PASSED_AS(unlink, unlinkat, "cs0", 0),
-                               PASSED_AS(mkdir, mkdirat, "cs.", 0),
-                               PASSED_AS(rename, renameat, "cscs", 0),
-                               PASSED_AS(link, linkat, "cscs0", 0),
-                               PASSED_AS(symlink, symlinkat, "scs", 0),
                                {0}};

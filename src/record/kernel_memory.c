@@ -1,6 +1,8 @@
 // System calls on the address space. Like Linux, it hands out addresses from the top down.
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -88,6 +90,25 @@ static void copy_from_file(Kernel *kernel, const OpenFile *file, AddressRange ra
   }
 }
 
+static int64_t refuse_writing_through(Kernel *kernel) {
+  return kernel_refuse(kernel, "writing to a file through memory");
+}
+
+static bool is_device_of_zeros(const struct stat *status) {
+  enum { MEMORY_DEVICES = 1, ZEROS = 5 };
+  return S_ISCHR(status->st_mode) && status->st_rdev == makedev(MEMORY_DEVICES, ZEROS);
+}
+
+static int64_t map_zeros(Kernel *kernel, Mapping mapping) {
+  const Mapping *old = memory_mapping_at(kernel_memory(kernel), mapping.start);
+  if (old && old->kind == MAPPING_MODULE) { // a library's .bss
+    mapping.kind = MAPPING_MODULE;
+    mapping.module = old->module;
+  }
+  return recorder_map(kernel->recorder, mapping) ? (int64_t)mapping.start
+                                                 : refuse_more_memory(kernel);
+}
+
 // Only the dynamic loader still passes MAP_DENYWRITE, which tells its mappings from the program's.
 static int64_t map_file(Kernel *kernel, Mapping mapping, const uint64_t *arguments) {
   uint64_t flags = arguments[3];
@@ -97,10 +118,12 @@ static int64_t map_file(Kernel *kernel, Mapping mapping, const uint64_t *argumen
   if (failure) return failure;
   struct stat status;
   if (offset % GUEST_PAGE) return -EINVAL;
-  if (fstat(file->host, &status) < 0 || !S_ISREG(status.st_mode)) return -ENODEV;
-  if (flags & MAP_SHARED && mapping.permissions & MAY_WRITE) {
-    return kernel_refuse(kernel, "writing to a file through memory");
-  }
+  if (is_output_stream(file) || fstat(file->host, &status) < 0) return -ENODEV;
+  if ((fcntl(file->host, F_GETFL) & O_ACCMODE) == O_WRONLY) return -EACCES;
+  if (is_device_of_zeros(&status)) return map_zeros(kernel, mapping);
+  if (!S_ISREG(status.st_mode)) return -ENODEV;
+  if (flags & MAP_SHARED && mapping.permissions & MAY_WRITE) return refuse_writing_through(kernel);
+  if (flags & MAP_SHARED) kernel_set(kernel, &kernel->state.has_shared_a_file, true);
   if (flags & MAP_DENYWRITE && !file->module && file->path)
     adopt_as_module(kernel, file, mapping.start);
   mapping.kind = file->module ? MAPPING_MODULE : MAPPING_FILE;
@@ -122,7 +145,8 @@ static int64_t map(Kernel *kernel, const uint64_t *arguments) {
   AddressRange range;
   bool is_possible =
       make_range(kernel, arguments[0], size, &range) && range.start >= LOWEST_MAPPING;
-  if (size == 0 || (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) && !is_possible)) return -EINVAL;
+  if (size == 0 || !(flags & (MAP_SHARED | MAP_PRIVATE))) return -EINVAL;
+  if (flags & (MAP_FIXED | MAP_FIXED_NOREPLACE) && !is_possible) return -EINVAL;
   if (flags & MAP_FIXED_NOREPLACE && !is_free(kernel, range)) return -EEXIST;
   if (arguments[2] & PROT_WRITE && !(flags & MAP_NORESERVE) && is_beyond_the_host(size))
     return -ENOMEM;
@@ -132,14 +156,7 @@ static int64_t map(Kernel *kernel, const uint64_t *arguments) {
     if (!start || !make_range(kernel, start, size, &range)) return -ENOMEM;
   }
   Mapping mapping = {range.start, range.end, arguments[2] & ALL_PERMISSIONS, MAPPING_ANONYMOUS, 0};
-  if (!(flags & MAP_ANONYMOUS)) return map_file(kernel, mapping, arguments);
-  const Mapping *old = memory_mapping_at(kernel_memory(kernel), range.start);
-  if (old && old->kind == MAPPING_MODULE) { // a library's .bss
-    mapping.kind = MAPPING_MODULE;
-    mapping.module = old->module;
-  }
-  return recorder_map(kernel->recorder, mapping) ? (int64_t)range.start
-                                                 : refuse_more_memory(kernel);
+  return flags & MAP_ANONYMOUS ? map_zeros(kernel, mapping) : map_file(kernel, mapping, arguments);
 }
 
 static int64_t map_by_pages(Kernel *kernel, const uint64_t *arguments) {
@@ -164,6 +181,9 @@ static int64_t protect(Kernel *kernel, const uint64_t *arguments) {
     if (!(arguments[2] & PROT_GROWSDOWN)) part.start = range.start;
     part.end = range.start = MIN(part.end, range.end);
     part.permissions = arguments[2] & ALL_PERMISSIONS;
+    if (part.kind == MAPPING_FILE && part.permissions & MAY_WRITE &&
+        kernel->state.has_shared_a_file)
+      return refuse_writing_through(kernel);
     if (!memory_replace(kernel_memory(kernel), part, false)) return refuse_more_memory(kernel);
   }
   return 0;

@@ -15,6 +15,7 @@ typedef struct {
   GElf_Ehdr header;
   VECTOR(GElf_Phdr) segments;
   AddressRange range; // linked addresses, in whole pages
+  uint64_t alignment; // the most that a segment asks for
 } Image;
 
 static bool is_sound(const GElf_Phdr *segment, Text file) {
@@ -28,7 +29,7 @@ static bool is_sound(const GElf_Phdr *segment, Text file) {
 }
 
 static bool read_image(Arena *arena, Text bytes, Image *image) {
-  *image = (Image){.bytes = bytes, .range.start = UINT64_MAX};
+  *image = (Image){.bytes = bytes, .range.start = UINT64_MAX, .alignment = GUEST_PAGE};
   elf_version(EV_CURRENT);
   Elf *elf = elf_memory((char *)bytes.bytes, bytes.length);
   bool is_good = elf && gelf_getehdr(elf, &image->header);
@@ -36,6 +37,8 @@ static bool read_image(Arena *arena, Text bytes, Image *image) {
     GElf_Phdr *segment = VECTOR_ADD_IN(arena, &image->segments);
     is_good = gelf_getphdr(elf, i, segment) && is_sound(segment, bytes);
     if (!is_good || segment->p_type != PT_LOAD) continue;
+    if (is_power_of_two(segment->p_align))
+      image->alignment = MAX(image->alignment, segment->p_align);
     image->range.start = MIN(image->range.start, page_start(segment->p_vaddr));
     image->range.end =
         MAX(image->range.end, align_up(segment->p_vaddr + segment->p_memsz, GUEST_PAGE));
@@ -166,7 +169,7 @@ static bool map_program(Launch *launch) {
   const Image *image = &launch->image;
   uint64_t address = image->range.start;
   if (image->header.e_type == ET_DYN)
-    address = platform->movable_base + displacement(launch, PART_PROGRAM);
+    address = (platform->movable_base + displacement(launch, PART_PROGRAM)) & -image->alignment;
   launch->program =
       map_image(launch->recorder, launch->options->arguments.items[0], image, address);
   if (!launch->program) return fail(launch, "it needs more memory than can be recorded");

@@ -1,4 +1,5 @@
-// Prints what comes through the system calls whose numbers or layouts differ between targets.
+// Prints what comes through the system calls whose numbers or layouts differ between targets,
+// or that the recorder imitates.
 #define _GNU_SOURCE
 #include <dirent.h>
 #include <errno.h>
@@ -63,6 +64,54 @@ static void use_process(void) {
   printf("%ld %d\n", sysconf(_SC_PHYS_PAGES), per_thread);
 }
 
+static long cause(long result) { return result < 0 ? errno : 0; }
+
+static void use_descriptors(void) {
+  int ends[2];
+  pipe2(ends, O_CLOEXEC);
+  printf("%d %ld ", dup2(ends[0], ends[0]) == ends[0], cause(dup3(ends[0], ends[0], 0)));
+  printf("%d %ld\n", fcntl(ends[0], F_GETFD), cause(fcntl(ends[0], F_DUPFD, -1)));
+  char first[3] = "", second[9] = "";
+  write(ends[1], "one two", 7);
+  readv(ends[0], (struct iovec[]){{first, 2}, {NULL, 0}, {second, 8}}, 3);
+  printf("%s|%s\n", first, second);
+  close(ends[0]);
+  signal(SIGPIPE, SIG_IGN);
+  printf("%ld\n", cause(write(ends[1], "x", 1)));
+}
+
+static long cause_of_mapping(int flags, int file) {
+  return mmap(NULL, 1, PROT_READ, flags, file, 0) == MAP_FAILED ? errno : 0;
+}
+
+static void use_mappings(void) {
+  static _Alignas(1 << 16) char aligned;
+  char *volatile address = &aligned;
+  int file = creat("written", 0600);
+  printf("%ld %ld %ld\n", (long)address & 0xffff, cause_of_mapping(MAP_PRIVATE, file),
+         cause_of_mapping(MAP_ANONYMOUS, -1));
+  char *zeros = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE, open("/dev/zero", O_RDWR), 0);
+  printf("%d\n", ++*zeros);
+}
+
+static void use_blocked_signals(void) {
+  sigset_t all, seen;
+  sigfillset(&all);
+  printf("%ld ", cause(sigprocmask(9, &all, NULL)));
+  sigprocmask(SIG_BLOCK, &all, NULL);
+  raise(SIGUSR2);
+  sigpending(&seen);
+  printf("%d ", sigismember(&seen, SIGUSR2));
+  signal(SIGUSR2, SIG_IGN);
+  sigprocmask(SIG_UNBLOCK, &all, &seen);
+  printf("%d ", sigismember(&seen, SIGTERM));
+  static char room[1 << 16];
+  stack_t before, after;
+  sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, &before);
+  sigaltstack(NULL, &after);
+  printf("%d %d %d\n", before.ss_flags, after.ss_flags, after.ss_sp == room);
+}
+
 static void use_floating_flags(void) {
   volatile double one = 1, zero = 0, tiny = 1e-300, sink;
   volatile long double long_sink;
@@ -83,5 +132,8 @@ int main(void) {
   use_file();
   use_folder();
   use_process();
+  use_descriptors();
+  use_mappings();
+  use_blocked_signals();
   return 0;
 }
