@@ -1,7 +1,7 @@
 // The heap: the C library's, set up so that fresh memory is cheap.
 //
 // The first touch of an ordinary page is a fault, which costs more than all the work then done in
-// it. One huge page stands for 512 of them and costs as much as 40, so the heap starts with those.
+// it. One huge page stands for 512 of them and costs as much as 40, so the heap asks for those.
 // This is only advice: where the kernel has none, ordinary pages serve.
 //
 // A huge page can also be far dearer than the ordinary ones that it stands for: the kernel may have
@@ -12,12 +12,13 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/base.h"
 
 enum {
   HUGE_PAGE_SIZE = 2 << 20,
-  HUGE_PART_SIZE = 16 * HUGE_PAGE_SIZE,
+  HUGE_GROWTH_STEP = 16 * HUGE_PAGE_SIZE,
   UNTIMED_SIZE = 2 * HUGE_PAGE_SIZE, // the kernel nearly always has so much at hand
   TIMING_LEAD = HUGE_PAGE_SIZE / 2,
   SLOW_FAULT_NANOSECONDS = 1000 * 1000,
@@ -25,9 +26,9 @@ enum {
   THREADS_A_HEAP = 4
 };
 
-// The huge pages that are still to be timed. There is one heap for the process.
-static char *untimed_start;
-static char *untimed_end;
+// There is one heap for the process, and it ends at the program break.
+static uintptr_t untimed_start = UINTPTR_MAX; // so it stays if there are to be no more huge pages
+static uintptr_t advised_end;
 
 static int64_t nanoseconds(void) {
   struct timespec now;
@@ -35,24 +36,30 @@ static int64_t nanoseconds(void) {
   return (int64_t)now.tv_sec * 1000 * 1000 * 1000 + now.tv_nsec;
 }
 
+static void advise_from(uintptr_t start, int advice) {
+  uintptr_t end = (uintptr_t)sbrk(0);
+  madvise((void *)start, end - start, advice);
+  __atomic_store_n(&advised_end, end, __ATOMIC_RELAXED);
+}
+
 // Another thread may be using the page already, so the touch is a write that changes nothing.
-static NOINLINE void time_page_at(char *place) {
-  char *page = place - (uintptr_t)place % HUGE_PAGE_SIZE;
-  char *rest = page + HUGE_PAGE_SIZE;
+static NOINLINE void time_page_at(uintptr_t place) {
+  uintptr_t page = place - place % HUGE_PAGE_SIZE;
+  uintptr_t rest = page + HUGE_PAGE_SIZE;
+  if (rest > (uintptr_t)sbrk(0)) return;
   __atomic_store_n(&untimed_start, rest, __ATOMIC_RELAXED);
+  if (rest > __atomic_load_n(&advised_end, __ATOMIC_RELAXED)) advise_from(page, MADV_HUGEPAGE);
   int64_t start = nanoseconds();
   __atomic_fetch_or((volatile char *)page, 0, __ATOMIC_RELAXED);
   if (nanoseconds() - start < SLOW_FAULT_NANOSECONDS) return;
-  madvise(rest, (size_t)(untimed_end - rest), MADV_NOHUGEPAGE);
-  __atomic_store_n(&untimed_start, untimed_end, __ATOMIC_RELAXED);
+  advise_from(rest, MADV_NOHUGEPAGE);
+  __atomic_store_n(&untimed_start, UINTPTR_MAX, __ATOMIC_RELAXED);
 }
 
 static void *checked(void *block, size_t size) {
   if (!block) out_of_memory();
   uintptr_t ahead = (uintptr_t)block + size + TIMING_LEAD;
-  if (UNLIKELY(ahead >= (uintptr_t)__atomic_load_n(&untimed_start, __ATOMIC_RELAXED) &&
-               ahead < (uintptr_t)untimed_end))
-    time_page_at((char *)ahead);
+  if (UNLIKELY(ahead >= __atomic_load_n(&untimed_start, __ATOMIC_RELAXED))) time_page_at(ahead);
   return block;
 }
 
@@ -68,20 +75,19 @@ void heap_free(void *block) { free(block); }
 #ifdef M_TOP_PAD
 static bool is_plentiful(int resource) {
   struct rlimit limit;
-  return getrlimit(resource, &limit) == 0 && limit.rlim_cur / 8 >= HUGE_PART_SIZE;
+  return getrlimit(resource, &limit) == 0 && limit.rlim_cur / 8 >= HUGE_GROWTH_STEP;
 }
 
-// The heap ends at the program break, and begins wherever that first was. A block that is never
-// touched fills the way from there to the first huge page.
+// A block that is never touched fills the way from the heap's start to the first huge page.
 static void start_with_huge_pages(void) {
   static void *volatile filler;
-  mallopt(M_TOP_PAD, HUGE_PART_SIZE + HUGE_PAGE_SIZE);
+  mallopt(M_TOP_PAD, HUGE_GROWTH_STEP);
   filler = heap_alloc(1);
   size_t distance = -(uintptr_t)filler % HUGE_PAGE_SIZE;
-  char *start = (char *)filler + distance;
-  madvise(start, HUGE_PART_SIZE, MADV_HUGEPAGE);
+  uintptr_t start = (uintptr_t)filler + distance;
+  if (start >= (uintptr_t)sbrk(0)) return;
+  advise_from(start, MADV_HUGEPAGE);
   untimed_start = start + UNTIMED_SIZE;
-  untimed_end = start + HUGE_PART_SIZE;
   filler = heap_resize(filler, distance);
 }
 
@@ -90,8 +96,8 @@ void heap_prepare(void) {
   // A sanitizer has a heap of its own, and refuses.
   if (!mallopt(M_TRIM_THRESHOLD, INT32_MAX)) return;
   mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_SIZE);
-  if (is_plentiful(RLIMIT_AS) && is_plentiful(RLIMIT_DATA)) start_with_huge_pages();
   mallopt(M_TOP_PAD, GROWTH_STEP);
+  if (is_plentiful(RLIMIT_AS) && is_plentiful(RLIMIT_DATA)) start_with_huge_pages();
 }
 
 // The C library would give each thread a heap of its own, in ordinary pages.
