@@ -3,14 +3,13 @@
 // assignment that dominates the block. Each site's subtree is a range of the dominator tree's
 // preorder, so a binary search finds the nearest, and no step costs as much as the whole graph.
 //
-// A frontier can stretch far past a variable's last use, so a short walk back is tried first.
+// A frontier can stretch far past a variable's last use, so a short walk back is tried first. And
+// below an assignment that dominates all the others, the sites outside its subtree do not matter.
 #include "opt/analysis/ssa.h"
 
 #include "base/search.h"
 
-#include <stdlib.h>
-
-enum { LONGEST_INSERTION_SORT = 24, NEARBY_BUDGET = 40, MOST_NEARBY_WAYS = 8 };
+enum { NEARBY_BUDGET = 40, MOST_NEARBY_WAYS = 8 };
 
 // A block that assigns the current variable, or that may need a phi for it.
 typedef struct {
@@ -43,6 +42,8 @@ struct Ssa {
   uint32_t variable;
   MachineType type;
   IndexVector site_blocks;
+  IrBlockId scope; // the stretches serve the blocks that it strictly dominates
+  VECTOR(uint64_t) sorted_sites;
   VECTOR(Stretch) stretches; // empty until the first question
   IndexVector open_sites;
   IndexVector unfilled_phis;
@@ -79,36 +80,35 @@ void ssa_assign(Ssa *ssa, IrBlockId block, IrValue value) {
   make_site(ssa, block)->assigned = value;
 }
 
-static void find_frontiers(Ssa *ssa) {
-  const IrDominatorNode *nodes = ssa->tree->nodes;
-  ssa->frontiers = ARENA_ARRAY(ssa->arena, IndexVector, ssa->function->blocks.count);
-  FOR_EACH_BLOCK(block, ssa->order) {
-    const IrEdgeVector *predecessors = &ir_block(ssa->function, block)->predecessors;
-    for (uint32_t i = 0; i < predecessors->count; i++) {
-      IrBlockId runner = predecessors->items[i].block;
-      for (; runner != nodes[block].parent; runner = nodes[runner].parent) {
-        IndexVector *frontier = &ssa->frontiers[runner];
-        if (frontier->count && VECTOR_LAST(frontier) == block) break;
-        VECTOR_PUSH_IN(ssa->arena, frontier, block);
-      }
+// Whether `upper` is above `lower` in the tree.
+static bool is_above(const Ssa *ssa, IrBlockId upper, IrBlockId lower) {
+  return upper != lower && ir_dominates(ssa->tree, upper, lower);
+}
+
+// Only iterated frontiers are wanted. So a block in an inner loop need not list an outer one's
+// header, which the inner header does, and the way up can leap there.
+static void add_to_frontiers(Ssa *ssa, IrBlockId block, IrBlockId runner) {
+  IrBlockId top = ssa->tree->nodes[block].parent;
+  while (runner != top) {
+    IndexVector *frontier = &ssa->frontiers[runner];
+    IrBlockId latest = frontier->count ? VECTOR_LAST(frontier) : 0;
+    if (latest == block) return;
+    if (latest && is_above(ssa, latest, runner) && is_above(ssa, top, latest)) {
+      runner = latest;
+    } else {
+      VECTOR_PUSH_IN(ssa->arena, frontier, block);
+      runner = ssa->tree->nodes[runner].parent;
     }
   }
 }
 
-static int compare_indices(const void *a, const void *b) {
-  return (load32(a) > load32(b)) - (load32(a) < load32(b));
-}
-
-static void sort_indices(uint32_t *items, uint32_t count) {
-  if (count > LONGEST_INSERTION_SORT) {
-    qsort(items, count, sizeof *items, compare_indices);
-    return;
-  }
-  for (uint32_t i = 1; i < count; i++) {
-    uint32_t item = items[i];
-    uint32_t at = i;
-    for (; at && items[at - 1] > item; at--) items[at] = items[at - 1];
-    items[at] = item;
+static void find_frontiers(Ssa *ssa) {
+  ssa->frontiers = ARENA_ARRAY(ssa->arena, IndexVector, ssa->function->blocks.count);
+  for (uint32_t i = ssa->order->count; i-- > 0;) {
+    IrBlockId block = ssa->order->blocks[i];
+    const IrEdgeVector *predecessors = &ir_block(ssa->function, block)->predecessors;
+    for (uint32_t j = 0; j < predecessors->count; j++)
+      add_to_frontiers(ssa, block, predecessors->items[j].block);
   }
 }
 
@@ -121,20 +121,40 @@ static void close_sites_up_to(Ssa *ssa, uint32_t position) {
   }
 }
 
-static void find_stretches(Ssa *ssa) {
+// The assignment that dominates the others and the block, or else the entry.
+static IrBlockId scope_for(const Ssa *ssa, IrBlockId block) {
+  const IndexVector *sites = &ssa->site_blocks;
+  IrBlockId top = block;
+  FOR_EACH_IN(site, sites->items, sites->count) {
+    if (ssa->tree->nodes[site].start < ssa->tree->nodes[top].start) top = site;
+  }
+  FOR_EACH_IN(site, sites->items, sites->count) {
+    if (!ir_dominates(ssa->tree, top, site)) return IR_ENTRY_BLOCK;
+  }
+  return is_above(ssa, top, block) ? top : IR_ENTRY_BLOCK;
+}
+
+static void find_stretches(Ssa *ssa, IrBlockId scope) {
   IndexVector *sites = &ssa->site_blocks;
   if (!ssa->frontiers) find_frontiers(ssa);
+  ssa->scope = scope;
+  ssa->sorted_sites.count = 0;
   for (uint32_t i = 0; i < sites->count; i++) {
-    const IndexVector *frontier = &ssa->frontiers[sites->items[i]];
-    FOR_EACH_IN(block, frontier->items, frontier->count) { make_site(ssa, block)->merges = true; }
-    sites->items[i] = ssa->tree->nodes[sites->items[i]].start;
+    IrBlockId site = sites->items[i];
+    const IndexVector *frontier = &ssa->frontiers[site];
+    FOR_EACH_IN(block, frontier->items, frontier->count) {
+      if (is_above(ssa, scope, block)) make_site(ssa, block)->merges = true;
+    }
+    VECTOR_PUSH_IN(ssa->arena, &ssa->sorted_sites, sort_pair(ssa->tree->nodes[site].start, site));
   }
-  sort_indices(sites->items, sites->count);
+  sort_pairs(ssa->sorted_sites.items, sites->count);
+  ssa->stretches.count = 0;
   VECTOR_PUSH_IN(ssa->arena, &ssa->stretches, (Stretch){0, 0});
-  FOR_EACH_IN(position, sites->items, sites->count) {
-    close_sites_up_to(ssa, position);
-    VECTOR_PUSH_IN(ssa->arena, &ssa->open_sites, ssa->tree->preorder[position]);
-    VECTOR_PUSH_IN(ssa->arena, &ssa->stretches, (Stretch){position, ssa->tree->preorder[position]});
+  for (uint32_t i = 0; i < sites->count; i++) {
+    IrBlockId site = (IrBlockId)ssa->sorted_sites.items[i];
+    close_sites_up_to(ssa, ssa->tree->nodes[site].start);
+    VECTOR_PUSH_IN(ssa->arena, &ssa->open_sites, site);
+    VECTOR_PUSH_IN(ssa->arena, &ssa->stretches, (Stretch){ssa->tree->nodes[site].start, site});
   }
   close_sites_up_to(ssa, UINT32_MAX);
 }
@@ -208,13 +228,13 @@ IrValue ssa_value_at_start(Ssa *ssa, IrBlockId block) {
   if (!ssa->stretches.count) {
     // The commonest case by far: one assignment, above every use.
     IrBlockId only = ssa->site_blocks.count == 1 ? ssa->site_blocks.items[0] : 0;
-    if (only && only != block && ir_dominates(ssa->tree, only, block))
-      return ssa->sites[only].assigned;
+    if (only && is_above(ssa, only, block)) return ssa->sites[only].assigned;
     int budget = NEARBY_BUDGET;
     IrValue nearby = find_nearby(ssa, block, &budget);
     if (nearby) return nearby;
-    find_stretches(ssa);
+    find_stretches(ssa, scope_for(ssa, block));
   }
+  if (!is_above(ssa, ssa->scope, block)) find_stretches(ssa, IR_ENTRY_BLOCK);
   const Site *site = &ssa->sites[block];
   if (site->variable != ssa->variable || !site->merges)
     return far_value_at_end(ssa, ssa->tree->nodes[block].parent);
