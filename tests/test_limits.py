@@ -176,6 +176,20 @@ class Growth(Case):
         self.is_refused(source(257, "i@(a)"), "nested more than 256")
         self.is_refused(source(60, "i@(a) & i@(a)"), "more than 262144 always_inline calls")
 
+    def test_many_values_live_across_many_blocks(self):
+        count = 1500
+        body = (each(count, "int v@ = one + @;")
+                + "for (int i = 0; i < 3 * one; i++) {\n" + each(count, "if (one) v@ += one;") + "}"
+                + each(count, "x += v@ != @ + 4;"))
+        self.runs_right(program("", body), "-O2")
+
+    def test_nested_loops_with_counters(self):
+        depth = 1300
+        body = (each(depth, "int i@ = 0; do { int j@ = one + @;") + "x--;"
+                + "".join(f"x += j{i} == {i}; }} while (++i{i} < one);\n"
+                          for i in reversed(range(depth))))
+        self.runs_right(program("", f"x++; {{ {body} }}"), "-O2")
+
     def test_cleanups(self):
         line = "int c@ __attribute__((cleanup(clean))); if (!one) return 2;"
         self.is_refused(program("void clean(int *p);", each(800, line)), "262144 calls of cleanup")

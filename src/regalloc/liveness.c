@@ -1,11 +1,17 @@
 // Liveness is found for one register at a time, by walking up from its uses to its definitions.
 // That takes time for the blocks where it is live, and none for the rest.
+//
+// Where hundreds of values are live across most of a giant function, that would take quadratic
+// time. So once the walks have used up their steps, a register that needs a long one is taken to be
+// live wherever it is not about to be set.
 #include "regalloc/liveness.h"
 
 #include "base/search.h"
 
 // Where a profile has nothing to say, every block still counts for something.
 #define LEAST_FREQUENCY 1e-5F
+
+enum { LEAST_STEPS = 500000, STEPS_PER_BLOCK = 128, STEPS_PER_USE = 32 };
 
 static inline void count_use(const Liveness *liveness, McRegister reg, unsigned role) {
   if (role && mc_is_virtual(reg)) lifetime_of(liveness, reg)->use_count++;
@@ -90,6 +96,7 @@ typedef struct {
   uint32_t highest;
   uint32_t *stack;
   uint32_t mark;
+  int64_t steps_left;
   SpanVector spans;
 } Walk;
 
@@ -99,7 +106,9 @@ static void touch(Walk *walk, uint32_t block) {
   walk->highest = MAX(walk->highest, block);
 }
 
-static void mark_blocks(Walk *walk, const Lifetime *lifetime) {
+// Returns false if it ran out of steps.
+static bool mark_blocks(Walk *walk, const Lifetime *lifetime) {
+  walk->steps_left += (int64_t)STEPS_PER_USE * lifetime->use_count;
   uint32_t depth = 0;
   for (uint32_t i = 0; i < lifetime->use_count; i++) {
     uint32_t block = walk->liveness->block_at[lifetime->uses[i].position / 2];
@@ -112,7 +121,7 @@ static void mark_blocks(Walk *walk, const Lifetime *lifetime) {
     if (lifetime->uses[i].role & MC_DEF) marks->defines = walk->mark;
     touch(walk, block);
   }
-  while (depth) {
+  for (; depth && walk->steps_left; walk->steps_left--) {
     const IndexVector *predecessors =
         &walk->liveness->flow.nodes[walk->stack[--depth]].predecessors;
     for (uint32_t i = 0; i < predecessors->count; i++) {
@@ -124,6 +133,7 @@ static void mark_blocks(Walk *walk, const Lifetime *lifetime) {
       touch(walk, predecessors->items[i]);
     }
   }
+  return !depth;
 }
 
 // Returns the first use beyond the block.
@@ -143,6 +153,32 @@ static const Use *add_spans(Walk *walk, const Lifetime *lifetime, uint32_t block
   return use;
 }
 
+static void span_everything(Walk *walk, const Lifetime *lifetime) {
+  const Liveness *liveness = walk->liveness;
+  Position covered = 0;
+  for (const Use *use = lifetime->uses; use < lifetime->uses + lifetime->use_count;) {
+    uint32_t block = liveness->block_at[use->position / 2];
+    append_span(liveness->arena, &walk->spans, (Span){covered, liveness->blocks[block].start});
+    walk->marks[block].live_out = walk->mark;
+    use = add_spans(walk, lifetime, block, use);
+    covered = liveness->blocks[block].end;
+  }
+  append_span(liveness->arena, &walk->spans, (Span){covered, liveness->end});
+}
+
+static void span_blocks(Walk *walk, const Lifetime *lifetime) {
+  walk->lowest = UINT32_MAX;
+  walk->highest = 0;
+  bool is_exact = mark_blocks(walk, lifetime);
+  const Use *use = lifetime->uses;
+  for (uint32_t word = walk->lowest / 64; word <= walk->highest / 64; word++) {
+    for (uint64_t bits = is_exact ? walk->touched[word] : 0; bits; bits &= bits - 1)
+      use = add_spans(walk, lifetime, word * 64 + lowest_bit(bits), use);
+    walk->touched[word] = 0;
+  }
+  if (!is_exact) span_everything(walk, lifetime);
+}
+
 // Most registers are set and used within one block, and need no walk.
 static bool is_local(const Liveness *liveness, const Lifetime *lifetime) {
   return !(lifetime->uses[0].role & MC_USE) &&
@@ -154,16 +190,10 @@ static void find_spans(Walk *walk, Lifetime *lifetime) {
   walk->mark++;
   walk->spans.count = 0;
   const Use *use = lifetime->uses;
-  if (is_local(walk->liveness, lifetime)) {
+  if (is_local(walk->liveness, lifetime))
     add_spans(walk, lifetime, walk->liveness->block_at[use->position / 2], use);
-  } else {
-    walk->lowest = UINT32_MAX;
-    walk->highest = 0;
-    mark_blocks(walk, lifetime);
-    for (uint32_t word = walk->lowest / 64; word <= walk->highest / 64; word++)
-      for (uint64_t *bits = &walk->touched[word]; *bits; *bits &= *bits - 1)
-        use = add_spans(walk, lifetime, word * 64 + lowest_bit(*bits), use);
-  }
+  else
+    span_blocks(walk, lifetime);
   uint32_t count = walk->spans.count;
   Span *spans = arena_alloc(walk->liveness->arena, count * sizeof *spans);
   for (uint32_t i = 0; i < count; i++) spans[i] = walk->spans.items[i];
@@ -186,6 +216,7 @@ Liveness find_liveness(McFunction *function, McFlow flow, Arena *arena) {
   Walk walk = {.liveness = &liveness,
                .marks = ARENA_ARRAY(arena, BlockMarks, flow.count),
                .touched = ARENA_ARRAY(arena, uint64_t, flow.count / 64 + 1),
+               .steps_left = LEAST_STEPS + (int64_t)STEPS_PER_BLOCK * flow.count,
                .stack = arena_alloc(arena, flow.count * sizeof(uint32_t))};
   for (uint32_t i = 0; i < function->virtuals.count; i++)
     if (liveness.lifetimes[i].use_count) find_spans(&walk, &liveness.lifetimes[i]);
