@@ -123,6 +123,7 @@ const Backend x86_64_backend = {
     .machine = &x86_64_mc_machine,
     .object_machine = &x86_64_obj_machine,
     .selects = x86_selects,
+    .takes_pairs = x86_64_takes_pairs,
     .polish = x86_polish,
     .flag_effect = x86_flag_effect,
     .end_guarded_call = x86_end_guarded_call,

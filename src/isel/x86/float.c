@@ -152,6 +152,9 @@ McRegister select_float_choice(Selector *selector, const IrInst *inst) {
   unsigned size = whole_size(inst->type);
   McRegister mask =
       compares_alike ? select_float_mask(selector, compare) : sse_first(selector, inst->a);
+  if (is_all(selector, inst_of(selector, inst->b), 0))
+    return sse_binary(selector, X86_ANDNPS, inst->type, mask,
+                      vector_source(selector, inst->c, size), NO_IMMEDIATE);
   McRegister if_set = sse_first(selector, inst->b);
   if (is_all(selector, inst_of(selector, inst->c), 0))
     return sse_binary(selector, X86_ANDPS, inst->type, if_set, reads(mask, size), NO_IMMEDIATE);

@@ -1,4 +1,5 @@
-// Rules for long long in 32-bit mode, where two halves are better done together than one by one.
+// Rules for double words whose halves are better done together than one by one: sums and orderings,
+// and in 32-bit mode much else.
 //
 // The legaliser has split the rest. Each operand here is a PAIR of two words. A result's register
 // is its low half, and its `note` is the high one.
@@ -11,6 +12,12 @@ static bool fits_in_word(const IrFunction *function, IrValue value) {
   return inst->op == IR_ZEXT || (ir_is_integer(inst) && fits_uint32(inst->bits));
 }
 
+bool x86_64_takes_pairs(const IrFunction *function, const IrInst *inst) {
+  (void)function;
+  return inst->op == IR_ADD || inst->op == IR_SUB || inst->op == IR_NEG ||
+         (inst->op == IR_COMPARE && inst->condition > IR_NE);
+}
+
 bool i386_takes_pairs(const IrFunction *function, const IrInst *inst) {
   switch (inst->op) {
   case IR_UDIV:
@@ -18,12 +25,7 @@ bool i386_takes_pairs(const IrFunction *function, const IrInst *inst) {
     return fits_in_word(function, inst->b);
   case IR_SHL ... IR_ASHR:
     return !ir_is_integer(ir_inst(function, inst->b));
-  case IR_COMPARE:
-    return inst->condition > IR_NE;
   case IR_RESULT:
-  case IR_ADD:
-  case IR_SUB:
-  case IR_NEG:
   case IR_SINT_TO_FLOAT:
   case IR_FLOAT_TO_SINT:
   case IR_BITCAST:
@@ -34,7 +36,7 @@ bool i386_takes_pairs(const IrFunction *function, const IrInst *inst) {
   case IR_ASM_GOTO:
     return true;
   default:
-    return false;
+    return x86_64_takes_pairs(function, inst);
   }
 }
 
@@ -50,7 +52,7 @@ Pair pair_registers(Selector *selector, IrValue pair, bool will_change) {
 
 static void pair_sources(Selector *selector, IrValue pair, Operand sources[2]) {
   for (unsigned half = 0; half < 2; half++)
-    sources[half] = integer_source(selector, half_of(selector, pair, half), HALF);
+    sources[half] = integer_source(selector, half_of(selector, pair, half), word_size(selector));
 }
 
 McRegister pair_to_vector(Selector *selector, Pair pair) {
@@ -78,8 +80,9 @@ McRegister keep_pair(Selector *selector, IrValue value, Pair pair) {
 }
 
 static McRegister copy_of(Selector *selector, Operand source) {
-  if (source.operand.kind != MC_REGISTER) return emit_to_new(selector, X86_MOV, MT_I32, source);
-  McRegister reg = new_register(selector, MT_I32);
+  if (source.operand.kind != MC_REGISTER)
+    return emit_to_new(selector, X86_MOV, word_type(selector), source);
+  McRegister reg = new_register(selector, word_type(selector));
   emit_copy(selector, reg, source.operand.reg);
   return reg;
 }
@@ -88,9 +91,9 @@ void compare_halves(Selector *selector, const Operand a[2], const Operand b[2]) 
   Operand low = a[0];
   if (low.operand.kind == MC_IMMEDIATE ||
       (low.operand.kind == MC_MEMORY && b[0].operand.kind == MC_MEMORY))
-    low = reads(copy_of(selector, low), HALF);
+    low = reads(copy_of(selector, low), word_size(selector));
   emit2(selector, X86_CMP, low, b[0]);
-  emit2(selector, X86_SBB, changes(copy_of(selector, a[1]), HALF), b[1]);
+  emit2(selector, X86_SBB, changes(copy_of(selector, a[1]), word_size(selector)), b[1]);
 }
 
 // The zero flag tells of the high halves alone, so "greater" swaps the operands.
@@ -105,8 +108,10 @@ X86Condition compare_pairs(Selector *selector, IrCondition ordering, IrValue a, 
 }
 
 static void add_with_carry(Selector *selector, IrOp op, Pair pair, const Operand sources[2]) {
-  emit2(selector, op == IR_SUB ? X86_SUB : X86_ADD, changes(pair.low, HALF), sources[0]);
-  emit2(selector, op == IR_SUB ? X86_SBB : X86_ADC, changes(pair.high, HALF), sources[1]);
+  emit2(selector, op == IR_SUB ? X86_SUB : X86_ADD, changes(pair.low, word_size(selector)),
+        sources[0]);
+  emit2(selector, op == IR_SUB ? X86_SBB : X86_ADC, changes(pair.high, word_size(selector)),
+        sources[1]);
 }
 
 static Pair select_sum(Selector *selector, const IrInst *inst) {
@@ -127,9 +132,9 @@ static Pair select_sum(Selector *selector, const IrInst *inst) {
 
 static Pair negate(Selector *selector, const IrInst *inst) {
   Pair pair = pair_registers(selector, inst->a, true);
-  emit1(selector, X86_NEG, changes(pair.low, HALF));
-  emit2(selector, X86_ADC, changes(pair.high, HALF), number(0));
-  emit1(selector, X86_NEG, changes(pair.high, HALF));
+  emit1(selector, X86_NEG, changes(pair.low, word_size(selector)));
+  emit2(selector, X86_ADC, changes(pair.high, word_size(selector)), number(0));
+  emit1(selector, X86_NEG, changes(pair.high, word_size(selector)));
   return pair;
 }
 

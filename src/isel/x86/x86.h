@@ -38,6 +38,7 @@ static inline X86Mode x86_mode_for(const McFunction *function) {
 bool x86_selects(const IrFunction *function, const IrInst *inst);
 
 // Whether a rule takes an instruction on long long whole, in 32-bit mode.
+bool x86_64_takes_pairs(const IrFunction *function, const IrInst *inst);
 bool i386_takes_pairs(const IrFunction *function, const IrInst *inst);
 
 // The VEX form of an SSE mnemonic in a function that may use AVX, where mixing the two is slow.
