@@ -87,6 +87,9 @@ class Kernel:
             f"({small}{x} {pick('+-*')} {small}{y})", f"({small}{x} {pick('+-*')} {small}{y})",
             f"({wide}{x} {pick('+-*')} {wide}{y})", f"({x} {pick('&|^')} {y})",
             f"({x} >> {self.chance.randrange(1, 20)})",
+            f"({pick(['', '(uint32_t)'])}({small}{x} * {pick([small + y, 77, 3000, -9])})"
+            f" >> {pick([7, 12, 15, 16, 16, 19])})",
+            f"({pick(['', '(int32_t)'])}((uint32_t)(uint16_t){x} * (uint16_t){y}) >> 17)",
             f"({wide}{x} << {pick([1, 3, 8, 17, 'k'])})",
             f"({x} {pick('/%')} {pick([2, 3, 7, 8, 10, 255, 1000])})", f"({x} {order} {y})",
             f"({x} {order} {y} ? {self.leaf()} : {pick(CONSTANTS)})",
@@ -101,6 +104,9 @@ class Kernel:
             return " ".join(f"a[{self.fields} * i + {field}] = {value} {pick('+-')} 1u;"
                             for field in range(self.fields))
         forms = [f"{self.element('a')} = {value};"] * 4 + [f"total = MAX(total, {value});"]
+        target = self.element("a")
+        guard = f"x {pick(['<', '>=', '==', '!='])} {pick([target, '0'])}"
+        forms.append(f"{{ {self.types['a']} x = {value}; if ({guard}) {target} = x; }}")
         if self.is_float:
             return pick(forms + [f"total += {value};"])
         return pick(forms + [

@@ -91,6 +91,8 @@ class Function:
         equalities = (f"{x} == {pick(CONSTANTS[:17])}" for _ in range(pick([2, 3, 5])))
         return pick([
             f"({x} {pick(ORDERS)} {self.value(depth)})", one, other, f"(!{x})",
+            f"({x} % ({pick(DIVISORS)}) {pick(['==', '!='])} 0)",
+            f"({x} >> {pick([1, 7, 30])} == 0)",
             f"({self.small(1)} {pick(ORDERS)} {self.small(pick([0, 1]))})",
             f"({one} {pick(['&&', '||'])} {other})", f"({one} {pick('&|')} {other})",
             f"({' || '.join(equalities)})"])
@@ -126,6 +128,10 @@ class Function:
             lambda: f"({self.test(depth - 1)} ? {x} : {y})",
             lambda: f"({x} {pick(ORDERS)} {y} ? {x} : {y})",
             lambda: f"({self.test(0)} ? {u}{x} + {pick([1, -1, 4])} : {u}{x})",
+            lambda: f"({self.test(0)} ? {u}{x} + {u}{y} : {u}{x} - {u}{y})",
+            lambda: f"({x} & {pick([1, 3, 6])} ? 5 : {x} / {pick([2, 4, 8])})",
+            lambda: f"(uint64_t)((unsigned __int128){x} {pick('+-')} {y} >> 64)",
+            lambda: f"((__int128){x} * (int32_t){y} {pick(ORDERS)} -(__int128){self.leaf()})",
             lambda: self.small(pick([1, 2])), self.assembled,
             lambda: f"(uint64_t)((unsigned __int128){x} * {u}{y} >> {pick([0, 32, 64, 70])})",
         ])()
@@ -156,8 +162,21 @@ class Function:
             lambda: f"switch ({pick(['a', 'v', 'b & 7'])}) {{"
                     + "".join(f"case {case}: {pick([self.statement(0), f'v = {pick(CONSTANTS)};'])}"
                               f"{pick(['break;', 'break;', ''])}" for case in cases) + "}",
+            lambda: f"switch ({pick(['a', 'v', 'b & 15'])}) {{"
+                    + "".join(f"case {case}: return {pick(CONSTANTS)};" for case in cases)
+                    + pick(["", "default: return 9;"]) + "}",
+            lambda: f"if ({self.test(0)}) {self.access(depth)} else {self.access(depth)}",
+            lambda: f"for (int h = {self.small(0)}, left = c & 7; left--; v += h / 4) "
+                    f"h = (h * 31 + {self.small(pick([0, 0, 1]))}) {pick('%/')} {pick([8, 1009])};",
             self.machine,
         ])()
+
+    def access(self, depth):
+        """Two of these at one depth are both loads or both stores."""
+        place = self.pick(["p->x", "q->x", "*cell", "shared.x", "table[a & 3]", "table[1]"])
+        step = self.pick(["", "rest++;", "rest--;"])
+        assignment = f"v = {place}" if depth % 2 else f"{place} = {self.pick('abv')}"
+        return f"{{ {assignment}; {step} }}"
 
     def machine(self):
         def step():

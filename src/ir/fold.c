@@ -345,3 +345,17 @@ uint32_t ir_switch_successor(const IrCaseVector *cases, int64_t value) {
   FIND_FIRST(at, cases->count, cases->items[at].high >= value);
   return at < cases->count && cases->items[at].low <= value ? cases->items[at].successor : 0;
 }
+
+bool ir_lanes_fit_32_bits(const IrFunction *function, IrValue value) {
+  const IrInst *inst = ir_inst(function, value);
+  if (inst->op == IR_AND || inst->op == IR_SPLAT)
+    return ir_lanes_fit_32_bits(function, inst->op == IR_AND ? inst->b : inst->a);
+  if (inst->op == IR_LSHR)
+    return ir_is_integer(ir_inst(function, inst->b)) && ir_inst(function, inst->b)->bits >= 32;
+  if (inst->op == IR_WIDEN) return !(inst->detail & IR_SIGNED_LANES);
+  if (inst->op != IR_CONST) return inst->op == IR_ZEXT;
+  const uint8_t *bytes = ir_constant_bytes(function, inst);
+  for (unsigned offset = 0; offset < mt_size(inst->type); offset += 8)
+    if (load32(bytes + offset + 4)) return false;
+  return true;
+}

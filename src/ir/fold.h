@@ -17,4 +17,7 @@ IrValue ir_const_real(IrFunction *function, MachineType type, Real value);
 // The successor that a switch takes for `value`.
 uint32_t ir_switch_successor(const IrCaseVector *cases, int64_t value);
 
+// Whether the upper half of each 64-bit lane is plainly zero.
+bool ir_lanes_fit_32_bits(const IrFunction *function, IrValue value);
+
 #endif

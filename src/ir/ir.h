@@ -26,7 +26,7 @@ enum {
   IR_UNLIKELY = 1 << 4,
   // On a call whose results are returned, and which needs nothing of the frame.
   IR_TAIL_CALL = 1 << 5,
-  IR_NON_NEGATIVE = 1 << 6, // on a ZEXT that a SEXT would equal, or of a PHI's value
+  IR_NON_NEGATIVE = 1 << 6, // of a PHI, or of the operand of a ZEXT
   IR_WEIGHED = 1 << 7       // on a call that the inliner has decided to keep
 };
 

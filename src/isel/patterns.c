@@ -25,18 +25,6 @@ IrValue bare_count(const Selector *selector, IrValue count, unsigned mask) {
   }
 }
 
-bool fits_32_bits(const Selector *selector, IrValue value) {
-  const IrInst *inst = inst_of(selector, value);
-  if (inst->op == IR_AND) return fits_32_bits(selector, inst->b);
-  if (inst->op == IR_LSHR)
-    return ir_is_integer(inst_of(selector, inst->b)) && inst_of(selector, inst->b)->bits >= 32;
-  if (inst->op != IR_CONST) return inst->op == IR_ZEXT;
-  const uint8_t *bytes = ir_constant_bytes(selector->ir, inst);
-  for (unsigned offset = 0; offset < mt_size(inst->type); offset += 8)
-    if (load32(bytes + offset + 4)) return false;
-  return true;
-}
-
 // Comparing again at each use is cheaper than making a bool and testing it.
 bool share_comparison(Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);

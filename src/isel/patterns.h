@@ -19,9 +19,6 @@ IrValue find_twin(const Selector *selector, const IrInst *inst, IrOp op);
 // A shift's count without what a processor that heeds only the bits of `mask` does not need.
 IrValue bare_count(const Selector *selector, IrValue count, unsigned mask);
 
-// Whether the upper half of each 64-bit lane is known to be zero.
-bool fits_32_bits(const Selector *selector, IrValue value);
-
 // See SelectionRules.share.
 bool share_comparison(Selector *selector, IrValue value);
 

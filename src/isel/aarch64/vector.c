@@ -1,4 +1,5 @@
 // Rules for integer vectors, and the answer to which vector operations have rules at all.
+#include "ir/fold.h"
 #include "isel/aarch64/rules.h"
 
 // The operations that are one instruction.
@@ -149,7 +150,7 @@ static McRegister multiply_64(Selector *selector, const IrInst *inst) {
   McOperand b = source(selector, inst->b);
   McOperand low_a = low_halves(selector, a);
   McOperand low_b = low_halves(selector, b);
-  if (fits_32_bits(selector, inst->a) && fits_32_bits(selector, inst->b))
+  if (ir_lanes_fit_32_bits(selector->ir, inst->a) && ir_lanes_fit_32_bits(selector->ir, inst->b))
     return COMPUTE(selector, A64_UMULL, inst->type, low_a, low_b);
   McRegister reg = COMPUTE(selector, A64_REV64, MT_I32X4, reads(b.reg, A64_4S));
   reg = COMPUTE(selector, A64_MUL, MT_I32X4, reads(reg, A64_4S), reads(a.reg, A64_4S));

@@ -1,4 +1,5 @@
 // Rules for integer vectors, and the answer to which vector operations have rules at all.
+#include "ir/fold.h"
 #include "isel/x86/rules.h"
 
 typedef struct {
@@ -104,7 +105,7 @@ static McRegister multiply_64(Selector *selector, const IrInst *inst) {
   McRegister product =
       sse_apply(selector, X86_PMULUDQ, type, sse_keep(selector, factors[0]), factors[1]);
   for (unsigned i = 0; i < 2; i++) {
-    if (fits_32_bits(selector, inst->values[i])) continue;
+    if (ir_lanes_fit_32_bits(selector->ir, inst->values[i])) continue;
     McRegister upper = permute(selector, type, factors[i], ODD_LANES_DOWN);
     McRegister cross = sse_apply(selector, X86_PMULUDQ, type, upper, factors[!i]);
     product = sse_apply(selector, X86_PADDQ, type, product,

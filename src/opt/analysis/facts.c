@@ -170,8 +170,11 @@ Bounds facts_derive(const Facts *facts, const IrInst *inst) {
   }
   if (!is_computed_from_integers(facts->function, inst)) return bounds_of_type(inst->type);
   IrValue b = ir_op_infos[inst->op].value_count > 1 ? inst->b : inst->a;
-  return bounds_of_operation(inst, ir_type(facts->function, inst->a), facts_bounds(facts, inst->a),
-                             facts_bounds(facts, b));
+  Bounds bounds = bounds_of_operation(inst, ir_type(facts->function, inst->a),
+                                      facts_bounds(facts, inst->a), facts_bounds(facts, b));
+  bool is_distance = inst->op == IR_SUB && inst->flags & IR_NO_SIGNED_WRAP &&
+                     facts_decide(facts, IR_SGE, inst->a, inst->b) == ANSWER_YES;
+  return is_distance ? bounds_assuming(bounds, IR_SGE, bounds_exactly(0)) : bounds;
 }
 
 static bool is_settled(const Facts *facts, IrValue value) {

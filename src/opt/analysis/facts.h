@@ -63,6 +63,13 @@ Bounds facts_bounds_on_edge(Facts *facts, IrValue value, IrEdge edge);
 // Records bounds that hold wherever the value is used.
 void facts_define(Facts *facts, IrValue value, Bounds bounds);
 
+// Derives and defines them, for a walk that changes nothing.
+static inline void facts_learn(Facts *facts, IrValue value) {
+  const IrInst *inst = ir_inst(facts->function, value);
+  facts_define(facts, value,
+               inst->op == IR_PHI ? facts_derive_phi(facts, value) : facts_derive(facts, inst));
+}
+
 // Assumptions hold until the walk leaves the current block's subtree, or is rewound past them.
 static inline uint32_t facts_mark(const Facts *facts) { return facts->saved.count; }
 void facts_rewind(Facts *facts, uint32_t mark);

@@ -108,26 +108,47 @@ static IrValue quotient_of(IrBuilder *builder, const IrInst *inst, int64_t divis
   return divisor < 0 ? ir_unary(builder, IR_NEG, quotient) : quotient;
 }
 
+static bool should_expand(const Pass *pass, const IrInst *inst) {
+  if (inst->op < IR_SDIV || inst->op > IR_UREM) return false;
+  const IrInst *divisor = ir_inst(pass->function, inst->b);
+  if (!ir_is_integer(divisor) || (divisor->bits >= -1 && divisor->bits <= 1)) return false;
+  return !pass_favours_size(pass) || inst->flags & IR_EXACT ||
+         is_power_of_two((uint64_t)divisor->bits);
+}
+
+static void expand(IrFunction *function, IrValue value, Bounds dividend) {
+  IrInst inst = *ir_inst(function, value);
+  inst.a = ir_resolved(function, inst.a);
+  IrBuilder builder = ir_builder_before(function, value);
+  IrValue result = quotient_of(&builder, &inst, ir_inst(function, inst.b)->bits, dividend);
+  if (inst.op == IR_SREM || inst.op == IR_UREM)
+    result = ir_binary(&builder, IR_SUB, inst.a, ir_binary(&builder, IR_MUL, result, inst.b));
+  ir_replace(function, value, result);
+}
+
+typedef struct {
+  IrValue value;
+  Bounds dividend;
+} Division;
+
+// The smaller a dividend is known to be, the narrower the product.
 bool expand_divisions(Pass *pass) {
   IrFunction *function = pass->function;
-  Facts no_facts = {.function = function};
-  bool changed = false;
-  for (IrValue value = 1; value < function->insts.count; value++) {
-    IrOp op = ir_op(function, value);
-    if (op < IR_SDIV || op > IR_UREM) continue;
-    IrInst inst = *ir_inst(function, value);
-    IrInst divisor = *ir_inst(function, inst.b);
-    if (!ir_is_integer(&divisor) || (divisor.bits >= -1 && divisor.bits <= 1)) continue;
-    if (pass_favours_size(pass) && !(inst.flags & IR_EXACT) &&
-        !is_power_of_two((uint64_t)divisor.bits))
-      continue;
-    IrBuilder builder = ir_builder_before(function, value);
-    IrValue result = quotient_of(&builder, &inst, divisor.bits,
-                                 facts_derive(&no_facts, ir_inst(function, inst.a)));
-    if (op == IR_SREM || op == IR_UREM)
-      result = ir_binary(&builder, IR_SUB, inst.a, ir_binary(&builder, IR_MUL, result, inst.b));
-    ir_replace(function, value, result);
-    changed = true;
+  IrValue first = 1;
+  while (first < function->insts.count && !should_expand(pass, ir_inst(function, first))) first++;
+  if (first == function->insts.count) return false;
+  VECTOR(Division) divisions = {0};
+  Facts facts = facts_new(pass);
+  FOR_EACH_IN(block, facts.tree->preorder, pass_order(pass)->count) {
+    facts_enter_block(&facts, block);
+    IR_FOR_EACH_INST (value, function, block) {
+      facts_learn(&facts, value);
+      const IrInst *inst = ir_inst(function, value);
+      if (should_expand(pass, inst))
+        VECTOR_PUSH_IN(pass->scratch, &divisions, (Division){value, facts_bounds(&facts, inst->a)});
+    }
   }
-  return changed;
+  for (uint32_t i = 0; i < divisions.count; i++)
+    expand(function, divisions.items[i].value, divisions.items[i].dividend);
+  return true;
 }

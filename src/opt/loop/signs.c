@@ -36,14 +36,12 @@ static bool may_hope(Prover *prover, IrValue phi) {
   return heads_loop;
 }
 
-static Bounds bounds_of_phi(Prover *prover, IrValue phi) {
-  Bounds bounds = facts_derive_phi(&prover->facts, phi);
-  if (bounds.low >= 0 || !has_bounds(ir_type(prover->function, phi)) || prover->is_doubted[phi] ||
-      !may_hope(prover, phi))
-    return bounds;
+static void hope(Prover *prover, IrValue phi) {
+  if (!has_bounds(ir_type(prover->function, phi)) || prover->is_doubted[phi] ||
+      facts_derive_phi(&prover->facts, phi).low >= 0 || !may_hope(prover, phi))
+    return;
   VECTOR_PUSH_IN(prover->pass->scratch, &prover->hoped, phi);
   ir_inst(prover->function, phi)->flags |= IR_NON_NEGATIVE;
-  return bounds_assuming(bounds, IR_SGE, bounds_exactly(0));
 }
 
 static void check_back_edges(Prover *prover, IrBlockId block) {
@@ -71,9 +69,8 @@ static bool walk(Prover *prover) {
   FOR_EACH_IN(block, facts->tree->preorder, pass_order(prover->pass)->count) {
     facts_enter_block(facts, block);
     IR_FOR_EACH_INST (value, function, block) {
-      const IrInst *inst = ir_inst(function, value);
-      facts_define(facts, value,
-                   inst->op == IR_PHI ? bounds_of_phi(prover, value) : facts_derive(facts, inst));
+      if (ir_op(function, value) == IR_PHI) hope(prover, value);
+      facts_learn(facts, value);
     }
     check_back_edges(prover, block);
   }

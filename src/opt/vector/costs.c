@@ -1,4 +1,5 @@
 // What vector operations cost on the target, in instructions.
+#include "ir/fold.h"
 #include "opt/vector/lanes.h"
 #include "target/x86_features.h"
 
@@ -74,6 +75,9 @@ static uint32_t cost_with_neon(const IrFunction *function, const IrInst *inst) {
 }
 
 static uint32_t cost_of(const IrFunction *function, const IrInst *inst) {
+  if (inst->op == IR_MUL && mt_lane(inst->type) == MT_I64 &&
+      ir_lanes_fit_32_bits(function, inst->a) && ir_lanes_fit_32_bits(function, inst->b))
+    return 1;
   return (target_is_x86(function->options->target) ? cost_with_sse : cost_with_neon)(function,
                                                                                      inst);
 }

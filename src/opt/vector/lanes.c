@@ -16,6 +16,17 @@ IrValue emit_as(Widener *widener, MachineType lane, IrValue vector) {
   return ir_convert(&widener->body, IR_BITCAST, vector_of(widener, lane), vector);
 }
 
+IrValue emit_shuffle(Widener *widener, IrValue a, IrValue b, uint32_t first, uint32_t step,
+                     uint32_t hop) {
+  MachineType type = ir_type(widener->function, a);
+  uint32_t size = mt_size(mt_lane(type));
+  uint8_t picks[IR_WIDEST_VALUE] = {0};
+  for (uint32_t i = 0; i < mt_lanes(type); i++)
+    picks[i * size] = (uint8_t)(first + i / 2 * step + i % 2 * hop);
+  IrValue order = ir_const_bytes(widener->function, vector_of(widener, mt_integer(size)), picks);
+  return emit(widener, (IrInst){.op = IR_SHUFFLE, .type = type, .a = a, .b = b, .c = order});
+}
+
 Lanes new_lanes(Widener *widener, MachineType lane) {
   Lanes lanes = {lane, MAX(widener->width * mt_size(lane) / widener->vector_size, 1), {0}};
   widener->has_failed |= lanes.count > MOST_PARTS || vector_of(widener, lane) == MT_VOID;
@@ -163,8 +174,6 @@ static bool is_bool(const Widener *widener, IrValue value) {
   return bounds_within(lane_bounds(widener, value), 0, 1);
 }
 
-static Lanes mask_of(Widener *widener, IrValue value, MachineType lane);
-
 static Lanes make_mask(Widener *widener, IrValue value, MachineType lane) {
   const Bounds all_or_none = {-1, 0, UINT64_MAX};
   IrInst inst = *ir_inst(widener->function, value);
@@ -182,8 +191,7 @@ static Lanes make_mask(Widener *widener, IrValue value, MachineType lane) {
   return resized(widener, compare_lanes(widener, test), lane, all_or_none);
 }
 
-// Lanes of all ones where an integer is not zero.
-static Lanes mask_of(Widener *widener, IrValue value, MachineType lane) {
+Lanes mask_of(Widener *widener, IrValue value, MachineType lane) {
   if (widener->has_failed) return fail(widener);
   if (is_invariant(widener->loop, value)) {
     IrFunction *function = widener->function;
@@ -240,18 +248,26 @@ static bool value_fits(const Widener *widener, IrValue value, MachineType lane, 
   return fits(lane_bounds(widener, value), (Fit){lane, is_signed});
 }
 
+// Lanes of 32 bits whose lower halves hold a short. With `clears`, the upper halves are zero.
+static Lanes short_factor(Widener *widener, IrValue value, bool clears) {
+  IrInst inst = *ir_inst(widener->function, value);
+  if (is_invariant(widener->loop, value))
+    return splat_lanes(widener, ir_resize(&widener->setup, MT_I32,
+                                          ir_resize(&widener->setup, MT_I16, value, false), false));
+  if (inst.op == IR_SEXT && ir_type(widener->function, inst.a) <= MT_I16)
+    return widen_once(widener, lanes_of(widener, value, MT_I16), MT_I32, false);
+  Lanes lanes = lanes_of(widener, value, MT_I32);
+  if (!clears || lane_bounds(widener, value).low >= 0) return lanes;
+  return combine_lanes(widener, IR_AND, lanes, constant_lanes(widener, MT_I32, UINT16_MAX));
+}
+
 // If the upper half of one factor's lanes is zero, a sum of two 16-bit products is just the one.
 static Lanes multiply(Widener *widener, IrInst inst, MachineType lane) {
   if (lane != MT_I32 || !value_fits(widener, inst.a, MT_I16, true) ||
       !value_fits(widener, inst.b, MT_I16, true))
     return apply_in(widener, inst, lane);
-  Lanes a = lanes_of(widener, inst.a, lane);
-  Lanes b = lanes_of(widener, inst.b, lane);
-  if (is_invariant(widener->loop, inst.b))
-    b = splat_lanes(widener, ir_resize(&widener->setup, lane,
-                                       ir_resize(&widener->setup, MT_I16, inst.b, false), false));
-  else if (lane_bounds(widener, inst.b).low < 0)
-    b = combine_lanes(widener, IR_AND, b, constant_lanes(widener, lane, UINT16_MAX));
+  Lanes a = short_factor(widener, inst.a, false);
+  Lanes b = short_factor(widener, inst.b, true);
   Lanes result = new_lanes(widener, lane);
   for (uint32_t i = 0; i < result.count; i++)
     result.parts[i] = emit(widener, (IrInst){.op = IR_SUM_PRODUCTS,
@@ -287,6 +303,32 @@ static Lanes shift_by(Widener *widener, IrOp op, Lanes lanes, int64_t count) {
   return map_lanes(widener, inst, lanes.lane, lanes, NULL);
 }
 
+// A product of two shorts that is shifted right by 16 or more needs only its upper half. A constant
+// factor may be scaled to make it so.
+static bool shift_high_product(Widener *widener, IrInst inst, int64_t count, MachineType lane,
+                               Lanes *result) {
+  enum { HALF_BITS = 16 };
+  IrInst product = *ir_inst(widener->function, inst.a);
+  if (product.op != IR_MUL || product.type != MT_I32 || is_invariant(widener->loop, inst.a))
+    return false;
+  const IrInst *factor = ir_inst(widener->function, product.b);
+  bool may_scale = inst.op == IR_ASHR || lane <= MT_I16 || lane_bounds(widener, product.a).low >= 0;
+  if (count < HALF_BITS && may_scale && ir_is_integer(factor) && factor->bits > 0 &&
+      factor->bits < 1 << count) {
+    product.b = ir_const(widener->function, MT_I32, factor->bits << (HALF_BITS - count));
+    count = HALF_BITS;
+  }
+  bool is_signed = !value_fits(widener, product.a, MT_I16, false) ||
+                   !value_fits(widener, product.b, MT_I16, false);
+  if (count < HALF_BITS || (is_signed && !(value_fits(widener, product.a, MT_I16, true) &&
+                                           value_fits(widener, product.b, MT_I16, true))))
+    return false;
+  product.op = is_signed ? IR_SMUL_HIGH : IR_UMUL_HIGH;
+  *result = apply_in(widener, product, MT_I16);
+  if (count > HALF_BITS) *result = shift_by(widener, inst.op, *result, count - HALF_BITS);
+  return true;
+}
+
 // A right shift needs lanes that hold its whole operand, or else all the bits that it will keep.
 static Lanes shift(Widener *widener, IrValue value, IrInst inst, MachineType lane) {
   const IrInst *count = ir_inst(widener->function, inst.b);
@@ -307,6 +349,9 @@ static Lanes shift(Widener *widener, IrValue value, IrInst inst, MachineType lan
                                 : constant_lanes(widener, lane, 0);
   IrInst sum;
   if (is_average(widener, inst, lane, &sum)) return apply_in(widener, sum, lane);
+  Lanes high;
+  if (shift_high_product(widener, inst, bits, lane, &high))
+    return resized(widener, high, lane, bounds);
   bool may_be_negative = lane_bounds(widener, inst.a).low < 0;
   MachineType exact =
       inst.op == IR_LSHR && may_be_negative ? inst.type : fit_of(widener, inst.a).lane;

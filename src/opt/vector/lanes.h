@@ -54,9 +54,21 @@ static inline MachineType vector_of(const Widener *widener, MachineType lane) {
   return mt_vector(lane, widener->vector_size);
 }
 
+// How much of a vector the lanes fill.
+static inline uint32_t bytes_in(const Widener *widener, MachineType lane) {
+  return MIN(widener->width * mt_size(lane), widener->vector_size);
+}
+
+// Lane i of the result is lane `first + i / 2 * step + i % 2 * hop` of `a` then `b`.
+IrValue emit_shuffle(Widener *widener, IrValue a, IrValue b, uint32_t first, uint32_t step,
+                     uint32_t hop);
+
 // With the right count of parts, which are still to be set.
 Lanes new_lanes(Widener *widener, MachineType lane);
 Lanes splat_lanes(Widener *widener, IrValue invariant);
+
+// Lanes of all ones where an integer is not zero.
+Lanes mask_of(Widener *widener, IrValue value, MachineType lane);
 Lanes select_lanes_by(Widener *widener, IrValue condition, Lanes if_true, Lanes if_false);
 
 // Records what a load gave.

@@ -5,6 +5,8 @@
 // earlier statement of a round soon after.
 #include "opt/vector/plan.h"
 
+#include "opt/scalar/speculate.h"
+
 enum { MOST_CHECKS = 10, LARGEST_BODY = 300, DEEPEST_TERM = 12, STORES_UNDER_WAY = 64 };
 
 static bool has_vector_lanes(MachineType type) { return mt_vector(type, 16) != MT_VOID; }
@@ -47,6 +49,7 @@ static const char *add_access(VectorPlan *plan, IrValue access, uint32_t turn) {
     stream->first_turn = turn;
   }
   if (inst->op == IR_STORE && !stream->fields) return "every round stores to the same place";
+  if (access == plan->guarded_store && stream->fields > 1) return "it has branches";
   if (inst->op == IR_LOAD && stream->last_store && stream->fields > 1)
     return "it reads a record that it has written";
   if (inst->op == IR_STORE) stream->last_store = access;
@@ -185,15 +188,42 @@ static bool has_final_value(const VectorPlan *plan, IrValue value) {
   return find_stride(plan->loop, value, &stride);
 }
 
+// The one store of a block between the header and the latch, if the rest of that block may run in
+// every round. Otherwise 0.
+static IrValue find_guarded_store(const Loop *loop) {
+  enum { TRIANGLE = 3 };
+  const IrFunction *function = loop->function;
+  if (loop->count != TRIANGLE || !loop->latch || !leaves_only_from_latch(loop) ||
+      ir_terminator(function, loop->header)->op != IR_BRANCH ||
+      ir_block(function, loop->latch)->predecessors.count != 2 ||
+      ir_op(function, ir_block(function, loop->latch)->first) == IR_PHI)
+    return 0;
+  IrValue store = 0;
+  IR_FOR_EACH_INST (value, function, loop->blocks[1]) {
+    const IrInst *inst = ir_inst(function, value);
+    if (inst->op == IR_STORE && !store)
+      store = value;
+    else if (inst->op != IR_JUMP && !can_speculate(function, inst))
+      return 0;
+  }
+  return store;
+}
+
 const char *plan_vector_loop(VectorPlan *plan, const Aliases *aliases, const bool *escapes) {
   const Loop *loop = plan->loop;
   const IrFunction *function = loop->function;
-  if (loop->count > 1) return "it has branches";
+  plan->guarded_store = find_guarded_store(loop);
+  if (loop->count > 1 && !plan->guarded_store) return "it has branches";
   if (!find_exit_test(loop, &plan->test)) return "its number of rounds is not known when it starts";
   plan->most_rounds_at_once = UINT32_MAX;
   uint32_t turn = 0;
   bool last_round_matters = false;
-  IR_FOR_EACH_INST (value, function, loop->header) {
+  FOR_EACH_BLOCK(block, loop) {
+    IR_FOR_EACH_INST (value, function, block) {
+      VECTOR_PUSH_IN(plan->pass->scratch, &plan->body, value);
+    }
+  }
+  FOR_EACH_IN(value, plan->body.items, plan->body.count) {
     const IrInst *inst = ir_inst(function, value);
     const char *refusal = NULL;
     if (inst->flags & IR_VOLATILE || (touches_memory(inst->op) && inst->op > IR_STORE))

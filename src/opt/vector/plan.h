@@ -1,4 +1,5 @@
-// The plan for vectorising a loop of one block: how it walks memory, and what it accumulates.
+// The plan for vectorising a loop: how it walks memory, and what it accumulates. The loop is one
+// block, but for a branch at the end of its header that may guard one store.
 #ifndef VITRO_OPT_VECTOR_PLAN_H
 #define VITRO_OPT_VECTOR_PLAN_H
 
@@ -54,6 +55,8 @@ typedef struct {
   Pass *pass;
   const Loop *loop;
   ExitTest test;
+  IndexVector body; // its instructions, in order
+  IrValue guarded_store;
   Stream streams[MOST_STREAMS];
   uint32_t stream_count;
   Reduction reductions[MOST_REDUCTIONS];

@@ -6,17 +6,9 @@
 //
 // The body is built first, joined to nothing, and dropped if it costs too much.
 #include "opt/analysis/clone.h"
-#include "opt/vector/lanes.h"
-#include "opt/vector/plan.h"
+#include "opt/vector/streams.h"
 
 enum { SMALLEST_VECTOR = 16, SMALLEST_PART = 4, LOOP_OVERHEAD = 2, LARGEST_DOUBLED = 12 };
-
-// The fields of a stream's records, for the rounds being done.
-typedef struct {
-  IrValue address;
-  Lanes fields[MOST_FIELDS];
-  bool is_loaded;
-} Cursor;
 
 typedef struct {
   const VectorPlan *plan;
@@ -25,167 +17,6 @@ typedef struct {
   IrValue totals[MOST_REDUCTIONS]; // the phis that hold the reductions' lanes
   IrValue next_totals[MOST_REDUCTIONS];
 } VectorLoop;
-
-// ---- Memory
-
-static uint32_t bytes_in(const Widener *widener, MachineType lane) {
-  return MIN(widener->width * mt_size(lane), widener->vector_size);
-}
-
-static IrAccess access_of(const IrInst *inst, MachineType lane) {
-  return (IrAccess){inst->c, MIN(inst->detail, (uint8_t)floor_log2(mt_size(lane))), 0};
-}
-
-static IrValue load_vector(Widener *widener, IrValue address, MachineType lane, IrAccess access) {
-  uint32_t size = bytes_in(widener, lane);
-  widener->cost++;
-  if (size == widener->vector_size)
-    return ir_load(&widener->body, vector_of(widener, lane), address, access);
-  IrInst insert = {.op = IR_INSERT, .type = vector_of(widener, mt_integer(size))};
-  insert.a = ir_undef(widener->function, insert.type);
-  insert.b = ir_load(&widener->body, mt_integer(size), address, access);
-  return emit_as(widener, lane, ir_append(&widener->body, insert));
-}
-
-static void store_vector(Widener *widener, IrValue address, IrValue vector, IrAccess access) {
-  uint32_t size = bytes_in(widener, mt_lane(ir_type(widener->function, vector)));
-  widener->cost++;
-  if (size < widener->vector_size)
-    vector = ir_append(&widener->body, (IrInst){.op = IR_EXTRACT,
-                                                .type = mt_integer(size),
-                                                .a = emit_as(widener, mt_integer(size), vector)});
-  ir_store(&widener->body, address, vector, access);
-}
-
-// Lane i of the result is lane `first + i / 2 * step + i % 2 * hop` of `a` then `b`.
-static IrValue shuffle(Widener *widener, IrValue a, IrValue b, uint32_t first, uint32_t step,
-                       uint32_t hop) {
-  MachineType type = ir_type(widener->function, a);
-  uint32_t size = mt_size(mt_lane(type));
-  uint8_t picks[IR_WIDEST_VALUE] = {0};
-  for (uint32_t i = 0; i < mt_lanes(type); i++)
-    picks[i * size] = (uint8_t)(first + i / 2 * step + i % 2 * hop);
-  IrValue order = ir_const_bytes(widener->function, vector_of(widener, mt_integer(size)), picks);
-  return emit(widener, (IrInst){.op = IR_SHUFFLE, .type = type, .a = a, .b = b, .c = order});
-}
-
-// Turns vectors of records into one vector for each field, or back, by one step for each bit of the
-// field's number: even lanes are parted from odd ones, or two vectors are merged lane by lane.
-static void transpose(Widener *widener, IrValue *vectors, uint32_t count, bool is_to_records) {
-  uint32_t lanes = mt_lanes(ir_type(widener->function, vectors[0]));
-  uint32_t half = count / 2;
-  for (uint32_t done = 1; done < count; done *= 2) {
-    IrValue old[MOST_FIELDS];
-    memcpy(old, vectors, count * sizeof *old);
-    for (uint32_t i = 0; i < half; i++) {
-      for (uint32_t side = 0; side < 2; side++) {
-        if (is_to_records)
-          vectors[2 * i + side] =
-              shuffle(widener, old[i], old[half + i], side * lanes / 2, 1, lanes);
-        else
-          vectors[side * half + i] = shuffle(widener, old[2 * i], old[2 * i + 1], side, 4, 2);
-      }
-    }
-  }
-}
-
-// Between the order of a stream's addresses and that of the rounds, either way.
-static Lanes reordered(Widener *widener, const Stream *stream, Lanes lanes) {
-  if (stream->is_backward == widener->is_reversed) return lanes;
-  uint32_t last = bytes_in(widener, lanes.lane) / mt_size(lanes.lane) - 1;
-  widener->has_failed |=
-      mt_size(lanes.lane) < sizeof(int32_t) || bytes_in(widener, lanes.lane) < widener->vector_size;
-  Lanes result = lanes;
-  for (uint32_t i = 0; i < lanes.count && !widener->has_failed; i++)
-    result.parts[lanes.count - 1 - i] =
-        shuffle(widener, lanes.parts[i], lanes.parts[i], last, (uint32_t)-2, (uint32_t)-1);
-  return result;
-}
-
-static void load_fields(Widener *widener, const Stream *stream, IrValue address, IrAccess access,
-                        Lanes *fields) {
-  for (uint32_t field = 0; field < stream->fields; field++)
-    fields[field] = new_lanes(widener, stream->type);
-  for (uint32_t part = 0; part < fields[0].count; part++) {
-    IrValue vectors[MOST_FIELDS] = {0};
-    for (uint32_t i = 0; i < stream->fields; i++) {
-      IrValue at =
-          ir_offset(&widener->body, address, (part * stream->fields + i) * widener->vector_size);
-      vectors[i] = load_vector(widener, at, stream->type, access);
-    }
-    transpose(widener, vectors, stream->fields, false);
-    for (uint32_t i = 0; i < stream->fields; i++) fields[i].parts[part] = vectors[i];
-  }
-}
-
-static void store_fields(Widener *widener, const Stream *stream, IrValue address, IrAccess access,
-                         const Lanes *fields) {
-  for (uint32_t part = 0; part < fields[0].count && !widener->has_failed; part++) {
-    IrValue vectors[MOST_FIELDS] = {0};
-    for (uint32_t i = 0; i < stream->fields; i++) vectors[i] = fields[i].parts[part];
-    transpose(widener, vectors, stream->fields, true);
-    for (uint32_t i = 0; i < stream->fields; i++) {
-      IrValue at =
-          ir_offset(&widener->body, address, (part * stream->fields + i) * widener->vector_size);
-      store_vector(widener, at, vectors[i], access);
-    }
-  }
-}
-
-static void access_record(Widener *widener, const Stream *stream, Cursor *cursor, IrValue access,
-                          int64_t offset) {
-  IrInst inst = *ir_inst(widener->function, access);
-  Lanes *field = &cursor->fields[(offset - stream->low) / mt_size(stream->type)];
-  IrValue address = ir_offset(&widener->body, cursor->address, stream->low);
-  if (inst.op == IR_STORE) {
-    *field = lanes_of(widener, inst.b, stream->type);
-    if (access == stream->last_store)
-      store_fields(widener, stream, address, (IrAccess){0}, cursor->fields);
-    return;
-  }
-  if (!cursor->is_loaded) load_fields(widener, stream, address, (IrAccess){0}, cursor->fields);
-  cursor->is_loaded = true;
-  set_lanes(widener, access, *field);
-}
-
-static void widen_access(VectorLoop *vector, IrValue access) {
-  Widener *widener = &vector->widener;
-  IrInst inst = *ir_inst(widener->function, access);
-  MachineType type = ir_accessed_type(widener->function, &inst);
-  int64_t offset = 0;
-  IrValue base = split_address(widener->function, inst.a, &offset);
-  const Stream *stream = vector->plan->streams;
-  while (stream->base != base || stream->type != type) stream++;
-  Cursor *cursor = &vector->cursors[stream - vector->plan->streams];
-  IrAccess how = access_of(&inst, type);
-  Lanes lanes;
-  if (stream->fields > 1) {
-    access_record(widener, stream, cursor, access, offset);
-  } else if (inst.op == IR_STORE) {
-    lanes = reordered(widener, stream, lanes_of(widener, inst.b, type));
-    store_fields(widener, stream, ir_offset(&widener->body, cursor->address, offset), how, &lanes);
-  } else if (stream->fields) {
-    load_fields(widener, stream, ir_offset(&widener->body, cursor->address, offset), how, &lanes);
-    set_lanes(widener, access, reordered(widener, stream, lanes));
-  } else {
-    IrValue address = ir_offset(&widener->setup, cursor->address, offset);
-    set_lanes(widener, access, splat_lanes(widener, ir_load(&widener->setup, type, address, how)));
-  }
-}
-
-static void start_streams(VectorLoop *vector) {
-  Widener *widener = &vector->widener;
-  for (uint32_t i = 0; i < vector->plan->stream_count; i++) {
-    const Stream *stream = &vector->plan->streams[i];
-    IrValue start = first_value(widener->loop, &widener->setup, stream->base,
-                                ir_type(widener->function, stream->base));
-    int64_t step = stream->is_backward ? -stream_stride(stream) : stream_stride(stream);
-    if (stream->is_backward) start = ir_offset(&widener->setup, start, (widener->width - 1) * step);
-    IrValue distance = ir_binary_const(&widener->body, IR_MUL, widener->round, step);
-    vector->cursors[i].address =
-        stream->fields ? ir_binary(&widener->body, IR_OFFSET, start, distance) : start;
-  }
-}
 
 // ---- Reductions
 
@@ -271,7 +102,7 @@ static IrValue combine_all_lanes(Widener *widener, IrOp op, IrValue vector) {
   MachineType type = ir_type(widener->function, vector);
   IrValue zero = ir_const(widener->function, type, 0);
   for (uint32_t half = mt_lanes(type) / 2; half; half /= 2)
-    vector = emit_binary(widener, op, vector, shuffle(widener, vector, zero, half, 2, 1));
+    vector = emit_binary(widener, op, vector, emit_shuffle(widener, vector, zero, half, 2, 1));
   return emit(widener, (IrInst){.op = IR_EXTRACT, .type = mt_lane(type), .a = vector});
 }
 
@@ -281,7 +112,6 @@ static void build_body(VectorLoop *vector) {
   Widener *widener = &vector->widener;
   IrFunction *function = widener->function;
   const VectorPlan *plan = vector->plan;
-  IrBlockId header = plan->loop->header;
   widener->setup = (IrBuilder){function, ir_new_block(function), 0, loop_loc(plan->loop)};
   widener->body = (IrBuilder){function, ir_new_block(function), 0, loop_loc(plan->loop)};
   widener->round =
@@ -289,15 +119,13 @@ static void build_body(VectorLoop *vector) {
   for (uint32_t i = 0; i < plan->reduction_count; i++)
     vector->totals[i] = ir_new_phi(function, widener->body.block,
                                    vector_of(widener, ir_type(function, plan->reductions[i].phi)));
-  start_streams(vector);
-  IR_FOR_EACH_INST (value, function, header) {
-    widener->forms[value] = NULL;
-  }
-  IR_FOR_EACH_INST (value, function, header) {
+  start_streams(widener, plan, vector->cursors);
+  FOR_EACH_IN(value, plan->body.items, plan->body.count) { widener->forms[value] = NULL; }
+  FOR_EACH_IN(value, plan->body.items, plan->body.count) {
     widener->body.loc = ir_inst(function, value)->loc;
     if (!widener->has_failed &&
         (ir_op(function, value) == IR_LOAD || ir_op(function, value) == IR_STORE))
-      widen_access(vector, value);
+      widen_access(widener, plan, vector->cursors, value);
   }
   for (uint32_t i = 0; i < plan->reduction_count; i++)
     vector->next_totals[i] = accumulate(widener, &plan->reductions[i], vector->totals[i]);
@@ -307,7 +135,7 @@ static void build_body(VectorLoop *vector) {
 static void close_body(VectorLoop *vector, IrValue rounds) {
   Widener *widener = &vector->widener;
   IrFunction *function = widener->function;
-  IrBlockId body = widener->body.block;
+  IrBlockId body = ir_inst(function, widener->round)->block;
   IrBlockId middle = ir_new_block(function);
   ir_push_phi_operand(function, widener->round, ir_const(function, ir_type(function, rounds), 0));
   IrValue width = ir_const(function, ir_type(function, rounds), widener->width);
@@ -346,7 +174,7 @@ static IrBlockId build_done(VectorLoop *vector, Cloner *cloner, const bool *esca
   IrFunction *function = loop->function;
   IrBuilder builder = {function, ir_new_block(function), 0, loop_loc(loop)};
   IrBlockId done = builder.block;
-  IR_FOR_EACH_INST (value, function, loop->header) {
+  FOR_EACH_IN(value, vector->plan->body.items, vector->plan->body.count) {
     if (!escapes[value]) continue;
     IrValue last = value_in_middle(vector, value, repeats);
     clone_adopt(cloner, value,
@@ -419,7 +247,8 @@ static void choose_width(const VectorPlan *plan, Widener *widener) {
   widener->is_reversed &= !goes_forwards;
   for (uint32_t i = 0; i < plan->reduction_count; i++)
     narrowest = MIN(narrowest, mt_size(ir_type(widener->function, plan->reductions[i].phi)));
-  widener->vector_size = has_records ? SMALLEST_VECTOR : vector_size_for(widener->function);
+  widener->vector_size =
+      has_records || plan->guarded_store ? SMALLEST_VECTOR : vector_size_for(widener->function);
   widener->width = widener->vector_size / narrowest;
   if (narrowest == widest && narrowest >= sizeof(int32_t) &&
       loop_size(plan->loop) <= 2 * LARGEST_DOUBLED)
@@ -436,14 +265,15 @@ static void choose_width(const VectorPlan *plan, Widener *widener) {
 }
 
 // Addresses and counters cost little in either loop.
-static uint32_t scalar_cost(Loop loop) {
+static uint32_t scalar_cost(const VectorPlan *plan) {
+  Loop loop = *plan->loop;
   loop.doubtful_extensions = NULL;
   uint32_t cost = LOOP_OVERHEAD;
-  IR_FOR_EACH_INST (value, loop.function, loop.header) {
+  FOR_EACH_IN(value, plan->body.items, plan->body.count) {
     IrOp op = ir_op(loop.function, value);
     Stride stride;
-    bool is_free = op == IR_PHI || op == IR_BRANCH || (op >= IR_TRUNC && op <= IR_ZEXT) ||
-                   find_stride(&loop, value, &stride);
+    bool is_free = op == IR_PHI || ir_op_is(op, IR_ENDS_BLOCK) ||
+                   (op >= IR_TRUNC && op <= IR_ZEXT) || find_stride(&loop, value, &stride);
     cost += !is_free + (op >= IR_SMIN && op <= IR_ABS);
   }
   return cost;
@@ -456,7 +286,7 @@ static const char *build_if_worthwhile(VectorLoop *vector) {
   build_body(vector);
   if (widener->has_failed) return "it does something that vectors cannot";
   // The vector loop must win by a third, to pay for starting and finishing.
-  return 4 * (widener->cost + LOOP_OVERHEAD) <= 3 * widener->width * scalar_cost(*widener->loop)
+  return 4 * (widener->cost + LOOP_OVERHEAD) <= 3 * widener->width * scalar_cost(vector->plan)
              ? NULL
              : "vectors would be no faster";
 }
@@ -490,7 +320,7 @@ static bool vectorise(Pass *pass, bool only_short) {
                          .widener = {loop, pass->function, pass->scratch, &facts, .forms = forms}};
     const char *refusal = plan_vector_loop(&plan, &aliases, escapes);
     if (only_short && (refusal || plan.checks.count || loop->doubtful_extensions->count ||
-                       plan.keeps_last_round || plan.reduction_count))
+                       plan.keeps_last_round || plan.reduction_count || plan.guarded_store))
       continue;
     if (!refusal) refusal = build_if_worthwhile(&vector);
     if (only_short && refusal) continue;
