@@ -42,8 +42,13 @@ __MM_ROTATIONS(unsigned long long, __rolq, __rorq, 63)
 #define _rotwr __rorw
 #define _rotl __rold
 #define _rotr __rord
+#ifdef __x86_64__
 #define _lrotl __rolq
 #define _lrotr __rorq
+#else
+#define _lrotl __rold
+#define _lrotr __rord
+#endif
 #define __crc32b _mm_crc32_u8
 #define __crc32w _mm_crc32_u16
 #define __crc32d _mm_crc32_u32

@@ -70,6 +70,10 @@ int main(void) {
   CHECK(__rdtsc() != before || __rdtsc() != before);
   CHECK(__readeflags() & 2);
 
+  unsigned long top_bit = ~(~0UL >> 1);
+  CHECK_EQUAL(_lrotl(top_bit, 1), 1);
+  CHECK_EQUAL(_lrotr(1, 1), top_bit);
+
   unsigned a = 0, b = 0, c = 0, d = 0;
   CHECK(__get_cpuid(1, &a, &b, &c, &d));
   CHECK(d & bit_SSE2);
