@@ -2,23 +2,6 @@
 #ifndef __VITRO_FLOAT_TYPES_H
 #define __VITRO_FLOAT_TYPES_H
 
-#ifdef __FLT16_MAX__
-#define FLT16_MANT_DIG __FLT16_MANT_DIG__
-#define FLT16_DIG __FLT16_DIG__
-#define FLT16_MIN_EXP __FLT16_MIN_EXP__
-#define FLT16_MIN_10_EXP __FLT16_MIN_10_EXP__
-#define FLT16_MAX_EXP __FLT16_MAX_EXP__
-#define FLT16_MAX_10_EXP __FLT16_MAX_10_EXP__
-#define FLT16_MAX __FLT16_MAX__
-#define FLT16_MIN __FLT16_MIN__
-#define FLT16_EPSILON __FLT16_EPSILON__
-#define FLT16_DECIMAL_DIG __FLT16_DECIMAL_DIG__
-#define FLT16_TRUE_MIN __FLT16_DENORM_MIN__
-#if __STDC_VERSION__ > 201710L
-#define FLT16_SNAN (__builtin_nansf16(""))
-#endif
-#endif
-
 #ifdef __FLT32_MAX__
 #define FLT32_MANT_DIG __FLT32_MANT_DIG__
 #define FLT32_DIG __FLT32_DIG__

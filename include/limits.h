@@ -1,5 +1,4 @@
-/* The ranges of the integer types. The C library adds POSIX's limits, and tests this guard's name.
- */
+/* The integer types' ranges. The C library adds POSIX's limits, and tests this guard's name. */
 #ifndef _GCC_LIMITS_H_
 #define _GCC_LIMITS_H_
 

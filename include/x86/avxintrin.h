@@ -245,67 +245,42 @@ __MM_UNARY(__m256d, _mm256_cvtps_pd, __m128, "cvtps2pd")
 
 /* Halves. Writing an xmm register clears the upper half of its ymm register. */
 
-__MM_FROM(__m128, _mm256_castps256_ps128, __m256, "=x", "vmovaps {%x1, %0|%0, %x1}")
-__MM_FROM(__m256, _mm256_zextps128_ps256, __m128, "=x", "vmovaps {%1, %x0|%x0, %1}")
+#define __MM_HALVES(half, Whole, low, extend, extract, insert)                                     \
+  __MM_FROM(__##half, low, Whole, "=x", "vmovaps {%x1, %0|%0, %x1}")                               \
+  __MM_FROM(Whole, extend, __##half, "=x", "vmovaps {%1, %x0|%x0, %1}")                            \
+  __MM_FUNCTION Whole _mm256_set_##half(__##half __high, __##half __low) {                         \
+    return insert(extend(__low), __high, 1);                                                       \
+  }                                                                                                \
+  __MM_FUNCTION Whole _mm256_setr_##half(__##half __low, __##half __high) {                        \
+    return _mm256_set_##half(__high, __low);                                                       \
+  }                                                                                                \
+  __MM_FUNCTION void _mm256_storeu2_##half(void *__high, void *__low, Whole __a) {                 \
+    *(__##half##_u *)__low = low(__a);                                                             \
+    *(__##half##_u *)__high = extract(__a, 1);                                                     \
+  }
+
 #define _mm256_castps128_ps256 _mm256_zextps128_ps256
 #define _mm256_extractf128_ps(a, half) __MM_CONVERT_WITH(__m128, __m256, "extractf128", a, half)
 #define _mm256_insertf128_ps(a, b, half) __MM_AVX_WITH(__m256, __m128, "vinsertf128", a, b, half)
 #define _mm256_loadu2_m128(high, low) _mm256_set_m128(_mm_loadu_ps(high), _mm_loadu_ps(low))
+__MM_HALVES(m128, __m256, _mm256_castps256_ps128, _mm256_zextps128_ps256, _mm256_extractf128_ps,
+            _mm256_insertf128_ps)
 
-__MM_FUNCTION __m256 _mm256_set_m128(__m128 __high, __m128 __low) {
-  return _mm256_insertf128_ps(_mm256_zextps128_ps256(__low), __high, 1);
-}
-
-__MM_FUNCTION __m256 _mm256_setr_m128(__m128 __low, __m128 __high) {
-  return _mm256_set_m128(__high, __low);
-}
-
-__MM_FUNCTION void _mm256_storeu2_m128(void *__high, void *__low, __m256 __a) {
-  *(__m128_u *)__low = _mm256_castps256_ps128(__a);
-  *(__m128_u *)__high = _mm256_extractf128_ps(__a, 1);
-}
-
-__MM_FROM(__m128d, _mm256_castpd256_pd128, __m256d, "=x", "vmovaps {%x1, %0|%0, %x1}")
-__MM_FROM(__m256d, _mm256_zextpd128_pd256, __m128d, "=x", "vmovaps {%1, %x0|%x0, %1}")
 #define _mm256_castpd128_pd256 _mm256_zextpd128_pd256
 #define _mm256_extractf128_pd(a, half) __MM_CONVERT_WITH(__m128d, __m256d, "extractf128", a, half)
 #define _mm256_insertf128_pd(a, b, half) __MM_AVX_WITH(__m256d, __m128d, "vinsertf128", a, b, half)
 #define _mm256_loadu2_m128d(high, low) _mm256_set_m128d(_mm_loadu_pd(high), _mm_loadu_pd(low))
+__MM_HALVES(m128d, __m256d, _mm256_castpd256_pd128, _mm256_zextpd128_pd256, _mm256_extractf128_pd,
+            _mm256_insertf128_pd)
 
-__MM_FUNCTION __m256d _mm256_set_m128d(__m128d __high, __m128d __low) {
-  return _mm256_insertf128_pd(_mm256_zextpd128_pd256(__low), __high, 1);
-}
-
-__MM_FUNCTION __m256d _mm256_setr_m128d(__m128d __low, __m128d __high) {
-  return _mm256_set_m128d(__high, __low);
-}
-
-__MM_FUNCTION void _mm256_storeu2_m128d(void *__high, void *__low, __m256d __a) {
-  *(__m128d_u *)__low = _mm256_castpd256_pd128(__a);
-  *(__m128d_u *)__high = _mm256_extractf128_pd(__a, 1);
-}
-
-__MM_FROM(__m128i, _mm256_castsi256_si128, __m256i, "=x", "vmovaps {%x1, %0|%0, %x1}")
-__MM_FROM(__m256i, _mm256_zextsi128_si256, __m128i, "=x", "vmovaps {%1, %x0|%x0, %1}")
 #define _mm256_castsi128_si256 _mm256_zextsi128_si256
 #define _mm256_extractf128_si256(a, half)                                                          \
   __MM_CONVERT_WITH(__m128i, __m256i, "extractf128", a, half)
 #define _mm256_insertf128_si256(a, b, half)                                                        \
   __MM_AVX_WITH(__m256i, __m128i, "vinsertf128", a, b, half)
 #define _mm256_loadu2_m128i(high, low) _mm256_set_m128i(_mm_loadu_si128(high), _mm_loadu_si128(low))
-
-__MM_FUNCTION __m256i _mm256_set_m128i(__m128i __high, __m128i __low) {
-  return _mm256_insertf128_si256(_mm256_zextsi128_si256(__low), __high, 1);
-}
-
-__MM_FUNCTION __m256i _mm256_setr_m128i(__m128i __low, __m128i __high) {
-  return _mm256_set_m128i(__high, __low);
-}
-
-__MM_FUNCTION void _mm256_storeu2_m128i(void *__high, void *__low, __m256i __a) {
-  *(__m128i_u *)__low = _mm256_castsi256_si128(__a);
-  *(__m128i_u *)__high = _mm256_extractf128_si256(__a, 1);
-}
+__MM_HALVES(m128i, __m256i, _mm256_castsi256_si128, _mm256_zextsi128_si256,
+            _mm256_extractf128_si256, _mm256_insertf128_si256)
 
 #define __MM_LOW_REGISTERS "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7"
 #ifdef __x86_64__

@@ -49,8 +49,8 @@ typedef struct {
   CodePoint first_point; // at the function's first byte
   CodePoint end_point;   // just past its last
   const SourceLoc *locs; // the IR's location from each point on, starting with the first
-  const VariableRange
-      *ranges; // by variable and then by start; pieces that hold at once never overlap
+  // By variable and then by start. Pieces that hold at once never overlap.
+  const VariableRange *ranges;
   uint32_t range_count;
 } FunctionReport;
 

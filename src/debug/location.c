@@ -5,7 +5,6 @@
 typedef struct {
   VariableRange range;
   uint64_t rounding; // of a slot; see slot_distance
-  bool is_slot;
 } Piece;
 
 typedef VECTOR(Piece) PieceVector;

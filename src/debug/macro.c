@@ -50,6 +50,5 @@ ObjSymbolId write_macros(Debug *debug, ObjSymbolId lines) {
   add_events(debug, &macros, log);
   stream_byte(&macros, 0);
   stream_write(&macros, debug->output, ".debug_macro", false);
-  stream_free(&macros);
   return start;
 }

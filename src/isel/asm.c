@@ -71,8 +71,7 @@ static void place_in_register(AsmStatement *statement, unsigned number) {
     reg = (operand->is_output ? scratch_register : value_register)(selector, input);
     if (bank_of(inst_of(selector, input)->type) != bank_of(type))
       reg = selector->rules->change_bank(selector, reg, type);
-    McVirtual *virtual = mc_virtual(selector->function, reg);
-    virtual->size = (uint8_t)MAX(virtual->size, mt_size(type));
+    widen_register(selector, reg, type);
   } else {
     reg = new_register(selector, type);
   }

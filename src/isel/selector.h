@@ -147,6 +147,13 @@ static inline McRegister new_register(Selector *selector, MachineType type) {
                         selector->block_id);
 }
 
+// Lets a register hold a wider type from now on, so that a spill keeps all of that.
+static inline McRegister widen_register(Selector *selector, McRegister reg, MachineType type) {
+  McVirtual *virtual = mc_virtual(selector->function, reg);
+  virtual->size = (uint8_t)MAX(virtual->size, mt_size(type));
+  return reg;
+}
+
 void place_notes(Selector *selector);
 
 static inline void append(Selector *selector, McInst *inst) {

@@ -30,9 +30,8 @@ enum {
   MC_BRANCH = 1 << 3,      // ends its block
   MC_EXIT = 1 << 4,        // leaves the function, so the epilogue goes before it
   MC_SPILL_MOVE = 1 << 5,  // a copy to or from a slot
-  MC_STATEMENT =
-      1 << 6, // a jump that the user wrote, which stays so that a debugger can stop at it
-  MC_REPEATABLE = 1 << 7 // sets operand 0 to the same value wherever it runs, and nothing else
+  MC_STATEMENT = 1 << 6,   // a jump that the user wrote, which stays for a debugger to stop at
+  MC_REPEATABLE = 1 << 7   // sets operand 0 to the same value wherever it runs, and nothing else
 };
 
 typedef enum __attribute__((packed)) { MC_GENERAL, MC_VECTOR, MC_BANK_COUNT } McBank;

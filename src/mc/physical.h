@@ -15,6 +15,17 @@ static inline RegisterSet live_before(RegisterEffects effects, RegisterSet live_
   return (live_after & ~effects.written) | effects.read;
 }
 
+// Only an allocatable register is followed, so no other is ever dead.
+static inline bool mc_is_dead(const McFunction *function, RegisterSet live, McRegister reg) {
+  return function->allocatable & ~live & register_bit(reg);
+}
+
+// Whether an instruction only sets a register that is not `live` after it.
+static inline bool mc_is_useless(const McFunction *function, RegisterSet live, const McInst *inst) {
+  return inst->traits & (MC_COPY | MC_REPEATABLE) &&
+         mc_is_dead(function, live, inst->operands[0].reg);
+}
+
 // Returns the registers that are live on entry to each node of the flow.
 RegisterSet *mc_find_live_registers(const McFunction *function, const McFlow *flow);
 RegisterSet mc_live_on_exit(const McFlowNode *node, const RegisterSet *live_on_entry);

@@ -25,8 +25,6 @@ typedef struct {
   int64_t full_depth;
 } Frame;
 
-static Frame *frame_of(Cursor *cursor) { return (Frame *)cursor; }
-
 static void note_registers(const Frame *frame, McUnwindStep step, unsigned first, unsigned end) {
   for (unsigned i = first; i < end; i++)
     note_at(&frame->cursor, step, frame->saved[i], (int64_t)A64_WORD * i - frame->saved_depth);
@@ -57,9 +55,8 @@ static void move_group(const Frame *frame, unsigned first, bool restores) {
 
 // Moves the stack pointer in steps of one instruction each, so that the notes are never behind.
 static void move_stack_pointer(const Frame *frame, int64_t from_depth, int64_t to_depth) {
-  enum { TWO_STEPS = 1 << 24 };
   int64_t distance = from_depth - to_depth;
-  int64_t first = distance > -TWO_STEPS && distance < TWO_STEPS
+  int64_t first = distance > -A64_TWO_STEPS && distance < A64_TWO_STEPS
                       ? distance / A64_PAGE_SIZE * A64_PAGE_SIZE
                       : distance;
   if (first) {
@@ -93,7 +90,7 @@ static const ProbeRules probe_rules = {A64_PAGE_SIZE, take_page, touch_stack, se
 
 // With probes, a callee counts on a touch within 1 KB of the stack pointer.
 static void add_prologue(Cursor *cursor) {
-  Frame *frame = frame_of(cursor);
+  Frame *frame = (Frame *)cursor;
   if (frame->is_signed) add_at(cursor, A64_PACIASP, 0);
   note_signature(frame);
   for (unsigned i = 0; i < frame->saved_count; i += group_size(frame, i)) {
@@ -112,7 +109,7 @@ static void add_prologue(Cursor *cursor) {
 
 // A register's saved copy stays true until the last instruction gives up the frame.
 static void add_epilogue(Cursor *cursor) {
-  const Frame *frame = frame_of(cursor);
+  const Frame *frame = (Frame *)cursor;
   if (cursor->function->moves_stack_pointer)
     ADD(cursor, A64_MOV, word(A64_SP), word(A64_FP));
   else
@@ -128,7 +125,7 @@ static void add_epilogue(Cursor *cursor) {
 }
 
 static void correct_belief(Cursor *cursor, Belief belief, bool has_frame) {
-  const Frame *frame = frame_of(cursor);
+  const Frame *frame = (Frame *)cursor;
   (void)belief;
   const McFunction *function = cursor->function;
   if (has_frame)

@@ -38,10 +38,6 @@ FlagEffect a64_flag_effect(const McInst *inst) {
   }
 }
 
-static bool is_dead(const Walk *walk, McRegister reg) {
-  return walk->function->allocatable & ~walk->live & register_bit(reg);
-}
-
 // The bytes by which `add r, r, n` or `sub r, r, n` moves a pointer, or 0 for anything else.
 static int64_t step_of(const McInst *inst) {
   if ((inst->opcode != A64_ADD && inst->opcode != A64_SUB) || inst->operand_count != 3 ||
@@ -106,9 +102,10 @@ static void step_in_access(const Walk *walk, McInst *addition) {
 static bool absorb_into_previous(const Walk *walk, const McInst *copy) {
   McInst *previous = copy->previous;
   McRegister source = copy->operands[1].reg;
-  if (!previous || !is_dead(walk, source) || previous->traits & MC_CONSTRAINED ||
-      !previous->operand_count || previous->operands[0].role != MC_DEF ||
-      previous->operands[0].reg != source || previous->operands[1].role & MC_DEF)
+  if (!previous || !mc_is_dead(walk->function, walk->live, source) ||
+      previous->traits & MC_CONSTRAINED || !previous->operand_count ||
+      previous->operands[0].role != MC_DEF || previous->operands[0].reg != source ||
+      previous->operands[1].role & MC_DEF)
     return false;
   previous->operands[0].reg = copy->operands[0].reg;
   return true;
@@ -116,8 +113,7 @@ static bool absorb_into_previous(const Walk *walk, const McInst *copy) {
 
 // Returns whether the instruction is still needed.
 static bool improve(const Walk *walk, McInst *inst) {
-  if (inst->traits & (MC_COPY | MC_REPEATABLE) && is_dead(walk, inst->operands[0].reg))
-    return false;
+  if (mc_is_useless(walk->function, walk->live, inst)) return false;
   if (inst->traits & MC_COPY)
     return inst->operands[0].reg != inst->operands[1].reg && !absorb_into_previous(walk, inst);
   return true;

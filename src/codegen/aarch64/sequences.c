@@ -2,7 +2,7 @@
 // known: wide constants, addresses, exclusive loops, and accesses to slots that are out of reach.
 #include "codegen/aarch64/backend.h"
 
-enum { PIECE_BITS = 16, TWO_STEPS = 1 << 24 };
+enum { PIECE_BITS = 16 };
 
 McInst *a64_add(const Cursor *cursor, unsigned opcode, const McOperand *operands, unsigned count) {
   McInst *inst = add_at(cursor, opcode, count);
@@ -46,7 +46,7 @@ static void add_set_number(const Cursor *cursor, McOperand target, uint64_t bits
 void a64_add_sum(const Cursor *cursor, unsigned to, unsigned from, int64_t number) {
   unsigned opcode = number < 0 ? A64_SUB : A64_ADD;
   int64_t magnitude = number < 0 ? -number : number;
-  if (magnitude >= TWO_STEPS) {
+  if (magnitude >= A64_TWO_STEPS) {
     McOperand spare = word(a64_spare_register(cursor->function));
     add_set_number(cursor, spare, (uint64_t)magnitude);
     ADD(cursor, opcode, word(to), word(from), spare);

@@ -1,4 +1,4 @@
-// The parts of the x86-64 back end that follow selection.
+// The parts of the x86 back ends that follow selection.
 #ifndef VITRO_CODEGEN_X86_BACKEND_H
 #define VITRO_CODEGEN_X86_BACKEND_H
 

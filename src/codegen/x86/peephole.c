@@ -57,10 +57,6 @@ static FlagNeed flags_before(const McInst *inst, FlagNeed after) {
   }
 }
 
-static bool is_dead(const Walk *walk, McRegister reg) {
-  return walk->function->allocatable & ~walk->live & register_bit(reg);
-}
-
 static bool has_byte(const Walk *walk, McRegister reg) {
   RegisterSet fitting = walk->function->machine->byte_registers;
   return !fitting || fitting & register_bit(reg);
@@ -115,7 +111,7 @@ static bool absorb_into_previous(const Walk *walk, const McInst *copy) {
   McInst *previous = copy->previous;
   McRegister target = copy->operands[0].reg;
   McRegister source = copy->operands[1].reg;
-  if (!is_dead(walk, source) || !sets_register(previous, source) ||
+  if (!mc_is_dead(walk->function, walk->live, source) || !sets_register(previous, source) ||
       previous->traits & MC_CONSTRAINED ||
       (previous->operands[0].size == 1 && !has_byte(walk, target)))
     return false;
@@ -150,7 +146,9 @@ static bool is_store(const McInst *inst) {
 static bool update_in_memory(const Walk *walk, const McInst *test) {
   McRegister reg = test->operands[0].reg;
   McInst *store = test->previous;
-  if (walk->flags != FLAGS_ZERO_OR_SIGN || !is_dead(walk, reg) || !is_store(store)) return false;
+  if (walk->flags != FLAGS_ZERO_OR_SIGN || !mc_is_dead(walk->function, walk->live, reg) ||
+      !is_store(store))
+    return false;
   McInst *step = store->previous;
   McOperand place = store->operands[0];
   if (!sets_register(step, reg) || step->opcode != X86_ADD || step->prefixes ||
@@ -206,7 +204,8 @@ static bool clear_before_setting(const Walk *walk, const McInst *extend) {
   McRegister target = extend->operands[0].reg;
   if (!has_byte(walk, target) || !sets_register(set, extend->operands[1].reg) ||
       (unsigned)(set->opcode - X86_SETO) >= X86_CC_COUNT ||
-      (target != set->operands[0].reg && !is_dead(walk, set->operands[0].reg)))
+      (target != set->operands[0].reg &&
+       !mc_is_dead(walk->function, walk->live, set->operands[0].reg)))
     return false;
   McInst *compare = set->previous;
   if (!compare || (compare->opcode != X86_CMP && compare->opcode != X86_TEST) ||
@@ -233,8 +232,7 @@ static bool repeats_carry(const McInst *compare) {
 
 // Returns whether the instruction is still needed.
 static bool improve(const Walk *walk, McInst *inst) {
-  if (inst->traits & (MC_COPY | MC_REPEATABLE) && is_dead(walk, inst->operands[0].reg))
-    return false;
+  if (mc_is_useless(walk->function, walk->live, inst)) return false;
   if (walk->function->machine->byte_registers) pin_bytes(inst);
   absorb_previous_copy(walk, inst);
   if (inst->traits & MC_COPY)

@@ -27,6 +27,9 @@ enum {
 
 enum { A64_PAGE_SIZE = 4096, A64_WORD = 8, A64_VECTOR = 16 };
 
+// Two additions of 12 bits, the second shifted, add any number below this.
+enum { A64_TWO_STEPS = 1 << 24 };
+
 extern const SelectionRules a64_rules;
 extern const McMachine aarch64_mc_machine;
 

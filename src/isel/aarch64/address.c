@@ -202,7 +202,7 @@ void a64_survey_accesses(Selector *selector) {
     const IrInst *inst = ir_inst(function, value);
     if (inst->op == IR_OFFSET) sizes[inst->a] |= STARTS_A_SUM;
     if (inst->op != IR_LOAD && inst->op != IR_STORE) continue;
-    unsigned size = mt_size(inst->op == IR_LOAD ? inst->type : ir_type(function, inst->b));
+    unsigned size = mt_size(ir_accessed_type(function, inst));
     sizes[inst->a] |= (uint8_t)size;
     if (ir_op(function, inst->a) == IR_OFFSET)
       sizes[ir_inst(function, inst->a)->b] |= (uint8_t)size;

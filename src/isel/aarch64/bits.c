@@ -108,13 +108,6 @@ static Field field_of(const Selector *selector, IrValue value) {
 
 static uint64_t mask_of(Field field) { return zero_extend(UINT64_MAX, field.width) << field.to; }
 
-// A register that is already right serves for the wider type too.
-static McRegister widened_in_place(Selector *selector, McRegister reg, MachineType type) {
-  McVirtual *virtual = mc_virtual(selector->function, reg);
-  virtual->size = (uint8_t)MAX(virtual->size, mt_size(type));
-  return reg;
-}
-
 // The type of a field that is the first bytes of an open load, or else void.
 static MachineType loaded_part(const Selector *selector, Field field) {
   bool is_whole_bytes = field.width >= 8 && is_power_of_two(field.width);
@@ -133,14 +126,14 @@ static McRegister emit_on_field(Selector *selector, unsigned opcode, MachineType
 static McRegister emit_field(Selector *selector, Field field, MachineType type) {
   MachineType part = loaded_part(selector, field);
   if (part)
-    return widened_in_place(
+    return widen_register(
         selector, a64_select_load(selector, inst_of(selector, field.source), part, false), type);
   unsigned position = MAX(field.from, field.to);
   unsigned size = position + field.width > 32 ? 8 : 4;
   bool reaches_top = position + field.width == size * 8;
   McOperand word = reads(value_register(selector, field.source), size);
   if (!position && a64_bits_in_use(selector, field.source) <= field.width)
-    return widened_in_place(selector, word.reg, type);
+    return widen_register(selector, word.reg, type);
   if (!position && reaches_top) return emit_on_field(selector, A64_MOV, type, size, &word, 1);
   if (field.from == field.to) {
     McRegister reg = emit_on_field(selector, A64_AND, type, size, OPERANDS(word, IMMEDIATE));
@@ -173,7 +166,7 @@ McRegister a64_field_before_shift(Selector *selector, IrValue value, unsigned *c
 static McRegister emit_signed_field(Selector *selector, Field field, MachineType type) {
   MachineType part = loaded_part(selector, field);
   if (part && part < MT_I64)
-    return widened_in_place(
+    return widen_register(
         selector, a64_select_load(selector, inst_of(selector, field.source), part, true), type);
   unsigned position = MAX(field.from, field.to);
   unsigned size = position + field.width > 32 ? 8 : shape_of(type);

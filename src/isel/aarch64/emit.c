@@ -50,8 +50,7 @@ McRegister a64_number(Selector *selector, MachineType type, int64_t number) {
 }
 
 McRegister a64_add_number(Selector *selector, MachineType type, McRegister reg, int64_t number) {
-  enum { TWO_STEPS = 1 << 24 };
-  if (number <= -TWO_STEPS || number >= TWO_STEPS) {
+  if (number <= -A64_TWO_STEPS || number >= A64_TWO_STEPS) {
     McOperand addend = reads(a64_number(selector, type, number), shape_of(type));
     return COMPUTE(selector, A64_ADD, type, reads(reg, shape_of(type)), addend);
   }

@@ -98,8 +98,7 @@ static void emit_access(Selector *selector, unsigned opcode, McOperand data, Add
 }
 
 McRegister a64_load(Selector *selector, MachineType type, Address address, bool is_signed) {
-  static const uint16_t opcodes[][3] = {{A64_LDRB, A64_LDRH, A64_LDR},
-                                        {A64_LDRSB, A64_LDRSH, A64_LDRSW}};
+  static const uint16_t opcodes[][3] = {A64_SIZED(LDR), {A64_LDRSB, A64_LDRSH, A64_LDRSW}};
   unsigned size = mt_size(type);
   McRegister reg = new_register(selector, is_signed ? MT_I64 : type);
   emit_access(selector, opcodes[is_signed][a64_size_form(size)],
@@ -113,7 +112,7 @@ McRegister a64_select_load(Selector *selector, const IrInst *load, MachineType t
 }
 
 void a64_store(Selector *selector, MachineType type, Address address, McRegister reg) {
-  static const uint16_t opcodes[] = {A64_STRB, A64_STRH, A64_STR};
+  static const uint16_t opcodes[] = A64_SIZED(STR);
   unsigned size = mt_size(type);
   emit_access(selector, opcodes[a64_size_form(size)], reads(reg, MAX(size, 4)), address, size);
 }

@@ -206,7 +206,6 @@ bool a64_is_chain(const Selector *selector, IrValue value);
 McRegister a64_select_choice(Selector *selector, const IrInst *inst);
 void a64_select_branch(Selector *selector, const IrInst *inst);
 
-McRegister a64_switch_operand(Selector *selector, IrValue value);
 void a64_test_case(Selector *selector, McRegister reg, MachineType type, CaseTest test,
                    CaseRange range, McBlockId target);
 void a64_test_bits(Selector *selector, McRegister reg, MachineType type, CaseRange range,
@@ -232,7 +231,7 @@ McRegister a64_bitwise(Selector *selector, unsigned opcode, MachineType type, Mc
 
 static inline unsigned lane_size_of(MachineType type) { return mt_size(mt_lane(type)); }
 
-// ---- Calls, the stack and inline assembly (call.c, stack.c)
+// ---- Calls and the stack (call.c, stack.c)
 
 void a64_select_entry(Selector *selector);
 void a64_select_call(Selector *selector, IrValue value);

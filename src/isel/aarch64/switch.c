@@ -1,10 +1,6 @@
 // The tests and tables that a switch is made of.
 #include "isel/aarch64/rules.h"
 
-McRegister a64_switch_operand(Selector *selector, IrValue value) {
-  return value_register(selector, value);
-}
-
 static void compare_with(Selector *selector, McRegister reg, MachineType type, int64_t number) {
   number = sign_extend((uint64_t)number, mt_bits(type));
   McOperand word = reads(reg, shape_of(type));

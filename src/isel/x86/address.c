@@ -255,8 +255,7 @@ static void add_scaled(const Sum *sum, IrValue value, unsigned scale) {
   add_register(sum, value_register(sum->selector, value), scale);
 }
 
-// Returns 0 unless the instruction is a shift that an index can make.
-static unsigned scale_of(const Selector *selector, const IrInst *inst) {
+unsigned scale_of(const Selector *selector, const IrInst *inst) {
   if (inst->op != IR_SHL) return 0;
   const IrInst *count = inst_of(selector, inst->b);
   return ir_is_integer(count) && (uint64_t)count->bits <= LARGEST_SCALE_LOG2 ? 1U << count->bits

@@ -1,10 +1,15 @@
 // Rules for float and double, alone and in vectors.
 #include "isel/x86/rules.h"
 
-// The table lists such a family as PS, PD, SS and SD, each followed by its VEX twin.
+// Which of PS, PD, SS and SD works on the type.
+static unsigned form_of(MachineType type) {
+  return (mt_lane(type) == MT_F64) + 2 * !mt_is_vector(type);
+}
+
+// The table lists a family in that order, each followed by its VEX twin.
 static X86Mnemonic for_type(X86Mnemonic packed_single, MachineType type) {
   enum { STEP = X86_ADDPD - X86_ADDPS };
-  return packed_single + STEP * ((mt_lane(type) == MT_F64) + 2 * !mt_is_vector(type));
+  return packed_single + STEP * form_of(type);
 }
 
 // A conversion writes only the low lane, so it would wait for whatever last wrote its register.
@@ -68,9 +73,8 @@ static McRegister select_fused(Selector *selector, const IrInst *inst) {
     Operand factor = reads(value_register(selector, product->a), size);
     Operand other = float_source(selector, product->b);
     McRegister reg = scratch_register(selector, inst->values[!i]);
-    unsigned shape = (mt_lane(inst->type) == MT_F64) + 2 * !mt_is_vector(inst->type);
-    emit3(selector, opcodes[inst->op == IR_FADD ? 0 : 1 + i][shape], changes(reg, size), factor,
-          other);
+    emit3(selector, opcodes[inst->op == IR_FADD ? 0 : 1 + i][form_of(inst->type)],
+          changes(reg, size), factor, other);
     return reg;
   }
   return 0;

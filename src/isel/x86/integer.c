@@ -38,9 +38,7 @@ static McRegister two_address(Selector *selector, X86Mnemonic opcode, const IrIn
 
 static bool is_scaling(const Selector *selector, IrValue value) {
   if (selector->values[value].reg == AT_ADDRESS) return true;
-  const IrInst *shift = open_as(selector, value, IR_SHL);
-  return shift && ir_is_integer(inst_of(selector, shift->b)) &&
-         (uint64_t)inst_of(selector, shift->b)->bits <= 3;
+  return is_open(selector, value) && scale_of(selector, inst_of(selector, value));
 }
 
 static bool adds_a_constant(const Selector *selector, IrValue value) {
@@ -302,10 +300,7 @@ McRegister extended_register(Selector *selector, IrValue value, MachineType type
     const IrInst *cut = open_as(selector, value, IR_TRUNC);
     return low_bytes(selector, cut ? cut->a : value, size, type);
   }
-  McRegister reg = value_register(selector, value);
-  McVirtual *virtual = mc_virtual(selector->function, reg);
-  virtual->size = (uint8_t)MAX(virtual->size, mt_size(type));
-  return reg;
+  return widen_register(selector, value_register(selector, value), type);
 }
 
 static McRegister select_count(Selector *selector, const IrInst *inst) {

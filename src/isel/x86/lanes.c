@@ -10,8 +10,7 @@ static McRegister in_lowest_lane(Selector *selector, IrValue value) {
   if (!mt_is_integer(type)) return sse_first(selector, value);
   if (is_pair(selector, type)) {
     McRegister reg = pair_to_vector(selector, pair_registers(selector, value, false));
-    mc_virtual(selector->function, reg)->size = 16;
-    return reg;
+    return widen_register(selector, reg, MT_I64X2);
   }
   return sse_unary(selector, type == MT_I64 ? X86_MOVQ : X86_MOVD, MT_I64X2,
                    integer_operand(selector, value, working_size(type)), NO_IMMEDIATE);

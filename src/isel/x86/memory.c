@@ -14,10 +14,15 @@ McRegister emit_load(Selector *selector, MachineType type, const Address *addres
   return emit_to_new(selector, opcode, type, memory(address, mt_size(type)));
 }
 
+static void store_operand(Selector *selector, const Address *address, Operand source,
+                          MachineType type) {
+  emit2(selector, mt_is_integer(type) ? X86_MOV : vector_access(selector, type),
+        memory(address, mt_size(type)), source);
+}
+
 void emit_store_register(Selector *selector, const Address *address, McRegister reg,
                          MachineType type) {
-  emit2(selector, mt_is_integer(type) ? X86_MOV : vector_access(selector, type),
-        memory(address, mt_size(type)), reads(reg, mt_size(type)));
+  store_operand(selector, address, reads(reg, mt_size(type)), type);
 }
 
 // Returns the immediate or the register to store. A floating constant can go as an integer.
@@ -32,12 +37,6 @@ static Operand stored_operand(Selector *selector, IrValue value, MachineType *ty
   if (open_as(selector, value, IR_BITCAST) && !is_pair(selector, inst_of(selector, inst->a)->type))
     return stored_operand(selector, inst->a, type);
   return reads(value_register(selector, value), size);
-}
-
-static void store_operand(Selector *selector, const Address *address, Operand source,
-                          MachineType type) {
-  emit2(selector, mt_is_integer(type) ? X86_MOV : vector_access(selector, type),
-        memory(address, mt_size(type)), source);
 }
 
 void emit_store(Selector *selector, const Address *address, IrValue value) {

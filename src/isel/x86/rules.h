@@ -151,6 +151,9 @@ Address *nearby_address(Selector *selector, McValue value);
 const Address *got_entry(Selector *selector, const IrInst *global);
 Address *in_thread_block(Selector *selector, McValue offset);
 
+// Returns 0 unless the instruction is a shift that an index can make.
+unsigned scale_of(const Selector *selector, const IrInst *inst);
+
 // For an access through the value.
 const Address *select_address(Selector *selector, IrValue value);
 

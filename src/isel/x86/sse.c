@@ -18,8 +18,7 @@ McRegister sse_binary(Selector *selector, X86Mnemonic opcode, MachineType type, 
     emit_sse(selector, x86_vex_twin(opcode), operands, 3, immediate);
     return reg;
   }
-  McVirtual *virtual = mc_virtual(selector->function, first);
-  virtual->size = (uint8_t)MAX(virtual->size, size);
+  widen_register(selector, first, type);
   Operand operands[3] = {changes(first, size), second};
   emit_sse(selector, opcode, operands, 2, immediate);
   return first;
