@@ -89,7 +89,7 @@ static const AttributeInfo gnu_attributes[] = {
     {"nodirect_extern_access", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"noinit", ATTRIBUTE_REFUSED, TAKES_NOTHING},
     {"noinline", ATTRIBUTE_NO_INLINE, TAKES_NOTHING},
-    {"noipa", ATTRIBUTE_NO_INLINE, TAKES_NOTHING},
+    {"noipa", ATTRIBUTE_NO_IPA, TAKES_NOTHING},
     {"nonnull", ATTRIBUTE_NONNULL, TAKES_OPTIONAL_LIST},
     {"nonstring", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
     {"noplt", ATTRIBUTE_HARMLESS, TAKES_NOTHING},
@@ -332,9 +332,10 @@ static void add_without_arguments(Parser *parser, Attributes *attributes, const 
 static void copy_attributes(Parser *parser, Attributes *attributes) {
   const uint64_t own = ATTRIBUTE_BIT(ALIAS) | ATTRIBUTE_BIT(ALWAYS_INLINE) |
                        ATTRIBUTE_BIT(ASM_NAME) | ATTRIBUTE_BIT(GNU_INLINE) | ATTRIBUTE_BIT(IFUNC) |
-                       ATTRIBUTE_BIT(NO_INLINE) | ATTRIBUTE_BIT(VISIBILITY) | ATTRIBUTE_BIT(WEAK) |
-                       ATTRIBUTE_BIT(WEAKREF) | ATTRIBUTE_BIT(DEPRECATED) |
-                       ATTRIBUTE_BIT(UNAVAILABLE) | ATTRIBUTE_BIT(SYMVER);
+                       ATTRIBUTE_BIT(NO_INLINE) | ATTRIBUTE_BIT(NO_IPA) |
+                       ATTRIBUTE_BIT(VISIBILITY) | ATTRIBUTE_BIT(WEAK) | ATTRIBUTE_BIT(WEAKREF) |
+                       ATTRIBUTE_BIT(DEPRECATED) | ATTRIBUTE_BIT(UNAVAILABLE) |
+                       ATTRIBUTE_BIT(SYMVER);
   SourceLoc loc = here(parser);
   accept(parser, TOKEN_AMPERSAND);
   const Symbol *source = peek(parser) == TOKEN_IDENTIFIER ? symbol_of(word_at(parser, 0)) : NULL;

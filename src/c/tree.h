@@ -89,8 +89,9 @@ enum {
   FUNCTION_NAKED = 1 << 10,
   FUNCTION_REALIGNS_STACK = 1 << 11,
   FUNCTION_NO_THROW = 1 << 12,
-  FUNCTION_LIBRARY = 1 << 13, // the C library's function of that name, with its standard meaning
-  FUNCTION_STACK_PROTECT = 1 << 14
+  FUNCTION_OPAQUE = 1 << 13,
+  FUNCTION_LIBRARY = 1 << 14, // the C library's function of that name, with its standard meaning
+  FUNCTION_STACK_PROTECT = 1 << 15
 };
 
 // What was known of a function at a call.

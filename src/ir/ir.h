@@ -134,8 +134,9 @@ enum {
   IR_NAKED = 1 << 10,
   IR_REALIGNS_STACK = 1 << 11, // its callers may keep the stack aligned only to a word
   IR_NO_THROW = 1 << 12,
-  IR_LIBRARY = 1 << 13,  // the C library's function of that name, with its standard meaning
-  IR_NEVER_RAN = 1 << 14 // as the profile says
+  IR_OPAQUE = 1 << 13,   // attribute noipa: it and its callers learn nothing of each other
+  IR_LIBRARY = 1 << 14,  // the C library's function of that name, with its standard meaning
+  IR_NEVER_RAN = 1 << 15 // as the profile says
 };
 
 typedef struct {

@@ -32,7 +32,7 @@ const char *ir_attribute_name(unsigned bit) {
   static const char names[][sizeof "nostackprotector"] = {
       "noreturn", "returnstwice", "const",   "pure",         "malloc",
       "cold",     "noinline",     "inline",  "alwaysinline", "nostackprotector",
-      "naked",    "realigns",     "nothrow", "library"};
+      "naked",    "realigns",     "nothrow", "noipa",        "library"};
   return NAME_AT(names, bit);
 }
 

@@ -1,5 +1,6 @@
 // Summaries of finished functions: their size, their effects, and whether they can be inlined.
 #include "opt/analysis/alias.h"
+#include "opt/analysis/facts.h"
 #include "opt/unit.h"
 
 enum { MOST_INLINED_CALLS = 2000, DEEPEST_INLINING = 32 };
@@ -102,6 +103,17 @@ bool call_never_returns(const Pass *pass, const IrInst *call) {
   return callee && callee->never_returns;
 }
 
+Bounds result_bounds(const Pass *pass, const IrInst *result) {
+  const IrInst *call = ir_inst(pass->function, result->a);
+  const UnitFunction *callee =
+      call->op == IR_CALL && !result->b ? finished_callee(pass, call) : NULL;
+  Bounds any = bounds_of_type(result->type);
+  const AbiSignature *abi = callee ? &callee->body->signature.abi : NULL;
+  bool matches =
+      abi && abi->result_count && abi->results[0].type == result->type && has_bounds(result->type);
+  return matches ? bounds_assuming(any, IR_EQ, callee->result) : any;
+}
+
 static uint32_t kinds_at(const Aliases *aliases, IrValue address, uint32_t alias_class) {
   IrValue root = root_of(aliases, address);
   return ir_op(aliases->function, root) == IR_SLOT ? 0 : kinds_of_class(alias_class);
@@ -142,6 +154,7 @@ static void find_effects(Pass *pass, UnitFunction *record) {
   Aliases aliases = find_aliases(pass);
   Effects total = {0, 0, true};
   record->never_returns = true;
+  Bounds result = {INT64_MAX, INT64_MIN, 0};
   FOR_EACH_BLOCK(block, order) {
     IR_FOR_EACH_INST (value, function, block) {
       Effects effects = inst_effects(&aliases, ir_inst(function, value));
@@ -150,13 +163,17 @@ static void find_effects(Pass *pass, UnitFunction *record) {
       total.always_returns &= effects.always_returns;
     }
     const IrBlock *ending = ir_block(function, block);
-    if (ir_op(function, ending->last) == IR_RETURN) record->never_returns = false;
+    const IrInst *last = ir_inst(function, ending->last);
+    if (last->op == IR_RETURN) record->never_returns = false;
+    if (last->op == IR_RETURN && last->c)
+      result = bounds_union(result, facts_glance(pass->function, function->lists.items[last->b]));
     for (uint32_t i = 0; i < ending->successors.count; i++)
       if (order->rank[ending->successors.items[i].block] <= order->rank[block])
         record->has_loop = true;
   }
   total.always_returns &= !record->has_loop;
   record->effects = total;
+  if (result.low <= result.high) record->result = result;
 }
 
 static const char *obstacle_in(const IrInst *inst) {
@@ -204,7 +221,9 @@ void finish_function(Pass *pass, UnitFunction *record) {
   record->size = function_size(function);
   record->inlining_obstacle = find_inlining_obstacle(function);
   record->effects = (Effects){ALL_KINDS, ALL_KINDS, false};
-  bool is_opaque = function->signature.attributes & IR_NAKED || function->calls_returns_twice;
+  record->result = bounds_of_type(MT_I64);
+  bool is_opaque =
+      function->signature.attributes & (IR_NAKED | IR_OPAQUE) || function->calls_returns_twice;
   if (!is_opaque && pass->options->level != LEVEL_OG &&
       definition_is_final(function->home.global, pass->options))
     find_effects(pass, record);

@@ -139,7 +139,10 @@ static void sort_by_height(const Unit *unit, IndexVector *order) {
     uint32_t height = 0;
     for (uint32_t i = 0; i < body->globals.count; i++) {
       const UnitFunction *callee = referenced(unit, body, i);
-      if (callee) height = MAX(height, heights[callee - unit->functions.items]);
+      if (!callee) continue;
+      height = MAX(height, heights[callee - unit->functions.items]);
+      unit->functions.items[index].may_recurse |=
+          callee->may_recurse || !heights[callee - unit->functions.items];
     }
     heights[index] = height + 1;
     starts[height + 2]++;

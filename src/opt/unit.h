@@ -3,6 +3,7 @@
 #define VITRO_OPT_UNIT_H
 
 #include "base/thread.h"
+#include "opt/analysis/bounds.h"
 #include "opt/pass.h"
 
 // What a call may do to memory that its caller can see: a bit for each kind of scalar in an alias
@@ -15,8 +16,9 @@ typedef struct {
 
 typedef struct {
   IrFunction *body;
-  uint32_t turn; // its place in the main stage: it may look at the functions with earlier turns
-  bool is_done;  // with the main stage; under the unit's monitor
+  uint32_t turn;    // its place in the main stage: it may look at the functions with earlier turns
+  bool may_recurse; // or call a function that may, as far as the unit shows
+  bool is_done;     // with the main stage; under the unit's monitor
 
   VECTOR(Global *) new_data; // made in the early stage, and still to join the unit
 
@@ -24,6 +26,7 @@ typedef struct {
   uint32_t size;
   const char *inlining_obstacle;
   Effects effects;
+  Bounds result; // the first
   bool never_returns;
   bool has_loop;
   Diagnostics diag;
@@ -103,6 +106,7 @@ bool global_is_constant(const Pass *pass, Global *global);
 const UnitFunction *finished_callee(const Pass *pass, const IrInst *call);
 
 Effects call_effects(const Pass *pass, const IrInst *call);
+Bounds result_bounds(const Pass *pass, const IrInst *result);
 bool call_never_returns(const Pass *pass, const IrInst *call);
 
 // Returns why no call of the function can be inlined, or NULL.

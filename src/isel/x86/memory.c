@@ -36,6 +36,10 @@ static Operand stored_operand(Selector *selector, IrValue value, MachineType *ty
   }
   if (open_as(selector, value, IR_BITCAST) && !is_pair(selector, inst_of(selector, inst->a)->type))
     return stored_operand(selector, inst->a, type);
+  if (open_as(selector, value, IR_EXTRACT) && !inst->detail && size >= sizeof(float)) {
+    *type = size == sizeof(float) ? MT_F32 : MT_F64;
+    return reads(value_register(selector, inst->a), size);
+  }
   return reads(value_register(selector, value), size);
 }
 

@@ -195,6 +195,17 @@ static Bounds look_ahead(const Facts *facts, IrValue value, unsigned depth) {
   return bounds_of_operation(inst, ir_type(facts->function, inst->a), a, b);
 }
 
+Bounds facts_glance(IrFunction *function, IrValue value) {
+  const Facts none = {.function = function};
+  const IrInst *inst = ir_inst(function, value);
+  if (inst->op != IR_PHI) return look_ahead(&none, value, 0);
+  Bounds bounds = {INT64_MAX, INT64_MIN, 0};
+  FOR_EACH_IN(operand, ir_phi_operands(function, value), inst->c) {
+    bounds = bounds_union(bounds, look_ahead(&none, operand, 1));
+  }
+  return bounds;
+}
+
 // The values that carry a phi round a loop. If all they do to it is add constants of one sign,
 // with no wrapping, the values that enter the cycle bound it on the other side.
 typedef struct {

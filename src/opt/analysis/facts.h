@@ -60,6 +60,9 @@ Bounds facts_derive_phi(Facts *facts, IrValue phi);
 // current block, or the edge leads there.
 Bounds facts_bounds_on_edge(Facts *facts, IrValue value, IrEdge edge);
 
+// Without a walk: what the last few steps that make a value show of it.
+Bounds facts_glance(IrFunction *function, IrValue value);
+
 // Records bounds that hold wherever the value is used.
 void facts_define(Facts *facts, IrValue value, Bounds bounds);
 

@@ -31,7 +31,7 @@ static void note_call(const IrFunction *caller, const IrInst *call, const IrFunc
   }
 }
 
-// The parameter stays, unused, so the function's calls need not change.
+// The parameter keeps its place, unused, so the function's signature need not change.
 static bool bind_parameters(IrFunction *function, const Argument *arguments) {
   IrValue param = ir_block(function, IR_ENTRY_BLOCK)->first;
   for (; ir_op(function, param) == IR_PARAM; param = ir_inst(function, param)->next) {
@@ -51,33 +51,61 @@ static bool bind_parameters(IrFunction *function, const Argument *arguments) {
 static bool has_only_known_calls(const Unit *unit, const IrFunction *function) {
   return function && function->options->level >= LEVEL_OS &&
          !unit_facts(unit, function->home.global)->escapes &&
-         !(function->signature.attributes & (IR_NO_INLINE | IR_NAKED));
+         !(function->signature.attributes & (IR_OPAQUE | IR_NAKED));
 }
 
-bool unit_bind_arguments(Unit *unit, Arena *arena) {
-  Arena scratch = {0};
-  Argument **arguments = ARENA_ARRAY(&scratch, Argument *, unit->functions.count);
-  for (uint32_t i = 0; i < unit->functions.count; i++) {
-    const IrFunction *body = unit->functions.items[i].body;
-    if (has_only_known_calls(unit, body))
-      arguments[i] = ARENA_ARRAY(&scratch, Argument, body->signature.abi.parameter_count);
+// What is not passed need not be worked out, and an address no longer escapes by it.
+static void drop_arguments(IrFunction *caller, IrValue call, const IrFunction *callee,
+                           const Argument *arguments) {
+  for (uint32_t i = 0; i < callee->signature.abi.parameter_count; i++) {
+    if (!arguments[i].value) continue;
+    IrValue nothing = ir_undef(caller, callee->signature.abi.parameters[i].type);
+    caller->lists.items[ir_inst(caller, call)->b + 1 + i] = nothing;
   }
+}
+
+typedef struct {
+  IrFunction *caller;
+  IrValue call;
+  uint32_t callee;
+} KnownCall;
+
+static bool bind_once(const Unit *unit, Arena *scratch) {
+  const UnitFunction *functions = unit->functions.items;
+  Argument **arguments = ARENA_ARRAY(scratch, Argument *, unit->functions.count);
+  for (uint32_t i = 0; i < unit->functions.count; i++)
+    if (has_only_known_calls(unit, functions[i].body))
+      arguments[i] =
+          ARENA_ARRAY(scratch, Argument, functions[i].body->signature.abi.parameter_count);
+  VECTOR(KnownCall) calls = {0};
   for (uint32_t i = 0; i < unit->functions.count; i++) {
-    const IrFunction *caller = unit->functions.items[i].body;
+    IrFunction *caller = functions[i].body;
     for (IrValue value = 1; caller && value < caller->insts.count; value++) {
       const IrInst *inst = ir_inst(caller, value);
       const Global *global = inst->op == IR_CALL ? called_global(caller, inst) : NULL;
       const UnitFunction *callee = global ? unit_function(unit, global) : NULL;
-      if (callee && arguments[callee - unit->functions.items])
-        note_call(caller, inst, callee->body, arguments[callee - unit->functions.items]);
+      if (!callee || !arguments[callee - functions]) continue;
+      note_call(caller, inst, callee->body, arguments[callee - functions]);
+      VECTOR_PUSH_IN(scratch, &calls, (KnownCall){caller, value, (uint32_t)(callee - functions)});
     }
   }
   bool changed = false;
-  for (uint32_t i = 0; i < unit->functions.count; i++) {
-    if (!arguments[i]) continue;
-    unit->functions.items[i].body->arena = arena;
-    changed |= bind_parameters(unit->functions.items[i].body, arguments[i]);
-  }
-  arena_free(&scratch);
+  for (uint32_t i = 0; i < unit->functions.count; i++)
+    changed |= arguments[i] && bind_parameters(functions[i].body, arguments[i]);
+  for (const KnownCall *known = calls.items; known < calls.items + calls.count; known++)
+    drop_arguments(known->caller, known->call, functions[known->callee].body,
+                   arguments[known->callee]);
   return changed;
+}
+
+// A constant that one round binds may be passed on, for the next to find.
+bool unit_bind_arguments(Unit *unit, Arena *arena) {
+  enum { MOST_ROUNDS = 3 };
+  for (uint32_t i = 0; i < unit->functions.count; i++)
+    if (unit->functions.items[i].body) unit->functions.items[i].body->arena = arena;
+  Arena scratch = {0};
+  unsigned rounds = 0;
+  while (rounds < MOST_ROUNDS && bind_once(unit, &scratch)) rounds++;
+  arena_free(&scratch);
+  return rounds;
 }

@@ -14,6 +14,7 @@ enum {
   LARGEST_SPECIALISED = 600,
   MOST_RECURSIVE_GROWTH = 60,
   HARMLESS_FRAME = 256,
+  LARGEST_FRAME_FOR_CALLBACK = 8192,
   MOST_FRAME_GROWTH = 10,
   SLOT_ARGUMENT_BONUS = 8,
   FUNCTION_ARGUMENT_BONUS = 30
@@ -97,6 +98,25 @@ static uint32_t specialised_size(const Inliner *inliner, const IrInst *call, IrF
   return size;
 }
 
+static bool is_callback(const Inliner *inliner, IrValue argument) {
+  const Global *global = global_at(inliner->function, argument);
+  return global && unit_function(inliner->pass->unit, global);
+}
+
+// The callee's frame would stay for as long as the caller's. Making a callback's calls direct is
+// worth more of that, unless the caller is on the stack many times.
+static bool frame_is_too_large(const Inliner *inliner, const IrInst *call,
+                               const IrFunction *callee) {
+  uint64_t size = frame_size(callee);
+  if (size <= HARMLESS_FRAME + MOST_FRAME_GROWTH * inliner->frame_size) return false;
+  if (size > LARGEST_FRAME_FOR_CALLBACK ||
+      unit_function(inliner->pass->unit, inliner->function->home.global)->may_recurse)
+    return true;
+  for (uint32_t i = 1; i < call->c; i++)
+    if (is_callback(inliner, inliner->function->lists.items[call->b + i])) return false;
+  return true;
+}
+
 static uint32_t allowance_at(Inliner *inliner, const IrInst *call, const IrFunction *callee) {
   if (!inliner->frequencies.edges) inliner->frequencies = estimate_frequencies(inliner->pass);
   uint32_t attributes = callee->signature.attributes;
@@ -115,9 +135,8 @@ static uint32_t allowance_at(Inliner *inliner, const IrInst *call, const IrFunct
   if (attributes & IR_INLINE_HINT) size = is_hot ? allowance->hot_hinted : allowance->hinted;
   for (uint32_t i = 1; i < call->c && level >= LEVEL_O2; i++) {
     IrValue argument = inliner->function->lists.items[call->b + i];
-    const Global *global = global_at(inliner->function, argument);
     if (ir_op(inliner->function, argument) == IR_SLOT) size += SLOT_ARGUMENT_BONUS;
-    if (global && unit_function(inliner->pass->unit, global)) size += FUNCTION_ARGUMENT_BONUS;
+    if (is_callback(inliner, argument)) size += FUNCTION_ARGUMENT_BONUS;
   }
   return size;
 }
@@ -184,7 +203,7 @@ static Verdict weigh_call(Inliner *inliner, const IrInst *call, const UnitFuncti
     return (Verdict){true, "it is marked always_inline"};
   if (!options->inlines || !callee->body->options->inlines || options->level == LEVEL_OG)
     return (Verdict){false, "inlining is turned off"};
-  if (frame_size(callee->body) > HARMLESS_FRAME + MOST_FRAME_GROWTH * inliner->frame_size)
+  if (frame_is_too_large(inliner, call, callee->body))
     return (Verdict){false, "its frame is too large"};
   uint32_t limit = inst_size(function, call);
   if (callee->size <= limit) return (Verdict){true, "it is no larger than the call"};

@@ -338,7 +338,10 @@ static void visit(Simplifier *simplifier, IrValue value) {
     visit_pure(simplifier, value);
     return;
   }
-  if (type_of(simplifier, value) != MT_VOID)
+  if (op == IR_RESULT)
+    facts_define(&simplifier->facts, value,
+                 result_bounds(simplifier->pass, ir_inst(simplifier->function, value)));
+  else if (type_of(simplifier, value) != MT_VOID)
     facts_define(&simplifier->facts, value, bounds_of_type(type_of(simplifier, value)));
   if (op == IR_CALL)
     simplifier->changed |= simplify_call(simplifier, value) || reuse_call(simplifier, value);
