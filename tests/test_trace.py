@@ -112,6 +112,11 @@ class Steps(TraceCase):
         self.assertEqual(steps["call __isoc99_scanf@plt"],
                          'scanf("%d %d", &a, &b) = 2; a: unset -> 4; b: unset -> 5; read "4 5"')
 
+    def test_a_percent_sign_in_a_set_of_scanf_takes_no_argument(self):
+        source = '#include <stdio.h>\nint main(void) { sscanf("a%", "%*[^]%]%%"); }'
+        steps = dict(self.effects(self.write("main.c", source), "--by", "insn"))
+        self.assertEqual(steps["call __isoc99_sscanf@plt"], 'sscanf("a%", "%*[^]%]%%") = 0')
+
     def test_watching_a_variable_of_the_caller(self):
         source = "void bump(int *p) {\n++*p;\n}\nint main(void) {\nint n = 1;\nbump(&n);\n}"
         self.assertEqual(self.effects(self.write("main.c", source), "--watch", "n * 10"),

@@ -65,6 +65,11 @@ void *arena_copy(Arena *arena, const void *bytes, size_t size);
 char *arena_string(Arena *arena, const char *bytes, size_t length);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// NULL stays NULL.
+static inline char *arena_copy_string(Arena *arena, const char *string) {
+  return string ? arena_string(arena, string, strlen(string)) : NULL;
+}
+
 static inline ArenaMark arena_mark(const Arena *arena) {
   return (ArenaMark){arena->next, arena->room, arena->current};
 }

@@ -20,7 +20,7 @@ static NotedSlot note_slot(Arena *arena, const McFunction *function, McSlotId id
     noted.kind = NOTED_CANARY;
   } else if (name) {
     noted.kind = NOTED_VARIABLE;
-    noted.name = arena_string(arena, name, strlen(name));
+    noted.name = arena_copy_string(arena, name);
   }
   return noted;
 }
@@ -76,8 +76,8 @@ void notes_see_function(void *context, const McFunction *function) {
 // The message is "optimized: TEXT" or "missed: TEXT", and may end by naming a host.
 static Remark note_remark(Arena *arena, const char *message, SourcePosition position) {
   static const char before_host[] = " (in code inlined into '";
-  char *text = arena_format(arena, "%s", strchr(message, ' ') + 1);
-  position.path = arena_format(arena, "%s", position.path);
+  char *text = arena_copy_string(arena, strchr(message, ' ') + 1);
+  position.path = arena_copy_string(arena, position.path);
   Remark remark = {position, text_starts_with(text_of(message), "optimized"), .text = text};
   char *ending = strstr(text, before_host);
   if (ending) {

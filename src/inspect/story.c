@@ -9,7 +9,7 @@ typedef struct {
 } Teller;
 
 static SymbolStory *add_story(Teller *teller, Fate fate, SourcePosition declared) {
-  if (declared.path) declared.path = arena_format(teller->arena, "%s", declared.path);
+  if (declared.path) declared.path = arena_copy_string(teller->arena, declared.path);
   VECTOR_PUSH_IN(teller->arena, &teller->stories,
                  (SymbolStory){teller->name, fate, .declared = declared});
   return &VECTOR_LAST(&teller->stories);
@@ -112,7 +112,7 @@ static void tell_of_object(Teller *teller, const Program *object, Program *linke
     if (!story) story = add_story(teller, linked ? FATE_DROPPED : FATE_NOT_LINKED, item->declared);
     const BinarySection *section = item->symbol->section;
     story->object = object->name;
-    story->object_section = arena_format(teller->arena, "%s", section ? section->name : "(common)");
+    story->object_section = arena_copy_string(teller->arena, section ? section->name : "(common)");
     story->object_offset = section ? item->symbol->value : 0;
     if (!linked || item->symbol->type != STT_TLS) continue;
     ThreadUses own_uses = {0};

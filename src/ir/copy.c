@@ -95,14 +95,10 @@ static IrValue copied_value(IrCopier *copier, IrValue value) {
   return copier->values[value];
 }
 
-static const char *lasting_string(Arena *arena, const char *string) {
-  return string ? arena_string(arena, string, strlen(string)) : NULL;
-}
-
 static void make_signature_last(Arena *arena, IrSignature *signature) {
   AbiSignature *abi = &signature->abi;
   abi->parameters = arena_copy(arena, abi->parameters, abi->parameter_count * sizeof(AbiPart));
-  signature->complaint = lasting_string(arena, signature->complaint);
+  signature->complaint = arena_copy_string(arena, signature->complaint);
 }
 
 static uint32_t copy_signature(const IrCopier *copier, const IrSignature *signature) {

@@ -136,7 +136,7 @@ const char *privacy_text(const Privacy *privacy, Arena *arena, const char *text)
     for (const char *at = text; (at = strpbrk(at, starts)); at++) {
       bool is_tail = *at == '"' && privacy->hidden_bytes.count;
       size_t length = is_tail ? length_of_tail(at + 1, secret) : length_to_hide(at, secret);
-      if (length && !masked) masked = arena_format(arena, "%s", text);
+      if (length && !masked) masked = arena_copy_string(arena, text);
       if (length) memset(masked + (at - text) + is_tail, HIDDEN_BYTE, length);
     }
   }

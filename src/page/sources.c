@@ -27,7 +27,7 @@ int page_add_source(Page *page, Program *program, const Item *item, SourcePositi
   int file = page_find_source(page, position.path);
   if (file == NO_FILE && position.path) {
     Site site = {.program = program, .item = item, .position = position};
-    PageSource source = {arena_format(page->arena, "%s", position.path),
+    PageSource source = {arena_copy_string(page->arena, position.path),
                          run_source(&page->run, &site)};
     if (source.text.bytes)
       source.text.bytes = arena_string(page->arena, source.text.bytes, source.text.length);

@@ -7,7 +7,7 @@
 #include "inspect/subject.h"
 #include "page/page.h"
 #include "view/links.h"
-#include "view/table.h"
+#include "view/words.h"
 
 typedef struct {
   Page *page;

@@ -10,7 +10,7 @@
 #include "page/heap.h"
 #include "page/page.h"
 #include "view/story.h"
-#include "view/table.h"
+#include "view/words.h"
 
 enum {
   SCRATCH_DEPTH = 1024,        // as in web/objects.js

@@ -117,7 +117,7 @@ static ListedInstruction list_instruction(const FrameView *view, Disassembler *d
   while (text->length && strchr(" #", text->bytes[text->length - 1])) text->length--;
   const char *spelt = buffer_terminated(text);
   listed.text = spelt[decoded.name_end] == '\t' ? without_tabs(view->arena, spelt, decoded.name_end)
-                                                : arena_format(view->arena, "%s", spelt);
+                                                : arena_copy_string(view->arena, spelt);
   if (!listed.names) listed.names = slot_used_by(view, instruction);
   return listed;
 }
@@ -147,7 +147,7 @@ static const StringVector *lines_of_file(Quoter *quoter, const char *path) {
   StringVector *lines = map_get(&quoter->files, text_of(path));
   if (lines) return lines;
   lines = ARENA_NEW(arena, StringVector);
-  map_put(&quoter->files, text_of(arena_format(arena, "%s", path)), lines);
+  map_put(&quoter->files, text_of(arena_copy_string(arena, path)), lines);
   FileIdentity identity;
   FileContents contents;
   if (!file_identify(path, &identity) || !file_read(path, &contents)) return lines;

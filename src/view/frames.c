@@ -123,8 +123,7 @@ static void write_frames(Frames *frames) {
   Json json = json_start(frames->request->out, "frames");
   write_side(frames, &frames->sides[0], &json);
   if (frames->request->versus) {
-    json_open_object(&json, "versus");
-    json_string(&json, "options", frames->request->versus);
+    json_open_versus(&json, frames->request->versus);
     write_side(frames, &frames->sides[1], &json);
     json_close_object(&json);
   }

@@ -68,12 +68,18 @@ void quoter_free(Quoter *quoter);
 
 // ---- frame_text.c
 
+bool starts_in(const FrameVariable *variable, PlaceKind kind);
 void print_frame(const FrameView *view, Buffer *out);
 void print_frame_remarks(const FrameView *view, Buffer *out);
+
+// ---- frame_versus.c
 
 // `titles` name the two sides. Either side's frame may be NULL, and `absence` then says why.
 void print_frame_pair(const FrameView sides[2], const char *const titles[2], const char *absence,
                       Buffer *out);
+
+// ---- frame_depth.c
+
 void print_depth(const StackDepth *depth, Arena *arena, Buffer *out);
 
 // ---- frame_json.c

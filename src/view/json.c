@@ -58,6 +58,11 @@ static void close_with(Json *json, char bracket) {
   json->is_first = false;
 }
 
+void json_open_versus(Json *json, const char *options) {
+  json_open_object(json, "versus");
+  json_string(json, "options", options);
+}
+
 void json_open_object(Json *json, const char *key) { open_with(json, key, '{'); }
 void json_close_object(Json *json) { close_with(json, '}'); }
 void json_open_array(Json *json, const char *key) { open_with(json, key, '['); }
@@ -88,6 +93,12 @@ void json_string(Json *json, const char *key, const char *value) {
 void json_text(Json *json, const char *key, Text value) {
   start_value(json, key);
   append_string(json->out, value);
+}
+
+void json_strings(Json *json, const char *key, const StringVector *values) {
+  json_open_array(json, key);
+  for (uint32_t i = 0; i < values->count; i++) json_string(json, NULL, values->items[i]);
+  json_close_array(json);
 }
 
 void json_signed(Json *json, const char *key, int64_t value) {

@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/source.h"
+#include "base/vector.h"
 
 // Rises when a member changes its meaning or goes. New members may appear without that.
 enum { JSON_SCHEMA_VERSION = 1 };
@@ -18,6 +19,9 @@ typedef struct {
 Json json_start(Buffer *out, const char *view);
 void json_finish(Json *json);
 
+// Opens the object for the other side of --vs.
+void json_open_versus(Json *json, const char *options);
+
 void json_open_object(Json *json, const char *key);
 void json_close_object(Json *json);
 void json_open_array(Json *json, const char *key);
@@ -26,6 +30,7 @@ void json_close_array(Json *json);
 // A NULL `value` is null. A byte that is not part of UTF-8 becomes U+FFFD.
 void json_string(Json *json, const char *key, const char *value);
 void json_text(Json *json, const char *key, Text value);
+void json_strings(Json *json, const char *key, const StringVector *values);
 void json_signed(Json *json, const char *key, int64_t value);
 void json_unsigned(Json *json, const char *key, uint64_t value);
 void json_bool(Json *json, const char *key, bool value);

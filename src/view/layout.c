@@ -71,8 +71,7 @@ static bool write_sides(ViewRequest *request, Side sides[2]) {
   Json json = json_start(request->out, "layout");
   if (!show_side(request, &sides[0], &json)) return false;
   if (request->versus) {
-    json_open_object(&json, "versus");
-    json_string(&json, "options", request->versus);
+    json_open_versus(&json, request->versus);
     if (!show_side(request, &sides[1], &json)) return false;
     json_close_object(&json);
   }

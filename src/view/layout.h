@@ -34,6 +34,11 @@ typedef struct {
   RunningLayout *running; // or NULL
 } LayoutPage;
 
+bool is_position_independent(const Program *program);
+
+// "object", "position-independent" or "fixed".
+const char *kind_of_file(const Program *program);
+
 void show_memory(const LayoutPage *page);
 void print_memory_pair(ViewRequest *request, Subject subjects[2]);
 

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "view/table.h"
+#include "view/words.h"
 
 // A signature is a letter for the result and one for each parameter:
 //   v  nothing    i  int      l  long     c  character   d  double   p  pointer   s  string
@@ -183,6 +183,13 @@ static bool take_printed(Arguments *arguments, Text modifiers, char conversion) 
   return conversion == 'm';
 }
 
+// Of scanf's "[^%]", where a ']' that comes first is a member.
+static const char *end_of_set(const char *open) {
+  const char *first = open + 1 + (open[1] == '^');
+  const char *close = *first ? strchr(first + 1, ']') : NULL;
+  return close ? close : open;
+}
+
 static void take_formatted(Arguments *arguments, bool is_scanned) {
   char format[LONGEST_FORMAT];
   if (!read_string(arguments->cursor, take(arguments, 's'), format, sizeof format)) return;
@@ -191,6 +198,7 @@ static void take_formatted(Arguments *arguments, bool is_scanned) {
     Text modifiers = {at + 1, strspn(at + 1, "0123456789$*.+- #'hljztL")};
     at = modifiers.bytes + modifiers.length;
     if (!*at) break;
+    if (is_scanned && *at == '[') at = end_of_set(at);
     if (*at == '%' || (is_scanned && *modifiers.bytes == '*')) continue;
     if (is_scanned) take(arguments, 'p');
     is_understood = is_scanned || take_printed(arguments, modifiers, *at);

@@ -20,8 +20,7 @@ static void print_json(ViewRequest *request, const HoleReport *first, const Hole
   Json json = json_start(request->out, "links");
   write_holes(&json, request->arena, first);
   if (request->versus) {
-    json_open_object(&json, "versus");
-    json_string(&json, "options", request->versus);
+    json_open_versus(&json, request->versus);
     write_holes(&json, request->arena, second);
     json_close_object(&json);
   }

@@ -1,7 +1,7 @@
 // `vitro links`: the holes in a program's objects, and what fills each.
 //
 // links_holes.c gathers the facts, from the objects, the linker's observer and the linked file.
-// links_text.c and links_json.c only present them.
+// links_text.c, links_versus.c and links_json.c only present them.
 #ifndef VITRO_VIEW_LINKS_H
 #define VITRO_VIEW_LINKS_H
 

@@ -39,10 +39,6 @@ typedef struct {
   Decoded decoded;
 } Instruction;
 
-static const char *keep(Finder *finder, const char *string) {
-  return string ? arena_string(finder->arena, string, strlen(string)) : NULL;
-}
-
 static Text slice(Text bytes, uint64_t start, uint64_t size) {
   if (start > bytes.length) return (Text){0};
   return (Text){bytes.bytes + start, MIN(size, bytes.length - start)};
@@ -82,7 +78,7 @@ static const char *string_at(Finder *finder, const BinarySection *section, uint6
   finder->text.length = 0;
   buffer_quoted(&finder->text, (Text){text.bytes, MIN(length, LONGEST_STRING_SHOWN)});
   if (length > LONGEST_STRING_SHOWN) buffer_string(&finder->text, "...");
-  return keep(finder, buffer_terminated(&finder->text));
+  return arena_copy_string(finder->arena, buffer_terminated(&finder->text));
 }
 
 static const char *name_place(Finder *finder, const BinarySection *section, uint64_t offset) {
@@ -106,7 +102,7 @@ static const char *name_target(Finder *finder, const BinaryRelocation *relocatio
              !(is_instruction && hole->formula.end_bit) &&
              strcmp(finder->section->name, ".eh_frame") != 0) {
     // It is a distance from somewhere else, such as the start of a jump table.
-    return keep(finder, symbol->name);
+    return arena_copy_string(finder->arena, symbol->name);
   }
   bool is_anonymous = symbol->type == STT_SECTION || text_starts_with(text_of(symbol->name), ".L");
   if (is_anonymous && symbol->section)
@@ -248,12 +244,12 @@ static bool is_wanted(const Finder *finder, const char *symbol, const char *targ
 
 static void add_hole(Finder *finder, LinkHole *hole) {
   hole->file = finder->object->name;
-  hole->section = keep(finder, finder->section->name);
+  hole->section = arena_copy_string(finder->arena, finder->section->name);
   const BinarySymbol *owner = symbol_covering(finder, finder->section, hole->offset);
-  if (owner) hole->owner = keep(finder, owner->name);
+  if (owner) hole->owner = arena_copy_string(finder->arena, owner->name);
   if (finder->lines && hole->before.instructions.count) {
     LinePlace place = source_lines_find(finder->lines, finder->section, hole->offset);
-    if (place.path) hole->source = keep(finder, basename(place.path));
+    if (place.path) hole->source = arena_copy_string(finder->arena, basename(place.path));
     hole->line = place.line;
   }
   VECTOR_PUSH_IN(finder->arena, &finder->report->holes, *hole);
@@ -281,7 +277,9 @@ static void add_relocation(Finder *finder, const BinaryRelocation *relocation,
   const char *type = binary_relocation_name(&finder->binary, relocation->type);
   LinkHole hole = {.offset = relocation->offset,
                    .use = instruction ? use_of(&instruction->decoded) : "pointer to",
-                   .symbol = relocation->symbol ? keep(finder, relocation->symbol->name) : NULL,
+                   .symbol = relocation->symbol
+                                 ? arena_copy_string(finder->arena, relocation->symbol->name)
+                                 : NULL,
                    .type = type ? type : arena_format(finder->arena, "type %u", relocation->type),
                    .addend = relocation->addend,
                    .route = ROUTE_UNLINKED};
@@ -463,7 +461,7 @@ ViewStatus find_holes(ViewRequest *request, bool is_versus, const char *symbol,
   report->has_failed = status == VIEW_FAILED && watched.files.count;
   for (uint32_t i = first_message; i < diag->records.count; i++) {
     VECTOR_PUSH_IN(request->arena, &report->messages,
-                   keep(&finder, diag->records.items[i].message));
+                   arena_copy_string(finder.arena, diag->records.items[i].message));
   }
   if (watched.build.was_given_linked) {
     status = view_fail(request, VIEW_FAILED,

@@ -10,12 +10,6 @@ static void write_address(Json *json, const char *key, bool is_known, uint64_t a
   }
 }
 
-static void write_strings(Json *json, const char *key, const StringVector *strings) {
-  json_open_array(json, key);
-  for (uint32_t i = 0; i < strings->count; i++) json_string(json, NULL, strings->items[i]);
-  json_close_array(json);
-}
-
 static void write_form(Json *json, const char *key, const HoleForm *form) {
   if (!form->bytes.length) {
     json_null(json, key);
@@ -28,7 +22,7 @@ static void write_form(Json *json, const char *key, const HoleForm *form) {
   json_string(json, "bytes", buffer_terminated(&digits));
   json_unsigned(json, "hole_offset", form->hole);
   json_unsigned(json, "hole_size", form->hole_size);
-  write_strings(json, "instructions", &form->instructions);
+  json_strings(json, "instructions", &form->instructions);
   json_close_object(json);
   buffer_free(&digits);
 }
@@ -102,6 +96,6 @@ void write_holes(Json *json, Arena *arena, const HoleReport *report) {
   json_string(json, "ending", report->ending);
   json_unsigned(json, "hidden", report->hidden_count);
   json_unsigned(json, "unfilled", report->unfilled_count);
-  write_strings(json, "files", &report->files);
-  write_strings(json, "messages", &report->messages);
+  json_strings(json, "files", &report->files);
+  json_strings(json, "messages", &report->messages);
 }

@@ -12,9 +12,9 @@ static LoadedWord read_word(Run *run, const Cursor *cursor, uint64_t address, un
   const Module *module =
       word.is_known ? run_site(run, cursor_time(cursor), word.value)->module : NULL;
   if (!module) return word;
-  word.module = arena_format(arena, "%s", module->name);
+  word.module = arena_copy_string(arena, module->name);
   const char *name = run_address_name(run, cursor_time(cursor), word.value, arena);
-  if (name) word.name = arena_format(arena, "%s", name);
+  if (name) word.name = arena_copy_string(arena, name);
   return word;
 }
 
@@ -44,7 +44,7 @@ ViewStatus read_loaded_holes(ViewRequest *request, Build *build, HoleReport *rep
     cursor_free(cursor);
     view_end_progress();
     report->load_address = run.bias;
-    report->ending = arena_format(request->arena, "%s", recording_ending(run.recording)->text);
+    report->ending = arena_copy_string(request->arena, recording_ending(run.recording)->text);
   }
   run_close(&run);
   return status;

@@ -1,12 +1,9 @@
 #include "view/links_watch.h"
 
-static const char *keep(WatchedLink *watched, const char *string) {
-  return string ? arena_string(watched->arena, string, strlen(string)) : NULL;
-}
-
 static WatchedObject *add_object(WatchedLink *watched, const char *name, Text bytes, bool is_own) {
   WatchedObject *object = ARENA_NEW(watched->arena, WatchedObject);
-  *object = (WatchedObject){.name = keep(watched, name), .bytes = bytes, .is_own = is_own};
+  *object = (WatchedObject){
+      .name = arena_copy_string(watched->arena, name), .bytes = bytes, .is_own = is_own};
   VECTOR_PUSH_IN(watched->arena, &watched->objects, object);
   return object;
 }
@@ -45,7 +42,7 @@ static WatchedSection *find_section(WatchedLink *watched, LinkSection section, b
 
 static void see_file(void *context, const char *path) {
   WatchedLink *watched = context;
-  VECTOR_PUSH_IN(watched->arena, &watched->files, keep(watched, path));
+  VECTOR_PUSH_IN(watched->arena, &watched->files, arena_copy_string(watched->arena, path));
 }
 
 static void see_section(void *context, LinkSection section, uint64_t address) {
@@ -66,7 +63,7 @@ static void see_relocation(void *context, const LinkRelocation *relocation) {
   }
   LinkRelocation *copy = arena_copy(watched->arena, relocation, sizeof *relocation);
   copy->section = (LinkSection){0};
-  copy->home = keep(watched, relocation->home);
+  copy->home = arena_copy_string(watched->arena, relocation->home);
   while (section->relocations.count <= relocation->index)
     VECTOR_PUSH_IN(watched->arena, &section->relocations, NULL);
   section->relocations.items[relocation->index] = copy;

@@ -1,4 +1,4 @@
-// The facts of one step, which story.c gathers and story_words.c puts into words.
+// The facts of one step, which story.c and story_registers.c gather, and story_words.c tells.
 #ifndef VITRO_VIEW_STORY_FACTS_H
 #define VITRO_VIEW_STORY_FACTS_H
 
@@ -48,6 +48,24 @@ typedef struct {
   const char *input;  // or NULL
   const char *output; // or NULL
 } StepFacts;
+
+// A step while its facts are gathered.
+typedef struct {
+  Storyteller *teller;
+  Cursor *cursor;
+  Arena *arena;
+  const Effects *effects;
+  StepFacts facts;
+  Story *story;
+} Telling;
+
+const char *word_text(const Telling *telling, uint64_t bits, unsigned size);
+const char *bytes_text(const Telling *telling, const uint8_t *bytes, uint32_t size);
+
+void find_registers(Telling *telling);
+
+// In optimised code a variable may live in a register.
+void find_variables_in_registers(Telling *telling, Inquiry *inquiry);
 
 // Sets all but the changes.
 void put_into_words(const StepFacts *facts, Story *story);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "view/story_facts.h"
-#include "view/table.h"
+#include "view/words.h"
 
 #define SAY(...) arena_format(facts->arena, __VA_ARGS__)
 

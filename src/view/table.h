@@ -6,8 +6,7 @@
 #define VITRO_VIEW_TABLE_H
 
 #include "base/buffer.h"
-#include "base/source.h"
-#include "base/vector.h"
+#include "view/words.h"
 
 enum { PAGE_WIDTH = 100 };
 
@@ -37,19 +36,5 @@ void part_from_last(Buffer *out);
 
 // One line of prose, with no newline in `format`.
 void print_prose(Buffer *out, const char *format, ...) PRINTF_LIKE(2, 3);
-
-// "cost.c:3", or NULL for a position that is not known.
-const char *position_text(Arena *arena, SourcePosition position);
-
-const char *decimal_text(Arena *arena, uint64_t number);
-const char *address_text(Arena *arena, uint64_t address);
-
-// "1 function", "2 functions".
-const char *counted(Arena *arena, uint64_t count, const char *noun);
-
-// Returns `list` with `item` added after the separator. Either may be NULL.
-const char *joined(Arena *arena, const char *list, const char *separator, const char *item);
-
-const char *all_joined(Arena *arena, const StringVector *items, const char *separator);
 
 #endif

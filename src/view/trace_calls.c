@@ -34,10 +34,6 @@ typedef struct {
   VECTOR(OpenCall) open;
 } CallTree;
 
-static const char *kept(const CallTree *tree, const char *text) {
-  return text ? arena_format(tree->arena, "%s", text) : NULL;
-}
-
 // ---- Following the calls
 
 static void read_parameters(CallTree *tree) {
@@ -62,7 +58,7 @@ static void read_parameters(CallTree *tree) {
                   arena_format(&trace->scratch, "%s=%s", variable->name, value));
     inquiry.error = NULL;
   }
-  node->arguments = text ? kept(tree, text) : "";
+  node->arguments = text ? arena_copy_string(tree->arena, text) : "";
 }
 
 static const char *result_of(const CallTree *tree, const CallNode *node) {
@@ -87,7 +83,7 @@ static void close_calls(CallTree *tree) {
     bool has_returned = cursor_pc(cursor) == open.call.return_address &&
                         cursor_sp(cursor) >= open.call.frame_address;
     node->outcome = has_returned ? CALL_RETURNED : CALL_ABANDONED;
-    if (has_returned) node->result = kept(tree, result_of(tree, node));
+    if (has_returned) node->result = arena_copy_string(tree->arena, result_of(tree, node));
   }
 }
 
@@ -96,7 +92,8 @@ static void open_call(CallTree *tree, const Item *function) {
   Trace *trace = tree->trace;
   Cursor *cursor = trace->cursor;
   const char *name =
-      function ? function->name : kept(tree, callee_name(trace->run, cursor, &trace->scratch));
+      function ? function->name
+               : arena_copy_string(tree->arena, callee_name(trace->run, cursor, &trace->scratch));
   if (is_address_thunk(name) && !trace->request->shows_all) return;
   if (trace->function && !tree->open.count && strcmp(name, trace->function) != 0) return;
   OpenCall open = {tree->nodes.count, cursor_depth(cursor),
@@ -110,7 +107,8 @@ static void open_call(CallTree *tree, const Item *function) {
                    .is_tail_call =
                        tree->open.count && VECTOR_LAST(&tree->open).depth == open.depth};
   if (!function) {
-    node.arguments = kept(tree, library_arguments(trace->teller, cursor, name, &trace->scratch));
+    node.arguments = arena_copy_string(
+        tree->arena, library_arguments(trace->teller, cursor, name, &trace->scratch));
   } else if (function->type) {
     open.body = debuggee_body_start(tree->debuggee, function);
   }
@@ -222,7 +220,7 @@ static const char *print_calls(const CallTree *tree) {
     while (parents.count > next_depth) {
       const char *text = end_text(arena, &tree->nodes.items[VECTOR_POP(&parents)]);
       if (is_last && !parents.count) {
-        last = kept(tree, text);
+        last = arena_copy_string(tree->arena, text);
       } else if (text) {
         print_prose(tree->trace->request->out, "%s", text);
       }

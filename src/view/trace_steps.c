@@ -54,8 +54,7 @@ static void add_row(Listing *listing, const Row *row) {
     return;
   }
   TABLE_ROW(&listing->table, decimal_text(arena, row->step), where_text(trace, row),
-            arena_format(arena, "%s", row->code ? row->code : ""),
-            arena_format(arena, "%s", row->effect ? row->effect : ""));
+            arena_copy_string(arena, row->code), arena_copy_string(arena, row->effect));
 }
 
 static void finish_listing(const Listing *listing) {
@@ -132,23 +131,20 @@ typedef struct {
   const char *events;
 } LineVisit;
 
-static const char *kept(LineVisit *visit, const char *text) {
-  return text ? arena_format(&visit->arena, "%s", text) : NULL;
-}
-
 // A variable that is written twice on a line shows its first value and its last.
 static void add_change(LineVisit *visit, StoryChange change) {
   enum { MOST_CHANGES = 8 };
   for (uint32_t i = 0; i < visit->changes.count; i++) {
     if (strcmp(visit->changes.items[i].name, change.name) != 0) continue;
-    visit->changes.items[i].after = kept(visit, change.after);
+    visit->changes.items[i].after = arena_copy_string(&visit->arena, change.after);
     return;
   }
   if (visit->changes.count > MOST_CHANGES) return;
   if (visit->changes.count == MOST_CHANGES) change = (StoryChange){"others", NULL, "..."};
   VECTOR_PUSH_IN(&visit->arena, &visit->changes,
-                 (StoryChange){kept(visit, change.name), kept(visit, change.before),
-                               kept(visit, change.after)});
+                 (StoryChange){arena_copy_string(&visit->arena, change.name),
+                               arena_copy_string(&visit->arena, change.before),
+                               arena_copy_string(&visit->arena, change.after)});
 }
 
 static void end_visit(Listing *listing, LineVisit *visit) {
@@ -184,7 +180,8 @@ void trace_lines(Trace *trace) {
     if (!is_told) continue;
     if (!visit.row.site) visit.row = row;
     for (uint32_t i = 0; i < story.changes.count; i++) add_change(&visit, story.changes.items[i]);
-    visit.events = joined(&visit.arena, visit.events, "; ", kept(&visit, story.event));
+    visit.events =
+        joined(&visit.arena, visit.events, "; ", arena_copy_string(&visit.arena, story.event));
     if (ends_visit(trace, &effects, row.site, depth)) end_visit(&listing, &visit);
   }
   end_visit(&listing, &visit);
@@ -217,7 +214,7 @@ static const char *watched_value(Trace *trace, Watch *watch, Time *frame) {
       if (story_is_unset(trace->teller, inquiry.reads.items[read])) return "unset";
     }
     if (!inquiry.error) return value_text(&inquiry, value, STYLE_BRIEF, 0);
-    if (!watch->error) watch->error = arena_format(trace->request->arena, "%s", inquiry.error);
+    if (!watch->error) watch->error = arena_copy_string(trace->request->arena, inquiry.error);
     if (inquiry.used_locals || !frame_go_out(debuggee, trace->cursor, &tried)) break;
   }
   return NULL;

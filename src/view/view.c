@@ -145,7 +145,7 @@ static void add_versus_words(ViewRequest *request) {
   for (uint32_t i = 0; i < words->count; i++) {
     VECTOR_PUSH_IN(request->arena, &request->versus_words, words->items[i]);
   }
-  char *rest = arena_format(request->arena, "%s", request->versus);
+  char *rest = arena_copy_string(request->arena, request->versus);
   for (char *word; (word = strtok_r(rest, " \t\n", &rest));) {
     VECTOR_PUSH_IN(request->arena, &request->versus_words, word);
   }
