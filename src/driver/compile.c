@@ -16,7 +16,8 @@ enum {
   SMALL_BATCH_COUNT = 48,
   LARGE_BATCH_WEIGHT = 3 * BATCH_WEIGHT,
   RELEASED_TREE_SIZE = 256 << 10,
-  WEIGHT_OF_OPTIMISED_FUNCTION = BATCH_WEIGHT / 2,
+  // Enough work is then in flight to keep the other threads busy while one has a large function.
+  OPTIMISED_VALUES_PER_BATCH = 500,
   BATCHES_BEFORE_HELPERS = 1
 };
 
@@ -225,8 +226,9 @@ static void finish_functions(Unit *unit, uint32_t first, uint32_t end,
                              const GlobalList *variables) {
   for (uint32_t i = first; i < end; i++) {
     if (!optimiser_is_wanted(unit->optimiser, i)) continue;
+    size_t values = optimiser_body(unit->optimiser, i)->insts.count;
     add_piece(unit, (Piece){.kind = PIECE_OPTIMISED, .optimised_index = i},
-              WEIGHT_OF_OPTIMISED_FUNCTION);
+              values * BATCH_WEIGHT / OPTIMISED_VALUES_PER_BATCH);
   }
   if (!drain(unit)) return;
   emit_variables(unit->compilation.emitter, variables);
