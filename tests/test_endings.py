@@ -24,6 +24,7 @@ WRITERS = {
     "build": ([CC, "-O2", "-flto", "-g", "main.c", "step.c", "-o", "out"], ["out"]),
     "assemble": ([AS, "start.s", "-o", "out"], ["out"]),
     "link": ([LD, "start.o", "-Map", "map", "-o", "out"], ["map", "out"]),
+    "combine": ([LD, "-r", "start.o", "--dependency-file=rules", "-o", "out"], ["rules", "out"]),
     "record": ([VITRO, "trace", "main.c", "step.c", "-o", "out"], ["out"]),
     "explain": ([VITRO, "explain", "main.c", "step.c", "-o", "out"], ["out"])}
 PRINTERS = {
@@ -99,8 +100,12 @@ class Killed(Case):
         self.assertEqual(whole.keys(), set(outputs))
         for call in range(max(calls - (6 if words[0] == VITRO else 24), 2), calls):
             for name in outputs:
-                self.write(name, "old")
+                os.utime(self.dir / self.write(name, "old"), (1, 1))
             self.hindered(words, lack, number, call, status=None)
+            # What is left of an earlier run is as stale to make as it was.
+            for path in (self.dir / name for name in outputs):
+                if path.exists() and path.read_bytes() == b"old":
+                    self.assertEqual(path.stat().st_mtime, 1)
             for name, contents in self.take_new_files().items():
                 self.assertIn(name, outputs)
                 # A recording holds the time.

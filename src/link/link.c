@@ -97,10 +97,12 @@ static void collect_garbage_if_asked(Link *link) {
   if (link->options.collects_garbage) collect_garbage(link);
 }
 
+static void remove_old_output(Link *link) { file_remove_output(link->options.output_path); }
+
 static void place_or_remove(Worker *worker, void *context, size_t index) {
   (void)context;
   if (index) {
-    file_remove_output(worker->link->options.output_path);
+    remove_old_output(worker->link);
   } else {
     place_sections(worker->link);
   }
@@ -146,8 +148,8 @@ static Pass *const reading_passes[] = {
 };
 
 static Pass *const relocatable_passes[] = {
-    protect_inputs,      merge_properties, plan_build_id,      lay_out_relocatable,
-    assign_file_offsets, write_map,        write_dependencies, write_output,
+    protect_inputs,      remove_old_output, merge_properties,   plan_build_id, lay_out_relocatable,
+    assign_file_offsets, write_map,         write_dependencies, write_output,
 };
 
 static Pass *const final_passes[] = {
