@@ -98,20 +98,22 @@ $(BUILD)/libvitro.a $(BUILD)/libvitro-inspect.a:
 	@rm -f $@
 	@$(AR) rcsT $@ $^
 
+# Loading and relocating libraries would take longer than the work on a small file, so these two
+# have them built in, where the system has their archives. A sanitizer needs the shared C library.
+$(BUILD)/bin/vitro-as: private QUICK_LIBRARIES := \
+  $(if $(findstring -fsanitize,$(CFLAGS) $(LDFLAGS)),,-static-pie)
+$(BUILD)/bin/vitro-objdump: private QUICK_LIBRARIES := -no-pie -lZydis \
+  $(patsubst %,-l:lib%.a,capstone dw elf z lzma bz2)
+TRY_QUICK_LINK = $(if $(QUICK_LIBRARIES),$(LINK) $^ $(QUICK_LIBRARIES) -o $@ 2> /dev/null ||)
+
 $(INSPECTION_PROGRAMS): $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro-inspect.a \
   $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
-	$(if $(QUICK_LIBRARIES),$(LINK) $^ $(QUICK_LIBRARIES) -o $@ 2> /dev/null ||) \
-	  $(LINK) $^ $(INSPECTION_LIBRARIES) -o $@
-
-# Loading and relocating these would take longer than listing a small object, so vitro-objdump has
-# them built in where the system has their archives.
-$(BUILD)/bin/vitro-objdump: private QUICK_LIBRARIES := -no-pie -lZydis \
-  $(patsubst %,-l:lib%.a,capstone dw elf z lzma bz2)
+	$(TRY_QUICK_LINK) $(LINK) $^ $(INSPECTION_LIBRARIES) -o $@
 
 $(BUILD)/bin/%: $(BUILD)/obj/programs/%.o $(BUILD)/libvitro.a
 	@mkdir -p $(@D)
-	$(LINK) $^ -o $@
+	$(TRY_QUICK_LINK) $(LINK) $^ -o $@
 
 $(LINKS): | $(PROGRAMS)
 	@ln -sf vitro-$(lastword $(subst -, ,$@)) $@

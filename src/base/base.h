@@ -42,9 +42,12 @@ void *heap_resize(void *block, size_t size);
 void heap_free(void *block);
 _Noreturn void out_of_memory(void);
 
+// A huge page costs more than the few ordinary ones that some programs mostly need.
+typedef enum { HEAP_STARTS_HUGE, HEAP_STARTS_SMALL } HeapStart;
+
 // These only make the heap faster. The first comes before any allocation, and the second before
 // any thread is started.
-void heap_prepare(void);
+void heap_prepare(HeapStart kind);
 void heap_share_among(uint32_t thread_count);
 
 // For work whose steps each free large tables and make new ones, which can then take the same

@@ -20,6 +20,7 @@ enum {
   HUGE_PAGE_SIZE = 2 << 20,
   HUGE_GROWTH_STEP = 16 * HUGE_PAGE_SIZE,
   UNTIMED_SIZE = 2 * HUGE_PAGE_SIZE, // the kernel nearly always has so much at hand
+  SMALL_HEAP_SIZE = 128 << 10,
   TIMING_LEAD = HUGE_PAGE_SIZE / 2,
   SLOW_FAULT_NANOSECONDS = 1000 * 1000,
   GROWTH_STEP = 4 * HUGE_PAGE_SIZE,
@@ -50,7 +51,7 @@ static NOINLINE void time_page_at(uintptr_t place) {
   __atomic_store_n(&untimed_start, rest, __ATOMIC_RELAXED);
   if (rest > __atomic_load_n(&advised_end, __ATOMIC_RELAXED)) advise_from(page, MADV_HUGEPAGE);
   int64_t start = nanoseconds();
-  __atomic_fetch_or((volatile char *)page, 0, __ATOMIC_RELAXED);
+  __atomic_fetch_add((volatile char *)page, 0, __ATOMIC_RELAXED);
   if (nanoseconds() - start < SLOW_FAULT_NANOSECONDS) return;
   advise_from(rest, MADV_NOHUGEPAGE);
   __atomic_store_n(&untimed_start, UINTPTR_MAX, __ATOMIC_RELAXED);
@@ -78,26 +79,28 @@ static bool is_plentiful(int resource) {
   return getrlimit(resource, &limit) == 0 && limit.rlim_cur / 8 >= HUGE_GROWTH_STEP;
 }
 
-// A block that is never touched fills the way from the heap's start to the first huge page.
-static void start_with_huge_pages(void) {
+// Unless the heap starts small, a block that is never touched fills the way to the first huge page.
+static void ask_for_huge_pages(HeapStart kind) {
   static void *volatile filler;
   mallopt(M_TOP_PAD, HUGE_GROWTH_STEP);
   filler = heap_alloc(1);
-  size_t distance = -(uintptr_t)filler % HUGE_PAGE_SIZE;
-  uintptr_t start = (uintptr_t)filler + distance;
-  if (start >= (uintptr_t)sbrk(0)) return;
-  advise_from(start, MADV_HUGEPAGE);
-  untimed_start = start + UNTIMED_SIZE;
-  filler = heap_resize(filler, distance);
+  uintptr_t first_page = align_up((uintptr_t)filler, HUGE_PAGE_SIZE);
+  if (kind == HEAP_STARTS_SMALL || first_page >= (uintptr_t)sbrk(0)) {
+    untimed_start = MAX(first_page, (uintptr_t)filler + SMALL_HEAP_SIZE + TIMING_LEAD);
+    return;
+  }
+  advise_from(first_page, MADV_HUGEPAGE);
+  untimed_start = first_page + UNTIMED_SIZE;
+  filler = heap_resize(filler, first_page - (uintptr_t)filler);
 }
 
-void heap_prepare(void) {
+void heap_prepare(HeapStart kind) {
   // Memory that goes back to the kernel has to be faulted in again, so the heap only ever grows.
   // A sanitizer has a heap of its own, and refuses.
   if (!mallopt(M_TRIM_THRESHOLD, INT32_MAX)) return;
   mallopt(M_MMAP_THRESHOLD, HUGE_PAGE_SIZE);
   mallopt(M_TOP_PAD, GROWTH_STEP);
-  if (is_plentiful(RLIMIT_AS) && is_plentiful(RLIMIT_DATA)) start_with_huge_pages();
+  if (is_plentiful(RLIMIT_AS) && is_plentiful(RLIMIT_DATA)) ask_for_huge_pages(kind);
 }
 
 // The C library would give each thread a heap of its own, in ordinary pages.
@@ -108,6 +111,6 @@ void heap_share_among(uint32_t thread_count) {
 void heap_keep_large_blocks(void) { mallopt(M_MMAP_MAX, 0); }
 #else
 void heap_keep_large_blocks(void) {}
-void heap_prepare(void) {}
+void heap_prepare(HeapStart kind) { (void)kind; }
 void heap_share_among(uint32_t thread_count) { (void)thread_count; }
 #endif

@@ -77,9 +77,9 @@ static void run_body(void *context) {
   invocation->status = invocation->body((int)invocation->words.count - 1, invocation->words.items);
 }
 
-int process_run(ProgramBody body, int argc, char **argv) {
+int process_run(ProgramBody body, HeapStart heap, int argc, char **argv) {
   crash_watch_process();
-  heap_prepare();
+  heap_prepare(heap);
   signal(SIGXFSZ, SIG_IGN);
   Invocation invocation = {.body = body, .status = EXIT_FAILURE};
   VECTOR_PUSH_IN(&invocation.arena, &invocation.words, argv[0]);

@@ -309,7 +309,7 @@ static void write_run(Listing *listing, const Run *run) {
   if (dump_wants(dump, DUMP_ARROWS)) route_arrows(listing, run);
   listing->next_patch = first_patch(listing, run->start);
   uint32_t row = 0;
-  for (uint64_t offset = run->start; offset < run->end && !dump->has_failed_to_write; row++) {
+  for (uint64_t offset = run->start; offset < run->end; row++) {
     Item item = read_item(listing, run, offset);
     if (item.kind == ITEM_ZEROS) {
       buffer_string(&dump->out, "\t...");

@@ -1,22 +1,17 @@
 // Going through files and archives, and the order of a dump's parts.
 #include <ar.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "elf/archive.h"
 #include "objdump/objdump.h"
 
 void dump_flush(Dump *dump) {
-  Buffer *out = &dump->out;
-  if (out->length && !dump->has_failed_to_write &&
-      (fwrite(out->bytes, out->length, 1, stdout) != 1 || fflush(stdout))) {
-    diag_error(dump->diag, 0, "cannot write the output: %s", strerror(errno));
-    dump->has_failed_to_write = true;
-  }
-  out->length = 0;
+  process_print(buffer_contents(&dump->out));
+  dump->out.length = 0;
 }
 
 void dump_name(Dump *dump, const char *name, size_t width) {

@@ -54,7 +54,6 @@ typedef struct {
   Diagnostics *diag;
   Buffer out;
   bool *was_section_found; // for each -j
-  bool has_failed_to_write;
 
   // Of the file in hand.
   const char *name;

@@ -151,4 +151,4 @@ static int run(int argc, char **argv) {
   return status;
 }
 
-int main(int argc, char **argv) { return process_run(run, argc, argv); }
+int main(int argc, char **argv) { return process_run(run, HEAP_STARTS_SMALL, argc, argv); }

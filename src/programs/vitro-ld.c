@@ -16,4 +16,4 @@ static int run(int argc, char **argv) {
   return has_succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int main(int argc, char **argv) { return process_run(run, argc, argv); }
+int main(int argc, char **argv) { return process_run(run, HEAP_STARTS_HUGE, argc, argv); }

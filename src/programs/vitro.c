@@ -2,4 +2,4 @@
 #include "base/process.h"
 #include "view/view.h"
 
-int main(int argc, char **argv) { return process_run(view_main, argc, argv); }
+int main(int argc, char **argv) { return process_run(view_main, HEAP_STARTS_HUGE, argc, argv); }

@@ -42,4 +42,4 @@ static int run(int argc, char **argv) {
   return 0;
 }
 
-int main(int argc, char **argv) { return process_run(run, argc, argv); }
+int main(int argc, char **argv) { return process_run(run, HEAP_STARTS_HUGE, argc, argv); }
