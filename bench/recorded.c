@@ -1,5 +1,6 @@
-// Usage: recorded PATTERN SIZE ROUNDS. Five kinds of work, for the recorder's table.
+// Usage: recorded PATTERN SIZE ROUNDS. Six kinds of work, for the recorder's table.
 #include <stdlib.h>
+#include <string.h>
 
 static unsigned seed = 1;
 
@@ -47,6 +48,14 @@ static void integrate(int size) {
   for (int i = 0; i < size; i++) area += 4 / (1 + (double)i * i / size / size) / size;
 }
 
+static void copy(int size) {
+  static unsigned source[250000];
+  static unsigned target[250000];
+  for (int i = 0; !source[size - 1]; i++) source[i] = next_random() | 1;
+  source[next_random() % size]++;
+  memcpy(target, source, size * sizeof *source);
+}
+
 // For a breakpoint.
 static void finished(void) {}
 
@@ -58,6 +67,7 @@ int main(int argc, char **argv) {
     if (argv[1][0] == 'c') count_leaves(size);
     if (argv[1][0] == 'f') integrate(size);
     if (argv[1][0] == 'l') build_and_free_list(size);
+    if (argv[1][0] == 'm') copy(size);
     if (argv[1][0] == 's' && argv[1][1] == 'o') sort(items, size);
     if (argv[1][0] == 's' && argv[1][1] == 'c') scatter(size);
   }

@@ -6,7 +6,8 @@ from harness import HERE, Bench, print_line
 
 INSTRUCTIONS = 100_000_000
 PATTERNS = {"calls": "recursive calls", "sort": "sorting 1 MB", "list": "malloc and lists",
-            "scatter": "random writes to 128 MB", "floating": "floating arithmetic"}
+            "scatter": "random writes to 128 MB", "floating": "floating arithmetic",
+            "memcpy": "copying 1 MB"}
 TARGETS = ("x86_64", "i386", "aarch64")
 
 # gdb runs freely to a breakpoint, which is its fastest way to record.

@@ -203,6 +203,22 @@ class World(RecorderCase):
         report = self.trace(self.write("main.c", source), "-include", "unistd.h", input="four")
         self.assertEqual(report["ending"]["status"], 4)
 
+    def test_copies_of_a_page_are_kept_once(self):
+        program = self.build(self.write("main.c", """#include <string.h>
+            int from[1 << 16], to[1 << 16];
+            int main(int count) {
+              for (int i = 0; i < 1 << 16; i++) from[i] = i;
+              for (int i = 0; i < 200 * (count - 1); i++) from[i]++, memcpy(to, from, sizeof to);
+            }"""), "-w")
+        peaks = []
+        for arguments in [], ["50 MB"]:
+            words = [VITRO, "debug", program, "-batch", "-ex", "run", "--", *arguments]
+            with subprocess.Popen(words, cwd=self.dir, stdout=subprocess.DEVNULL) as process:
+                _, status, usage = os.wait4(process.pid, 0)
+            self.assertEqual(status, 0)
+            peaks.append(usage.ru_maxrss)
+        self.assertLess(peaks[1] - peaks[0], 35 << 10)
+
     def test_a_program_on_musl(self):
         source = """#include <stdio.h>
             #include <stdlib.h>

@@ -1,4 +1,7 @@
 // The logs of pages. Each entry is a header and its contents, a multiple of 8 bytes in all.
+//
+// Copying makes the same whole pages again and again, and faster than anything else can fill a log.
+// So such contents are kept once, and in memory an entry has only their address.
 #include "record/history.h"
 
 #include "base/search.h"
@@ -24,10 +27,20 @@ static Entry entry_at(const Page *page, size_t offset) {
   return entry;
 }
 
-static size_t entry_size(Entry entry) { return sizeof entry + (size_t)entry.word_count * WORD; }
+static bool is_whole_page(Entry entry) { return entry.word_count == PAGE_WORDS; }
+static size_t contents_size(Entry entry) { return (size_t)entry.word_count * WORD; }
+
+static size_t entry_size(Entry entry) {
+  return sizeof entry + (is_whole_page(entry) ? WORD : contents_size(entry));
+}
+
+static const char *contents_at(const Page *page, size_t offset) {
+  const char *contents = page->log.bytes + offset + sizeof(Entry);
+  return is_whole_page(entry_at(page, offset)) ? (const char *)load64(contents) : contents;
+}
 
 static bool is_baseline(Entry entry) {
-  return entry.first_word >= ENTRY_COPY || entry.word_count == PAGE_WORDS;
+  return entry.first_word >= ENTRY_COPY || is_whole_page(entry);
 }
 
 static Page *find_page(const History *history, uint64_t address) {
@@ -88,18 +101,28 @@ void history_note_write(History *history, uint64_t address, size_t size) {
   }
 }
 
-static void add_entry(Page *page, Entry entry, const void *contents) {
+static const void *kept_once(History *history, const void *contents) {
+  void *kept = map_get(&history->whole_pages, (Text){contents, GUEST_PAGE});
+  if (kept) return kept;
+  kept = arena_copy(&history->arena, contents, GUEST_PAGE);
+  map_put(&history->whole_pages, (Text){kept, GUEST_PAGE}, kept);
+  return kept;
+}
+
+static void add_entry(History *history, Page *page, Entry entry, const void *contents) {
   if (is_baseline(entry)) {
     VECTOR_PUSH(&page->baselines, (Baseline){entry.checkpoint, (uint32_t)page->log.length});
   }
   buffer_append(&page->log, &entry, sizeof entry);
-  buffer_append(&page->log, contents, (size_t)entry.word_count * WORD);
+  if (is_whole_page(entry))
+    store64(buffer_extend(&page->log, WORD), (uintptr_t)kept_once(history, contents));
+  else
+    buffer_append(&page->log, contents, contents_size(entry));
 }
 
 static void apply_entry(const History *history, Entry entry, const char *contents, uint8_t *bytes) {
   if (entry.first_word <= ENTRY_COPY) {
-    memcpy(bytes + (size_t)(entry.first_word % PAGE_WORDS) * WORD, contents,
-           (size_t)entry.word_count * WORD);
+    memcpy(bytes + (size_t)(entry.first_word % PAGE_WORDS) * WORD, contents, contents_size(entry));
     return;
   }
   if (entry.first_word == ENTRY_FILL) {
@@ -123,7 +146,7 @@ static void replace_page(Writer writer, Page *page, uint16_t kind, const uint64_
                          uint16_t count) {
   Entry entry = {writer.history->checkpoint_count, kind, count};
   list_as_changed(writer.history, page);
-  add_entry(page, entry, words);
+  add_entry(writer.history, page, entry, words);
   apply_entry(writer.history, entry, (const char *)words,
               memory_bytes(writer.memory, page->address));
 }
@@ -156,26 +179,27 @@ static unsigned next_word(const Page *page, unsigned word, uint64_t flip) {
   return PAGE_WORDS;
 }
 
-static void log_written_words(Page *page, uint32_t checkpoint, const uint8_t *bytes) {
+static void log_written_words(History *history, Page *page, const uint8_t *bytes) {
+  uint32_t checkpoint = history->checkpoint_count;
   for (unsigned start = next_word(page, 0, 0), end; start < PAGE_WORDS;
        start = next_word(page, end, 0)) {
     end = next_word(page, start, UINT64_MAX);
     Entry entry = {checkpoint, (uint16_t)start, (uint16_t)(end - start)};
-    if (entry.word_count == PAGE_WORDS && memcmp(bytes, bytes + WORD, GUEST_PAGE - WORD) == 0)
+    if (is_whole_page(entry) && memcmp(bytes, bytes + WORD, GUEST_PAGE - WORD) == 0)
       entry = (Entry){checkpoint, ENTRY_FILL, 1};
-    add_entry(page, entry, bytes + (size_t)start * WORD);
+    add_entry(history, page, entry, bytes + (size_t)start * WORD);
   }
   memset(page->written, 0, sizeof page->written);
-  size_t baseline = page->baselines.count ? VECTOR_LAST(&page->baselines).offset + GUEST_PAGE : 0;
+  size_t baseline = page->baselines.count ? VECTOR_LAST(&page->baselines).offset : 0;
   if (page->log.length > baseline + MAX_LOG_BETWEEN_BASELINES) {
-    add_entry(page, (Entry){checkpoint, ENTRY_COPY, PAGE_WORDS}, bytes);
+    add_entry(history, page, (Entry){checkpoint, ENTRY_COPY, PAGE_WORDS}, bytes);
   }
 }
 
 void history_checkpoint(History *history, Memory *memory) {
   for (uint32_t i = 0; i < history->changing.count; i++) {
     Page *page = history->pages.items[history->changing.items[i]];
-    log_written_words(page, history->checkpoint_count, memory_bytes(memory, page->address));
+    log_written_words(history, page, memory_bytes(memory, page->address));
   }
   history->checkpoint_count++;
   history->changing.count = 0;
@@ -226,7 +250,7 @@ static void bring_page(Page *page, void *context) {
   if (is_ahead && reached->offset == 0) memset(bytes, 0, GUEST_PAGE);
   while (has_entry_by(page, reached->offset, place->checkpoint)) {
     Entry entry = entry_at(page, reached->offset);
-    apply_entry(reader->history, entry, page->log.bytes + reached->offset + sizeof entry, bytes);
+    apply_entry(reader->history, entry, contents_at(page, reached->offset), bytes);
     *reached = (PagePlace){reached->offset + (uint32_t)entry_size(entry), entry.checkpoint};
   }
   if (memory_extent(reader->memory, page->address, 1, MAY_EXECUTE))
@@ -258,7 +282,7 @@ static void find_write_in(Page *page, void *context) {
     if (entry.first_word == ENTRY_FILL) entry = (Entry){entry.checkpoint, 0, PAGE_WORDS};
     if (entry.checkpoint < query->checkpoint || entry.first_word >= ENTRY_COPY) continue;
     uint64_t start = page->address + (uint64_t)entry.first_word * WORD;
-    uint64_t end = start + (uint64_t)entry.word_count * WORD;
+    uint64_t end = start + contents_size(entry);
     query->was_written |= ranges_overlap((AddressRange){start, end}, query->range);
   }
 }
@@ -269,7 +293,7 @@ bool history_was_written(const History *history, AddressRange range, uint32_t ch
   return query.was_written;
 }
 
-// ---- Cutting and loading
+// ---- Cutting, saving and loading
 
 void history_cut(History *history, uint32_t checkpoint_count) {
   for (uint32_t i = 0; i < history->pages.count; i++) {
@@ -285,6 +309,14 @@ void history_cut(History *history, uint32_t checkpoint_count) {
   }
   history->checkpoint_count = checkpoint_count;
   history->changing.count = 0;
+}
+
+void history_export(const Page *page, Buffer *log) {
+  for (size_t offset = 0; offset < page->log.length; offset += entry_size(entry_at(page, offset))) {
+    Entry entry = entry_at(page, offset);
+    buffer_append(log, &entry, sizeof entry);
+    buffer_append(log, contents_at(page, offset), contents_size(entry));
+  }
 }
 
 static bool is_sound(const History *history, Entry entry, const char *contents) {
@@ -306,16 +338,16 @@ static bool is_sound(const History *history, Entry entry, const char *contents) 
 bool history_adopt(History *history, uint64_t address, Text log) {
   if (address % GUEST_PAGE || find_page(history, address) || log.length > UINT32_MAX) return false;
   Page *page = history_page(history, address);
-  for (size_t offset = 0; offset < log.length; offset = page->log.length) {
+  while (log.length) {
     Entry entry;
-    if (log.length - offset < sizeof entry) return false;
-    memcpy(&entry, log.bytes + offset, sizeof entry);
-    const char *contents = log.bytes + offset + sizeof entry;
-    if (log.length - offset < entry_size(entry) || !is_sound(history, entry, contents))
-      return false;
+    if (log.length < sizeof entry) return false;
+    memcpy(&entry, log.bytes, sizeof entry);
+    log = text_after(log, sizeof entry);
+    if (log.length < contents_size(entry) || !is_sound(history, entry, log.bytes)) return false;
     if (entry.checkpoint + 1 < page->changed_at) return false;
     page->changed_at = entry.checkpoint + 1;
-    add_entry(page, entry, contents);
+    add_entry(history, page, entry, log.bytes);
+    log = text_after(log, contents_size(entry));
   }
   return true;
 }
@@ -328,5 +360,6 @@ void history_free(History *history) {
   VECTOR_FREE(&history->changing);
   VECTOR_FREE(&history->pages);
   map_free(&history->by_address);
+  map_free(&history->whole_pages);
   arena_free(&history->arena);
 }

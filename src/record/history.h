@@ -37,6 +37,7 @@ typedef struct {
   const ModuleVector *modules;
   Arena arena;
   Map by_address;
+  Map whole_pages; // the contents of entries, by themselves
   VECTOR(Page *) pages;
   Page *recent[RECENT_PAGE_COUNT];
   uint32_t checkpoint_count;
@@ -81,6 +82,9 @@ bool history_was_written(const History *history, AddressRange range, uint32_t ch
 
 // Keeps the first `checkpoint_count` checkpoints.
 void history_cut(History *history, uint32_t checkpoint_count);
+
+// Appends the page's log as it is saved.
+void history_export(const Page *page, Buffer *log);
 
 // For loading, once `checkpoint_count` is set: gives a page its log. False if that is damaged.
 bool history_adopt(History *history, uint64_t address, Text log);

@@ -212,12 +212,16 @@ static void code_transfer(Codec *codec, SavedTransfer *transfer) {
 static void code_pages(Codec *codec, History *history) {
   if (!codec->out) history->checkpoint_count = codec->recording->checkpoints.count;
   uint64_t count = code_number(codec, history->pages.count);
+  Buffer exported = {0};
   for (uint64_t i = 0; i < count && !codec->is_damaged; i++) {
     const Page *page = codec->out ? history->pages.items[i] : &(Page){0};
     uint64_t address = code_number(codec, page->address);
-    Text log = code_text(codec, buffer_contents(&page->log));
+    exported.length = 0;
+    history_export(page, &exported);
+    Text log = code_text(codec, buffer_contents(&exported));
     if (!codec->out) expect(codec, history_adopt(history, address, log));
   }
+  buffer_free(&exported);
 }
 
 static void code_body(Codec *codec) {
