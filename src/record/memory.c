@@ -41,10 +41,9 @@ void memory_put(Memory *memory, uint64_t address, const void *bytes, size_t size
   }
 }
 
-static uint64_t last_byte(const void *mapping) { return ((const Mapping *)mapping)->end - 1; }
-
 const Mapping *memory_mapping_at(const Memory *memory, uint64_t address) {
-  uint32_t index = COUNT_BELOW(&memory->mappings, last_byte, address);
+  uint32_t index;
+  FIND_FIRST(index, memory->mappings.count, memory->mappings.items[index].end > address);
   if (index == memory->mappings.count || memory->mappings.items[index].start > address) return NULL;
   return &memory->mappings.items[index];
 }

@@ -75,18 +75,34 @@ static void close_patch(Recorder *recorder) {
   recorder->has_open_patch = false;
 }
 
+// Both have just been written, in small parts. The wide reads of memcmp would have to wait for
+// that.
+static bool is_same_register(const uint8_t *a, const uint8_t *b, unsigned size) {
+  for (unsigned i = 0; i < size; i += sizeof(uint16_t)) {
+    if (load16(a + i) != load16(b + i)) return false;
+  }
+  return true;
+}
+
 // Gives the machine's register the value that it has in `wanted`. Returns whether that is a change.
 static bool patch_register(Recorder *recorder, int index, const Registers *wanted) {
   const RegisterInfo *info = &recorder->machine->platform->cpu.registers[index];
   const uint8_t *bytes = wanted->bytes + info->offset;
   uint8_t now[MAX_REGISTER_SIZE];
   machine_get_register(recorder->machine, index, now);
-  if (memcmp(now, bytes, info->size) == 0) return false;
+  if (is_same_register(now, bytes, info->size)) return false;
   machine_set_register(recorder->machine, index, bytes);
   Buffer *patches = open_patch(recorder);
   buffer_byte(patches, index);
   buffer_append(patches, bytes, info->size);
   return true;
+}
+
+static void patch_memory(Recorder *recorder, const Outcome *outcome) {
+  uint8_t stored[sizeof outcome->bytes];
+  memory_get(&recorder->machine->memory, outcome->address, stored, outcome->size);
+  if (memcmp(stored, outcome->bytes, outcome->size) != 0)
+    recorder_store(recorder, outcome->address, outcome->bytes, outcome->size);
 }
 
 static bool on_starting(void *context) {
@@ -116,10 +132,7 @@ static bool on_correcting(void *context) {
     }
     has_new_flags |= patch_register(recorder, index, &outcome->registers) && index == cpu->flags;
   }
-  uint8_t stored[sizeof outcome->bytes];
-  memory_get(&machine->memory, outcome->address, stored, outcome->size);
-  if (memcmp(stored, outcome->bytes, outcome->size) != 0)
-    recorder_store(recorder, outcome->address, outcome->bytes, outcome->size);
+  if (outcome->size) patch_memory(recorder, outcome);
   close_patch(recorder);
   return has_new_flags;
 }

@@ -117,11 +117,8 @@ Verdict x86_foresee(Machine *machine, const uint8_t *bytes, Outcome *outcome) {
   if (names_memory(&code)) outcome->address = operand_address(machine, &code);
   if (outcome->address % STRICT_ALIGNMENT && x86_needs_alignment(&code)) return VERDICT_MISALIGNED;
   if (machine->current.handling == HANDLING_ALIGNED) return VERDICT_RUNS;
-  if (names_memory(&code)) {
-    Memory *memory = &machine->memory;
-    memory_get(memory, outcome->address, outcome->bytes,
-               memory_extent(memory, outcome->address, sizeof outcome->bytes, 0));
-  }
+  if (names_memory(&code)) // if that is not mapped, the emulator will find the fault
+    memory_get(&machine->memory, outcome->address, outcome->bytes, sizeof outcome->bytes);
   if (machine->current.uses_floating)
     return x86_foresee_floating(machine, &code, last_byte, outcome);
   unsigned bits = operand_bits(&code);

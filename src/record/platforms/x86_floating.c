@@ -66,6 +66,9 @@ static bool is_x87_comparison(const X86Code *code) {
 
 enum { X87_SIZE = 10, X87_DEPTH = 8, RETURN = 0xc3, MXCSR_MASK_SHIFT = 7 };
 
+// No traps, and rounding to nearest.
+enum { USUAL_MODES = EXCEPTIONS << MXCSR_MASK_SHIFT };
+
 // The ModRM byte's memory operand becomes (%rdx).
 enum { AT_RDX = 2, FIRST_FROM_SECOND = 0xc1 };
 
@@ -81,61 +84,91 @@ static const void *executable(Machine *machine, uint64_t code) {
   return slot;
 }
 
+// Made from the last byte to the first.
 static uint64_t vector_code(const X86Code *code, uint8_t last_byte) {
-  uint8_t bytes[sizeof(uint64_t)] = {0};
-  uint8_t *at = bytes;
-  if (form_prefix(code)) *at++ = form_prefix(code);
-  if (code->rex & REX_WIDE) *at++ = 0x40 | REX_WIDE;
-  *at++ = 0x0f;
-  if (code->opcode >= MAP_0F3A) *at++ = 0x3a;
-  *at++ = (uint8_t)code->opcode;
-  *at++ = names_memory(code) ? AT_RDX : FIRST_FROM_SECOND;
-  if (code->opcode >= MAP_0F3A || code->opcode == MAP_0F + 0xc2) *at++ = last_byte;
-  *at = RETURN;
-  return load64(bytes);
+  uint64_t bytes = RETURN;
+  if (code->opcode >= MAP_0F3A || code->opcode == MAP_0F + 0xc2) bytes = bytes << 8 | last_byte;
+  bytes = bytes << 8 | (names_memory(code) ? AT_RDX : FIRST_FROM_SECOND);
+  bytes = bytes << 8 | (uint8_t)code->opcode;
+  if (code->opcode >= MAP_0F3A) bytes = bytes << 8 | 0x3a;
+  bytes = bytes << 8 | 0x0f;
+  if (code->rex & REX_WIDE) bytes = bytes << 8 | 0x40 | REX_WIDE;
+  return form_prefix(code) ? bytes << 8 | form_prefix(code) : bytes;
+}
+
+typedef char Vector __attribute__((vector_size(MAX_REGISTER_SIZE)));
+
+// The second operand is in a vector, in memory or in `integer`, as the instruction has it.
+typedef struct {
+  const void *code;
+  Vector first;
+  Vector second;
+  uint64_t integer;
+} VectorOperands;
+
+typedef struct {
+  Vector vector;
+  uint64_t integer;
+  uint64_t flags;
+  uint32_t modes;
+} VectorResults;
+
+static inline VectorResults run_vector(const VectorOperands *operands) {
+  VectorResults results = {.integer = 0};
+  __asm__ volatile(
+      "movaps %[first], %%xmm0\n movaps (%%rdx), %%xmm1\n" CALL_CODE STORE_FLAGS
+      "movaps %%xmm0, %[vector]\n stmxcsr %[modes]"
+      : [vector] "=m"(results.vector), [modes] "=m"(results.modes), [flags] "=&r"(results.flags),
+        "+a"(results.integer)
+      : [code] "r"(operands->code), [first] "m"(operands->first), "c"(operands->integer),
+        "d"(&operands->second)
+      : "xmm0", "xmm1", "cc", "memory");
+  return results;
+}
+
+static void set_host_modes(uint32_t modes) { __asm__ volatile("ldmxcsr %0" : : "m"(modes)); }
+
+// Changing the host's modes is slow. Vitro has the usual ones and never looks at its sticky flags,
+// so the program's are left there. Its next instruction then mostly runs with nothing changed.
+static VectorResults run_vector_in_modes(const VectorOperands *operands, uint32_t modes) {
+  VectorResults results;
+  if ((modes & ~EXCEPTIONS) == USUAL_MODES) {
+    results = run_vector(operands);
+    if (!(results.modes & ~modes)) return results;
+  }
+  set_host_modes(modes);
+  results = run_vector(operands);
+  set_host_modes(USUAL_MODES | (results.modes & EXCEPTIONS));
+  return results;
 }
 
 static Verdict foresee_vector(Machine *machine, const X86Code *code, uint8_t last_byte,
                               Outcome *outcome) {
-  typedef struct {
-    _Alignas(STRICT_ALIGNMENT) uint8_t bytes[MAX_REGISTER_SIZE];
-  } Vector;
   const Cpu *cpu = &machine->platform->cpu;
   int first_index = cpu->counter + AFTER_XMM0 + (int)reg_field(code);
-  Vector first;
-  Vector second;
-  memcpy(second.bytes, outcome->bytes, sizeof second);
-  machine_get_register(machine, first_index, first.bytes);
-  uint64_t integer = 0;
-  if (!names_memory(code) && code->opcode == MAP_0F + 0x2a) {
-    integer = machine_register(machine, x86_general_index(rm_field(code)));
-  } else if (!names_memory(code)) {
-    machine_get_register(machine, cpu->counter + AFTER_XMM0 + (int)rm_field(code), second.bytes);
-  }
-  uint32_t before = (uint32_t)machine_register(machine, cpu->counter + AFTER_MXCSR);
+  VectorOperands operands = {.code = executable(machine, vector_code(code, last_byte))};
+  machine_get_register(machine, first_index, &operands.first);
+  if (names_memory(code))
+    memcpy(&operands.second, outcome->bytes, sizeof operands.second);
+  else if (code->opcode == MAP_0F + 0x2a)
+    operands.integer = machine_register(machine, x86_general_index(rm_field(code)));
+  else
+    machine_get_register(machine, cpu->counter + AFTER_XMM0 + (int)rm_field(code),
+                         &operands.second);
+  uint32_t before = 0;
+  machine_get_register(machine, cpu->counter + AFTER_MXCSR, &before);
   uint32_t traps = ~before >> MXCSR_MASK_SHIFT & EXCEPTIONS;
-  uint32_t modes = ((uint16_t)before & ~traps) | EXCEPTIONS << MXCSR_MASK_SHIFT;
-  uint32_t own_modes;
-  uint64_t result = 0;
-  uint64_t flags;
-  __asm__ volatile(
-      "stmxcsr %[own_modes]\n ldmxcsr %[modes]\n"
-      "movaps %[first], %%xmm0\n movaps (%%rdx), %%xmm1\n" CALL_CODE STORE_FLAGS
-      "movaps %%xmm0, %[first]\n stmxcsr %[modes]\n ldmxcsr %[own_modes]"
-      : [first] "+m"(first), [modes] "+m"(modes), [own_modes] "=m"(own_modes), [flags] "=&r"(flags),
-        "+a"(result)
-      : [code] "r"(executable(machine, vector_code(code, last_byte))), "c"(integer), "d"(&second)
-      : "xmm0", "xmm1", "cc", "memory");
-  if (modes & traps) return VERDICT_FLOATING_TRAP;
+  VectorResults results = run_vector_in_modes(&operands, ((uint16_t)before & ~traps) | USUAL_MODES);
+  if (results.modes & traps) return VERDICT_FLOATING_TRAP;
   store32(outcome_register(cpu, outcome, cpu->counter + AFTER_MXCSR),
-          before | (modes & EXCEPTIONS));
+          before | (results.modes & EXCEPTIONS));
   if (is_among(code->opcode, MAP_0F, "\x2e\x2f")) {
-    store64(outcome_register(cpu, outcome, cpu->flags), flags);
+    store64(outcome_register(cpu, outcome, cpu->flags), results.flags);
     outcome->flag_mask = ARITHMETIC_FLAGS;
   } else if (is_among(code->opcode, MAP_0F, "\x2c\x2d")) {
-    store64(outcome_register(cpu, outcome, x86_general_index(reg_field(code))), result);
+    store64(outcome_register(cpu, outcome, x86_general_index(reg_field(code))), results.integer);
   } else {
-    memcpy(outcome_register(cpu, outcome, first_index), first.bytes, sizeof first);
+    memcpy(outcome_register(cpu, outcome, first_index), &results.vector, sizeof results.vector);
   }
   return VERDICT_RUNS;
 }
