@@ -133,16 +133,20 @@ static const Expr *refuse_member(Parser *parser, const Type *type, const Identif
   return error_node(parser);
 }
 
+static const Expr *follow_path(Parser *parser, const Expr *record, const MemberPath *path,
+                               SourceLoc loc) {
+  if (path->outer) record = follow_path(parser, record, path->outer, loc);
+  return member_node(parser, record, path->member, loc);
+}
+
 const Expr *make_member(Parser *parser, const Expr *record, Identifier *name, SourceLoc loc) {
-  for (;;) {
-    const Type *type = record->type;
-    const Member *member = type_is_record(type) ? find_member(type->tag, name) : NULL;
-    if (UNLIKELY(!member)) return refuse_member(parser, type, name, loc);
-    if (UNLIKELY(member->is_deprecated))
-      report_warning(parser, WARN_DEPRECATED_DECLARATIONS, loc, "'%s' is deprecated", name->name);
-    record = member_node(parser, record, member, loc);
-    if (member->name) return record;
-  }
+  const Type *type = record->type;
+  MemberPath path = type_is_record(type) ? find_member(type->tag, name) : (MemberPath){0};
+  if (UNLIKELY(!path.member)) return refuse_member(parser, type, name, loc);
+  if (UNLIKELY(path.member->is_deprecated))
+    report_warning(parser, WARN_DEPRECATED_DECLARATIONS, loc, "'%s' is deprecated", name->name);
+  if (UNLIKELY(path.outer)) record = follow_path(parser, record, path.outer, loc);
+  return member_node(parser, record, path.member, loc);
 }
 
 const Expr *make_arrow(Parser *parser, const Expr *pointer, Identifier *name, SourceLoc loc) {

@@ -6,6 +6,7 @@
 #include "c/entity.h"
 #include "c/expression.h"
 #include "c/initializer.h"
+#include "c/record.h"
 #include "c/statement.h"
 
 static bool in_function(const Parser *parser) { return parser->body.function; }
@@ -295,6 +296,8 @@ void parse_static_assertion(Parser *parser) {
 
 static void check_empty_declaration(Parser *parser, const Specifiers *specifiers) {
   const Type *type = specifiers->type;
+  bool is_unnamed = specifiers->has_tag && type_is_record(type) && !type->tag->name;
+  if (is_unnamed) index_members(parser, type->tag);
   check_specifiers(parser, specifiers, NULL, DECLARING_NOTHING);
   bool has_only_attributes =
       specifiers->is_implicit_int && peek_at(parser, -1) == TOKEN_RIGHT_BRACKET;
@@ -305,7 +308,7 @@ static void check_empty_declaration(Parser *parser, const Specifiers *specifiers
     report_violation(parser, WARN_ALWAYS, specifiers->loc,
                      specifiers->is_implicit_int ? "empty declaration"
                                                  : "useless type name in empty declaration");
-  else if (type_is_record(type) && !type->tag->name)
+  else if (is_unnamed)
     report_violation(parser, WARN_ALWAYS, type->tag->loc,
                      "unnamed struct/union that defines no instances");
   else if (specifiers->storage)

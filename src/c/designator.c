@@ -85,24 +85,30 @@ Place next_place(Filler *filler, const Subobject *subobject) {
 
 // ---- Designators
 
+static void turn_to_member(Filler *filler, const MemberPath *path) {
+  Parser *parser = filler->parser;
+  if (path->outer) {
+    turn_to_member(filler, path->outer);
+    enter_subobject(parser, next_place(filler, &VECTOR_LAST(&parser->subobjects)));
+  }
+  Subobject *subobject = &VECTOR_LAST(&parser->subobjects);
+  subobject->index = path->member - subobject->type->tag->members;
+}
+
 static bool designate_member(Filler *filler, Identifier *name, SourceLoc loc) {
   Parser *parser = filler->parser;
-  for (Subobject *subobject = &VECTOR_LAST(&parser->subobjects); name;) {
-    if (!type_is_record(subobject->type)) {
-      report_error(parser, loc, "field name not in record or union initializer");
-      return false;
-    }
-    const Tag *tag = subobject->type->tag;
-    const Member *member = find_member(tag, name);
-    if (!member) {
-      report_no_member(parser, subobject->type, name, loc);
-      return false;
-    }
-    subobject->index = member - tag->members;
-    if (member->name) return true;
-    subobject = enter_subobject(parser, next_place(filler, subobject));
+  const Type *type = VECTOR_LAST(&parser->subobjects).type;
+  if (!name) return false;
+  if (!type_is_record(type)) {
+    report_error(parser, loc, "field name not in record or union initializer");
+    return false;
   }
-  return false;
+  MemberPath path = find_member(type->tag, name);
+  if (path.member)
+    turn_to_member(filler, &path);
+  else
+    report_no_member(parser, type, name, loc);
+  return path.member;
 }
 
 static bool designate_element(Filler *filler, RangeDesignator **ranges) {

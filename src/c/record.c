@@ -16,46 +16,48 @@ static void report_duplicate(Parser *parser, const Member *member) {
   report_error(parser, member->loc, "duplicate member '%s'", member->name);
 }
 
-// Enters all the names that `member` brings along as leading to `holder`.
-static void enter_names(Parser *parser, Map *names, const Member *member, const Member *holder) {
-  if (member->name) {
+// Enters all the names in `tag`, which lies in the anonymous members `outer`.
+static void enter_names(Parser *parser, Map *names, const Tag *tag, const MemberPath *outer) {
+  MemberPath *paths = arena_alloc(&parser->unit, tag->count * sizeof *paths);
+  for (uint32_t i = 0; i < tag->count; i++) {
+    const Member *member = &tag->members[i];
+    paths[i] = (MemberPath){member, outer};
+    if (is_anonymous(member)) enter_names(parser, names, member->type->tag, &paths[i]);
+    if (!member->name) continue;
     void **slot = map_slot(names, text_of(member->name));
     if (*slot) report_duplicate(parser, member);
-    *slot = (void *)holder;
-  } else if (is_anonymous(member)) {
-    const Tag *inner = member->type->tag;
-    for (uint32_t i = 0; i < inner->count; i++)
-      enter_names(parser, names, &inner->members[i], holder);
+    *slot = &paths[i];
   }
 }
 
-// Reports duplicates, and prepares for find_member.
-static void index_members(Parser *parser, Tag *tag) {
+void index_members(Parser *parser, Tag *tag) {
   bool needs_map = tag->count > SHORT_MEMBER_LIST;
   for (uint32_t i = 0; i < tag->count; i++) needs_map |= is_anonymous(&tag->members[i]);
   if (needs_map) {
     tag->members_by_name = ARENA_NEW(&parser->unit, Map);
     VECTOR_PUSH(&parser->member_maps, tag->members_by_name);
+    enter_names(parser, tag->members_by_name, tag, NULL);
+    return;
   }
   for (uint32_t i = 0; i < tag->count; i++) {
     const Member *member = &tag->members[i];
-    if (needs_map) {
-      enter_names(parser, tag->members_by_name, member, member);
-    } else if (member->name) {
-      Identifier *name = identifier_named(member->name);
-      if (name->member_hint < i && tag->members[name->member_hint].name == member->name)
-        report_duplicate(parser, member);
-      name->member_hint = i;
-    }
+    if (!member->name) continue;
+    Identifier *name = identifier_named(member->name);
+    if (name->member_hint < i && tag->members[name->member_hint].name == member->name)
+      report_duplicate(parser, member);
+    name->member_hint = i;
   }
 }
 
-const Member *search_members(const Tag *tag, Identifier *name) {
-  const Member *found = NULL;
-  if (tag->members_by_name) found = map_get(tag->members_by_name, identifier_text(name));
-  for (uint32_t i = 0; !tag->members_by_name && !found && i < tag->count; i++)
-    if (tag->members[i].name == name->name) found = &tag->members[i];
-  if (found) name->member_hint = found - tag->members;
+MemberPath search_members(const Tag *tag, Identifier *name) {
+  MemberPath found = {0};
+  if (tag->members_by_name) {
+    const MemberPath *entered = map_get(tag->members_by_name, identifier_text(name));
+    if (entered) found = *entered;
+  }
+  for (uint32_t i = 0; !tag->members_by_name && !found.member && i < tag->count; i++)
+    if (tag->members[i].name == name->name) found.member = &tag->members[i];
+  if (found.member && !found.outer) name->member_hint = found.member - tag->members;
   return found;
 }
 
@@ -246,6 +248,6 @@ void parse_record_body(Parser *parser, Tag *tag, Attributes *attributes) {
     report_extension(parser, tag->loc, "struct or union has no members");
   for (uint32_t i = 0; i < tag->count; i++) note_member(parser, tag, &tag->members[i]);
   check_type_depth(parser, ++tag->depth);
-  index_members(parser, tag);
+  if (tag->name || peek(parser) != TOKEN_SEMICOLON) index_members(parser, tag);
   lay_out_record(parser, tag, attributes);
 }

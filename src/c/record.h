@@ -24,13 +24,22 @@ void set_underlying_type(Tag *tag, const Type *integer);
 // of a member is only what its attributes ask for.
 void lay_out_record(Parser *parser, Tag *tag, const Attributes *attributes);
 
-const Member *search_members(const Tag *tag, Identifier *name);
+// Reports duplicate members, and prepares for find_member. parse_record_body leaves this undone for
+// a body with no tag that a ';' follows: its members belong to the record around it, if any.
+void index_members(Parser *parser, Tag *tag);
 
-// Returns the member of that name, or the anonymous one that holds it, or NULL.
-static inline const Member *find_member(const Tag *tag, Identifier *name) {
+// A member, and the anonymous ones that it lies in, from the innermost outwards.
+typedef struct MemberPath {
+  const Member *member; // NULL if there is none
+  const struct MemberPath *outer;
+} MemberPath;
+
+MemberPath search_members(const Tag *tag, Identifier *name);
+
+static inline MemberPath find_member(const Tag *tag, Identifier *name) {
   // Most names belong to one struct, so the place where this one was found last is tried first.
   if (name->member_hint < tag->count && tag->members[name->member_hint].name == name->name)
-    return &tag->members[name->member_hint];
+    return (MemberPath){&tag->members[name->member_hint], NULL};
   return search_members(tag, name);
 }
 
