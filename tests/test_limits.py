@@ -168,6 +168,21 @@ class Chains(Case):
 
 
 class Growth(Case):
+    def runs_in_little_memory(self, source, *flags):
+        limit = None if support.SANITIZED else support.limited(resource.RLIMIT_AS, 256 << 20)
+        self.cc(*flags, self.write("growing.c", source), preexec_fn=limit)
+        self.command("./a.out")
+
+    def test_anonymous_structs_with_many_members(self):
+        members = each(4000, "int a@, b@, c@; struct {") + "int last;" + "};" * 4000
+        self.runs_in_little_memory(program(f"struct {{{members}}} g = {{.last = 1, .b7 = 2}};",
+                                           "x = g.b7 - g.last;"))
+
+    def test_describing_variably_modified_types(self):
+        for count, declarator in (4000, "t$[x]"), (100, "(*t$)(t@, t@)"):
+            types = "typedef char (*t0)[x];" + each(count, f"typedef t@ {declarator};")
+            self.runs_in_little_memory(program("", types), "-g")
+
     def test_always_inline(self):
         def source(depth, body):
             line = f"static __attribute__((always_inline)) int i$(int a) {{ return {body}; }}"

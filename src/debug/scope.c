@@ -90,6 +90,7 @@ static void write_count(Debug *debug, const Variable *variable) {
       type_anchor(debug, parser_basic_type(debug->setup.parser, TYPE_UNSIGNED_LONG));
   Anchor *anchor = ARENA_NEW(&debug->arena, Anchor);
   *slot_by_address(debug, &debug->array_counts, variable->declaration->type) = anchor;
+  debug->counts_written++;
   entry_open(debug, DW_TAG_variable, anchor);
   entry_flag(debug, DW_AT_artificial);
   entry_reference(debug, DW_AT_type, type);

@@ -87,7 +87,8 @@ struct Debug {
 
   Map type_entries;
   VECTOR(TypeEntry *) wanted_types;
-  Map array_counts;                    // by array type: the Anchor of the latest copy of its count
+  Map array_counts; // by array type: the Anchor of the latest copy of its count
+  uint32_t counts_written;
   Map abstract_functions;              // by Declaration: Anchors for it and then its parameters
   VECTOR(const Declaration *) inlined; // the keys of those, in order
   VECTOR(const Variable *) by_local;   // the variables of the scope that is being written

@@ -2,7 +2,7 @@
 //
 // Asking for a type only reserves an anchor and queues it, so chains of any length need no
 // recursion. The exception is a variably modified type: it refers to one copy of a variable, so it
-// is written anew wherever it is wanted.
+// is written where it is wanted, and anew once another copy of such a variable has been written.
 #include "debug/state.h"
 
 struct TypeEntry {
@@ -15,6 +15,7 @@ struct TypeEntry {
 // The entries for one type, by their qualifiers.
 typedef struct {
   TypeEntry *entries[2 * QUALIFIER_ATOMIC];
+  uint32_t counts_written; // when they were made
 } Variants;
 
 static void write_type(Debug *debug, TypeEntry *entry);
@@ -39,20 +40,22 @@ static TypeEntry *entry_for(Debug *debug, const Type *type, unsigned qualifiers,
   enum { DEEPEST = 1024 };
   if (type->kind == TYPE_VOID && !type->typedef_name && !qualifiers) return NULL;
   bool is_tag = (type_is_record(type) || type_is_enum(type)) && !type->typedef_name;
-  if (type->is_variably_modified && !is_tag) {
-    if (depth > DEEPEST) return NULL;
-    TypeEntry *entry = new_entry(debug, type, qualifiers, depth + 1);
-    write_type(debug, entry);
-    return entry;
-  }
+  bool varies = type->is_variably_modified && !is_tag;
+  if (varies && depth > DEEPEST) return NULL;
   void **slot = slot_by_address(debug, &debug->type_entries, identity_of(type));
-  if (!*slot) *slot = ARENA_NEW(&debug->arena, Variants);
-  TypeEntry **entry = &((Variants *)*slot)->entries[qualifiers];
-  if (!*entry) {
-    *entry = new_entry(debug, type, qualifiers, 0);
-    VECTOR_PUSH(&debug->wanted_types, *entry);
+  Variants *variants = *slot;
+  if (!variants || (varies && variants->counts_written != debug->counts_written)) {
+    *slot = variants = ARENA_NEW(&debug->arena, Variants);
+    variants->counts_written = debug->counts_written;
   }
-  return *entry;
+  if (variants->entries[qualifiers]) return variants->entries[qualifiers];
+  TypeEntry *entry = new_entry(debug, type, qualifiers, varies ? depth + 1 : 0);
+  variants->entries[qualifiers] = entry;
+  if (varies)
+    write_type(debug, entry);
+  else
+    VECTOR_PUSH(&debug->wanted_types, entry);
+  return entry;
 }
 
 static const Anchor *anchor_of(const TypeEntry *entry) { return entry ? &entry->anchor : NULL; }
