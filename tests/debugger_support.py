@@ -32,9 +32,9 @@ class DebuggerCase(ViewCase):
         self.assertRegex(text, "(?s)" + ".*".join(patterns))
 
     def start(self, *words, **options):
+        settings = {"TERM": "xterm", "XDG_STATE_HOME": str(self.dir), "EDITRC": "editrc"}
         process = subprocess.Popen([VITRO, "debug", *words], cwd=self.dir, **options,
-                                   env=support.ENVIRONMENT | {"TERM": "xterm",
-                                                              "XDG_STATE_HOME": str(self.dir)})
+                                   env=support.ENVIRONMENT | settings)
         self.addCleanup(process.communicate)
         self.addCleanup(process.kill)
         return process

@@ -107,6 +107,14 @@ class Targets(DebuggerCase):
                              "{low = 3, high = 77, count = -30}", r"\$1 = <synthetic pointer>",
                              r"\$2 = -29", r"\$3 = 116 't'", r"\$4 = 41")
 
+    def check_results(self):
+        rows = re.findall(r"(?m)^GIVES\((\w+),.*// (.*)", self.read("results.c"))
+        breaks = "".join(f"break {name}; " for name, _ in rows)
+        text = self.session(["results.c", *self.target.flags],
+                            breaks + "run" + "; finish; continue" * len(rows))
+        results = re.findall(r"Value returned is \$\d+ = (.*)", re.sub(r"0x\w+", "{}", text))
+        self.assertEqual(results, [expected for _, expected in rows])
+
     def check_stack_and_why(self, case):
         self.target, place = case
         text = self.session([*SHOP, *self.target.flags],
@@ -129,6 +137,7 @@ support.add_cases(Targets, Targets.check_values, {
     for name, target in OTHER_TARGETS.items() for compiler in ("vitro", "gcc")})
 support.add_cases(Targets, Targets.check_optimised,
                   {f"optimised {target.name}": target for target in support.TARGETS})
+support.add_target_cases(Targets, Targets.check_results)
 support.add_cases(Targets, Targets.check_stack_and_why, {
     "stack i386": (support.I386, "return address"),
     "stack aarch64": (support.AARCH64, "saved x30")})
@@ -228,6 +237,20 @@ class Commands(DebuggerCase):
         text = self.session(["push.s", "-nostdlib", "-static"], "b later; r; n; stack")
         self.assert_in_order(text, "push.s:5", r"\| 0x7\n.*\| 0x8  <- rsp")
 
+    def test_a_decimal_float_is_not_taken_for_an_integer(self):
+        self.gcc("-g", self.write("main.c", "_Decimal64 price = 1.5dd; int main(void) {}"))
+        self.assertIn("unknown type", self.session(["a.out"], "p price", status=1))
+
+    def test_an_entry_value_reads_memory_as_it_was(self):
+        self.write("main.c", "void clear(int *p) {\nstatic int old;\n*p = 0;\n}\n"
+                             "int main(void) { clear(&(int){7}); }")
+        # In the nine bytes of the address: two nops, entry_value(breg5 0, deref_size 4), the end.
+        self.write("main.s", re.sub(r"\.byte\s+0x3\s+\.quad\s+old.*",
+                                    ".byte 0x96, 0x96, 0xa3, 4, 0x75, 0, 0x94, 4, 0x9f",
+                                    self.gcc("-g", "-S", "main.c", "-o", "-").stdout))
+        self.gcc("main.s")
+        self.assertIn("$1 = 7\n$2 = 0", self.session(["a.out"], "break main.c:4; run; p old; p *p"))
+
     def test_saved_recording(self):
         self.session(SHOP, "run; save shop.run")
         self.assertIn("is not a recording", self.session(SHOP, "save cost.c", status=1))
@@ -305,6 +328,14 @@ class Interactive(DebuggerCase):
         self.type_at("walk.c", [("\x10\x10\n", "$1 = 42"), ("set history save off\n", "off")])
         self.assertNotIn("save", self.read("vitro/history"))
         self.assertEqual((self.dir / "vitro/history").stat().st_mode & 0o077, 0)
+
+    def test_the_editor_reads_its_own_settings(self):
+        self.write("editrc", 'bind -s ^T "p 6 * 7"\n')
+        self.type_at("walk.c", [("\x14\n", "$1 = 42")])
+
+    def test_an_answer_is_not_history(self):
+        self.type_at("walk.c", [("b main\n", "line"), ("delete\ny\n", "y or n")])
+        self.assertNotIn("\ny\n", self.read("vitro/history"))
 
     def test_completion_history_and_interruption(self):
         self.write("spin.c", "#include <unistd.h>\nstruct { long rounds; } counter;\nint main() {\n"

@@ -1,6 +1,7 @@
 // Arguments and results in their registers. The compiler's own classifier says which those are.
 #include "debugger/types.h"
 #include "debugger/value.h"
+#include "lower/lower.h"
 #include "target/aarch64_registers.h"
 #include "target/abi.h"
 #include "target/x86_registers.h"
@@ -27,6 +28,15 @@ static const RegisterInfo *recorded_register(Inquiry *inquiry, unsigned reg) {
   return &cpu->registers[cpu_register_named(cpu, text_of(name))];
 }
 
+// ---- A type of the debug information as the compiler would have it, as far as passing goes
+
+typedef struct {
+  Inquiry *inquiry;
+  unsigned visits_left; // zero once a type has proved too involved, or damaged
+} Translator;
+
+static const Type *translate(Translator *translator, const DataType *type);
+
 static MachineType scalar_of(const Debuggee *debuggee, const DataType *type) {
   static const MachineType floating_types[] = {[REAL_BINARY16] = MT_VOID,
                                                [REAL_BINARY32] = MT_F32,
@@ -39,54 +49,78 @@ static MachineType scalar_of(const Debuggee *debuggee, const DataType *type) {
                                                               : MT_VOID;
 }
 
-// Uses up `visits` for a type whose passing is in doubt, as with an empty array within a word.
-static void add_leaves(const Debuggee *debuggee, AbiType *described, const DataType *type,
-                       uint64_t offset, unsigned *visits) {
-  type = data_type_plain(type);
-  if (type->kind == DATA_ARRAY && !type->size && offset % sizeof(uint64_t)) *visits = 0;
-  if (!*visits || !--*visits || !type->size || offset + type->size > described->size) return;
-  if (scalar_of(debuggee, type)) {
-    abi_add_scalar_leaf(described, (unsigned)offset, scalar_of(debuggee, type));
-  } else if (type->is_vector && scalar_of(debuggee, data_type_plain(type->target))) {
-    abi_add_vector_leaf(described, (unsigned)offset,
-                        scalar_of(debuggee, data_type_plain(type->target)), (unsigned)type->size);
-  } else if (type->kind == DATA_ARRAY || type->kind == DATA_COMPLEX) {
-    DataType half = {DATA_FLOATING, type->name, .size = type->size / 2};
-    const DataType *element = type->kind == DATA_ARRAY ? type->target : &half;
-    for (uint64_t at = 0; element->size && at < type->size; at += element->size) {
-      add_leaves(debuggee, described, element, offset + at, visits);
-    }
-  } else if (type_has_members(type)) {
-    const DataMembers *members = data_type_members(debuggee->program, type);
-    for (uint32_t i = 0; i < members->count && *visits; i++) {
-      const DataMember *member = &members->items[i];
-      uint64_t bit = offset * 8 + member->bit_offset;
-      if (!member->bit_size)
-        add_leaves(debuggee, described, member->type, bit / 8, visits);
-      else if (bit + member->bit_size <= described->size * 8)
-        abi_add_bit_field_leaf(described, (unsigned)bit, (unsigned)member->bit_size);
-    }
+// The members of a record that is too large for registers do not matter.
+static void translate_members(Translator *translator, Type *record, const DataType *type) {
+  Inquiry *inquiry = translator->inquiry;
+  const DataMembers *members = data_type_members(inquiry->debuggee->program, type);
+  Tag *tag = record->tag = ARENA_NEW(inquiry->arena, Tag);
+  record->kind = type->kind == DATA_UNION ? TYPE_UNION : TYPE_STRUCT;
+  *tag = (Tag){.id = translator->visits_left,
+               .kind = type->kind == DATA_UNION ? TAG_UNION : TAG_STRUCT,
+               .type = record};
+  if (type->size > ABI_LARGEST_DESCRIBED) return;
+  tag->members = ARENA_ARRAY(inquiry->arena, Member, members->count);
+  for (; tag->count < members->count && translator->visits_left; tag->count++) {
+    const DataMember *member = &members->items[tag->count];
+    const Type *inner = translate(translator, member->type);
+    uint64_t room = type->size * 8 - MIN(member->bit_offset, type->size * 8);
+    bool fits = member->bit_size
+                    ? inner->machine_type && member->bit_size <= MIN(room, inner->size * 8)
+                    : inner->size <= room / 8;
+    if (!fits) translator->visits_left = 0;
+    tag->has_flexible_array |= inner->kind == TYPE_ARRAY && !inner->is_complete;
+    tag->members[tag->count] = (Member){
+        .type = inner,
+        .offset = type->size - (room + 7) / 8,
+        .alignment_log2 = member->alignment ? floor_log2(member->alignment)
+                                            : MIN(inner->alignment_log2, record->alignment_log2),
+        .is_bit_field = member->bit_size,
+        .bit_offset = member->bit_offset % 8,
+        .bit_width = (uint8_t)member->bit_size};
   }
 }
 
-// The alignment is 0 if the type cannot be described.
-static AbiType describe(const Debuggee *debuggee, const DataType *type) {
+static void translate_elements(Translator *translator, Type *whole, const DataType *type) {
+  bool is_complex = type->kind == DATA_COMPLEX;
+  whole->kind = is_complex ? TYPE_COMPLEX : type->is_vector ? TYPE_VECTOR : TYPE_ARRAY;
+  whole->base = translate(translator, is_complex ? complex_part(translator->inquiry->debuggee, type)
+                                                 : type->target);
+  whole->length = is_complex ? 2 : type->count;
+  whole->is_complete = is_complex || type->has_count;
+  if (whole->size != whole->length * whole->base->size ||
+      (type->is_vector && !whole->base->machine_type))
+    translator->visits_left = 0;
+}
+
+static const Type *translate(Translator *translator, const DataType *type) {
+  const Debuggee *debuggee = translator->inquiry->debuggee;
   type = data_type_plain(type);
-  uint32_t alignment = (uint32_t)MAX(data_type_alignment(debuggee->program, type), 1);
-  AbiType described = {.size = type->size,
-                       .alignment = alignment,
-                       .member_alignment = alignment,
-                       .scalar = scalar_of(debuggee, type),
-                       .is_complex = type->kind == DATA_COMPLEX,
-                       .is_vector = type->is_vector};
-  if (described.scalar || type->size > ABI_LARGEST_DESCRIBED) return described;
-  unsigned visits = MOST_VISITS;
-  add_leaves(debuggee, &described, type, 0, &visits);
-  if (!visits) return (AbiType){0};
-  described.is_mixed |=
-      (uint64_t)__builtin_popcountll(described.float_bytes | described.upper_bytes) != type->size;
+  Type *made = ARENA_NEW(translator->inquiry->arena, Type);
+  *made = (Type){type->kind == DATA_FLOATING ? TYPE_DOUBLE : TYPE_INT, scalar_of(debuggee, type),
+                 .alignment_log2 = floor_log2(data_type_alignment(debuggee->program, type) | 1),
+                 .size = type->size};
+  if (!translator->visits_left || !--translator->visits_left || made->machine_type) return made;
+  if (type_has_members(type))
+    translate_members(translator, made, type);
+  else if (type->kind == DATA_ARRAY || type->kind == DATA_COMPLEX)
+    translate_elements(translator, made, type);
+  else
+    translator->visits_left = 0;
+  return made;
+}
+
+// The alignment is 0 if the type cannot be described.
+static AbiType describe(Inquiry *inquiry, const DataType *type) {
+  Translator translator = {inquiry, MOST_VISITS};
+  const Type *made = translate(&translator, type);
+  if (!translator.visits_left) return (AbiType){0};
+  uint32_t alignment = (uint32_t)type_alignment(made);
+  AbiType described = {made->size, alignment, alignment, .scalar = made->machine_type};
+  if (!described.scalar) lower_describe_aggregate(&described, made);
   return described;
 }
+
+// ---- Values
 
 static Value gather(Inquiry *inquiry, const DataType *type, AbiPassing passing,
                     const AbiPart *parts, const Registers *registers) {
@@ -111,13 +145,13 @@ static Value gather(Inquiry *inquiry, const DataType *type, AbiPassing passing,
   return value_of_bytes(inquiry, type, bytes);
 }
 
-static bool add_result(const Debuggee *debuggee, AbiSignature *signature, const Item *function,
+static bool add_result(Inquiry *inquiry, AbiSignature *signature, const Item *function,
                        AbiPassing *passing) {
   if (type_kind(function->type) == DATA_VOID) return true;
-  AbiType described = describe(debuggee, function->type);
+  AbiType described = describe(inquiry, function->type);
   if (!described.alignment) return false;
-  *passing =
-      debuggee->target->abi->add_result(signature, &described, debuggee->target->baseline_features);
+  const Target *target = inquiry->debuggee->target;
+  *passing = target->abi->add_result(signature, &described, target->baseline_features);
   return true;
 }
 
@@ -134,7 +168,7 @@ Value returned_value(Inquiry *inquiry, const Item *function) {
   AbiPart hidden[ABI_MOST_PIECES];
   AbiSignature signature = {.parameters = hidden};
   AbiPassing passing = {0};
-  if (!add_result(inquiry->debuggee, &signature, function, &passing)) return (Value){0};
+  if (!add_result(inquiry, &signature, function, &passing)) return (Value){0};
   if (passing.way == ABI_BY_REFERENCE && !signature.result_count) // its address is not returned
     return gather(inquiry, function->type, passing, hidden, registers_at_call(inquiry));
   return gather(inquiry, function->type, passing, signature.results,
@@ -150,11 +184,11 @@ Value passed_value(Inquiry *inquiry, const Item *function, uint32_t position,
   AbiSignature signature = {
       .parameters = ARENA_ARRAY(inquiry->arena, AbiPart, (position + 2) * ABI_MOST_PIECES)};
   const Target *target = inquiry->debuggee->target;
-  if (!add_result(inquiry->debuggee, &signature, function, &(AbiPassing){0})) return (Value){0};
+  if (!add_result(inquiry, &signature, function, &(AbiPassing){0})) return (Value){0};
   for (uint32_t i = 0; i < parameters->count; i++) {
     const DataType *parameter = parameters->items[i].type;
     const AbiPart *parts = signature.parameters + signature.parameter_count;
-    AbiType described = describe(inquiry->debuggee, parameter);
+    AbiType described = describe(inquiry, parameter);
     if (!described.alignment) break;
     AbiPassing passing =
         target->abi->add_parameter(&signature, &described, target->baseline_features, true);

@@ -8,8 +8,6 @@
 
 enum { STACK_ROOM = 64, MOST_OPERATIONS = 10000, DEEPEST_EXPRESSION = 8 };
 
-typedef unsigned __int128 Wide;
-
 typedef struct {
   Wide bits;
   const DataType *type; // NULL for a plain word
@@ -19,7 +17,7 @@ typedef struct {
   Inquiry *inquiry;
   Dwarf_Attribute *attribute;
   unsigned depth;
-  bool is_at_entry; // registers are read as they were when the function began
+  bool is_at_entry; // registers and memory are read as they were when the function began
   unsigned *budget; // of operations, shared with inner expressions
   Entry *stack;
   unsigned count;
@@ -127,9 +125,14 @@ static void push_from_register(StackMachine *machine, uint64_t dwarf_number, uin
 
 static void dereference(StackMachine *machine, uint64_t size, const DataType *type) {
   Inquiry *inquiry = machine->inquiry;
-  const DataType *bytes =
-      array_type(inquiry->debuggee, integer_type(1, false), MIN(size, sizeof(Wide)));
+  const DataType *bytes = bytes_type(inquiry->debuggee, MIN(size, sizeof(Wide)));
+  Cursor *present = inquiry->cursor;
+  if (machine->is_at_entry && frame_entry_registers(inquiry->debuggee, present, &inquiry->frame))
+    inquiry->cursor = debuggee_scout(inquiry->debuggee);
+  else if (machine->is_at_entry)
+    give_up(machine);
   Value value = value_loaded(inquiry, value_in_memory(bytes, (uint64_t)pop(machine).bits));
+  inquiry->cursor = present;
   Entry entry = {0, type};
   memcpy(&entry.bits, value.bytes, bytes->size);
   push(machine, entry);

@@ -17,8 +17,8 @@ typedef enum {
 // Where an expression with no pieces says that a value is.
 typedef struct {
   SpotKind kind;
-  unsigned __int128 number; // the address, the register or the value
-  const DataType *type;     // of the value; NULL if that is DWARF's plain word
+  Wide number;          // the address, the register or the value
+  const DataType *type; // of the value; NULL if that is DWARF's plain word
   Dwarf_Block block;
   const Dwarf_Op *step; // that gives the pointer
 } Spot;

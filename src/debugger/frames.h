@@ -34,7 +34,7 @@ const char *frame_name(Debuggee *debuggee, const StackFrame *frame); // "??" if 
 CodeLine frame_line(Debuggee *debuggee, const StackFrame *frame);
 
 // Both hold until any cursor moves. The second are those at the function's first instruction, or
-// NULL if that is not known.
+// NULL if that is not known; it leaves the scout at that moment.
 const Registers *frame_registers(Debuggee *debuggee, const Cursor *cursor, const StackFrame *frame);
 const Registers *frame_entry_registers(Debuggee *debuggee, const Cursor *cursor,
                                        const StackFrame *frame);

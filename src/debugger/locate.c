@@ -32,10 +32,6 @@ typedef struct {
 
 static Value find_variable(Quest quest, Dwarf_Die *variable, const DataType *type);
 
-static const DataType *bytes_type(Inquiry *inquiry, uint64_t size) {
-  return array_type(inquiry->debuggee, integer_type(1, false), size);
-}
-
 // An x87 register holds any floating type in its own format.
 static Value value_in_register(Inquiry *inquiry, const DataType *type, uint64_t dwarf_number) {
   int reg = cpu_register_for_dwarf(inquiry->debuggee->cpu, (unsigned)dwarf_number);
@@ -62,7 +58,8 @@ static Value implicit_pointer(Quest quest, const DataType *type, const Dwarf_Op 
   const DataType *whole = die_type(inquiry->debuggee->program, &die);
   uint64_t offset = step->number2;
   if (!wanted->size || offset > LARGEST_VALUE || wanted->size > LARGEST_VALUE) return pointer;
-  if (!whole->size) whole = bytes_type(inquiry, offset + wanted->size); // as for a string literal
+  if (!whole->size)
+    whole = bytes_type(inquiry->debuggee, offset + wanted->size); // as for a string literal
   if (offset + wanted->size > whole->size) return pointer;
   Value pointee = find_variable(quest, &die, whole);
   if (offset || wanted->size != whole->size)
@@ -114,7 +111,7 @@ static Value join_pieces(Quest quest, const DataType *type, const Dwarf_Op *step
     if (steps[end].number > LARGEST_PIECE || first > LARGEST_PIECE || size > type->size * 8 - bit)
       break;
     Spot spot = run_expression(inquiry, &quest.location, steps + start, end - start);
-    Value piece = value_at_spot(quest, bytes_type(inquiry, (first + size + 7) / 8), spot);
+    Value piece = value_at_spot(quest, bytes_type(inquiry->debuggee, (first + size + 7) / 8), spot);
     place_bits(whole, bit, value_loaded(inquiry, piece), first, size);
     bit += size;
   }
@@ -134,7 +131,7 @@ static Value constant_value(Quest quest, Dwarf_Die *variable, const DataType *ty
     spot.kind = SPOT_BYTES;
   } else if (dwarf_formudata(&attribute, &number) == 0) {
     bool is_signed = attribute.form == DW_FORM_sdata || attribute.form == DW_FORM_implicit_const;
-    spot = (Spot){SPOT_NUMBER, .number = is_signed ? (unsigned __int128)(int64_t)number : number};
+    spot = (Spot){SPOT_NUMBER, .number = is_signed ? (Wide)(int64_t)number : number};
   }
   return value_at_spot(quest, type, spot);
 }

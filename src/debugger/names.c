@@ -26,8 +26,7 @@ Value find_name(Inquiry *inquiry, Text name) {
       debuggee_symbol_named(debuggee, name, function ? function->declared.path : NULL);
   if (symbol.module == 0) return symbol_value(inquiry, symbol);
   const EnumConstant *constant = debuggee_constant_named(debuggee, name);
-  if (constant)
-    return value_of_integer(inquiry, constant->type, (unsigned __int128)constant->value);
+  if (constant) return value_of_integer(inquiry, constant->type, (Wide)constant->value);
   if (symbol.name) return symbol_value(inquiry, symbol);
   if (text_is(name, "NULL")) return value_of_integer(inquiry, pointer_to(debuggee, &debug_void), 0);
   if (text_is(name, "true") || text_is(name, "false"))

@@ -2,8 +2,6 @@
 
 #include "debugger/types.h"
 
-typedef unsigned __int128 Wide;
-
 enum { DEEPEST_ANONYMOUS_MEMBER = 64 };
 
 static bool is_pointer(Value value) { return type_kind(value.type) == DATA_POINTER; }

@@ -3,8 +3,6 @@
 #include "debugger/value.h"
 #include "inspect/values.h"
 
-typedef unsigned __int128 Wide;
-
 enum {
   MOST_ELEMENTS = 200,
   MOST_BRIEF_ELEMENTS = 24,
@@ -276,11 +274,11 @@ static void print_pointer(const Printer *printer, Value value, unsigned depth) {
   print_string_at(inquiry, address, printer->out);
 }
 
-static void print_complex(const Printer *printer, Value value) {
-  DataType half = {DATA_FLOATING, data_type_plain(value.type)->name, .size = value.type->size / 2};
-  print_floating(printer, (Value){&half, .bytes = value.bytes});
+static void print_complex(const Printer *printer, Value value, unsigned depth) {
+  const DataType *part = complex_part(printer->inquiry->debuggee, value.type);
+  print_value(printer, (Value){part, .bytes = value.bytes}, depth);
   buffer_string(printer->out, " + ");
-  print_floating(printer, (Value){&half, .bytes = value.bytes + half.size});
+  print_value(printer, (Value){part, .bytes = value.bytes + part->size}, depth);
   buffer_byte(printer->out, 'i');
 }
 
@@ -353,7 +351,7 @@ static void print_scalar(const Printer *printer, Value value, unsigned depth) {
   if (value_is_missing(value)) {
     buffer_string(printer->out, "<optimized out>");
   } else if (kind == DATA_COMPLEX) {
-    print_complex(printer, value);
+    print_complex(printer, value, depth);
   } else if (value.type->size > sizeof(Wide)) {
     buffer_string(printer->out, "<unsupported type>");
   } else if (kind == DATA_FLOATING && (!is_formatted || printer->format == 'f')) {

@@ -17,6 +17,7 @@ struct Terminal {
   const char *prompt;
   Buffer line;
   bool has_unread_line;
+  bool is_asking; // for a yes or a no, which the history does without
 };
 
 static Terminal *terminal_of(EditLine *editor) {
@@ -100,6 +101,7 @@ Terminal *terminal_new(Session *session) {
   el_wset(editor, EL_ADDFN, L"complete", L"Complete the word", complete); // el_set would leak
   el_set(editor, EL_BIND, "^I", "complete", NULL);
   el_set(editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
+  el_source(editor, NULL); // the user's own bindings, in ~/.editrc
   return terminal;
 }
 
@@ -124,7 +126,7 @@ static bool read_typed_line(Terminal *terminal) {
   }
   buffer_append(&terminal->line, line, strcspn(line, "\n"));
   HistEvent event;
-  if (terminal->line.length)
+  if (terminal->line.length && !terminal->is_asking)
     history(terminal->history, &event, H_ENTER, buffer_terminated(&terminal->line));
   return true;
 }
@@ -160,7 +162,9 @@ bool session_confirm(Session *session, const char *question) {
   if (!session->confirms) return true;
   const char *prompt = arena_format(&session->arena, "%s (y or n) ", question);
   while (terminal->editor) {
+    terminal->is_asking = true;
     const char *line = terminal_read(terminal, prompt);
+    terminal->is_asking = false;
     if (!line || is_answer(line, "no")) return false;
     if (is_answer(line, "yes")) return true;
   }

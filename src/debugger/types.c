@@ -95,6 +95,20 @@ const DataType *array_type(Debuggee *debuggee, const DataType *element, uint64_t
   return made_once(debuggee, array);
 }
 
+// Only the name of a complex integer tells whether it has a sign.
+const DataType *complex_part(Debuggee *debuggee, const DataType *type) {
+  type = data_type_plain(type);
+  uint64_t size = type->size / 2;
+  if (type->has_integer_parts)
+    return integer_type(size, !type->name || !strstr(type->name, "unsigned"));
+  return made_once(debuggee, (DataType){DATA_FLOATING, type->name, .target = type, .size = size,
+                                        .has_size = true});
+}
+
+const DataType *bytes_type(Debuggee *debuggee, uint64_t size) {
+  return array_type(debuggee, integer_type(1, false), size);
+}
+
 const DataType *undescribed_type(Debuggee *debuggee, uint64_t size) {
   return made_once(debuggee,
                    (DataType){DATA_UNKNOWN, "<data variable, no debug info>", .size = size});

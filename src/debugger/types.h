@@ -21,6 +21,8 @@ RealFormat floating_format(const Debuggee *debuggee, const DataType *type);
 
 const DataType *pointer_to(Debuggee *debuggee, const DataType *target);
 const DataType *array_type(Debuggee *debuggee, const DataType *element, uint64_t count);
+const DataType *bytes_type(Debuggee *debuggee, uint64_t size);
+const DataType *complex_part(Debuggee *debuggee, const DataType *type);
 
 // That of a variable with a symbol and no debug information.
 const DataType *undescribed_type(Debuggee *debuggee, uint64_t size);

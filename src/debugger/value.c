@@ -3,10 +3,6 @@
 
 #include "debugger/types.h"
 
-typedef unsigned __int128 Wide;
-
-enum { WIDE_BITS = 128 };
-
 Inquiry inquiry_at(Debuggee *debuggee, Cursor *cursor, Arena *arena) {
   return (Inquiry){debuggee, cursor, arena, .frame = frame_at_level(debuggee, cursor, 0)};
 }
@@ -65,6 +61,8 @@ static Wide extended(Wide bits, unsigned width, bool is_signed) {
 
 static size_t field_span(Value field) { return (field.bit_offset + field.bit_size + 7U) / 8; }
 
+uint64_t value_span(Value value) { return value.bit_size ? field_span(value) : value.type->size; }
+
 static const uint8_t *field_bytes(Inquiry *inquiry, Value field, const uint8_t *span) {
   Wide bits = 0;
   memcpy(&bits, span, field_span(field));
@@ -89,8 +87,7 @@ static const uint8_t *read_memory(Inquiry *inquiry, uint64_t address, size_t siz
 Value value_loaded(Inquiry *inquiry, Value value) {
   if (value.bytes) return value;
   if (value.type->size > LARGEST_VALUE) return too_large(inquiry, value.type);
-  value.bytes =
-      read_memory(inquiry, value.address, value.bit_size ? field_span(value) : value.type->size);
+  value.bytes = read_memory(inquiry, value.address, value_span(value));
   if (value.bit_size) value.bytes = field_bytes(inquiry, value, value.bytes);
   return value;
 }

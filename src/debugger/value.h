@@ -6,6 +6,7 @@
 #define VITRO_DEBUGGER_VALUE_H
 
 #include "base/real.h"
+#include "base/wide.h"
 #include "debugger/frames.h"
 
 enum { LARGEST_VALUE = 1 << 24 };
@@ -61,16 +62,19 @@ Value inquiry_fail(Inquiry *inquiry, const char *format, ...) PRINTF_LIKE(2, 3);
 
 Value value_in_memory(const DataType *type, uint64_t address);
 Value value_of_bytes(Inquiry *inquiry, const DataType *type, const void *bytes);
-Value value_of_integer(Inquiry *inquiry, const DataType *type, unsigned __int128 bits);
+Value value_of_integer(Inquiry *inquiry, const DataType *type, Wide bits);
 Value value_of_floating(Inquiry *inquiry, const DataType *type, Real number);
 Value value_missing(Inquiry *inquiry, const DataType *type);
+
+// How many bytes it lies in.
+uint64_t value_span(Value value);
 
 // The same value with its bytes.
 Value value_loaded(Inquiry *inquiry, Value value);
 bool value_is_missing(Value value); // in any part
 
 // Of a scalar. An integer is extended as its type says.
-unsigned __int128 value_integer(Inquiry *inquiry, Value value);
+Wide value_integer(Inquiry *inquiry, Value value);
 Real value_floating(Inquiry *inquiry,
                     Value value); // in its own format, or an integer in the widest
 

@@ -172,7 +172,7 @@ Value register_in_frame(Inquiry *inquiry, int reg) {
 // ---- From an address to a name
 
 static bool holds(Value value, AddressRange range) {
-  uint64_t size = value.bit_size ? (value.bit_offset + value.bit_size + 7U) / 8 : value.type->size;
+  uint64_t size = value_span(value);
   return value.home == HOME_MEMORY && range.start - value.address < size &&
          range.end - value.address <= size;
 }
@@ -231,8 +231,7 @@ static NamedValue holder_in_call(Inquiry inquiry, uint32_t level, AddressRange r
 // A frame ends at its frame address, but the arguments that were passed on the stack lie beyond.
 static NamedValue holder_on_stack(Inquiry *inquiry, AddressRange range) {
   uint32_t depth = cursor_depth(inquiry->cursor);
-  uint32_t level;
-  FIND_FIRST(level, depth, cursor_call(inquiry->cursor, level)->frame_address > range.start);
+  uint32_t level = cursor_level_above(inquiry->cursor, range.start);
   Inquiry aside = {inquiry->debuggee, inquiry->cursor, .arena = inquiry->arena};
   NamedValue holder = level ? holder_in_call(aside, level - 1, range) : (NamedValue){0};
   return holder.name || level == depth ? holder : holder_in_call(aside, level, range);

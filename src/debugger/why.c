@@ -213,8 +213,7 @@ static void print_chain(Tracer *tracer, AddressRange range) {
 static void explain_memory(Tracer *tracer, AddressRange range) {
   Session *session = tracer->session;
   uint32_t depth = cursor_depth(session->cursor);
-  uint32_t level;
-  FIND_FIRST(level, depth, cursor_call(session->cursor, level)->frame_address > range.start);
+  uint32_t level = cursor_level_above(session->cursor, range.start);
   bool is_on_stack = cursor_mapping_at(session->cursor, range.start)->kind == MAPPING_STACK;
   Time birth = is_on_stack && level < depth ? cursor_call(session->cursor, level)->time : 0;
   bool was_written = go_to_write(tracer, range);
@@ -262,7 +261,7 @@ void why_command(Session *session, const char *arguments) {
   DEMAND(session, *arguments, "Argument required (a variable or another lvalue).");
   Value value = value_loaded(&inquiry, evaluate(&inquiry, arguments));
   DEMAND(session, !inquiry.error, "%s", inquiry.error);
-  uint64_t size = value.bit_size ? (value.bit_offset + value.bit_size + 7U) / 8 : value.type->size;
+  uint64_t size = value_span(value);
   bool is_stored = value.home == HOME_REGISTER ||
                    (value.home == HOME_MEMORY && cursor_mapping_at(session->cursor, value.address));
   DEMAND(session, size && is_stored, "'%s' is not stored in memory or in a register here.",

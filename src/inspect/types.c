@@ -54,6 +54,9 @@ static void read_encoding(DataType *type, Dwarf_Die *entry) {
     type->kind = DATA_FLOATING;
   } else if (encoding == DW_ATE_complex_float || encoding >= DW_ATE_lo_user) {
     type->kind = DATA_COMPLEX;
+    type->has_integer_parts = encoding == DW_ATE_lo_user;
+  } else if (encoding == DW_ATE_decimal_float) {
+    type->kind = DATA_UNKNOWN;
   } else if (!type->is_negatable) {
     type->kind = DATA_UNSIGNED;
   }

@@ -46,9 +46,10 @@ struct DataType {
   uint64_t alignment; // if it asks for one
   bool has_size;
   bool has_count;
-  bool is_variable;  // its size is known only at run time
-  bool is_vector;    // an array that is a GNU vector
-  bool is_negatable; // a signed integer, character or enumeration
+  bool is_variable;       // its size is known only at run time
+  bool is_vector;         // an array that is a GNU vector
+  bool is_negatable;      // a signed integer, character or enumeration
+  bool has_integer_parts; // a complex type, as GNU C allows
   bool has_prototype;
   bool is_variadic;
 

@@ -139,7 +139,7 @@ static void describe_record(AbiType *described, const Type *type) {
       type_is_real(inner) || inner->kind == TYPE_COMPLEX || inner->kind == TYPE_VECTOR;
 }
 
-static void describe_aggregate(AbiType *described, const Type *type) {
+void lower_describe_aggregate(AbiType *described, const Type *type) {
   described->is_complex = type->kind == TYPE_COMPLEX;
   described->is_vector = type->kind == TYPE_VECTOR;
   described->has_aligned_leaf = has_aligned_leaf(type);
@@ -162,7 +162,7 @@ static const AbiType *describe(Lowering *lower, const Type *type) {
   *described = (AbiType){
       .size = type->size, .alignment = alignment, .member_alignment = alignment, .scalar = scalar};
   if (scalar) return described;
-  describe_aggregate(described, plain);
+  lower_describe_aggregate(described, plain);
   lower->last_aggregate = plain;
   return described;
 }

@@ -75,6 +75,12 @@ const Call *cursor_call(const Cursor *cursor, uint32_t level) {
   return &cursor->window.machine->calls.items[cursor_depth(cursor) - 1 - level];
 }
 
+uint32_t cursor_level_above(const Cursor *cursor, uint64_t address) {
+  uint32_t level;
+  FIND_FIRST(level, cursor_depth(cursor), cursor_call(cursor, level)->frame_address > address);
+  return level;
+}
+
 bool cursor_is_in_call(const Cursor *cursor, uint32_t depth, Time time) {
   const CallVector *calls = &cursor->window.machine->calls;
   return !depth || (depth <= calls->count && calls->items[depth - 1].time == time);

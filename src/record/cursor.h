@@ -81,6 +81,9 @@ typedef struct {
 uint32_t cursor_depth(const Cursor *cursor);
 const Call *cursor_call(const Cursor *cursor, uint32_t level);
 
+// The innermost call whose frame reaches above the address, or the depth if none does.
+uint32_t cursor_level_above(const Cursor *cursor, uint64_t address);
+
 // Whether the call made at `time`, which brought the depth to `depth`, has yet to return. A depth
 // of zero stands for no call, and always holds.
 bool cursor_is_in_call(const Cursor *cursor, uint32_t depth, Time time);

@@ -462,7 +462,7 @@ static bool handle(Recorder *recorder, Stop stop, Time start) {
 static Stop run_blank(Recorder *recorder) {
   Machine *machine = recorder->machine;
   uint64_t pc = machine_pc(machine);
-  if (pc < recorder->blank_code.start || pc >= recorder->blank_code.end) {
+  if (!range_holds(recorder->blank_code, pc)) {
     recording_end(recorder->recording, ENDING_LEFT_CODE, "left the code for 0x%" PRIx64, pc);
     return STOP_NONE;
   }

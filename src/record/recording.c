@@ -84,8 +84,7 @@ const Module *recording_module(const Recording *recording, uint32_t index) {
 int recording_module_at(const Recording *recording, uint64_t address, Time time) {
   for (int i = (int)recording->modules.count - 1; i >= 0; i--) {
     const Module *module = recording->modules.items[i];
-    if (module->loaded_at <= time && address >= module->range.start && address < module->range.end)
-      return i;
+    if (module->loaded_at <= time && range_holds(module->range, address)) return i;
   }
   return -1;
 }

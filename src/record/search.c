@@ -35,7 +35,8 @@ static bool writes_to_watch(const Hunt *hunt, const Notes *notes, Found *found) 
     const WindowWrite *write = &hunt->cursor->window.writes.items[i];
     for (size_t index = 0; index < hunt->search->watch_count; index++) {
       AddressRange watch = hunt->search->watches[index];
-      if (write->address >= watch.end || watch.start >= write->address + write->size) continue;
+      if (!ranges_overlap(watch, (AddressRange){write->address, write->address + write->size}))
+        continue;
       *found = (Found){FOUND_WRITE, index};
       return true;
     }
