@@ -332,6 +332,10 @@ class Limits(AssemblerCase):
         self.refuses(".rept 1 << 40\nnop\n.endr\n", "more than 128 MB")
         self.refuses('.macro m a\nm "\\a\\a"\n.endm\nm x\n', "more than 128 MB")
 
+    def test_an_addend_needs_room_in_its_section(self):
+        self.refuses(".short 0; .reloc 0, R_386_32, x + 1\n", "must be in the current", "--32")
+        self.refuses(".bss; .zero 4; .reloc 0, R_386_32, x + 1\n", "bss", "--32")
+
     def test_sizes(self):
         self.assertEqual(self.assemble(".bss\n.zero 3 << 30\n").sections[".bss"].size, 3 << 30)
         self.refuses(".data\n.zero 3 << 30\n.zero 3 << 30\n", "larger than 4 GB")

@@ -38,12 +38,6 @@ typedef struct {
   const AsmWord *word;
 } RecentWord;
 
-// A type that .reloc can name.
-typedef struct {
-  char name[sizeof "R_AARCH64_ADR_PREL_PG_HI21"];
-  uint16_t type;
-} AsmRelocation;
-
 // All that the assembler must know of a processor's syntax.
 typedef struct {
   // Returns what `assemble` needs to know of a name in lower case, or NULL if it is no instruction.
@@ -55,8 +49,6 @@ typedef struct {
   uintptr_t (*accept_register)(Assembler *as, bool may_be_bare);
   // Returns -1 if DWARF has no number for that register.
   int (*dwarf_register)(uintptr_t reg);
-  const AsmRelocation *relocations;
-  size_t relocation_count;
   const ObjMachine *object_machine;
 } AsmMachine;
 

@@ -2,6 +2,7 @@
 #include <elf.h>
 
 #include "asm/directive.h"
+#include "elf/relocation_names.h"
 
 enum {
   LARGEST_ALIGNMENT_POWER = 31,
@@ -198,13 +199,29 @@ void asm_do_origin(Assembler *as, ASM_NO_ARGUMENT) {
   obj_stretch(as->object, OBJ_ORIGIN, stretch);
 }
 
+// GNU as also has names that hold for any machine.
 static uint16_t read_relocation_type(Assembler *as) {
+  const ObjMachine *machine = as->object->machine;
   Text name = asm_word(as, "a type of relocation");
-  const AsmRelocation *known = as->machine->relocations;
-  for (size_t i = 0; i < as->machine->relocation_count; i++) {
-    if (obj_is_word(name, known[i].name)) return known[i].type;
+  int type = elf_relocation_named(machine->elf_machine, name);
+  if (type >= 0) return (uint16_t)type;
+  if (obj_is_word(name, "BFD_RELOC_NONE")) return 0;
+  static const char sized[][sizeof "BFD_RELOC_16"] = {"BFD_RELOC_8", "BFD_RELOC_16", "BFD_RELOC_32",
+                                                      "BFD_RELOC_64"};
+  for (size_t i = 0; i < COUNT_OF(sized); i++) {
+    ObjFixup data = {.size = 1 << i, .field = OBJ_FIELD_DATA};
+    type = obj_is_word(name, sized[i]) ? machine->relocation_type(as->object, &data) : 0;
+    if (type) return (uint16_t)type;
   }
   asm_fail(as, name.bytes, "unknown relocation '%.*s'", TEXT_ARGS(name));
+}
+
+// i386 keeps a relocation's addend in the bytes that it fills, so their count must be known.
+static uint8_t addend_size(const Object *object, uint16_t type) {
+  if (object->machine->elf_machine != EM_386 || type == R_386_NONE || type == R_386_TLS_DESC_CALL)
+    return 0;
+  if (type == R_386_8 || type == R_386_PC8) return sizeof(uint8_t);
+  return type == R_386_16 || type == R_386_PC16 ? sizeof(uint16_t) : sizeof(uint32_t);
 }
 
 // .reloc PLACE, TYPE [, VALUE]
@@ -223,6 +240,7 @@ void asm_do_relocation(Assembler *as, ASM_NO_ARGUMENT) {
                     .minus = obj_new_label(object),
                     .offset = (uint32_t)object->current->bytes.length,
                     .loc = loc,
+                    .size = addend_size(object, type),
                     .field = OBJ_FIELD_EXPLICIT,
                     .type = type};
   obj_equate(object, fixup.minus, place, loc);

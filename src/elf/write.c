@@ -241,6 +241,15 @@ static const void *in_file_form(const Writer *writer, ElfRecord record, const vo
   return narrow;
 }
 
+// That of a .reloc adds to what is there.
+static void store_addend(const ObjSection *section, const ObjFixup *fixup) {
+  char *field = section->bytes.bytes + fixup->offset;
+  uint64_t addend = 0;
+  if (fixup->field == OBJ_FIELD_EXPLICIT) memcpy(&addend, field, fixup->size);
+  addend += (uint64_t)fixup->addend;
+  memcpy(field, &addend, fixup->size);
+}
+
 static void add_relocations(Writer *writer, const ObjSection *section, uint32_t name) {
   uint32_t count = section->fixups.count;
   Elf64_Rela *entries = arena_alloc(writer->arena, count * sizeof *entries);
@@ -248,8 +257,7 @@ static void add_relocations(Writer *writer, const ObjSection *section, uint32_t 
     const ObjFixup *fixup = &section->fixups.items[i];
     uint64_t info = ELF64_R_INFO(writer->index_of_symbol[fixup->symbol], fixup->type);
     entries[i] = (Elf64_Rela){fixup->offset, info, fixup->addend};
-    if (writer->is_narrow && fixup->size)
-      memcpy(section->bytes.bytes + fixup->offset, &fixup->addend, fixup->size);
+    if (writer->is_narrow && fixup->size) store_addend(section, fixup);
   }
   Elf64_Shdr header = table_header(writer, writer->is_narrow ? SHT_REL : SHT_RELA, count,
                                    elf_record_size(writer->is_narrow, ELF_RELOCATION));

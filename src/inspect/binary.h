@@ -9,6 +9,7 @@
 
 #include "base/buffer.h"
 #include "base/vector.h"
+#include "elf/relocation_names.h"
 
 typedef struct BinarySection BinarySection;
 
@@ -98,6 +99,8 @@ uint32_t binary_first_slot(const Binary *binary, uint64_t address);
 const char *binary_string(const Binary *binary, uint32_t table, uint64_t offset);
 
 // "R_X86_64_PLT32", or NULL for an unknown type.
-const char *binary_relocation_name(const Binary *binary, uint32_t type);
+static inline const char *binary_relocation_name(const Binary *binary, uint32_t type) {
+  return elf_relocation_name(binary->header.e_machine, type);
+}
 
 #endif

@@ -7,12 +7,6 @@
 // ---- Relocations
 
 #define R_AARCH64_WITHDRAWN_NONE 256
-#ifndef R_AARCH64_PLT32
-#define R_AARCH64_PLT32 314
-#endif
-#ifndef R_AARCH64_GOTPCREL32
-#define R_AARCH64_GOTPCREL32 315
-#endif
 
 // Where in an instruction the bits go.
 typedef enum {
@@ -29,7 +23,7 @@ typedef enum {
 // clang-format off
 #define ROW(name, formula, minus, size, range, first, end, encoding, traits)                       \
   [R_AARCH64_##name] = {FORMULA_##formula, TERM_##minus, size, RANGE_##range, first, end,          \
-                        IN_##encoding, traits, "R_AARCH64_" #name}
+                        IN_##encoding, traits}
 
 #define DATA(name, formula, minus, size, range)                                                    \
   ROW(name, formula, minus, size, range, 0, (size) * 8, DATA, 0)

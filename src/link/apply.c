@@ -96,7 +96,7 @@ static NOINLINE void report_misfit(Worker *worker, Place place, const Relocation
                                    uint64_t value) {
   Symbol scratch;
   const char *where = describe_place(worker, place.section, place.relocation->r_offset);
-  const char *name = worker->link->machine->types[place_type(place)].name;
+  const char *name = relocation_name(worker->link, place);
   const char *symbol = symbol_display_name(worker, place_symbol(place, &scratch));
   const char *sign = (int64_t)value < 0 ? "-" : "";
   uint64_t size = *sign ? -value : value;
@@ -296,7 +296,7 @@ static NOINLINE void apply_debug_relocation(Worker *worker, Place place, const R
   Term plus = formula_term(type->formula);
   if (plus >= TERM_THREAD_POINTER || type->minus == TERM_THREAD_POINTER || type->encoding) {
     worker_error(worker, "%s: %s has no meaning in '%s', which is not loaded",
-                 place.section->object->name, type->name, place.section->name);
+                 place.section->object->name, relocation_name(link, place), place.section->name);
     return;
   }
   if (symbol_is_dropped(symbol)) {

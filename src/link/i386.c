@@ -5,13 +5,13 @@
 #include "link/x86.h"
 
 #define TYPE(name, formula, minus, size, range)                                                    \
-  [R_386_##name] = X86_TYPE("R_386_" #name, formula, minus, size, range, 0)
+  [R_386_##name] = X86_TYPE(formula, minus, size, range, 0)
 // Addresses wrap around, so any value fits a word.
 #define WORD(name, formula, minus) TYPE(name, formula, minus, 4, ANY)
 #define TLS_CALL(name, formula)                                                                    \
-  [R_386_##name] = X86_TYPE("R_386_" #name, formula, GOT_BASE, 4, ANY, TRAIT_ENDS_IN_CALL)
-#define LACKING(name) TYPE(name, UNSUPPORTED, NONE, 0, ANY)
+  [R_386_##name] = X86_TYPE(formula, GOT_BASE, 4, ANY, TRAIT_ENDS_IN_CALL)
 
+// Those of Sun's sequences for thread-local storage are left out.
 static const RelocationType types[] = {
     TYPE(NONE, NONE, NONE, 0, ANY),
     WORD(32, ABSOLUTE, NONE),
@@ -35,21 +35,6 @@ static const RelocationType types[] = {
     WORD(TLS_GOTIE, TLS_INITIAL, GOT_BASE),
     WORD(TLS_LE, TLS_LOCAL, THREAD_POINTER),
     WORD(TLS_LE_32, TLS_LOCAL_NEGATED, SYMBOL),
-    // These are the loader's.
-    LACKING(COPY),
-    LACKING(GLOB_DAT),
-    LACKING(JMP_SLOT),
-    LACKING(RELATIVE),
-    LACKING(IRELATIVE),
-    LACKING(TLS_TPOFF),
-    LACKING(TLS_TPOFF32),
-    LACKING(TLS_DTPMOD32),
-    LACKING(TLS_DTPOFF32),
-    LACKING(TLS_DESC),
-    // And these are of Sun's sequences.
-    LACKING(TLS_IE_32),
-    LACKING(TLS_GD_32),
-    LACKING(TLS_LDM_32),
 };
 
 #define LEA_INDEXED_BY_EBX_TO_EAX "\x8d\x04\x1d"

@@ -3,7 +3,9 @@
 #ifndef VITRO_LINK_MACHINE_H
 #define VITRO_LINK_MACHINE_H
 
+#include "elf/relocation_names.h"
 #include "link/input.h"
+#include "target/target.h"
 
 // What a relocation leads to. In the psABIs' letters: S is the symbol, L its PLT entry, G its GOT
 // entry, and GOT the base of that table.
@@ -69,7 +71,6 @@ typedef struct {
   uint8_t end_bit;
   uint8_t encoding; // zero for whole bytes; any other is for the machine's `encode`
   uint8_t traits;
-  char name[40];
 } RelocationType;
 
 static inline uint64_t distance_from_place(const RelocationType *type, uint64_t target,

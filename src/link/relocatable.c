@@ -82,8 +82,8 @@ void restate_addends(Worker *worker, const InputSection *section, uint8_t *out) 
     store_field(out + place.relocation->r_offset, type->size, addend);
     if (is_in_range(type, addend)) continue;
     worker_error(worker, "%s: the addend of %s no longer fits once '%s' is joined with others",
-                 describe_place(worker, section, place.relocation->r_offset), type->name,
-                 symbol_display_name(worker, symbol));
+                 describe_place(worker, section, place.relocation->r_offset),
+                 relocation_name(worker->link, place), symbol_display_name(worker, symbol));
   }
 }
 

@@ -5,6 +5,10 @@
 
 #include "link/context.h"
 
+static inline const char *relocation_name(const Link *link, Place place) {
+  return elf_relocation_name(link->machine->number, place_type(place));
+}
+
 void report_damaged_relocation(Worker *worker, Place place);
 
 // Returns NULL, after an error, unless the relocation is known and fills bytes before `end`.

@@ -15,13 +15,16 @@ typedef struct {
 void report_damaged_relocation(Worker *worker, Place place) {
   const Machine *machine = worker->link->machine;
   const char *object = place.section->object->name;
-  uint32_t type = ELF64_R_TYPE(place.relocation->r_info);
-  if (type >= machine->type_count || !machine->types[type].name[0]) {
+  uint32_t type = place_type(place);
+  const char *name = relocation_name(worker->link, place);
+  bool is_supported =
+      type < machine->type_count && machine->types[type].formula != FORMULA_UNSUPPORTED;
+  if (!is_supported && !name) {
     worker_error(worker, "%s: unknown relocation type %u in '%s'", object, type,
                  place.section->name);
-  } else if (machine->types[type].formula == FORMULA_UNSUPPORTED) {
-    worker_error(worker, "%s: %s in '%s' is not supported in an object", object,
-                 machine->types[type].name, place.section->name);
+  } else if (!is_supported) {
+    worker_error(worker, "%s: %s in '%s' is not supported in an object", object, name,
+                 place.section->name);
   } else {
     worker_error(worker,
                  "%s: damaged object: a relocation's symbol or offset is out of range in '%s'",
@@ -32,7 +35,8 @@ void report_damaged_relocation(Worker *worker, Place place) {
 static void refuse(Scan *scan, const char *reason) {
   worker_error(scan->worker, "%s: %s against '%s' %s",
                describe_place(scan->worker, scan->place.section, scan->place.relocation->r_offset),
-               scan->type->name, symbol_display_name(scan->worker, scan->symbol), reason);
+               relocation_name(scan->link, scan->place),
+               symbol_display_name(scan->worker, scan->symbol), reason);
 }
 
 static void refuse_fixed_address(Scan *scan) {

@@ -5,8 +5,8 @@
 #include "dwarf/constants.h"
 #include "link/machine.h"
 
-#define X86_TYPE(name, formula, minus, size, range, traits)                                        \
-  { FORMULA_##formula, TERM_##minus, size, RANGE_##range, 0, (size)*8, 0, traits, name }
+#define X86_TYPE(formula, minus, size, range, traits)                                              \
+  { FORMULA_##formula, TERM_##minus, size, RANGE_##range, 0, (size)*8, 0, traits }
 
 // Instructions, or the starts of those that end in a 32-bit field.
 #define DIRECT_CALL "\xe8"

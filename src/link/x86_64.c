@@ -6,10 +6,9 @@
 #endif
 
 #define TYPE(name, formula, minus, size, range)                                                    \
-  [R_X86_64_##name] = X86_TYPE("R_X86_64_" #name, formula, minus, size, range, 0)
+  [R_X86_64_##name] = X86_TYPE(formula, minus, size, range, 0)
 #define TLS_CALL(name, formula)                                                                    \
-  [R_X86_64_##name] = X86_TYPE("R_X86_64_" #name, formula, PLACE, 4, SIGNED, TRAIT_ENDS_IN_CALL)
-#define LOADERS(name) TYPE(name, UNSUPPORTED, NONE, 0, ANY)
+  [R_X86_64_##name] = X86_TYPE(formula, PLACE, 4, SIGNED, TRAIT_ENDS_IN_CALL)
 
 static const RelocationType types[] = {
     TYPE(NONE, NONE, NONE, 0, ANY),
@@ -45,13 +44,6 @@ static const RelocationType types[] = {
     TYPE(GOTTPOFF, TLS_INITIAL, PLACE, 4, SIGNED),
     TYPE(TPOFF32, TLS_LOCAL, THREAD_POINTER, 4, SIGNED),
     TYPE(TPOFF64, TLS_LOCAL, THREAD_POINTER, 8, ANY),
-    LOADERS(COPY),
-    LOADERS(GLOB_DAT),
-    LOADERS(JUMP_SLOT),
-    LOADERS(RELATIVE),
-    LOADERS(IRELATIVE),
-    LOADERS(DTPMOD64),
-    LOADERS(TLSDESC),
 };
 
 #define CALL_THROUGH_RIP "\xff\x15"

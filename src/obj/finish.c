@@ -198,7 +198,9 @@ static bool place_explicit_relocation(Object *object, const ObjSection *section,
       obj_evaluate(object, (ObjValue){.symbol = fixup->minus, .minus = section->start});
   fixup->minus = 0;
   fixup->offset = (uint32_t)place.addend;
-  if (obj_is_number(place) && (uint64_t)place.addend <= section->size) return true;
+  if (obj_is_number(place) && fits_uint32(place.addend) &&
+      (uint64_t)place.addend + fixup->size <= section->size)
+    return true;
   diag_error(object->diag, fixup->loc, "a relocation's place must be in the current section");
   return false;
 }

@@ -62,6 +62,9 @@ code:	jmp	code_end
 	movl	$code_end - code, %eax
 	addl	$later, later(%rax)
 	.reloc	., R_X86_64_NONE, outside
+	.reloc	., R_X86_64_GOTOFF64, outside + 1
+	.reloc	. + 8, BFD_RELOC_16, outside
+	.quad	0, 0
 1:	ret
 code_end:
 

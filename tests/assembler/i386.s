@@ -89,3 +89,9 @@ table:	.long	near@GOTOFF, near, far - 8, far - ., own@dtpoff
 text:	.string	"text"
 	.section .tbss, "awT", @nobits
 own:	.zero	8
+
+	.section .explicit, "a"
+	.long	1, 2, 3
+	.reloc	0, R_386_32, outside + 8
+	.reloc	4, R_386_TLS_LE, elsewhere
+	.reloc	8, BFD_RELOC_16, outside + 3

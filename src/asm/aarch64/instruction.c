@@ -145,29 +145,11 @@ static uintptr_t accept_register(Assembler *as, bool may_be_bare) {
 
 static int dwarf_register(uintptr_t packed) { return a64_dwarf_register(packed & UINT8_MAX); }
 
-#define TYPE(name)                                                                                 \
-  { "R_AARCH64_" #name, R_AARCH64_##name }
-static const AsmRelocation relocations[] = {TYPE(NONE),
-                                            TYPE(ABS64),
-                                            TYPE(ABS32),
-                                            TYPE(ABS16),
-                                            TYPE(PREL64),
-                                            TYPE(PREL32),
-                                            TYPE(PREL16),
-                                            TYPE(JUMP26),
-                                            TYPE(CALL26),
-                                            TYPE(ADR_PREL_PG_HI21),
-                                            TYPE(ADD_ABS_LO12_NC),
-                                            {"BFD_RELOC_NONE", R_AARCH64_NONE}};
-#undef TYPE
-
 const AsmMachine aarch64_syntax = {
     .find_instruction = find_instruction,
     .assemble = assemble,
     .offer_names = offer_names,
     .accept_register = accept_register,
     .dwarf_register = dwarf_register,
-    .relocations = relocations,
-    .relocation_count = COUNT_OF(relocations),
     .object_machine = &aarch64_obj_machine,
 };

@@ -230,56 +230,12 @@ static int dwarf_register_32(uintptr_t reg) {
   return i386_dwarf_register(x86_unpack_register(reg).number);
 }
 
-#define TYPE(name)                                                                                 \
-  { "R_X86_64_" #name, R_X86_64_##name }
-static const AsmRelocation relocations[] = {TYPE(NONE),
-                                            TYPE(8),
-                                            TYPE(16),
-                                            TYPE(32),
-                                            TYPE(32S),
-                                            TYPE(64),
-                                            TYPE(PC8),
-                                            TYPE(PC16),
-                                            TYPE(PC32),
-                                            TYPE(PC64),
-                                            TYPE(PLT32),
-                                            TYPE(GOTPCREL),
-                                            TYPE(GOTPCRELX),
-                                            TYPE(REX_GOTPCRELX),
-                                            TYPE(SIZE32),
-                                            TYPE(SIZE64),
-                                            {"BFD_RELOC_NONE", R_X86_64_NONE},
-                                            {"BFD_RELOC_32", R_X86_64_32},
-                                            {"BFD_RELOC_64", R_X86_64_64}};
-#undef TYPE
-
-#define TYPE(name)                                                                                 \
-  { "R_386_" #name, R_386_##name }
-static const AsmRelocation relocations_32[] = {TYPE(NONE),
-                                               TYPE(8),
-                                               TYPE(16),
-                                               TYPE(32),
-                                               TYPE(PC8),
-                                               TYPE(PC16),
-                                               TYPE(PC32),
-                                               TYPE(PLT32),
-                                               TYPE(GOT32),
-                                               TYPE(GOT32X),
-                                               TYPE(GOTOFF),
-                                               TYPE(GOTPC),
-                                               TYPE(SIZE32),
-                                               {"BFD_RELOC_NONE", R_386_NONE},
-                                               {"BFD_RELOC_32", R_386_32}};
-#undef TYPE
-
 const AsmMachine x86_64_syntax = {
     .find_instruction = x86_find_name,
     .assemble = assemble,
     .offer_names = x86_offer_names,
     .accept_register = accept_register,
     .dwarf_register = dwarf_register,
-    .relocations = relocations,
-    .relocation_count = COUNT_OF(relocations),
     .object_machine = &x86_64_obj_machine,
 };
 
@@ -289,7 +245,5 @@ const AsmMachine i386_syntax = {
     .offer_names = x86_offer_names,
     .accept_register = accept_register,
     .dwarf_register = dwarf_register_32,
-    .relocations = relocations_32,
-    .relocation_count = COUNT_OF(relocations_32),
     .object_machine = &i386_obj_machine,
 };
