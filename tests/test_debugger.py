@@ -1,15 +1,19 @@
 """vitro debug. gdb on the native run is the oracle for stepping and for values."""
 
+import fcntl
 import os
 import pty
 import random
 import re
 import signal
+import time
+from pathlib import Path
 
 import support
 from debugger_support import GDB, GDB_MULTIARCH, SHOP, DebuggerCase
 from view_support import VITRO
 
+WRITEV = "20"  # its number on x86-64
 BUILDS = {f"{name} {level}": (compiler, level) for level in ("-O0", "-O2")
           for name, compiler in (("vitro", support.CC), ("gcc", "gcc"))}
 
@@ -336,6 +340,20 @@ class Interactive(DebuggerCase):
     def test_an_answer_is_not_history(self):
         self.type_at("walk.c", [("b main\n", "line"), ("delete\ny\n", "y or n")])
         self.assertNotIn("\ny\n", self.read("vitro/history"))
+
+    def test_control_c_while_output_is_held_up_loses_none(self):
+        reading, writing = os.pipe()
+        os.write(writing, b" " * fcntl.fcntl(writing, fcntl.F_GETPIPE_SZ))
+        process = self.start("walk.c", "-batch", "-ex", "p 6", "-ex", "p 7", stdout=writing)
+        os.close(writing)
+        threads = Path(f"/proc/{process.pid}/task")
+        while WRITEV not in (call.read_text().split()[0] for call in threads.glob("*/syscall")):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGINT)
+        while re.search(r"ShdPnd:\s+0*2", (threads.parent / "status").read_text()):
+            time.sleep(0.01)
+        with open(reading) as output:
+            self.assertEqual(output.read().lstrip(), "$1 = 6\n$2 = 7\n")
 
     def test_completion_history_and_interruption(self):
         self.write("spin.c", "#include <unistd.h>\nstruct { long rounds; } counter;\nint main() {\n"

@@ -218,6 +218,13 @@ class Scarcity(Case):
         expected = self.command(*words).stdout, self.take_new_files()
         self.assertEqual((self.hindered(words, "threads").stdout, self.take_new_files()), expected)
 
+    def test_no_proc(self):
+        source = "#include <stddef.h>\nint main(void) { return sizeof(size_t); }"
+        self.command(HINDER, "proc", 0, 0, CC.name, "-xc", "-", input=source,
+                     env={"PATH": str(CC.parent)})
+        self.run_program("./a.out", status=8)
+        self.assertEqual(list(self.take_new_files()), ["a.out"])
+
     def test_no_room_for_a_deep_stack(self):
         self.write("deep.c", "int v = " + "(" * 4000 + "0" + ")" * 4000 + ";")
         result = self.hindered([CC, "-c", "deep.c"], "threads", status=1,

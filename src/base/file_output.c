@@ -7,7 +7,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -106,8 +108,8 @@ bool output_open(OutputFile *output, const char *path, bool is_executable) {
 static bool write_all(int descriptor, struct iovec *pieces, size_t count) {
   while (count) {
     ssize_t result = writev(descriptor, pieces, (int)count);
-    if (result < 0) return false;
-    size_t written = (size_t)result;
+    if (result < 0 && errno != EINTR) return false;
+    size_t written = (size_t)MAX(result, 0);
     for (; count && written >= pieces->iov_len; count--) written -= pieces++->iov_len;
     if (count)
       *pieces = (struct iovec){(char *)pieces->iov_base + written, pieces->iov_len - written};
@@ -143,8 +145,23 @@ static bool give_name(const OutputFile *output) {
   return true;
 }
 
+// With no /proc, as in a chroot, the file may be beyond naming. Its bytes go to one that has a
+// name.
+static bool copy_to_temporary(OutputFile *output) {
+  int unnamed = output->descriptor;
+  struct stat status;
+  if (errno != ENOENT || fstat(unnamed, &status) != 0) return false;
+  output->method = OUTPUT_TEMPORARY_NAME;
+  output->descriptor = open_temporary(output, status.st_mode & EXECUTABLE_MODE);
+  off_t copied = 0;
+  while (output->descriptor >= 0 && sendfile(output->descriptor, unnamed, &copied, INT_MAX) > 0)
+    continue;
+  close(unnamed);
+  return output->descriptor >= 0 && copied == status.st_size;
+}
+
 bool output_commit(OutputFile *output) {
-  if (output->method == OUTPUT_UNNAMED && !give_name(output)) {
+  if (output->method == OUTPUT_UNNAMED && !give_name(output) && !copy_to_temporary(output)) {
     output_abandon(output);
     return false;
   }

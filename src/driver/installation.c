@@ -3,6 +3,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "driver/words.h"
@@ -54,7 +55,8 @@ static const char *find_executable(Arena *arena, const char *invoked_as) {
   char path[PATH_MAX];
   ssize_t length = readlink("/proc/self/exe", path, sizeof path);
   if (length > 0) return arena_string(arena, path, (size_t)length);
-  return realpath(invoked_as, path) ? arena_string(arena, path, strlen(path)) : invoked_as;
+  const char *started = (const char *)getauxval(AT_EXECFN); // unlike argv[0], found along PATH
+  return realpath(started, path) ? arena_string(arena, path, strlen(path)) : invoked_as;
 }
 
 static void add_folders(Options *options, StringVector *folders, const char *root,

@@ -1,8 +1,9 @@
 // Runs a command under bad conditions: hinder LACK SIGNAL CALL COMMAND...
 //
-// LACK is "threads", "unnamed-files" or "nothing". The signal comes just before the first thread's
-// system call of that number. With a CALL of 0 none comes, and the number of calls is printed on
-// standard error. The exit status is the command's, or 128 plus the signal that ended it.
+// LACK is "threads", "unnamed-files", "proc" or "nothing". The signal comes just before the first
+// thread's system call of that number. With a CALL of 0 none comes, and the number of calls is
+// printed on standard error. The exit status is the command's, or 128 plus the signal that ended
+// it.
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
@@ -37,13 +38,19 @@ static void refuse(unsigned call, unsigned flags, unsigned error) {
 
 static void start(const char *lack, char **command) {
   if (strcmp(lack, "unnamed-files") == 0) refuse(SYS_openat, O_TMPFILE, EOPNOTSUPP);
+  if (strcmp(lack, "proc") == 0) { // as for an ordinary user before Linux 6.10
+    refuse(SYS_linkat, 0, ENOENT);
+#ifdef SYS_readlink
+    refuse(SYS_readlink, 0, EINVAL);
+#endif
+  }
   if (strcmp(lack, "threads") == 0) {
     refuse(SYS_clone, 0, EAGAIN);
     refuse(SYS_clone3, 0, EAGAIN);
   }
   signal(SIGINT, SIG_DFL); // a shell ignores it for what runs in the background
   REQUIRE(ptrace(PTRACE_TRACEME, 0, NULL, NULL) == 0);
-  REQUIRE(execv(command[0], command) == 0);
+  REQUIRE(execvp(command[0], command) == 0);
 }
 
 int main(int argc, char **argv) {
