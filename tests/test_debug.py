@@ -172,6 +172,13 @@ class OnI386(DebugCase):
     def test_optimised_values(self):
         OptimisedValues.check(self, 7)
 
+    def test_a_constant_that_is_wider_than_an_address(self):
+        self.write("main.c", "void observe(void);\n"
+                             "int main(void) { long long wide = 5LL << 32 | 1; observe(); }")
+        self.cc("-g", "-O2", "main.c", self.observer())
+        self.assertEqual(self.gdb("a.out", "break observe", "run", "up", "print wide")[3],
+                         "21474836481")
+
     def test_parameters_on_the_stack_and_a_thread_variable(self):
         self.write("main.c", """
             __thread int own = 4;
@@ -219,6 +226,11 @@ class Sections(DebugCase):
         call = re.search(r"(\w+):.*call.*<observe>", self.code_of("a.out"))[1]
         self.assertEqual(self.command("addr2line", "-sfi", "-e", "a.out", call).stdout.split(),
                          ["inner", "inlined.c:3", "outer", "inlined.c:8", "main", "inlined.c:11"])
+
+    def test_a_function_with_no_code_does_not_end_the_address_table(self):
+        self.write("main.c", "void never(void) { __builtin_unreachable(); } int main(void) {}")
+        self.cc("-g", "-O2", "-ffunction-sections", "-Wl,--gc-sections", "main.c")
+        self.assertEqual(self.command("llvm-dwarfdump", "--debug-aranges", "a.out").stderr, "")
 
     def test_valgrind(self):
         source = "#include <stdlib.h>\nint main(void) {\nchar *p = malloc(1);\np[1] = 0;\n}\n"

@@ -58,6 +58,8 @@ static ObjSymbolId list_code(Debug *debug, Stream *address_ranges) {
   ObjSymbolId label = start_list(debug, lists);
   const EmittedFunction *functions = debug->functions.items;
   for (uint32_t first = 0, last = 0; first < debug->functions.count; first = ++last) {
+    if (!functions[first].has_code)
+      continue; // a length of zero could pass for the end of the table
     while (last + 1 < debug->functions.count &&
            functions[last + 1].section == functions[first].section)
       last++;

@@ -55,7 +55,9 @@ static void add_frame_address(Stream *out, const Piece *piece) {
 // Returns whether it has left the value on DWARF's stack, rather than given the bytes themselves.
 static bool add_constant(Stream *out, const IrFunction *function, IrValue value) {
   const IrInst *constant = ir_inst(function, value);
-  if (ir_is_integer(constant)) {
+  // An entry of the stack is only as wide as an address.
+  if (ir_is_integer(constant) &&
+      mt_size(constant->type) <= function->options->target->pointer_size) {
     stream_byte(out, DW_OP_consts);
     stream_signed(out, constant->bits);
     return true;

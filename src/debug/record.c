@@ -110,6 +110,14 @@ static void record_variables(const Recorder *recorder, const FunctionReport *rep
   locate_all(recorder->debug, report, variables);
 }
 
+static bool has_code(const McFunction *function) {
+  for (McBlockId id = 0; id < function->blocks.count; id++) {
+    for (const McInst *inst = mc_block(function, id)->first; inst; inst = inst->next)
+      if (inst->opcode != MC_MARK && inst->opcode != MC_UNWIND) return true;
+  }
+  return false;
+}
+
 void record_function(void *context, const FunctionReport *report) {
   Debug *debug = context;
   const IrFunction *function = report->source;
@@ -120,5 +128,6 @@ void record_function(void *context, const FunctionReport *report) {
   recorder.scopes[0] = (ScopeState){.depth = 1, .instance = instance};
   record_stretches(&recorder, report);
   record_variables(&recorder, report);
-  VECTOR_PUSH(&debug->functions, (EmittedFunction){instance, report->section});
+  VECTOR_PUSH(&debug->functions,
+              (EmittedFunction){instance, report->section, has_code(report->code)});
 }

@@ -37,6 +37,7 @@ typedef struct Instance {
 typedef struct {
   const Instance *instance;
   const ObjSection *section;
+  bool has_code; // one that is never reached may have none
 } EmittedFunction;
 
 // ---- Entries, which DWARF calls DIEs

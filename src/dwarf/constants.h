@@ -57,7 +57,6 @@ typedef enum {
   DW_AT_external = 0x3f,
   DW_AT_frame_base = 0x40,
   DW_AT_type = 0x49,
-  DW_AT_entry_pc = 0x52,
   DW_AT_ranges = 0x55,
   DW_AT_call_column = 0x57,
   DW_AT_call_file = 0x58,
