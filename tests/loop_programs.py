@@ -54,6 +54,8 @@ class Kernel:
         if self.fields > 1 and (self.is_plain or self.chance.random() < 0.7):
             return f"{array}[{self.fields} * i + {self.chance.randrange(self.fields)}]"
         awkward = [] if self.is_plain else ["120 - i", "i * k", "i + 5", "k"]
+        if array != "a" and self.chance.random() < 0.05:
+            return f"{array}[{pick([3, 5, 8])} * i + {self.chance.randrange(3)}]"
         if self.chance.random() < self.mirrored_share:
             return f"{array}[{pick(['120 - i', '120 - i', '121 - i', '129 - i'])}]"
         return f"{array}[{pick(['i'] * 12 + ['i + 1', 'i + 9', 'i + k'] + awkward)}]"
@@ -113,7 +115,10 @@ class Kernel:
             f"total = (uint64_t)total {pick('++-^|')} {value};", f"total = total + 0ull + {value};",
             f"small += (uint8_t){value};", f"small += (int8_t){value} * (int8_t){self.leaf()};",
             f"if ({self.integer(1)}) small += (int16_t){value};", f"total = {value};",
-            f"if (k > 1) a[i] = {value};", f"if ({self.integer(1)} == 3) break;"])
+            f"if (k > 1) a[i] = {value};", f"if ({self.integer(1)} == 3) break;",
+            f"for (int j = i + 2; a[j] < a[j - 1] && j > 1; j--) "
+            f"{{ total = a[j]; a[j] = {pick(['a[j - 1]', 'b[j]'])}; "
+            f"{pick('aab')}[j - 1] = total; }}"])
 
     def head(self):
         pick = self.chance.choice

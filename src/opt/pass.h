@@ -89,6 +89,7 @@ void pass_remark(const Pass *pass, const char *kind, SourceLoc loc, const char *
   X(prove_signs, "signs")                                                                          \
   X(merge_tests, "tests")                                                                          \
   X(reassociate, "reassociate")                                                                    \
+  X(step_counters_in_place, "counters")                                                            \
   X(sink_code, "sink")                                                                             \
   X(localise_operands, "localise")                                                                 \
   X(thread_jumps, "thread")                                                                        \

@@ -68,6 +68,7 @@ static const Step late_steps[] = {
   FROM(O2, prove_signs),
   TIDY(OS),
   FROM(O1, merge_tests),
+  FROM(O2, carry_stored_values), // while a loop's test is still in its header
   FROM(O1_BUT_OS, rotate_loops),
   TIDY(ALWAYS),
   FROM(O2, expand_square_roots),
@@ -110,6 +111,7 @@ static const Step late_steps[] = {
   TIDY(O2),
   FROM(OS, merge_stores),
   FROM(O2, reassociate),
+  FROM(O2, step_counters_in_place),
   FROM(O2, remove_dead_code),
   FROM(O1, sink_code),
   FROM(OG, localise_operands),

@@ -11,6 +11,7 @@ typedef struct {
   const Aliases *aliases;
   IrValue writes[MOST_WRITES];
   uint32_t write_count;
+  uint32_t earlier_count; // of the writes, which come before the load at hand
 } Carrier;
 
 static bool gather_stores(Carrier *carrier) {
@@ -27,7 +28,8 @@ static bool gather_stores(Carrier *carrier) {
   return carrier->write_count;
 }
 
-// The only store that can touch the load's array, if it runs in every round just one step ahead.
+// The only store that can touch what the next round loads, if it runs in every round and stores
+// just that.
 static IrValue find_source(const Carrier *carrier, const IrInst *load) {
   const IrFunction *function = carrier->loop->function;
   Place place = place_of(carrier->aliases, load);
@@ -35,28 +37,31 @@ static IrValue find_source(const Carrier *carrier, const IrInst *load) {
   if (!find_stride(carrier->loop, place.base, &stride) || stride.scale ||
       (stride.factor < place.size && -stride.factor < place.size))
     return 0;
+  Place next = place;
+  next.offset = (int64_t)((uint64_t)place.offset + (uint64_t)stride.factor);
   IrValue source = 0;
-  FOR_EACH_IN(write, carrier->writes, carrier->write_count) {
-    const IrInst *store = ir_inst(function, write);
+  for (uint32_t i = 0; i < carrier->write_count; i++) {
+    const IrInst *store = ir_inst(function, carrier->writes[i]);
     Place written = place_of(carrier->aliases, store);
-    if (written.base != place.base && !places_may_overlap(&written, &place)) continue;
-    if (source || written.base != place.base ||
-        (uint64_t)written.offset - (uint64_t)place.offset != (uint64_t)stride.factor ||
+    if (i < carrier->earlier_count && places_may_overlap(&written, &place)) return 0;
+    if (!places_may_overlap(&written, &next)) continue;
+    if (source || written.base != next.base || written.offset != next.offset ||
         ir_type(function, store->b) != load->type ||
         !ir_dominates(carrier->tree, store->block, carrier->loop->latch))
       return 0;
-    source = write;
+    source = carrier->writes[i];
   }
   return source;
 }
 
 // Only the header's loads are sure to run in the first round, whose value is loaded in front.
-static bool carry_in_loop(const Pass *pass, const Carrier *carrier) {
+static bool carry_in_loop(const Pass *pass, Carrier *carrier) {
   const Loop *loop = carrier->loop;
   IrFunction *function = loop->function;
   bool changed = false;
   IR_FOR_EACH_INST (value, function, loop->header) {
     IrInst load = *ir_inst(function, value);
+    carrier->earlier_count += load.op == IR_STORE;
     IrValue source = load.op == IR_LOAD ? find_source(carrier, &load) : 0;
     if (!source) continue;
     IrBuilder builder = before_loop(loop);

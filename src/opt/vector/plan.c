@@ -7,7 +7,13 @@
 
 #include "opt/scalar/speculate.h"
 
-enum { MOST_CHECKS = 10, LARGEST_BODY = 300, DEEPEST_TERM = 12, STORES_UNDER_WAY = 64 };
+enum {
+  MOST_CHECKS = 10,
+  LARGEST_BODY = 300,
+  DEEPEST_TERM = 12,
+  STORES_UNDER_WAY = 64,
+  LONGEST_STRIDE = 1 << 20
+};
 
 static bool has_vector_lanes(MachineType type) { return mt_vector(type, 16) != MT_VOID; }
 
@@ -22,8 +28,7 @@ static const char *add_stream(VectorPlan *plan, IrValue base, MachineType type, 
   if (!find_stride(plan->loop, base, &stride)) return "an address does not move by a fixed step";
   bool is_backward = stride.factor == -(int64_t)mt_size(type);
   int64_t fields = is_backward ? 1 : stride.factor / mt_size(type);
-  if (stride.scale || stride.factor % mt_size(type) || fields < 0 || fields > MOST_FIELDS ||
-      fields == 3)
+  if (stride.scale || stride.factor % mt_size(type) || fields < 0 || stride.factor > LONGEST_STRIDE)
     return "it does not walk through neighbouring elements";
   if (plan->stream_count == MOST_STREAMS) return "it walks through too many arrays";
   plan->streams[plan->stream_count++] =
@@ -49,6 +54,8 @@ static const char *add_access(VectorPlan *plan, IrValue access, uint32_t turn) {
     stream->first_turn = turn;
   }
   if (inst->op == IR_STORE && !stream->fields) return "every round stores to the same place";
+  if (is_gathered(stream) && (inst->op == IR_STORE || mt_size(type) < sizeof(int32_t)))
+    return "it does not walk through neighbouring elements";
   if (access == plan->guarded_store && stream->fields > 1) return "it has branches";
   if (inst->op == IR_LOAD && stream->last_store && stream->fields > 1)
     return "it reads a record that it has written";
@@ -115,7 +122,8 @@ static bool streams_may_meet(const Aliases *aliases, const Stream *a, const Stre
 static const char *check_streams(VectorPlan *plan, const Aliases *aliases) {
   for (const Stream *stream = plan->streams; stream < plan->streams + plan->stream_count;
        stream++) {
-    const char *refusal = stream->fields > 1 ? check_records(plan, stream) : NULL;
+    const char *refusal =
+        stream->fields > 1 && !is_gathered(stream) ? check_records(plan, stream) : NULL;
     if (refusal) return refusal;
     if (stream->fields == 1 && stream->last_store) limit_by_distances(plan, stream);
     for (const Stream *earlier = plan->streams; earlier < stream; earlier++) {

@@ -9,7 +9,8 @@
 enum { MOST_STREAMS = 12, MOST_REDUCTIONS = 6, MOST_TERMS = 8, MOST_FIELDS = 4 };
 
 // The accesses at constant offsets from one base. Each round moves the base on by a record of
-// `fields` elements, or back by one element, or not at all.
+// `fields` elements, or back by one element, or not at all. The elements of a long or odd record
+// are loaded one by one.
 typedef struct {
   IrValue base;
   MachineType type;
@@ -26,6 +27,10 @@ typedef struct {
 // How far it moves, whichever way.
 static inline int64_t stream_stride(const Stream *stream) {
   return (int64_t)stream->fields * mt_size(stream->type);
+}
+
+static inline bool is_gathered(const Stream *stream) {
+  return stream->fields > MOST_FIELDS || (stream->fields && !is_power_of_two(stream->fields));
 }
 
 // With a condition, it counts only in the rounds where that is `when`.

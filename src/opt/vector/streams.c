@@ -94,6 +94,21 @@ static void store_fields(Widener *widener, const Stream *stream, IrValue address
   }
 }
 
+static Lanes gather(Widener *widener, const Stream *stream, IrValue address, IrAccess access) {
+  Lanes lanes = new_lanes(widener, stream->type);
+  IrInst insert = {.op = IR_INSERT, .type = vector_of(widener, stream->type)};
+  for (uint32_t round = 0; round < widener->width && !widener->has_failed; round++) {
+    IrValue *part = &lanes.parts[round / mt_lanes(insert.type)];
+    IrValue at = ir_offset(&widener->body, address, round * stream_stride(stream));
+    insert.detail = (uint8_t)(round % mt_lanes(insert.type));
+    insert.a = insert.detail ? *part : ir_undef(widener->function, insert.type);
+    insert.b = ir_load(&widener->body, stream->type, at, access);
+    *part = emit(widener, insert);
+    widener->cost += insert.detail && mt_size(stream->type) < sizeof(int64_t);
+  }
+  return lanes;
+}
+
 static void access_record(Widener *widener, const Stream *stream, Cursor *cursor, IrValue access,
                           int64_t offset) {
   IrInst inst = *ir_inst(widener->function, access);
@@ -193,7 +208,10 @@ void widen_access(Widener *widener, const VectorPlan *plan, Cursor *cursors, IrV
   Cursor *cursor = &cursors[stream - plan->streams];
   IrAccess how = access_of(&inst, type);
   Lanes lanes;
-  if (stream->fields > 1) {
+  if (is_gathered(stream)) {
+    set_lanes(widener, access,
+              gather(widener, stream, ir_offset(&widener->body, cursor->address, offset), how));
+  } else if (stream->fields > 1) {
     access_record(widener, stream, cursor, access, offset);
   } else if (inst.op == IR_STORE) {
     lanes = reordered(widener, stream, lanes_of(widener, inst.b, type));
