@@ -168,6 +168,14 @@ class Tables(support.TestCase):
         self.assertEqual(names, sorted(names))
 
 
+class Batches(support.TestCase):
+    def test_a_directive_after_every_token(self):
+        """Each directive ends a batch of tokens, so the parser's place in the batch repeats."""
+        tokens = "void f ( register x ) ; int y ;".split()
+        source = "".join(f"#if 1\n{token}\n#endif\n" for token in tokens)
+        self.cc("-std=c89", "-fsyntax-only", self.write("apart.c", source))
+
+
 class SystemHeaders(support.TestCase):
     def test_inline_bodies_are_parsed_on_first_use(self):
         self.write("system/inline.h", """

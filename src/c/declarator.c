@@ -50,9 +50,8 @@ static Symbol *declare_parameter(Parser *parser, Identifier *name, const Type *t
 
 static void parse_parameter(Parser *parser, bool is_first) {
   Specifiers specifiers = {0};
-  const Token *start = parser->tokens.next;
   parse_specifiers(parser, &specifiers);
-  if (specifiers.is_implicit_int && parser->tokens.next == start) {
+  if (specifiers.is_implicit_int && here(parser) == specifiers.loc) {
     if (peek(parser) == TOKEN_IDENTIFIER)
       report_error(parser, here(parser), "unknown type name '%s'", word_at(parser, 0)->name);
     else
