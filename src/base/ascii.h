@@ -6,6 +6,7 @@
 
 static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static inline bool is_letter(char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; }
+static inline bool is_word_byte(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
 static inline char lower_case(char c) { return (char)(c >= 'A' && c <= 'Z' ? c | ' ' : c); }
 static inline char upper_case(char c) { return (char)(c >= 'a' && c <= 'z' ? c & ~' ' : c); }

@@ -143,10 +143,7 @@ static size_t display_column(SourceMap *map, SourceLoc loc, SourcePosition posit
 
 static size_t word_length(Text text) {
   size_t length = 0;
-  for (; length < text.length; length++) {
-    char c = text.bytes[length];
-    if (!is_letter(c) && !is_digit(c) && c != '_') break;
-  }
+  while (length < text.length && is_word_byte(text.bytes[length])) length++;
   return length;
 }
 

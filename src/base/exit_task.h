@@ -12,7 +12,8 @@ typedef struct ExitTask {
 } ExitTask;
 
 // Between these two no exit task runs, so what they see is never half changed. An interrupt that
-// comes meanwhile takes effect at the second. They do not nest, and make no system call.
+// comes meanwhile takes effect at the second. They do not nest, and neither makes a
+// system call unless it has to wait.
 void exit_tasks_lock(void);
 void exit_tasks_unlock(void);
 

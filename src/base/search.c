@@ -50,23 +50,40 @@ void sort_pairs(uint64_t *pairs, size_t count) {
   heap_free(spare);
 }
 
+// Puts the items in the order in which the pairs have their indices, and frees the pairs.
+static ALWAYS_INLINE void rearrange(char *items, size_t count, size_t item_size, uint64_t *pairs) {
+  char *unsorted = memcpy(heap_alloc(count * item_size), items, count * item_size);
+  for (size_t i = 0; i < count; i++)
+    memcpy(items + i * item_size, unsorted + (uint32_t)pairs[i] * item_size, item_size);
+  heap_free(unsorted);
+  heap_free(pairs);
+}
+
 // Sorts by the low halves of the keys, and then by the high ones.
 void sort_by_key(void *items, uint32_t count, size_t item_size, ItemKey key) {
   if (count < 2) return;
-  char *unsorted = memcpy(heap_alloc(count * item_size), items, count * item_size);
   uint64_t *pairs = heap_alloc(count * sizeof *pairs);
   for (uint32_t i = 0; i < count; i++) pairs[i] = i;
   for (unsigned shift = 0; shift < 64; shift += 32) {
     for (uint32_t i = 0; i < count; i++) {
       uint32_t index = (uint32_t)pairs[i];
-      pairs[i] = sort_pair((uint32_t)(key(unsorted + index * item_size) >> shift), index);
+      pairs[i] = sort_pair((uint32_t)(key((char *)items + index * item_size) >> shift), index);
     }
     sort_pairs(pairs, count);
   }
-  for (uint32_t i = 0; i < count; i++)
-    memcpy((char *)items + i * item_size, unsorted + (uint32_t)pairs[i] * item_size, item_size);
-  heap_free(pairs);
-  heap_free(unsorted);
+  rearrange(items, count, item_size, pairs);
+}
+
+void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *item)) {
+  if (count < 2) return;
+  uint64_t *pairs = heap_alloc(count * sizeof *pairs);
+  for (size_t i = 0; i < count; i++) {
+    const void *item;
+    memcpy(&item, (char *)pointers + i * sizeof item, sizeof item);
+    pairs[i] = sort_pair(key(item), (uint32_t)i);
+  }
+  sort_pairs(pairs, count);
+  rearrange(pointers, count, sizeof(void *), pairs);
 }
 
 uint32_t count_below_key(const void *items, uint32_t count, size_t item_size, ItemKey key,

@@ -29,6 +29,9 @@ uint32_t count_below_key(const void *items, uint32_t count, size_t item_size, It
 #define SORT_BY(vector, key)                                                                       \
   sort_by_key((vector)->items, (vector)->count, sizeof *(vector)->items, key)
 
+// The same for an array of pointers, by a narrower key of what each points to.
+void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *item));
+
 // How many items of a sorted vector have a key less than `bound`.
 #define COUNT_BELOW(vector, key, bound)                                                            \
   count_below_key((vector)->items, (vector)->count, sizeof *(vector)->items, key, bound)

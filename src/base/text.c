@@ -2,6 +2,32 @@
 
 enum { LONGEST_SUGGESTION = 128 };
 
+Text list_take_word(const char **list) {
+  const char *start = *list;
+  while (*start == ' ') start++;
+  *list = strchrnul(start, ' ');
+  return (Text){start, (size_t)(*list - start)};
+}
+
+static bool has_prefix(Text text, Text prefix) {
+  return text.length >= prefix.length && text_equal((Text){text.bytes, prefix.length}, prefix);
+}
+
+bool text_is_among(Text text, const char *list) {
+  for (Text word; (word = list_take_word(&list)).length;) {
+    bool is_open = word.bytes[word.length - 1] == '*';
+    if (is_open ? has_prefix(text, (Text){word.bytes, word.length - 1}) : text_equal(text, word))
+      return true;
+  }
+  return false;
+}
+
+bool text_starts_with_any(Text text, const char *list) {
+  for (Text word; list && (word = list_take_word(&list)).length;)
+    if (has_prefix(text, word)) return true;
+  return false;
+}
+
 uint32_t text_hash(Text text) {
   const char *bytes = text.bytes;
   size_t length = text.length;

@@ -59,6 +59,26 @@ static inline bool text_ends_with(Text text, const char *suffix) {
   return text.length >= length && memcmp(text.bytes + text.length - length, suffix, length) == 0;
 }
 
+// GNU C lets the name of an attribute or of a parameter of #embed be written as __name__.
+static inline Text text_without_underscores(Text name) {
+  if (name.length > 4 && text_starts_with(name, "__") && text_ends_with(name, "__"))
+    return (Text){name.bytes + 2, name.length - 4};
+  return name;
+}
+
+// ---- Lists of words, which are parted by spaces
+
+// Steps over the next word and returns it. It is empty at the end of the list.
+Text list_take_word(const char **list);
+
+// A word of the list that ends in '*' stands for all that start so.
+bool text_is_among(Text text, const char *list);
+
+// The list may be NULL.
+bool text_starts_with_any(Text text, const char *list);
+
+// ---- Hashes and suggestions
+
 // Spreads the bits of `word` into a running hash. The high half is the better one.
 static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
   return ((hash >> 32 | hash << 32) ^ word) * 0x9e3779b97f4a7c15U;

@@ -152,21 +152,15 @@ static const StandardAttribute standard_attributes[] = {
     {{"unsequenced", ATTRIBUTE_HARMLESS, TAKES_NOTHING}, 202207},
 };
 
-static Text without_underscores(Text name) {
-  if (name.length > 4 && text_starts_with(name, "__") && text_ends_with(name, "__"))
-    return (Text){name.bytes + 2, name.length - 4};
-  return name;
-}
-
 static const AttributeInfo *find_gnu_attribute(Text name) {
-  return FIND_BY_NAME(gnu_attributes, without_underscores(name));
+  return FIND_BY_NAME(gnu_attributes, text_without_underscores(name));
 }
 
 static const StandardAttribute *find_standard_attribute(Text name) {
-  return FIND_BY_NAME(standard_attributes, without_underscores(name));
+  return FIND_BY_NAME(standard_attributes, text_without_underscores(name));
 }
 
-static bool is_gnu_scope(Text scope) { return text_is(without_underscores(scope), "gnu"); }
+static bool is_gnu_scope(Text scope) { return text_is(text_without_underscores(scope), "gnu"); }
 
 long c_has_standard_attribute(Text scope, Text name) {
   if (scope.length) return c_has_attribute(scope, name);
@@ -267,7 +261,7 @@ static bool parse_word(Parser *parser, AttributeValue *value) {
   if (value->kind == ATTRIBUTE_CLEANUP) {
     value->function = word;
   } else {
-    Text text = without_underscores(identifier_text(word));
+    Text text = text_without_underscores(identifier_text(word));
     value->string = arena_string(&parser->unit, text.bytes, text.length);
   }
   return true;

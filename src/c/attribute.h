@@ -68,6 +68,7 @@ typedef enum __attribute__((packed)) {
 } AttributeKind;
 
 #define ATTRIBUTE_BIT(name) ((uint64_t)1 << ATTRIBUTE_##name)
+#define ALIASING_ATTRIBUTES (ATTRIBUTE_BIT(ALIAS) | ATTRIBUTE_BIT(IFUNC) | ATTRIBUTE_BIT(WEAKREF))
 #define CONVENTION_ATTRIBUTES                                                                      \
   (ATTRIBUTE_BIT(FASTCALL) | ATTRIBUTE_BIT(MS_ABI) | ATTRIBUTE_BIT(REGPARM) |                      \
    ATTRIBUTE_BIT(STDCALL) | ATTRIBUTE_BIT(THISCALL))

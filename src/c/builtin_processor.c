@@ -68,11 +68,9 @@ static const Expr *make_instruction(const BuiltinCall *call) {
 static const Expr *make_register_saving(Parser *parser, SourceLoc loc) {
   AsmStatement assembly = {.text = TEXT("")};
   StringVector names = {0};
-  for (const char *name = parser->target->inline_asm->preserved_registers; *name;) {
-    size_t length = strcspn(name, " ");
-    VECTOR_PUSH_IN(parser->tree, &names, arena_string(parser->tree, name, length));
-    name += length + (name[length] == ' ');
-  }
+  const char *list = parser->target->inline_asm->preserved_registers;
+  for (Text name; (name = list_take_word(&list)).length;)
+    VECTOR_PUSH_IN(parser->tree, &names, arena_string(parser->tree, name.bytes, name.length));
   assembly.clobbers = names.items;
   assembly.clobber_count = names.count;
   return make_asm(parser, assembly, NULL, loc);

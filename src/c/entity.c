@@ -379,10 +379,9 @@ static void finish_function(Parser *parser, Symbol *entity) {
 }
 
 void finish_entities(Parser *parser) {
-  uint64_t aliasing = ATTRIBUTE_BIT(ALIAS) | ATTRIBUTE_BIT(IFUNC) | ATTRIBUTE_BIT(WEAKREF);
   for (uint32_t i = 0; i < parser->unfinished.count; i++) {
     Symbol *entity = parser->unfinished.items[i];
-    if (entity->attributes.present & aliasing)
+    if (entity->attributes.present & ALIASING_ATTRIBUTES)
       resolve_alias(parser, entity);
     else if (type_is_function(entity->type))
       finish_function(parser, entity);

@@ -4,7 +4,7 @@
 // Addresses are logged, and if anything was overwritten one backward pass drops the dead ones.
 #include "c/image.h"
 
-#include <stdlib.h>
+#include "base/search.h"
 
 // Returns the place of bytes that are about to be written.
 static uint8_t *claim(ImageBuilder *builder, uint64_t offset, uint64_t size) {
@@ -84,11 +84,7 @@ void image_copy(ImageBuilder *builder, uint64_t offset, const DataImage *from, u
   }
 }
 
-static int compare_addresses(const void *first, const void *second) {
-  const DataAddress *a = first;
-  const DataAddress *b = second;
-  return (a->offset > b->offset) - (a->offset < b->offset);
-}
+static uint64_t offset_of(const void *address) { return ((const DataAddress *)address)->offset; }
 
 static void drop_dead_addresses(ImageBuilder *builder) {
   DataAddress *log = builder->log.items;
@@ -103,7 +99,7 @@ static void drop_dead_addresses(ImageBuilder *builder) {
   heap_free(is_overwritten);
   builder->log.count -= first_live;
   memmove(log, log + first_live, builder->log.count * sizeof *log);
-  qsort(log, builder->log.count, sizeof *log, compare_addresses);
+  SORT_BY(&builder->log, offset_of);
 }
 
 DataImage image_finish(ImageBuilder *builder, Arena *arena) {

@@ -105,7 +105,7 @@ static const Declaration *add_file_scope(Parser *parser, const Declaration *list
   VECTOR(Declaration *) found = {0};
   for (uint32_t i = 0; i < parser->identifiers->all.count; i++) {
     const Identifier *name = parser->identifiers->all.items[i];
-    const Symbol *symbol = name ? symbol_of(name) : NULL;
+    const Symbol *symbol = symbol_of(name);
     const Declaration *alone = NULL;
     if (symbol && (symbol->kind != SYMBOL_TYPEDEF || lists_unused_types))
       add_symbol(parser, &alone, symbol);

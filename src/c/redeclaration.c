@@ -172,8 +172,7 @@ static void absorb(Parser *parser, Symbol *entity, const Specifiers *specifiers,
   entity->is_implicit = false;
   if (type_is_function(entity->type)) note_inline(parser, entity, specifiers);
 
-  uint64_t defining = ATTRIBUTE_BIT(ALIAS) | ATTRIBUTE_BIT(IFUNC) | ATTRIBUTE_BIT(WEAKREF);
-  if (attributes->present & defining) {
+  if (attributes->present & ALIASING_ATTRIBUTES) {
     entity->is_defined = true;
     revisit_at_end(parser, entity);
   }

@@ -98,35 +98,35 @@ static const struct {
   char header[12];
   char names[180];
 } standard_names[] = {
-    {"assert.h", " assert "},
-    {"ctype.h", " isalnum isalpha isdigit islower isprint ispunct isspace isupper isxdigit tolower "
-                "toupper "},
-    {"errno.h", " errno "},
-    {"limits.h", " CHAR_BIT CHAR_MAX CHAR_MIN INT_MAX INT_MIN LLONG_MAX LLONG_MIN LONG_MAX "
-                 "LONG_MIN PATH_MAX SHRT_MAX SHRT_MIN UCHAR_MAX UINT_MAX ULLONG_MAX ULONG_MAX "},
-    {"math.h", " INFINITY NAN ceil cos exp fabs floor fmod log pow round sin sqrt tan "},
-    {"stdarg.h", " va_arg va_end va_list va_start "},
-    {"stdbool.h", " bool false true "},
-    {"stddef.h", " NULL offsetof ptrdiff_t size_t wchar_t "},
-    {"stdint.h", " INT32_MAX INT64_MAX SIZE_MAX UINT32_MAX UINT64_MAX int16_t int32_t int64_t "
-                 "int8_t intptr_t uint16_t uint32_t uint64_t uint8_t uintptr_t "},
-    {"stdio.h", " EOF FILE fclose fgets fopen fprintf fputs fread fscanf fwrite getchar perror "
-                "printf putchar puts scanf snprintf sprintf sscanf stderr stdin stdout "},
-    {"stdlib.h", " EXIT_FAILURE EXIT_SUCCESS abort abs atoi calloc exit free getenv malloc qsort "
-                 "rand realloc srand strtod strtol "},
-    {"string.h", " memchr memcmp memcpy memmove memset strcat strchr strcmp strcpy strdup strlen "
-                 "strncat strncmp strncpy strrchr strstr "},
+    {"assert.h", "assert"},
+    {"ctype.h", "isalnum isalpha isdigit islower isprint ispunct isspace isupper isxdigit tolower "
+                "toupper"},
+    {"errno.h", "errno"},
+    {"limits.h", "CHAR_BIT CHAR_MAX CHAR_MIN INT_MAX INT_MIN LLONG_MAX LLONG_MIN LONG_MAX "
+                 "LONG_MIN PATH_MAX SHRT_MAX SHRT_MIN UCHAR_MAX UINT_MAX ULLONG_MAX ULONG_MAX"},
+    {"math.h", "INFINITY NAN ceil cos exp fabs floor fmod log pow round sin sqrt tan"},
+    {"stdarg.h", "va_arg va_end va_list va_start"},
+    {"stdbool.h", "bool false true"},
+    {"stddef.h", "NULL offsetof ptrdiff_t size_t wchar_t"},
+    {"stdint.h", "INT32_MAX INT64_MAX SIZE_MAX UINT32_MAX UINT64_MAX int16_t int32_t int64_t "
+                 "int8_t intptr_t uint16_t uint32_t uint64_t uint8_t uintptr_t"},
+    {"stdio.h", "EOF FILE fclose fgets fopen fprintf fputs fread fscanf fwrite getchar perror "
+                "printf putchar puts scanf snprintf sprintf sscanf stderr stdin stdout"},
+    {"stdlib.h", "EXIT_FAILURE EXIT_SUCCESS abort abs atoi calloc exit free getenv malloc qsort "
+                 "rand realloc srand strtod strtol"},
+    {"string.h", "memchr memcmp memcpy memmove memset strcat strchr strcmp strcpy strdup strlen "
+                 "strncat strncmp strncpy strrchr strstr"},
 };
 
-static const char *header_of(Parser *parser, const Identifier *name) {
-  const char *word = arena_format(&parser->scratch, " %s ", name->name);
+static const char *header_of(const Identifier *name) {
   for (size_t i = 0; i < COUNT_OF(standard_names); i++)
-    if (strstr(standard_names[i].names, word)) return standard_names[i].header;
+    if (text_is_among(identifier_text(name), standard_names[i].names))
+      return standard_names[i].header;
   return NULL;
 }
 
 void suggest_header(Parser *parser, const Identifier *name, SourceLoc loc) {
-  const char *header = header_of(parser, name);
+  const char *header = header_of(name);
   if (header)
     report_note(parser, loc, "'%s' is defined in header '<%s>'; did you forget to '#include <%s>'?",
                 name->name, header, header);
@@ -144,12 +144,12 @@ static bool could_be_meant(const Identifier *candidate, bool wants_type) {
 }
 
 const char *suggest_name(Parser *parser, const Identifier *name, bool wants_type) {
-  if (!may_suggest(parser) || header_of(parser, name)) return "";
+  if (!may_suggest(parser) || header_of(name)) return "";
   Suggestion suggestion = {.wanted = identifier_text(name)};
   // The names that came last are the user's own, so they get the first chance.
   for (uint32_t i = parser->identifiers->all.count; i--;) {
     const Identifier *candidate = parser->identifiers->all.items[i];
-    if (!candidate || candidate == name || !could_be_meant(candidate, wants_type)) continue;
+    if (candidate == name || !could_be_meant(candidate, wants_type)) continue;
     if (is_reserved(candidate) && name->name[0] != '_') continue;
     suggestion_offer(&suggestion, identifier_text(candidate));
   }

@@ -176,7 +176,8 @@ static void parse_then(Parser *parser, Stmt *stmt, Token keyword) {
   bool is_nested_if = peek(parser) == KEYWORD_IF;
   check_empty_body(parser, "if");
   stmt->body = parse_guarded(parser, keyword);
-  if (is_nested_if && stmt->body->otherwise && peek(parser) != KEYWORD_ELSE)
+  if (is_nested_if && stmt->body->kind == STMT_IF && stmt->body->otherwise &&
+      peek(parser) != KEYWORD_ELSE)
     report_warning(parser, WARN_DANGLING_ELSE, stmt->loc,
                    "suggest explicit braces to avoid ambiguous 'else'");
 }

@@ -1,4 +1,5 @@
 // Warnings about declarations: unused ones, shadowing ones, and enums that a switch leaves out.
+#include "base/search.h"
 #include "c/entity.h"
 #include "c/expression.h"
 #include "c/warn.h"
@@ -107,19 +108,11 @@ void warn_declaration(Parser *parser, const Symbol *old, const Specifiers *speci
 // ---- Switches on enums
 
 static const Case *case_holding(const Stmt *stmt, __int128 value) {
-  uint32_t low = 0;
-  uint32_t high = stmt->case_count;
-  while (low < high) {
-    uint32_t middle = low + (high - low) / 2;
-    const Case *item = &stmt->cases[middle];
-    if (value < (__int128)integer_value(item->low))
-      high = middle;
-    else if (value > (__int128)integer_value(item->high))
-      low = middle + 1;
-    else
-      return item;
-  }
-  return NULL;
+  uint32_t index;
+  FIND_FIRST(index, stmt->case_count, value <= (__int128)integer_value(stmt->cases[index].high));
+  bool is_held =
+      index < stmt->case_count && value >= (__int128)integer_value(stmt->cases[index].low);
+  return is_held ? &stmt->cases[index] : NULL;
 }
 
 void warn_enum_switch(Parser *parser, const Stmt *stmt, const Type *type) {

@@ -111,14 +111,12 @@ static const CommandRow topics[] = {
 
 // ---- Looking up
 
-static Text first_name(const char *names) { return (Text){names, strcspn(names, " ")}; }
+static Text first_name(const char *names) { return list_take_word(&names); }
 
 static bool has_name(const CommandRow *row, const char *word, bool is_whole) {
-  for (const char *at = row->names; *at; at += strspn(at, " ")) {
-    Text name = first_name(at);
+  const char *names = row->names;
+  for (Text name; (name = list_take_word(&names)).length;)
     if (is_whole ? text_is(name, word) : text_starts_with(name, word)) return true;
-    at += name.length;
-  }
   return false;
 }
 

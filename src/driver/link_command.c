@@ -1,7 +1,5 @@
 #include "driver/link_command.h"
 
-#include "driver/words.h"
-
 typedef struct {
   Options *options;
   const Installation *installation;
@@ -86,7 +84,7 @@ static bool user_has_library(Command *command, const char *name) {
 
 // Objects from gcc's other languages need libraries that only gcc's own folder holds.
 static void add_gcc_folder_for(Command *command, const char *name) {
-  if (!is_listed("stdc++ stdc++fs supc++ gfortran gomp quadmath objc ", name)) return;
+  if (!text_is_among(text_of(name), "stdc++ stdc++fs supc++ gfortran gomp quadmath objc")) return;
   const char *folder = installation_gcc_folder(command->options, name);
   if (folder) add_joined(command, "-L", folder);
 }

@@ -1,7 +1,6 @@
 #include "driver/option_lists.h"
 
 #include "driver/option_table.h"
-#include "driver/words.h"
 
 static const char harmless_options[] =
     // Debug information
@@ -100,10 +99,12 @@ const char *negated_name(const char *word) {
 Listing look_up_option(Arena *arena, const OptionLists *lists, const char *word) {
   const char *negated = negated_name(word);
   const char *plain = negated ? arena_format(arena, "-%c%s", word[1], negated) : word;
-  bool is_harmless = is_listed(lists->harmless, plain);
+  bool is_harmless = text_is_among(text_of(plain), lists->harmless);
   // A "no-" form is listed by its own name; a pattern there does not outweigh a harmless value.
-  if (is_listed(lists->lacking, word) && (negated || !is_harmless)) return OPTION_LACKING;
-  return is_harmless || is_listed(lists->lacking, plain) ? OPTION_HARMLESS : OPTION_UNLISTED;
+  if (text_is_among(text_of(word), lists->lacking) && (negated || !is_harmless))
+    return OPTION_LACKING;
+  return is_harmless || text_is_among(text_of(plain), lists->lacking) ? OPTION_HARMLESS
+                                                                      : OPTION_UNLISTED;
 }
 
 void refuse_lacking(Diagnostics *diag, const char *word) {

@@ -5,7 +5,7 @@
 #include "base/diag.h"
 #include "target/target.h"
 
-// Lists for is_listed. A name that starts with "-f" or "-m" covers its "no-" form too.
+// Lists for text_is_among. A name that starts with "-f" or "-m" covers its "no-" form too.
 typedef struct {
   // These cannot change what a program means, or allow more than Vitro does anyway.
   const char *harmless;

@@ -336,7 +336,7 @@ static bool take_option(Reader *reader, const char *word) {
 static bool take_doubled_option(Reader *reader, const char *word) {
   static const char doubled[] = "--print-* --dump* --pedantic* --ansi --shared --static* --pie "
                                 "--no-pie --pipe --save-temps* --trigraphs ";
-  return is_listed(doubled, word) && take_option(reader, word + 1);
+  return text_is_among(text_of(word), doubled) && take_option(reader, word + 1);
 }
 
 static void read_words(Reader reader) {

@@ -1,7 +1,6 @@
 // What -flto keeps of a unit for the link.
 #include "base/file.h"
 #include "driver/whole_program.h"
-#include "driver/words.h"
 #include "lto/section.h"
 
 // The optimiser cannot see such a use, and might rename the symbol, drop it or move the code away.
@@ -18,7 +17,8 @@ static bool shapes_code(const char *word) {
   static const char unneeded[] =
       "-fprofile-use* -fprofile-dir* -fopt-info* -fprint-ir* -fdiagnos* "
       "-flto* -ffile-prefix* -fdebug-* -fmacro-* -fmessage-* -frandom-seed* ";
-  return is_listed("-O* -f* -m* -g* -std=* -ansi ", word) && !is_listed(unneeded, word);
+  return text_is_among(text_of(word), "-O* -f* -m* -g* -std=* -ansi") &&
+         !text_is_among(text_of(word), unneeded);
 }
 
 static void list_options(const Options *options, Buffer *out) {

@@ -9,15 +9,6 @@ StringVector split_list(Arena *arena, const char *list, char separator) {
   }
 }
 
-bool is_listed(const char *list, const char *word) {
-  for (const char *end; (end = strchr(list, ' ')); list = end + 1) {
-    bool is_prefix = end[-1] == '*';
-    size_t length = (size_t)(end - list) - is_prefix;
-    if (strncmp(word, list, length) == 0 && (is_prefix || !word[length])) return true;
-  }
-  return false;
-}
-
 const char *with_suffix(Arena *arena, const char *path, const char *suffix) {
   const char *dot = strrchr(basename(path), '.');
   size_t length = dot ? (size_t)(dot - path) : strlen(path);

@@ -7,10 +7,6 @@
 // There is a part on each side of every separator, though it may be empty.
 StringVector split_list(Arena *arena, const char *list, char separator);
 
-// Whether `word` is among the names in `list`. A space follows each name, and a final '*' stands
-// for any text.
-bool is_listed(const char *list, const char *word);
-
 // Replaces the suffix of the path's last part, or adds one.
 const char *with_suffix(Arena *arena, const char *path, const char *suffix);
 

@@ -1,9 +1,9 @@
 // The reader of the text form, for tests. It takes all that the printer writes but asm statements
 // and labels. Signatures are not written: they are taken from the parameters, arguments and
 // results.
-#include <ctype.h>
 #include <stdlib.h>
 
+#include "base/ascii.h"
 #include "base/map.h"
 #include "ir/edit.h"
 #include "ir/fold.h"
@@ -43,8 +43,6 @@ static void skip_lines(Reader *reader) {
     reader->line++;
   }
 }
-
-static bool is_word_byte(char byte) { return isalnum((unsigned char)byte) || byte == '_'; }
 
 static bool accept(Reader *reader, const char *token) {
   skip_blanks(reader);
@@ -342,7 +340,7 @@ static void read_function(Reader *reader, const CodeOptions *options) {
   for (skip_lines(reader); !reader->complaint && !accept(reader, "}"); skip_lines(reader)) {
     if (accept(reader, "slot"))
       read_slot(reader);
-    else if (reader->at[0] == 'b' && isdigit((unsigned char)reader->at[1]))
+    else if (reader->at[0] == 'b' && is_digit(reader->at[1]))
       read_block_head(reader);
     else
       read_inst(reader);

@@ -214,9 +214,6 @@ void link_note(Link *link, const char *format, ...) PRINTF_LIKE(2, 3);
 bool worker_has_said_enough(const Worker *worker);
 bool is_past_error_limit(const Link *link);
 
-// Sorts an array of pointers, keeping the order of those with equal keys.
-void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *item));
-
 // ---- Reading the inputs
 
 // The first to name a machine decides. Returns whether the link is for this one, which may be NULL.

@@ -141,19 +141,3 @@ void for_each_symbol_block(Link *link, BlockTask *task) {
   size_t bytes = (size_t)link->symbols.count * BYTES_PER_SYMBOL;
   link_parallel(link, link->symbols.blocks.count, bytes, run_block_task, &task);
 }
-
-// ---- Sorting
-
-void sort_pointers(void *pointers, size_t count, uint32_t (*key)(const void *item)) {
-  if (count < 2) return;
-  size_t size = sizeof(void *);
-  void **items = memcpy(heap_alloc(count * size), pointers, count * size);
-  uint64_t *pairs = heap_alloc(count * sizeof *pairs);
-  for (size_t i = 0; i < count; i++) pairs[i] = sort_pair(key(items[i]), (uint32_t)i);
-  sort_pairs(pairs, count);
-  for (size_t i = 0; i < count; i++) {
-    memcpy((char *)pointers + i * size, &items[(uint32_t)pairs[i]], size);
-  }
-  heap_free(pairs);
-  heap_free(items);
-}

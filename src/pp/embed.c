@@ -17,8 +17,7 @@ typedef struct {
 } Parameters;
 
 static Parameter parameter_named(Text name) {
-  if (name.length > 4 && text_starts_with(name, "__") && text_ends_with(name, "__"))
-    name = (Text){name.bytes + 2, name.length - 4};
+  name = text_without_underscores(name);
   Parameter parameter = 0;
   while (parameter < EMBED_UNKNOWN && !text_is(name, parameter_names[parameter])) parameter++;
   return parameter;

@@ -24,12 +24,6 @@ static const CodeRange name_characters[] = {
     {0xfe47, 0xfefe}, {0xff10, 0xff19},  {0xff21, 0xff3a}, {0xff3f, 0xff3f}, {0xff41, 0xff5a},
     {0xff65, 0xfffd}, {0x10000, 0xefffd}};
 
-static const struct {
-  char spelling[5];
-  uint8_t kind;
-} digraphs[] = {{"%:%:", TOKEN_HASH_HASH},   {"%:", TOKEN_HASH},       {"<:", TOKEN_LEFT_BRACKET},
-                {":>", TOKEN_RIGHT_BRACKET}, {"<%", TOKEN_LEFT_BRACE}, {"%>", TOKEN_RIGHT_BRACE}};
-
 typedef struct {
   TokenKind kind;
   const char *end;
@@ -131,11 +125,9 @@ static Lexeme scan_punctuator(const Preprocessor *pp, const char *at) {
   if (memcmp(at, "::", 2) == 0 && (!dialect->is_strict || dialect->standard >= STANDARD_C23))
     return (Lexeme){.kind = TOKEN_COLON_COLON, .end = at + 2};
   bool has_digraphs = !dialect->is_strict || dialect->standard > STANDARD_C89;
-  for (size_t i = 0; has_digraphs && i < COUNT_OF(digraphs); i++) {
-    size_t length = strlen(digraphs[i].spelling);
-    if (memcmp(at, digraphs[i].spelling, length) == 0)
-      return (Lexeme){.kind = digraphs[i].kind, .end = at + length, .is_digraph = true};
-  }
+  size_t length;
+  TokenKind digraph = has_digraphs ? digraph_at(at, &length) : TOKEN_END;
+  if (digraph) return (Lexeme){.kind = digraph, .end = at + length, .is_digraph = true};
   Lexeme lexeme = {0};
   lexeme.end = scan_operator(at, &lexeme.kind);
   return lexeme;

@@ -9,8 +9,6 @@
 #include "base/simd.h"
 #include "pp/state.h"
 
-static inline bool is_word_byte(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
-
 // White space within a line.
 static inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r' && c != '\n'); }
 

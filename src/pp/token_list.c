@@ -23,6 +23,15 @@ static const Punctuator digraphs[] = {
 
 const char *punctuator_spelling(TokenKind kind) { return punctuators[kind].spelling; }
 
+// Going down, "%:%:" is tried before "%:".
+TokenKind digraph_at(const char *text, size_t *length) {
+  for (TokenKind kind = TOKEN_HASH_HASH; kind > TOKEN_END; kind--) {
+    *length = digraphs[kind].length;
+    if (*length && memcmp(text, digraphs[kind].spelling, *length) == 0) return kind;
+  }
+  return TOKEN_END;
+}
+
 // ---- Lists
 
 void list_fill_pool(Preprocessor *pp) {

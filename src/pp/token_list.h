@@ -53,6 +53,9 @@ static inline bool token_has_text(Token token) {
          token.kind == TOKEN_COMMENT;
 }
 
+// The punctuator whose digraph starts the text, or TOKEN_END.
+TokenKind digraph_at(const char *text, size_t *length);
+
 void token_check_length(Preprocessor *pp, size_t length, SourceLoc loc);
 Token token_from_text(Preprocessor *pp, TokenKind kind, Text text, SourceLoc loc);
 Token token_from_number(Preprocessor *pp, uint64_t value, SourceLoc loc);

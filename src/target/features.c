@@ -13,15 +13,6 @@ static Features with_dependents(const FeatureRules *rules, Features set) {
   return set;
 }
 
-static bool starts_with_any(Text name, const char *prefixes) {
-  for (const char *word = prefixes; word && *word;) {
-    size_t length = strcspn(word, " ");
-    if (name.length >= length && memcmp(name.bytes, word, length) == 0) return true;
-    word += length + (word[length] == ' ');
-  }
-  return false;
-}
-
 // Returns no features for an unknown name.
 static Features processor_features(const FeatureRules *rules, Text name) {
   if (text_is(name, "native") && rules->ask_host) return rules->ask_host();
@@ -43,8 +34,8 @@ static FeatureVerdict choose_feature(FeatureChoice *choice, const FeatureRules *
   bool is_off = text_take_prefix(&name, rules->has_modifiers ? "no" : "no-");
   Features feature = feature_named(rules, name, is_off);
   if (!feature) {
-    if (starts_with_any(name, rules->unused)) return FEATURE_ACCEPTED;
-    if (!starts_with_any(name, rules->refused)) return FEATURE_UNKNOWN;
+    if (text_starts_with_any(name, rules->unused)) return FEATURE_ACCEPTED;
+    if (!text_starts_with_any(name, rules->refused)) return FEATURE_UNKNOWN;
     return is_off ? FEATURE_ACCEPTED : FEATURE_REFUSED;
   }
   if (is_off && (feature & rules->required)) return FEATURE_REFUSED;
@@ -60,7 +51,8 @@ static FeatureVerdict choose_feature(FeatureChoice *choice, const FeatureRules *
 static FeatureVerdict choose_processor(FeatureChoice *choice, const FeatureRules *rules,
                                        Text name) {
   Features features = processor_features(rules, name);
-  if (!features) return starts_with_any(name, rules->too_old) ? FEATURE_TOO_OLD : FEATURE_UNKNOWN;
+  if (!features)
+    return text_starts_with_any(name, rules->too_old) ? FEATURE_TOO_OLD : FEATURE_UNKNOWN;
   choice->processor = features;
   return FEATURE_ACCEPTED;
 }

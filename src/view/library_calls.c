@@ -76,14 +76,8 @@ static const struct {
 };
 
 static const char *signature_of(const char *name) {
-  size_t length = strlen(name);
-  for (size_t i = 0; i < COUNT_OF(functions); i++) {
-    for (const char *word = functions[i].names; *word; word += strspn(word, " ")) {
-      size_t word_length = strcspn(word, " ");
-      if (word_length == length && memcmp(word, name, length) == 0) return functions[i].signature;
-      word += word_length;
-    }
-  }
+  for (size_t i = 0; i < COUNT_OF(functions); i++)
+    if (text_is_among(text_of(name), functions[i].names)) return functions[i].signature;
   return NULL;
 }
 

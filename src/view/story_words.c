@@ -165,12 +165,8 @@ static const char *tell_of_write(const StepFacts *facts) {
   return SAY("stored %s%s in %s%s", change->after, from, place, whereabouts(facts));
 }
 
-// `stems` are parted by spaces.
 static bool starts_with_any(const StepFacts *facts, const char *stems) {
-  for (size_t length; (length = strcspn(stems, " ")); stems += length + (stems[length] == ' ')) {
-    if (strncmp(facts->instruction, stems, length) == 0) return true;
-  }
-  return false;
+  return text_starts_with_any(text_of(facts->instruction), stems);
 }
 
 static const char *tell_of_register(const StepFacts *facts, const RegisterFact *fact) {
