@@ -114,3 +114,18 @@ const char *working_directory(Arena *arena, const StringVector *maps) {
 const char *path_from(Arena *arena, const char *folder, const char *path) {
   return path[0] == '/' ? path : arena_format(arena, "%s/%s", folder, path);
 }
+
+const char *quoted_for_make(Arena *arena, const char *path) {
+  static const char escaped[] = " \t\n#:";
+  char *quoted = arena_alloc(arena, 2 * strlen(path) + 1);
+  char *to = quoted;
+  for (; *path; path++) {
+    // Backslashes are plain text to make, except in a run that leads up to a special character.
+    char next = path[strspn(path, "\\")];
+    if (next && strchr(escaped, next)) *to++ = '\\';
+    if (*path == '$') *to++ = '$';
+    *to++ = *path;
+  }
+  *to = '\0';
+  return quoted;
+}

@@ -49,6 +49,9 @@ const char *working_directory(Arena *arena, const StringVector *maps);
 // The path as it is if it is absolute, and otherwise within `folder`.
 const char *path_from(Arena *arena, const char *folder, const char *path);
 
+// Escapes what make would not read as part of a file's name.
+const char *quoted_for_make(Arena *arena, const char *path);
+
 // A file in the making, for those who write it piece by piece through `descriptor`.
 typedef enum {
   OUTPUT_IN_PLACE, // a device or a pipe, which can be neither mapped nor written out of order

@@ -8,9 +8,7 @@ enum { LONGEST_INSTRUCTION = 16 };
 
 void debuggee_open(Debuggee *debuggee, Run *run) {
   const Cpu *cpu = recording_cpu(run->recording);
-  const Target *target = cpu->machine == EM_AARCH64 ? &target_aarch64
-                         : cpu->machine == EM_386   ? &target_i386
-                                                    : &target_x86_64;
+  const Target *target = target_of_machine(cpu->machine);
   *debuggee = (Debuggee){run, run->program, cpu, target, .bias = run->bias};
 }
 

@@ -1,21 +1,8 @@
 #include "driver/dependencies.h"
 
-enum { LINE_WIDTH = 72 };
+#include "base/file.h"
 
-const char *quoted_for_make(Arena *arena, const char *path) {
-  static const char escaped[] = " \t\n#:";
-  char *quoted = arena_alloc(arena, 2 * strlen(path) + 1);
-  char *to = quoted;
-  for (; *path; path++) {
-    // Backslashes are plain text to make, except in a run that leads up to a special character.
-    char next = path[strspn(path, "\\")];
-    if (next && strchr(escaped, next)) *to++ = '\\';
-    if (*path == '$') *to++ = '$';
-    *to++ = *path;
-  }
-  *to = '\0';
-  return quoted;
-}
+enum { LINE_WIDTH = 72 };
 
 static const char *rule_name(Arena *arena, const char *path) {
   while (text_starts_with(text_of(path), "./")) path += 1 + strspn(path + 1, "/");

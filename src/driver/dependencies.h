@@ -4,9 +4,6 @@
 
 #include "driver/options.h"
 
-// Escapes what make would not read as part of a file's name.
-const char *quoted_for_make(Arena *arena, const char *path);
-
 // Appends the rule for one unit. `default_target` serves if no -MT or -MQ gave one.
 void dependencies_print(const DependencyOptions *options, const char *default_target,
                         const DependencyVector *files, Buffer *out);

@@ -10,18 +10,14 @@
 #include "elf/reader.h"
 
 typedef struct {
-  char dynamic_linker[28];
   char emulation[14];
   char cross_package[22];
-  uint16_t machine;
 } Platform;
 
 static const Platform platforms[] = {
-    [ARCH_X86_64] = {"/lib64/ld-linux-x86-64.so.2", "elf_x86_64", "libc6-dev-amd64-cross",
-                     EM_X86_64},
-    [ARCH_I386] = {"/lib/ld-linux.so.2", "elf_i386", "libc6-dev-i386-cross", EM_386},
-    [ARCH_AARCH64] = {"/lib/ld-linux-aarch64.so.1", "aarch64linux", "libc6-dev-arm64-cross",
-                      EM_AARCH64},
+    [ARCH_X86_64] = {"elf_x86_64", "libc6-dev-amd64-cross"},
+    [ARCH_I386] = {"elf_i386", "libc6-dev-i386-cross"},
+    [ARCH_AARCH64] = {"aarch64linux", "libc6-dev-arm64-cross"},
 };
 
 // One way in which systems keep a C library. Each member lists folders under the system root, in
@@ -86,7 +82,7 @@ static bool is_in_use(Options *options, const SystemLayout *layout) {
   if (names_target) return access(path, F_OK) == 0;
   FileContents start;
   if (!file_read(path, &start)) return false;
-  bool fits = elf_machine(start.text) == platforms[options->code.target->architecture].machine;
+  bool fits = elf_machine(start.text) == options->code.target->elf_machine;
   file_release(&start);
   return fits;
 }
@@ -143,8 +139,7 @@ Installation installation_find(Options *options, const char *invoked_as) {
 
 const char *installation_dynamic_linker(const Installation *installation, Options *options) {
   const Target *target = options->code.target;
-  if (!has_musl(options, installation->layout))
-    return platforms[target->architecture].dynamic_linker;
+  if (!has_musl(options, installation->layout)) return target->dynamic_linker;
   return arena_format(&options->arena, "/lib/ld-musl-%s.so.1", target->name);
 }
 

@@ -79,3 +79,22 @@ void elf_narrow(ElfRecord record, void *narrow, const void *wide, size_t count) 
     from += elf_record_size(false, record);
   }
 }
+
+Elf64_Ehdr elf_new_header(bool is_narrow, uint16_t type, uint16_t machine,
+                          bool uses_gnu_extensions) {
+  return (Elf64_Ehdr){.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
+                                  is_narrow ? ELFCLASS32 : ELFCLASS64, ELFDATA2LSB, EV_CURRENT,
+                                  uses_gnu_extensions ? ELFOSABI_GNU : ELFOSABI_NONE},
+                      .e_type = type,
+                      .e_machine = machine,
+                      .e_version = EV_CURRENT,
+                      .e_ehsize = (uint16_t)elf_record_size(is_narrow, ELF_FILE_HEADER),
+                      .e_shentsize = (uint16_t)elf_record_size(is_narrow, ELF_SECTION)};
+}
+
+void elf_count_sections(Elf64_Ehdr *file, Elf64_Shdr *first, uint32_t count, uint32_t names) {
+  file->e_shnum = count < SHN_LORESERVE ? (uint16_t)count : 0;
+  file->e_shstrndx = elf_short_index(names);
+  if (count >= SHN_LORESERVE) first->sh_size = count;
+  if (names >= SHN_LORESERVE) first->sh_link = names;
+}

@@ -40,6 +40,19 @@ static inline size_t elf_record_size(bool is_narrow, ElfRecord record) {
 void elf_widen(ElfRecord record, void *wide, const void *narrow, size_t count);
 void elf_narrow(ElfRecord record, void *narrow, const void *wide, size_t count);
 
+// A file's header, but for its entry point and where its tables are.
+Elf64_Ehdr elf_new_header(bool is_narrow, uint16_t type, uint16_t machine,
+                          bool uses_gnu_extensions);
+
+// A section's index in a field of 16 bits. One that does not fit is kept elsewhere.
+static inline uint16_t elf_short_index(uint32_t index) {
+  return index < SHN_LORESERVE ? (uint16_t)index : SHN_XINDEX;
+}
+
+// Sets the count of sections and the index of their names. What the file's header has no room for
+// goes in the first section's.
+void elf_count_sections(Elf64_Ehdr *file, Elf64_Shdr *first, uint32_t count, uint32_t names);
+
 // Writes one record, given in its 64-bit form, and returns its end.
 static inline uint8_t *elf_put(bool is_narrow, ElfRecord record, uint8_t *out, const void *wide) {
   if (!is_narrow) return mempcpy(out, wide, elf_record_size(false, record));

@@ -77,7 +77,7 @@ static void number_sections(Writer *writer) {
 }
 
 static void add_symbol(Writer *writer, Elf64_Sym symbol, uint32_t header) {
-  if (header) symbol.st_shndx = header < SHN_LORESERVE ? (uint16_t)header : SHN_XINDEX;
+  if (header) symbol.st_shndx = elf_short_index(header);
   VECTOR_PUSH(&writer->symbols, symbol);
   if (writer->has_many_sections)
     VECTOR_PUSH_IN(writer->arena, &writer->extended_indices, header < SHN_LORESERVE ? 0 : header);
@@ -314,27 +314,15 @@ static void add_symbol_tables(Writer *writer) {
   add_string_table(writer, ".shstrtab", &writer->section_names);
 }
 
-// Counts that the file's header has no room for go in the first section header.
 static void add_headers(Writer *writer, uint8_t *to) {
+  const ObjMachine *machine = writer->object->machine;
   Elf64_Shdr *headers = writer->headers.items;
   uint32_t count = writer->headers.count;
-  uint32_t names = count - 1;
-  if (count >= SHN_LORESERVE) headers[0].sh_size = count;
-  if (names >= SHN_LORESERVE) headers[0].sh_link = names;
-  size_t header_size = elf_record_size(writer->is_narrow, ELF_SECTION);
-  Elf64_Ehdr file = {
-      .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, writer->is_narrow ? ELFCLASS32 : ELFCLASS64,
-                  ELFDATA2LSB, EV_CURRENT,
-                  writer->uses_gnu_extensions ? ELFOSABI_GNU : ELFOSABI_NONE},
-      .e_type = ET_REL,
-      .e_machine = writer->object->machine->elf_machine,
-      .e_version = EV_CURRENT,
-      .e_shoff = add_part(writer, in_file_form(writer, ELF_SECTION, headers, count),
-                          count * header_size, writer->object->machine->address_size),
-      .e_ehsize = elf_record_size(writer->is_narrow, ELF_FILE_HEADER),
-      .e_shentsize = header_size,
-      .e_shnum = count < SHN_LORESERVE ? (uint16_t)count : 0,
-      .e_shstrndx = names < SHN_LORESERVE ? (uint16_t)names : SHN_XINDEX};
+  Elf64_Ehdr file =
+      elf_new_header(writer->is_narrow, ET_REL, machine->elf_machine, writer->uses_gnu_extensions);
+  elf_count_sections(&file, headers, count, count - 1);
+  file.e_shoff = add_part(writer, in_file_form(writer, ELF_SECTION, headers, count),
+                          (size_t)count * file.e_shentsize, machine->address_size);
   elf_put(writer->is_narrow, ELF_FILE_HEADER, to, &file);
 }
 

@@ -325,12 +325,10 @@ static void write_plt_entry(PltEntry entry) {
 }
 
 const Machine aarch64_link_machine = {
-    .number = EM_AARCH64,
+    .target = &target_aarch64,
     .emulations = {"aarch64linux", "aarch64elf"},
     .format = "elf64-littleaarch64",
     .architectures = {"aarch64"},
-    .triple = "aarch64-linux-gnu",
-    .interpreter = "/lib/ld-linux-aarch64.so.1",
     .page_size = 65536,
     .common_page_size = 4096,
     .image_base = 0x400000,

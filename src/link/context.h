@@ -161,6 +161,10 @@ struct Link {
   uint64_t file_size;
 };
 
+static inline uint16_t machine_number(const Link *link) {
+  return link->machine->target->elf_machine;
+}
+
 static inline size_t size_of(const Link *link, ElfRecord record) {
   return elf_record_size(link->machine->is_narrow, record);
 }

@@ -172,8 +172,8 @@ void plan_dynamic_tables(Link *link) {
   if (!link->is_dynamic) return;
   link->dynamic = ARENA_NEW(link->arena, DynamicTables);
   if (link->has_loader && !link->is_shared && !link->options.omits_interpreter) {
-    const char *path =
-        link->options.interpreter ? link->options.interpreter : link->machine->interpreter;
+    const char *path = link->options.interpreter ? link->options.interpreter
+                                                 : link->machine->target->dynamic_linker;
     set_contents(&link->own[OWN_INTERP], path, strlen(path) + 1);
   }
   add_names(link);

@@ -23,13 +23,14 @@ const char *machine_mismatch(Worker *worker, Text bytes) {
   const Machine *machine = worker->link->machine;
   uint16_t number = elf_machine(bytes);
   if (number == EM_NONE ||
-      (number == machine->number && elf_is_narrow(bytes) == machine->is_narrow))
+      (number == machine_number(worker->link) && elf_is_narrow(bytes) == machine->is_narrow))
     return NULL;
-  const char *class = number != machine->number ? ""
-                      : machine->is_narrow      ? " with 64-bit pointers"
-                                                : " with 32-bit pointers";
+  const char *class = number != machine_number(worker->link) ? ""
+                      : machine->is_narrow                   ? " with 64-bit pointers"
+                                                             : " with 32-bit pointers";
   return arena_format(&worker->arena, "it is for %s%s, and this link is for %s",
-                      elf_machine_name(number), class, elf_machine_name(machine->number));
+                      elf_machine_name(number), class,
+                      elf_machine_name(machine_number(worker->link)));
 }
 
 const char *read_input_file(Worker *worker, const char *path, Text *bytes) {
@@ -74,7 +75,7 @@ static const char *library_folder(Link *link, uint32_t index) {
   if (form == PLAIN) return path;
   if (form == WITH_BITS)
     return arena_format(link->arena, "%s%d", path, link->machine->is_narrow ? 32 : 64);
-  return arena_format(link->arena, "%s/%s%s", path, link->machine->triple,
+  return arena_format(link->arena, "%s/%s%s", path, link->machine->target->multiarch,
                       form == WITH_TRIPLE ? "" : "/lib");
 }
 
@@ -171,7 +172,7 @@ static Text first_object(Text bytes) {
 
 static void propose_machine_of(Link *link, Text bytes) {
   if (!link->knows_machine)
-    propose_machine(link, machine_numbered(elf_machine(first_object(bytes))));
+    propose_machine(link, machine_of_target(target_of_machine(elf_machine(first_object(bytes)))));
 }
 
 // A script that stands for a library, as libc.so does, names its format near its start.
@@ -265,7 +266,7 @@ static void open_library(Link *link, const char *name, InputMode mode) {
   if (outcome == OPENED) return;
   link_error(link, "cannot find -l%s", name);
   if (outcome == OTHER_MACHINE) {
-    link_note(link, "the only such library is not for %s", elf_machine_name(link->machine->number));
+    link_note(link, "the only such library is not for %s", elf_machine_name(machine_number(link)));
   } else if (text_starts_with(text_of(name), "lib")) {
     link_note(link, "-l adds the 'lib' itself: did you mean '-l%s'?", name + strlen("lib"));
   } else if (*name != ':') {

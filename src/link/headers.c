@@ -23,34 +23,31 @@ void number_sections(Link *link) {
 }
 
 // Indirect functions, unique symbols and retained sections mean what they do only under this mark.
-static uint8_t operating_system(const Link *link) {
+static bool uses_gnu_extensions(const Link *link) {
   for (uint32_t i = 0; i < link->objects.count; i++) {
-    if (link->objects.items[i]->uses_gnu_extensions) return ELFOSABI_GNU;
+    if (link->objects.items[i]->uses_gnu_extensions) return true;
   }
-  return ELFOSABI_NONE;
+  return false;
+}
+
+static void count_sections(const Link *link, Elf64_Ehdr *file, Elf64_Shdr *first) {
+  elf_count_sections(file, first, link->section_count, link->own[OWN_SHSTRTAB].output->index);
 }
 
 void write_file_header(Worker *worker, const InputSection *section, uint8_t *out) {
   const Link *link = worker->link;
   uint32_t segment_count = link->segments.count;
-  uint16_t size = (uint16_t)size_of(link, ELF_FILE_HEADER);
-  Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3,
-                                   link->machine->is_narrow ? ELFCLASS32 : ELFCLASS64, ELFDATA2LSB,
-                                   EV_CURRENT, operating_system(link)},
-                       .e_type = link->is_relocatable            ? ET_REL
-                                 : link->is_position_independent ? ET_DYN
-                                                                 : ET_EXEC,
-                       .e_machine = link->machine->number,
-                       .e_version = EV_CURRENT,
-                       .e_entry = link->entry_address,
-                       .e_phoff = segment_count ? size : 0,
-                       .e_shoff = link->section_table_offset,
-                       .e_ehsize = size,
-                       .e_phentsize = segment_count ? (uint16_t)size_of(link, ELF_SEGMENT) : 0,
-                       .e_phnum = (uint16_t)segment_count,
-                       .e_shentsize = (uint16_t)size_of(link, ELF_SECTION),
-                       .e_shnum = (uint16_t)link->section_count,
-                       .e_shstrndx = (uint16_t)link->own[OWN_SHSTRTAB].output->index};
+  uint16_t type = link->is_relocatable ? ET_REL : link->is_position_independent ? ET_DYN : ET_EXEC;
+  Elf64_Ehdr header = elf_new_header(link->machine->is_narrow, type, machine_number(link),
+                                     uses_gnu_extensions(link));
+  header.e_entry = link->entry_address;
+  header.e_shoff = link->section_table_offset;
+  count_sections(link, &header, &(Elf64_Shdr){0});
+  if (segment_count) {
+    header.e_phoff = header.e_ehsize;
+    header.e_phentsize = (uint16_t)size_of(link, ELF_SEGMENT);
+    header.e_phnum = (uint16_t)segment_count;
+  }
   memset(out, 0, section->size);
   out = put_record(link, ELF_FILE_HEADER, out, &header);
   for (uint32_t i = 0; i < segment_count; i++)
@@ -60,7 +57,9 @@ void write_file_header(Worker *worker, const InputSection *section, uint8_t *out
 void write_section_table(Worker *worker, const InputSection *section, uint8_t *out) {
   (void)section;
   const Link *link = worker->link;
-  out = put_record(link, ELF_SECTION, out, &(Elf64_Shdr){0});
+  Elf64_Shdr first = {0};
+  count_sections(link, &(Elf64_Ehdr){0}, &first);
+  out = put_record(link, ELF_SECTION, out, &first);
   for (uint32_t i = 0; i < link->outputs.count; i++) {
     const OutputSection *output = link->outputs.items[i];
     if (output->is_omitted) continue;

@@ -215,13 +215,11 @@ static const uint8_t plt_rules[] = PLT_RULES(DWARF_ESP, DWARF_EIP, 4, PUSH_END);
 static const uint8_t padded_plt_rules[] = PLT_RULES(DWARF_ESP, DWARF_EIP, 4, PADDED_PUSH_END);
 
 const Machine i386_link_machine = {
-    .number = EM_386,
+    .target = &target_i386,
     .is_narrow = true,
     .emulations = {"elf_i386"},
     .format = "elf32-i386",
     .architectures = {"i386", "i386:i386"},
-    .triple = "i386-linux-gnu",
-    .interpreter = "/lib/ld-linux.so.2",
     .page_size = 4096,
     .common_page_size = 4096,
     .image_base = 0x8048000,

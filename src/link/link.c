@@ -15,7 +15,7 @@ typedef void Pass(Link *link);
 
 static void choose_machine(Link *link) {
   LinkOptions *options = &link->options;
-  link->machine = host_machine();
+  link->machine = machine_of_target(target_host());
   if (options->emulation && !propose_machine(link, machine_with_emulation(options->emulation))) {
     link_error(link,
                "unsupported emulation '%s'; this linker has elf_x86_64, elf_i386 and aarch64linux",
@@ -23,7 +23,8 @@ static void choose_machine(Link *link) {
   }
   if (options->format && !propose_machine(link, machine_with_format(text_of(options->format))))
     link_error(link, "'--oformat %s' does not suit '-m %s'", options->format, options->emulation);
-  if (link->request->program) propose_machine(link, machine_of_program(link->request->program));
+  if (link->request->program)
+    propose_machine(link, machine_of_target(target_in_name(link->request->program)));
   link->is_shared = options->output_kind == OUTPUT_SHARED;
   link->is_relocatable = options->output_kind == OUTPUT_RELOCATABLE;
   link->is_position_independent = link->is_shared || options->output_kind == OUTPUT_PIE;
@@ -37,12 +38,12 @@ static void apply_machine(Link *link) {
   bool has_one_size = machine->page_size == machine->common_page_size;
   options->file_page_size =
       has_one_size ? options->page_size : MIN(options->page_size, machine->common_page_size);
-  bool is_aarch64 = machine->number == EM_AARCH64;
+  bool is_aarch64 = !target_is_x86(machine->target);
   const char *unsuited = NULL;
   if (is_aarch64 && options->forced_x86_features) unsuited = "'-z ibt' and '-z shstk' are";
   if (!is_aarch64 && options->forced_aarch64_features) unsuited = "'-z force-bti' is";
   if (!is_aarch64 && options->avoids_erratum) unsuited = "'--fix-cortex-a53-843419' is";
-  if (unsuited) link_error(link, "%s not for %s", unsuited, elf_machine_name(machine->number));
+  if (unsuited) link_error(link, "%s not for %s", unsuited, elf_machine_name(machine_number(link)));
 }
 
 static bool is_input(const Link *link, const char *path) {

@@ -182,13 +182,11 @@ typedef struct {
 typedef char Spellings[2][16]; // the second may be empty
 
 typedef struct {
-  uint16_t number;
+  const Target *target;
   bool is_narrow; // 32-bit files, with the addends in the bytes to be filled
   Spellings emulations;
   char format[20];
   Spellings architectures;
-  char triple[20];
-  char interpreter[28];
   uint64_t page_size;        // the largest that a system may have
   uint64_t common_page_size; // and the usual one
   uint64_t image_base;       // of a fixed-address executable
@@ -234,15 +232,11 @@ extern const Machine x86_64_link_machine;
 extern const Machine i386_link_machine;
 extern const Machine aarch64_link_machine;
 
-// ---- machines.c. All but the last return NULL if there is none.
+// ---- machines.c. Each returns NULL if there is none.
 
-const Machine *machine_numbered(uint16_t number);
+const Machine *machine_of_target(const Target *target); // which may be NULL
 const Machine *machine_with_emulation(const char *name);
 const Machine *machine_with_format(Text name);
 const Machine *machine_with_architecture(const char *name);
-
-// For a name such as "aarch64-linux-gnu-vitro-ld".
-const Machine *machine_of_program(const char *path);
-const Machine *host_machine(void);
 
 #endif

@@ -151,29 +151,21 @@ void write_map(Link *link) {
   save(link, path ? path : "-", &map);
 }
 
-static void append_for_make(Buffer *text, const char *path) {
-  for (; *path; path++) {
-    if (*path == ' ' || *path == '#' || *path == ':') buffer_byte(text, '\\');
-    if (*path == '$') buffer_byte(text, '$');
-    buffer_byte(text, *path == '\n' ? '?' : *path);
-  }
-}
-
 // Each input also gets an empty rule, so that make goes on if it is deleted.
 void write_dependencies(Link *link) {
   if (!link->options.dependency_path) return;
   const Worker *reader = link->workers;
   Buffer text = {0};
-  append_for_make(&text, link->options.output_path);
+  buffer_string(&text, quoted_for_make(link->arena, link->options.output_path));
   buffer_byte(&text, ':');
   for (uint32_t i = 0; i < reader->files.count; i++) {
     buffer_string(&text, " \\\n  ");
-    append_for_make(&text, reader->files.items[i].path);
+    buffer_string(&text, quoted_for_make(link->arena, reader->files.items[i].path));
   }
   buffer_byte(&text, '\n');
   for (uint32_t i = 0; i < reader->files.count; i++) {
     buffer_byte(&text, '\n');
-    append_for_make(&text, reader->files.items[i].path);
+    buffer_string(&text, quoted_for_make(link->arena, reader->files.items[i].path));
     buffer_string(&text, ":\n");
   }
   save(link, link->options.dependency_path, &text);

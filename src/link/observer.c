@@ -24,7 +24,7 @@ static LinkFormula spell(const RelocationType *type, Terms terms, bool has_adden
 }
 
 bool link_describe_type(uint16_t machine, uint32_t number, LinkFormula *formula, unsigned *size) {
-  const Machine *known = machine_numbered(machine);
+  const Machine *known = machine_of_target(target_of_machine(machine));
   if (!known || number >= known->type_count) return false;
   const RelocationType *type = &known->types[number];
   Term plus = type->formula == FORMULA_RELATIVE_OR_CALL ? TERM_SYMBOL : formula_term(type->formula);

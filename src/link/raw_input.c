@@ -30,14 +30,10 @@ Text wrap_raw_input(Link *link, const char *path, Text data) {
 
   // The file is its header, the section table, the symbols, the strings and the data.
   propose_machine(link, link->machine);
-  uint8_t class = link->machine->is_narrow ? ELFCLASS32 : ELFCLASS64;
-  Elf64_Ehdr header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, class, ELFDATA2LSB},
-                       .e_type = ET_REL,
-                       .e_machine = link->machine->number,
-                       .e_shoff = size_of(link, ELF_FILE_HEADER),
-                       .e_shentsize = (uint16_t)size_of(link, ELF_SECTION),
-                       .e_shnum = SECTION_COUNT,
-                       .e_shstrndx = STRINGS};
+  Elf64_Ehdr header = elf_new_header(link->machine->is_narrow, ET_REL, machine_number(link), false);
+  header.e_shoff = header.e_ehsize;
+  header.e_shnum = SECTION_COUNT;
+  header.e_shstrndx = STRINGS;
   size_t symbols_offset = header.e_shoff + SECTION_COUNT * size_of(link, ELF_SECTION);
   size_t strings_offset = symbols_offset + SYMBOL_COUNT * size_of(link, ELF_SYMBOL);
   size_t data_offset = strings_offset + strings.length;

@@ -6,7 +6,7 @@
 #include "link/context.h"
 
 static inline const char *relocation_name(const Link *link, Place place) {
-  return elf_relocation_name(link->machine->number, place_type(place));
+  return elf_relocation_name(machine_number(link), place_type(place));
 }
 
 void report_damaged_relocation(Worker *worker, Place place);

@@ -150,7 +150,7 @@ static void require_machine(ScriptLexer *lexer, const Machine *machine, const ch
     script_error(lexer, "unsupported %s '%s'", kind, name);
   } else if (!propose_machine(lexer->link, machine)) {
     script_error(lexer, "the %s is '%s', and this link is for %s", kind, name,
-                 elf_machine_name(lexer->link->machine->number));
+                 elf_machine_name(machine_number(lexer->link)));
   }
 }
 

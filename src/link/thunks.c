@@ -1,8 +1,8 @@
 // The code that the linker puts among the inputs' own, once it knows their addresses.
 //
-//   thunk    a branch goes here if its target is out of reach, and the thunk jumps through a
-//   register landing  where such a jump lands, if the target is not marked as a place that one may
-//   land detour   takes an instruction away from an address where the processor could get it wrong
+// - A thunk takes a branch whose target is out of reach, and jumps on through a register.
+// - A landing is where such a jump goes, if the target is not marked as a place that one may land.
+// - A detour takes an instruction away from an address where the processor could get it wrong.
 //
 // These stubs go in islands, which are empty sections spread through each output section of code.
 // A new stub moves what follows it, so the layout and this pass take turns until it adds nothing.

@@ -196,12 +196,10 @@ static const uint8_t plt_rules[] = PLT_RULES(DWARF_RSP, DWARF_RIP, 8, PUSH_END);
 static const uint8_t padded_plt_rules[] = PLT_RULES(DWARF_RSP, DWARF_RIP, 8, PADDED_PUSH_END);
 
 const Machine x86_64_link_machine = {
-    .number = EM_X86_64,
+    .target = &target_x86_64,
     .emulations = {"elf_x86_64"},
     .format = "elf64-x86-64",
     .architectures = {"i386:x86-64"},
-    .triple = "x86_64-linux-gnu",
-    .interpreter = "/lib64/ld-linux-x86-64.so.2",
     .page_size = 4096,
     .common_page_size = 4096,
     .image_base = 0x400000,

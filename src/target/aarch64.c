@@ -3,6 +3,8 @@
 // Floats, short vectors, and records of up to four of one kind of them go in vector registers, one
 // in each. Anything else of up to 16 bytes goes in integer registers, and what is larger goes as
 // the address of a copy. Once a value has not fitted, no later one uses registers of its kind.
+#include <elf.h>
+
 #include "target/aarch64.h"
 #include "target/abi.h"
 
@@ -76,6 +78,8 @@ const Target target_aarch64 = {
     .name = "aarch64",
     .triple = "aarch64-linux-gnu",
     .multiarch = "aarch64-linux-gnu",
+    .dynamic_linker = "/lib/ld-linux-aarch64.so.1",
+    .elf_machine = EM_AARCH64,
     .pointer_type = MT_I64,
     .long_double_type = MT_F128,
     .pointer_size = WORD_SIZE,

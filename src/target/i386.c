@@ -2,8 +2,10 @@
 //
 // Arguments go on the stack, but for the first three SSE vectors and what `regparm` and its like
 // ask for. Every struct is returned through a hidden pointer, which the callee pops.
-#include "target/i386.h"
+#include <elf.h>
+
 #include "target/abi.h"
+#include "target/i386.h"
 
 enum { XMM_SIZE = 16, MMX_SIZE = 8 };
 
@@ -98,6 +100,8 @@ const Target target_i386 = {
     .name = "i386",
     .triple = "i686-linux-gnu",
     .multiarch = "i386-linux-gnu",
+    .dynamic_linker = "/lib/ld-linux.so.2",
+    .elf_machine = EM_386,
     .pointer_type = MT_I32,
     .long_double_type = MT_F80,
     .pointer_size = I386_WORD_SIZE,

@@ -38,11 +38,23 @@ const Target *target_named(Text name) {
   return NULL;
 }
 
-const Target *target_of_program(const char *path) {
+const Target *target_of_machine(uint16_t elf_machine) {
+  for (unsigned i = 0; i < ARCH_COUNT; i++) {
+    if (target_for(i)->elf_machine == elf_machine) return target_for(i);
+  }
+  return NULL;
+}
+
+const Target *target_in_name(const char *path) {
   const char *name = basename(path);
   for (const char *dash = name; (dash = strchr(dash, '-')); dash++) {
     const Target *target = target_named((Text){name, (size_t)(dash - name)});
     if (target) return target;
   }
-  return target_host();
+  return NULL;
+}
+
+const Target *target_of_program(const char *path) {
+  const Target *target = target_in_name(path);
+  return target ? target : target_host();
 }

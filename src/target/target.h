@@ -24,9 +24,11 @@ typedef struct FeatureRules FeatureRules;
 
 typedef struct {
   Architecture architecture;
-  const char *name;      // "i386"
-  const char *triple;    // "i686-linux-gnu", as in the name of a cross compiler
-  const char *multiarch; // "i386-linux-gnu", as in the names of Debian's folders
+  const char *name;           // "i386"
+  const char *triple;         // "i686-linux-gnu", as in the name of a cross compiler
+  const char *multiarch;      // "i386-linux-gnu", as in the names of Debian's folders
+  const char *dynamic_linker; // glibc's
+  uint16_t elf_machine;
   MachineType pointer_type;
   MachineType long_double_type;
   uint8_t pointer_size; // also the size of long
@@ -57,8 +59,12 @@ const Target *target_host(void);
 // Returns NULL for any other text.
 const Target *target_named(Text name);
 
-// The target that a program's name asks for, as "/usr/bin/aarch64-linux-gnu-vitro-cc" does. Any
-// other name gives the host's.
+// For an ELF file's e_machine. Returns NULL for any other machine.
+const Target *target_of_machine(uint16_t elf_machine);
+
+// The target that a program's name asks for, as "/usr/bin/aarch64-linux-gnu-vitro-cc" does. For any
+// other name the first gives NULL, and the second the host's.
+const Target *target_in_name(const char *path);
 const Target *target_of_program(const char *path);
 
 // In bits. It is also the limit of _BitInt.

@@ -3,8 +3,10 @@
 // A value is cut into eightbytes, each with a class that names a kind of register. It travels in
 // registers only if there are enough for all of its eightbytes; otherwise all of it is on the
 // stack.
-#include "target/x86_64.h"
+#include <elf.h>
+
 #include "target/abi.h"
+#include "target/x86_64.h"
 
 enum { EIGHTBYTE = 8, XMM_SIZE = 16, YMM_SIZE = 32 };
 
@@ -122,6 +124,8 @@ const Target target_x86_64 = {
     .name = "x86_64",
     .triple = "x86_64-linux-gnu",
     .multiarch = "x86_64-linux-gnu",
+    .dynamic_linker = "/lib64/ld-linux-x86-64.so.2",
+    .elf_machine = EM_X86_64,
     .pointer_type = MT_I64,
     .long_double_type = MT_F80,
     .pointer_size = 8,
