@@ -86,7 +86,7 @@ function bringIntoView(element) {
  * @param {Node[]} children
  */
 function refill(pane, children) {
-  const hadFocus = pane.contains(document.activeElement);
+  if (!pane.contains(document.activeElement)) return pane.replaceChildren(...children);
   const place = [...pane.querySelectorAll("[data-item]")].findIndex(
     (each) => each === document.activeElement,
   );
@@ -94,7 +94,7 @@ function refill(pane, children) {
   const successor = /** @type {HTMLElement | undefined} */ (
     pane.querySelectorAll("[data-item]")[place]
   );
-  if (hadFocus) (successor ?? pane).focus({ preventScroll: true });
+  (successor ?? pane).focus({ preventScroll: true });
 }
 
 /**

@@ -138,7 +138,6 @@ function draw(followed) {
     STAGES.findIndex(({ name }) => name === state.stage),
   );
   showChoice("files", state.file);
-  byId("files").children[state.file]?.scrollIntoView({ block: "nearest", inline: "nearest" });
   showChoice("stride", STRIDES.indexOf(state.stride));
   showChoice("syntax", Number(notation.syntax === "intel"));
   showChoice("base", Number(notation.isHex));
@@ -162,6 +161,10 @@ function draw(followed) {
   moveClass("next", next);
   moveClass("fatal", run.step === run.last && hasCrashed() ? next : []);
   moveClass("marked", state.selection ? withKey(byId("main"), state.selection) : []);
+
+  // Scrolling needs the layout, so it waits until all is drawn.
+  byId("files").children[state.file]?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (state.stage === "running") scrollMachine();
   if (followed === "step") (ran.length ? ran : next).forEach(bringIntoView);
   for (const pane of followed === "selection" ? document.querySelectorAll(".body") : []) {
     if (!pane.contains(document.activeElement)) bringIntoView(pane.querySelector(".marked"));

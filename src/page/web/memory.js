@@ -182,6 +182,9 @@ function drawMachine(since) {
     shownRegisters.flatMap((register) => registerElement(register, earlier.texts)),
   );
   refill(byId("output-body"), outputElements());
+}
+
+function scrollMachine() {
   byId("output-body").scrollTop = byId("output-body").scrollHeight;
   const pane = byId("stack-body");
   bringIntoView(
