@@ -244,6 +244,14 @@ class Output(LinkCase):
         many = self.assemble("many", sections + ".globl last\nlast: ret")
         self.ld("-elast", "-Ttext=0", many)
         self.assertEqual(self.symbols("a.out")["last"], 66000)
+        users = self.assemble("users", '.section .user, "a"\n.quad last, .user + 8')
+        self.ld("-r", many, users, "-o", "joined.o")
+        indexes = re.findall(r"\[ *(\d+)\] \.(?:text\.65999|user) ", self.readelf("-S", "joined.o"))
+        table = self.readelf("-s", "joined.o")
+        for index, name in zip(indexes, ("last", ".user"), strict=True):
+            self.assertIn(f" {index} {name}\n", table)
+        self.ld("-elast", "-Ttext=0", "--section-start=.user=0x100000", "joined.o")
+        self.assertIn("d0010100 00000000 08001000", self.readelf("-x.user", "a.out"))
 
     def test_old_constructor_lists_run_backwards(self):
         source = self.write("main.c", """

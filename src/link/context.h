@@ -325,6 +325,14 @@ Elf64_Sym output_symbol(const Link *link, const Symbol *symbol);
 void add_label(Link *link, const char *name, InputSection *section, uint64_t offset);
 void list_labels(Link *link);
 
+// For .symtab_shndx, which has a word for each symbol: zero, or a section's index that is too large
+// for the symbol itself.
+static inline void put_large_index(uint8_t *table, uint32_t symbol, uint32_t index) {
+  if (index >= SHN_LORESERVE) store32(table + (size_t)symbol * sizeof index, index);
+}
+
+void write_large_indexes(const Link *link, uint8_t *out);
+
 // Tells each symbol its index in .symtab.
 void number_symbols(Link *link);
 void lay_out_relocatable(Link *link);

@@ -16,7 +16,7 @@ void number_sections(Link *link) {
   }
   set_contents(names, arena_copy(link->arena, text->bytes, text->length), text->length);
   names->output->size = names->offset + names->size;
-  if (link->section_count >= SHN_LORESERVE) {
+  if (link->section_count >= SHN_LORESERVE && !link->is_relocatable) {
     link_error(link, "the output would have %u sections, and the limit is %d", link->section_count,
                SHN_LORESERVE - 1);
   }

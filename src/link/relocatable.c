@@ -15,7 +15,9 @@ static uint32_t tier_of(const void *item) {
   const OutputSection *output = item;
   if (output->type == SHT_GROUP) return TIER_GROUPS;
   if (output->type == SHT_RELA || output->type == SHT_REL) return TIER_RELOCATIONS;
-  return output->type == SHT_SYMTAB || output->type == SHT_STRTAB ? TIER_TABLES : TIER_CONTENTS;
+  bool is_table =
+      output->type == SHT_SYMTAB || output->type == SHT_SYMTAB_SHNDX || output->type == SHT_STRTAB;
+  return is_table ? TIER_TABLES : TIER_CONTENTS;
 }
 
 // ---- Sections
@@ -179,7 +181,7 @@ static void name_groups(Link *link) {
 static void write_section_symbols(Worker *worker, const InputSection *section, uint8_t *out) {
   for (size_t i = 0; i < section->size / size_of(worker->link, ELF_SYMBOL); i++) {
     Elf64_Sym symbol = {.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
-                        .st_shndx = (uint16_t)(worker->link->group_count + 1 + i)};
+                        .st_shndx = elf_short_index(worker->link->group_count + 1 + (uint32_t)i)};
     out = put_record(worker->link, ELF_SYMBOL, out, &symbol);
   }
 }
@@ -222,6 +224,30 @@ static void add_section_symbols(Link *link) {
   output_add(link, symbols->output, symbols);
 }
 
+static void write_index_table(Worker *worker, const InputSection *section, uint8_t *out) {
+  const Link *link = worker->link;
+  memset(out, 0, section->size);
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    const OutputSection *output = link->outputs.items[i];
+    if (tier_of(output) == TIER_CONTENTS)
+      put_large_index(out, section_symbol(link, output), output->index);
+  }
+  write_large_indexes(link, out);
+}
+
+// Each function of C++ may have a group of its own, so 16 bits can be too few to number sections.
+static void add_index_table(Link *link) {
+  OutputSection *symbols = link->own[OWN_SYMTAB].output;
+  InputSection *table = own_section_new(link, ".symtab_shndx", SHT_SYMTAB_SHNDX, 0);
+  table->entry_size = sizeof(uint32_t);
+  table->alignment_log2 = (uint8_t)floor_log2(sizeof(uint32_t));
+  set_writer(table, write_index_table,
+             symbols->size / size_of(link, ELF_SYMBOL) * sizeof(uint32_t));
+  place(link, table);
+  table->output->linked = symbols;
+  settle_output(link, table->output);
+}
+
 void lay_out_relocatable(Link *link) {
   if (link->options.defines_common) allocate_commons(link);
   script_define_symbols(link);
@@ -234,6 +260,7 @@ void lay_out_relocatable(Link *link) {
     settle_output(link, link->outputs.items[i]);
     link->outputs.items[i]->is_omitted = false;
   }
+  if (link->outputs.count >= SHN_LORESERVE) add_index_table(link);
   sort_pointers(link->outputs.items, link->outputs.count, tier_of);
   script_assign_addresses(link, true);
   number_sections(link);

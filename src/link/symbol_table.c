@@ -43,7 +43,7 @@ Elf64_Sym output_symbol(const Link *link, const Symbol *symbol) {
   if (symbol->kind == SYMBOL_COMMON) {
     entry.st_shndx = symbol->object->table.items[symbol->index].st_shndx;
   } else {
-    entry.st_shndx = symbol->section ? (uint16_t)symbol->section->output->index : SHN_ABS;
+    entry.st_shndx = symbol->section ? elf_short_index(symbol->section->output->index) : SHN_ABS;
   }
   if (symbol->type == STT_TLS) entry.st_value -= link->tls_address;
   return entry;
@@ -79,14 +79,21 @@ static Text global_name(const Link *link, const Symbol *symbol) {
 
 // ---- Writing
 
+static const Symbol *listed_symbol(const Part *part, const Listed *listed, Symbol *scratch) {
+  return part->object ? object_symbol(part->object, listed->index, scratch)
+                      : &part->block[listed->index];
+}
+
+static uint32_t first_number(const Link *link, const Part *part) {
+  return (uint32_t)(part->symbols.offset / size_of(link, ELF_SYMBOL));
+}
+
 static void write_symbols(Worker *worker, const InputSection *section, uint8_t *out) {
   const Part *part = &worker->link->symbol_table->parts[section->index];
   uint64_t name_offset = part->strings.offset;
   for (const Listed *listed = part->listed; listed < part->listed + part->count; listed++) {
     Symbol scratch;
-    const Symbol *symbol = part->object ? object_symbol(part->object, listed->index, &scratch)
-                                        : &part->block[listed->index];
-    Elf64_Sym entry = output_symbol(worker->link, symbol);
+    Elf64_Sym entry = output_symbol(worker->link, listed_symbol(part, listed, &scratch));
     entry.st_name = (uint32_t)name_offset;
     name_offset += listed->length + 1;
     out = put_record(worker->link, ELF_SYMBOL, out, &entry);
@@ -99,6 +106,17 @@ static void write_strings(Worker *worker, const InputSection *section, uint8_t *
     if (i + PREFETCH_DISTANCE < part->count)
       __builtin_prefetch(part->listed[i + PREFETCH_DISTANCE].name);
     out = mempcpy(out, part->listed[i].name, part->listed[i].length + 1);
+  }
+}
+
+void write_large_indexes(const Link *link, uint8_t *out) {
+  const SymbolTablePlan *plan = link->symbol_table;
+  for (const Part *part = plan->parts; part < plan->parts + plan->part_count; part++) {
+    for (uint32_t i = 0; i < part->count; i++) {
+      Symbol scratch;
+      const InputSection *section = listed_symbol(part, &part->listed[i], &scratch)->section;
+      if (section) put_large_index(out, first_number(link, part) + i, section->output->index);
+    }
   }
 }
 
@@ -234,7 +252,7 @@ static void number_part(Worker *worker, void *context, size_t index) {
   ObjectFile *object = part->object;
   if (object)
     object->local_numbers = ARENA_ARRAY(&worker->arena, uint32_t, object->table.first_global);
-  uint32_t first = (uint32_t)(part->symbols.offset / size_of(worker->link, ELF_SYMBOL));
+  uint32_t first = first_number(worker->link, part);
   for (uint32_t i = 0; i < part->count; i++) {
     uint32_t source = part->listed[i].index;
     *(object ? &object->local_numbers[source] : &part->block[source].number) = first + i;
