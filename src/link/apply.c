@@ -163,8 +163,7 @@ uint64_t term_value(const Operands *operands, Term term) {
   case TERM_SIZE:
     return symbol_declared_size(symbol);
   case TERM_TLS_BASE:
-    // In an executable, the sequence that found the module now yields the thread pointer.
-    return link->is_shared ? link->tls_address : link->thread_pointer;
+    return link->tls_address;
   case TERM_THREAD_POINTER:
     return link->thread_pointer;
   case TERM_GOT_BASE:
@@ -304,9 +303,8 @@ static NOINLINE void apply_debug_relocation(Worker *worker, Place place, const R
     return;
   }
   Operands operands = {link, symbol, definition_address(symbol, addend), field.address};
-  uint64_t value =
-      term_value(&operands, plus == TERM_CALL ? TERM_SYMBOL : plus) + (uint64_t)addend -
-      (type->minus == TERM_TLS_BASE ? link->tls_address : term_value(&operands, type->minus));
+  uint64_t value = term_value(&operands, plus == TERM_CALL ? TERM_SYMBOL : plus) +
+                   (uint64_t)addend - term_value(&operands, type->minus);
   if (!store_value(link->machine, type, field.bytes, value))
     report_misfit(worker, place, type, value);
 }

@@ -153,6 +153,26 @@ static void check_overlaps(Link *link, bool as_loaded) {
   }
 }
 
+// Each thread gets a copy of one block: an image from the file, and then zeros.
+static void check_tls_order(Link *link) {
+  const OutputSection *last_tls = NULL;
+  const OutputSection *previous = NULL;
+  for (uint32_t i = 0; i < link->outputs.count; i++) {
+    const OutputSection *output = link->outputs.items[i];
+    if (!output_is_loaded(output)) continue;
+    if (output->flags & SHF_TLS) {
+      if (last_tls && (last_tls != previous || last_tls->area > output->area)) {
+        link_error(link,
+                   "the thread-local sections '%s' and '%s' must be next to each other, "
+                   "with those of zeros last",
+                   last_tls->name, output->name);
+      }
+      last_tls = output;
+    }
+    previous = output;
+  }
+}
+
 // The headers come first, but how many there are depends on the addresses, as do the thunks.
 void assign_addresses(Link *link) {
   bool has_tls = align_tls(link);
@@ -168,6 +188,7 @@ void assign_addresses(Link *link) {
     locate_landmarks(link);
   } while (link->segments.count > link->reserved_segments || add_stubs(link));
   script_assign_addresses(link, true);
+  check_tls_order(link);
   if (!link->has_failed) check_overlaps(link, false);
   if (!link->has_failed && link->script->has_sections) check_overlaps(link, true);
 }

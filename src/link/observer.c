@@ -98,7 +98,6 @@ static void add_arithmetic(const Link *link, const Filling *filling, LinkRelocat
   const Symbol *symbol = filling->operands.symbol;
   Terms terms = filling->terms;
   if (terms.plus == TERM_CALL && !(symbol->needs & NEEDS_PLT)) terms.plus = TERM_SYMBOL;
-  if (terms.minus == TERM_TLS_BASE && !link->is_shared) terms.minus = TERM_THREAD_POINTER;
   relocation->formula =
       spell(filling->type, terms, filling->addend || filling->relaxation == RELAX_NOT);
   relocation->addend = filling->addend;

@@ -10,6 +10,12 @@ static inline const char *relocation_name(const Link *link, Place place) {
 }
 
 void report_damaged_relocation(Worker *worker, Place place);
+bool refuse_if_composed(Worker *worker, Place place);
+
+static inline bool follows_at_same_offset(Place place) {
+  return place.relocation != place.section->relocations &&
+         place.relocation[-1].r_offset == place.relocation->r_offset;
+}
 
 // Returns NULL, after an error, unless the relocation is known and fills bytes before `end`.
 static inline const RelocationType *checked_type(Worker *worker, Place place, uint64_t end) {
@@ -20,7 +26,8 @@ static inline const RelocationType *checked_type(Worker *worker, Place place, ui
   if (LIKELY(number < machine->type_count && type->formula != FORMULA_UNSUPPORTED &&
              ELF64_R_SYM(relocation->r_info) < place.section->object->table.count &&
              relocation->r_offset <= end && type->size <= end - relocation->r_offset)) {
-    return type;
+    return UNLIKELY(follows_at_same_offset(place)) && refuse_if_composed(worker, place) ? NULL
+                                                                                        : type;
   }
   report_damaged_relocation(worker, place);
   return NULL;
@@ -107,6 +114,9 @@ typedef struct {
 Term formula_term(Formula formula);
 
 static inline Term subtracted_term(const Link *link, const RelocationType *type, Place place) {
+  // In an executable, the code that found the module's block now yields the thread pointer.
+  if (type->minus == TERM_TLS_BASE && !link->is_shared && (place.section->flags & SHF_EXECINSTR))
+    return TERM_THREAD_POINTER;
   if (type->minus != TERM_BASE_REGISTER) return type->minus;
   return link->machine->has_base_register(place) ? TERM_GOT_BASE : TERM_NONE;
 }

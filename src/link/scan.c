@@ -32,6 +32,22 @@ void report_damaged_relocation(Worker *worker, Place place) {
   }
 }
 
+// The gABI makes the result of one the addend of the next, which no compiler for these machines
+// asks for. A relocation that fills nothing, as a mark on a call, may share any place.
+bool refuse_if_composed(Worker *worker, Place place) {
+  const Machine *machine = worker->link->machine;
+  unsigned count = 0;
+  for (Place other = place;; other.relocation--) {
+    uint32_t type = place_type(other);
+    count += type < machine->type_count && machine->types[type].size;
+    if (count == 2 || !count || !follows_at_same_offset(other)) break;
+  }
+  if (count < 2) return false;
+  worker_error(worker, "%s: several relocations fill one place, which is not supported",
+               describe_place(worker, place.section, place.relocation->r_offset));
+  return true;
+}
+
 static void refuse(Scan *scan, const char *reason) {
   worker_error(scan->worker, "%s: %s against '%s' %s",
                describe_place(scan->worker, scan->place.section, scan->place.relocation->r_offset),
@@ -192,10 +208,16 @@ static bool scan_table_use(Scan *scan, Formula formula) {
   return scan->type->traits & TRAIT_ENDS_IN_CALL;
 }
 
+// Nothing is known of such a symbol but that it must be in some other module.
+static bool is_left_to_loader(const Scan *scan) {
+  const Symbol *symbol = scan->symbol;
+  return symbol->kind == SYMBOL_UNDEFINED && symbol->is_required && scan->link->is_shared;
+}
+
 static void scan_tls_offset(Scan *scan, Formula formula) {
   if (formula != FORMULA_TLS_MODULE_OFFSET && scan->link->is_shared) {
     refuse_fixed_address(scan);
-  } else if (scan->symbol->kind == SYMBOL_SHARED) {
+  } else if (scan->symbol->kind == SYMBOL_SHARED || is_left_to_loader(scan)) {
     refuse(scan, "cannot reach a library's thread-local variable; recompile with -fPIC");
   }
 }
@@ -258,6 +280,8 @@ static bool scan_relocation(Scan *scan) {
   if (formula == FORMULA_RELATIVE) scan_relative(scan);
   if (formula == FORMULA_RELATIVE_OR_CALL) scan_relative_or_call(scan);
   if (formula == FORMULA_CALL) scan_call(scan);
+  if (formula == FORMULA_SIZE && is_left_to_loader(scan))
+    refuse(scan, "needs the size of a symbol that no input defines");
   if (formula >= FORMULA_TLS_MODULE_OFFSET) scan_tls_offset(scan, formula);
   return false;
 }

@@ -43,6 +43,12 @@ bool x86_has_bytes(Place place, int distance, Text bytes, size_t more) {
          memcmp(place.section->bytes + start, bytes.bytes, bytes.length) == 0;
 }
 
+// i386's function has a third underscore, and either may have a version.
 Sequence x86_check_tls_call(Place place, Extent extent) {
-  return next_relocation_distance(place) < extent.after ? SEQUENCE_KNOWN : SEQUENCE_BROKEN;
+  if (next_relocation_distance(place) >= extent.after) return SEQUENCE_BROKEN;
+  const ElfSymbols *table = &place.section->object->table;
+  uint32_t callee = ELF64_R_SYM(place.relocation[1].r_info);
+  bool is_known = callee < table->count &&
+                  strstr(table->names.bytes + table->items[callee].st_name, "__tls_get_addr");
+  return is_known ? SEQUENCE_KNOWN : SEQUENCE_BROKEN;
 }

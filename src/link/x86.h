@@ -103,7 +103,7 @@ typedef struct {
   uint32_t after; // zero if it is no such sequence
 } Extent;
 
-// Known if the next relocation, which is the call's, lies inside the extent.
+// Known if the next relocation, which is the call's, lies inside the extent and names that.
 Sequence x86_check_tls_call(Place place, Extent extent);
 
 // ---- The rules that unwind the PLT

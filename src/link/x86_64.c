@@ -69,8 +69,13 @@ enum {
 
 // ---- Recognising sequences
 
+// The operand is the entry of the GOT, and no word near it.
+static bool is_entry_itself(Place place) {
+  return place.relocation->r_addend == -FIELD_SIZE && has_no_base(place);
+}
+
 static bool is_wide_with_rip_operand(Place place) {
-  return (byte_before(place, 3) & ~REX_R) == REX_W && has_no_base(place);
+  return (byte_before(place, 3) & ~REX_R) == REX_W && is_entry_itself(place);
 }
 
 // "lea x@tlsgd(%rip), %rdi; call __tls_get_addr"
@@ -95,7 +100,7 @@ static Extent tls_call_extent(Formula formula, Place place) {
 }
 
 static bool is_known_got_load(Place place) {
-  if (place.relocation->r_addend != -FIELD_SIZE || !has_no_base(place)) return false;
+  if (!is_entry_itself(place)) return false;
   return byte_before(place, 2) == OPCODE_MOVE_FROM_MEMORY ||
          (place_type(place) == R_X86_64_GOTPCRELX && is_call_or_jump(place));
 }
