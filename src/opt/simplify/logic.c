@@ -33,7 +33,9 @@ static IrValue strip(Simplifier *simplifier, IrValue value, uint64_t wanted, uns
     return make_conversion(simplifier, IR_ZEXT, inst.type, inst.a);
   }
   case IR_ASHR:
-    if (!is_constant(simplifier, inst.b, &mask) || !has_one_use(simplifier, value)) return value;
+    // Under a sum it would only lose the sum its bounds.
+    if (depth || !is_constant(simplifier, inst.b, &mask) || !has_one_use(simplifier, value))
+      return value;
     if (mask >= mt_bits(inst.type) || wanted > unsigned_max(inst.type) >> mask) return value;
     return make_binary(simplifier, IR_LSHR, inst.a, inst.b);
   default:

@@ -43,8 +43,19 @@ static IrValue find_absolute(Simplifier *simplifier, IrInst inst, IrInst test) {
   return tests_sign || tests_order ? make_unary(simplifier, IR_ABS, kept) : 0;
 }
 
+// x < 0 ? -x : x is not FABS, which would change -0. But it is the greater of the two.
+static IrValue find_float_magnitude(Simplifier *simplifier, IrInst inst, IrInst test) {
+  IrInst negation = inst_of(simplifier, inst.b);
+  if (test.condition != IR_FLT || negation.op != IR_FNEG || negation.a != inst.c ||
+      test.a != inst.c || test.b != constant(simplifier, inst.type, 0))
+    return 0;
+  return make_select(simplifier, make_comparison(simplifier, IR_FGT, inst.b, inst.c), inst.b,
+                     inst.c);
+}
+
 static IrValue select_by_comparison(Simplifier *simplifier, IrInst inst, IrInst test) {
-  if (test.condition >= IR_FEQ || !has_bounds(inst.type)) return 0;
+  if (test.condition >= IR_FEQ) return find_float_magnitude(simplifier, inst, test);
+  if (!has_bounds(inst.type)) return 0;
   if (test.condition > IR_NE) {
     IrValue result = find_extreme(simplifier, inst, test);
     return result ? result : find_absolute(simplifier, inst, test);
