@@ -158,10 +158,13 @@ $(SUPPORT)/$1/libvitro-unwind.a: \
 endef
 $(foreach target,$(TARGETS),$(eval $(call target_rules,$(target),$(call family_of,$(target)))))
 
-# Each function gets a line of its own, for diagnostics to quote.
+# The types come first, and then a line for each function, as src/pp/on_demand.c describes.
 $(NEON_HEADER): $(wildcard include/aarch64/neon/*.h) $(BUILD)/bin/vitro-cc | $(HEADERS)
 	$(BUILD)/bin/vitro-cc --target=aarch64 -nostdinc -E -P include/aarch64/neon/all.h -o $@
-	@sed -i 's/ \(static\|typedef\) /\n\1 /g' $@
+	@tr '\n' ' ' < $@ | sed 's/ \(static\|typedef\) /\n\1 /g' > $@.lines
+	@{ grep ^typedef $@.lines; echo '#pragma vitro on_demand'; \
+	  grep ^static $@.lines | sed 's|^[^{]*[ *]\(\w\+\) \?([^{()]*) {|/*\1*/ &|'; } > $@
+	@rm $@.lines
 
 $(RUNTIME):
 	@mkdir -p $(@D)

@@ -187,3 +187,46 @@ static inline int outer(int x) { return inner(x) * 2; }
         self.assertEqual(self.output_of(source % 'printf("%d", outer(1))', "-isystemsystem"), "4")
         self.refused(support.CC, "-c", "-isystemsystem", self.write("use.c", source % "broken()"),
                      mention="inline.h:2:.*error")
+
+    def write_on_demand(self):
+        self.write("system/many.h", """typedef int number;
+#pragma vitro on_demand
+/*broken*/ static inline int broken(nothing x) { return x; }
+/*twice*/ static inline number twice(number x) { return 2 * x; }
+/*four_times*/ static inline number four_times(number x) { return twice(twice(x)); }
+/*negate*/ static inline number negate(number x) { return -x; }
+/*show*/ static inline void show(number *x) { __builtin_printf(" %d", *x); }
+enum { AFTER = 5 };
+""")
+
+    def test_definitions_on_demand_are_read_as_at_file_scope(self):
+        self.write_on_demand()
+        source = """struct { int negate; } seen_before;
+#include <many.h>
+int main(void) {
+  char number = 1, twice = 100, sized[AFTER + number];
+  __attribute__((cleanup(show))) int last = 7;
+again:
+  __builtin_printf("%d %d %d %d", four_times(300), twice, negate(number), (int)sizeof sized);
+  if (!number) goto again;
+}"""
+        for flags in ("-O0", "-O2"):
+            output = self.output_of(source, "-isystemsystem", "-g", flags)
+            self.assertEqual(output, "1200 100 -1 6 7")
+
+    def test_definitions_on_demand_still_conflict(self):
+        self.write_on_demand()
+        for before, after, mention in (("", "int twice;", "twice.*different kind"),
+                                       ("int twice;", "", "twice.*different kind"),
+                                       ("", "enum { twice };", "twice.*different kind"),
+                                       ("", "void *p = broken;", "many.h:3:.*error"),
+                                       ("", "void *p = four_tines;", "did you mean 'four_times'")):
+            with self.subTest(before + after):
+                source = self.write("use.c", f"{before}\n#include <many.h>\n{after}\n")
+                self.refused(support.CC, "-c", "-isystemsystem", source, mention=mention)
+
+    def test_nothing_of_the_users_own_is_read_on_demand(self):
+        self.write_on_demand()
+        source = self.write("use.c", "#include <many.h>\n")
+        self.refused(support.CC, "-c", "-Isystem", source, mention="many.h:3:.*error")
+        self.assertIn("four_times(number x)", self.cc("-E", "-isystemsystem", source).stdout)

@@ -170,6 +170,7 @@ NOINLINE static void declare_static_variable(Parser *parser, const Specifiers *s
 
 static void add_cleanup_call(Parser *parser, const Local *local, const AttributeValue *attribute) {
   SourceLoc loc = attribute->loc;
+  load_definition(parser, attribute->function);
   Symbol *symbol = symbol_of(attribute->function);
   if (symbol && symbol->kind == SYMBOL_LINK) symbol = symbol->entity;
   if (!symbol || symbol->kind != SYMBOL_ENTITY || !type_is_function(symbol->type)) {
@@ -356,6 +357,7 @@ static bool parse_declarators(Parser *parser, const Specifiers *specifiers) {
     Declarator declarator;
     parse_declarator(parser, &current, DECLARES_NAME, &declarator);
     if (!declarator.name) return true;
+    load_definition(parser, declarator.name);
     if (is_first && starts_definition(parser, &declarator)) {
       if (in_function(parser))
         refuse_nested_function(parser, &declarator, specifiers->loc);

@@ -123,6 +123,14 @@ void parse_function_definition(Parser *parser, const Specifiers *specifiers,
 // Parses the kept tokens of the inline functions that have come into use.
 void parse_wanted_bodies(Parser *parser);
 
+void parse_waiting_definition(Parser *parser, Identifier *name);
+
+// Comes before a name is declared, or is found to mean nothing: a header may have a definition of
+// it that has not been read yet.
+static inline void load_definition(Parser *parser, Identifier *name) {
+  if (UNLIKELY(name->has_waiting_definition)) parse_waiting_definition(parser, name);
+}
+
 static inline const char *declarator_name(const Declarator *declarator) {
   return declarator->name ? declarator->name->name : "<anonymous>";
 }

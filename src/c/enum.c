@@ -1,4 +1,5 @@
 // The definitions of enums: the values of the enumerators, and the type that holds them all.
+#include "c/declaration.h"
 #include "c/expression.h"
 #include "c/record.h"
 
@@ -45,6 +46,7 @@ static void parse_enumerator(Parser *parser, Tag *tag, bool repeats, Range *rang
   SourceLoc loc = here(parser);
   Identifier *name = expect_identifier(parser);
   if (!name) return;
+  load_definition(parser, name);
   Attributes attributes = {0};
   parse_attributes(parser, &attributes);
   __int128 value = range->next;

@@ -103,6 +103,7 @@ NOINLINE static const Expr *parse_unbound_name(Parser *parser, Identifier *name,
 }
 
 NOINLINE static const Expr *parse_other_name(Parser *parser, Identifier *name, SourceLoc loc) {
+  load_definition(parser, name);
   Symbol *symbol = symbol_of(name);
   if (!symbol) return parse_unbound_name(parser, name, loc);
   switch (symbol->kind) {

@@ -94,6 +94,42 @@ static void parse_external_declaration(Parser *parser) {
   parser->locals.count = 0;
 }
 
+// Copies all that says where in a declaration or a function the parser is.
+static void copy_place(Parser *to, const Parser *from) {
+  to->tokens = from->tokens;
+  to->tree = from->tree;
+  to->offered_arena = from->offered_arena;
+  to->scope_depth = from->scope_depth;
+  to->unevaluated = from->unevaluated;
+  to->extensions = from->extensions;
+  to->in_parameters = from->in_parameters;
+  to->in_static_initializer = from->in_static_initializer;
+  to->pending_sizes = from->pending_sizes;
+  to->body = from->body;
+  to->panic = from->panic;
+  to->pragmas.options = from->pragmas.options;
+  to->locals = from->locals;
+  to->labels = from->labels;
+}
+
+// Wherever the parser is, it steps out to the file's scope for this one declaration.
+void parse_waiting_definition(Parser *parser, Identifier *name) {
+  const Token *tokens = pp_take_definition(parser->pp, name);
+  if (!tokens) return;
+  Parser interrupted;
+  copy_place(&interrupted, parser);
+  Symbol *hidden = hide_inner_symbols(parser);
+  copy_place(parser, &(Parser){.tokens.next = tokens,
+                               .tree = &parser->scratch,
+                               .offered_arena = &parser->unit,
+                               .pragmas.options = unit_function_options(parser)});
+  parse_declaration(parser);
+  VECTOR_FREE(&parser->locals);
+  VECTOR_FREE(&parser->labels);
+  show_inner_symbols(parser, hidden);
+  copy_place(parser, &interrupted);
+}
+
 static void parse_more(Parser *parser) {
   arena_reset(&parser->scratch);
   if (parser->diag->has_stopped) {

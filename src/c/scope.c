@@ -44,6 +44,25 @@ void unbind_symbols(Parser *parser, Scope scope) {
   parser->declared = scope.declared;
 }
 
+// Each of these two turns the list round as it goes.
+Symbol *hide_inner_symbols(Parser *parser) {
+  Symbol *hidden = NULL;
+  for (Symbol *symbol; (symbol = parser->declared); hidden = symbol) {
+    if (symbol->name) *binding_place(symbol) = symbol->shadowed;
+    parser->declared = symbol->previous;
+    symbol->previous = hidden;
+  }
+  return hidden;
+}
+
+void show_inner_symbols(Parser *parser, Symbol *hidden) {
+  for (Symbol *symbol; (symbol = hidden);) {
+    hidden = symbol->previous;
+    parser->scope_depth = symbol->depth;
+    bind_symbol(parser, symbol);
+  }
+}
+
 void note_previous(Parser *parser, const Symbol *symbol) {
   if (!symbol->loc) return;
   const char *what = symbol->is_defined ? "definition" : "declaration";
@@ -140,6 +159,7 @@ static bool could_be_meant(const Identifier *candidate, bool wants_type) {
   if (candidate->macro) return true;
   if (wants_type) return is_typedef_name(candidate) || is_keyword(candidate->token.kind);
   const Symbol *symbol = symbol_of(candidate);
+  if (candidate->has_waiting_definition) return true;
   return symbol && symbol->kind <= SYMBOL_ENUMERATOR && !symbol->is_implicit;
 }
 

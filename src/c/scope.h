@@ -91,6 +91,10 @@ static inline void close_scope(Parser *parser, Scope scope) {
   parser->scope_depth--;
 }
 
+// Unbinds the symbols of all inner scopes for a while. The second takes what the first returns.
+Symbol *hide_inner_symbols(Parser *parser);
+void show_inner_symbols(Parser *parser, Symbol *hidden);
+
 // A symbol that no name leads to yet.
 Symbol *symbol_new(Arena *arena, SymbolKind kind, Identifier *name, const Type *type,
                    SourceLoc loc);

@@ -32,6 +32,10 @@ bool evaluate_condition(Preprocessor *pp, TokenSpan span, SourceLoc loc, int64_t
 // Obeys, prints or passes on the pragma, and gives the list back.
 void pragma_run(Preprocessor *pp, TokenList *line, SourceLoc loc);
 
+// ---- on_demand.c
+
+void on_demand_run(Preprocessor *pp);
+
 // ---- print.c. Each does nothing unless the output is text.
 
 typedef enum { FILE_CONTINUES, FILE_ENTERED, FILE_RESUMED } FileChange;

@@ -20,7 +20,8 @@ struct Identifier {
   uint8_t attribute_hint;
   uint8_t member_hint;
 
-  uint8_t role; // the preprocessor's
+  uint8_t role;                // the preprocessor's
+  bool has_waiting_definition; // see pp_take_definition
   uint32_t length;
   Macro *macro;
   Token token; // how it is lexed; the parser sets the kind of a keyword before the first read

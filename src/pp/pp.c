@@ -39,6 +39,7 @@ void pp_free(Preprocessor *pp) {
   VECTOR_FREE(&pp->dependencies);
   VECTOR_FREE(&pp->macro_log);
   VECTOR_FREE(&pp->saved_macros);
+  VECTOR_FREE(&pp->waiting_definitions);
   VECTOR_FREE(&pp->saved_features);
   map_free(&pp->files_by_path);
   map_free(&pp->once_files);

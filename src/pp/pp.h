@@ -56,6 +56,10 @@ TokenStream pp_tokens(Preprocessor *pp);
 // Brings in the next batch, which moves the tokens. `next` must be at `limit`.
 void pp_refill(TokenStream *stream);
 
+// The tokens of a definition that `#pragma vitro on_demand` has kept for this name, ready to be
+// replayed. NULL after an error.
+const Token *pp_take_definition(Preprocessor *pp, Identifier *name);
+
 // The text of any token, without line splices. It lasts as long as the preprocessor.
 Text pp_spelling(Preprocessor *pp, Token token);
 

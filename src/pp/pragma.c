@@ -15,6 +15,7 @@ enum {
   PRAGMA_POISON,
   PRAGMA_WARNING,
   PRAGMA_ERROR,
+  PRAGMA_VITRO,
   PRAGMA_DEPENDENCY,
   PRAGMA_LAST_UNPRINTED = PRAGMA_DEPENDENCY,
   PRAGMA_MESSAGE,
@@ -32,6 +33,7 @@ static const struct {
     {false, "push_macro", PRAGMA_PUSH_MACRO},
     {false, "pop_macro", PRAGMA_POP_MACRO},
     {false, "message", PRAGMA_MESSAGE},
+    {false, "vitro", PRAGMA_VITRO},
     {false, "pack", PRAGMA_PACK},
     {false, "weak", PRAGMA_WEAK},
     {false, "redefine_extname", PRAGMA_REDEFINE_EXTNAME},
@@ -149,6 +151,11 @@ static void mark_system_header(Preprocessor *pp, SourceLoc loc) {
   print_file_change(pp, mark.loc, FILE_CONTINUES);
 }
 
+// The user's own code is always read, so that its faults are reported.
+static bool may_skip_lines(const Preprocessor *pp) {
+  return !pp->printer && !pp->contexts.count && pp_frame(pp)->is_system;
+}
+
 // ---- Diagnostics
 
 static void report(Preprocessor *pp, unsigned kind, TokenSpan operands, SourceLoc loc) {
@@ -230,6 +237,9 @@ static void obey(Preprocessor *pp, unsigned kind, TokenSpan operands, SourceLoc 
     break;
   case PRAGMA_SYSTEM_HEADER:
     mark_system_header(pp, loc);
+    break;
+  case PRAGMA_VITRO:
+    if (accept_word(pp, &operands, "on_demand") && may_skip_lines(pp)) on_demand_run(pp);
     break;
   case PRAGMA_POISON:
     poison(pp, operands);

@@ -242,6 +242,12 @@ typedef struct {
   Macro *macro;
 } SavedMacro;
 
+typedef struct {
+  uint32_t name; // its index
+  SourceLoc loc;
+  Text text;
+} WaitingDefinition;
+
 typedef struct Printer Printer;
 
 struct Preprocessor {
@@ -306,6 +312,7 @@ struct Preprocessor {
   SourceLoc pending_pragma_loc;
   SourceLoc furthest_output; // tracked while an expansion holds diagnostic pragmas, else zero
   VECTOR(SavedMacro) saved_macros;
+  VECTOR(WaitingDefinition) waiting_definitions; // in the order of their names
   Features features;
   Macro macro_for_one; // a pattern for the macros of features
   VECTOR(Features) saved_features;
