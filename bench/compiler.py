@@ -6,9 +6,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from harness import HERE, WORKLOADS, Bench, Command
+from harness import EXAMPLES, HERE, WORKLOADS, Bench, Command
 
-EXAMPLES = HERE.parent / "examples"
 SMALL_FILE_COUNT = 100
 INTERPRETER = Path("/usr/share/duktape")
 INTERPRETER_COPIES = 10

@@ -5,9 +5,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import HERE, WORKLOADS, Bench
+from harness import EXAMPLES, HERE, WORKLOADS, Bench
 
-EXAMPLES = HERE.parent / "examples"
 LLVM_CONFIG = "llvm-config-19"
 PYTHON_CHECK = ["-c", "import decimal, ssl, sqlite3; print(decimal.Decimal(1) / 8)"]
 

@@ -2,13 +2,12 @@
 
 import re
 
-from harness import HERE, Bench, print_line
+from harness import HERE, TARGETS, Bench, print_head, print_line
 
 INSTRUCTIONS = 100_000_000
 PATTERNS = {"calls": "recursive calls", "sort": "sorting 1 MB", "list": "malloc and lists",
             "scatter": "random writes to 128 MB", "floating": "floating arithmetic",
             "memcpy": "copying 1 MB"}
-TARGETS = ("x86_64", "i386", "aarch64")
 
 # gdb runs freely to a breakpoint, which is its fastest way to record.
 GDB_COMMANDS = ["break main", "run", "set record full insn-number-max unlimited", "record full",
@@ -30,11 +29,9 @@ def recording(bench: Bench) -> None:
     for target in TARGETS:
         bench.run(bench.program("vitro-cc"), f"--target={target}", "-g", "-Wl,-z,now",
                   HERE / "recorded.c", "-o", f"recorded-{target}")
-    print(f"\n## Recording {INSTRUCTIONS:,} instructions\n")
     columns = ["target", "million a s", "gdb, a s", "times gdb", "peak MB", "jump, ms",
                "longest, ms"]
-    print_line(["", *columns])
-    print_line(["---"] * (len(columns) + 1))
+    print_head(f"Recording {INSTRUCTIONS:,} instructions", columns)
     for pattern, title in PATTERNS.items():
         peer = gdb_rate(bench, pattern)
         for target in TARGETS:

@@ -7,7 +7,8 @@ import shutil
 import subprocess
 
 import support
-from view_support import VITRO, ViewCase
+from support import VITRO
+from view_support import ViewCase
 
 SHOP = ["shop.c", "cost.c", "-fno-pie", "-no-pie"]
 GDB = ["gdb", "-q", "-nx", "-batch", "-iex", "set debug-file-directory none",

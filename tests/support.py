@@ -38,6 +38,8 @@ ENVIRONMENT = {
     "TSAN_OPTIONS": "exitcode=99",
     "UBSAN_OPTIONS": "exitcode=99:halt_on_error=1:print_stacktrace=1",
 }
+# For `env`, where a shell or make is to find the programs by their names.
+ON_PATH = {"PATH": f"{BUILD / 'bin'}:{ENVIRONMENT['PATH']}"}
 
 
 @dataclass(frozen=True)
@@ -72,6 +74,11 @@ def processor_has(*features):
 def limited(kind, value):
     """A preexec_fn that sets a resource limit, as `ulimit` does."""
     return lambda: resource.setrlimit(kind, (value, value))
+
+
+def little_memory(size):
+    """The same for the address space, unless the sanitizers need all of it."""
+    return None if SANITIZED else limited(resource.RLIMIT_AS, size)
 
 
 def directive(source, name):

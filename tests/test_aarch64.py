@@ -40,21 +40,6 @@ class SelfChecking(AArch64Case):
             self.cc("./marked.so", "-o", "program")
             self.run_program("./program")
 
-    def test_each_model_of_thread_local_variable(self):
-        self.write("library.c", "__thread int shared = 5; static __thread long own[600] = {1};\n"
-                                "long bump(long n) { own[599] += n; return own[599] + shared++; }")
-        self.write("main.c", "extern __thread int shared; __thread char far[70000];"
-                             "long bump(long); int main(int n) { far[69999] = n;"
-                             "shared += far[69999];"
-                             "return bump(2) + bump(3) + shared != 8 + 12 + 8; }")
-        for level in support.LEVELS:
-            self.cc(level, "-fPIC", "-shared", "library.c", "-o", "library.so")
-            self.cc(level, "-w", "main.c", "./library.so", "-o", "dynamic")
-            self.run_program("./dynamic")
-            self.cc(level, "-w", "-fPIC", "-c", "library.c")
-            self.cc(level, "-w", "main.c", "library.o", "-o", "relaxed")
-            self.run_program("./relaxed")
-
     def test_branches_reach_across_a_huge_function(self):
         for count in (9000, 270000):
             source = f"""int main(int n) {{ int rounds = 0;

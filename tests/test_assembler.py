@@ -10,8 +10,7 @@ import shutil
 
 import support
 from object_file import ObjectFile
-from support import AS
-from support import WORKLOADS
+from support import AS, WORKLOADS
 
 EXPECTATION = re.compile(r"(?:#|//) (error|warning)(?: at (.+?))?: (.*)")
 MESSAGE = re.compile(r"(?m)^\S+?:(\d+):(\d+): (error|warning): (.*)$")

@@ -149,7 +149,8 @@ class OptimisedValues(DebugCase):
         self.run_gdb("run", DATA / "observer.py", env={"STOPS": "stops.json"})
         return [frame for stop in json.loads(self.read("stops.json")) for frame in stop]
 
-    def check(self, seed):
+    def check(self, case):
+        self.target, seed = case
         source = observed_programs.generate(seed)
         if self.target == support.I386:
             source = source.replace("__int128", "long long")
@@ -163,14 +164,17 @@ class OptimisedValues(DebugCase):
                      for name, value in frame["values"].items() if value is not None]
             self.assertTrue(shown, "every variable is optimised out")
             self.assertEqual([item for item in shown if item[1] != item[2]], [])
+        self.command("llvm-dwarfdump", "--verify", "run")
+
+
+support.add_cases(OptimisedValues, OptimisedValues.check, {
+    f"{target.name}_{seed}": (target, seed) for target, seeds in (
+        (support.X86_64, (1, 3, 10, 39)), (support.I386, (7,)), (support.AARCH64, (3, 10)))
+    for seed in seeds})
 
 
 class OnI386(DebugCase):
     target = support.I386
-    stops = OptimisedValues.stops
-
-    def test_optimised_values(self):
-        OptimisedValues.check(self, 7)
 
     def test_a_constant_that_is_wider_than_an_address(self):
         self.write("main.c", "void observe(void);\n"
@@ -192,20 +196,6 @@ class OnI386(DebugCase):
             self.command("llvm-dwarfdump", "--verify", "a.out")
             self.assertEqual(self.gdb("a.out", "break stop", "run", "info args", "print own")[2:],
                              ["b = 21474836481\nc = 120 'x'\nd = 1.5\ne = 2.5", "4"])
-
-
-class OnAArch64(DebugCase):
-    target = support.AARCH64
-    stops = OptimisedValues.stops
-
-    def check(self, seed):
-        OptimisedValues.check(self, seed)
-        self.command("llvm-dwarfdump", "--verify", "run")
-
-
-support.add_cases(OnAArch64, OnAArch64.check, {f"seed_{seed}": seed for seed in (3, 10)})
-support.add_cases(OptimisedValues, OptimisedValues.check,
-                  {f"seed_{seed}": seed for seed in (1, 3, 10, 39)})
 
 
 class Sections(DebugCase):

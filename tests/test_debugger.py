@@ -11,7 +11,7 @@ from pathlib import Path
 
 import support
 from debugger_support import GDB, GDB_MULTIARCH, SHOP, DebuggerCase
-from view_support import VITRO
+from support import VITRO
 
 WRITEV = "20"  # its number on x86-64
 BUILDS = {f"{name} {level}": (compiler, level) for level in ("-O0", "-O2")
@@ -101,8 +101,7 @@ class Targets(DebuggerCase):
         text = self.session(["./program"], "break make_long; run; finish; p per_thread")
         self.assertRegex(text, r"Value returned is \$1 = 0.1(0{19}1)?\n\$2 = 77\n")
 
-    def check_optimised(self, target):
-        self.target = target
+    def check_optimised(self):
         self.gcc("-g", "-O2", "optimised.c", "-o", "program")
         text = self.session(["./program"], "b note; b ignore; run; up; info locals; c; "
                                            "up; p pointer; p *pointer; p *text; down; p unused")
@@ -139,8 +138,7 @@ OTHER_TARGETS = {target.name: target for target in (support.I386, support.AARCH6
 support.add_cases(Targets, Targets.check_values, {
     f"values {name} {compiler}": (target, compiler == "vitro")
     for name, target in OTHER_TARGETS.items() for compiler in ("vitro", "gcc")})
-support.add_cases(Targets, Targets.check_optimised,
-                  {f"optimised {target.name}": target for target in support.TARGETS})
+support.add_target_cases(Targets, Targets.check_optimised)
 support.add_target_cases(Targets, Targets.check_results)
 support.add_cases(Targets, Targets.check_stack_and_why, {
     "stack i386": (support.I386, "return address"),
@@ -150,7 +148,7 @@ support.add_cases(Targets, Targets.check_gdb_both_ways,
 
 
 class Commands(DebuggerCase):
-    def test_lesson_21_the_return_address_is_on_top_of_the_stack(self):
+    def test_the_return_address_is_on_top_of_the_stack(self):
         text = self.session(SHOP, "break *cost; run; p $rsp; x $rsp; x /i *(void **)$rsp; "
                                   "disassemble main")
         self.assertRegex(text, r"Breakpoint 1, cost \(it=&pen\) at cost.c:3   \[step \d+\]")

@@ -195,8 +195,7 @@ class Folders(DriverCase):
         shutil.copytree(support.BUILD / "lib", home / "lib")
         (home / "bin").mkdir()
         (self.dir / "cc").symlink_to(shutil.copy(support.CC, home / "bin"))
-        result = self.command("./cc", "-v", "-M", "-MF", "rule", self.write("hello.c", HELLO),
-                              env={"PATH": ""})
+        self.command("./cc", "-M", "-MF", "rule", self.write("hello.c", HELLO), env={"PATH": ""})
         self.assertIn("new\\ home/lib/vitro/x86_64/include/stddef.h", self.read("rule"))
         result = self.command("./cc", "-v", "hello.c", "-lgcc", "-latomic", "-lgcc_s", "-lgcc_eh",
                               env={"PATH": "", "LIBRARY_PATH": ""})

@@ -10,9 +10,9 @@ import unittest
 import zlib
 from pathlib import Path
 
-from support import AARCH64, BUILD, I386, ROOT, SANITIZED, TARGETS, TESTS, TestCase, add_cases
+import support
+from support import AARCH64, EXAMPLES, I386, SANITIZED, TESTS, VITRO
 
-VITRO = BUILD / "bin" / "vitro"
 SCRIPT = TESTS / "page" / "browser.js"
 SHOP = ["shop.c", "cost.c"]
 PAGES = {
@@ -37,10 +37,10 @@ PAGES = {
 SHARED = tempfile.TemporaryDirectory(prefix="vitro-pages-")
 
 
-class ExplainCase(TestCase):
+class ExplainCase(support.TestCase):
     def setUp(self):
         super().setUp()
-        for source in [*ROOT.glob("examples/*.c"), *TESTS.glob("page/*.c")]:
+        for source in [*EXAMPLES.glob("*.c"), *TESTS.glob("page/*.c")]:
             shutil.copy(source, self.dir)
 
     def explain(self, *words, **options):
@@ -96,13 +96,14 @@ class Command(ExplainCase):
         self.assertNotRegex(page, r"Ada|late/")
         self.assertIn('"title": "list.c","options": "-Isub -isystem own"', page)
 
-    def check_held(self, target):
+    def check_held(self):
         """What the program itself holds stays out."""
         source = self.write("caf\u00e9 at the end of a long private road/holds.c",
                             self.read("holds.c"))
         (self.dir / "elsewhere").mkdir()
-        page = self.explain(self.dir / source, "--env", "KEY=swordfish", "-o", "-", *target.flags,
-                            "--", "/home/ada/x", cwd=self.dir / "elsewhere").stdout
+        page = self.explain(self.dir / source, "--env", "KEY=swordfish", "-o", "-",
+                            *self.target.flags, "--", "/home/ada/x",
+                            cwd=self.dir / "elsewhere").stdout
         facts, steps = self.unpacked(page)
         self.assertIn(b"*/holds.c ********* KEY=********* *********/x", steps)
         for secret in ["swor", "fish", self.dir.name, "private", "/home"]:
@@ -134,7 +135,7 @@ class Command(ExplainCase):
         self.assertFalse((self.dir / "explain.html").exists())
 
 
-add_cases(Command, Command.check_held, {f"held_{target.name}": target for target in TARGETS})
+support.add_target_cases(Command, Command.check_held)
 
 
 @unittest.skipIf(SANITIZED, "the pages are the same in every build")
@@ -153,5 +154,5 @@ class Browser(ExplainCase):
             self.fail(failure)
 
 
-add_cases(Browser, Browser.check,
-          {name: name for name in re.findall(r'(?m)^check\("(.*)",', SCRIPT.read_text())})
+support.add_cases(Browser, Browser.check,
+                  {name: name for name in re.findall(r'(?m)^check\("(.*)",', SCRIPT.read_text())})

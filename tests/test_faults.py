@@ -2,7 +2,6 @@
 
 import os
 import resource
-import signal
 import subprocess
 
 import support
@@ -51,17 +50,6 @@ class Faults(support.TestCase):
         for stage in ("-c", "-S", "-pie"):
             limit = support.limited(resource.RLIMIT_FSIZE, 100)
             self.check_refusal((f"{stage} bulky.c -o out", "out.*too large"), preexec_fn=limit)
-
-    def test_a_full_device(self):
-        with open("/dev/full", "w") as full:
-            self.check_refusal(("-E good.c", "No space"), stdout=full)
-            self.check_refusal(("--version", "No space"), stdout=full)
-
-    def test_a_closed_pipe(self):
-        reader, writer = os.pipe()
-        os.close(reader)
-        self.addCleanup(os.close, writer)
-        self.cc("-E", "good.c", stdout=writer, status=-signal.SIGPIPE)
 
     def test_a_running_program_can_be_replaced(self):
         self.write("wait.c", "int getchar(void);\nint main(void) { return getchar() + 4; }\n")

@@ -2,13 +2,10 @@
 
 import json
 import re
-import subprocess
-import time
 
 import frame_programs
 import support
-from support import AARCH64, I386, X86_64
-from support import VITRO, WORKLOADS
+from support import AARCH64, I386, VITRO, WORKLOADS, X86_64
 from view_support import ViewCase, by_name
 
 PUSHED = {"x86_64": 8, "i386": 4, "aarch64": 0}  # by a call
@@ -26,24 +23,10 @@ class FramesCase(ViewCase):
 
 
 class AgainstGdb(FramesCase):
-    def debug(self, script):
-        words = ["-nx", "-batch", "-x", script, "program"]
-        if not self.target.runner:
-            return self.command("gdb", *words)
-        with subprocess.Popen([*self.target.runner, "-g", "socket", "./program"], cwd=self.dir,
-                              stdout=subprocess.DEVNULL) as emulator:
-            try:
-                while emulator.poll() is None and not (self.dir / "socket").exists():
-                    time.sleep(0.01)
-                return self.command("gdb-multiarch", "-ex", f"set sysroot {self.target.runner[-1]}",
-                                    "-ex", "target remote socket", *words)
-            finally:
-                emulator.kill()
-
     def check(self, compiler, source, *flags):
         self.compile(compiler, "-g", "-w", "-no-pie", *flags, source, "-lm", "-o", "program")
         self.write("frames.json", json.dumps(self.facts("frames", "program", "--asm")))
-        result = self.debug(support.TESTS / "views" / "check_frames.py")
+        result = self.run_gdb("program", support.TESTS / "views" / "check_frames.py")
         self.assertEqual(re.findall("WRONG.*", result.stdout), [])
         self.assertIn("CHECKED", result.stdout, result.stderr)
         counts = json.loads(result.stdout.split("CHECKED")[1])
@@ -101,11 +84,10 @@ class EveryByte(FramesCase):
                               for name, function in view.items()} for view in views)
             self.assertEqual(built, direct)
 
-    def check_sizes(self, target):
+    def check_sizes(self):
         """They are those that gcc reports."""
-        self.target = target
-        self.write("made.c", frame_programs.program(5, 40 if target is X86_64 else 15))
-        own = ["-mno-red-zone"] if target is X86_64 else ["-fno-pie"]
+        self.write("made.c", frame_programs.program(5, 40 if self.target is X86_64 else 15))
+        own = ["-mno-red-zone"] if self.target is X86_64 else ["-fno-pie"]
         for flags in (["-O0"], ["-O2"], ["-O2", "-fno-asynchronous-unwind-tables"]):
             self.gcc("-c", *own, "-fstack-usage", *flags, "made.c")
             functions = self.functions("made.o")
@@ -114,7 +96,7 @@ class EveryByte(FramesCase):
                 if function["run_time_size"] or flags == ["-O0"]:
                     self.assertEqual(function["run_time_size"], kind == "dynamic", name)
                 if kind != "dynamic" and "alignment" not in str(function["slots"]):
-                    self.assertEqual(function["stack"] + PUSHED[target.name], int(size), name)
+                    self.assertEqual(function["stack"] + PUSHED[self.target.name], int(size), name)
 
 
 support.add_cases(EveryByte, EveryByte.check, {
@@ -125,8 +107,7 @@ support.add_cases(EveryByte, EveryByte.check, {
     **{f"{target.name}{level}": ["made.c", level, *target.flags]
        for target in (I386, AARCH64) for level in ("-O0", "-O2")},
 })
-support.add_cases(EveryByte, EveryByte.check_sizes,
-                  {f"sizes_{target.name}": target for target in support.TARGETS})
+support.add_target_cases(EveryByte, EveryByte.check_sizes)
 
 
 class Words(FramesCase):
@@ -227,9 +208,8 @@ int main(void) {
 
 
 class Depth(FramesCase):
-    def check_bound(self, target):
+    def check_bound(self):
         """It is what a run uses, but for padding at the very bottom, which no run touches."""
-        self.target = target
         self.write("paint.c", PAINTER)
         for compiler in ("vitro", "gcc"):
             for level in support.LEVELS:
@@ -237,8 +217,8 @@ class Depth(FramesCase):
                 depth = self.facts("frames", "paint", "--depth", "-f", "root")["depth"]
                 self.assertEqual(depth["not_counted"], [])
                 used = int(self.run_program("./paint").stdout)
-                spare = depth["bytes"] + PUSHED[target.name] - used
-                self.assertIn(spare, [0] if target is X86_64 else range(16), (compiler, level))
+                spare = depth["bytes"] + PUSHED[self.target.name] - used
+                self.assertIn(spare, [0] if self.target is X86_64 else range(16), (compiler, level))
                 self.assertEqual([step["function"] for step in depth["chain"]][:4],
                                  ["root", "deep", "wide", "leaf"])
 
@@ -266,8 +246,7 @@ class Depth(FramesCase):
         self.assertIn(f"f5000: {5000 * 16 + 8} bytes", self.view("frames", "long.c", "--depth"))
 
 
-support.add_cases(Depth, Depth.check_bound,
-                  {f"bound_{target.name}": target for target in support.TARGETS})
+support.add_target_cases(Depth, Depth.check_bound)
 
 
 class Lessons(FramesCase):

@@ -10,8 +10,7 @@ import support
 
 PROGRAMS = ("vitro", "vitro-cc", "vitro-as", "vitro-ld", "vitro-objdump")
 COMMANDS = ("frames", "layout", "links", "trace", "debug", "explain")
-SHOP = [support.ROOT / "examples" / name for name in ("shop.c", "cost.c")]
-PATH = {"PATH": f"{support.BUILD / 'bin'}:{support.ENVIRONMENT['PATH']}"}
+SHOP = [support.EXAMPLES / name for name in ("shop.c", "cost.c")]
 
 
 def files_under(folder):
@@ -150,16 +149,16 @@ class Packages(InstallTest):
 class Help(support.TestCase):
     def check(self, command):
         """Each example is run, on files with the names that it uses."""
-        shutil.copytree(support.ROOT / "examples", self.dir, dirs_exist_ok=True)
-        self.command("sh", "-ec", PREPARATIONS.get(command, ""), env=PATH)
-        text = self.command(*command.split(), "--help", env=PATH).stdout
+        shutil.copytree(support.EXAMPLES, self.dir, dirs_exist_ok=True)
+        self.command("sh", "-ec", PREPARATIONS.get(command, ""), env=support.ON_PATH)
+        text = self.command(*command.split(), "--help", env=support.ON_PATH).stdout
         self.assertLessEqual(max(map(len, text.splitlines())), 100)
         examples = re.search(r"\nExamples:\n((?:  .*\n)+)", text)[1].splitlines()
         self.assertGreater(len(examples), 1)
         for example in examples:
             self.assertTrue(example.startswith(f"  {command} "))
             if command != "vitro":  # whose examples are those of its commands
-                self.command(*shlex.split(example), env=PATH)
+                self.command(*shlex.split(example), env=support.ON_PATH)
 
 
 PREPARATIONS = {
@@ -187,7 +186,8 @@ class Completion(support.TestCase):
             "${rule[-2]}" "$1" "${COMP_WORDS[-1]#=}" "${COMP_WORDS[-2]}"
             echo "${COMPREPLY[*]}" """
         result = self.command("bash", "-c", script, "bash",
-                              support.ROOT / "packaging/completion.bash", line, *words, env=PATH)
+                              support.ROOT / "packaging/completion.bash", line, *words,
+                              env=support.ON_PATH)
         self.assertEqual((result.stdout, result.stderr), (wanted + "\n", ""))
 
 

@@ -8,6 +8,9 @@ import support
 from support import VITRO, WORKLOADS
 from view_support import ViewCase, by_name
 
+SHOP = ["shop.c", "cost.c"]
+FIXED_SHOP = [*SHOP, "-fno-pie", "-no-pie"]
+
 
 class LayoutCase(ViewCase):
     def regions(self, *words):
@@ -201,6 +204,33 @@ class Types(LayoutCase):
         for file, name, words in (("o", "s", "at most 4"), ("o", "padded", "4,"), ("c", "s", "1\n"),
                                   ("c", "plain", "4\n")):
             self.assertIn(f"align {words}", self.view("layout", f"packed.{file}", "--type", name))
+
+
+class RunningLayout(LayoutCase):
+    def test_at_a_function(self):
+        text = self.view("layout", *FIXED_SHOP, "--run", "--at", "cost")
+        self.assertRegex(text, r"stack +0x7f\w+ +rw- .* main, cost; grows down")
+        self.assertRegex(text, r"libs +0x7f\w+ .* libc.so.6")
+        self.assertRegex(text, r"heap +\(none yet\)")
+
+    def test_values_and_the_heap_are_those_of_the_moment(self):
+        text = self.view("layout", *FIXED_SHOP, "--run", "--at", "shop.c:10")
+        self.assertRegex(text, r"sold .* = 790")
+        self.assertRegex(text, r"heap +0x40\w+ +rw-")
+
+    def test_a_running_address_is_the_linked_one_plus_the_base(self):
+        text = self.view("layout", *SHOP, "--run", "--why", "cost", "--aslr", "3")
+        linked, running, base = (int(each, 16) for each in re.search(
+            r"linked (\w+) -> running (\w+) \(load base\s+(\w+)\)", text).groups())
+        self.assertEqual(running, linked + base)
+        facts = self.facts("layout", *SHOP, "--run", "--aslr", "3")
+        self.assertEqual(facts["running"]["load_base"], base)
+
+    def test_a_place_that_is_never_reached(self):
+        self.write("main.c", "void idle(void) {}\nint main(void) {}")
+        self.refused(VITRO, "layout", "main.c", "--run", "--at", "idle",
+                     mention="never gets to idle: exit status 0")
+        self.command(VITRO, "layout", "main.c", "--at", "idle", status=2)
 
 
 class Lessons(LayoutCase):

@@ -9,7 +9,7 @@ import support
 class Lessons(support.TestCase):
     def setUp(self):
         super().setUp()
-        shutil.copytree(support.ROOT / "examples", self.dir, dirs_exist_ok=True)
+        shutil.copytree(support.EXAMPLES, self.dir, dirs_exist_ok=True)
 
     def instructions_of(self, source, function):
         """The instructions of one function in -S output, with single spaces."""
@@ -63,7 +63,7 @@ class Lessons(support.TestCase):
         self.target = support.AARCH64
         self.cc("-c", "shop.c", "cost.c")
         self.cc("shop.o", "cost.o", "-o", "shop")
-        dump = [support.BUILD / "bin" / "vitro-objdump", "-dr"]
+        dump = [support.OBJDUMP, "-dr"]
         self.assertRegex(self.command(*dump, "shop.o").stdout,
                          r"94000000 \tbl\t.*\n.*R_AARCH64_CALL26\tcost")
         code = self.command(*dump, "shop").stdout
@@ -72,7 +72,7 @@ class Lessons(support.TestCase):
         self.assertEqual(int(place, 16) + 4 * (int(word, 16) - 0x94000000), int(start, 16))
 
     def test_three_pointers_move_with_each_call_on_i386(self):
-        steps = self.command(support.BUILD / "bin" / "vitro", "trace", "-m32", "-fno-pie",
+        steps = self.command(support.VITRO, "trace", "-m32", "-fno-pie",
                              "-no-pie", "shop.c", "cost.c", "--by", "insn").stdout
         before, after, pushed, back = re.search(
             r"(?s)call cost +esp \.\.(\w+) -> \.\.(\w+);.*?main\+(\d+).*?push %ebp .*?"

@@ -154,8 +154,7 @@ class Chains(Case):
     def test_computed_gotos(self):
         table = f"static void *table[] = {{{each(20000, '&&l@,')}}};"
         source = program("", table + each(20000, "l@: if (!one) goto *table[x];"))
-        limit = None if support.SANITIZED else support.limited(resource.RLIMIT_AS, 1 << 30)
-        self.cc("-O2", self.write("gotos.c", source), preexec_fn=limit)
+        self.cc("-O2", self.write("gotos.c", source), preexec_fn=support.little_memory(1 << 30))
         self.command("./a.out")
 
     def test_input_files(self):
@@ -169,8 +168,8 @@ class Chains(Case):
 
 class Growth(Case):
     def runs_in_little_memory(self, source, *flags):
-        limit = None if support.SANITIZED else support.limited(resource.RLIMIT_AS, 256 << 20)
-        self.cc(*flags, self.write("growing.c", source), preexec_fn=limit)
+        self.cc(*flags, self.write("growing.c", source),
+                preexec_fn=support.little_memory(256 << 20))
         self.command("./a.out")
 
     def test_anonymous_structs_with_many_members(self):

@@ -141,7 +141,7 @@ class Files(LinkCase):
     def test_a_failed_write_leaves_nothing(self):
         main = self.assemble("main", EXIT_PROGRAM + ".fill 1000000")
         self.refused(support.LD, main, "-o", "out", mention="cannot write 'out'",
-                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9999, 9999)))
+                     preexec_fn=support.limited(resource.RLIMIT_FSIZE, 9999))
         self.assertFalse((self.dir / "out").exists())
 
     def test_output_to_a_pipe(self):

@@ -1,12 +1,12 @@
 """`vitro links`, against the linked bytes and against what GNU's tools read in the same files."""
 
-import json
 import random
 import re
 import shutil
 
 import support
 from support import VITRO
+from view_support import ViewCase
 
 SHOP = [support.EXAMPLES / name for name in ("shop.c", "cost.c")]
 KINDS = r"""
@@ -43,14 +43,12 @@ def generated_program(seed):
     return "\n".join(lines + ["int main(int n, char **v) { return f11(n) + !v; }\n"])
 
 
-class LinksCase(support.TestCase):
-    def text(self, *words, status=0):
-        text = self.command(VITRO, "links", *words, status=status).stdout
-        self.assertRegex(text, r"\A([ -~]{0,100}\n)*\Z")
-        return text
+class LinksCase(ViewCase):
+    def text(self, *words, **options):
+        return self.view("links", *words, **options)
 
-    def report(self, *words, status=0):
-        return json.loads(self.command(VITRO, "links", "--json", *words, status=status).stdout)
+    def report(self, *words, **options):
+        return self.facts("links", *words, **options)
 
     def routes(self, *words):
         return {hole["target"]: hole["route"] for hole in self.report(*words)["holes"]}
@@ -121,7 +119,7 @@ support.add_cases(Truth, Truth.check, {
     "generated_1": (generated_program(1), "-O2", "-fPIC"),
     "generated_2": (generated_program(2), "-fno-pie", "-no-pie", "-ffunction-sections"),
     "generated_3": (generated_program(3), "-O1", "-fPIC", "-shared"),
-    "workload": (support.ROOT / "bench" / "workloads" / "jpeg.c", "-lm"),
+    "workload": (support.WORKLOADS / "jpeg.c", "-lm"),
 })
 
 
@@ -174,7 +172,7 @@ class OtherTargets(CheckedCase):
 
 
 class Lessons(LinksCase):
-    def test_4_a_call_is_zeros_until_the_link(self):
+    def test_a_call_is_zeros_until_the_link(self):
         text = self.text(*SHOP, "-fno-pie", "-no-pie", "-s", "cost")
         self.assertRegex(text, r"^shop.c:\d+  call cost  shop.c \.text\+0x\w+  R_X86_64_PLT32\n"
                                r"  linker: defined in cost.c, so it is called directly\n"
@@ -183,7 +181,7 @@ class Lessons(LinksCase):
         address = re.search(r"0*(\w+) T cost", self.command("nm", "a.out").stdout)[1]
         self.assertRegex(text, rf"  after   e8 .* check: next instruction .* = 0x{address}, cost\n")
 
-    def test_5_who_fills_what(self):
+    def test_who_fills_what(self):
         holes = {hole["target"]: hole for hole in self.report(self.write("main.c", KINDS))["holes"]}
         jumps = {hole["filled_by"] for hole in holes.values() if hole["use"] == "jump to"}
         self.assertEqual(jumps, {"assembler"})

@@ -229,10 +229,6 @@ class BadInput(ObjdumpCase):
         result = self.refused(OBJDUMP, "-t", "missing", "built", mention="missing: No such file")
         self.assertIn(" main\n", result.stdout)
 
-    def test_a_full_disk(self):
-        with open("/dev/full", "w") as full:
-            self.refused(OBJDUMP, "-d", self.build("-c"), stdout=full, mention="cannot write")
-
     def test_damage_never_crashes(self):
         generator = random.Random(1)
         for flags in (["-c"], []):

@@ -186,6 +186,7 @@ class Reports(support.TestCase):
 
     def test_threads_leave_no_trace(self):
         source = self.write("t.c", scalar_programs.program(9, 60))
-        said = {self.cc(source, "-w", "-O2", "-S", "-o", "-", "-fopt-info-all",
-                        env={"VITRO_THREADS": count}).stdout for count in ("1", "2", "7")}
-        self.assertEqual(len(said), 1)
+        results = [self.cc(source, "-w", "-O2", "-S", "-o", "-", "-fopt-info-all",
+                           env={"VITRO_THREADS": count}) for count in ("1", "2", "7")]
+        self.assertIn("inlined", results[0].stderr)
+        self.assertEqual(len({(result.stdout, result.stderr) for result in results}), 1)

@@ -238,9 +238,8 @@ class Limits(Case):
         self.fails(source(1025), r"main\.c:3:1: fatal error: .* 1024")
 
     def test_absurd_argument_depth_takes_little_memory(self):
-        limit = None if support.SANITIZED else support.limited(resource.RLIMIT_AS, 1 << 30)
         self.fails("#define F(a) a\n" + "F(" * 100000 + "x" + ")" * 100000,
-                   r"main\.c:2:1: fatal error: .* limit", preexec_fn=limit)
+                   r"main\.c:2:1: fatal error: .* limit", preexec_fn=support.little_memory(1 << 30))
 
     def test_expression_depth(self):
         for left, right in (("(", ")"), ("+ ", ""), ("0 ? 0 : ", "")):

@@ -10,9 +10,8 @@ import unittest
 from pathlib import Path
 
 import support
-from support import AARCH64, I386, X86_64
+from support import AARCH64, I386, VITRO, X86_64
 
-VITRO = support.BUILD / "bin" / "vitro"
 SOURCES = support.TESTS / "record"
 LIBRARY_INPUT = "2.5\n"
 
@@ -70,8 +69,7 @@ support.add_cases(Travel, Travel.check, {
 
 
 class Targets(RecorderCase):
-    def check_system_calls(self, target):
-        self.target = target
+    def check_system_calls(self):
         program = self.build(SOURCES / "system.c", "-w")
         self.assertEqual(self.trace(program)["output"], self.run_program(program).stdout)
 
@@ -94,8 +92,7 @@ class Targets(RecorderCase):
         self.assertEqual(self.trace(program, "--sysroot=root")["ending"]["status"], 2)
 
 
-support.add_cases(Targets, Targets.check_system_calls,
-                  {f"system calls {target.name}": target for target in support.TARGETS})
+support.add_target_cases(Targets, Targets.check_system_calls)
 support.add_cases(Targets, Targets.check_ending, {
     "misaligned stack": (AARCH64, "sub sp, sp, 8; str x0, [sp]", "SIGBUS: stack pointer"),
     "system register": (AARCH64, "mrs x0, midr_el1", "unsupported instruction mrs"),

@@ -77,7 +77,7 @@ class Folders(support.TestCase):
 
     def test_a_page(self):
         self.check_twice(lambda run, folder: run(
-            support.BUILD / "bin/vitro", "explain", "--vs=-O1", *(folder / name for name in UNITS)))
+            support.VITRO, "explain", "--vs=-O1", *(folder / name for name in UNITS)))
         self.assertTrue("assert(with_macros == LIMIT)" in self.read("first/explain.html"))
 
     def test_rules_for_make_keep_the_true_paths(self):

@@ -4,7 +4,7 @@ import socket
 
 import support
 from debugger_support import GDB, GDB_MULTIARCH, SHOP, DebuggerCase
-from view_support import VITRO
+from support import VITRO
 
 
 class WithGdb(DebuggerCase):

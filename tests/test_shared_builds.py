@@ -156,8 +156,7 @@ class Jobserver(support.TestCase):
             self.write(file, f"int {name}(void) {{ return 0; }}")
         self.cc("-c", self.write("big.s", "".join(f'.section .d{i},"a"\n.fill 1000000\n'
                                                   for i in range(8))))
-        self.env = {"PATH": f"{support.BUILD / 'bin'}:{support.ENVIRONMENT['PATH']}",
-                    "VITRO_THREADS": "8"}
+        self.env = support.ON_PATH | {"VITRO_THREADS": "8"}
 
     def threads_of(self, command, make_flags, **options):
         env = self.env | {"MAKEFLAGS": make_flags, "LD_PRELOAD": str(self.dir / "counter.so")}

@@ -50,6 +50,21 @@ class Kinds(support.TestCase):
         self.cc(SHOP, "-L.", "-lcost", "-Xlinker", "-rpath", "-Xlinker", "$ORIGIN")
         self.assertEqual(self.command("./a.out").stdout, "due 790\n")
 
+    def check_each_model_of_thread_local_variable(self):
+        self.write("library.c", "__thread int shared = 5; static __thread long own[600] = {1};\n"
+                                "long bump(long n) { own[599] += n; return own[599] + shared++; }")
+        self.write("main.c", "extern __thread int shared; __thread char far[70000];"
+                             "long bump(long); int main(int n) { far[69999] = n;"
+                             "shared += far[69999];"
+                             "return bump(2) + bump(3) + shared != 8 + 12 + 8; }")
+        for level in support.LEVELS:
+            for model in "global-dynamic", "local-dynamic", "initial-exec":
+                self.cc(level, "-fPIC", f"-ftls-model={model}", "-c", "library.c")
+                self.cc("-shared", "library.o", "-o", "library.so")
+                for library in "./library.so", "library.o":
+                    self.cc(level, "-w", "main.c", library)
+                    self.run_program("./a.out")
+
     def test_partial_link(self):
         self.cc("-r", SHOP, COST, "-o", "both.o")
         self.cc("both.o")
@@ -92,6 +107,9 @@ class Kinds(support.TestCase):
         source = "int initial(void), putchar(int);\nint main(void) { putchar(initial()); }"
         for kind in ("-pie", "-static"):
             self.assertEqual(self.output_of(source, kind, "initial.o", "-lstdc++"), "x")
+
+
+support.add_target_cases(Kinds, Kinds.check_each_model_of_thread_local_variable)
 
 
 class Hardening(support.TestCase):

@@ -1,33 +1,25 @@
-"""What `vitro trace` and `vitro layout --run` say."""
+"""What `vitro trace` says."""
 
-import json
 import re
-import shutil
 
 import support
+from support import VITRO
+from view_support import ViewCase
 
-VITRO = support.BUILD / "bin" / "vitro"
 SHOP = ["shop.c", "cost.c", "-fno-pie", "-no-pie"]
 
 
-class TraceCase(support.TestCase):
-    def setUp(self):
-        super().setUp()
-        for name in SHOP[:2]:
-            shutil.copy(support.ROOT / "examples" / name, self.dir)
+class TraceCase(ViewCase):
+    def text(self, *words, **options):
+        return self.view("trace", *words, **options)
 
-    def text(self, *words, view="trace", **options):
-        text = self.command(VITRO, view, *words, **options).stdout
-        self.assertTrue(text.isascii() and max(map(len, text.split("\n"))) <= 100, text)
-        return text
-
-    def facts(self, *words, view="trace", **options):
-        return json.loads(self.command(VITRO, view, "--json", *words, **options).stdout)
+    def report(self, *words, **options):
+        return self.facts("trace", *words, **options)
 
     def effects(self, *words, **options):
         """Pairs of an instruction or a line, and what it did."""
         return [(step.get("instruction") or step["source"], step["effect"])
-                for step in self.facts(*words, **options)["steps"]]
+                for step in self.report(*words, **options)["steps"]]
 
     def calls(self, source, *words, **options):
         text = self.text(self.write("main.c", source), *words, **options)
@@ -85,7 +77,7 @@ $""")
         self.assertEqual(self.calls(source, "-O2")[1], "  last(n=3) = 9 [tail call]")
 
     def test_all_shows_the_library_from_inside(self):
-        calls = self.facts(*SHOP, "--all")["calls"]
+        calls = self.report(*SHOP, "--all")["calls"]
         self.assertLessEqual({"__libc_start_main", "main", "write", "exit"},
                              {call["function"] for call in calls})
 
@@ -128,7 +120,7 @@ class Steps(TraceCase):
         self.assertRegex(self.text("shop", "--by", "insn"), r"main\+\d+ .* \[sold\] = 790")
 
     def test_the_limit(self):
-        report = self.facts(*SHOP, "--by", "insn", "--limit", "5")
+        report = self.report(*SHOP, "--by", "insn", "--limit", "5")
         self.assertEqual([step["step"] for step in report["steps"]], [1, 2, 3, 4, 5])
         self.assertEqual(report["ending"]["kind"], "limit")
 
@@ -143,7 +135,7 @@ class Steps(TraceCase):
 
 
 class Targets(TraceCase):
-    def check_calls(self, target):
+    def check_calls(self):
         source = """#include <math.h>
             #include <setjmp.h>
             #include <stdio.h>
@@ -161,7 +153,7 @@ class Targets(TraceCase):
               if (!setjmp(back)) leap();
               printf("%g %lld %ld", add(root, atoll("5000000000")), -1LL << 40, -2L);
             }"""
-        self.assertEqual(self.calls(source, *target.flags, "-lm")[1:11], [
+        self.assertEqual(self.calls(source, *self.target.flags, "-lm")[1:11], [
             "  halve(f=3) = {1.5, 3}",
             "  pass(p={1.5, 3}, b={{1, 2, 0, 0, 0}}) = {{1, 2, 0, 0, 0}}",
             "  sqrt(4) = 2 [library]",
@@ -187,19 +179,18 @@ class Targets(TraceCase):
         for flag, code, pointer, final in (
                 ("-m32", "pop %ebx", "esp", {"ebx": "0x7", "esp": "0x504"}),
                 ("--target=aarch64", "ldr x3, [sp], 16", "sp", {"x3": "0x7", "sp": "0x510"})):
-            report = self.facts("--asm", code, flag, "--set", f"{pointer}=0x500",
-                                "--set", "*0x500=7")
+            report = self.report("--asm", code, flag, "--set", f"{pointer}=0x500",
+                                 "--set", "*0x500=7")
             self.assertEqual(report["final"], final | {"[0x500]": "0x7"})
 
 
-support.add_cases(Targets, Targets.check_calls,
-                  {f"calls {target.name}": target for target in support.TARGETS})
+support.add_target_cases(Targets, Targets.check_calls)
 
 
 class Blank(TraceCase):
     def test_a_loop_and_memory_anywhere(self):
         code = "1: add %rcx, (%rbx); loop 1b; mov (%rbx), %rax"
-        report = self.facts("--asm", code, "--set", "rcx=3", "--set", "%rbx=0x12345678000")
+        report = self.report("--asm", code, "--set", "rcx=3", "--set", "%rbx=0x12345678000")
         self.assertEqual((report["final"]["rax"], report["step_count"]), ("0x6", 7))
 
     def test_refusals(self):
@@ -223,44 +214,17 @@ class Lessons(TraceCase):
         self.assertRegex(back, rf"rip = main\+\d+; rsp ..{call[1]} -> ..{call[0]}; frame now stale")
 
     def test_pop_moves_eight_bytes_and_leaves_memory_alone(self):
-        report = self.facts("--asm", "popq %r8", "--set", "rsp=0x200", "--set", "*0x200=0x20")
+        report = self.report("--asm", "popq %r8", "--set", "rsp=0x200", "--set", "*0x200=0x20")
         self.assertEqual(report["final"], {"r8": "0x20", "rsp": "0x208", "[0x200]": "0x20"})
         self.assertEqual(self.effects("--asm", "pushq $5", "--set", "rsp=0x200"),
                          [("push $0x5", "rsp 0x200 -> 0x1f8; [0x1f8] = 5")])
 
     def test_each_call_pushes_the_address_of_the_next_instruction(self):
         source = "void f(void) {}\nint main(void) { void (*p)(void) = f; f(); p(); }"
-        steps = self.facts(self.write("main.c", source), "--by", "insn")["steps"]
+        steps = self.report(self.write("main.c", source), "--by", "insn")["steps"]
         pushed = [int(re.search(r"= (0x\w+) \(return to main", step["effect"])[1], 16)
                   for step in steps if step["instruction"].startswith("call")]
         landed = [after["address"] for step, after in zip(steps, steps[1:])
                   if step["instruction"] == "ret"]
         self.assertEqual(pushed, landed)
         self.assertEqual(len(set(pushed)), 2)
-
-
-class RunningLayout(TraceCase):
-    def test_at_a_function(self):
-        text = self.text(*SHOP, "--run", "--at", "cost", view="layout")
-        self.assertRegex(text, r"stack +0x7f\w+ +rw- .* main, cost; grows down")
-        self.assertRegex(text, r"libs +0x7f\w+ .* libc.so.6")
-        self.assertRegex(text, r"heap +\(none yet\)")
-
-    def test_values_and_the_heap_are_those_of_the_moment(self):
-        text = self.text(*SHOP, "--run", "--at", "shop.c:10", view="layout")
-        self.assertRegex(text, r"sold .* = 790")
-        self.assertRegex(text, r"heap +0x40\w+ +rw-")
-
-    def test_a_running_address_is_the_linked_one_plus_the_base(self):
-        text = self.text(*SHOP[:2], "--run", "--why", "cost", "--aslr", "3", view="layout")
-        linked, running, base = (int(each, 16) for each in re.search(
-            r"linked (\w+) -> running (\w+) \(load base\s+(\w+)\)", text).groups())
-        self.assertEqual(running, linked + base)
-        facts = self.facts(*SHOP[:2], "--run", "--aslr", "3", view="layout")
-        self.assertEqual(facts["running"]["load_base"], base)
-
-    def test_a_place_that_is_never_reached(self):
-        self.write("main.c", "void idle(void) {}\nint main(void) {}")
-        self.refused(VITRO, "layout", "main.c", "--run", "--at", "idle",
-                     mention="never gets to idle: exit status 0")
-        self.command(VITRO, "layout", "main.c", "--at", "idle", status=2)

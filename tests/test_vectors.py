@@ -49,35 +49,20 @@ def program(lane):
 
 
 class Vectors(support.TestCase):
-    machines = ["-msse2", "-msse4.2", "-mavx2"]
-
-    def check(self, lane):
-        has_avx2 = support.processor_has("avx2")
+    def check(self, case):
+        self.target, lane, machines = case
+        if not support.processor_has("avx2"):
+            machines = machines[:1]
         for level in support.LEVELS:
-            for machine in self.machines if has_avx2 else ["-msse2"]:
+            for machine in machines:
                 self.assertEqual(self.output_of(program(lane), "-w", "-fwrapv", level, machine), "",
                                  (level, machine))
 
 
-support.add_cases(Vectors, Vectors.check, {lane: lane for lane in LANES})
-
-
-class OnI386(support.TestCase):
-    """There a byte needs one of four registers, and a lane of 64 bits needs two."""
-
-    target = support.I386
-    machines = [*Vectors.machines, "-mavx"]
-
-
-support.add_cases(OnI386, Vectors.check, {lane: lane for lane in ("int8_t", "int64_t")})
-
-
-class OnAArch64(support.TestCase):
-    target = support.AARCH64
-
-    def check(self, lane):
-        for level in support.LEVELS:
-            self.assertEqual(self.output_of(program(lane), "-w", "-fwrapv", level), "", level)
-
-
-support.add_cases(OnAArch64, OnAArch64.check, {lane: lane for lane in LANES})
+X86_MACHINES = ["-msse2", "-msse4.2", "-mavx2"]
+support.add_cases(Vectors, Vectors.check, {
+    f"{lane}_{target.name}": (target, lane, machines) for target, lanes, machines in (
+        (support.X86_64, LANES, X86_MACHINES),
+        # There a byte needs one of four registers, and a lane of 64 bits needs two.
+        (support.I386, ("int8_t", "int64_t"), [*X86_MACHINES, "-mavx"]),
+        (support.AARCH64, LANES, ["-march=armv8-a"])) for lane in lanes})

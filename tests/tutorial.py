@@ -17,13 +17,12 @@ COMMAND = re.compile(r"(?m)^\$ (.*)\n(?:(?!\$ ).*\n)*")
 
 def refreshed(page):
     """The text of the page with each command's output as it is now."""
-    path = f"{support.BUILD / 'bin'}:{support.ENVIRONMENT['PATH']}"
     with tempfile.TemporaryDirectory(prefix="vitro-test-") as folder:
-        shutil.copytree(support.ROOT / "examples", folder, dirs_exist_ok=True)
+        shutil.copytree(support.EXAMPLES, folder, dirs_exist_ok=True)
 
         def run(command):
             output = subprocess.run(
-                ["sh", "-c", command[1]], cwd=folder, env=support.ENVIRONMENT | {"PATH": path},
+                ["sh", "-c", command[1]], cwd=folder, env=support.ENVIRONMENT | support.ON_PATH,
                 stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
                 encoding="utf-8", timeout=support.TIMEOUT).stdout
             return f"$ {command[1]}\n" + re.sub(r"(?m) +$", "", output.expandtabs())

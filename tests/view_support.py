@@ -29,8 +29,8 @@ class ViewCase(support.TestCase):
         self.assertNotRegex(text, r"[^ -~\n]|[^\n]{101}| \n")
         return text
 
-    def facts(self, *words, **options):
-        return json.loads(self.command(VITRO, *words, "--json", **options).stdout)
+    def facts(self, view, *words, **options):
+        return json.loads(self.command(VITRO, view, "--json", *words, **options).stdout)
 
 
 def by_name(items):
