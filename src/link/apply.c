@@ -309,15 +309,32 @@ static NOINLINE void apply_debug_relocation(Worker *worker, Place place, const R
     report_misfit(worker, place, type, value);
 }
 
+// Most of the rest name a string, by an offset from its section's symbol.
+static ALWAYS_INLINE bool apply_to_string(const Machine *machine, const ObjectFile *object,
+                                          const RelocationType *type,
+                                          const ElfRelocation *relocation, Site site) {
+  uint32_t index = ELF64_R_SYM(relocation->r_info);
+  const ElfSymbol *symbol = &object->table.items[index];
+  if (symbol->st_info != ELF64_ST_INFO(STB_LOCAL, STT_SECTION) ||
+      type->formula != FORMULA_ABSOLUTE || type->encoding)
+    return false;
+  const InputSection *strings = object->sections[elf_symbol_section(&object->table, index)];
+  if (!strings || strings->kind != SECTION_MERGED || strings->state != SECTION_LIVE) return false;
+  uint64_t offset = symbol->st_value + (uint64_t)relocation->r_addend;
+  return store_value(machine, type, site.bytes, merged_address(strings, offset));
+}
+
 void apply_debug_relocations(Worker *worker, const InputSection *section, uint8_t *out) {
   const Machine *machine = worker->link->machine;
+  const ObjectFile *object = section->object;
   Site start = {out, section_address(section)};
   for (uint32_t i = 0; i < section->relocation_count; i++) {
     Place place = {section, &section->relocations[i]};
     const RelocationType *type = checked_type(worker, place, section->size);
     if (!type) return;
     Site field = site_at(start, (int64_t)place.relocation->r_offset);
-    if (type->size && !apply_plain(machine, section->object, type, place.relocation, field))
+    if (type->size && !apply_plain(machine, object, type, place.relocation, field) &&
+        !apply_to_string(machine, object, type, place.relocation, field))
       apply_debug_relocation(worker, place, type, field);
   }
 }

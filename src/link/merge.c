@@ -11,6 +11,7 @@ enum {
   SHARD_COUNT = 1 << SHARD_BITS,
   LARGEST_UNSHARDED = 256 << 10,
   STRETCH_SIZE = 32,
+  PIECES_PER_BATCH = 32,
   BYTES_PER_KEPT_PIECE = 512 // of input, for each in one shard: a low guess
 };
 
@@ -163,6 +164,32 @@ static uint32_t keep_piece(Shard *shard, HashSlots *table, KeptPiece piece, uint
   return piece.offset;
 }
 
+// A piece is mostly a repeat, whose slot and bytes must then be read, and each misses the cache. So
+// the shard's own pieces are picked out in batches, and asked for before any is read.
+static void keep_pieces(Shard *shard, HashSlots *table, const InputSection *input,
+                        uint32_t number) {
+  const MergeInput *merge = input->merge;
+  for (uint32_t next = 0; next < merge->piece_count;) {
+    Piece *batch[PIECES_PER_BATCH];
+    size_t count = 0;
+    for (; next < merge->piece_count && count < PIECES_PER_BATCH; next++) {
+      batch[count] = &merge->pieces[next];
+      count += shard_of(merge->group, merge->pieces[next].hash) == number;
+    }
+    for (size_t i = 0; i < count; i++) {
+      __builtin_prefetch(&table->slots[batch[i]->hash & table->mask]);
+      prefetch_start(input->bytes + batch[i]->input_offset,
+                     batch[i][1].input_offset - batch[i]->input_offset);
+    }
+    for (size_t i = 0; i < count; i++) {
+      Piece *piece = batch[i];
+      KeptPiece bytes = {input->bytes + piece->input_offset,
+                         piece[1].input_offset - piece->input_offset, 0};
+      piece->output_offset = keep_piece(shard, table, bytes, piece->hash);
+    }
+  }
+}
+
 static void fill_shard(Worker *worker, void *context, size_t index) {
   (void)context;
   const MergeGroup *group = worker->link->merge_groups.items[index / SHARD_COUNT];
@@ -170,16 +197,8 @@ static void fill_shard(Worker *worker, void *context, size_t index) {
   Shard shard = *shard_at(worker->link, index);
   HashSlots table = {0};
   hash_slots_reserve(&table, 1 + group->input_size / BYTES_PER_KEPT_PIECE);
-  for (uint32_t i = 0; i < group->inputs.count; i++) {
-    const InputSection *input = group->inputs.items[i];
-    Piece *end = input->merge->pieces + input->merge->piece_count;
-    for (Piece *piece = input->merge->pieces; piece < end; piece++) {
-      if (shard_of(group, piece->hash) != index % SHARD_COUNT) continue;
-      KeptPiece bytes = {input->bytes + piece->input_offset,
-                         piece[1].input_offset - piece->input_offset, 0};
-      piece->output_offset = keep_piece(&shard, &table, bytes, piece->hash);
-    }
-  }
+  for (uint32_t i = 0; i < group->inputs.count; i++)
+    keep_pieces(&shard, &table, group->inputs.items[i], index % SHARD_COUNT);
   if (shard.section->size > UINT32_MAX) {
     worker_error(worker, "the merged section '%s' is larger than 4 GB", shard.section->name);
   }
