@@ -1,6 +1,7 @@
 """Whole programs, linked by vitro-ld as gcc's linker, and run."""
 
 import hashlib
+import random
 import re
 
 import support
@@ -117,6 +118,16 @@ class DebugSections(LinkCase):
         self.assertEqual(imports[:len(imports) // 2], imports[len(imports) // 2:])
         is_compressed = bool(re.search(r"\.debug_str .* MSC ", self.readelf("-S", "program")))
         self.assertEqual(is_compressed, any(flag.startswith("-Wl") for flag in flags))
+
+    def test_a_large_section_is_compressed_in_slices(self):
+        data = random.Random(1).randbytes(1 << 19).hex().encode() * 2 + b"end"
+        source = f'.section .debug_info\n.incbin "{self.write("data", data)}"'
+        large = self.assemble("large", source)
+        for style in ("zlib", "zstd"):
+            self.ld("-e0", large, f"--compress-debug-sections={style}")
+            self.assertLess(len(self.read_bytes("a.out")), len(data))
+            self.command("objcopy", "--decompress-debug-sections", "a.out", "plain")
+            self.assertIn(data, self.read_bytes("plain"))
 
     def test_stripping(self):
         main = self.compile("main", HELLO, "-g")

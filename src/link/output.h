@@ -185,8 +185,12 @@ void assign_addresses(Link *link);
 void build_segments(Link *link);
 void assign_file_offsets(Link *link);
 
-// ---- write.c and headers.c
+// ---- write.c, compress.c and headers.c
 
+// Writes the bytes of an output section from offset `start` up to `end`. Neither is inside a
+// member.
+void write_range(Worker *worker, const OutputSection *output, uint32_t first_member, uint64_t start,
+                 uint64_t end, uint8_t *out);
 void compress_debug_sections(Link *link);
 void write_output(Link *link);
 SectionWriter write_file_header;

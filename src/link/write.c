@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "elf/compression.h"
 #include "link/relocation.h"
 
 enum { CHUNK_SIZE = 256 << 10, LARGEST_FILE_LOG2 = 35, GIGABYTE_LOG2 = 30, WORK_PER_BYTE = 2 };
@@ -77,10 +76,8 @@ static ALWAYS_INLINE void prefetch_members(const SectionVector *members, uint32_
   prefetch_start(near->relocations, near->relocation_count * sizeof(ElfRelocation));
 }
 
-// Writes the bytes of an output section from offset `start` up to `end`. Neither is inside a
-// member.
-static void write_range(Worker *worker, const OutputSection *output, uint32_t first_member,
-                        uint64_t start, uint64_t end, uint8_t *out) {
+void write_range(Worker *worker, const OutputSection *output, uint32_t first_member, uint64_t start,
+                 uint64_t end, uint8_t *out) {
   uint64_t done = start;
   for (uint32_t i = first_member; i < output->members.count; i++) {
     const InputSection *member = output->members.items[i];
@@ -92,45 +89,6 @@ static void write_range(Worker *worker, const OutputSection *output, uint32_t fi
     done = member->offset + member->size;
   }
   fill_gap(out + (done - start), end - done, output->fill);
-}
-
-// ---- Compressed debug sections, which must be written before their sizes are known
-
-static void compress_section(Worker *worker, void *context, size_t index) {
-  (void)context;
-  OutputSection *output = worker->link->outputs.items[index];
-  if ((output->flags & SHF_ALLOC) || !output_file_size(output)) return;
-  if (!text_starts_with(text_of(output->name), ".debug")) return;
-  Elf64_Chdr header = {.ch_type = worker->link->options.debug_compression,
-                       .ch_size = output->size,
-                       .ch_addralign = output->alignment};
-  worker->scratch.length = 0;
-  char *plain = buffer_reserve(&worker->scratch, output->size);
-  write_range(worker, output, 0, 0, output->size, (uint8_t *)plain);
-  Buffer packed = {0};
-  put_record(worker->link, ELF_COMPRESSION_HEADER,
-             (uint8_t *)buffer_reserve(&packed, sizeof header), &header);
-  packed.length = size_of(worker->link, ELF_COMPRESSION_HEADER);
-  const char *problem = elf_shrink(header.ch_type, (Text){plain, output->size}, &packed);
-  if (problem) {
-    worker_error(worker, "cannot compress '%s': %s", output->name, problem);
-  } else if (packed.length < output->size) {
-    InputSection *whole = ARENA_NEW(&worker->arena, InputSection);
-    *whole =
-        (InputSection){.output = output, .object = &worker->link->own_object, .name = output->name};
-    set_contents(whole, arena_copy(&worker->arena, packed.bytes, packed.length), packed.length);
-    output->members.items[0] = whole;
-    output->members.count = 1;
-    output->size = packed.length;
-    output->alignment = size_of(worker->link, ELF_WORD);
-    output->flags |= SHF_COMPRESSED;
-  }
-  buffer_free(&packed);
-}
-
-void compress_debug_sections(Link *link) {
-  if (!link->options.debug_compression) return;
-  link_parallel(link, link->outputs.count, link->loaded_bytes, compress_section, NULL);
 }
 
 // ---- Chunks
