@@ -37,6 +37,13 @@ static void check_tags(void) {
   }
 }
 
+static void check_atomic_row_pointer(int n) {
+  int rows[4][n];
+  _Atomic(int (*)[n]) row = rows;
+  CHECK(row++ == rows && row == rows + 1);
+  CHECK((row += 3) == rows + 4 && --row == rows + 3);
+}
+
 #define CHECK_BITS(Type, value)                                                  \
   do {                                                                           \
     Type v = value, floor = 0;                                                   \
@@ -66,6 +73,7 @@ static void check_tags(void) {
 
 int main(void) {
   check_tags();
+  check_atomic_row_pointer(3);
   thrd_t thread;
   int result;
   ++*counter();

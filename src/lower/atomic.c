@@ -132,8 +132,9 @@ static IrValue add_atomically(Lowering *lower, const Expr *update, const Place *
   IrBuilder *builder = &lower->builder;
   const Type *type = place->type;
   IrValue amount = ir_resize(builder, type->machine_type, right, !update->right->type->is_unsigned);
+  // A pointer to a variable-size type has its amount in bytes already.
   if (type_is_pointer(type))
-    amount = ir_binary_const(builder, IR_MUL, amount, (int64_t)type->base->size);
+    amount = ir_binary_const(builder, IR_MUL, amount, (int64_t)update->operation_type->base->size);
   if (update->operation == EXPR_SUB || update->operation == EXPR_POINTER_SUB)
     amount = ir_unary(builder, IR_NEG, amount);
   IrValue old = change_bits(lower, IR_ATOMIC_ADD, place->address, amount, IR_SEQ_CST);
