@@ -214,6 +214,7 @@ static inline Text asm_word(Assembler *as, const char *what) {
 Text asm_name(Assembler *as);
 
 static inline ObjSymbolId asm_symbol(Assembler *as) { return obj_named(as->object, asm_name(as)); }
+void asm_require_undefined(Assembler *as, ObjSymbolId id);
 
 // Reads a string in quotes, appending its bytes to `out`.
 void asm_string_into(Assembler *as, Buffer *out);

@@ -74,9 +74,7 @@ static void define_numeric_label(Assembler *as) {
 
 static void define_label(Assembler *as, Text name) {
   ObjSymbolId id = obj_named(as->object, name);
-  const ObjSymbol *symbol = obj_symbol(as->object, id);
-  if (symbol->kind != OBJ_UNDEFINED)
-    asm_fail(as, as->statement, "symbol '%.*s' is already defined", TEXT_ARGS(name));
+  asm_require_undefined(as, id);
   obj_define(as->object, id);
 }
 

@@ -59,7 +59,7 @@ void asm_do_size(Assembler *as, ASM_NO_ARGUMENT) {
   obj_set_size(as->object, id, asm_expression(as), loc);
 }
 
-static void require_undefined(Assembler *as, ObjSymbolId id) {
+void asm_require_undefined(Assembler *as, ObjSymbolId id) {
   if (obj_symbol(as->object, id)->kind != OBJ_UNDEFINED)
     asm_fail(as, as->statement, "symbol '%s' is already defined", obj_name(as->object, id));
 }
@@ -79,7 +79,7 @@ void asm_do_common(Assembler *as, int is_local) {
   }
   ObjSymbol *symbol = obj_symbol(as->object, id);
   if (symbol->kind == OBJ_COMMON && !is_local) return;
-  require_undefined(as, id);
+  asm_require_undefined(as, id);
   ObjBinding binding = symbol->binding;
   if (is_local) symbol->binding = OBJ_LOCAL;
   obj_common(as->object, id, size, (uint32_t)alignment);
@@ -131,7 +131,7 @@ void asm_assign(Assembler *as, Text name, bool may_redefine) {
   ObjValue value = asm_expression(as);
   const ObjSymbol *symbol = obj_symbol(object, id);
   if (symbol->kind != OBJ_EQUATED || !may_redefine) {
-    require_undefined(as, id);
+    asm_require_undefined(as, id);
   } else if (symbol->is_mentioned) {
     id = obj_renew(object, id);
   } else {
@@ -151,7 +151,7 @@ void asm_do_weakref(Assembler *as, ASM_NO_ARGUMENT) {
   ObjSymbolId alias = asm_symbol(as);
   asm_expect(as, ',');
   ObjSymbolId target = asm_symbol(as);
-  require_undefined(as, alias);
+  asm_require_undefined(as, alias);
   obj_weakref(as->object, alias, target, asm_loc(as, as->statement));
 }
 

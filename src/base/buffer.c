@@ -1,5 +1,6 @@
 #include "base/buffer.h"
 
+#include "base/ascii.h"
 #include "base/utf8.h"
 
 #include <stdio.h>
@@ -11,6 +12,11 @@ void buffer_grow(Buffer *buffer, size_t extra) {
   size_t needed = MAX(buffer->length + extra + 1, SMALLEST_CAPACITY);
   buffer->capacity = MAX(buffer->capacity * 2, needed);
   buffer->bytes = heap_resize(buffer->bytes, buffer->capacity);
+}
+
+void buffer_lower_case(Buffer *buffer, Text text) {
+  char *to = buffer_extend(buffer, text.length);
+  for (size_t i = 0; i < text.length; i++) to[i] = lower_case(text.bytes[i]);
 }
 
 void buffer_unsigned(Buffer *buffer, uint64_t value) {

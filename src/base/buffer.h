@@ -55,6 +55,7 @@ static inline const char *buffer_terminated(Buffer *buffer) {
   return buffer->bytes;
 }
 
+void buffer_lower_case(Buffer *buffer, Text text);
 void buffer_unsigned(Buffer *buffer, uint64_t value);
 void buffer_signed(Buffer *buffer, int64_t value);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -3,10 +3,6 @@
 
 enum { REGISTER_BITS = 31 };
 
-static void print_lower(Buffer *out, const char *name) {
-  for (; *name; name++) buffer_byte(out, *name == '_' ? '_' : *name | ' ');
-}
-
 static void print_lane_index(Buffer *out, unsigned size) {
   if (!a64_is_lane(size)) return;
   buffer_byte(out, '[');
@@ -48,7 +44,7 @@ static void print_list(Buffer *out, McOperand first, unsigned length) {
 void a64_print_value(Buffer *out, const Object *object, McValue value) {
   if (value.modifier) {
     buffer_byte(out, ':');
-    print_lower(out, a64_modifier_name(value.modifier));
+    buffer_lower_case(out, text_of(a64_modifier_name(value.modifier)));
     buffer_byte(out, ':');
   }
   obj_print_value(out, object, (ObjValue){value.addend, .symbol = value.referent ? value.id : 0});
@@ -145,7 +141,7 @@ void a64_print(Buffer *out, const Object *object, const McInst *inst) {
   if (inst->opcode == A64_BAL || inst->opcode == A64_BNV) {
     buffer_format(out, "b.%s", a64_condition_name(inst->opcode - A64_BEQ));
   } else {
-    print_lower(out, a64_names[inst->opcode]);
+    buffer_lower_case(out, text_of(a64_names[inst->opcode]));
   }
   for (unsigned i = 0; i < inst->operand_count; i++) {
     buffer_text(out, i ? TEXT(", ") : TEXT("\t"));

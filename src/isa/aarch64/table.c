@@ -1,6 +1,8 @@
 // The instruction table as constant data. It has no pointers, so loading it costs nothing.
 #include "isa/aarch64/table.h"
 
+#include "isa/rows.h"
+
 const char a64_names[A64_MNEMONIC_COUNT][A64_LONGEST_NAME] = {
 #define INSTRUCTION(name, rows) #name,
 #include "isa/aarch64/instructions.def"
@@ -96,23 +98,15 @@ enum { SIZE_ALL_OF_LANES = 3 };
 #define FIRST(field) A64_SHAPE_FIRST, field
 #define THEN(field) A64_SHAPE_THEN, field
 
-// A row passes through other macros as an argument, so its commas stay in parentheses until the
-// end, when two macros that call each other open the rows one by one.
 #define ROW(...) (__VA_ARGS__, 0, NONE, 0, NONE, 0, NONE, 0, NONE, 0)
 #define OPEN(size, bits, a, in_a, b, in_b, c, in_c, d, in_d, e, in_e, ...)                         \
   {{a, b, c, d, e},                                                                                \
    {A64_FIELD_##in_a, A64_FIELD_##in_b, A64_FIELD_##in_c, A64_FIELD_##in_d, A64_FIELD_##in_e},     \
    SIZE_##size,                                                                                    \
    bits},
-#define OPEN_ODD(...) OPEN(__VA_ARGS__) OPEN_EVEN
-#define OPEN_EVEN(...) OPEN(__VA_ARGS__) OPEN_ODD
-#define OPEN_ODD_END
-#define OPEN_EVEN_END
-#define PASTE_END(...) __VA_ARGS__##_END
-#define AT_END(...) PASTE_END(__VA_ARGS__)
 
 const A64Row a64_rows[] = {
-#define INSTRUCTION(name, rows) AT_END(OPEN_ODD rows)
+#define INSTRUCTION(name, rows) OPEN_ROWS(rows)
 #include "isa/aarch64/instructions.def"
 #undef INSTRUCTION
 };

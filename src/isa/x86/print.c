@@ -130,11 +130,6 @@ static void print_prefixes(const Printer *printer) {
   }
 }
 
-static void print_lower_case(Buffer *out, const char *name, size_t length) {
-  char *to = buffer_extend(out, length);
-  for (size_t i = 0; i < length; i++) to[i] = (char)(name[i] | ' ');
-}
-
 // Returns the comparison that the name can include in place of the immediate, or NULL.
 static const char *named_predicate(const McInst *inst, const X86Row *row) {
   if (!x86_is_floating_comparison(inst->opcode) || inst->immediate.referent != MC_NUMBER)
@@ -168,15 +163,15 @@ static void print_name(const Printer *printer, const X86Row *row) {
   if (own) {
     buffer_string(out, own);
   } else if (predicate) {
-    print_lower_case(out, name, length - 2);
+    buffer_lower_case(out, (Text){name, length - 2});
     buffer_string(out, predicate);
-    print_lower_case(out, name + length - 2, 2);
+    buffer_lower_case(out, (Text){name + length - 2, 2});
   } else if (is_att && (mnemonic == X86_MOVZX || mnemonic == X86_MOVSX)) {
-    print_lower_case(out, name, length - 1);
+    buffer_lower_case(out, (Text){name, length - 1});
     buffer_byte(out,
                 X86_SUFFIX_LETTERS[X86_SUFFIX_B + lowest_bit(x86_class_sizes[row->operands[1]])]);
   } else {
-    print_lower_case(out, name, length);
+    buffer_lower_case(out, (Text){name, length});
   }
   if (is_att && x86_row_suffix(row) && !(x86_instructions[mnemonic].traits & X86_TRAIT_QUIET))
     buffer_byte(out, X86_SUFFIX_LETTERS[x86_row_suffix(row)]);

@@ -1,6 +1,8 @@
 // The instruction table as constant data. It has no pointers, so loading it costs nothing.
 #include "isa/x86/table.h"
 
+#include "isa/rows.h"
+
 const uint8_t x86_class_sizes[X86_CLASS_COUNT] = {
 #define CLASS(name, size, text) size,
     X86_EACH_CLASS(CLASS)
@@ -82,8 +84,6 @@ enum {
 #define IMPLIED_MODE(encoding, a, b, c)                                                            \
   (QUAD_##a || QUAD_##b || QUAD_##c || ((encoding) & (REX_W | VEX)) == REX_W ? ONLY_64 : 0)
 
-// A row passes through other macros as an argument, so its commas stay in parentheses until the
-// end, when two macros that call each other open the rows one by one.
 #define ROW(...) (__VA_ARGS__, NONE, NONE, NONE, NONE)
 #define OPEN(form, encoding, a, b, c, d, ...)                                                      \
   {(encoding) | IMPLIED_MODE(encoding, a, b, c),                                                   \
@@ -91,15 +91,9 @@ enum {
    X86_FORM_##form,                                                                                \
    IMMEDIATE_##a + IMMEDIATE_##b + IMMEDIATE_##c + IMMEDIATE_##d,                                  \
    EXTENDS_##a || EXTENDS_##b || EXTENDS_##c},
-#define OPEN_ODD(...) OPEN(__VA_ARGS__) OPEN_EVEN
-#define OPEN_EVEN(...) OPEN(__VA_ARGS__) OPEN_ODD
-#define OPEN_ODD_END
-#define OPEN_EVEN_END
-#define PASTE_END(...) __VA_ARGS__##_END
-#define AT_END(...) PASTE_END(__VA_ARGS__)
 
 const X86Row x86_rows[] = {
-#define INSTRUCTION(name, traits, rows) AT_END(OPEN_ODD rows)
+#define INSTRUCTION(name, traits, rows) OPEN_ROWS(rows)
 #include "isa/x86/instructions.def"
 #undef INSTRUCTION
 };
