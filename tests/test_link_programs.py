@@ -306,3 +306,5 @@ class Output(LinkCase):
                                            rf" +0x0*{address:x} +cost\n")
         self.assertRegex(self.read("map"), r"\ncost +./libcost.a\(cost.o\)\n +main.o\n")
         self.assertRegex(self.read("inputs.d"), r"^program: \\\n(.*\n)*  \./libcost.a")
+        printed = self.command(support.LD, "-t", "-M", "-e", "main", main, "libcost.a").stdout
+        self.assertRegex(printed, r"^main.o\nlibcost.a\(cost.o\)\n")

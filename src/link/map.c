@@ -1,6 +1,7 @@
 // The files that describe a link: the map (-Map), and the list of inputs for make.
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "link/context.h"
@@ -9,6 +10,7 @@ enum { NAME_COLUMN = 24 };
 
 static void save(Link *link, const char *path, Buffer *text) {
   Text contents = buffer_contents(text);
+  fflush(stdout); // --trace and --print-memory-usage come first
   if (!file_write(path, &contents, 1, false))
     link_error(link, "cannot write '%s': %s", path, strerror(errno));
   buffer_free(text);
