@@ -47,6 +47,11 @@ f:  paciasp
     ldr w3, [x2, #:lo12:table]
     ldaddal w0, w1, [x2]
     casb w0, w1, [sp]
+    caspal x0, x1, x30, xzr, [x2]
+    staddlh w0, [x2]
+    ldclra x0, xzr, [x2]
+    swp w0, wzr, [x2]
+    mrs x0, s2_3_c4_c5_7
     csel w0, w0, w3, hs
     tbz x0, #33, 1b
     b.lo 1b

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/ascii.h"
 #include "disassemble/decoder.h"
 
 enum { WORD_SIZE = 4, ZERO_REGISTER = 31, PAGE_SIZE_OF_ADRP = 4096 };
@@ -63,6 +64,8 @@ static void write_general(Buffer *out, bool is_wide, unsigned number, const char
 
 // ---- What Capstone 4 does not know
 
+enum { SIZE_WORD = 2, SIZE_DOUBLE_WORD = 3 };
+
 // The pointer authentication and branch target hints.
 static bool write_hint(Buffer *out, uint32_t word) {
   static const char names[][10] = {
@@ -78,27 +81,55 @@ static bool write_hint(Buffer *out, uint32_t word) {
   return true;
 }
 
-// The atomic instructions of Armv8.1: cas, swp, ldadd and their kin.
-static bool write_atomic(Buffer *out, uint32_t word) {
-  static const char operations[][7] = {"ldadd",  "ldclr",  "ldeor",  "ldset", "ldsmax",
-                                       "ldsmin", "ldumax", "ldumin", "swp"};
-  bool compares = (word & 0x3fa07c00) == 0x08a07c00;
-  unsigned operation = bits_at(word, 12, 4);
-  if (!compares && ((word & 0x3f200c00) != 0x38200000 || operation >= COUNT_OF(operations)))
-    return false;
-  unsigned size = bits_at(word, 30, 2);
-  buffer_format(out, "%s%s%s%s\t", compares ? "cas" : operations[operation],
-                bits_at(word, compares ? 22 : 23, 1) ? "a" : "",
-                bits_at(word, compares ? 15 : 22, 1) ? "l" : "",
-                size == 0   ? "b"
-                : size == 1 ? "h"
-                            : "");
-  write_general(out, size == 3, bits_at(word, 16, 5), NULL);
-  buffer_string(out, ", ");
-  write_general(out, size == 3, bits_at(word, 0, 5), NULL);
-  buffer_string(out, ", [");
+static void write_address(Buffer *out, uint32_t word) {
+  buffer_byte(out, '[');
   write_general(out, true, bits_at(word, 5, 5), "sp");
   buffer_byte(out, ']');
+}
+
+static void write_registers(Buffer *out, bool is_wide, unsigned first, unsigned count) {
+  for (unsigned i = 0; i < count; i++) {
+    write_general(out, is_wide, first + i, NULL);
+    buffer_string(out, ", ");
+  }
+}
+
+static void write_atomic_name(Buffer *out, const char *stem, bool acquires, bool releases,
+                              unsigned size) {
+  static const char suffixes[][2] = {"b", "h", "", ""};
+  buffer_format(out, "%s%s%s%s\t", stem, acquires ? "a" : "", releases ? "l" : "", suffixes[size]);
+}
+
+// Armv8.1's cas, and casp, which takes two pairs of registers.
+static bool write_compare_and_swap(Buffer *out, uint32_t word) {
+  bool has_pairs = (word & 0xbfa17c01) == 0x08207c00;
+  if (!has_pairs && (word & 0x3fa07c00) != 0x08a07c00) return false;
+  unsigned size = bits_at(word, 30, 2) + (has_pairs ? SIZE_WORD : 0);
+  unsigned count = has_pairs ? 2 : 1;
+  write_atomic_name(out, has_pairs ? "casp" : "cas", bits_at(word, 22, 1), bits_at(word, 15, 1),
+                    size);
+  write_registers(out, size == SIZE_DOUBLE_WORD, bits_at(word, 16, 5), count);
+  write_registers(out, size == SIZE_DOUBLE_WORD, bits_at(word, 0, 5), count);
+  write_address(out, word);
+  return true;
+}
+
+// Armv8.1's swp, ldadd and their kin. An ldadd whose result is dropped reads as stadd.
+static bool write_atomic_update(Buffer *out, uint32_t word) {
+  static const char stems[][2][7] = {
+      {"ldadd", "stadd"},   {"ldclr", "stclr"},   {"ldeor", "steor"},
+      {"ldset", "stset"},   {"ldsmax", "stsmax"}, {"ldsmin", "stsmin"},
+      {"ldumax", "stumax"}, {"ldumin", "stumin"}, {"swp"}};
+  unsigned operation = bits_at(word, 12, 4);
+  if ((word & 0x3f200c00) != 0x38200000 || operation >= COUNT_OF(stems)) return false;
+  unsigned size = bits_at(word, 30, 2);
+  unsigned result = bits_at(word, 0, 5);
+  bool acquires = bits_at(word, 23, 1);
+  bool only_stores = result == ZERO_REGISTER && !acquires && stems[operation][true][0];
+  write_atomic_name(out, stems[operation][only_stores], acquires, bits_at(word, 22, 1), size);
+  write_registers(out, size == SIZE_DOUBLE_WORD, bits_at(word, 16, 5), 1);
+  if (!only_stores) write_registers(out, size == SIZE_DOUBLE_WORD, result, 1);
+  write_address(out, word);
   return true;
 }
 
@@ -250,6 +281,12 @@ static DecodedMemory memory_of(const Aarch64Decoder *decoder) {
   return (DecodedMemory){0};
 }
 
+// Capstone begins each system register that has no name with "s3", though some are "s2".
+static void mend_system_register(Buffer *out, size_t start, uint32_t word) {
+  char *name = memmem(out->bytes + start, out->length - start, "s3_", strlen("s3_"));
+  if (name && !is_word_byte(name[-1])) name[1] = (char)('0' + bits_at(word, 19, 2));
+}
+
 static void rewrite(const Aarch64Decoder *decoder, uint32_t word, Decoded *decoded, Buffer *out) {
   static const char selects[] =
       " csel csinc csinv csneg cset csetm cinc cinv cneg ccmp ccmn fcsel fccmp fccmpe ";
@@ -280,6 +317,7 @@ static void rewrite(const Aarch64Decoder *decoder, uint32_t word, Decoded *decod
   if (*operands) buffer_byte(out, '\t');
   write_register_range(out, &operands);
   write_operands(out, name, operands, end);
+  if (is_among(name, " mrs msr ")) mend_system_register(out, start, word);
   decoded->address_at = (uint16_t)(out->length - start);
   if (has_condition) buffer_string(out, conditions[condition].name);
   if (has_condition || is_conditional_branch) write_aliases(out, condition, is_conditional_branch);
@@ -295,7 +333,8 @@ static Decoded decode_anew(Aarch64Decoder *decoder, Text code, uint64_t address,
     decoded = (Decoded){.length = 1, .kind = DECODED_INVALID};
   } else if (word <= UINT16_MAX) {
     buffer_format(out, "udf\t#%u", word);
-  } else if (!write_hint(out, word) && !write_atomic(out, word)) {
+  } else if (!write_hint(out, word) && !write_compare_and_swap(out, word) &&
+             !write_atomic_update(out, word)) {
     if (!cs_disasm_iter(decoder->handle, &bytes, &code.length, &address, decoder->insn)) {
       buffer_format(out, ".inst\t0x%08x ; undefined", word);
       decoded.kind = DECODED_INVALID;
