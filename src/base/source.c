@@ -274,7 +274,8 @@ SourceLoc source_use(SourceMap *map, SourceLoc loc) {
   return loc;
 }
 
-SourceLoc source_spelling(SourceMap *map, SourceLoc loc) {
+// The place in a file where the token is written.
+static SourceLoc source_spelling(SourceMap *map, SourceLoc loc) {
   return source_is_in_macro(loc) ? source_expansion(map, loc).spelling : loc;
 }
 

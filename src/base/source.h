@@ -86,9 +86,8 @@ SourceExpansion source_expansion(SourceMap *map, SourceLoc loc);
 
 // ---- Questions
 
-// Both give a place in a file: where the outermost macro was used, or where the token is written.
+// The place in a file where the outermost macro was used.
 SourceLoc source_use(SourceMap *map, SourceLoc loc);
-SourceLoc source_spelling(SourceMap *map, SourceLoc loc);
 
 // Where the user would look: for a token made by a macro, the place that used the macro.
 SourcePosition source_position(SourceMap *map, SourceLoc loc);

@@ -22,7 +22,8 @@ static Value address_of(Inquiry *inquiry, Value value) {
   return value_of_integer(inquiry, pointer_to(inquiry->debuggee, value.type), value.address);
 }
 
-Value value_decayed(Inquiry *inquiry, Value value) {
+// An array or a function as a pointer; any other value as it is.
+static Value value_decayed(Inquiry *inquiry, Value value) {
   const DataType *type = data_type_plain(value.type);
   if (type->kind != DATA_ARRAY && type->kind != DATA_FUNCTION) return value;
   if (type->kind == DATA_ARRAY) value.type = type->target;

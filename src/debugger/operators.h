@@ -7,9 +7,6 @@
 // An operator of two characters has both in its number.
 #define PAIR(first, second) ((first) << 8 | (second))
 
-// An array or a function as a pointer; any other value as it is.
-Value value_decayed(Inquiry *inquiry, Value value);
-
 Value value_converted(Inquiry *inquiry, Value value, const DataType *type);
 bool value_is_true(Inquiry *inquiry, Value value);
 Value value_of_truth(Inquiry *inquiry, bool truth);

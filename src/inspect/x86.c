@@ -2,14 +2,12 @@
 #include <Zydis/Zydis.h>
 
 #include "inspect/processors.h"
+#include "isa/x86/x86.h"
 
 enum { RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, R8, R9, R12 = 12, RIP = 16, XMM0, ST0 = 33 };
 enum { XMM16 = 67 };
 enum { EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, EIP, I386_ST0 = 11, I386_XMM0 = 21 };
-enum { CANARY_OFFSET = 0x28, I386_CANARY_OFFSET = 0x14, OLD_REGISTERS = 8 };
-
-// DWARF's number for each of the first registers, in the order of their encoding.
-static const int8_t wide_numbers[OLD_REGISTERS] = {RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI};
+enum { CANARY_OFFSET = 0x28, I386_CANARY_OFFSET = 0x14 };
 
 typedef struct {
   const Processor *processor;
@@ -43,8 +41,9 @@ static const char *other_name(Arena *arena, int number, uint64_t size, int xmm0,
 
 static const char *x86_64_register_name(Arena *arena, int number, uint64_t size) {
   if (number >= RIP) return other_name(arena, number, size, XMM0, ST0, 16);
-  const int8_t *old = memchr(wide_numbers, number, OLD_REGISTERS);
-  return general_name(old ? (unsigned)(old - wide_numbers) : (unsigned)number, size);
+  McRegister encoding = X86_RAX;
+  while (encoding < X86_R15 && x86_dwarf_register(encoding) != number) encoding++;
+  return general_name(encoding, size);
 }
 
 static const char *i386_register_name(Arena *arena, int number, uint64_t size) {
@@ -59,9 +58,8 @@ static int8_t number_of(const Reading *reading, ZydisRegister reg) {
     return (int8_t)((is_wide ? XMM0 : I386_XMM0) + (reg - ZYDIS_REGISTER_ZMM0));
   }
   if (reg < ZYDIS_REGISTER_RAX || reg > ZYDIS_REGISTER_R15) return NO_REGISTER;
-  int8_t encoding = (int8_t)(reg - ZYDIS_REGISTER_RAX);
-  if (is_wide && encoding < OLD_REGISTERS) return wide_numbers[encoding];
-  return encoding;
+  McRegister encoding = reg - ZYDIS_REGISTER_RAX;
+  return (int8_t)(is_wide ? x86_dwarf_register(encoding) : (int)encoding);
 }
 
 // ---- Instructions

@@ -166,10 +166,6 @@ typedef struct {
 // breakpoint at the same place. Stretches that cannot match are not replayed.
 Found cursor_search(Cursor *cursor, Direction direction, const Search *search);
 
-// The time just before the last instruction that wrote to any of the bytes, or the next that will.
-// False if there is none. The cursor ends where it began.
-bool cursor_find_write(Cursor *cursor, Direction direction, AddressRange range, Time *time);
-
 // ---- Changing the past
 
 // Each drops all that was recorded after the cursor, and the program goes on from the changed

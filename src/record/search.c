@@ -118,11 +118,3 @@ Found cursor_search(Cursor *cursor, Direction direction, const Search *search) {
   Hunt hunt = {.cursor = cursor, .recording = cursor->recording, .search = search};
   return direction == FORWARDS ? hunt_forwards(&hunt) : hunt_backwards(&hunt);
 }
-
-bool cursor_find_write(Cursor *cursor, Direction direction, AddressRange range, Time *time) {
-  Time origin = cursor_time(cursor);
-  Found found = cursor_search(cursor, direction, &(Search){.watches = &range, .watch_count = 1});
-  *time = cursor_time(cursor) - (direction == FORWARDS);
-  cursor_go_to(cursor, origin);
-  return found.kind == FOUND_WRITE;
-}

@@ -123,12 +123,11 @@ static void check_searches(Cursor *cursor) {
       check_search(cursor, sample->time, direction,
                    &(Search){.depth_below = moments.items[sample->time].depth});
     }
-    Time found;
     cursor_go_to(cursor, END_OF_TIME);
-    if (!cursor_find_write(cursor, BACKWARDS, (AddressRange){sample->watched, sample->watched + 1},
-                           &found))
-      found = END_OF_TIME;
-    if (found != sample->last_write)
+    AddressRange watched = {sample->watched, sample->watched + 1};
+    Found found =
+        cursor_search(cursor, BACKWARDS, &(Search){.watches = &watched, .watch_count = 1});
+    if ((found.kind == FOUND_WRITE ? cursor_time(cursor) : END_OF_TIME) != sample->last_write)
       FAIL("the last write to %" PRIx64 " was missed", sample->watched);
   }
 }

@@ -73,29 +73,20 @@ static void invert_branch(McInst *branch) {
   branch->opcode = (uint16_t)(X86_JO + ((branch->opcode - X86_JO) ^ 1));
 }
 
+#define IN_BOTH_MODES                                                                              \
+  .stack_pointer = X86_RSP, .frame_pointer = X86_RBP, .exception_register = X86_RCX,               \
+  .stack_alignment = 16, .jump_opcode = X86_JMP, .make_move = make_move, .use_slot = use_slot,     \
+  .invert_branch = invert_branch
+
 const McMachine x86_64_mc_machine = {
     .registers = {[MC_GENERAL] = 0xffff & ~(1 << X86_RSP), [MC_VECTOR] = 0xffffULL << X86_XMM0},
     .callee_saved = 1 << X86_RBX | 1 << X86_RBP | 0xf << X86_R12,
-    .stack_pointer = X86_RSP,
-    .frame_pointer = X86_RBP,
-    .exception_register = X86_RCX,
-    .stack_alignment = 16,
-    .jump_opcode = X86_JMP,
-    .make_move = make_move,
-    .use_slot = use_slot,
-    .invert_branch = invert_branch,
+    IN_BOTH_MODES,
 };
 
 const McMachine i386_mc_machine = {
     .registers = {[MC_GENERAL] = 0xff & ~(1 << X86_RSP), [MC_VECTOR] = 0xffULL << X86_XMM0},
     .callee_saved = 1 << X86_RBX | 1 << X86_RBP | 1 << X86_RSI | 1 << X86_RDI,
     .byte_registers = 1 << X86_RAX | 1 << X86_RCX | 1 << X86_RDX | 1 << X86_RBX,
-    .stack_pointer = X86_RSP,
-    .frame_pointer = X86_RBP,
-    .exception_register = X86_RCX,
-    .stack_alignment = 16,
-    .jump_opcode = X86_JMP,
-    .make_move = make_move,
-    .use_slot = use_slot,
-    .invert_branch = invert_branch,
+    IN_BOTH_MODES,
 };
