@@ -5,6 +5,7 @@ every level and with every compiler.
 """
 
 import random
+import re
 
 INTEGERS = ["int8_t", "uint8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t",
             "uint64_t"]
@@ -46,7 +47,7 @@ class Kernel:
         self.types = {array: chance.choice([first, first, chance.choice(family)]) for array in "bc"}
         self.types["a"] = first
         self.mirrored_share = chance.choice([0, 0, 0, 0, 0.5, 1])
-        self.fields = chance.choice([1, 1, 1, 1, 1, 1, 2, 2, 3, 4])
+        self.fields = chance.choice([1, 1, 1, 1, 1, 1, 2, 2, 3, 4, 6])
         self.total = first if self.is_float else chance.choice(INTEGERS)
 
     def element(self, array):
@@ -102,6 +103,10 @@ class Kernel:
     def statement(self):
         pick = self.chance.choice
         value = (self.floating if self.is_float else self.integer)(pick([0, 1, 1, 2, 2, 3]))
+        if self.fields > 1 and self.chance.random() < 0.4:
+            alike = re.sub(rf"\[{self.fields} \* i \+ \d\]", "[@]", f"a[@] = {value};")
+            return " ".join(alike.replace("@", f"{self.fields} * i + {field}")
+                            for field in self.chance.sample(range(self.fields), self.fields))
         if self.fields > 1 and self.chance.random() < (0.8 if self.is_plain else 0.4):
             return " ".join(f"a[{self.fields} * i + {field}] = {value} {pick('+-')} 1u;"
                             for field in range(self.fields))

@@ -216,20 +216,33 @@ static IrValue find_index(const Loop *loop, const Walk *walk, int64_t *scale) {
   return 0;
 }
 
+// What a value with a stride would be if a counter were zero. Returns 0 if it follows another one.
+static IrValue value_at_zero(const Loop *loop, IrBuilder *builder, IrValue value, IrValue counter) {
+  value = ir_resolved(loop->function, value);
+  IrInst inst = *ir_inst(loop->function, value);
+  if (value == counter) return ir_const(loop->function, inst.type, 0);
+  if (is_invariant(loop, value)) return value;
+  if ((inst.op < IR_ADD || inst.op > IR_MUL) && inst.op != IR_SHL) return 0;
+  IrValue a = value_at_zero(loop, builder, inst.a, counter);
+  IrValue b = a ? value_at_zero(loop, builder, inst.b, counter) : 0;
+  return b ? ir_binary(builder, inst.op, a, b) : 0;
+}
+
 // Returns the address in the current round, by a counter that there is or else a new one.
 static IrValue step_address(const Loop *loop, const Walk *walk) {
   IrFunction *function = loop->function;
   IrBuilder outside = before_loop(loop);
-  IrValue first = first_value(loop, &outside, walk->base, word_type(loop));
   int64_t scale = 0;
   IrValue index = find_index(loop, walk, &scale);
   if (!index)
-    return add_counter(loop, first, IR_OFFSET,
+    return add_counter(loop, first_value(loop, &outside, walk->base, word_type(loop)), IR_OFFSET,
                        stride_value(&outside, walk->stride, word_type(loop)),
                        ir_block(function, loop->latch)->last, 0);
-  IrValue origin =
-      ir_binary(&outside, IR_OFFSET, first,
-                ir_binary_const(&outside, IR_MUL, *entry_operand(loop, index), -scale));
+  IrValue origin = value_at_zero(loop, &outside, walk->base, index);
+  if (!origin)
+    origin =
+        ir_binary(&outside, IR_OFFSET, first_value(loop, &outside, walk->base, word_type(loop)),
+                  ir_binary_const(&outside, IR_MUL, *entry_operand(loop, index), -scale));
   IrBuilder inside = ir_builder_before(function, walk->base);
   return ir_binary(&inside, IR_OFFSET, origin, ir_binary_const(&inside, IR_MUL, index, scale));
 }

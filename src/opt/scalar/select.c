@@ -13,6 +13,7 @@ enum {
   MOST_WORK = 7,
   WORK_PER_EXTRA_BRANCH = 2,
   MOST_WORK_FOR_VECTORS = 60,
+  FLOAT_SELECT_COST = 4, // a mask and a blend
   DEAR = 1000,
   RETURNED = 0 // as a block
 };
@@ -179,7 +180,9 @@ static IrValue choose(Region *region, IrValue condition, IrValue if_true, IrValu
                       MachineType type) {
   if (!if_true || !if_false || if_true == if_false) return if_true ? if_true : if_false;
   if (region->builder.block) return ir_select(&region->builder, condition, if_true, if_false);
-  region->cost += can_select(region, condition, type) ? 1 : DEAR;
+  region->cost += !can_select(region, condition, type) ? DEAR
+                  : mt_is_float(type)                  ? FLOAT_SELECT_COST
+                                                       : 1;
   return UINT32_MAX - region->cost; // unlike any other value
 }
 

@@ -28,7 +28,7 @@ IrValue emit_shuffle(Widener *widener, IrValue a, IrValue b, uint32_t first, uin
 }
 
 Lanes new_lanes(Widener *widener, MachineType lane) {
-  Lanes lanes = {lane, MAX(widener->width * mt_size(lane) / widener->vector_size, 1), {0}};
+  Lanes lanes = {lane, (widener->width * mt_size(lane) - 1) / widener->vector_size + 1, {0}};
   widener->has_failed |= lanes.count > MOST_PARTS || vector_of(widener, lane) == MT_VOID;
   if (widener->has_failed) lanes.count = 0;
   return lanes;

@@ -9,7 +9,7 @@
 #include "opt/analysis/facts.h"
 #include "opt/loop/evolution.h"
 
-enum { MOST_PARTS = 8, INTEGER_WIDTHS = 4 };
+enum { MOST_PARTS = 12, INTEGER_WIDTHS = 4 };
 
 typedef struct {
   MachineType lane;
@@ -32,7 +32,7 @@ typedef struct {
   IrBuilder setup; // for what is the same in every round
   IrBuilder body;
   IrValue round;    // the first of the rounds being done
-  uint32_t width;   // how many those are
+  uint32_t width;   // how many those are, times the plan's flat fields
   bool is_reversed; // the first lane is for the last of them, which suits a walk backwards
   uint32_t vector_size;
   uint32_t cost; // of the body, in instructions

@@ -17,10 +17,16 @@ enum {
 
 static bool has_vector_lanes(MachineType type) { return mt_vector(type, 16) != MT_VOID; }
 
-static int64_t offset_of(const IrFunction *function, IrValue access) {
+const Stream *stream_of(const VectorPlan *plan, IrValue access) {
+  const IrFunction *function = plan->loop->function;
+  const IrInst *inst = ir_inst(function, access);
   int64_t offset = 0;
-  split_address(function, ir_inst(function, access)->a, &offset);
-  return offset;
+  IrValue base = split_address(function, inst->a, &offset);
+  const Stream *stream = plan->streams;
+  while (stream < plan->streams + plan->stream_count &&
+         (stream->base != base || stream->type != ir_accessed_type(function, inst)))
+    stream++;
+  return stream;
 }
 
 static const char *add_stream(VectorPlan *plan, IrValue base, MachineType type, int64_t offset) {
@@ -44,21 +50,14 @@ static const char *add_access(VectorPlan *plan, IrValue access, uint32_t turn) {
   IrValue base = split_address(function, inst->a, &offset);
   if (!has_vector_lanes(type) || !fits_int32(offset))
     return "no vector holds the type that it accesses";
-  Stream *stream = plan->streams;
-  while (stream < plan->streams + plan->stream_count &&
-         (stream->base != base || stream->type != type))
-    stream++;
+  Stream *stream = plan->streams + (stream_of(plan, access) - plan->streams);
   if (stream == plan->streams + plan->stream_count) {
     const char *refusal = add_stream(plan, base, type, offset);
     if (refusal) return refusal;
     stream->first_turn = turn;
   }
   if (inst->op == IR_STORE && !stream->fields) return "every round stores to the same place";
-  if (is_gathered(stream) && (inst->op == IR_STORE || mt_size(type) < sizeof(int32_t)))
-    return "it does not walk through neighbouring elements";
   if (access == plan->guarded_store && stream->fields > 1) return "it has branches";
-  if (inst->op == IR_LOAD && stream->last_store && stream->fields > 1)
-    return "it reads a record that it has written";
   if (inst->op == IR_STORE) stream->last_store = access;
   stream->low = MIN(stream->low, offset);
   stream->high = MAX(stream->high, offset);
@@ -71,12 +70,20 @@ static const char *add_access(VectorPlan *plan, IrValue access, uint32_t turn) {
 static const char *check_records(VectorPlan *plan, const Stream *stream) {
   const IrFunction *function = plan->loop->function;
   uint32_t stored = 0;
+  if (is_gathered(stream))
+    return stream->last_store || mt_size(stream->type) < sizeof(int32_t)
+               ? "it does not walk through neighbouring elements"
+               : NULL;
   if (stream->high - stream->low >= stream_stride(stream))
     return "it reaches into neighbouring records";
   FOR_EACH_IN(access, stream->accesses.items, stream->accesses.count) {
     int64_t offset = offset_of(function, access) - stream->low;
     if (offset % mt_size(stream->type)) return "its accesses overlap";
-    if (ir_op(function, access) == IR_STORE) stored |= 1U << offset / mt_size(stream->type);
+    uint32_t field = 1U << offset / mt_size(stream->type);
+    if (ir_op(function, access) == IR_STORE)
+      stored |= field;
+    else if (stored & field)
+      return "it reads a field that it has written";
   }
   plan->keeps_last_round |=
       stream->high - stream->low + mt_size(stream->type) < stream_stride(stream);
@@ -122,8 +129,7 @@ static bool streams_may_meet(const Aliases *aliases, const Stream *a, const Stre
 static const char *check_streams(VectorPlan *plan, const Aliases *aliases) {
   for (const Stream *stream = plan->streams; stream < plan->streams + plan->stream_count;
        stream++) {
-    const char *refusal =
-        stream->fields > 1 && !is_gathered(stream) ? check_records(plan, stream) : NULL;
+    const char *refusal = stream->fields > plan->flat_fields ? check_records(plan, stream) : NULL;
     if (refusal) return refusal;
     if (stream->fields == 1 && stream->last_store) limit_by_distances(plan, stream);
     for (const Stream *earlier = plan->streams; earlier < stream; earlier++) {
@@ -246,6 +252,7 @@ const char *plan_vector_loop(VectorPlan *plan, const Aliases *aliases, const boo
   }
   plan->keeps_last_round = last_round_matters;
   if (!plan->stream_count && !plan->reduction_count) return "it has nothing to do in vectors";
+  plan->flat_fields = count_flat_fields(plan);
   return check_streams(plan, aliases);
 }
 

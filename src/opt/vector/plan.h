@@ -66,10 +66,22 @@ typedef struct {
   uint32_t stream_count;
   Reduction reductions[MOST_REDUCTIONS];
   uint32_t reduction_count;
+  uint32_t flat_fields; // how many fields each record has, if all get the same treatment; or else 1
   VECTOR(OverlapCheck) checks;
   uint32_t most_rounds_at_once; // because a round depends on one this far back
   bool keeps_last_round; // for the scalar loop: vectors would read past it, or lose its values
 } VectorPlan;
+
+static inline int64_t offset_of(const IrFunction *function, IrValue access) {
+  int64_t offset = 0;
+  split_address(function, ir_inst(function, access)->a, &offset);
+  return offset;
+}
+
+// The stream of a load or a store, or else the end of the streams.
+const Stream *stream_of(const VectorPlan *plan, IrValue access);
+
+uint32_t count_flat_fields(const VectorPlan *plan);
 
 // `plan` has its pass and loop. Returns why the loop cannot be vectorised, or NULL.
 const char *plan_vector_loop(VectorPlan *plan, const Aliases *aliases, const bool *escapes);

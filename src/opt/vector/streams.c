@@ -201,11 +201,15 @@ static void store_under_guard(Widener *widener, const Stream *stream, IrValue ad
 void widen_access(Widener *widener, const VectorPlan *plan, Cursor *cursors, IrValue access) {
   IrInst inst = *ir_inst(widener->function, access);
   MachineType type = ir_accessed_type(widener->function, &inst);
-  int64_t offset = 0;
-  IrValue base = split_address(widener->function, inst.a, &offset);
-  const Stream *stream = plan->streams;
-  while (stream->base != base || stream->type != type) stream++;
+  int64_t offset = offset_of(widener->function, access);
+  const Stream *stream = stream_of(plan, access);
   Cursor *cursor = &cursors[stream - plan->streams];
+  Stream flattened = *stream;
+  if (plan->flat_fields > 1 && stream->fields) {
+    if (offset != stream->low) return;
+    flattened.fields = 1;
+    stream = &flattened;
+  }
   IrAccess how = access_of(&inst, type);
   Lanes lanes;
   if (is_gathered(stream)) {

@@ -1,8 +1,8 @@
 // The loop vectoriser. It puts a loop that does several rounds at once in front of the scalar one,
 // which stays for the rounds left over and for arrays that turn out to overlap:
 //
-//   preheader -> setup -> body (loops) -> middle -> done -> exit
-//       '--------------> scalar loop <------'
+//   preheader -> checks -> setup -> body (loops) -> middle -> done -> exit
+//       '----------'-----> scalar loop <--------------'
 //
 // The body is built first, joined to nothing, and dropped if it costs too much.
 #include "opt/analysis/clone.h"
@@ -17,6 +17,10 @@ typedef struct {
   IrValue totals[MOST_REDUCTIONS]; // the phis that hold the reductions' lanes
   IrValue next_totals[MOST_REDUCTIONS];
 } VectorLoop;
+
+static uint32_t rounds_at_once(const VectorLoop *vector) {
+  return vector->widener.width / vector->plan->flat_fields;
+}
 
 // ---- Reductions
 
@@ -138,7 +142,7 @@ static void close_body(VectorLoop *vector, IrValue rounds) {
   IrBlockId body = ir_inst(function, widener->round)->block;
   IrBlockId middle = ir_new_block(function);
   ir_push_phi_operand(function, widener->round, ir_const(function, ir_type(function, rounds), 0));
-  IrValue width = ir_const(function, ir_type(function, rounds), widener->width);
+  IrValue width = ir_const(function, ir_type(function, rounds), rounds_at_once(vector));
   IrValue next =
       ir_binary_flagged(&widener->body, IR_ADD, widener->round, width, IR_NO_SIGNED_WRAP);
   ir_push_phi_operand(function, widener->round, next);
@@ -188,6 +192,20 @@ static IrBlockId build_done(VectorLoop *vector, Cloner *cloner, const bool *esca
   return done;
 }
 
+// Returns a block that leads to `setup` if the tests at run time pass, or else to the scalar loop.
+static IrBlockId build_checks(const VectorLoop *vector, IrValue repeats, IrBlockId setup) {
+  const Loop *loop = vector->plan->loop;
+  IrFunction *function = loop->function;
+  IrBlockId block = ir_new_block(function);
+  IrBuilder builder = {function, block, 0, loop_loc(loop)};
+  IrValue wraps = build_wrap_test(loop, &builder, repeats);
+  IrValue overlaps = build_overlap_test(vector->plan, &builder, repeats, rounds_at_once(vector));
+  ir_append(&builder, (IrInst){.op = IR_BRANCH, .a = ir_binary(&builder, IR_OR, wraps, overlaps)});
+  add_edge_like(function, block, ir_block(function, loop->preheader)->successors.items[0]);
+  ir_add_edge(function, block, setup);
+  return block;
+}
+
 static void join_up(VectorLoop *vector, Cloner *cloner, const bool *escapes) {
   const VectorPlan *plan = vector->plan;
   const Loop *loop = plan->loop;
@@ -198,12 +216,10 @@ static void join_up(VectorLoop *vector, Cloner *cloner, const bool *escapes) {
   IrValue repeats = ir_resize(&before, ir_type(function, widener->round),
                               build_repeat_count(loop, &before, &plan->test), false);
   IrValue available = ir_binary_const(&before, IR_ADD, repeats, !plan->keeps_last_round);
-  IrValue rounds = ir_binary_const(&before, IR_AND, available, -(int64_t)widener->width);
-  IrValue stays_scalar = ir_compare(&before, IR_ULT, available,
-                                    ir_const(function, ir_type(function, rounds), widener->width));
-  stays_scalar = ir_binary(&before, IR_OR, stays_scalar, build_wrap_test(loop, &before, repeats));
-  stays_scalar = ir_binary(&before, IR_OR, stays_scalar,
-                           build_overlap_test(plan, &before, repeats, widener->width));
+  IrValue rounds = ir_binary_const(&before, IR_AND, available, -(int64_t)rounds_at_once(vector));
+  IrValue is_short =
+      ir_compare(&before, IR_ULT, available,
+                 ir_const(function, ir_type(function, rounds), rounds_at_once(vector)));
   close_body(vector, rounds);
   ir_void_notes_at_start(function, loop->header, setup);
 
@@ -225,9 +241,9 @@ static void join_up(VectorLoop *vector, Cloner *cloner, const bool *escapes) {
   IR_FOR_EACH_PHI (phi, function, loop->header) {
     ir_push_phi_operand(function, phi, resumed.items[next++]);
   }
-  ir_add_edge(function, loop->preheader, setup);
+  ir_add_edge(function, loop->preheader, build_checks(vector, repeats, setup));
   ir_inst(function, before.before)->op = IR_BRANCH;
-  ir_inst(function, before.before)->a = stays_scalar;
+  ir_inst(function, before.before)->a = is_short;
 }
 
 // Enough rounds to fill a vector with the narrowest elements, or two vectors in a short loop.
@@ -264,6 +280,16 @@ static void choose_width(const VectorPlan *plan, Widener *widener) {
       widener->width < 2 || filled < (has_records ? SMALLEST_VECTOR : SMALLEST_PART);
 }
 
+// The fewest rounds, from two up, whose fields fill whole vectors.
+static void choose_flat_width(const VectorPlan *plan, Widener *widener) {
+  uint32_t narrowest = sizeof(int64_t);
+  for (const Stream *stream = plan->streams; stream < plan->streams + plan->stream_count; stream++)
+    if (stream->fields) narrowest = MIN(narrowest, mt_size(stream->type));
+  widener->vector_size = vector_size_for(widener->function);
+  widener->width = 2 * plan->flat_fields;
+  while (widener->width * narrowest % widener->vector_size) widener->width *= 2;
+}
+
 // Addresses and counters cost little in either loop.
 static uint32_t scalar_cost(const VectorPlan *plan) {
   Loop loop = *plan->loop;
@@ -281,12 +307,13 @@ static uint32_t scalar_cost(const VectorPlan *plan) {
 
 static const char *build_if_worthwhile(VectorLoop *vector) {
   Widener *widener = &vector->widener;
-  choose_width(vector->plan, widener);
+  (vector->plan->flat_fields > 1 ? choose_flat_width : choose_width)(vector->plan, widener);
   if (widener->has_failed) return "it has too few rounds that are independent";
   build_body(vector);
   if (widener->has_failed) return "it does something that vectors cannot";
   // The vector loop must win by a third, to pay for starting and finishing.
-  return 4 * (widener->cost + LOOP_OVERHEAD) <= 3 * widener->width * scalar_cost(vector->plan)
+  return 4 * (widener->cost + LOOP_OVERHEAD) <=
+                 3 * rounds_at_once(vector) * scalar_cost(vector->plan)
              ? NULL
              : "vectors would be no faster";
 }
@@ -329,7 +356,7 @@ static bool vectorise(Pass *pass, bool only_short) {
       continue;
     }
     REMARK_DONE(pass, loop_loc(loop), "loop vectorised, %u rounds at once in %u-byte vectors%s",
-                vector.widener.width, vector.widener.vector_size,
+                rounds_at_once(&vector), vector.widener.vector_size,
                 plan.checks.count ? ", after a test that its arrays do not overlap" : "");
     join_up(&vector, &cloner, escapes);
     changed = true;
