@@ -13,9 +13,32 @@ FOLDER = support.TESTS / "standard"
 PRELUDE = """\
 #define F(...) void f(void) { __VA_ARGS__ }
 #define T(value, ...) static_assert(_Generic(value, __VA_ARGS__: 1, default: 0));
+#if __STDC_VERSION__ > 201710
 typedef typeof(nullptr) nullptr_t;
+#endif
 void f(void);
 """
+
+# What only C17 has, or only C23, with the start of the message under -std=c17.
+DIAGNOSED_IN_C17 = [
+    ("void g() {} void g(int);", "conflicting types"),
+    ("void g(a) static int a; {}", "storage class"),
+    ("void g(a) int; int a; {}", "empty declaration"),
+    ("void g(int) {}", "ISO C does not support omitting parameter names"),
+    ("int a[1] = {};", "ISO C forbids empty initializer"),
+    ("_Static_assert(1);", "ISO C does not support omitting the string"),
+    ("enum e : int { A };", "ISO C does not support specifying 'enum'"),
+    ("_BitInt(8) i;", "ISO C does not support '_BitInt'"),
+    ("F(a: int i;)", "a label needs a statement"),
+    ("F(switch (1) { default: })", "a label needs a statement"),
+    ("F(for (static int i;;);)", "a 'for' loop may declare only"),
+    ("F(for (enum { A } e;;);)", "a 'for' loop may declare only"),
+]
+ACCEPTED_IN_C17 = [
+    "void g() {} void (*p)(int) = g; void g(void); void h(); void h(int);",
+    "void g(_Atomic int); void g(a) _Atomic int a; {}",
+    "typedef int t; F(a: t: __extension__ 1; b: __attribute__((unused)); for (t i, j;;);)",
+]
 
 RUNS_RIGHT = r"""
 #include <stdbit.h>
@@ -93,9 +116,9 @@ int main(void) {
 
 
 class Standard(support.TestCase):
-    def first_messages(self, programs):
+    def first_messages(self, programs, standard="c23"):
         names = [self.write(f"{i}.c", f"{PRELUDE}{text}\n") for i, text in enumerate(programs)]
-        result = self.cc("-std=c23", "-pedantic", "-fsyntax-only", *names, status=None)
+        result = self.cc(f"-std={standard}", "-pedantic", "-fsyntax-only", *names, status=None)
         self.assertIn(result.returncode, (0, 1), result.stderr[-2000:])
         found = re.findall(r"(?m)^(\d+)\.c:\d+:\d+: (?:fatal )?(?:error|warning): (.*)",
                            result.stderr)
@@ -113,6 +136,12 @@ class Standard(support.TestCase):
         programs = (FOLDER / "accepted.txt").read_text("utf-8").split("\n\n")
         self.assertEqual([pair for pair in zip(programs, self.first_messages(programs)) if pair[1]],
                          [])
+
+    def test_what_differs_in_c17(self):
+        messages = self.first_messages([text for text, _ in DIAGNOSED_IN_C17], "c17")
+        self.assertEqual([(text, message) for (text, start), message
+                          in zip(DIAGNOSED_IN_C17, messages) if not message.startswith(start)], [])
+        self.assertEqual(set(self.first_messages(ACCEPTED_IN_C17, "c17")), {""})
 
     def test_an_empty_unit(self):
         self.refused(support.CC, "-pedantic-errors", "-c", self.write("empty.c", ""),

@@ -55,12 +55,12 @@ static void check_alignas(const Subject *subject) {
   if (!subject->specifiers->has_alignas || what == DECLARING_NOTHING) return;
   bool is_register = subject->specifiers->storage == STORAGE_REGISTER;
   const Declarator *declarator = subject->declarator;
+  uint64_t alignment = requested_alignment(&declarator->attributes);
   if (is_register ||
       (what != DECLARING_VARIABLE && what != DECLARING_MEMBER && what != DECLARING_LITERAL))
     report_error(parser, subject->loc, "alignment specified for %s%s",
                  is_register ? "'register' " : "", subject_name(subject));
-  else if (requested_alignment(&declarator->attributes) <
-           standard_alignment(parser, declarator->type))
+  else if (alignment && alignment < standard_alignment(parser, declarator->type))
     report_error(parser, subject->loc, "'_Alignas' specifiers cannot reduce alignment of %s",
                  subject_name(subject));
 }
@@ -139,6 +139,13 @@ void check_fallthrough(Parser *parser) {
   else if (runs_on)
     report_extension(parser, here(parser),
                      "attribute 'fallthrough' not preceding a case label or default label");
+}
+
+void check_loop_declaration(Parser *parser, const Symbol *outer) {
+  for (const Symbol *symbol = parser->declared; symbol != outer; symbol = symbol->previous)
+    if (symbol->kind != SYMBOL_LOCAL && symbol->kind != SYMBOL_UNDECLARED)
+      report_before(parser, STANDARD_C23, symbol->loc,
+                    "a 'for' loop may declare only automatic variables before C2X");
 }
 
 // ---- Inline definitions

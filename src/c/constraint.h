@@ -35,6 +35,9 @@ void check_constexpr_type(Parser *parser, const Type *type, SourceLoc loc);
 // For the statement that a `fallthrough` attribute is on, which comes next.
 void check_fallthrough(Parser *parser);
 
+// For what the first clause of a `for` has declared since `outer`.
+void check_loop_declaration(Parser *parser, const Symbol *outer);
+
 // An inline definition may stand in for the function in other units, so it may have no private
 // state. Whether a definition is one shows only at the end of the unit.
 void note_private_state(Parser *parser, const Symbol *entity, SourceLoc loc);

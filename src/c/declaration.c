@@ -286,6 +286,9 @@ void parse_static_assertion(Parser *parser) {
   if (accept(parser, TOKEN_COMMA)) {
     if (peek(parser) != TOKEN_STRING) syntax_error(parser, "string literal");
     message = parse_string_literal(parser);
+  } else {
+    report_before(parser, STANDARD_C23, loc,
+                  "ISO C does not support omitting the string in '_Static_assert' before C2X");
   }
   expect(parser, TOKEN_RIGHT_PAREN);
   if (value && expr_is_zero(value) && message)

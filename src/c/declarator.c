@@ -356,6 +356,9 @@ static const Type *derive_function(Parser *parser, Declarator *declarator, const
     declarator->has_unspecified_length = step->is_unspecified;
     declarator->parameters = step->parameters;
     declarator->parameter_sizes = step->parameter_sizes;
+  } else if (step->parameters && !step->function->has_prototype) {
+    report_violation(parser, WARN_ALWAYS, step->loc,
+                     "parameter names (without types) in function declaration");
   }
   return step->function;
 }
@@ -447,8 +450,8 @@ static void check_type_name(Parser *parser, const Specifiers *specifiers,
                             const Declarator *declarator) {
   Storage storage = specifiers->storage;
   bool is_literal = peek(parser) == TOKEN_RIGHT_PAREN && peek_at(parser, 1) == TOKEN_LEFT_BRACE;
-  bool suits_literal =
-      storage == STORAGE_STATIC || (storage == STORAGE_REGISTER && parser->body.function);
+  bool has_frame = parser->body.function || parser->in_parameters;
+  bool suits_literal = storage == STORAGE_STATIC || (storage == STORAGE_REGISTER && has_frame);
   if (specifiers->is_inferred || (storage && !(is_literal && suits_literal && is_c23(parser))))
     report_error(parser, specifiers->loc, "storage class specified for type name");
   else if (is_literal && specifiers->is_thread_local && !storage && parser->body.function)

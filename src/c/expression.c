@@ -79,6 +79,7 @@ static bool names_the_function(Text name) {
 
 static const Expr *function_name(Parser *parser, SourceLoc loc) {
   const Function *function = parser->body.function;
+  if (!function) report_extension(parser, loc, "'__func__' is not defined outside a function");
   Text name = text_of(function ? function->name : "");
   const Type *character = qualified(parser, basic_type(parser, TYPE_CHAR), QUALIFIER_CONST);
   name.length++;

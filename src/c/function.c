@@ -38,7 +38,12 @@ static Scope reopen_parameters(Parser *parser, const Declarator *declarator) {
 static void parse_parameter_declaration(Parser *parser) {
   Specifiers specifiers = {0};
   parse_specifiers(parser, &specifiers);
-  if (accept(parser, TOKEN_SEMICOLON)) return;
+  if (specifiers.storage && specifiers.storage != STORAGE_REGISTER)
+    report_error(parser, specifiers.loc, "storage class specified for a parameter");
+  if (accept(parser, TOKEN_SEMICOLON)) {
+    report_violation(parser, WARN_ALWAYS, specifiers.loc, "empty declaration");
+    return;
+  }
   do {
     Declarator declarator;
     parse_declarator(parser, &specifiers, DECLARES_PARAMETER, &declarator);
@@ -98,7 +103,7 @@ static void type_old_style_parameters(Parser *parser, Declarator *declarator) {
     const Type *declared = unqualified(parser, symbol->type);
     count--;
     bool is_exact = prototype && types_match_unqualified(prototype->parameters[count], declared);
-    types[count] = is_exact ? declared : argument_type(parser, declared);
+    types[count] = is_exact ? prototype->parameters[count] : argument_type(parser, declared);
   }
   type->has_prototype = prototype;
   type->is_variadic = prototype && prototype->is_variadic;
@@ -156,6 +161,10 @@ static void number_parameters(Parser *parser, const Declarator *declarator) {
     } else if (symbol->type->is_variable_size) {
       report_error(parser, symbol->loc, "passing a struct of variable size is not supported");
     }
+    if (!symbol->name && !parser->has_errors)
+      report_before(parser, STANDARD_C23, symbol->loc,
+                    "ISO C does not support omitting parameter names in function definitions "
+                    "before C2X");
     locals[--count] = parameter_local(parser, symbol);
   }
   for (uint32_t i = 0; i < parser->locals.count; i++) locals[i]->index = i;

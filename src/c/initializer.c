@@ -308,7 +308,9 @@ static void parse_list(Filler *filler, Place place) {
     skip_brackets(parser);
     return;
   }
-  advance(parser);
+  SourceLoc loc = advance(parser).loc;
+  if (peek(parser) == TOKEN_RIGHT_BRACE)
+    report_before(parser, STANDARD_C23, loc, "ISO C forbids empty initializer braces before C2X");
   enter_nesting(parser);
   if (!place.bit_field) refill(filler, place.offset, place.type->size);
   if (is_aggregate(place.type))
@@ -414,9 +416,12 @@ const Expr *parse_compound_literal(Parser *parser, const TypeName *name, SourceL
     type = error_type(parser);
   }
   bool has_frame = parser->body.function || parser->in_parameters;
-  if (!has_frame || name->storage == STORAGE_STATIC || name->is_constexpr ||
-      (parser->in_static_initializer && !parser->unevaluated))
+  if (!has_frame || name->storage == STORAGE_STATIC || name->is_constexpr)
     return parse_static_literal(parser, type, name, loc);
+  if (parser->in_static_initializer && !parser->unevaluated) {
+    report_extension(parser, loc, "a compound literal in a function is not a constant");
+    return parse_static_literal(parser, type, name, loc);
+  }
   Local *local = local_new(parser, NULL, type, loc);
   local->is_register = name->storage == STORAGE_REGISTER;
   const Initializer *initializer = parse_local_initializer(parser, &local->type, NULL);

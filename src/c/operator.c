@@ -174,8 +174,9 @@ static const Expr *subtract_pointers(const Operation *operation) {
   const Expr *left = operation->left;
   const Expr *right = operation->right;
   const Type *pointee = left->type->base;
-  if (!types_match_unqualified(pointee, right->type->base)) return refuse_operands(operation);
-  if (!check_stride(parser, pointee, loc)) return error_node(parser);
+  const Type *other = right->type->base;
+  if (!pointees_match(pointee, other)) return refuse_operands(operation);
+  if (!check_stride(parser, other->is_complete ? pointee : other, loc)) return error_node(parser);
   if (pointee->is_variable_size) {
     const Expr *bytes =
         binary_operation(parser, EXPR_SUB, as_bytes(parser, left), as_bytes(parser, right), loc);
@@ -215,7 +216,7 @@ static const Expr *compare_pointers(const Operation *operation) {
     const Type *a = left->type->base;
     const Type *b = right->type->base;
     bool has_void = (type_is_void(a) || type_is_void(b)) && is_equality(operation->kind);
-    if (a->plain != b->plain && !has_void && !types_match_unqualified(a, b))
+    if (!has_void && !pointees_match(a, b))
       report_violation(parser, WARN_COMPARE_DISTINCT_POINTER_TYPES, loc,
                        "comparison of distinct pointer types lacks a cast");
   } else if (type_is_integer(left->type) || type_is_integer(right->type)) {
@@ -351,7 +352,7 @@ static const Type *common_pointer_type(Parser *parser, const Expr *first, const 
   const Type *pointee = void_type(parser);
   if (a == b || is_null_pointer_constant(second)) return first->type;
   if (is_null_pointer_constant(first)) return second->type;
-  if (types_match_unqualified(a, b))
+  if (pointees_match(a, b))
     pointee = composite_type(parser, a, b);
   else if (!type_is_void(a) && !type_is_void(b))
     report_violation(parser, WARN_ALWAYS, loc, "pointer type mismatch in conditional expression");

@@ -76,9 +76,16 @@ static bool complain(Parser *parser, const Symbol *old, const Declarator *declar
   return false;
 }
 
+// Before a body, "()" means that there are none.
+static bool adds_parameters(const Symbol *old, const Type *type) {
+  uint64_t bodiless = ATTRIBUTE_BIT(ALIAS) | ATTRIBUTE_BIT(IFUNC) | ATTRIBUTE_BIT(WEAKREF);
+  return old->is_defined && type_is_function(type) && !(old->attributes.present & bodiless) &&
+         !old->type->parameter_count && type->parameter_count;
+}
+
 static bool types_agree(Parser *parser, Symbol *old, const Declarator *declarator) {
   const Type *type = declarator->type;
-  if (types_are_compatible(old->type, type)) return true;
+  if (types_are_compatible(old->type, type) && !adds_parameters(old, type)) return true;
   if (old->is_implicit && (type_is_void(type->base) || old->type->has_prototype)) {
     report_violation(parser, WARN_ALWAYS, declarator->loc, "conflicting types for '%s'; have %s",
                      old->name->name, quoted_type(parser, type));
@@ -86,7 +93,7 @@ static bool types_agree(Parser *parser, Symbol *old, const Declarator *declarato
     old->type = type;
     return true;
   }
-  if (types_match_unqualified(old->type, type))
+  if (!type_is_function(type) && types_match_unqualified(old->type, type))
     return complain(parser, old, declarator, "conflicting type qualifiers for ", "");
   const char *have = arena_format(&parser->scratch, "; have %s", quoted_type(parser, type));
   return complain(parser, old, declarator, "conflicting types for ", have);

@@ -132,6 +132,7 @@ static const Type *parse_typeof_expression(Parser *parser) {
 }
 
 static const Type *parse_bit_int(Parser *parser, SourceLoc loc) {
+  report_before(parser, STANDARD_C23, loc, "ISO C does not support '_BitInt' before C2X");
   const Expr *width =
       parse_integer_constant(parser, "'_BitInt' argument is not an integer constant expression");
   if (!width) return error_type(parser);
@@ -178,9 +179,9 @@ NOINLINE static void parse_alignas(Parser *parser, Specifiers *specifiers, Sourc
   }
   leave_nesting(parser);
   expect(parser, TOKEN_RIGHT_PAREN);
-  if (!value.number || !check_alignment(parser, value.number, loc)) return;
   specifiers->has_alignas = specifiers->has_rare_word = true;
-  add_attribute(parser, &specifiers->attributes, value);
+  if (value.number && check_alignment(parser, value.number, loc))
+    add_attribute(parser, &specifiers->attributes, value);
 }
 
 // ---- The list

@@ -278,7 +278,9 @@ static void parse_for_clauses(Parser *parser, Stmt *loop) {
     if (parser->dialect.standard < STANDARD_C99)
       report_error(parser, loc,
                    "'for' loop initial declarations are only allowed in C99 or C11 mode");
+    const Symbol *outer = parser->declared;
     parse_extended_declaration(parser);
+    if (UNLIKELY(wants(parser, WARN_PEDANTIC))) check_loop_declaration(parser, outer);
   } else {
     if (peek(parser) != TOKEN_SEMICOLON) emit_expression(parser, parse_discarded(parser), loc);
     expect(parser, TOKEN_SEMICOLON);
@@ -388,9 +390,18 @@ static void warn_mixed_declaration(Parser *parser) {
     report_before(parser, STANDARD_C99, here(parser), message);
 }
 
+static void check_after_label(Parser *parser) {
+  if (peek_at(parser, -1) != TOKEN_COLON || at_attribute(parser) ||
+      peek_at(parser, 1) == TOKEN_COLON)
+    return;
+  if (peek(parser) == TOKEN_RIGHT_BRACE || at_declaration(parser))
+    report_before(parser, STANDARD_C23, here(parser), "a label needs a statement before C2X");
+}
+
 static void parse_block_item(Parser *parser, bool *follows_statement) {
-  if (parse_prefix(parser)) return;
-  if (at_attribute(parser)) {
+  if (parse_prefix(parser)) {
+    if (UNLIKELY(wants(parser, WARN_PEDANTIC))) check_after_label(parser);
+  } else if (at_attribute(parser)) {
     parse_attributed_item(parser);
   } else if (at_declaration(parser)) {
     if (*follows_statement && peek(parser) != KEYWORD_EXTENSION) warn_mixed_declaration(parser);

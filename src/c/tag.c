@@ -58,7 +58,7 @@ static Tag *resolve_tag(Parser *parser, TagKind kind, Identifier *name, bool sta
   } else if (is_definition && (tag->is_defined || tag->is_being_defined)) {
     report_redefinition(parser, tag, loc);
   } else {
-    if (tag->is_deprecated)
+    if (tag->is_deprecated && !is_definition && !is_declaration)
       report_warning(parser, WARN_DEPRECATED_DECLARATIONS, loc, "'%s' is deprecated", name->name);
     return tag;
   }
@@ -99,9 +99,16 @@ static void check_enum_head(Parser *parser, const Tag *tag, bool states_type, So
     report_extension(parser, loc, "ISO C forbids forward references to 'enum' types");
 }
 
+static void note_attributes(Tag *tag, const Attributes *attributes) {
+  tag->is_deprecated |= has_attribute(attributes, ATTRIBUTE_DEPRECATED);
+  tag->may_be_unused |= has_attribute(attributes, ATTRIBUTE_UNUSED);
+  tag->is_no_discard |= has_attribute(attributes, ATTRIBUTE_NO_DISCARD);
+}
+
 const Type *parse_tagged_type(Parser *parser, Token keyword) {
   TagKind kind = keyword.kind - KEYWORD_STRUCT;
   Attributes attributes = {0};
+  bool is_standard = at_standard_attribute(parser);
   parse_attributes(parser, &attributes);
   SourceLoc loc = here(parser);
   Identifier *name = peek(parser) == TOKEN_IDENTIFIER ? expect_identifier(parser) : NULL;
@@ -112,8 +119,13 @@ const Type *parse_tagged_type(Parser *parser, Token keyword) {
   }
   Tag *tag = resolve_tag(parser, kind, name, fixed_type, loc);
   if (!tag) return error_type(parser);
+  if (fixed_type)
+    report_before(parser, STANDARD_C23, loc,
+                  "ISO C does not support specifying 'enum' underlying types before C2X");
   if (fixed_type) fix_enum_type(parser, tag, fixed_type, loc);
   if (kind == TAG_ENUM) check_enum_head(parser, tag, fixed_type, loc);
+  // Unlike the standard's, GNU's attributes count only in a definition.
+  if (peek(parser) == TOKEN_SEMICOLON && is_standard) note_attributes(tag, &attributes);
   if (peek(parser) != TOKEN_LEFT_BRACE) return tag->type;
 
   tag->loc = loc;
@@ -126,8 +138,7 @@ const Type *parse_tagged_type(Parser *parser, Token keyword) {
   leave_nesting(parser);
   tag->is_being_defined = false;
   tag->is_defined = true;
-  tag->is_deprecated = has_attribute(&attributes, ATTRIBUTE_DEPRECATED);
-  tag->may_be_unused = has_attribute(&attributes, ATTRIBUTE_UNUSED);
+  note_attributes(tag, &attributes);
   adorn_type(parser, tag->type, &attributes, loc);
   tag_complete(tag);
   if (parser->code->describes) outline_tag(parser, tag);

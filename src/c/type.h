@@ -161,6 +161,7 @@ struct Tag {
   bool has_fixed_type;
   bool is_deprecated;
   bool may_be_unused;
+  bool is_no_discard;
   bool holds_flexible_array; // it or a member does
   uint16_t depth;            // see type_depth
   uint8_t member_qualifiers; // of all members, and theirs

@@ -28,11 +28,16 @@ static bool is_transparent_for(const Type *wrapper, const Type *type) {
   return false;
 }
 
+static bool are_alike_in_atomicity(const Type *a, const Type *b) {
+  return !((a->qualifiers ^ b->qualifiers) & QUALIFIER_ATOMIC);
+}
+
 static bool parameter_lists_match(Comparison *comparison, const Type *a, const Type *b) {
   if (a->parameter_count != b->parameter_count) return false;
   for (uint32_t i = 0; i < a->parameter_count; i++) {
     const Type *first = a->parameters[i];
     const Type *second = b->parameters[i];
+    if (!are_alike_in_atomicity(first, second)) return false;
     if (!types_match(comparison, first, second, false) && !is_transparent_for(first, second) &&
         !is_transparent_for(second, first))
       return false;
@@ -118,6 +123,10 @@ static bool compare(const Type *a, const Type *b, bool minds_qualifiers, bool wa
 bool types_are_same(const Type *a, const Type *b) { return compare(a, b, true, true); }
 bool types_are_compatible(const Type *a, const Type *b) { return compare(a, b, true, false); }
 bool types_match_unqualified(const Type *a, const Type *b) { return compare(a, b, false, false); }
+
+bool pointees_match(const Type *a, const Type *b) {
+  return are_alike_in_atomicity(a, b) && (a->plain == b->plain || types_match_unqualified(a, b));
+}
 
 // A length that is known beats one that is computed, which beats none.
 static int length_knowledge(const Type *array) {

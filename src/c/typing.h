@@ -100,6 +100,7 @@ void tag_complete(Tag *tag);
 
 bool types_are_compatible(const Type *a, const Type *b);
 bool types_match_unqualified(const Type *a, const Type *b);
+bool pointees_match(const Type *a, const Type *b); // the same, but _Atomic counts
 bool types_are_same(const Type *a, const Type *b);
 const Type *composite_type(Parser *parser, const Type *a, const Type *b);
 

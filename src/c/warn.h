@@ -36,12 +36,17 @@ void warn_unused_operand(Parser *parser, const Expr *value, SourceLoc loc);
 void warn_unused_value(Parser *parser, const Expr *value);
 void warn_unused_result(Parser *parser, const Expr *call);
 
+static inline bool is_no_discard(const Type *type) {
+  return (type_is_record(type) || type_is_enum(type)) && type->tag->is_no_discard;
+}
+
 // For the value of an expression statement.
 static inline void warn_discarded(Parser *parser, const Expr *value) {
   if (value->kind == EXPR_ASSIGN) {
     if (value->left->kind == EXPR_LOCAL) ((Local *)value->left->local)->store_count++;
   } else if (value->kind == EXPR_CALL) {
-    if (UNLIKELY(value->callee->result_matters)) warn_unused_result(parser, value);
+    if (UNLIKELY(value->callee->result_matters || is_no_discard(value->type)))
+      warn_unused_result(parser, value);
   } else if (UNLIKELY(wants(parser, WARN_UNUSED_VALUE))) {
     warn_unused_value(parser, value);
   }

@@ -259,6 +259,12 @@ void warn_unused_value(Parser *parser, const Expr *value) {
 }
 
 void warn_unused_result(Parser *parser, const Expr *call) {
+  if (is_no_discard(call->type) && !parser->unevaluated) {
+    report_warning(parser, WARN_UNUSED_RESULT, call->loc,
+                   "ignoring return value of type %s, declared with attribute 'nodiscard'",
+                   quoted_type(parser, call->type));
+    return;
+  }
   const Symbol *entity = called_entity(parser, call->function);
   if (!entity || type_is_void(call->type) || parser->unevaluated) return;
   bool is_standard = has_attribute(&entity->attributes, ATTRIBUTE_NO_DISCARD);
