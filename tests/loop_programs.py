@@ -75,7 +75,7 @@ class Kernel:
         x, y = self.floating(depth - 1), self.floating(self.chance.randrange(depth))
         return self.chance.choice([
             f"((float){x} + {y})", f"((double){x} - {y})", f"({x} * 0.5f)", f"({x} / 3.0)",
-            f"MIN({x}, {y})", f"({x} < {y} ? 1.5f : {x})", f"(-{x})"])
+            f"MIN({x}, {y})", f"({x} < {y} ? 1.5f : {x})", f"(- {x})"])
 
     def integer(self, depth):
         """Arithmetic is on small operands or is unsigned, so that it cannot overflow."""
