@@ -145,10 +145,12 @@ static void dispatch_computed_gotos(Lowering *lower, const Function *function) {
             has_targets ? (IrInst){.op = IR_GOTO, .a = address} : (IrInst){.op = IR_TRAP});
 }
 
-// Growing the array of values would copy it, and leave the old one behind in the arena.
+// Growing the array of values would copy it, and leave the old one behind in the arena. Inlined
+// code makes fewer of them, as constant arguments decide its conditions.
 static size_t expected_values(const Function *function) {
-  enum { TREE_BYTES_A_VALUE = 20 };
-  return (size_t)(function->own_size / TREE_BYTES_A_VALUE);
+  enum { TREE_BYTES_A_VALUE = 20, INLINED_BYTES_A_VALUE = 64, MOST_INLINED_VALUES = 1 << 16 };
+  float inlined = MIN(function->inlined_size / INLINED_BYTES_A_VALUE, (float)MOST_INLINED_VALUES);
+  return (size_t)(function->own_size / TREE_BYTES_A_VALUE + inlined);
 }
 
 IrFunction *lower_function(const Function *function, const CodeOptions *options, Arena *arena,
