@@ -5,7 +5,13 @@
 #include "base/simd.h"
 #include "base/vector.h"
 
-enum { EXPANSIONS_A_BLOCK = 1024, BYTES_A_SPAN = 64, TYPICAL_DEPTH = 32 };
+enum {
+  EXPANSIONS_A_BLOCK = 1024,
+  BYTES_A_SPAN = 64,
+  SPANS_A_PAGE = 32,
+  BYTES_A_PAGE = SPANS_A_PAGE * BYTES_A_SPAN,
+  TYPICAL_DEPTH = 32
+};
 
 static const SourceLoc last_loc = INT32_MAX;
 
@@ -16,13 +22,20 @@ typedef struct {
   uint32_t line_start;
 } Span;
 
+// Spans take a quarter as much memory as the text, so only a page that is asked about has them.
+typedef struct {
+  const Span *spans;
+  uint32_t line; // of its first byte
+  uint32_t line_start;
+} Page;
+
 typedef struct {
   SourceMark first_mark; // its location is that of the file's first byte
   VECTOR(SourceMark) later_marks;
   Text text;
   SourceLoc included_from;
   uint32_t recent_mark_count; // how many later marks came before the last place asked about
-  VECTOR(Span) spans;         // only as far as lines have been asked for
+  VECTOR(Page) pages;         // only as far as lines have been asked for
 } SourceFile;
 
 typedef struct {
@@ -62,7 +75,7 @@ void source_map_free(SourceMap *map) {
   if (!map) return;
   for (uint32_t i = 0; i < map->files.count; i++) {
     VECTOR_FREE(&map->files.items[i].later_marks);
-    VECTOR_FREE(&map->files.items[i].spans);
+    VECTOR_FREE(&map->files.items[i].pages);
   }
   for (uint32_t i = 0; i < map->blocks.count; i++) heap_free(map->blocks.items[i]);
   VECTOR_FREE(&map->files);
@@ -128,29 +141,36 @@ static uint64_t line_ends_at(Text text, uint32_t start) {
   return ends;
 }
 
-// Counting keeps close behind the preprocessor, so the text is still in the cache.
-static NOINLINE void count_lines_up_to(SourceFile *file, uint32_t offset) {
-  enum { SPANS_AHEAD = 32 };
-  uint32_t total = (uint32_t)(file->text.length / BYTES_A_SPAN) + 1;
-  uint32_t wanted = MIN(offset / BYTES_A_SPAN + SPANS_AHEAD, total);
-  VECTOR_RESERVE(&file->spans, total);
-  if (!file->spans.count) VECTOR_PUSH(&file->spans, (Span){line_ends_at(file->text, 0), 0, 0});
-  Span span = VECTOR_LAST(&file->spans);
-  for (uint32_t i = file->spans.count; i < wanted; i++) {
-    span.line += bit_count(span.line_ends);
-    span.line_start = line_start_after(&span, (i - 1) * BYTES_A_SPAN, span.line_ends);
-    span.line_ends = line_ends_at(file->text, i * BYTES_A_SPAN);
-    file->spans.items[i] = span;
+// Fills in the spans of a page, and returns the page after it.
+static Page count_page(const SourceFile *file, uint32_t index, Span *spans) {
+  Page next = {NULL, file->pages.items[index].line, file->pages.items[index].line_start};
+  uint32_t start = index * BYTES_A_PAGE;
+  for (uint32_t i = 0; i < SPANS_A_PAGE; i++, start += BYTES_A_SPAN) {
+    Span span = spans[i] = (Span){line_ends_at(file->text, start), next.line, next.line_start};
+    next.line += bit_count(span.line_ends);
+    next.line_start = line_start_after(&span, start, span.line_ends);
   }
-  file->spans.count = wanted;
+  return next;
+}
+
+static NOINLINE void count_lines_up_to(SourceMap *map, SourceFile *file, uint32_t index) {
+  Span *spans = ARENA_ARRAY(&map->arena, Span, SPANS_A_PAGE);
+  if (!file->pages.count) VECTOR_PUSH(&file->pages, (Page){0});
+  for (uint32_t i = MIN(index, file->pages.count - 1); i <= index; i++) {
+    Page next = count_page(file, i, spans);
+    if (i + 1 == file->pages.count) VECTOR_PUSH(&file->pages, next);
+  }
+  file->pages.items[index].spans = spans;
 }
 
 // The line and the column in the file itself, both from zero.
-static inline SourcePosition true_position(SourceFile *file, SourceLoc loc) {
+static inline SourcePosition true_position(SourceMap *map, SourceFile *file, SourceLoc loc) {
   uint32_t offset = offset_in(file, loc);
   uint32_t within = offset % BYTES_A_SPAN;
-  if (UNLIKELY(offset / BYTES_A_SPAN >= file->spans.count)) count_lines_up_to(file, offset);
-  const Span *span = &file->spans.items[offset / BYTES_A_SPAN];
+  uint32_t page = offset / BYTES_A_PAGE;
+  if (UNLIKELY(page >= file->pages.count || !file->pages.items[page].spans))
+    count_lines_up_to(map, file, page);
+  const Span *span = &file->pages.items[page].spans[offset / BYTES_A_SPAN % SPANS_A_PAGE];
   uint64_t ends = span->line_ends & (((uint64_t)1 << within) - 1);
   return (SourcePosition){.line = span->line + bit_count(ends),
                           .column = offset - line_start_after(span, offset - within, ends)};
@@ -163,7 +183,7 @@ void source_add_mark(SourceMap *map, SourceMark mark) {
     file->first_mark = mark;
     return;
   }
-  mark.line -= true_position(file, mark.loc).line;
+  mark.line -= true_position(map, file, mark.loc).line;
   VECTOR_PUSH(&file->later_marks, mark);
 }
 
@@ -179,7 +199,7 @@ SourceMark source_mark_at(SourceMap *map, SourceLoc loc) {
   SourceFile *file = file_at(map, loc);
   SourceMark mark = *mark_before(file, loc);
   mark.loc = loc;
-  mark.line += true_position(file, loc).line;
+  mark.line += true_position(map, file, loc).line;
   return mark;
 }
 
@@ -285,7 +305,7 @@ SourcePosition source_position(SourceMap *map, SourceLoc loc) {
   SourceFile *file = file_at(map, loc);
   const SourceMark *mark = mark_before(file, loc);
   if (mark->has_no_lines) return (SourcePosition){.path = mark->path};
-  SourcePosition position = true_position(file, loc);
+  SourcePosition position = true_position(map, file, loc);
   return (SourcePosition){mark->path, mark->line + position.line, position.column + 1};
 }
 
