@@ -13,8 +13,8 @@ static Text indentation_at(Text text, size_t offset) {
 }
 
 static bool starts_line(Text text, size_t offset) {
-  Text indentation = indentation_at(text, offset);
-  return indentation.bytes + indentation.length == text.bytes + offset;
+  while (offset && (text.bytes[offset - 1] == ' ' || text.bytes[offset - 1] == '\t')) offset--;
+  return !offset || text.bytes[offset - 1] == '\n';
 }
 
 void warn_indentation(Parser *parser, Token guard, SourceLoc body) {
