@@ -31,9 +31,10 @@ enum {
 static uintptr_t untimed_start = UINTPTR_MAX; // so it stays if there are to be no more huge pages
 static uintptr_t advised_end;
 
+// A clock on the wall would also count the time that other processes had meanwhile.
 static int64_t nanoseconds(void) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return (int64_t)now.tv_sec * 1000 * 1000 * 1000 + now.tv_nsec;
 }
 
