@@ -103,6 +103,16 @@ Interval *add_assigned_interval(GlobalAllocator *allocator, McRegister virtual, 
                                 Stage stage, unsigned reg);
 void assign_intervals(GlobalAllocator *allocator);
 
+// Edges that share an end form a *bundle*. The result has each one's number, by twice the block at
+// either end, plus one for its exit.
+const uint32_t *bundles_by_end(GlobalAllocator *allocator);
+
+static inline uint32_t find_root(uint32_t *parents, uint32_t member) {
+  for (; parents[member] != member; member = parents[member])
+    parents[member] = parents[parents[member]];
+  return member;
+}
+
 // Returns false if no split with one of the registers costs fewer moves than `budget`.
 bool split_by_region(GlobalAllocator *allocator, Interval *interval, RegisterSet choices,
                      float budget);

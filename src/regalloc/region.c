@@ -60,11 +60,6 @@ typedef struct {
   const uint64_t *taken;
 } Search;
 
-static uint32_t find_root(uint32_t *parents, uint32_t end) {
-  for (; parents[end] != end; end = parents[end]) parents[end] = parents[parents[end]];
-  return end;
-}
-
 static Regions *find_bundles(const GlobalAllocator *allocator) {
   const McFlow *flow = &allocator->liveness.flow;
   Arena *arena = allocator->arena;
@@ -90,6 +85,11 @@ static Regions *find_bundles(const GlobalAllocator *allocator) {
     regions->next_end[root] = end;
   }
   return regions;
+}
+
+const uint32_t *bundles_by_end(GlobalAllocator *allocator) {
+  if (!allocator->regions) allocator->regions = find_bundles(allocator);
+  return allocator->regions->bundle_of;
 }
 
 static const BlockExtent *extent_of(const Search *search, const Visit *visit) {

@@ -1,8 +1,9 @@
 // The optimising allocator's last step: physical registers go into the code, with the moves between
 // the intervals of each value that was split.
 //
-// Such a value's slot is filled in one of two ways, whichever runs less often: after each
-// definition, or wherever the value leaves its registers.
+// Such a value's slot is filled in one of two ways: after each definition, or wherever the value
+// leaves its registers. Definitions and the exits that they reach form *webs*, and each web takes
+// the way that runs less often. So one that lacks either needs no store.
 #include "base/search.h"
 #include "regalloc/global.h"
 #include "regalloc/moves.h"
@@ -24,6 +25,21 @@ typedef struct {
 
 typedef VECTOR(PlacedMove) MoveVector;
 
+typedef enum { AFTER_DEFINITION, AT_EXIT } StoreWay;
+
+typedef struct {
+  Position position;
+  uint32_t web;
+  uint8_t reg;
+  StoreWay way;
+} Store;
+
+// The web that flows through a bundle.
+typedef struct {
+  McRegister virtual; // it is stale unless this is the current one
+  uint32_t web;
+} BundleWeb;
+
 typedef struct {
   McSlotId slot;
   Position free_from;
@@ -34,7 +50,9 @@ typedef struct {
   McFunction *function;
   const Liveness *liveness;
   MoveVector moves;
-  MoveVector stores[2]; // the two ways, for the current value
+  VECTOR(Store) stores; // that the current value may need
+  IndexVector webs;     // each one's parent; web 0 stands for a slot that is up to date
+  BundleWeb *bundle_webs;
   VECTOR(SharedSlot) slots;
   uint32_t *slot_plus_one; // by virtual register
 } Rewriter;
@@ -79,8 +97,8 @@ static Move reload(Rewriter *rewriter, McRegister virtual, unsigned reg) {
                 repeat};
 }
 
-static void place_move(const Rewriter *rewriter, MoveVector *moves, Position position, Move move) {
-  VECTOR_PUSH_IN(rewriter->allocator->arena, moves, (PlacedMove){position, move});
+static void place_move(Rewriter *rewriter, Position position, Move move) {
+  VECTOR_PUSH_IN(rewriter->allocator->arena, &rewriter->moves, (PlacedMove){position, move});
 }
 
 // Whether the value is live on both sides of a position that is inside a block.
@@ -90,70 +108,96 @@ static bool flows_across(const Rewriter *rewriter, const SpanVector *spans, Posi
          block_at(rewriter->liveness, position)->start != position;
 }
 
-static float cost_of(const Rewriter *rewriter, const MoveVector *moves) {
-  float cost = 0;
-  for (uint32_t i = 0; i < moves->count; i++)
-    cost += block_at(rewriter->liveness, moves->items[i].position - 1)->frequency;
-  return cost;
+static uint32_t new_web(Rewriter *rewriter) {
+  VECTOR_PUSH_IN(rewriter->allocator->arena, &rewriter->webs, rewriter->webs.count);
+  return rewriter->webs.count - 1;
 }
 
-// Notes a store after each definition in the piece, unless the next use in its block overwrites the
-// value anyway. Returns whether there was a definition.
-static bool note_definitions(Rewriter *rewriter, const Piece *piece, const Use **next,
-                             const Use *end) {
-  bool defines = false;
-  for (; *next < end && use_span(**next).from < piece->span.to; ++*next) {
-    const Use *use = *next;
-    if (!(use->role & MC_DEF) || use_span(*use).from < piece->span.from) continue;
-    defines = true;
-    const BlockExtent *block = block_at(rewriter->liveness, use->position);
-    bool is_overwritten =
-        use + 1 < end && use[1].role & MC_DEF && use[1].position < MIN(piece->span.to, block->end);
-    if (!is_overwritten &&
-        flows_across(rewriter, &lifetime_of(rewriter->liveness, piece->virtual)->spans,
-                     use->position + 2))
-      place_move(rewriter, &rewriter->stores[0], use->position + 2,
-                 (Move){.from = in_register(piece->reg)});
+// `end` is twice a block, plus one for its exit.
+static uint32_t web_at(Rewriter *rewriter, McRegister virtual, uint32_t end) {
+  if (!rewriter->bundle_webs)
+    rewriter->bundle_webs =
+        ARENA_ARRAY(rewriter->allocator->arena, BundleWeb, 2 * rewriter->liveness->flow.count);
+  BundleWeb *bundle = &rewriter->bundle_webs[bundles_by_end(rewriter->allocator)[end]];
+  if (bundle->virtual != virtual) *bundle = (BundleWeb){virtual, new_web(rewriter)};
+  return bundle->web;
+}
+
+static void note_store(Rewriter *rewriter, const Piece *piece, Store store) {
+  store.reg = piece->reg;
+  if (store.web && flows_across(rewriter, &lifetime_of(rewriter->liveness, piece->virtual)->spans,
+                                store.position))
+    VECTOR_PUSH_IN(rewriter->allocator->arena, &rewriter->stores, store);
+}
+
+// Follows the value through a piece that `web` enters, and returns the web at its end.
+static uint32_t trace_piece(Rewriter *rewriter, const Piece *piece, uint32_t web,
+                            const Use **next) {
+  const Liveness *liveness = rewriter->liveness;
+  const Lifetime *life = lifetime_of(liveness, piece->virtual);
+  Span span = piece->span;
+  for (uint32_t block = liveness->block_at[span.from / 2];
+       block <= liveness->block_at[(span.to - 1) / 2]; block++) {
+    const BlockExtent *extent = &liveness->blocks[block];
+    if (span.from <= extent->start) web = web_at(rewriter, piece->virtual, 2 * block);
+    for (const Use *use = *next;
+         use < life->uses + life->use_count && use_span(*use).from < MIN(span.to, extent->end);
+         *next = ++use) {
+      if (!(use->role & MC_DEF) || use_span(*use).from < span.from) continue;
+      web = new_web(rewriter);
+      note_store(rewriter, piece, (Store){use->position + 2, web, .way = AFTER_DEFINITION});
+    }
+    if (!web || span.to < extent->end) continue;
+    uint32_t onward = web_at(rewriter, piece->virtual, 2 * block + 1);
+    uint32_t *parents = rewriter->webs.items;
+    parents[find_root(parents, web)] = find_root(parents, onward);
   }
-  return defines;
+  return web;
 }
 
 static void keep_cheaper_stores(Rewriter *rewriter, McRegister virtual) {
-  if (virtual_state(rewriter->allocator, virtual)->repeat) return;
-  const MoveVector *stores = &rewriter->stores[cost_of(rewriter, &rewriter->stores[1]) <
-                                               cost_of(rewriter, &rewriter->stores[0])];
-  for (uint32_t i = 0; i < stores->count; i++)
-    place_move(rewriter, &rewriter->moves, stores->items[i].position,
-               (Move){slot_of(rewriter, virtual), stores->items[i].move.from, virtual, NULL});
+  ArenaMark mark = arena_mark(rewriter->allocator->arena);
+  float(*costs)[2] = arena_zeroed(rewriter->allocator->arena, rewriter->webs.count * sizeof *costs);
+  for (uint32_t i = 0; i < rewriter->stores.count; i++) {
+    Store *store = &rewriter->stores.items[i];
+    store->web = find_root(rewriter->webs.items, store->web);
+    costs[store->web][store->way] += block_at(rewriter->liveness, store->position - 1)->frequency;
+  }
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < rewriter->stores.count; i++) {
+    Store store = rewriter->stores.items[i];
+    const float *cost = costs[store.web];
+    if (store.way == (cost[AT_EXIT] < cost[AFTER_DEFINITION] ? AT_EXIT : AFTER_DEFINITION))
+      rewriter->stores.items[kept++] = store;
+  }
+  arena_rewind(rewriter->allocator->arena, mark);
+  for (const Store *store = rewriter->stores.items; kept--; store++)
+    place_move(rewriter, store->position,
+               (Move){slot_of(rewriter, virtual), in_register(store->reg), virtual, NULL});
 }
 
 static void connect_pieces(Rewriter *rewriter, const Piece *pieces, uint32_t count) {
   McRegister virtual = pieces->virtual;
   const Lifetime *life = lifetime_of(rewriter->liveness, virtual);
   const Use *use = life->uses;
-  rewriter->stores[0].count = 0;
-  rewriter->stores[1].count = 0;
-  bool slot_is_current = false;
+  rewriter->stores.count = 0;
+  rewriter->webs.count = 0;
+  uint32_t web = new_web(rewriter);
   for (uint32_t i = 0; i < count; i++) {
     Span span = pieces[i].span;
     if (!flows_across(rewriter, &life->spans, span.from)) {
-      slot_is_current = false;
-    } else if (i && pieces[i - 1].span.to == span.from) {
-      if (pieces[i - 1].reg != pieces[i].reg)
-        place_move(
-            rewriter, &rewriter->moves, span.from,
-            (Move){in_register(pieces[i].reg), in_register(pieces[i - 1].reg), virtual, NULL});
-    } else {
-      place_move(rewriter, &rewriter->moves, span.from, reload(rewriter, virtual, pieces[i].reg));
-      slot_is_current = true;
+      web = 0;
+    } else if (!i || pieces[i - 1].span.to != span.from) {
+      place_move(rewriter, span.from, reload(rewriter, virtual, pieces[i].reg));
+      web = 0;
+    } else if (pieces[i - 1].reg != pieces[i].reg) {
+      place_move(rewriter, span.from,
+                 (Move){in_register(pieces[i].reg), in_register(pieces[i - 1].reg), virtual, NULL});
     }
-    if (note_definitions(rewriter, &pieces[i], &use, life->uses + life->use_count) ||
-        span.to > block_at(rewriter->liveness, span.from)->end)
-      slot_is_current = false;
-    bool is_continued = i + 1 < count && pieces[i + 1].span.from == span.to;
-    if (!is_continued && !slot_is_current && flows_across(rewriter, &life->spans, span.to))
-      place_move(rewriter, &rewriter->stores[1], span.to,
-                 (Move){.from = in_register(pieces[i].reg)});
+    if (virtual_state(rewriter->allocator, virtual)->repeat) continue;
+    web = trace_piece(rewriter, &pieces[i], web, &use);
+    if (i + 1 == count || pieces[i + 1].span.from != span.to)
+      note_store(rewriter, &pieces[i], (Store){span.to, web, .way = AT_EXIT});
   }
   keep_cheaper_stores(rewriter, virtual);
 }
