@@ -5,7 +5,7 @@
 #include "regalloc/global.h"
 
 enum {
-  SPAN_OVERHEAD = 40, // added to a length, so that weights of short intervals depend on their uses
+  SPAN_OVERHEAD = 150, // added to a length, so that weights of short intervals depend on their uses
   MOST_EVICTED = 12,
   MOST_TRIED_PER_POSITION = 400,
   LONGEST_GAP_TRIED = 1024,
@@ -262,10 +262,21 @@ static bool may_split_by_region(const GlobalAllocator *allocator, const Interval
          interval->life.use_count && crosses_blocks(allocator, interval);
 }
 
+// Whether calls, or instructions that name them, take all the registers that need no saving.
+static bool needs_saved_register(const GlobalAllocator *allocator, const Interval *interval) {
+  RegisterSet rest =
+      candidates_for(allocator, interval) & ~allocator->function->machine->callee_saved;
+  for (; rest; rest &= rest - 1)
+    if (!any_set(allocator->occupancy[lowest_bit(rest)].fixed, &interval->life.spans)) return false;
+  return true;
+}
+
 // A callee-saved register costs a push and a pop on every call of the function, which a value
-// that is spilled only on rare paths can avoid. Returns whether the interval was dealt with so.
+// that is spilled only on rare paths can avoid. Where registers are merely scarce, its reloads
+// would take that one anyway. Returns whether the interval was dealt with so.
 static bool avoids_saving(GlobalAllocator *allocator, Interval *interval) {
-  if (interval->stage == STAGE_CANNOT_SHRINK) return false;
+  if (interval->stage == STAGE_CANNOT_SHRINK || !needs_saved_register(allocator, interval))
+    return false;
   if (allocator->function->source->options->level == LEVEL_OS && interval->life.use_count)
     return false;
   float saving = SAVING_COST * allocator->liveness.blocks[0].frequency;

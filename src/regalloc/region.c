@@ -11,13 +11,7 @@
 
 #include "regalloc/global.h"
 
-enum {
-  MOST_CHANGES = 6,
-  MOST_BLOCKS_OF_SMALL = 64,
-  PATIENCE = 2,
-  WORK_PER_POSITION = 60,
-  LEAST_WORK = 100000
-};
+enum { MOST_CHANGES = 6, PATIENCE = 2, WORK_PER_POSITION = 60, LEAST_WORK = 100000 };
 
 typedef struct {
   uint32_t round; // the rest holds only in this one
@@ -327,12 +321,10 @@ typedef struct {
   unsigned reg;
 } Candidate;
 
-// Registers of one kind mostly fare alike, and the high ones are the least used. So a large
-// interval tries those first, and gives up after a few that are no better.
+// Registers of one kind mostly fare alike, and the high ones are the least used. So this tries
+// those first, and gives up after a few that are no better.
 static void try_registers(Search *search, Candidate *choice, RegisterSet registers) {
-  unsigned patience =
-      search->regions->visits.count > MOST_BLOCKS_OF_SMALL ? PATIENCE : MC_MOST_REGISTERS;
-  for (unsigned failures = 0; registers && failures < patience;
+  for (unsigned failures = 0; registers && failures < PATIENCE;
        registers ^= register_bit(floor_log2(registers))) {
     unsigned reg = floor_log2(registers);
     float cost = find_region(search, reg);
