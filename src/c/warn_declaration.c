@@ -120,13 +120,14 @@ void warn_enum_switch(Parser *parser, const Stmt *stmt, const Type *type) {
   if (!is_asked || stmt->condition->kind == EXPR_INTEGER || parser->has_errors) return;
   Warning warning =
       stmt->default_label || !wants(parser, WARN_SWITCH) ? WARN_SWITCH_ENUM : WARN_SWITCH;
+  bool reports_unhandled = wants(parser, warning);
   bool *is_enumerated = ARENA_ARRAY(&parser->scratch, bool, stmt->case_count);
   for (uint32_t i = 0; i < type->tag->count; i++) {
     const Enumerator *enumerator = &type->tag->enumerators[i];
     const Case *item = case_holding(stmt, (__int128)wrap_to_type(enumerator->value, type));
     if (item)
       is_enumerated[item - stmt->cases] = true;
-    else if (!name_has_attribute(enumerator->name, ATTRIBUTE_UNUSED))
+    else if (reports_unhandled && !name_has_attribute(enumerator->name, ATTRIBUTE_UNUSED))
       report_warning(parser, warning, stmt->loc, "enumeration value '%s' not handled in switch",
                      enumerator->name);
   }
