@@ -239,7 +239,8 @@ static bool parse_plain_element(Filler *filler) {
   Parser *parser = filler->parser;
   Subobject *array = &VECTOR_LAST(&parser->subobjects);
   const Type *type = array->type->base;
-  bool is_number = peek(parser) == TOKEN_SMALL_INTEGER || peek(parser) == TOKEN_NUMBER;
+  unsigned kind = peek(parser);
+  bool is_number = kind == TOKEN_SMALL_INTEGER || kind == TOKEN_NUMBER || kind == TOKEN_CHARACTER;
   if (!is_number || peek_at(parser, 1) != TOKEN_COMMA || !type_is_array(array->type) ||
       !type_is_integer(type) || subobject_is_full(array))
     return false;

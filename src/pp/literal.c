@@ -320,7 +320,10 @@ static int64_t multibyte_character(Preprocessor *pp, Token token, Text bytes) {
 }
 
 int64_t literal_character(Preprocessor *pp, Token token) {
-  Encoding encoding = literal_encoding(pp, token);
+  Text text = pp_spelling(pp, token);
+  bool is_one_byte = text.length == strlen("'c'") && text.bytes[0] == '\'';
+  if (is_one_byte && (uint8_t)text.bytes[1] <= INT8_MAX) return text.bytes[1];
+  Encoding encoding = encoding_of(text.bytes);
   unsigned size = literal_unit_size(pp, encoding);
   Buffer *units = &pp->text;
   units->length = 0;
