@@ -3,10 +3,19 @@
 
 enum { MOST_PHI_OPERANDS_SEARCHED = 16 };
 
+// Whether the value being selected is the next one of a loop's variable.
+static bool is_stepping(const Selector *selector, const IrInst *variable) {
+  if (variable->op != IR_PHI || variable->c > MOST_PHI_OPERANDS_SEARCHED) return false;
+  for (uint32_t i = 0; i < variable->c; i++)
+    if (selector->ir->lists.items[variable->b + i] == selector->current) return true;
+  return false;
+}
+
 // How well a value serves as the operand that an instruction overwrites.
 static unsigned fitness_to_overwrite(const Selector *selector, IrValue value) {
   const IrInst *inst = inst_of(selector, value);
   if (ir_op_is(inst->op, IR_FLOATS)) return 0;
+  if (is_stepping(selector, inst)) return 5;
   if (is_open(selector, value)) return inst->op == IR_LOAD || inst->op == IR_PARAM ? 2 : 3;
   bool dies_here = selector->values[value].uses == 1 &&
                    ir_block(selector->ir, inst->block)->frequency >= selector->block->frequency;
