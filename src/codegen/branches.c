@@ -45,6 +45,13 @@ static float falling_frequency(const McFunction *function, McBlockId from, McBlo
   return -1;
 }
 
+// An edge of the computed goto that has no moves. Control can fall through it for nothing.
+static bool is_bare_label(const McFunction *function, McBlockId id) {
+  const McBlock *block = mc_block(function, id);
+  return block->is_edge && block->label && block->frame != MC_OPENS_FRAME &&
+         jump_target(function, block->first);
+}
+
 // An edge goes right in front of its target, unless a commoner way in falls through there. Then it
 // stays behind its source if that costs no jump, and otherwise goes to the end.
 static void place_edges(McFunction *function) {
@@ -57,7 +64,7 @@ static void place_edges(McFunction *function) {
     while (following && mc_block(function, following)->is_edge)
       following = mc_block(function, following)->next;
     if (block->is_edge && mc_branch_target(block->last) &&
-        falling_frequency(function, last, following) >= 0 && !block->label) {
+        (block->label || falling_frequency(function, last, following) >= 0)) {
       VECTOR_PUSH_IN(function->arena, &edges, id);
       mc_block(function, last)->next = block->next;
     } else {
@@ -70,7 +77,7 @@ static void place_edges(McFunction *function) {
     McBlock *edge = mc_block(function, id);
     McBlockId target = mc_branch_target(edge->last);
     bool fronts_target =
-        before[target] && (ir_favours_size(function->source) ||
+        before[target] && (ir_favours_size(function->source) || is_bare_label(function, id) ||
                            falling_frequency(function, before[target], target) < edge->frequency);
     McBlockId after = fronts_target ? before[target] : last;
     edge->next = mc_block(function, after)->next;
@@ -118,9 +125,26 @@ static bool is_worth_copying(const McFunction *function, const McBlock *from,
   return is_frequent && mc_first_branch(target) && mc_is_short(target, LONGEST_COPIED_TAIL);
 }
 
+// A jump to the dispatch that would have to follow a conditional branch gets a block of its own,
+// and so a copy.
+static void part_jump_to_dispatch(McFunction *function, McBlockId id) {
+  const McBlock *block = mc_block(function, id);
+  McInst *jump = block->last;
+  McBlockId target = jump_target(function, jump);
+  if (!target || !mc_block(function, target)->is_dispatch || target == block->next ||
+      jump == mc_first_branch(block) || mc_branch_target(jump->previous) == block->next)
+    return;
+  McBlockId parted = mc_new_block(function, id, block->frequency / 2);
+  if (mc_block(function, id)->frame == MC_OUTSIDE_FRAME)
+    mc_block(function, parted)->frame = MC_OUTSIDE_FRAME;
+  mc_insert_before(mc_block(function, parted), NULL, mc_clone(function, jump));
+  jump->immediate.id = parted;
+}
+
 void copy_tails(McFunction *function) {
   if (function->source->options->level < LEVEL_O2) return;
   MC_FOR_EACH_BLOCK (id, function) {
+    part_jump_to_dispatch(function, id);
     McBlock *block = mc_block(function, id);
     for (unsigned round = 0; round < 2; round++) {
       McBlockId target = jump_target(function, mc_first_branch(block));
@@ -132,19 +156,32 @@ void copy_tails(McFunction *function) {
   drop_unnamed_blocks(function);
 }
 
+static bool falls_into(const McFunction *function, const McBlock *block, McBlockId target) {
+  return block->next == target ||
+         (is_bare_label(function, block->next) &&
+          mc_branch_target(mc_block(function, block->next)->first) == target);
+}
+
+// Roughly how often a block goes to one of its targets.
+static float frequency_towards(const McFunction *function, const McBlock *block, McBlockId target) {
+  return MIN(block->frequency, mc_block(function, target)->frequency);
+}
+
+// Where neither way of a branch falls through, the commoner one gets the first jump.
 static void drop_jump(McFunction *function, McBlock *block) {
   McInst *jump = block->last;
   McBlockId target = jump_target(function, jump);
   if (!target || jump->traits & MC_STATEMENT) return;
   McInst *branch = jump->previous;
-  if (target != block->next) {
-    if (!branch || !(branch->traits & MC_BRANCH) || !block->next ||
-        mc_branch_target(branch) != block->next)
-      return;
+  McBlockId other = branch && branch->traits & MC_BRANCH ? mc_branch_target(branch) : 0;
+  if (other && !falls_into(function, block, target) &&
+      (falls_into(function, block, other) ||
+       frequency_towards(function, block, target) > frequency_towards(function, block, other))) {
     function->machine->invert_branch(branch);
     branch->immediate.id = target;
+    jump->immediate.id = target = other;
   }
-  mc_remove(block, jump);
+  if (falls_into(function, block, target)) mc_remove(block, jump);
 }
 
 void drop_fallthrough_jumps(McFunction *function) {
