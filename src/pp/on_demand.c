@@ -54,8 +54,15 @@ void on_demand_run(Preprocessor *pp) {
   expand_push(pp, read_now);
 }
 
-static const Token *lasting_tokens(Preprocessor *pp, const WaitingDefinition *definition) {
-  TokenList *line = lex_definition(pp, definition);
+static const WaitingDefinition *definition_of(const Preprocessor *pp, const Identifier *name) {
+  const WaitingDefinition *definitions = pp->waiting_definitions.items;
+  uint32_t found;
+  FIND_FIRST(found, pp->waiting_definitions.count, definitions[found].name >= index_of(pp, name));
+  return &definitions[found];
+}
+
+static NOINLINE const Token *lasting_tokens(Preprocessor *pp, const Identifier *name) {
+  TokenList *line = lex_definition(pp, definition_of(pp, name));
   Token *tokens = ARENA_ARRAY(&pp->arena, Token, 1 + line->count + TOKEN_LOOKAHEAD + 1);
   memcpy(tokens + 1, line->items, line->count * sizeof *tokens);
   list_return(pp, line);
@@ -63,11 +70,7 @@ static const Token *lasting_tokens(Preprocessor *pp, const WaitingDefinition *de
 }
 
 const Token *pp_take_definition(Preprocessor *pp, Identifier *name) {
-  const WaitingDefinition *definitions = pp->waiting_definitions.items;
-  uint32_t found;
-  FIND_FIRST(found, pp->waiting_definitions.count, definitions[found].name >= index_of(pp, name));
   name->has_waiting_definition = false;
-  const WaitingDefinition *definition = &definitions[found];
   if (setjmp(pp->give_up)) return NULL;
-  return lasting_tokens(pp, definition);
+  return lasting_tokens(pp, name);
 }
