@@ -121,8 +121,22 @@ Pipeline *pipeline_new(const PipelineSetup *setup) {
   return pipeline;
 }
 
+// This waits until the filler is back for more, as a helper is no use for the last item.
+static void share_backlog(Pipeline *pipeline) {
+  bool wants_helper = pipeline->submitted > pipeline->setup.items_before_helpers &&
+                      pipeline->submitted - pipeline->claimed > pipeline->helper_count;
+  if (wants_helper && crew_add(&pipeline->crew)) pipeline->helper_count++;
+  while (pipeline->submitted - pipeline->claimed > pipeline->helper_count * BACKLOG_PER_HELPER) {
+    process_next(pipeline);
+  }
+  commit_finished(pipeline, pipeline->helper_count ? OWN : ANYONES);
+  uint32_t most_in_flight = (pipeline->helper_count + 1) * IN_FLIGHT_PER_THREAD;
+  work_until_in_flight(pipeline, MIN(most_in_flight, RING_SIZE - 1));
+}
+
 void *pipeline_take(Pipeline *pipeline) {
   monitor_enter(&pipeline->monitor);
+  share_backlog(pipeline);
   void *item = pipeline->spare_items.count ? VECTOR_POP(&pipeline->spare_items) : NULL;
   monitor_leave(&pipeline->monitor);
   pipeline->filling = item ? item : heap_zeroed(1, pipeline->setup.item_size);
@@ -134,15 +148,6 @@ void pipeline_submit(Pipeline *pipeline) {
   slot_at(pipeline, pipeline->submitted++)->item = pipeline->filling;
   pipeline->filling = NULL;
   monitor_notify(&pipeline->monitor);
-  bool wants_helper = pipeline->submitted > pipeline->setup.items_before_helpers &&
-                      pipeline->submitted - pipeline->claimed > pipeline->helper_count;
-  if (wants_helper && crew_add(&pipeline->crew)) pipeline->helper_count++;
-  while (pipeline->submitted - pipeline->claimed > pipeline->helper_count * BACKLOG_PER_HELPER) {
-    process_next(pipeline);
-  }
-  commit_finished(pipeline, pipeline->helper_count ? OWN : ANYONES);
-  uint32_t most_in_flight = (pipeline->helper_count + 1) * IN_FLIGHT_PER_THREAD;
-  work_until_in_flight(pipeline, MIN(most_in_flight, RING_SIZE - 1));
   monitor_leave(&pipeline->monitor);
 }
 

@@ -22,10 +22,11 @@ typedef struct {
 
 Pipeline *pipeline_new(const PipelineSetup *setup);
 
-// Returns an item to fill. Only one is out at a time, until it is submitted.
+// Returns an item to fill. Only one is out at a time, until it is submitted. The caller first
+// processes items itself if helpers have fallen behind.
 void *pipeline_take(Pipeline *pipeline);
 
-// Hands over the item last taken. The caller processes items itself when helpers fall behind.
+// Hands over the item last taken.
 void pipeline_submit(Pipeline *pipeline);
 
 // Returns when every submitted item has been committed. More may be submitted afterwards.
