@@ -28,6 +28,7 @@ struct Pipeline {
   PipelineSetup setup;
   Crew crew;
   void *filling;
+  bool allows_helpers;
   Monitor monitor; // guards the rest
   uint32_t submitted;
   uint32_t claimed;
@@ -121,10 +122,12 @@ Pipeline *pipeline_new(const PipelineSetup *setup) {
   return pipeline;
 }
 
+void pipeline_allow_helpers(Pipeline *pipeline) { pipeline->allows_helpers = true; }
+
 // This waits until the filler is back for more, as a helper is no use for the last item.
 static void share_backlog(Pipeline *pipeline) {
-  bool wants_helper = pipeline->submitted > pipeline->setup.items_before_helpers &&
-                      pipeline->submitted - pipeline->claimed > pipeline->helper_count;
+  bool wants_helper =
+      pipeline->allows_helpers && pipeline->submitted - pipeline->claimed > pipeline->helper_count;
   if (wants_helper && crew_add(&pipeline->crew)) pipeline->helper_count++;
   while (pipeline->submitted - pipeline->claimed > pipeline->helper_count * BACKLOG_PER_HELPER) {
     process_next(pipeline);

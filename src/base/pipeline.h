@@ -17,10 +17,12 @@ typedef struct {
   void (*process)(void *context, void *item, Arena *results);
   void (*commit)(void *context, void *item);
   void (*destroy)(void *item);
-  uint32_t items_before_helpers; // so that a short run starts no thread
 } PipelineSetup;
 
 Pipeline *pipeline_new(const PipelineSetup *setup);
+
+// No thread is started before this, since a short run would not repay it.
+void pipeline_allow_helpers(Pipeline *pipeline);
 
 // Returns an item to fill. Only one is out at a time, until it is submitted. The caller first
 // processes items itself if helpers have fallen behind.

@@ -18,7 +18,9 @@ enum {
   RELEASED_TREE_SIZE = 256 << 10,
   // Enough work is then in flight to keep the other threads busy while one has a large function.
   OPTIMISED_VALUES_PER_BATCH = 500,
-  BATCHES_BEFORE_HELPERS = 1
+  // At -O0 a thread takes longer to start and end than it saves on a unit of ordinary size.
+  WEIGHT_FOR_HELPERS = 20 * BATCH_WEIGHT,
+  TEXT_AHEAD_FOR_HELPERS = 40 << 10
 };
 
 typedef enum { PIECE_ASSEMBLY, PIECE_TREE, PIECE_OPTIMISED } PieceKind;
@@ -47,6 +49,7 @@ typedef struct {
   bool has_optimised_function;
   Pipeline *pipeline;
   uint32_t batch_count;
+  float weight;                  // of all functions so far
   Batch *batch;                  // the one being filled, if any
   VECTOR(const Function *) held; // by global id: functions that wait until something needs them
 } Unit;
@@ -127,7 +130,7 @@ static Batch *open_batch(Unit *unit) {
 static void submit_batch(Unit *unit) {
   pipeline_submit(unit->pipeline);
   unit->batch = NULL;
-  unit->batch_count++;
+  if (++unit->batch_count > 1 && unit->optimiser) pipeline_allow_helpers(unit->pipeline);
 }
 
 static void add_piece(Unit *unit, Piece piece, size_t outside_weight) {
@@ -139,7 +142,16 @@ static void add_piece(Unit *unit, Piece piece, size_t outside_weight) {
   if (batch->outside_weight + arena_used(&batch->trees) >= full_weight) submit_batch(unit);
 }
 
+static bool looks_large(const Unit *unit, const Function *latest) {
+  if (unit->weight >= WEIGHT_FOR_HELPERS) return true;
+  size_t offset;
+  Text file = source_text(unit->compilation.diag->map, latest->loc, &offset);
+  return file.length - offset >= TEXT_AHEAD_FOR_HELPERS;
+}
+
 static void add_function(Unit *unit, const Function *function) {
+  unit->weight += function->own_size + function->inlined_size;
+  if (looks_large(unit, function)) pipeline_allow_helpers(unit->pipeline);
   float outside_size = function->inlined_size + (function->is_kept ? function->own_size : 0);
   add_piece(unit, (Piece){.kind = PIECE_TREE, .definition.function = function},
             (size_t)MIN(outside_size, (float)LARGE_BATCH_WEIGHT));
@@ -255,8 +267,7 @@ static void open_unit(Unit *unit, const Compilation *compilation, Optimiser *opt
                                                  .item_size = sizeof(Batch),
                                                  .process = process_batch,
                                                  .commit = commit_batch,
-                                                 .destroy = destroy_batch,
-                                                 .items_before_helpers = BATCHES_BEFORE_HELPERS});
+                                                 .destroy = destroy_batch});
 }
 
 static void close_unit(Unit *unit) {

@@ -68,7 +68,8 @@ static void forget(void *item) { (void)item; }
 static void run_pipeline(void) {
   uint64_t committed = 0;
   Pipeline *pipeline =
-      pipeline_new(&(PipelineSetup){&committed, sizeof(Item), square, check_order, forget, 1});
+      pipeline_new(&(PipelineSetup){&committed, sizeof(Item), square, check_order, forget});
+  pipeline_allow_helpers(pipeline);
   for (uint64_t i = 0; i < ITEM_COUNT; i++) {
     ((Item *)pipeline_take(pipeline))->number = i;
     pipeline_submit(pipeline);
