@@ -1,6 +1,7 @@
 // Which passes run, and in what order.
 //
 // A pass is skipped if nothing has changed since it last ran, so the lists can tidy up freely.
+// What the tidying itself changes gives the simplifier nothing new to do.
 #include "base/activity.h"
 #include "ir/copy.h"
 #include "ir/text.h"
@@ -28,10 +29,12 @@ enum {
 typedef struct {
   PassId pass;
   uint8_t levels;
+  bool follows_changes; // it runs only if the stage has changed something
 } Step;
 
 // clang-format off
-#define FROM(levels, function) {PASS_##function, levels}
+#define FROM(levels, function) {PASS_##function, levels, false}
+#define IF_CHANGED(levels, function) {PASS_##function, levels, true}
 #define TIDY(levels) FROM(levels, simplify), FROM(levels, clean_graph), FROM(levels, remove_dead_code)
 #define SCALARISE(levels) FROM(levels, split_slots), FROM(levels, promote_slots)
 
@@ -66,7 +69,9 @@ static const Step late_steps[] = {
   FROM(ALWAYS, answer_questions),
   FROM(OS, split_halves),
   FROM(O2, prove_signs),
-  TIDY(OS),
+  IF_CHANGED(OS, simplify),
+  FROM(OS, clean_graph),
+  IF_CHANGED(OS, remove_dead_code),
   FROM(O1, merge_tests),
   FROM(O2, carry_stored_values), // while a loop's test is still in its header
   FROM(O1_BUT_OS, rotate_loops),
@@ -241,9 +246,12 @@ static void run_steps(Pass *pass, const Step *steps, size_t count) {
   uint32_t version_after[PASS_COUNT] = {0};
   for (const Step *step = steps; step < steps + count; step++) {
     if (!(step->levels >> level & 1) || version_after[step->pass] == version ||
-        is_turned_off(pass->options, step->pass))
+        is_turned_off(pass->options, step->pass) || (step->follows_changes && version == 1))
       continue;
+    bool stays_simple = version_after[PASS_simplify] == version &&
+                        (step->pass == PASS_clean_graph || step->pass == PASS_remove_dead_code);
     version += run_pass(pass, step->pass);
+    if (stays_simple) version_after[PASS_simplify] = version;
     version_after[step->pass] = version;
     if (step->pass == PASS_remove_dead_code && pass->stage != STAGE_LATE) compact_if_sparse(pass);
   }
