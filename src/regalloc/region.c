@@ -319,12 +319,13 @@ typedef struct {
   float budget;
   float cost;
   unsigned reg;
+  unsigned patience;
 } Candidate;
 
 // Registers of one kind mostly fare alike, and the high ones are the least used. So this tries
 // those first, and gives up after a few that are no better.
 static void try_registers(Search *search, Candidate *choice, RegisterSet registers) {
-  for (unsigned failures = 0; registers && failures < PATIENCE;
+  for (unsigned failures = 0; registers && failures < choice->patience;
        registers ^= register_bit(floor_log2(registers))) {
     unsigned reg = floor_log2(registers);
     float cost = find_region(search, reg);
@@ -353,8 +354,9 @@ bool split_by_region(GlobalAllocator *allocator, Interval *interval, RegisterSet
     unsplit +=
         (float)(visit->is_live[0] + visit->is_live[1]) * extent_of(&search, visit)->frequency;
   }
-  Candidate choice = {wishes_of(allocator, interval), MIN(budget, unsplit), FLT_MAX,
-                      MC_NO_REGISTER};
+  // With a budget, what stands in the way is calls, which are the same for every register.
+  Candidate choice = {wishes_of(allocator, interval), MIN(budget, unsplit), FLT_MAX, MC_NO_REGISTER,
+                      budget < FLT_MAX ? 1 : PATIENCE};
   RegisterSet wished = choices & choice.wishes.registers;
   RegisterSet lasting = allocator->function->machine->callee_saved;
   try_registers(&search, &choice, wished);
