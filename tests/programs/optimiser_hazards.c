@@ -177,6 +177,37 @@ static void constants_across_calls(void) {
   CHECK_STRING(name_of(zero + INT_MIN), "other");
 }
 
+// The first two loads become one, which the sum then needs before the ways meet.
+OPAQUE static int loads_on_three_ways(int a, int b, int c, int *p, int *q, int *out) {
+  int loaded, sum;
+  if (a) {
+    if (b) {
+      loaded = *p;
+      if (c) {
+        sum = 1;
+        goto done;
+      }
+    } else {
+      loaded = *p;
+    }
+    sum = loaded + 1;
+  } else {
+    loaded = *q;
+    sum = 0;
+  }
+done:
+  *out = sum;
+  return loaded;
+}
+
+static void chosen_addresses(void) {
+  int values[] = {4, 7}, sum;
+  for (int i = zero; i < 8; i++) {
+    CHECK_EQUAL(loads_on_three_ways(i & 1, i & 2, i & 4, values, values + 1, &sum), i & 1 ? 4 : 7);
+    CHECK_EQUAL(sum, i == 7 ? 1 : i & 1 ? 5 : 0);
+  }
+}
+
 int main(void) {
   const_functions_of_structs();
   padding_of_long_double();
@@ -187,4 +218,5 @@ int main(void) {
   exact_floats();
   frames();
   constants_across_calls();
+  chosen_addresses();
 }

@@ -65,7 +65,7 @@ static bool is_used_in_block(const IrFunction *function, IrValue value) {
   for (IrValue user = value; (user = ir_inst(function, user)->next);) {
     IrOperands operands = ir_operands(function, ir_inst(function, user));
     FOR_EACH_IN(operand, operands.items, operands.count) {
-      if (operand == value) return true;
+      if (ir_resolved(function, operand) == value) return true;
     }
   }
   return false;
