@@ -103,6 +103,8 @@ static bool designate_member(Filler *filler, Identifier *name, SourceLoc loc) {
     report_error(parser, loc, "field name not in record or union initializer");
     return false;
   }
+  // The braces may be those of an anonymous member.
+  if (type->tag->is_defined) index_members(parser, type->tag);
   MemberPath path = find_member(type->tag, name);
   if (path.member)
     turn_to_member(filler, &path);

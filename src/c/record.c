@@ -31,6 +31,8 @@ static void enter_names(Parser *parser, Map *names, const Tag *tag, const Member
 }
 
 void index_members(Parser *parser, Tag *tag) {
+  if (tag->is_indexed) return;
+  tag->is_indexed = true;
   bool needs_map = tag->count > SHORT_MEMBER_LIST;
   for (uint32_t i = 0; i < tag->count; i++) needs_map |= is_anonymous(&tag->members[i]);
   if (needs_map) {

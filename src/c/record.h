@@ -24,8 +24,8 @@ void set_underlying_type(Tag *tag, const Type *integer);
 // of a member is only what its attributes ask for.
 void lay_out_record(Parser *parser, Tag *tag, const Attributes *attributes);
 
-// Reports duplicate members, and prepares for find_member. parse_record_body leaves this undone for
-// a body with no tag that a ';' follows: its members belong to the record around it, if any.
+// Reports duplicate members and prepares for find_member, once. parse_record_body leaves it undone
+// for a body with no tag that a ';' follows: its members belong to the record around it, if any.
 void index_members(Parser *parser, Tag *tag);
 
 // A member, and the anonymous ones that it lies in, from the innermost outwards.

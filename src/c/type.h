@@ -158,6 +158,7 @@ struct Tag {
   // The parser's.
   bool is_being_defined;
   bool is_defined;
+  bool is_indexed; // see index_members
   bool has_fixed_type;
   bool is_deprecated;
   bool may_be_unused;

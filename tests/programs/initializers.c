@@ -65,6 +65,8 @@ static void strings(void) {
 }
 
 static void designators(void) {
+  typedef struct { struct { union { int deep; }; int near; }; int last; } Nested;
+  BOTH(Nested, , x.deep == 1 && x.near == 2 && x.last == 3, {{.near = 2, .deep = 1}, 3});
   BOTH(int, [], sizeof x == 28 && x[6] == 2 && x[1] == 3, {[5] = 1, 2, [1] = 3});
   BOTH(Box, , x.corners[1].y == 1 && x.name[0] == 2, {.corners[1].y = 1, 2});
   BOTH(Mixed, , x.high == 2 && x.low == 1 && x.b == 3, {.low = 1, 2, .b = 3});
