@@ -68,6 +68,7 @@ static void join_returns(const Tabulator *tabulator) {
     for (uint32_t i = 0; i < abi->result_count; i++)
       ir_push_phi_operand(function, phis[i],
                           function->lists.items[ir_terminator(function, target)->b + i]);
+    ir_void_notes_at_start(function, target, join);
     ir_redirect_edge(function, head, way, join);
   }
 }

@@ -221,7 +221,7 @@ static void join_up(VectorLoop *vector, Cloner *cloner, const bool *escapes) {
       ir_compare(&before, IR_ULT, available,
                  ir_const(function, ir_type(function, rounds), rounds_at_once(vector)));
   close_body(vector, rounds);
-  ir_void_notes_at_start(function, loop->header, setup);
+  FOR_EACH_BLOCK(block, loop) { ir_void_notes_at_start(function, block, setup); }
 
   IndexVector resumed = {0};
   IR_FOR_EACH_PHI (phi, function, loop->header) {
