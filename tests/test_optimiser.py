@@ -117,6 +117,17 @@ class Lessons(support.TestCase):
         self.assertNotRegex("\n".join(code["exact"]), r"\(%r[sb]p\)")
         self.assertRegex("\n".join(code["total"]), r"movl \$0, \d*\(%rsp\)")
 
+    def test_divisibility_needs_one_product(self):
+        code = self.functions("int f(unsigned x) { return x % 6 == 0; }", "-O2")["f"]
+        self.assertEqual(re.findall(r"mul|div|ror|rol", " ".join(code)), ["mul", "ror"])
+
+    def test_an_argument_that_never_varies_is_not_passed(self):
+        code = self.functions("""
+            __attribute__((noinline)) static int scale(int x, int by) { return x * by; }
+            int f(int x) { return scale(scale(x, 12345), 12345); }""", "-O2")
+        self.assertIn("12345", " ".join(code["scale"]))
+        self.assertNotIn("12345", " ".join(code["f"]))
+
     def test_two_files_at_once(self):
         self.write("p1.c", "int triple(int);\nint main(void) { return triple(14); }\n")
         self.write("p2.c", "int triple(int x) { return 3 * x; }\n")
@@ -162,6 +173,11 @@ class Reports(support.TestCase):
         self.assertRegex(said, r"t.c:4:\d+: .*'kept' kept in memory: .*address escapes")
         self.assertRegex(said, r"t.c:11:\d+: .*not vectorised: .*floating")
         self.assertRegex(self.said("-fopt-info", "-ffast-math"), r"t.c:11:\d+: .*loop vectorised")
+
+    def test_each_loop_that_is_checked_for_its_vectors_has_them(self):
+        path = support.files_in("programs")["vectorised_loops"]
+        said = self.cc(path, "-O2", "-c", "-fopt-info-vec").stderr
+        self.assertEqual(said.count("loop vectorised"), path.read_text().count("\n  X("))
 
     def test_one_subject(self):
         said = self.said("-fopt-info-vec-all")
