@@ -82,8 +82,11 @@ static void assume_truth(Facts *facts, IrValue value, bool is_true, unsigned dep
   const IrInst *inst = ir_inst(facts->function, value);
   if (!inst->block || !has_bounds(inst->type)) return;
   Bounds bounds = facts_bounds(facts, value);
+  bool is_open_test = bounds.low == 0 && bounds.high == 1;
   facts_assume_bounds(facts, value,
-                      bounds_assuming(bounds, is_true ? IR_NE : IR_EQ, bounds_exactly(0)));
+                      is_open_test
+                          ? bounds_exactly(is_true)
+                          : bounds_assuming(bounds, is_true ? IR_NE : IR_EQ, bounds_exactly(0)));
   if (inst->op == IR_COMPARE && inst->condition < IR_FEQ) {
     IrCondition condition = is_true ? inst->condition : ir_inverted(inst->condition);
     IrValue a = ir_resolved(facts->function, inst->a);

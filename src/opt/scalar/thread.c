@@ -87,12 +87,23 @@ static int64_t run_block(Threader *threader, IrEdge edge) {
   return -1;
 }
 
+// A route must skip a test, which is worth finding out before any facts are.
+static bool reaches_a_test(const Threader *threader, IrBlockId block, uint32_t allowance) {
+  for (uint32_t length = 0; length < LONGEST_ROUTE && cost_of(threader, block) <= allowance;
+       length++) {
+    if (ir_block(threader->function, block)->successors.count > 1) return true;
+    allowance -= cost_of(threader, block);
+    block = ir_successor(threader->function, block, 0);
+  }
+  return false;
+}
+
 static void find_route(Threader *threader, IrEdge from) {
   const IrFunction *function = threader->function;
   IrEdge edge = ir_block(function, from.block)->successors.items[from.index];
   uint32_t allowance = pass_favours_size(threader->pass) ? MOST_COPIED_FOR_SIZE : MOST_COPIED;
   if (ir_block(function, edge.block)->predecessors.count == 1 ||
-      cost_of(threader, edge.block) > allowance)
+      !reaches_a_test(threader, edge.block, allowance))
     return;
   uint32_t mark = facts_mark(&threader->facts);
   facts_assume_edge(&threader->facts, from.block, from.index);

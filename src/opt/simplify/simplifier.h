@@ -15,14 +15,18 @@ typedef struct {
 } Numbered;
 
 typedef struct {
+  IrValue values[2];
+} FirstUsers;
+
+typedef struct {
   Pass *pass;
   IrFunction *function;
   IrBuilder builder; // in front of the instruction being simplified
   Facts facts;
   IndexVector use_counts; // by value; a guide, and no rule may need it to be right
-  // Most values are the newest operand of just one instruction, which is then found through it,
-  // close in memory to the last one. The others go in an open hash table.
-  IrValue *first_numbered; // by value
+  // Most values are the newest operand of just one or two instructions, which are then found
+  // through it, close in memory to the last one. The others go in an open hash table.
+  FirstUsers *first_numbered; // by value
   uint32_t old_value_count;
   Numbered *numbered;
   uint32_t numbered_count;

@@ -74,10 +74,11 @@ static void resize_table(Simplifier *simplifier, uint32_t least_size) {
   }
 }
 
+// In normal form, the operands that an instruction lacks are 0.
 static IrValue newest_operand(const IrFunction *function, const IrInst *inst) {
-  IrOperands operands = ir_operands(function, (IrInst *)inst);
+  if (!ir_op_is(inst->op, IR_LIST)) return MAX(MAX(inst->a, inst->b), inst->c);
   IrValue newest = 0;
-  FOR_EACH_IN(operand, operands.items, operands.count) { newest = MAX(newest, operand); }
+  FOR_EACH_IN(operand, function->lists.items + inst->b, inst->c) { newest = MAX(newest, operand); }
   return newest;
 }
 
@@ -86,8 +87,9 @@ static IrValue *find_entry(Simplifier *simplifier, const IrInst *inst) {
   const IrFunction *function = simplifier->function;
   IrValue newest = newest_operand(function, inst);
   if (newest < simplifier->old_value_count) {
-    IrValue *first = &simplifier->first_numbered[newest];
-    if (!*first || are_equal(function, ir_inst(function, *first), inst)) return first;
+    FirstUsers *users = &simplifier->first_numbered[newest];
+    for (IrValue *entry = users->values; entry < users->values + COUNT_OF(users->values); entry++)
+      if (!*entry || are_equal(function, ir_inst(function, *entry), inst)) return entry;
   }
   if (simplifier->numbered_count >= simplifier->numbered_mask / 4 * 3)
     resize_table(simplifier, simplifier->numbered_mask + 1);
@@ -229,23 +231,25 @@ IrValue make_select(Simplifier *simplifier, IrValue test, IrValue if_true, IrVal
 
 // ---- The walk
 
-static IrValue best_operand(Simplifier *simplifier, IrValue value) {
-  value = ir_resolved(simplifier->function, value);
-  const Facts *facts = &simplifier->facts;
-  if (value >= facts->of.count || !facts->of.items[value].is_known) return value;
-  Bounds bounds = facts->of.items[value].bounds;
-  if (bounds.low != bounds.high) return value;
-  simplifier->changed = true;
-  return constant(simplifier, type_of(simplifier, value), (uint64_t)bounds.low);
+static inline bool is_known_exactly(const Facts *facts, IrValue value) {
+  if (value >= facts->of.count) return false;
+  const Fact *fact = &facts->of.items[value];
+  return fact->is_known & (fact->bounds.low == fact->bounds.high);
 }
 
+// Making a constant can move the operands.
 static void update_operands(Simplifier *simplifier, IrValue value) {
   IrFunction *function = simplifier->function;
-  uint32_t count = ir_operands(function, ir_inst(function, value)).count;
-  for (uint32_t i = 0; i < count; i++) {
-    IrValue operand = ir_operands(function, ir_inst(function, value)).items[i];
-    IrValue best = best_operand(simplifier, operand);
-    if (best != operand) ir_operands(function, ir_inst(function, value)).items[i] = best;
+  IrOperands operands = ir_operands(function, ir_inst(function, value));
+  for (uint32_t i = 0; i < operands.count; i++) {
+    IrValue operand = ir_resolved(function, operands.items[i]);
+    if (UNLIKELY(is_known_exactly(&simplifier->facts, operand))) {
+      operand = constant(simplifier, type_of(simplifier, operand),
+                         (uint64_t)facts_bounds(&simplifier->facts, operand).low);
+      operands = ir_operands(function, ir_inst(function, value));
+      simplifier->changed = true;
+    }
+    operands.items[i] = operand;
   }
 }
 
@@ -366,9 +370,9 @@ bool simplify(Pass *pass) {
   uint32_t block_count = pass_order(pass)->count;
   simplifier.use_counts =
       (IndexVector){count_uses(pass), function->insts.count, function->insts.count};
-  simplifier.first_numbered = NEW_BY_VALUE(pass, IrValue);
+  simplifier.first_numbered = NEW_BY_VALUE(pass, FirstUsers);
   simplifier.old_value_count = function->insts.count;
-  resize_table(&simplifier, function->insts.count / 8 + 4);
+  resize_table(&simplifier, function->insts.count / 16 + 4);
   for (uint32_t i = 0; i < block_count;) {
     IrBlockId block = tree->preorder[i];
     if (!is_still_reached(&simplifier, block)) {
