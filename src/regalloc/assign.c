@@ -281,13 +281,13 @@ static bool avoids_saving(GlobalAllocator *allocator, Interval *interval) {
     return false;
   float saving = SAVING_COST * allocator->liveness.blocks[0].frequency;
   if (allocator->function->machine->saves_in_pairs) saving /= 2;
-  if (spill_cost(allocator, interval) < saving) {
-    split_around_uses(allocator, interval);
-    return true;
-  }
   RegisterSet choices = candidates_for(allocator, interval) & ~unsaved_registers(allocator);
-  return may_split_by_region(allocator, interval) &&
-         split_by_region(allocator, interval, choices, saving);
+  if (may_split_by_region(allocator, interval) &&
+      split_by_region(allocator, interval, choices, saving))
+    return true;
+  if (spill_cost(allocator, interval) >= saving) return false;
+  split_around_uses(allocator, interval);
+  return true;
 }
 
 // Placing an interval takes time for its length. When far more has been tried than all registers
