@@ -101,6 +101,8 @@ support.add_cases(Commands, Commands.check_refused, {
     "unsettled": ("a = b + 1; b = a + 1;", "never settle"),
     "overlap": ("SECTIONS { .text 0 : { *(.text) } .data 4 : { *(.data) } }", "overlaps '.text'"),
     "discarded": ("SECTIONS { /DISCARD/ : { *(.text) } }", "'_start'.*discarded"),
+    "in_discard": ("SECTIONS { /DISCARD/ : { a = .; } }", "1: 'a' is assigned in a section that"),
+    "in_unused": ("SECTIONS { .x : ONLY_IF_RO { *(.data) a = .; } }", "'a' is assigned in a sect"),
     "region": ("SECTIONS { .text : { *(.text) } > ROM }", "no memory region 'ROM'"),
     "missing_file": ("SECTIONS { .text : { boot.o(.text) } }", "'boot.o' is not among the inputs"),
     "lacking": ("SECTIONS { } INSERT AFTER .text;", "INSERT is not supported"),

@@ -170,12 +170,22 @@ static void check_named_file(Link *link, const InputRule *rule) {
              rule->file);
 }
 
+static void refuse_symbols(Link *link, const OutputCommand *command) {
+  for (uint32_t i = 0; i < command->body.count; i++) {
+    const Statement *statement = command->body.items[i];
+    if (statement->symbol)
+      link_error(link, "%s:%u: '%s' is assigned in a section that is left out",
+                 statement->place.path, statement->place.line, statement->name);
+  }
+}
+
 void script_claim_sections(Link *link) {
   const Script *script = link->script;
   if (!script->has_sections) return;
   for (uint32_t i = 0; i < script->statements.count; i++) {
     OutputCommand *command = script->statements.items[i]->command;
     if (command && command->condition != ALWAYS) apply_condition(link, command);
+    if (command && (command->is_discard || command->is_disabled)) refuse_symbols(link, command);
   }
   for (uint32_t i = 0; i < script->rules.count; i++) check_named_file(link, script->rules.items[i]);
   for_each_object(link, claim_object);
