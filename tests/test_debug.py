@@ -144,6 +144,15 @@ class Stepping(DebugCase):
 
 
 class OptimisedValues(DebugCase):
+    def test_a_table_passes_by_the_assignments_of_its_cases(self):
+        cases = " ".join(f"case {i}: picked = {i ** 3}; return picked;" for i in range(5))
+        self.cc("-g", "-O2", self.write("main.c", f"""int main(int count, char **words) {{
+            int picked = 77; switch (count) {{ {cases} }} return picked; }}"""))
+        to_return = ("python while 'ret' not in gdb.execute('x/i $pc', to_string=True): "
+                     "gdb.execute('stepi')")
+        self.assertIn(self.gdb("a.out", "break *main", "run", to_return, "print picked")[3],
+                      ["1", "<optimized out>"])
+
     def stops(self, level):
         self.cc("-g", "-fwrapv", "-fverify-ir", level, "observed.c", self.observer(), "-o", "run")
         self.run_gdb("run", DATA / "observer.py", env={"STOPS": "stops.json"})
