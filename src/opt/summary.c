@@ -1,4 +1,4 @@
-// Summaries of finished functions: their size, their effects, and whether they can be inlined.
+// Summaries of finished functions: their size, effects and result, and whether they can be inlined.
 #include "opt/analysis/alias.h"
 #include "opt/analysis/facts.h"
 #include "opt/unit.h"

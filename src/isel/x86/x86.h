@@ -37,7 +37,7 @@ static inline X86Mode x86_mode_for(const McFunction *function) {
 // Whether a rule selects the instruction as it is. The legaliser rewrites the rest.
 bool x86_selects(const IrFunction *function, const IrInst *inst);
 
-// Whether a rule takes an instruction on long long whole, in 32-bit mode.
+// Whether a rule takes an instruction on a double word whole.
 bool x86_64_takes_pairs(const IrFunction *function, const IrInst *inst);
 bool i386_takes_pairs(const IrFunction *function, const IrInst *inst);
 
