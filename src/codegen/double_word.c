@@ -368,13 +368,12 @@ static void drop_unneeded_halves(IrFunction *function, IrOrder order) {
 void split_double_words(IrFunction *function, Diagnostics *diag) {
   MachineType wide = double_word(function);
   if (!(function->types_used & 1U << wide)) return;
-  ir_drop_unreachable_blocks(function);
+  IrOrder order = ir_drop_unreachable_blocks(function, function->arena);
   Splitter splitter = {.function = function,
                        .word = wide - 1,
                        .word_bits = mt_bits(wide) / 2,
                        .first_new = function->insts.count,
                        .halves = ARENA_ARRAY(function->arena, Halves, function->insts.count)};
-  IrOrder order = ir_find_order(function, function->arena);
   for (uint32_t i = 0; i < order.count; i++) {
     IR_FOR_EACH_INST (value, function, order.blocks[i]) {
       if (value < splitter.first_new) visit(&splitter, value, diag);

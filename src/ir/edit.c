@@ -233,26 +233,15 @@ void ir_clear_block(IrFunction *function, IrBlockId block) {
   ir_append(&builder, (IrInst){.op = IR_UNREACHABLE});
 }
 
-void ir_drop_unreachable_blocks(IrFunction *function) {
+IrOrder ir_drop_unreachable_blocks(IrFunction *function, Arena *arena) {
   ir_settle_order(function);
-  bool *is_reached = ARENA_ARRAY(function->arena, bool, function->blocks.count);
-  IrBlockId *pending = arena_alloc(function->arena, function->blocks.count * sizeof *pending);
-  uint32_t pending_count = 1;
-  pending[0] = IR_ENTRY_BLOCK;
-  is_reached[IR_ENTRY_BLOCK] = true;
-  while (pending_count) {
-    const IrEdgeVector *successors = &ir_block(function, pending[--pending_count])->successors;
-    for (uint32_t i = 0; i < successors->count; i++) {
-      IrBlockId successor = successors->items[i].block;
-      if (!is_reached[successor]) pending[pending_count++] = successor;
-      is_reached[successor] = true;
-    }
-  }
+  IrOrder reached = ir_find_order(function, arena);
   uint32_t kept = 0;
   for (uint32_t i = 0; i < function->order.count; i++) {
     IrBlockId block = function->order.items[i];
-    if (!is_reached[block]) ir_clear_block(function, block);
+    if (!reached.rank[block]) ir_clear_block(function, block);
     if (ir_block(function, block)->first) function->order.items[kept++] = block;
   }
   function->order.count = kept;
+  return reached;
 }

@@ -6,6 +6,7 @@
 #define VITRO_IR_EDIT_H
 
 #include "ir/build.h"
+#include "ir/graph.h"
 
 // Builders that insert in front of, or behind, an instruction, at its location.
 static inline IrBuilder ir_builder_before(IrFunction *function, IrValue value) {
@@ -91,6 +92,7 @@ void ir_keep_successor(IrFunction *function, IrBlockId block, uint32_t successor
 void ir_clear_block(IrFunction *function, IrBlockId block);
 
 // Clears the blocks that the entry does not reach, and takes the empty ones out of `order`.
-void ir_drop_unreachable_blocks(IrFunction *function);
+// Returns the others.
+IrOrder ir_drop_unreachable_blocks(IrFunction *function, Arena *arena);
 
 #endif

@@ -67,8 +67,7 @@ void optimiser_free(Optimiser *optimiser) {
 
 void optimiser_add(Optimiser *optimiser, IrFunction *function) {
   if (function->options->verifies) ir_verify(function, "lowering");
-  ir_drop_unreachable_blocks(function);
-  IrOrder order = ir_find_order(function, &optimiser->scratch);
+  IrOrder order = ir_drop_unreachable_blocks(function, &optimiser->scratch);
   IrFunction *body = ir_compact_copy(function, &order, &optimiser->lowered, &optimiser->lasting,
                                      &optimiser->scratch);
   arena_trim(&optimiser->scratch);
