@@ -60,6 +60,28 @@ class Shapes(support.TestCase):
         code = self.instructions("void g(void); void f(int *n) { if (!--*n) g(); }", "-O2")
         self.assertEqual(code[0], "addl $-1, (%rdi)")
 
+    def test_a_loop_variable_changes_in_place(self):
+        code = self.instructions("long f(long x, long *p) "
+                                 "{ do *p++ = x; while (x &= x - 1); return 0; }", "-O2")
+        self.assertEqual([line for line in code if re.fullmatch(r"movq %\w+, %\w+", line)], [])
+
+    def test_a_value_is_stored_only_on_the_way_to_a_rare_call(self):
+        code = self.instructions("""void g(void); long f(long *p) {
+            if (p[0] > 9 || p[1] > 9 || p[2] > 9) return 0;
+            long x = p[3];
+            if (__builtin_expect(x > 99, 0)) g();
+            return x * 7; }""", "-O2")
+        call = code.index("call g@PLT")
+        self.assertEqual([i - call for i, line in enumerate(code) if "(%rsp)" in line], [-1, 1])
+
+    def test_a_rare_loop_uses_saved_registers_before_memory(self):
+        steps = "".join(f"v{i} = v{i} * 3 ^ v{(i + 1) % 10};" for i in range(10))
+        code = self.instructions(
+            "void f(long *p, int n) { if (__builtin_expect(p[20] || p[21], 1)) return;"
+            + "".join(f"long v{i} = p[{i}];" for i in range(10)) + f"while (--n) {{ {steps} }}"
+            + "".join(f"p[{i}] = v{i};" for i in range(10)) + "}", "-O2", "-fno-tree-vectorize")
+        self.assertEqual([line for line in code if "(%rsp)" in line], [])
+
     def test_an_update_is_one_instruction(self):
         self.assertIn("addl $5, a(%rip)", self.instructions("int a; void f(void) { a += 5; }"))
 
