@@ -82,6 +82,16 @@ static inline uint64_t simd_find_in_64(const char *bytes, signed char wanted) {
   return found;
 }
 
+// Counts the wanted byte in `width_count` times SIMD_WIDTH of them. That count is below 256.
+static inline unsigned simd_count(const char *bytes, unsigned width_count, signed char wanted) {
+  Unsigned16 counts = {0};
+  for (unsigned i = 0; i < width_count; i++)
+    counts -= (Unsigned16)(simd_load(bytes + i * SIMD_WIDTH) == wanted);
+  unsigned total = 0;
+  for (unsigned i = 0; i < SIMD_WIDTH; i++) total += counts[i];
+  return total;
+}
+
 // Moves the range to the top of the signed bytes, where one comparison tests both ends.
 static inline Bytes16 simd_in_range(Bytes16 bytes, char first, char last) {
   Bytes16 moved = (Bytes16)((Unsigned16)bytes + (uint8_t)(INT8_MAX - last));

@@ -141,26 +141,31 @@ static uint64_t line_ends_at(Text text, uint32_t start) {
   return ends;
 }
 
-// Fills in the spans of a page, and returns the page after it.
-static Page count_page(const SourceFile *file, uint32_t index, Span *spans) {
-  Page next = {NULL, file->pages.items[index].line, file->pages.items[index].line_start};
-  uint32_t start = index * BYTES_A_PAGE;
-  for (uint32_t i = 0; i < SPANS_A_PAGE; i++, start += BYTES_A_SPAN) {
-    Span span = spans[i] = (Span){line_ends_at(file->text, start), next.line, next.line_start};
-    next.line += bit_count(span.line_ends);
-    next.line_start = line_start_after(&span, start, span.line_ends);
-  }
-  return next;
+// The text goes on past this page.
+static Page page_after(const SourceFile *file, uint32_t index) {
+  const Page *page = &file->pages.items[index];
+  const char *bytes = file->text.bytes + (size_t)index * BYTES_A_PAGE;
+  const char *last_end = memrchr(bytes, '\n', BYTES_A_PAGE);
+  return (Page){NULL, page->line + simd_count(bytes, BYTES_A_PAGE / SIMD_WIDTH, '\n'),
+                last_end ? (uint32_t)(last_end + 1 - file->text.bytes) : page->line_start};
 }
 
-static NOINLINE void count_lines_up_to(SourceMap *map, SourceFile *file, uint32_t index) {
-  Span *spans = ARENA_ARRAY(&map->arena, Span, SPANS_A_PAGE);
+static NOINLINE void make_spans(SourceMap *map, SourceFile *file, uint32_t index) {
   if (!file->pages.count) VECTOR_PUSH(&file->pages, (Page){0});
-  for (uint32_t i = MIN(index, file->pages.count - 1); i <= index; i++) {
-    Page next = count_page(file, i, spans);
-    if (i + 1 == file->pages.count) VECTOR_PUSH(&file->pages, next);
+  while (file->pages.count <= index) {
+    Page next = page_after(file, file->pages.count - 1);
+    VECTOR_PUSH(&file->pages, next);
   }
-  file->pages.items[index].spans = spans;
+  Page *page = &file->pages.items[index];
+  Span *spans = arena_alloc(&map->arena, SPANS_A_PAGE * sizeof *spans);
+  Span span = {0, page->line, page->line_start};
+  for (uint32_t i = 0, start = index * BYTES_A_PAGE; i < SPANS_A_PAGE; i++, start += BYTES_A_SPAN) {
+    span.line_ends = line_ends_at(file->text, start);
+    spans[i] = span;
+    span.line += bit_count(span.line_ends);
+    span.line_start = line_start_after(&span, start, span.line_ends);
+  }
+  page->spans = spans;
 }
 
 // The line and the column in the file itself, both from zero.
@@ -169,7 +174,7 @@ static inline SourcePosition true_position(SourceMap *map, SourceFile *file, Sou
   uint32_t within = offset % BYTES_A_SPAN;
   uint32_t page = offset / BYTES_A_PAGE;
   if (UNLIKELY(page >= file->pages.count || !file->pages.items[page].spans))
-    count_lines_up_to(map, file, page);
+    make_spans(map, file, page);
   const Span *span = &file->pages.items[page].spans[offset / BYTES_A_SPAN % SPANS_A_PAGE];
   uint64_t ends = span->line_ends & (((uint64_t)1 << within) - 1);
   return (SourcePosition){.line = span->line + bit_count(ends),
