@@ -81,6 +81,11 @@ class SameOnAnyThreads(support.TestCase):
     def check_one_file(self, flags):
         self.same(support.CC, "-Wall", *flags.split(), self.write("one.c", unit(0)))
 
+    def test_files_that_only_the_line_table_names(self):
+        source = "".join(f'#line 1 "head{i % 7}.c"\nint f{i}(int x) {{\n'
+                         f'#line 9 "body{i % 11}.c"\nreturn x * x + {i}; }}\n' for i in range(5000))
+        self.same(support.CC, "-g", "-c", self.write("lines.c", source))
+
     def check_program(self, flags):
         names = [self.write(f"{i}.c", unit(i, 50)) for i in range(3)]
         self.write("main.c", "int unit0(int), unit1(int), unit2(int);\n"

@@ -52,6 +52,7 @@ typedef struct {
 
 struct SourceMap {
   Arena arena;
+  bool is_twin; // all that is not in its arena is another map's
   VECTOR(SourceFile) files;
   uint32_t recent_file;
   SourceLoc next_file_loc;
@@ -71,18 +72,34 @@ SourceMap *source_map_new(void) {
   return map;
 }
 
-void source_map_free(SourceMap *map) {
-  if (!map) return;
-  for (uint32_t i = 0; i < map->files.count; i++) {
-    VECTOR_FREE(&map->files.items[i].later_marks);
-    VECTOR_FREE(&map->files.items[i].pages);
-  }
+static void free_tables(SourceMap *map) {
+  for (uint32_t i = 0; i < map->files.count; i++) VECTOR_FREE(&map->files.items[i].later_marks);
   for (uint32_t i = 0; i < map->blocks.count; i++) heap_free(map->blocks.items[i]);
   VECTOR_FREE(&map->files);
   VECTOR_FREE(&map->macros);
   VECTOR_FREE(&map->blocks);
+}
+
+void source_map_free(SourceMap *map) {
+  if (!map) return;
+  if (!map->is_twin) free_tables(map);
   arena_free(&map->arena);
   heap_free(map);
+}
+
+SourceMap *source_map_twin(const SourceMap *map) {
+  SourceMap *twin = heap_alloc(sizeof *twin);
+  *twin = *map;
+  twin->arena = (Arena){0};
+  twin->is_twin = true;
+  twin->files.items =
+      arena_copy(&twin->arena, map->files.items, map->files.count * sizeof(SourceFile));
+  for (SourceFile *file = twin->files.items; file < twin->files.items + twin->files.count; file++) {
+    file->pages.capacity = file->pages.count;
+    file->pages.items =
+        arena_copy(&twin->arena, file->pages.items, file->pages.count * sizeof(Page));
+  }
+  return twin;
 }
 
 Arena *source_arena(SourceMap *map) { return &map->arena; }
@@ -151,10 +168,10 @@ static Page page_after(const SourceFile *file, uint32_t index) {
 }
 
 static NOINLINE void make_spans(SourceMap *map, SourceFile *file, uint32_t index) {
-  if (!file->pages.count) VECTOR_PUSH(&file->pages, (Page){0});
+  if (!file->pages.count) VECTOR_PUSH_IN(&map->arena, &file->pages, (Page){0});
   while (file->pages.count <= index) {
     Page next = page_after(file, file->pages.count - 1);
-    VECTOR_PUSH(&file->pages, next);
+    VECTOR_PUSH_IN(&map->arena, &file->pages, next);
   }
   Page *page = &file->pages.items[index];
   Span *spans = arena_alloc(&map->arena, SPANS_A_PAGE * sizeof *spans);

@@ -26,6 +26,9 @@ typedef struct {
 SourceMap *source_map_new(void);
 void source_map_free(SourceMap *map);
 
+// A map for another thread to ask questions of. Nothing may be added to either until it is freed.
+SourceMap *source_map_twin(const SourceMap *map);
+
 // Memory that lasts as long as the map, for paths and texts that have no other owner.
 Arena *source_arena(SourceMap *map);
 

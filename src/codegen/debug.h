@@ -86,7 +86,8 @@ typedef struct {
 void start_line_table(Emitter *emitter, LineSource source);
 uint32_t line_table_file(Emitter *emitter, const char *path);
 
-// Completes .debug_line, which starts at the start of its section.
-void emit_line_table(Emitter *emitter);
+// Completes .debug_line, which starts at the start of its section. First it calls `write_entries`
+// with the source's context. That may add files, while another thread is already finding the rows.
+void emit_line_table(Emitter *emitter, void (*write_entries)(void *context));
 
 #endif

@@ -89,6 +89,6 @@ void finish_points(Emitter *emitter, PointWriter *writer, ObjSymbolId symbol,
 
 void free_points(Points *points) {
   VECTOR_FREE(&points->points);
-  VECTOR_FREE(&points->paths);
-  map_free(&points->file_numbers);
+  VECTOR_FREE(&points->files.paths);
+  map_free(&points->files.numbers);
 }

@@ -15,12 +15,16 @@ typedef struct {
 } Point;
 
 typedef struct {
+  Map numbers;
+  StringVector paths; // from file 1 on
+} FileNumbers;
+
+typedef struct {
   VECTOR(Point) points;
   void (*observer)(void *context, const FunctionReport *report);
   void *context;
   LineSource source;
-  Map file_numbers;
-  StringVector paths; // from file 1 on
+  FileNumbers files;
 } Points;
 
 // The work for one function.

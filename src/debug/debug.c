@@ -116,7 +116,8 @@ static void open_unit(Debug *debug, const char *directory) {
   entry_close(debug, true);
 }
 
-static void write_entries(Debug *debug) {
+static void write_entries(void *context) {
+  Debug *debug = context;
   const Declaration *outline = parser_outline(debug->setup.parser, debug->setup.lists_unused_types);
   for (const Declaration *declaration = outline; declaration; declaration = declaration->next) {
     if (declaration->kind == DECLARED_STATIC)
@@ -156,8 +157,7 @@ void debug_write(Debug *debug) {
   start_line_table(setup->emitter, (LineSource){setup->map, directory, pp_main_path(setup->pp),
                                                 mapped_path, debug, setup->omits_columns});
   open_unit(debug, directory);
-  write_entries(debug);
-  emit_line_table(setup->emitter);
+  emit_line_table(setup->emitter, write_entries);
   write_sections(debug);
 }
 

@@ -114,6 +114,9 @@ bool line_has_file(const Dwarf *dwarf, uint32_t number);
 void line_add_row(Dwarf *dwarf, LineRow row, ObjSymbolId label);
 void line_expect_rows(Dwarf *dwarf, uint32_t count); // only saves memory
 
+// In each of the last `count` rows, file i becomes file numbers[i].
+void line_renumber_files(Dwarf *dwarf, uint32_t count, const uint32_t *numbers);
+
 // Writes a compilation unit that has nothing but the line table, for a program in assembly.
 void dwarf_describe_assembly(Dwarf *dwarf, const char *path, const char *directory);
 

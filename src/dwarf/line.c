@@ -48,6 +48,12 @@ void line_add_row(Dwarf *dwarf, LineRow row, ObjSymbolId label) {
   VECTOR_PUSH(&dwarf->lines.rows, (PlacedRow){row, label});
 }
 
+void line_renumber_files(Dwarf *dwarf, uint32_t count, const uint32_t *numbers) {
+  PlacedRow *rows = dwarf->lines.rows.items;
+  for (uint32_t i = dwarf->lines.rows.count - count; i < dwarf->lines.rows.count; i++)
+    rows[i].row.file = numbers[rows[i].row.file];
+}
+
 static void put_string(Buffer *out, Text text) {
   buffer_text(out, text);
   buffer_byte(out, '\0');
