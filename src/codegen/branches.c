@@ -58,9 +58,10 @@ static void place_edges(McFunction *function) {
   McBlockId *before = ARENA_ARRAY(function->arena, McBlockId, function->blocks.count);
   IndexVector edges = {0};
   McBlockId last = 0;
+  McBlockId following = IR_ENTRY_BLOCK; // the next block that is no edge
   MC_FOR_EACH_BLOCK (id, function) {
     const McBlock *block = mc_block(function, id);
-    McBlockId following = block->next;
+    if (following == id) following = block->next;
     while (following && mc_block(function, following)->is_edge)
       following = mc_block(function, following)->next;
     if (block->is_edge && mc_branch_target(block->last) &&
