@@ -197,6 +197,15 @@ class Growth(Case):
                 + each(count, "x += v@ != @ + 4;"))
         self.runs_right(program("", body), "-O2")
 
+    def test_variables_stay_in_place_across_thousands_of_cases(self):
+        count = 3000
+        cases = "".join(f"case {i}: v{i % 20} += v{i * 7 % 20} * {i};"
+                        f"if (v{i % 20} == 3) g(); break;"
+                        for i in range(count))
+        body = (each(20, "int v@ = g();") + f"for (int k; (k = g());) switch (k) {{ {cases} }}"
+                + each(20, "x += v@;"))
+        self.assertLess(len(self.instructions(program("int g(void);", body), "-O2")), 25 * count)
+
     def test_nested_loops_with_counters(self):
         depth = 1300
         body = (each(depth, "int i@ = 0; do { int j@ = one + @;") + "x--;"

@@ -5,8 +5,9 @@
 #include "base/search.h"
 #include "regalloc/liveness.h"
 
-// Merging moves the spans behind the first new one. This bounds that work.
-enum { MOST_SPANS_MOVED = 4096 };
+// Merging moves the spans behind the first new one. This bounds that work, in step with what is
+// gained.
+enum { SPANS_ALWAYS_MOVED = 4096, SPANS_MOVED_PER_NEW_ONE = 16 };
 
 typedef struct {
   McRegister registers[2];
@@ -30,7 +31,8 @@ static bool overlaps(const SpanVector *large, const SpanVector *small) {
 // Returns false if the two cannot be merged.
 static bool merge(Arena *arena, SpanVector *large, const SpanVector *small, SpanVector *tail) {
   uint32_t kept = first_span_after(large, small->items[0].from);
-  if (large->count - kept > MOST_SPANS_MOVED || overlaps(large, small)) return false;
+  size_t most_moved = SPANS_ALWAYS_MOVED + (size_t)SPANS_MOVED_PER_NEW_ONE * small->count;
+  if (large->count - kept > most_moved || overlaps(large, small)) return false;
   tail->count = 0;
   for (uint32_t i = kept; i < large->count; i++) VECTOR_PUSH_IN(arena, tail, large->items[i]);
   large->count = kept;
@@ -61,6 +63,8 @@ void coalesce(Liveness *liveness) {
   sort_pairs(turns.items, turns.count);
 
   McRegister *leaders = ARENA_ARRAY(liveness->arena, McRegister, function->virtuals.count);
+  // Many copies may link the same two, and one refusal holds for them all.
+  McRegister *refusers = ARENA_ARRAY(liveness->arena, McRegister, function->virtuals.count);
   SpanVector scratch = {0};
   for (uint32_t i = 0; i < copies.count; i++) {
     const McRegister *ends = copies.items[(uint32_t)turns.items[i]].registers;
@@ -69,9 +73,12 @@ void coalesce(Liveness *liveness) {
         lifetime_of(liveness, pair[1])->spans.count > lifetime_of(liveness, pair[0])->spans.count;
     McRegister large = pair[is_second_larger];
     McRegister small = pair[!is_second_larger];
-    if (large == small || !merge(liveness->arena, &lifetime_of(liveness, large)->spans,
-                                 &lifetime_of(liveness, small)->spans, &scratch))
+    if (large == small || refusers[small - MC_FIRST_VIRTUAL] == large) continue;
+    if (!merge(liveness->arena, &lifetime_of(liveness, large)->spans,
+               &lifetime_of(liveness, small)->spans, &scratch)) {
+      refusers[small - MC_FIRST_VIRTUAL] = large;
       continue;
+    }
     leaders[small - MC_FIRST_VIRTUAL] = large;
     mc_virtual(function, large)->size =
         MAX(mc_virtual(function, large)->size, mc_virtual(function, small)->size);
