@@ -94,7 +94,10 @@ static void place_edges(McFunction *function) {
 
 // Threads branches, and takes out the blocks that none then names.
 static void drop_unnamed_blocks(McFunction *function) {
-  MC_FOR_EACH_BLOCK (id, function) thread_block(function, mc_block(function, id));
+  MC_FOR_EACH_BLOCK (id, function) {
+    mc_fetch_later_branches(function, id);
+    thread_block(function, mc_block(function, id));
+  }
   McBlockId last = IR_ENTRY_BLOCK;
   for (McBlockId id = mc_block(function, last)->next; id; id = mc_block(function, id)->next) {
     McBlock *block = mc_block(function, id);
@@ -145,6 +148,7 @@ static void part_jump_to_dispatch(McFunction *function, McBlockId id) {
 void copy_tails(McFunction *function) {
   if (function->source->options->level < LEVEL_O2) return;
   MC_FOR_EACH_BLOCK (id, function) {
+    mc_fetch_later_branches(function, id);
     part_jump_to_dispatch(function, id);
     McBlock *block = mc_block(function, id);
     for (unsigned round = 0; round < 2; round++) {

@@ -49,6 +49,7 @@ McFlow mc_find_flow(const McFunction *function) {
   }
   for (uint32_t from = 0; from < finder.flow.count; from++) {
     const McBlock *block = mc_block(function, finder.flow.nodes[from].id);
+    mc_fetch_later_branches(function, finder.flow.nodes[from].id);
     for (const McInst *inst = block->last; inst && inst->traits & MC_BRANCH; inst = inst->previous)
       if (mc_branch_target(inst)) add_edge(arena, &finder, from, mc_branch_target(inst));
     for (uint32_t i = 0; i < block->targets.count; i++)

@@ -196,6 +196,14 @@ static inline McInst *mc_fetch_beyond(McInst *inst, intptr_t distance) {
   return inst;
 }
 
+// The same for a walk that looks only at how each block ends.
+static inline void mc_fetch_later_branches(const McFunction *function, McBlockId id) {
+  enum { BLOCKS_AHEAD = 16 };
+  McInst *last = mc_block(function, MIN(id + BLOCKS_AHEAD, function->blocks.count - 1))->last;
+  mc_fetch_beyond(last, 0);
+  mc_fetch_beyond(last, -2 * CACHE_LINE_SIZE);
+}
+
 #define MC_FOR_EACH_INST(inst, block)                                                              \
   for (McInst *inst = (block)->first; inst; inst = mc_fetch_beyond(inst, MC_FETCH_DISTANCE)->next)
 
