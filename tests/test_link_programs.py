@@ -216,6 +216,11 @@ class Output(LinkCase):
         self.ld("-ef", self.assemble("a", group), self.assemble("b", group), "--gc-sections")
         self.assertRegex(self.readelf("-S", "a.out"), r"notes +PROGBITS +\w+ \w+ 000008")
 
+    def test_descriptions_are_not_merged(self):
+        source = 'f: ret\n.section table, "aMo", @progbits, 1, f\n.byte 7, 7'
+        self.ld("-e0", self.assemble("a", source))
+        self.assertRegex(self.readelf("-S", "a.out"), r"table +PROGBITS +\w+ \w+ 000002")
+
     def test_descriptions_are_in_the_order_of_their_code(self):
         parts = {"last": ".fini", "usual": ".text", "early": ".text.startup"}
         source = "".join(f'.section {section}, "ax"\n{name}: ret\n'

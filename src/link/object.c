@@ -131,8 +131,9 @@ static bool decompress(Worker *worker, InputSection *section, uint64_t *alignmen
 
 static SectionKind section_kind(const InputSection *section) {
   if (!section->bytes) return SECTION_PLAIN;
-  if ((section->flags & (SHF_MERGE | SHF_WRITE)) == SHF_MERGE && section->entry_size &&
-      section->size && section->size % section->entry_size == 0 && section->size <= INT32_MAX) {
+  if ((section->flags & (SHF_MERGE | SHF_WRITE | SHF_LINK_ORDER)) == SHF_MERGE &&
+      section->entry_size && section->size && section->size % section->entry_size == 0 &&
+      section->size <= INT32_MAX) {
     return SECTION_MERGED;
   }
   bool is_frames = !section->rule && strcmp(section->name, ".eh_frame") == 0;
