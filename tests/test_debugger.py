@@ -332,8 +332,8 @@ class Interactive(DebuggerCase):
         self.assertEqual((self.dir / "vitro/history").stat().st_mode & 0o077, 0)
 
     def test_the_editor_reads_its_own_settings(self):
-        self.write("editrc", 'bind -s ^T "p 6 * 7"\n')
-        self.type_at("walk.c", [("\x14\n", "$1 = 42")])
+        self.write("editrc", "bind ^T ed-newline\n")
+        self.type_at("walk.c", [("p 6 * 7\x14", "$1 = 42")])
 
     def test_an_answer_is_not_history(self):
         self.type_at("walk.c", [("b main\n", "line"), ("delete\ny\n", "y or n")])
