@@ -200,6 +200,7 @@ class World(RecorderCase):
         report = self.trace(self.write("main.c", source), "-include", "unistd.h", input="four")
         self.assertEqual(report["ending"]["status"], 4)
 
+    @unittest.skipIf(support.SANITIZED, "the sanitizers hold on to freed memory")
     def test_copies_of_a_page_are_kept_once(self):
         program = self.build(self.write("main.c", """#include <string.h>
             int from[1 << 16], to[1 << 16];
