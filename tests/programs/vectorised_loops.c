@@ -15,6 +15,7 @@ enum { MOST_ROUNDS = 37, ELEMENTS = 512, PATTERNS = 4 };
   }
 
 #define FIELD(count, field) out[count * i + field] += in[count * i + field] * 3
+#define MIXED(field) ((in[2 * i + field] >> 3 ^ in[2 * i + field] << 5) + 7)
 
 #define LOOPS(X)                                                                                   \
   X(guarded, int32_t, int32_t, if (in[i] > 0) out[i] = in[i] + 1)                                  \
@@ -25,6 +26,7 @@ enum { MOST_ROUNDS = 37, ELEMENTS = 512, PATTERNS = 4 };
   X(flat, uint32_t, uint32_t, FIELD(3, 0), FIELD(3, 1), FIELD(3, 2))                               \
   X(flat_bytes, uint8_t, uint8_t, FIELD(3, 2), FIELD(3, 0), FIELD(3, 1))                           \
   X(flat_wider, uint32_t, uint16_t, FIELD(2, 0), FIELD(2, 1))                                      \
+  X(stored_first, uint32_t, uint32_t, out[2 * i] = MIXED(0), out[2 * i + 1] ^= MIXED(1))           \
   X(high, int16_t, int16_t, out[i] = in[i] * in[i + 1] >> 17)                                      \
   X(high_unsigned, uint32_t, uint16_t, out[i] = (uint32_t)in[i] * in[i + 1] >> 16)                 \
   X(high_wrapped, int32_t, uint16_t, out[i] = (int32_t)((uint32_t)in[i] * in[i + 1]) >> 18)        \

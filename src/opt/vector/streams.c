@@ -112,17 +112,17 @@ static Lanes gather(Widener *widener, const Stream *stream, IrValue address, IrA
 static void access_record(Widener *widener, const Stream *stream, Cursor *cursor, IrValue access,
                           int64_t offset) {
   IrInst inst = *ir_inst(widener->function, access);
-  Lanes *field = &cursor->fields[(offset - stream->low) / mt_size(stream->type)];
+  int64_t field = (offset - stream->low) / mt_size(stream->type);
   IrValue address = ir_offset(&widener->body, cursor->address, stream->low);
   if (inst.op == IR_STORE) {
-    *field = lanes_of(widener, inst.b, stream->type);
+    cursor->stored[field] = lanes_of(widener, inst.b, stream->type);
     if (access == stream->last_store)
-      store_fields(widener, stream, address, (IrAccess){0}, cursor->fields);
+      store_fields(widener, stream, address, (IrAccess){0}, cursor->stored);
     return;
   }
-  if (!cursor->is_loaded) load_fields(widener, stream, address, (IrAccess){0}, cursor->fields);
+  if (!cursor->is_loaded) load_fields(widener, stream, address, (IrAccess){0}, cursor->loaded);
   cursor->is_loaded = true;
-  set_lanes(widener, access, *field);
+  set_lanes(widener, access, cursor->loaded[field]);
 }
 
 // All the words of a mask, combined into one.

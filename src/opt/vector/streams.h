@@ -8,7 +8,8 @@
 // The fields of a stream's records, for the rounds being done.
 typedef struct {
   IrValue address;
-  Lanes fields[MOST_FIELDS];
+  Lanes loaded[MOST_FIELDS];
+  Lanes stored[MOST_FIELDS]; // they wait for the last store
   bool is_loaded;
 } Cursor;
 
