@@ -13,7 +13,6 @@ enum {
   MOST_WORK = 7,
   WORK_PER_EXTRA_BRANCH = 2,
   MOST_WORK_FOR_VECTORS = 60,
-  FLOAT_SELECT_COST = 4, // a mask and a blend
   DEAR = 1000,
   RETURNED = 0 // as a block
 };
@@ -54,6 +53,8 @@ static uint32_t cost_of_inst(const IrFunction *function, const IrInst *inst) {
   case IR_FDIV:
   case IR_FSQRT:
     return MOST_WORK;
+  case IR_SELECT: // a float takes a mask and a blend, so a chain of them is slower than a branch
+    return mt_is_float(inst->type) ? 4 : 1;
   case IR_THREAD_ADDRESS:
     return DEAR;
   default:
@@ -180,9 +181,7 @@ static IrValue choose(Region *region, IrValue condition, IrValue if_true, IrValu
                       MachineType type) {
   if (!if_true || !if_false || if_true == if_false) return if_true ? if_true : if_false;
   if (region->builder.block) return ir_select(&region->builder, condition, if_true, if_false);
-  region->cost += !can_select(region, condition, type) ? DEAR
-                  : mt_is_float(type)                  ? FLOAT_SELECT_COST
-                                                       : 1;
+  region->cost += can_select(region, condition, type) ? 1 : DEAR;
   return UINT32_MAX - region->cost; // unlike any other value
 }
 
