@@ -9,8 +9,9 @@ PATTERNS = {"calls": "recursive calls", "sort": "sorting 1 MB", "list": "malloc 
             "scatter": "random writes to 128 MB", "floating": "floating arithmetic",
             "memcpy": "copying 1 MB"}
 
-# gdb runs freely to a breakpoint, which is its fastest way to record.
-GDB_COMMANDS = ["break main", "run", "set record full insn-number-max unlimited", "record full",
+# gdb runs freely to a breakpoint, which is its fastest way to record. It cannot record AVX.
+GDB_COMMANDS = ["set environment GLIBC_TUNABLES=glibc.cpu.hwcaps=-AVX512F,-AVX_Fast_Unaligned_Load",
+                "break main", "run", "set record full insn-number-max unlimited", "record full",
                 "break finished", "python import time; start = time.time()", "continue",
                 "python print('seconds', time.time() - start)", "info record"]
 
