@@ -42,7 +42,7 @@ unsigned asm_find_mnemonic(Text name, const void *mnemonics, unsigned count, siz
 }
 
 char *asm_spell_mnemonic(Assembler *as, const char *mnemonic) {
-  char *copy = arena_string(&as->arena, mnemonic, strlen(mnemonic));
+  char *copy = arena_copy_string(&as->arena, mnemonic);
   for (char *at = copy; *at; at++) *at = lower_case(*at);
   return copy;
 }

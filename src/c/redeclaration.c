@@ -78,9 +78,9 @@ static bool complain(Parser *parser, const Symbol *old, const Declarator *declar
 
 // Before a body, "()" means that there are none.
 static bool adds_parameters(const Symbol *old, const Type *type) {
-  uint64_t bodiless = ATTRIBUTE_BIT(ALIAS) | ATTRIBUTE_BIT(IFUNC) | ATTRIBUTE_BIT(WEAKREF);
-  return old->is_defined && type_is_function(type) && !(old->attributes.present & bodiless) &&
-         !old->type->parameter_count && type->parameter_count;
+  return old->is_defined && type_is_function(type) &&
+         !(old->attributes.present & ALIASING_ATTRIBUTES) && !old->type->parameter_count &&
+         type->parameter_count;
 }
 
 static bool types_agree(Parser *parser, Symbol *old, const Declarator *declarator) {

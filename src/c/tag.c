@@ -119,10 +119,11 @@ const Type *parse_tagged_type(Parser *parser, Token keyword) {
   }
   Tag *tag = resolve_tag(parser, kind, name, fixed_type, loc);
   if (!tag) return error_type(parser);
-  if (fixed_type)
+  if (fixed_type) {
     report_before(parser, STANDARD_C23, loc,
                   "ISO C does not support specifying 'enum' underlying types before C2X");
-  if (fixed_type) fix_enum_type(parser, tag, fixed_type, loc);
+    fix_enum_type(parser, tag, fixed_type, loc);
+  }
   if (kind == TAG_ENUM) check_enum_head(parser, tag, fixed_type, loc);
   // Unlike the standard's, GNU's attributes count only in a definition.
   if (peek(parser) == TOKEN_SEMICOLON && is_standard) note_attributes(tag, &attributes);

@@ -52,7 +52,7 @@ static const char *find_executable(Arena *arena, const char *invoked_as) {
   ssize_t length = readlink("/proc/self/exe", path, sizeof path);
   if (length > 0) return arena_string(arena, path, (size_t)length);
   const char *started = (const char *)getauxval(AT_EXECFN); // unlike argv[0], found along PATH
-  return realpath(started, path) ? arena_string(arena, path, strlen(path)) : invoked_as;
+  return realpath(started, path) ? arena_copy_string(arena, path) : invoked_as;
 }
 
 static void add_folders(Options *options, StringVector *folders, const char *root,

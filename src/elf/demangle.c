@@ -11,7 +11,7 @@ const char *demangle(Arena *arena, const char *name) {
   Demangler *demangler = library ? (Demangler *)dlsym(library, "__cxa_demangle") : NULL;
   int status;
   char *readable = demangler ? demangler(name, NULL, NULL, &status) : NULL;
-  if (readable) name = arena_string(arena, readable, strlen(readable));
+  if (readable) name = arena_copy_string(arena, readable);
   free(readable);
   return name;
 }

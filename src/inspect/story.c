@@ -9,7 +9,7 @@ typedef struct {
 } Teller;
 
 static SymbolStory *add_story(Teller *teller, Fate fate, SourcePosition declared) {
-  if (declared.path) declared.path = arena_copy_string(teller->arena, declared.path);
+  declared.path = arena_copy_string(teller->arena, declared.path);
   VECTOR_PUSH_IN(teller->arena, &teller->stories,
                  (SymbolStory){teller->name, fate, .declared = declared});
   return &VECTOR_LAST(&teller->stories);

@@ -36,7 +36,7 @@ const char *machine_mismatch(Worker *worker, Text bytes) {
 const char *read_input_file(Worker *worker, const char *path, Text *bytes) {
   OpenFile file;
   if (!file_read(path, &file.contents)) return NULL;
-  file.path = arena_string(&worker->arena, path, strlen(path));
+  file.path = arena_copy_string(&worker->arena, path);
   VECTOR_PUSH_IN(&worker->arena, &worker->files, file);
   *bytes = file.contents.text;
   return file.path;
